@@ -1,0 +1,29 @@
+/* The owner's side of a th_check: making one, and reading what it found. */
+#pragma once
+
+#include "base/error.h"
+
+#include <glib.h>
+
+/* Past this many mistakes the rest are only counted. */
+#define TH_MAX_MISTAKES 200
+
+th_check *th_check_new(int64_t now_ms);
+void th_check_free(th_check *check);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_check, th_check_free)
+
+/* Says where the setting at the current path was written. */
+void th_check_locate(th_check *check, const char *file, int line);
+
+/* Records a mistake that belongs to no setting. A line of 0 is the whole file. Returns false. */
+bool th_check_fail_at(th_check *check, const char *file, int line, const char *format, ...)
+    TH_PRINTF(4, 5);
+
+/* Every mistake, a line each, in file order: "file:line: path: message". The caller frees it. */
+char *th_check_report(th_check *check);
+
+/* True if there was no mistake; otherwise error has the first few. */
+bool th_check_passed(th_check *check, th_reason reason, th_error *error);
+
+/* A table with the rows of both, for g_free. */
+th_setting *th_settings_join(const th_setting *first, const th_setting *second);

@@ -1,0 +1,49 @@
+#include "base/error.h"
+
+#include <glib.h>
+
+bool th_failv(th_error *error, th_reason reason, const char *format, va_list args)
+{
+    g_autofree char *message = g_strdup_vprintf(format, args);
+    g_autofree char *valid = g_utf8_make_valid(message, -1);
+    const char *end;
+
+    error->reason = reason;
+    error->detail = 0;
+    g_strlcpy(error->message, valid, sizeof error->message);
+    /* The cut may have fallen inside a character. */
+    g_utf8_validate(error->message, -1, &end);
+    error->message[end - error->message] = '\0';
+    return false;
+}
+
+bool th_fail(th_error *error, th_reason reason, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    th_failv(error, reason, format, args);
+    va_end(args);
+    return false;
+}
+
+const char *th_reason_word(th_reason reason)
+{
+    static const char *const words[] = {
+        "ok",           "unauthenticated", "forbidden",     "not_found",
+        "conflict",     "stale_turn",      "not_your_turn", "illegal_action",
+        "rate_limited", "too_large",       "unavailable"};
+
+    switch (reason) {
+    case TH_PARSE_ERROR:
+        return "parse_error";
+    case TH_INVALID_REQUEST:
+        return "invalid_request";
+    case TH_METHOD_NOT_FOUND:
+        return "method_not_found";
+    case TH_INVALID_PARAMS:
+        return "invalid_params";
+    default:
+        return words[reason];
+    }
+}

@@ -1,0 +1,20 @@
+/* What jansson leaves to its callers. */
+#pragma once
+
+#include <glib.h>
+#include <turnhost/settings.h>
+
+/* Appends value as compact JSON. */
+void th_json_append(GString *out, const json_t *value);
+
+/* Appends value in decimal, or null for TH_NEVER. */
+void th_json_append_integer(GString *out, int64_t value);
+
+/* Compact JSON, for g_free. */
+char *th_json_text(const json_t *value);
+
+/* An integer, or null when value is none. */
+json_t *th_json_optional(int64_t value, int64_t none);
+
+/* Whether brackets nest deeper than limit in text, which need not be valid JSON. */
+bool th_json_is_deeper(const char *text, size_t length, int limit);

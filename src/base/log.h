@@ -1,0 +1,16 @@
+/* The admin's log. Whatever is formatted into a message comes out as one harmless line. */
+#pragma once
+
+#include <turnhost/settings.h>
+
+typedef enum th_level { TH_INFO, TH_WARNING, TH_ERROR } th_level;
+
+typedef struct th_logger {
+    void (*write)(void *context, th_level level, const char *line); /* NULL drops everything */
+    void *context;
+} th_logger;
+
+/* Writes to standard error, with the local time. */
+extern const th_logger th_stderr_logger;
+
+void th_log(const th_logger *logger, th_level level, const char *format, ...) TH_PRINTF(3, 4);

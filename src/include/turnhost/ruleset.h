@@ -1,0 +1,150 @@
+/* A ruleset is a table of functions over its own state. It never learns of sockets, storage or
+ * clocks, and must be deterministic: its only chance is th_roll. Seats count from 1; seat 0 is a
+ * spectator, or nobody. A json_t that a function returns belongs to its caller. */
+#pragma once
+
+#include <turnhost/settings.h>
+
+typedef struct th_game th_game;
+
+/* An actor's number: above 0, and never used twice in a game. */
+typedef int th_actor;
+
+typedef enum th_mode { TH_SIMULTANEOUS, TH_SEQUENTIAL } th_mode;
+typedef enum th_order { TH_PACED, TH_METER, TH_RANKED } th_order;
+
+#define TH_MAX_SPEED 1000000
+
+/* Every function but create, destroy, save and load is optional. */
+typedef struct th_ruleset {
+    const char *name;
+    th_mode mode;    /* the default */
+    bool both_modes; /* whether a game may choose the other */
+    th_order order;  /* the default */
+    const th_setting *options;
+
+    /* The checks that a table cannot state, on a game's whole entry. */
+    void (*check)(json_t *entry, th_check *check);
+
+    /* Makes the state of a game that has not begun. options lives as long as the state. */
+    void *(*create)(th_game *game, const json_t *options);
+    void (*destroy)(void *state);
+
+    /* load fills a state fresh from create; the seats and actors are already back. A save may
+     * have been edited, so load reports to check whatever is wrong with it. */
+    json_t *(*save)(const void *state);
+    void (*load)(void *state, json_t *saved, th_check *check);
+
+    /* As the game begins, seat is called for each taken seat and then start; later, seat is
+     * called for each newcomer. If they add no actors, each seat gets one. */
+    void (*seat)(void *state, int seat);
+    void (*start)(void *state);
+
+    /* The seat is dead already, and its actors are gone. */
+    void (*resign)(void *state, int seat);
+
+    /* Calls th_offer for what seat may do now: all of it, or the ways to go on from prefix. */
+    bool (*actions)(const void *state, int seat, const json_t *prefix);
+
+    /* Applies an action, or queues an order; or changes nothing and returns th_refuse. */
+    bool (*act)(void *state, int seat, const json_t *action);
+
+    /* Adds to result what can be told of an action, or returns th_refuse. Here the functions
+     * that change actors change only the forecast that the player is shown. */
+    bool (*preview)(const void *state, int seat, const json_t *action, json_t *result);
+
+    /* A bot's next action, or NULL once it is done. Without it, bots act at random. */
+    json_t *(*choose)(void *state, int seat);
+
+    /* Simultaneous mode: all orders are in, and the round is about to run. */
+    void (*begin_round)(void *state);
+
+    /* The two ends of each go. In sequential mode its seat's actions come between them, and go
+     * supplies the default if there were none; otherwise go carries out the next order. */
+    void (*begin_go)(void *state, th_actor actor);
+    void (*go)(void *state, th_actor actor);
+
+    void (*end_round)(void *state);
+
+    /* Simultaneous mode: whether the turn that is beginning wants this seat's input. */
+    bool (*awaits)(const void *state, int seat);
+
+    /* A seat is shown the members of both objects, which must share no key. common_view is drawn
+     * once for everybody, so a game of many seats keeps its bulk there. */
+    json_t *(*common_view)(const void *state);
+    json_t *(*view)(const void *state, int seat);
+
+    /* Whether the seat's forecast may show the actor. */
+    bool (*sees)(const void *state, int seat, th_actor actor);
+} th_ruleset;
+
+/* ---- The game ---- */
+
+th_mode th_game_mode(const th_game *game);
+th_order th_game_order(const th_game *game);
+int th_game_round_speed(const th_game *game);
+int64_t th_game_round(const th_game *game);
+bool th_game_is_over(const th_game *game);
+void th_game_end(th_game *game, const int *winners, size_t count);
+
+/* From 1 to sides, off the game's stream. Not for the functions whose state is const. */
+int th_roll(th_game *game, int sides);
+
+/* Tells everybody, or only some seats. Takes event, an object with a "type". */
+void th_emit(th_game *game, json_t *event);
+void th_emit_to(th_game *game, json_t *event, const int *seats, size_t count);
+
+/* Says which rule an action breaks. Returns false. */
+bool th_refuse(th_game *game, const char *format, ...) TH_PRINTF(2, 3);
+
+/* Lists an action, and takes it. An incomplete one comes back as a prefix. Returns the entry,
+ * still the game's, to which details may be added. */
+json_t *th_offer(th_game *game, json_t *action, bool complete, const char *label, ...)
+    TH_PRINTF(4, 5);
+
+/* Checks an action against a table. Returns a checked copy, or NULL after th_refuse. */
+json_t *th_read_action(th_game *game, const th_setting *table, const json_t *action);
+
+/* ---- Seats ---- */
+
+int th_seat_count(const th_game *game);
+
+/* NULL if the seat is empty. */
+const char *th_seat_name(const th_game *game, int seat);
+bool th_seat_is_alive(const th_game *game, int seat);
+
+/* Death also removes the seat's actors. A seat that resigned stays dead. */
+void th_seat_set_alive(th_game *game, int seat, bool alive);
+
+/* Takes a seat from its player, to be played as a bot, or gives it back. */
+void th_seat_set_controlled(th_game *game, int seat, bool controlled);
+
+/* The seat is done for this turn, with no unfinish. In sequential mode its go is spent. */
+void th_seat_finish(th_game *game, int seat);
+
+/* ---- Actors ---- */
+
+typedef struct th_actor_spec {
+    const char *name;
+    int seat;       /* 0 for none */
+    bool automatic; /* go plays it, and its seat is never asked */
+    int speed;
+    int actions; /* goes a round in the ranked order; 0 is 1 */
+} th_actor_spec;
+
+th_actor th_actor_add(th_game *game, const th_actor_spec *spec);
+
+/* Values past the scheduler's limits are clamped. An actor that is gone is ignored. */
+void th_actor_remove(th_game *game, th_actor actor);
+void th_actor_set_speed(th_game *game, th_actor actor, int speed);
+void th_actor_set_priority(th_game *game, th_actor actor, int priority);
+void th_actor_shift(th_game *game, th_actor actor, int percent);
+
+bool th_actor_exists(const th_game *game, th_actor actor);
+int th_actor_seat(const th_game *game, th_actor actor);
+
+/* How full its meter is, in percent of the threshold; 0 in the ranked order. */
+int64_t th_actor_readiness(const th_game *game, th_actor actor);
+
+/* The actor whose go it is, or 0. */
+th_actor th_actor_up(const th_game *game);

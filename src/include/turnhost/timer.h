@@ -1,0 +1,42 @@
+/* A timer answers one question: when does this turn end? It reads no clock and owns no event.
+ * The engine asks when a turn begins and after every input, announces each new deadline, and
+ * handles pauses, extensions, warnings and restarts for every timer alike. */
+#pragma once
+
+#include <turnhost/settings.h>
+
+typedef struct th_turn {
+    const json_t *settings; /* checked, with defaults */
+    json_t *memory;         /* the timer's own object: empty at first each turn, and saved */
+    int64_t number;
+    int64_t elapsed_ms; /* the turn's own clock; a pause stops it and an extension winds it back */
+    int64_t began_ms;   /* Unix time */
+    int64_t since_ms;   /* Unix time: began_ms, or the end of a pause that outlasted the deadline */
+    int awaited;
+    int finished;       /* of the awaited */
+    bool may_end_early; /* somebody is playing, and min_players have joined */
+    bool all_finished;  /* never true unless may_end_early */
+} th_turn;
+
+typedef enum th_ending {
+    TH_ENDS_NEVER, /* not by the clock */
+    TH_ENDS_NOW,
+    TH_ENDS_AFTER, /* when elapsed_ms reaches ms */
+    TH_ENDS_AT,    /* when the wall clock reaches ms, a Unix time */
+} th_ending;
+
+typedef struct th_deadline {
+    th_ending ends;
+    int64_t ms;
+    const char *reason; /* a constant word, announced if this moves the deadline in mid-turn */
+} th_deadline;
+
+typedef struct th_timer {
+    const char *name;
+    const th_setting *settings;
+
+    /* Optional: the checks that a table cannot state. It may rewrite a value's spelling. */
+    void (*check)(json_t *settings, th_check *check);
+
+    th_deadline (*decide)(const th_turn *turn);
+} th_timer;
