@@ -1,0 +1,14 @@
+/* Every turn has the same length, whoever has finished. */
+#include "timer/timers.h"
+
+static const th_setting settings[] = {
+    {"length", TH_DURATION, .required = true, .min = TH_MIN_TURN_MS},
+    {0},
+};
+
+static th_deadline decide(const th_turn *turn)
+{
+    return (th_deadline){.ends = TH_ENDS_AFTER, .ms = th_get_duration_ms(turn->settings, "length")};
+}
+
+const th_timer th_basic_timer = {.name = "basic", .settings = settings, .decide = decide};

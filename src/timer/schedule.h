@@ -1,0 +1,32 @@
+/* The slots of a calendar timer. Times that are "local" are as in base/zone.h. */
+#pragma once
+
+#include "base/zone.h"
+
+typedef struct th_schedule {
+    GTimeZone *zone;
+    int64_t every_ms;
+    bool in_days;  /* calendar days with at_ms, not elapsed time with offset_ms */
+    GArray *at_ms; /* int64_t, from local midnight */
+    int64_t offset_ms;
+    int64_t from_local_ms;
+    unsigned weekdays;   /* bit n for GDateWeekday n */
+    GHashTable *skipped; /* th_date_code of each; year 0 is every year */
+} th_schedule;
+
+static inline void *th_date_code(int year, int month, int day)
+{
+    return GINT_TO_POINTER((year * 100 + month) * 100 + day);
+}
+
+/* Reads a calendar timer's settings, and tells check what is wrong with them. The result is for
+ * th_schedule_free in either case. */
+th_schedule *th_schedule_read(const json_t *settings, th_check *check);
+void th_schedule_free(th_schedule *schedule);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_schedule, th_schedule_free)
+
+/* The first slot later than after_ms, or TH_NEVER if there is none in ten years. */
+int64_t th_schedule_next_ms(const th_schedule *schedule, int64_t after_ms);
+
+/* GDate's number for 1970-01-01. */
+#define TH_EPOCH_JULIAN 719163
