@@ -1,0 +1,168 @@
+/* Actors as a ruleset knows them: the scheduler's, each with a name and a seat. */
+#include "game/internal.h"
+
+th_role *th_role_find(const th_game *game, th_actor actor)
+{
+    if (game->trial && actor > game->last_actor &&
+        (guint)(actor - game->last_actor) <= game->trial->added->len)
+        return game->trial->added->pdata[actor - game->last_actor - 1];
+    return g_tree_lookup(game->roles, GINT_TO_POINTER(actor));
+}
+
+void th_role_free(void *role)
+{
+    g_free(((th_role *)role)->name);
+    g_free(role);
+}
+
+void th_role_admit(th_game *game, th_role role)
+{
+    GArray **actors = &game->seat_actors[role.seat];
+
+    g_tree_insert(game->roles, GINT_TO_POINTER(role.actor), g_memdup2(&role, sizeof role));
+    if (role.seat == 0)
+        return;
+    if (!*actors)
+        *actors = g_array_new(FALSE, FALSE, sizeof(th_actor));
+    g_array_append_val(*actors, role.actor);
+}
+
+static void change(th_game *game, th_change what)
+{
+    if (game->trial)
+        g_array_append_val(game->trial->changes, what);
+    else
+        th_sched_change(game->sched, what);
+}
+
+static th_actor add(th_game *game, const th_actor_spec *spec)
+{
+    const th_seat *seat = th_roster_seat(&game->roster, spec->seat);
+    th_role role = {
+        .actor =
+            game->trial ? game->last_actor + (int)game->trial->added->len + 1 : ++game->last_actor,
+        .name = g_strdup(spec->name),
+        .seat = seat ? seat->number : 0,
+        .automatic = spec->automatic || !seat,
+    };
+    bool player = !role.automatic && !(seat->flags & TH_SEAT_BOT);
+
+    if (game->trial)
+        g_ptr_array_add(game->trial->added, g_memdup2(&role, sizeof role));
+    else
+        th_role_admit(game, role);
+    change(game, (th_change){TH_OP_ADD, role.actor, spec->speed, player, spec->actions});
+    return role.actor;
+}
+
+th_actor th_actor_add(th_game *game, const th_actor_spec *spec)
+{
+    game->own_actors |= !game->trial;
+    return add(game, spec);
+}
+
+void th_actors_add_default(th_game *game, int seat)
+{
+    if (!game->own_actors && th_seat_is_alive(game, seat))
+        add(game, &(th_actor_spec){.name = th_seat_name(game, seat),
+                                   .seat = seat,
+                                   .speed = game->spec.scheduler.round_speed});
+}
+
+void th_actors_stand_down(th_game *game)
+{
+    th_seat *seat = th_roster_seat(&game->roster, th_game_active(game));
+
+    game->up = 0;
+    if (seat) {
+        th_roster_set(&game->roster, seat, TH_SEAT_WANTED | TH_SEAT_FINISHED | TH_SEAT_SPENT,
+                      false);
+        seat->orders = 0;
+    }
+}
+
+void th_actor_remove(th_game *game, th_actor actor)
+{
+    const th_role *role = th_role_find(game, actor);
+
+    change(game, (th_change){.op = TH_OP_REMOVE, .actor = actor});
+    if (!role || game->trial)
+        return;
+    if (actor == game->up)
+        th_actors_stand_down(game);
+    GArray *actors = game->seat_actors[role->seat];
+    for (guint i = 0; actors && i < actors->len; i++) {
+        if (g_array_index(actors, th_actor, i) == actor)
+            g_array_remove_index(actors, i);
+    }
+    g_tree_remove(game->roles, GINT_TO_POINTER(actor));
+}
+
+void th_actors_remove_all(th_game *game, int seat)
+{
+    const GArray *actors = game->seat_actors[seat];
+
+    for (guint i = actors ? actors->len : 0; i-- > 0;)
+        th_actor_remove(game, g_array_index(actors, th_actor, i));
+}
+
+bool th_actors_any_due(const th_game *game)
+{
+    for (int seat = 1; seat <= game->roster.player_seats; seat++) {
+        const GArray *actors =
+            th_seat_is_playing(&game->roster.seats[seat]) ? game->seat_actors[seat] : NULL;
+        for (guint i = 0; actors && i < actors->len; i++) {
+            th_actor actor = g_array_index(actors, th_actor, i);
+            if (!th_role_find(game, actor)->automatic && th_sched_is_due(game->sched, actor))
+                return true;
+        }
+    }
+    return false;
+}
+
+void th_actor_set_speed(th_game *game, th_actor actor, int speed)
+{
+    change(game, (th_change){.op = TH_OP_SPEED, .actor = actor, .value = speed});
+}
+
+void th_actor_set_priority(th_game *game, th_actor actor, int priority)
+{
+    change(game, (th_change){.op = TH_OP_PRIORITY, .actor = actor, .value = priority});
+}
+
+void th_actor_shift(th_game *game, th_actor actor, int percent)
+{
+    change(game, (th_change){.op = TH_OP_SHIFT, .actor = actor, .value = percent});
+}
+
+bool th_actor_exists(const th_game *game, th_actor actor)
+{
+    return th_role_find(game, actor) != NULL;
+}
+
+int th_actor_seat(const th_game *game, th_actor actor)
+{
+    const th_role *role = th_role_find(game, actor);
+
+    return role ? role->seat : 0;
+}
+
+int64_t th_actor_readiness(const th_game *game, th_actor actor)
+{
+    int64_t meter = th_sched_meter(game->sched, actor);
+    int64_t threshold = th_sched_threshold(game->sched);
+
+    return meter / threshold * 100 + meter % threshold * 100 / threshold;
+}
+
+th_actor th_actor_up(const th_game *game)
+{
+    return game->up;
+}
+
+int th_game_active(const th_game *game)
+{
+    const th_role *role = game->spec.mode == TH_SEQUENTIAL ? th_role_find(game, game->up) : NULL;
+
+    return role && !role->automatic ? role->seat : 0;
+}

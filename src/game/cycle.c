@@ -1,0 +1,185 @@
+/* The turn cycle: the start, each turn's beginning and end, and the goes in between. */
+#include "game/internal.h"
+
+static void want_if_awaited(th_game *game, th_seat *seat)
+{
+    const th_ruleset *rules = game->spec.ruleset;
+
+    th_roster_set(&game->roster, seat, TH_SEAT_WANTED,
+                  !rules->awaits || rules->awaits(game->state, seat->number));
+}
+
+/* Takes the next entry. True if an actor is now up, and false if a round ended. */
+static bool begin_go(th_game *game)
+{
+    const th_ruleset *rules = game->spec.ruleset;
+
+    game->up = th_sched_next(game->sched).actor;
+    if (game->up == TH_ROUND_END) {
+        if (rules->end_round)
+            rules->end_round(game->state);
+        return false;
+    }
+    const th_role *role = th_role_find(game, game->up);
+    if (game->spec.mode == TH_SEQUENTIAL && !role->automatic)
+        th_roster_set(&game->roster, &game->roster.seats[role->seat], TH_SEAT_WANTED, true);
+    if (rules->begin_go)
+        rules->begin_go(game->state, game->up);
+    return true;
+}
+
+static void end_go(th_game *game)
+{
+    th_seat *seat = th_roster_seat(&game->roster, th_game_active(game));
+
+    if (seat && th_seat_is_bot_played(seat))
+        th_bot_play(game, seat);
+    if (game->up && game->status == TH_RUNNING && game->spec.ruleset->go)
+        game->spec.ruleset->go(game->state, game->up);
+    th_actors_stand_down(game);
+}
+
+static void run_round(th_game *game)
+{
+    for (int number = 1; number <= game->roster.count; number++) {
+        th_seat *seat = th_roster_seat(&game->roster, number);
+        if (seat && th_seat_is_bot_played(seat) && !(seat->flags & TH_SEAT_FINISHED))
+            th_bot_play(game, seat);
+    }
+    if (game->status == TH_RUNNING && game->spec.ruleset->begin_round)
+        game->spec.ruleset->begin_round(game->state);
+    for (int goes = 0; goes < MAX_GOES_PER_EOT && game->status == TH_RUNNING && begin_go(game);
+         goes++)
+        end_go(game);
+}
+
+static void run_until_a_player_is_up(th_game *game)
+{
+    end_go(game);
+    for (int goes = 0; goes < MAX_GOES_PER_EOT && game->status == TH_RUNNING; goes++) {
+        if (!begin_go(game)) {
+            if (!th_actors_any_due(game))
+                return;
+        } else if (game->roster.awaited > game->roster.finished) {
+            return;
+        } else {
+            end_go(game);
+        }
+    }
+}
+
+void th_cycle_start(th_game *game)
+{
+    const th_ruleset *rules = game->spec.ruleset;
+
+    game->status = TH_RUNNING;
+    game->between = true;
+    for (int number = 1; rules->seat && number <= game->roster.count; number++) {
+        if (th_roster_seat(&game->roster, number))
+            rules->seat(game->state, number);
+    }
+    if (rules->start)
+        rules->start(game->state);
+    for (int number = 1; number <= game->roster.count; number++)
+        th_actors_add_default(game, number);
+    if (game->spec.mode == TH_SEQUENTIAL && th_actors_any_due(game))
+        run_until_a_player_is_up(game);
+    th_game_redraw(game, TH_REDRAW_ALL);
+}
+
+void th_cycle_seat_newcomer(th_game *game, th_seat *seat)
+{
+    if (game->spec.ruleset->seat)
+        game->spec.ruleset->seat(game->state, seat->number);
+    th_actors_add_default(game, seat->number);
+    if (game->spec.mode == TH_SIMULTANEOUS)
+        want_if_awaited(game, seat);
+    th_game_redraw(game, TH_REDRAW_SOON);
+}
+
+void th_cycle_end_turn(th_game *game, const char *reason)
+{
+    game->outcome->ended = reason;
+    game->between = true;
+    game->all_finished = false;
+    if (game->spec.mode == TH_SIMULTANEOUS)
+        run_round(game);
+    else
+        run_until_a_player_is_up(game);
+    th_game_redraw(game, TH_REDRAW_ALL);
+}
+
+void th_cycle_begin_turn(th_game *game)
+{
+    th_roster *roster = &game->roster;
+
+    game->turn++;
+    game->between = false;
+    for (int number = 1; game->spec.mode == TH_SIMULTANEOUS && number <= roster->count; number++) {
+        th_seat *seat = th_roster_seat(roster, number);
+        if (seat) {
+            seat->orders = 0;
+            th_roster_set(roster, seat, TH_SEAT_FINISHED | TH_SEAT_SPENT, false);
+            want_if_awaited(game, seat);
+        }
+    }
+    game->began_idle = roster->playing > 0 && roster->awaited == 0;
+    game->began_up = game->spec.mode == TH_SEQUENTIAL && roster->awaited > 0;
+    th_game_set_timer(game, json_object_get(game->spec.entry, "timer"));
+    json_object_clear(game->timer_memory);
+    th_clock_begin(&game->clock, game->now);
+    game->outcome->started = true;
+}
+
+static void ask_timer(th_game *game)
+{
+    const th_roster *roster = &game->roster;
+    th_turn turn = {
+        .settings = game->timer_settings,
+        .memory = game->timer_memory,
+        .number = game->turn,
+        .elapsed_ms = th_clock_elapsed_ms(&game->clock, game->now),
+        .began_ms = game->clock.began.wall_ms,
+        .since_ms = game->clock.since_ms,
+        .awaited = roster->awaited,
+        .finished = roster->finished,
+        .may_end_early = roster->playing > 0 &&
+                         roster->joined >= th_get_integer(game->timer_settings, "min_players"),
+    };
+    bool idling = game->began_idle && roster->awaited == 0 && turn.elapsed_ms < IDLE_TURN_MS;
+
+    turn.all_finished = turn.may_end_early && roster->finished == roster->awaited && !idling;
+    th_deadline answer = game->timer->decide(&turn);
+
+    /* Under no timer do the others sit out the go of one who died or handed over during it. */
+    bool deserted = game->began_up && roster->awaited == 0 && turn.may_end_early;
+    game->all_finished = deserted || answer.ends == TH_ENDS_NOW;
+    if (answer.ends == TH_ENDS_NOW || !th_clock_set(&game->clock, answer, game->now))
+        return;
+    if (!game->outcome->started && !game->outcome->deadline && !game->clock.paused)
+        game->outcome->deadline = answer.reason ? answer.reason : "timer";
+}
+
+static void close_game(th_game *game)
+{
+    if (!game->between)
+        game->outcome->ended = "all_finished";
+    th_actors_stand_down(game);
+    for (int number = 1; number <= game->roster.count; number++)
+        th_roster_set(&game->roster, &game->roster.seats[number], TH_SEAT_WANTED, false);
+    game->between = game->all_finished = game->began_idle = game->clock.paused = false;
+    game->clock.ends = TH_ENDS_NEVER;
+    game->outcome->deadline = NULL;
+    th_game_redraw(game, TH_REDRAW_ALL);
+}
+
+void th_cycle_judge(th_game *game)
+{
+    if (game->status == TH_RUNNING && game->roster.joined > 0 && game->roster.living == 0 &&
+        th_game_free_seats(game) == 0)
+        th_game_end(game, NULL, 0);
+    if (game->outcome->over)
+        close_game(game);
+    else if (game->status == TH_RUNNING && !game->between)
+        ask_timer(game);
+}

@@ -1,0 +1,222 @@
+/* A game's life, and the inputs that do not come from players. */
+#include "game/internal.h"
+
+const char *const th_status_names[] = {"waiting", "running", "over", "halted", NULL};
+
+static int by_number(const void *a, const void *b, void *unused G_GNUC_UNUSED)
+{
+    return GPOINTER_TO_INT(a) - GPOINTER_TO_INT(b);
+}
+
+th_game *th_game_frame(const th_catalog *catalog, json_t *entry)
+{
+    th_game *game = g_new0(th_game, 1);
+
+    game->catalog = catalog;
+    th_spec_read(catalog, entry, &game->spec);
+    th_roster_init(&game->roster, game->spec.seats, game->spec.bots);
+    game->roles = g_tree_new_full(by_number, NULL, NULL, th_role_free);
+    game->seat_actors = g_new0(GArray *, game->roster.count + 1);
+    game->timer_memory = json_object();
+    return game;
+}
+
+void th_game_set_timer(th_game *game, json_t *settings)
+{
+    if (settings == game->timer_settings)
+        return;
+    json_decref(game->timer_settings);
+    game->timer_settings = json_incref(settings);
+    game->timer = th_timer_find(game->catalog, settings);
+}
+
+th_game *th_game_new(const th_catalog *catalog, const json_t *entry, const char *seed, th_time now)
+{
+    json_t *own = json_deep_copy(entry);
+    th_game *game = th_game_frame(catalog, own);
+
+    game->now = now;
+    th_random_init(&game->random, th_get_text(own, "seed") ? th_get_text(own, "seed") : seed, 0);
+    json_object_del(own, "password");
+    /* The coin is no secret, so it gets a draw from the stream and never the seed itself. */
+    game->sched =
+        th_sched_new(&game->spec.scheduler, (int64_t)th_random_below(&game->random, TH_MAX_EXACT));
+    th_game_set_timer(game, json_object_get(own, "timer"));
+    game->state = game->spec.ruleset->create(game, json_object_get(own, "options"));
+    return game;
+}
+
+void th_game_free(th_game *game)
+{
+    if (game->state)
+        game->spec.ruleset->destroy(game->state);
+    for (int seat = 0; seat <= game->roster.count; seat++)
+        g_clear_pointer(&game->seat_actors[seat], g_array_unref);
+    g_free(game->seat_actors);
+    g_tree_destroy(game->roles);
+    g_clear_pointer(&game->sched, th_sched_free);
+    th_roster_clear(&game->roster);
+    json_decref(game->winners);
+    json_decref(game->timer_settings);
+    json_decref(game->timer_memory);
+    json_decref(game->spec.entry);
+    g_free(game);
+}
+
+void th_game_redraw(th_game *game, th_redraw redraw)
+{
+    game->outcome->redraw = MAX(game->outcome->redraw, redraw);
+}
+
+static bool is_ready_to_start(const th_game *game)
+{
+    return game->status == TH_WAITING &&
+           (game->spec.start == TH_START_NOW || game->roster.joined == game->spec.seats);
+}
+
+th_alarm th_game_alarm(const th_game *game)
+{
+    th_alarm alarm = TH_NO_ALARM;
+
+    if (game->status == TH_OVER)
+        return alarm;
+    if (game->between || is_ready_to_start(game) || (game->all_finished && !game->clock.paused))
+        return (th_alarm){TH_NEVER, game->now.steady_ms};
+    if (game->status == TH_RUNNING)
+        alarm = th_clock_alarm(&game->clock, game->timer_settings);
+    if (game->began_idle && th_clock_elapsed_ms(&game->clock, game->now) < IDLE_TURN_MS)
+        alarm.steady_ms = MIN(alarm.steady_ms, th_clock_when_ms(&game->clock, IDLE_TURN_MS));
+    alarm.steady_ms =
+        MIN(alarm.steady_ms, th_roster_next_away_ms(&game->roster, game->spec.away_after_ms));
+    return alarm;
+}
+
+bool th_game_due(const th_game *game, th_time now, th_input *input)
+{
+    th_alarm alarm = th_game_alarm(game);
+
+    *input = (th_input){.type = game->between ? TH_INPUT_BEGIN : TH_INPUT_TICK, .at = now};
+    return alarm.steady_ms <= now.steady_ms || alarm.wall_ms <= now.wall_ms;
+}
+
+static void tick(th_game *game)
+{
+    th_clock *clock = &game->clock;
+
+    th_roster_mark_away(&game->roster, game->spec.away_after_ms, game->now.steady_ms);
+    if (is_ready_to_start(game))
+        th_cycle_start(game);
+    else if (game->status != TH_RUNNING || game->between || clock->paused)
+        return;
+    else if (game->all_finished)
+        th_cycle_end_turn(game, "all_finished");
+    else if (th_clock_left_ms(clock, game->now) <= 0)
+        th_cycle_end_turn(game, "deadline");
+    else if (th_clock_take_warning(clock, game->timer_settings, game->now))
+        game->outcome->deadline = "warning";
+}
+
+static void pause_or_resume(th_game *game, bool pause)
+{
+    game->outcome->unchanged = game->clock.paused == pause;
+    if (game->outcome->unchanged)
+        return;
+    (pause ? th_clock_pause : th_clock_resume)(&game->clock, game->now);
+    game->outcome->deadline = pause ? "paused" : "resumed";
+}
+
+static bool extend(th_game *game, int64_t ms, th_error *error)
+{
+    int64_t left_ms = th_clock_left_ms(&game->clock, game->now);
+
+    if (left_ms == TH_NEVER)
+        return th_fail(error, TH_CONFLICT, "This turn has no deadline to extend.");
+    if (left_ms + ms > 2 * TH_MAX_DURATION_MS)
+        return th_fail(error, TH_CONFLICT, "A deadline can be at most twenty years off.");
+    th_clock_extend(&game->clock, ms, game->now);
+    game->outcome->deadline = "extended";
+    return true;
+}
+
+static void configure(th_game *game, const json_t *entry)
+{
+    for (const char *const *key = th_live_keys; *key; key++)
+        json_object_set_new(game->spec.entry, *key, json_deep_copy(json_object_get(entry, *key)));
+    th_spec_read(game->catalog, game->spec.entry, &game->spec);
+    for (int number = 1; game->spec.away_after_ms == 0 && number <= game->roster.count; number++) {
+        if (game->roster.seats[number].flags & TH_SEAT_AWAY)
+            th_roster_see(&game->roster, &game->roster.seats[number], game->now.steady_ms);
+    }
+}
+
+/* Nobody could connect while the server was down, so nobody's absence counts from before. */
+static void restart(th_game *game, const th_input *input)
+{
+    for (int number = 1; number <= game->roster.player_seats; number++) {
+        th_seat *seat = th_roster_seat(&game->roster, number);
+        if (seat && !(seat->flags & TH_SEAT_AWAY)) {
+            th_roster_set(&game->roster, seat, TH_SEAT_ONLINE, false);
+            th_roster_see(&game->roster, seat, game->now.steady_ms - input->ago_ms);
+        }
+    }
+    if (game->status == TH_RUNNING && !game->between &&
+        th_clock_restart(&game->clock, input->ago_ms, input->ms, game->now))
+        game->outcome->deadline = "restart";
+}
+
+static bool apply_from_admin(th_game *game, const th_input *input, th_error *error)
+{
+    if (!th_require_running(game, error))
+        return false;
+    if (input->type == TH_INPUT_EXTEND)
+        return extend(game, input->ms, error);
+    if (input->type == TH_INPUT_PAUSE)
+        pause_or_resume(game, input->on);
+    else
+        th_cycle_end_turn(game, "admin");
+    return true;
+}
+
+static bool dispatch(th_game *game, const th_input *input, th_error *error)
+{
+    switch (input->type) {
+    case TH_INPUT_TICK:
+        tick(game);
+        return true;
+    case TH_INPUT_BEGIN:
+        if (!game->between)
+            return th_fail(error, TH_CONFLICT, "No turn is waiting to begin.");
+        th_cycle_begin_turn(game);
+        return true;
+    case TH_INPUT_CONFIGURE:
+        configure(game, input->data);
+        return true;
+    case TH_INPUT_RESTART:
+        restart(game, input);
+        return true;
+    case TH_INPUT_END_TURN:
+    case TH_INPUT_PAUSE:
+    case TH_INPUT_EXTEND:
+        return apply_from_admin(game, input, error);
+    default:
+        return th_apply_from_player(game, input, error);
+    }
+}
+
+bool th_game_apply(th_game *game, const th_input *input, th_outcome *outcome, th_error *error)
+{
+    th_time before = game->now;
+
+    *outcome = (th_outcome){.seat = input->seat,
+                            .turn = game->turn,
+                            .events = g_array_new(FALSE, FALSE, sizeof(th_event))};
+    game->outcome = outcome;
+    game->now = input->at;
+    bool accepted = dispatch(game, input, error);
+    if (accepted && !outcome->unchanged)
+        th_cycle_judge(game);
+    else
+        game->now = before;
+    game->outcome = NULL;
+    return accepted;
+}

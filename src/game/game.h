@@ -1,0 +1,65 @@
+/* A game is a deterministic state machine: inputs in, outcomes out. It reads no clock; its owner
+ * asks th_game_due for the input that time calls for, and applies it like any other. */
+#pragma once
+
+#include "base/error.h"
+#include "game/clock.h"
+#include "game/input.h"
+#include "game/roster.h"
+#include "game/spec.h"
+
+/* A game itself is never halted: that is its host's word for one that it cannot load. */
+typedef enum th_status { TH_WAITING, TH_RUNNING, TH_OVER, TH_HALTED } th_status;
+extern const char *const th_status_names[];
+
+/* Copies entry, which is checked, without its password. seed is used if entry has none. */
+th_game *th_game_new(const th_catalog *catalog, const json_t *entry, const char *seed, th_time now);
+void th_game_free(th_game *game);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_game, th_game_free)
+
+/* Applies input and fills outcome, or changes nothing and fills error. Either way the caller
+ * clears outcome. Inputs come in the order of their steady times, and none but the one due while
+ * th_game_due is true. */
+bool th_game_apply(th_game *game, const th_input *input, th_outcome *outcome, th_error *error);
+
+/* Whether a tick or a beginning is due; if so, fills input with it. */
+bool th_game_due(const th_game *game, th_time now, th_input *input);
+
+/* When th_game_due will next be true. */
+th_alarm th_game_alarm(const th_game *game);
+
+/* The whole game, as readable JSON; loading it gives one that plays on exactly alike. */
+json_t *th_game_save(const th_game *game);
+th_game *th_game_load(const th_catalog *catalog, json_t *saved, th_origin origin, th_check *check);
+
+const th_spec *th_game_spec(const th_game *game);
+const th_roster *th_game_roster(const th_game *game);
+const th_clock *th_game_clock(const th_game *game);
+th_status th_game_status(const th_game *game);
+int64_t th_game_turn(const th_game *game);
+int64_t th_game_seq(const th_game *game);
+
+/* The seat that is up in sequential mode, or 0. */
+int th_game_active(const th_game *game);
+
+/* The seats that a newcomer could take now. */
+int th_game_free_seats(const th_game *game);
+
+/* The player's seat, or an imported one that waits for that name; 0 if there is neither. */
+int th_game_seat_for(const th_game *game, int64_t player, const char *name);
+
+/* Whether the seat's action with this turn and retry key was accepted. */
+bool th_game_knows_key(const th_game *game, int seat, int64_t turn, const char *key);
+
+/* A list of seats, still the game's; NULL until it is over. */
+const json_t *th_game_winners(const th_game *game);
+
+json_t *th_game_take_seat_changes(th_game *game);
+
+/* The rest show the game to a seat, or with 0 to a spectator, and change nothing. The two parts
+ * of a view may each be NULL; see th_ruleset. */
+json_t *th_game_common_view(const th_game *game);
+json_t *th_game_own_view(const th_game *game, int seat);
+json_t *th_game_forecast(th_game *game, int seat, int count);
+json_t *th_game_actions(th_game *game, int seat, const json_t *prefix, th_error *error);
+json_t *th_game_preview(th_game *game, int seat, const json_t *action, th_error *error);

@@ -1,0 +1,82 @@
+/* The one way that anything happens to a game, and what came of it. */
+#pragma once
+
+#include "base/time.h"
+
+#include <glib.h>
+#include <turnhost/settings.h>
+
+#define TH_MAX_KEY 128
+
+typedef enum th_input_type {
+    TH_INPUT_TICK,  /* the game's alarm has rung */
+    TH_INPUT_BEGIN, /* the EOT is done and told: the next turn begins */
+    TH_INPUT_JOIN,  /* player, text (the name) */
+    /* From a seat: */
+    TH_INPUT_LEAVE,
+    TH_INPUT_PRESENCE, /* on */
+    TH_INPUT_START,
+    TH_INPUT_ACT,       /* turn, data (the action), text (a retry key, or NULL) */
+    TH_INPUT_FINISH,    /* turn, on (false to unfinish) */
+    TH_INPUT_AUTOPILOT, /* on */
+    TH_INPUT_RESIGN,
+    TH_INPUT_CHAT, /* text, data (a list of seats, or NULL for everybody) */
+    /* From an admin: */
+    TH_INPUT_END_TURN,
+    TH_INPUT_PAUSE,  /* on (false to resume) */
+    TH_INPUT_EXTEND, /* ms */
+    /* From the host: */
+    TH_INPUT_CONFIGURE, /* data (a checked entry, of which th_live_keys count) */
+    TH_INPUT_RESTART,   /* ms (the grace), ago_ms (since the server came up) */
+} th_input_type;
+
+/* Borrows its text and data. */
+typedef struct th_input {
+    th_input_type type;
+    th_time at;
+    int seat;
+    int64_t player, turn, ms, ago_ms;
+    bool on;
+    const char *text;
+    const json_t *data;
+    int max_orders; /* a seat's actions in a turn, or 0; it only refuses, so it is not journalled */
+} th_input;
+
+/* Appends input as JSON. */
+void th_input_write(const th_input *input, GString *out);
+
+/* False if object is no input. The input borrows from it. */
+bool th_input_read(const json_t *object, th_input *input);
+
+typedef struct th_event {
+    int64_t seq;
+    char *json;
+    GArray *audience; /* seat numbers, each once; NULL for everybody */
+} th_event;
+
+/* Whose views an input may have changed. Each includes those before it. */
+typedef enum th_redraw {
+    TH_REDRAW_NONE,
+    TH_REDRAW_INVOLVED, /* the seat that acted, and those that got an event */
+    TH_REDRAW_SOON,     /* everybody's, but that can wait to be coalesced */
+    TH_REDRAW_ALL,
+} th_redraw;
+
+/* What an accepted input did, in the order in which players are told. */
+typedef struct th_outcome {
+    bool unchanged;    /* a harmless repeat: there is nothing to record or to tell */
+    int seat;          /* the one that it came from, or that a join took */
+    int64_t turn;      /* the one that it fell in */
+    const char *ended; /* why that turn ended, or NULL */
+    GArray *events;    /* th_event */
+    th_redraw redraw;
+    bool started;         /* a turn began */
+    const char *deadline; /* why the deadline is announced, or NULL */
+    bool over;
+} th_outcome;
+
+void th_outcome_clear(th_outcome *outcome);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(th_outcome, th_outcome_clear)
+
+/* A checksum by which a replay can be held to the first run. */
+uint64_t th_outcome_digest(const th_outcome *outcome);

@@ -1,0 +1,94 @@
+/* The inside of a game, for the files of this folder. */
+#pragma once
+
+#include "base/random.h"
+#include "game/game.h"
+
+/* An EOT stops after this many goes, and the next one carries on from there. */
+#define MAX_GOES_PER_EOT 100000
+
+/* How long a turn lasts when somebody is playing but nobody is awaited. */
+#define IDLE_TURN_MS 1000
+
+typedef struct th_role {
+    th_actor actor;
+    char *name;
+    int seat;
+    bool automatic;
+} th_role;
+
+/* The changes to actors that a preview has asked for. */
+typedef struct th_trial {
+    GArray *changes;  /* th_change */
+    GPtrArray *added; /* th_role, numbered on from last_actor */
+} th_trial;
+
+struct th_game {
+    const th_catalog *catalog;
+    th_spec spec; /* its entry is the game's own */
+    void *state;  /* the ruleset's */
+    th_roster roster;
+    th_random random;
+    th_status status;
+    int64_t turn, seq;
+    th_time now; /* of the last input */
+    json_t *winners;
+
+    const th_timer *timer; /* this turn's, which may lag behind the spec's */
+    json_t *timer_settings, *timer_memory;
+    th_clock clock;
+    bool between;      /* an EOT is done, and the next turn has not begun */
+    bool all_finished; /* the turn may end now */
+    bool began_idle;   /* with somebody playing and nobody awaited */
+    bool began_up;     /* with a player's actor up */
+
+    th_sched *sched;
+    GTree *roles;         /* th_actor -> th_role */
+    GArray **seat_actors; /* by seat; NULL for none yet */
+    th_actor last_actor, up;
+    bool own_actors; /* the ruleset adds actors itself */
+
+    /* Set only during the call that they serve. */
+    th_outcome *outcome;
+    th_error *refusal;
+    json_t *offers;
+    th_trial *trial;
+};
+
+/* game.c: a game with its spec and roster, but no scheduler, timer or state. Takes entry. */
+th_game *th_game_frame(const th_catalog *catalog, json_t *entry);
+void th_game_set_timer(th_game *game, json_t *settings);
+void th_game_redraw(th_game *game, th_redraw redraw);
+
+/* cycle.c */
+void th_cycle_start(th_game *game);
+void th_cycle_seat_newcomer(th_game *game, th_seat *seat);
+void th_cycle_end_turn(th_game *game, const char *reason);
+void th_cycle_begin_turn(th_game *game);
+
+/* Weighs the roster and asks the timer, after any input. */
+void th_cycle_judge(th_game *game);
+
+/* bot.c: gives a ruleset-controlled seat's orders, or plays out its go. */
+void th_bot_play(th_game *game, th_seat *seat);
+
+/* actors.c */
+th_role *th_role_find(const th_game *game, th_actor actor);
+void th_role_admit(th_game *game, th_role role);
+void th_role_free(void *role);
+void th_actors_add_default(th_game *game, int seat);
+void th_actors_remove_all(th_game *game, int seat);
+
+/* Whether any playing seat has an actor that will come up. */
+bool th_actors_any_due(const th_game *game);
+
+/* Ends the go of the actor that is up, if any. */
+void th_actors_stand_down(th_game *game);
+
+/* orders.c: the inputs that come from seats, and joins. */
+bool th_apply_from_player(th_game *game, const th_input *input, th_error *error);
+bool th_require_running(const th_game *game, th_error *error);
+
+/* Whether the seat, which may be NULL, could act or finish now. */
+bool th_require_wanted(const th_game *game, const th_seat *seat, th_error *error);
+bool th_require_unfinished(const th_game *game, const th_seat *seat, th_error *error);

@@ -1,0 +1,294 @@
+/* The inputs that come from players. Each checks everything before it changes anything. */
+#include "base/text.h"
+#include "game/internal.h"
+
+#include <string.h>
+
+bool th_require_running(const th_game *game, th_error *error)
+{
+    return game->status == TH_RUNNING ||
+           th_fail(error, TH_CONFLICT,
+                   game->status == TH_WAITING ? "This game has not begun." : "This game is over.");
+}
+
+static bool require_seat(const th_seat *seat, th_error *error)
+{
+    if (!seat)
+        th_fail(error, TH_NOT_YOUR_TURN, "You have no seat in this game.");
+    return seat != NULL;
+}
+
+static bool require_alive(const th_seat *seat, th_error *error)
+{
+    return !(seat->flags & TH_SEAT_DEAD) ||
+           th_fail(error, TH_NOT_YOUR_TURN, "Your seat is out of the game.");
+}
+
+bool th_require_wanted(const th_game *game, const th_seat *seat, th_error *error)
+{
+    if (!require_seat(seat, error) || !th_require_running(game, error) ||
+        !require_alive(seat, error))
+        return false;
+    if (seat->flags & TH_SEAT_AUTOPILOT)
+        return th_fail(error, TH_NOT_YOUR_TURN, "Your seat is on autopilot; turn that off first.");
+    if (th_seat_is_bot_played(seat))
+        return th_fail(error, TH_NOT_YOUR_TURN, "The ruleset is playing your seat.");
+    return seat->flags & TH_SEAT_WANTED || th_fail(error, TH_NOT_YOUR_TURN, "It is not your turn.");
+}
+
+static bool require_unspent(const th_seat *seat, th_error *error)
+{
+    return !(seat->flags & TH_SEAT_SPENT) ||
+           th_fail(error, TH_NOT_YOUR_TURN, "You have nothing left to do this turn.");
+}
+
+bool th_require_unfinished(const th_game *game, const th_seat *seat, th_error *error)
+{
+    if (!th_require_wanted(game, seat, error) || !require_unspent(seat, error))
+        return false;
+    return !(seat->flags & TH_SEAT_FINISHED) ||
+           th_fail(error, TH_NOT_YOUR_TURN, "You have finished this turn; unfinish to act again.");
+}
+
+static bool require_turn(const th_game *game, int64_t turn, th_error *error)
+{
+    if (!th_require_running(game, error))
+        return false;
+    if (turn == game->turn)
+        return true;
+    th_fail(error, TH_STALE_TURN,
+            "This is turn %" G_GINT64_FORMAT ", not turn %" G_GINT64_FORMAT ".", game->turn, turn);
+    error->detail = game->turn;
+    return false;
+}
+
+int th_game_seat_for(const th_game *game, int64_t player, const char *name)
+{
+    const th_roster *roster = &game->roster;
+    const th_seat *seat = th_roster_find(roster, player);
+
+    if (seat || (int)g_hash_table_size(roster->by_player) == roster->joined)
+        return seat ? seat->number : 0;
+    g_autofree char *key = th_name_key(name);
+    for (int number = 1; number <= roster->player_seats; number++) {
+        seat = th_roster_seat(roster, number);
+        g_autofree char *theirs = seat && !seat->player ? th_name_key(seat->name) : NULL;
+        if (g_strcmp0(key, theirs) == 0)
+            return number;
+    }
+    return 0;
+}
+
+static bool join(th_game *game, const th_input *input, th_error *error)
+{
+    th_seat *seat =
+        th_roster_seat(&game->roster, th_game_seat_for(game, input->player, input->text));
+
+    if (seat) {
+        game->outcome->unchanged = seat->player == input->player;
+        th_roster_assign(&game->roster, seat, input->player);
+    } else if (game->status == TH_OVER) {
+        return th_fail(error, TH_CONFLICT, "This game is over; you can still watch it.");
+    } else if (game->roster.joined == game->spec.seats) {
+        return th_fail(error, TH_CONFLICT, "This game is full; you can still watch it.");
+    } else if (th_game_free_seats(game) == 0) {
+        return th_fail(error, TH_CONFLICT,
+                       "This game has begun without you; you can still watch it.");
+    } else {
+        seat = th_roster_take(&game->roster, input->player, input->text, game->now.steady_ms);
+        if (game->status == TH_RUNNING)
+            th_cycle_seat_newcomer(game, seat);
+    }
+    game->outcome->seat = seat->number;
+    return true;
+}
+
+static bool start(th_game *game, const th_seat *seat, th_error *error)
+{
+    const th_seat *first = seat;
+
+    if (game->status != TH_WAITING)
+        return th_fail(error, TH_CONFLICT, "This game has begun already.");
+    for (int number = 1; number <= game->roster.player_seats; number++) {
+        const th_seat *other = th_roster_seat(&game->roster, number);
+        if (other && !(other->flags & TH_SEAT_AWAY) && other->arrival < first->arrival)
+            first = other;
+    }
+    if (first != seat)
+        return th_fail(error, TH_FORBIDDEN, "Only %s, who sat down first, can start this game.",
+                       first->name);
+    th_cycle_start(game);
+    return true;
+}
+
+bool th_game_knows_key(const th_game *game, int seat, int64_t turn, const char *key)
+{
+    const th_seat *own = th_roster_seat(&game->roster, seat);
+
+    if (!own || !own->keys || !key)
+        return false;
+    g_autofree char *entry = g_strdup_printf("%" G_GINT64_FORMAT ":%s", turn, key);
+    return g_ptr_array_find_with_equal_func(own->keys, entry, g_str_equal, NULL);
+}
+
+static int64_t turn_of_key(const GPtrArray *keys, guint index)
+{
+    return g_ascii_strtoll(keys->pdata[index], NULL, 10);
+}
+
+static void remember_key(th_seat *seat, int64_t turn, const char *key)
+{
+    if (!seat->keys)
+        seat->keys = g_ptr_array_new_with_free_func(g_free);
+
+    int64_t previous = seat->keys->len > 0 ? turn_of_key(seat->keys, seat->keys->len - 1) : turn;
+    guint old = 0;
+    while (previous != turn && turn_of_key(seat->keys, old) < previous)
+        old++;
+    if (old > 0)
+        g_ptr_array_remove_range(seat->keys, 0, old);
+    g_ptr_array_add(seat->keys, g_strdup_printf("%" G_GINT64_FORMAT ":%s", turn, key));
+}
+
+static bool act(th_game *game, th_seat *seat, const th_input *input, th_error *error)
+{
+    const th_ruleset *rules = game->spec.ruleset;
+
+    if (th_game_knows_key(game, seat->number, input->turn, input->text)) {
+        game->outcome->unchanged = true;
+        return true;
+    }
+    if (!require_turn(game, input->turn, error) || !th_require_unfinished(game, seat, error))
+        return false;
+    if (input->max_orders > 0 && seat->orders >= input->max_orders)
+        return th_fail(error, TH_TOO_LARGE, "A seat may give at most %d orders in a turn.",
+                       input->max_orders);
+
+    th_fail(error, TH_ILLEGAL_ACTION, "The rules do not allow that action.");
+    game->refusal = error;
+    /* Counted first: an action that ends its own go also resets the count. */
+    seat->orders++;
+    bool legal = rules->act && rules->act(game->state, seat->number, input->data);
+    game->refusal = NULL;
+    if (!legal) {
+        seat->orders--;
+        return false;
+    }
+    if (input->text)
+        remember_key(seat, input->turn, input->text);
+    th_game_redraw(game, game->spec.mode == TH_SEQUENTIAL ? TH_REDRAW_ALL : TH_REDRAW_INVOLVED);
+    return true;
+}
+
+static void set_flag(th_game *game, th_seat *seat, unsigned flag, bool on)
+{
+    game->outcome->unchanged = (bool)(seat->flags & flag) == on && !(seat->flags & TH_SEAT_AWAY);
+    th_roster_set(&game->roster, seat, flag, on);
+}
+
+static bool finish(th_game *game, th_seat *seat, const th_input *input, th_error *error)
+{
+    if (!require_turn(game, input->turn, error) || !th_require_wanted(game, seat, error))
+        return false;
+    if (!input->on && !require_unspent(seat, error))
+        return false;
+    set_flag(game, seat, TH_SEAT_FINISHED, input->on);
+    return true;
+}
+
+static bool autopilot(th_game *game, th_seat *seat, bool on, th_error *error)
+{
+    if (game->status == TH_OVER)
+        return th_require_running(game, error);
+    if (!require_alive(seat, error))
+        return false;
+    set_flag(game, seat, TH_SEAT_AUTOPILOT, on);
+    return true;
+}
+
+static bool resign(th_game *game, th_seat *seat, th_error *error)
+{
+    game->outcome->unchanged = seat->flags & TH_SEAT_RESIGNED;
+    if (game->outcome->unchanged)
+        return true;
+    if (!th_require_running(game, error) || !require_alive(seat, error))
+        return false;
+    th_roster_set(&game->roster, seat, TH_SEAT_RESIGNED, true);
+    th_seat_set_alive(game, seat->number, false);
+    th_emit(game,
+            json_pack("{ss si ss}", "type", "resigned", "seat", seat->number, "name", seat->name));
+    if (game->spec.ruleset->resign)
+        game->spec.ruleset->resign(game->state, seat->number);
+    th_game_redraw(game, TH_REDRAW_ALL);
+    return true;
+}
+
+static bool chat(th_game *game, const th_seat *seat, const th_input *input, th_error *error)
+{
+    g_autoptr(GArray) audience = g_array_new(FALSE, FALSE, sizeof(int));
+    size_t index;
+    json_t *item;
+
+    g_array_append_val(audience, seat->number);
+    json_array_foreach(input->data, index, item) {
+        int number = (int)CLAMP(json_integer_value(item), 0, INT32_MAX);
+        if (!th_roster_seat(&game->roster, number))
+            return th_fail(error, TH_INVALID_PARAMS, "\"to\" must list seats that are taken.");
+        g_array_append_val(audience, number);
+    }
+    /* A seat can change hands until then, and its history with it. */
+    if (input->data && game->status == TH_WAITING)
+        return th_fail(error, TH_CONFLICT, "Until the game begins, chat goes to everybody.");
+
+    json_t *event = json_pack("{ss si ss ss sI so*}", "type", "chat", "seat", seat->number, "name",
+                              seat->name, "text", input->text, "at", (json_int_t)game->now.wall_ms,
+                              "to", json_deep_copy(input->data));
+    if (input->data)
+        th_emit_to(game, event, (const int *)(void *)audience->data, audience->len);
+    else
+        th_emit(game, event);
+    return true;
+}
+
+static bool apply_from_seat(th_game *game, th_seat *seat, const th_input *input, th_error *error)
+{
+    switch (input->type) {
+    case TH_INPUT_PRESENCE:
+        game->outcome->unchanged = (bool)(seat->flags & TH_SEAT_ONLINE) == input->on;
+        th_roster_set(&game->roster, seat, TH_SEAT_ONLINE, input->on);
+        return true;
+    case TH_INPUT_START:
+        return start(game, seat, error);
+    case TH_INPUT_ACT:
+        return act(game, seat, input, error);
+    case TH_INPUT_FINISH:
+        return finish(game, seat, input, error);
+    case TH_INPUT_AUTOPILOT:
+        return autopilot(game, seat, input->on, error);
+    case TH_INPUT_RESIGN:
+        return resign(game, seat, error);
+    default:
+        return chat(game, seat, input, error);
+    }
+}
+
+bool th_apply_from_player(th_game *game, const th_input *input, th_error *error)
+{
+    th_seat *seat = th_roster_seat(&game->roster, input->seat);
+
+    if (input->type == TH_INPUT_JOIN)
+        return join(game, input, error);
+    if (!require_seat(seat, error))
+        return false;
+    if (input->type == TH_INPUT_LEAVE) {
+        game->outcome->unchanged = game->status != TH_WAITING;
+        if (!game->outcome->unchanged)
+            th_roster_vacate(&game->roster, seat);
+        return true;
+    }
+    if (!apply_from_seat(game, seat, input, error))
+        return false;
+    if (!game->outcome->unchanged)
+        th_roster_see(&game->roster, seat, game->now.steady_ms);
+    return true;
+}

@@ -1,0 +1,192 @@
+#include "game/roster.h"
+
+#include "base/queue.h"
+
+bool th_seat_is_bot_played(const th_seat *seat)
+{
+    return seat->flags & (TH_SEAT_BOT | TH_SEAT_AUTOPILOT | TH_SEAT_CONTROLLED);
+}
+
+bool th_seat_is_playing(const th_seat *seat)
+{
+    return (seat->flags & (TH_SEAT_TAKEN | TH_SEAT_DEAD | TH_SEAT_AWAY)) == TH_SEAT_TAKEN &&
+           !th_seat_is_bot_played(seat);
+}
+
+bool th_seat_is_awaited(const th_seat *seat)
+{
+    return th_seat_is_playing(seat) && seat->flags & TH_SEAT_WANTED;
+}
+
+bool th_seat_is_pending(const th_seat *seat)
+{
+    return th_seat_is_awaited(seat) && !(seat->flags & TH_SEAT_FINISHED);
+}
+
+static void tally(th_roster *roster, const th_seat *seat, int sign)
+{
+    bool joined = (seat->flags & (TH_SEAT_TAKEN | TH_SEAT_BOT)) == TH_SEAT_TAKEN;
+
+    roster->joined += sign * joined;
+    roster->living += sign * (joined && !(seat->flags & TH_SEAT_DEAD));
+    roster->playing += sign * th_seat_is_playing(seat);
+    roster->awaited += sign * th_seat_is_awaited(seat);
+    roster->finished += sign * (th_seat_is_awaited(seat) && !th_seat_is_pending(seat));
+    roster->pending[seat->number / 8] ^= th_seat_is_pending(seat) << seat->number % 8;
+}
+
+/* The flags as far as the protocol shows them. */
+static unsigned shown(const th_seat *seat)
+{
+    unsigned hidden = th_seat_is_awaited(seat) ? 0 : TH_SEAT_WANTED | TH_SEAT_FINISHED;
+
+    return seat->flags & ~(hidden | TH_SEAT_SPENT);
+}
+
+void th_roster_set(th_roster *roster, th_seat *seat, unsigned flags, bool on)
+{
+    unsigned before = shown(seat);
+
+    tally(roster, seat, -1);
+    seat->flags = on ? seat->flags | flags : seat->flags & ~flags;
+    tally(roster, seat, 1);
+    if (shown(seat) != before && !seat->changed) {
+        seat->changed = true;
+        g_array_append_val(roster->changed, seat->number);
+    }
+}
+
+void th_roster_see(th_roster *roster, th_seat *seat, int64_t now_ms)
+{
+    th_dequeue(&roster->offline, &seat->offline_link);
+    th_roster_set(roster, seat, TH_SEAT_AWAY, false);
+    seat->seen_ms = now_ms;
+    if (!(seat->flags & (TH_SEAT_ONLINE | TH_SEAT_BOT)))
+        th_enqueue(&roster->offline, &seat->offline_link, seat);
+}
+
+int64_t th_roster_next_away_ms(const th_roster *roster, int64_t away_after_ms)
+{
+    if (away_after_ms == 0 || !roster->offline.head)
+        return TH_NEVER;
+    return ((th_seat *)roster->offline.head->data)->seen_ms + away_after_ms;
+}
+
+void th_roster_mark_away(th_roster *roster, int64_t away_after_ms, int64_t now_ms)
+{
+    while (th_roster_next_away_ms(roster, away_after_ms) <= now_ms) {
+        th_seat *seat = roster->offline.head->data;
+        th_dequeue(&roster->offline, &seat->offline_link);
+        th_roster_set(roster, seat, TH_SEAT_AWAY, true);
+    }
+}
+
+void th_roster_init(th_roster *roster, int player_seats, int bots)
+{
+    *roster =
+        (th_roster){.count = player_seats + bots, .player_seats = player_seats, .lowest_free = 1};
+    roster->seats = g_new0(th_seat, roster->count + 1);
+    roster->pending = g_malloc0(roster->count / 8 + 1);
+    roster->by_player = g_hash_table_new(g_int64_hash, g_int64_equal);
+    roster->changed = g_array_new(FALSE, FALSE, sizeof(int));
+    for (int number = 1; number <= roster->count; number++) {
+        th_seat *seat = &roster->seats[number];
+        seat->number = number;
+        if (number > player_seats) {
+            seat->name = g_strdup_printf("Bot %d", number - player_seats);
+            seat->flags = TH_SEAT_TAKEN | TH_SEAT_BOT;
+        }
+    }
+}
+
+void th_roster_clear(th_roster *roster)
+{
+    for (int number = 1; number <= roster->count; number++) {
+        g_free(roster->seats[number].name);
+        g_clear_pointer(&roster->seats[number].keys, g_ptr_array_unref);
+    }
+    g_free(roster->seats);
+    g_free(roster->pending);
+    g_hash_table_unref(roster->by_player);
+    g_array_unref(roster->changed);
+}
+
+th_seat *th_roster_seat(const th_roster *roster, int number)
+{
+    bool exists = number >= 1 && number <= roster->count;
+
+    return exists && roster->seats[number].flags & TH_SEAT_TAKEN ? &roster->seats[number] : NULL;
+}
+
+th_seat *th_roster_find(const th_roster *roster, int64_t player)
+{
+    return g_hash_table_lookup(roster->by_player, &player);
+}
+
+void th_roster_assign(th_roster *roster, th_seat *seat, int64_t player)
+{
+    g_hash_table_remove(roster->by_player, &seat->player);
+    seat->player = player;
+    if (player)
+        g_hash_table_insert(roster->by_player, &seat->player, seat);
+}
+
+th_seat *th_roster_take(th_roster *roster, int64_t player, const char *name, int64_t now_ms)
+{
+    while (th_roster_seat(roster, roster->lowest_free))
+        roster->lowest_free++;
+    g_assert(roster->lowest_free <= roster->player_seats);
+
+    th_seat *seat = &roster->seats[roster->lowest_free];
+    seat->name = g_strdup(name);
+    seat->arrival = ++roster->arrivals;
+    th_roster_assign(roster, seat, player);
+    th_roster_set(roster, seat, TH_SEAT_TAKEN, true);
+    th_roster_see(roster, seat, now_ms);
+    return seat;
+}
+
+void th_roster_vacate(th_roster *roster, th_seat *seat)
+{
+    th_dequeue(&roster->offline, &seat->offline_link);
+    th_roster_assign(roster, seat, 0);
+    th_roster_set(roster, seat, ~0U, false);
+    g_clear_pointer(&seat->name, g_free);
+    roster->lowest_free = MIN(roster->lowest_free, seat->number);
+}
+
+static json_t *show_seat(const th_seat *seat)
+{
+    unsigned flags = shown(seat);
+
+    return json_pack("{si ss? ss sb sb sb sb sb sb sb}", "seat", seat->number, "name", seat->name,
+                     "control", th_seat_is_bot_played(seat) ? "ruleset" : "player", "alive",
+                     (flags & (TH_SEAT_TAKEN | TH_SEAT_DEAD)) == TH_SEAT_TAKEN, "awaited",
+                     flags & TH_SEAT_WANTED, "finished", flags & TH_SEAT_FINISHED, "online",
+                     flags & TH_SEAT_ONLINE, "away", flags & TH_SEAT_AWAY, "bot",
+                     flags & TH_SEAT_BOT, "resigned", flags & TH_SEAT_RESIGNED);
+}
+
+json_t *th_roster_show(const th_roster *roster)
+{
+    json_t *list = json_array();
+
+    for (int number = 1; number <= roster->count; number++) {
+        if (th_roster_seat(roster, number))
+            json_array_append_new(list, show_seat(&roster->seats[number]));
+    }
+    return list;
+}
+
+json_t *th_roster_take_changes(th_roster *roster)
+{
+    json_t *list = json_array();
+
+    for (guint i = 0; i < roster->changed->len; i++) {
+        th_seat *seat = &roster->seats[g_array_index(roster->changed, int, i)];
+        seat->changed = false;
+        json_array_append_new(list, show_seat(seat));
+    }
+    g_array_set_size(roster->changed, 0);
+    return list;
+}

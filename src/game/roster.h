@@ -1,0 +1,90 @@
+/* The seats of a game, and so who "all players" are. Every count follows from the seats' flags
+ * and is kept up as they change, so each costs O(1) to read. */
+#pragma once
+
+#include "base/time.h"
+
+#include <glib.h>
+#include <turnhost/settings.h>
+
+enum {
+    TH_SEAT_TAKEN = 1 << 0,
+    TH_SEAT_BOT = 1 << 1,
+    TH_SEAT_DEAD = 1 << 2,
+    TH_SEAT_RESIGNED = 1 << 3,
+    TH_SEAT_AUTOPILOT = 1 << 4,
+    TH_SEAT_CONTROLLED = 1 << 5, /* taken over by the ruleset */
+    TH_SEAT_AWAY = 1 << 6,
+    TH_SEAT_ONLINE = 1 << 7,
+    TH_SEAT_WANTED = 1 << 8, /* the ruleset wants its input this turn */
+    TH_SEAT_FINISHED = 1 << 9,
+    TH_SEAT_SPENT = 1 << 10, /* finished by the ruleset, for good */
+};
+
+typedef struct th_seat {
+    int number;
+    unsigned flags;
+    char *name;
+    int64_t player;     /* 0 for a bot, and for an imported seat that nobody has claimed */
+    int64_t arrival;    /* orders the players by when they sat down */
+    int64_t seen_ms;    /* on the steady clock: when it was last online or heard from */
+    int orders;         /* given this turn */
+    GPtrArray *keys;    /* "TURN:KEY", from the last two turns in which it used any */
+    GList offline_link; /* data is set while it is in that queue */
+    bool changed;
+} th_seat;
+
+/* Read freely; change only through the functions below. */
+typedef struct th_roster {
+    th_seat *seats; /* by number, so [0] is unused */
+    int count;
+    int player_seats;
+    int joined;  /* players' seats that are taken */
+    int living;  /* of those */
+    int playing; /* alive, and controlled by a player who is not away */
+    int awaited;
+    int finished;    /* of the awaited */
+    guint8 *pending; /* bit n: seat n is awaited and has not finished */
+    int64_t arrivals;
+    int lowest_free;       /* no seat below it is free */
+    GHashTable *by_player; /* &th_seat.player -> th_seat */
+    GQueue offline;        /* who may go away, longest unseen first */
+    GArray *changed;       /* seat numbers */
+} th_roster;
+
+/* Seats the bots, after the players' seats. */
+void th_roster_init(th_roster *roster, int player_seats, int bots);
+void th_roster_clear(th_roster *roster);
+
+/* NULL unless that seat exists and is taken. */
+th_seat *th_roster_seat(const th_roster *roster, int number);
+th_seat *th_roster_find(const th_roster *roster, int64_t player);
+
+/* Seats a player in the lowest free seat, which must exist. */
+th_seat *th_roster_take(th_roster *roster, int64_t player, const char *name, int64_t now_ms);
+void th_roster_assign(th_roster *roster, th_seat *seat, int64_t player);
+void th_roster_vacate(th_roster *roster, th_seat *seat);
+
+void th_roster_set(th_roster *roster, th_seat *seat, unsigned flags, bool on);
+
+/* The seat's player was there just now: they are not away, and their absence counts from now. */
+void th_roster_see(th_roster *roster, th_seat *seat, int64_t now_ms);
+
+/* When the next seat will have been unseen for away_after_ms (0 is never), or TH_NEVER. */
+int64_t th_roster_next_away_ms(const th_roster *roster, int64_t away_after_ms);
+void th_roster_mark_away(th_roster *roster, int64_t away_after_ms, int64_t now_ms);
+
+bool th_seat_is_bot_played(const th_seat *seat);
+bool th_seat_is_playing(const th_seat *seat);
+bool th_seat_is_awaited(const th_seat *seat);
+bool th_seat_is_pending(const th_seat *seat);
+
+/* As the protocol shows them: all taken seats, or those that changed since the last such call. */
+json_t *th_roster_show(const th_roster *roster);
+json_t *th_roster_take_changes(th_roster *roster);
+
+json_t *th_roster_save(const th_roster *roster);
+
+/* Fills a roster fresh from th_roster_init, from a list that matches th_seat_fields. */
+void th_roster_load(th_roster *roster, const json_t *saved, th_check *check);
+extern const th_setting th_seat_fields[];

@@ -1,0 +1,107 @@
+/* A roster as JSON. */
+#include "base/text.h"
+#include "game/roster.h"
+#include "game/spec.h"
+
+#define MAX_KEYS 200000
+
+/* In the order of the flags' bits, from TH_SEAT_DEAD on. */
+static const char *const flag_names[] = {"dead",   "resigned", "autopilot", "controlled", "away",
+                                         "online", "wanted",   "finished",  "spent",      NULL};
+
+const th_setting th_seat_fields[] = {
+    {"seat", TH_INTEGER, TH_MEMBER(th_seat, number), .required = true, .min = 1,
+     .max = TH_MAX_SEATS},
+    {TH_FIELD(th_seat, name, TH_TEXT), .required = true, .min = 1, .max = TH_MAX_NAME},
+    {TH_FIELD(th_seat, player, TH_INTEGER), .max = TH_MAX_EXACT},
+    {TH_FIELD(th_seat, arrival, TH_INTEGER), .max = TH_MAX_EXACT},
+    {TH_FIELD(th_seat, seen_ms, TH_INTEGER), .min = -TH_MAX_EXACT, .max = TH_MAX_EXACT},
+    {TH_FIELD(th_seat, orders, TH_INTEGER), .max = INT32_MAX / 2},
+    {"flags", TH_CHOICE, .list = G_N_ELEMENTS(flag_names), .choices = flag_names},
+    {"keys", TH_TEXT, .list = MAX_KEYS, .max = 200},
+    {0},
+};
+
+static json_t *save_seat(const th_seat *seat)
+{
+    json_t *saved = th_settings_write(th_seat_fields, seat);
+    json_t *flags = json_array();
+    json_t *keys = json_array();
+
+    for (int i = 0; flag_names[i]; i++) {
+        if (seat->flags & TH_SEAT_DEAD << i)
+            json_array_append_new(flags, json_string(flag_names[i]));
+    }
+    for (guint i = 0; seat->keys && i < seat->keys->len; i++)
+        json_array_append_new(keys, json_string(seat->keys->pdata[i]));
+    json_object_set_new(saved, "flags", flags);
+    json_object_set_new(saved, "keys", keys);
+    return saved;
+}
+
+json_t *th_roster_save(const th_roster *roster)
+{
+    json_t *list = json_array();
+
+    for (int number = 1; number <= roster->count; number++) {
+        if (th_roster_seat(roster, number))
+            json_array_append_new(list, save_seat(&roster->seats[number]));
+    }
+    return list;
+}
+
+static void load_seat(th_roster *roster, th_seat *seat, const json_t *saved)
+{
+    size_t index;
+    json_t *item;
+
+    g_free(seat->name);
+    th_settings_read(th_seat_fields, saved, seat);
+    th_roster_assign(roster, seat, seat->flags & TH_SEAT_BOT ? 0 : seat->player);
+    th_roster_set(roster, seat, TH_SEAT_TAKEN, true);
+    json_array_foreach(json_object_get(saved, "flags"), index, item)
+        th_roster_set(roster, seat,
+                      TH_SEAT_DEAD << th_word_index(json_string_value(item), flag_names), true);
+    seat->keys = g_ptr_array_new_with_free_func(g_free);
+    json_array_foreach(json_object_get(saved, "keys"), index, item)
+        g_ptr_array_add(seat->keys, g_strdup(json_string_value(item)));
+    roster->arrivals = MAX(roster->arrivals, seat->arrival);
+}
+
+static int by_last_seen(const void *a, const void *b)
+{
+    int64_t x = (*(th_seat *const *)a)->seen_ms;
+    int64_t y = (*(th_seat *const *)b)->seen_ms;
+
+    return (x > y) - (x < y);
+}
+
+void th_roster_load(th_roster *roster, const json_t *saved, th_check *check)
+{
+    g_autoptr(GPtrArray) present = g_ptr_array_new();
+    int64_t last = 0;
+    size_t index;
+    json_t *item;
+
+    json_array_foreach(saved, index, item) {
+        int64_t number = th_get_integer(item, "seat");
+        th_check_enter(check, "seats[%zu]", index);
+        if (number <= last || number > roster->count) {
+            th_check_fail(check, "seat", "seats must be in order, from 1 to %d", roster->count);
+        } else if (th_roster_find(roster, th_get_integer(item, "player"))) {
+            th_check_fail(check, "player", "has another seat already");
+        } else {
+            load_seat(roster, &roster->seats[number], item);
+            if (!(roster->seats[number].flags & TH_SEAT_AWAY))
+                g_ptr_array_add(present, &roster->seats[number]);
+            last = number;
+        }
+        th_check_leave(check);
+    }
+    g_ptr_array_sort(present, by_last_seen);
+    for (guint i = 0; i < present->len; i++)
+        th_roster_see(roster, present->pdata[i], ((th_seat *)present->pdata[i])->seen_ms);
+    for (guint i = 0; i < roster->changed->len; i++)
+        roster->seats[g_array_index(roster->changed, int, i)].changed = false;
+    g_array_set_size(roster->changed, 0);
+}

@@ -1,0 +1,184 @@
+#include "game/spec.h"
+
+#include "base/check.h"
+#include "base/json.h"
+#include "base/random.h"
+#include "base/text.h"
+
+const char *const th_mode_names[] = {"simultaneous", "sequential", NULL};
+const char *const th_live_keys[] = {"title", "timer", "away_after", "repeat", NULL};
+static const char *const start_names[] = {"full", "now", NULL};
+
+const th_setting th_spec_settings[] = {
+    {"name", TH_TEXT, .required = true, .min = 1, .max = TH_MAX_ID},
+    {"ruleset", TH_TEXT, .required = true, .min = 1, .max = 256},
+    {"title", TH_TEXT, .min = 1, .max = TH_MAX_TITLE},
+    {"password", TH_TEXT, .min = 1, .max = TH_MAX_PASSWORD},
+    {TH_FIELD(th_spec, mode, TH_CHOICE), .choices = th_mode_names},
+    {TH_FIELD(th_spec, seats, TH_INTEGER), .max = TH_MAX_SEATS, .fallback = "2"},
+    {TH_FIELD(th_spec, bots, TH_INTEGER), .max = TH_MAX_SEATS, .fallback = "0"},
+    {TH_FIELD(th_spec, start, TH_CHOICE), .choices = start_names, .fallback = "full"},
+    {TH_FIELD(th_spec, repeat, TH_BOOLEAN), .fallback = "false"},
+    {"away_after", TH_DURATION, TH_MEMBER(th_spec, away_after_ms), .fallback = "0"},
+    {.name = "seed", .type = TH_ANY},
+    {"timer", TH_GROUP, .fallback = "{}"},
+    {TH_FIELD(th_spec, scheduler, TH_GROUP), .members = th_sched_settings, .fallback = "{}"},
+    {"options", TH_GROUP, .fallback = "{}"},
+    {0},
+};
+
+const th_setting th_timer_settings[] = {
+    {"type", TH_TEXT, .min = 1, .max = 64, .fallback = "players_finished"},
+    {"min_players", TH_INTEGER, .max = TH_MAX_SEATS, .fallback = "1"},
+    {"warnings", TH_DURATION, .min = 1, .list = 16},
+    {0},
+};
+
+static const th_ruleset *find_ruleset(const th_catalog *catalog, const char *name)
+{
+    const th_ruleset *const *ruleset = catalog->rulesets;
+
+    while (*ruleset && !th_same_word((*ruleset)->name, name))
+        ruleset++;
+    return *ruleset;
+}
+
+static const th_timer *find_timer(const th_catalog *catalog, const char *type)
+{
+    for (const th_timer *const *timer = catalog->timers; *timer; timer++) {
+        g_autofree char *long_name = g_strconcat((*timer)->name, "TurnTimer", NULL);
+        if (th_same_word((*timer)->name, type) || th_same_word(long_name, type))
+            return *timer;
+    }
+    return NULL;
+}
+
+const th_timer *th_timer_find(const th_catalog *catalog, const json_t *settings)
+{
+    return find_timer(catalog, th_get_text(settings, "type"));
+}
+
+/* The type picks the table, so it is read before the table can respell its key. */
+static const char *timer_type(json_t *settings)
+{
+    const char *key;
+    json_t *value;
+
+    json_object_foreach(settings, key, value) {
+        if (th_same_word(key, "type"))
+            return json_is_string(value) ? json_string_value(value) : "";
+    }
+    return th_timer_settings[0].fallback;
+}
+
+bool th_timer_check(const th_catalog *catalog, json_t *timer, th_origin origin, th_check *check)
+{
+    size_t before = th_check_count(check);
+    const th_timer *kind = find_timer(catalog, timer_type(timer));
+
+    if (!kind) {
+        g_autoptr(GPtrArray) names = g_ptr_array_new();
+        for (const th_timer *const *known = catalog->timers; *known; known++)
+            g_ptr_array_add(names, (char *)(*known)->name);
+        g_ptr_array_add(names, NULL);
+        return th_check_unknown(check, "type", timer_type(timer),
+                                (const char *const *)names->pdata);
+    }
+    g_autofree th_setting *table = th_settings_join(th_timer_settings, kind->settings);
+    th_check_settings(check, table, timer);
+    json_object_set_new(timer, "type", json_string(kind->name));
+    if (kind->check && origin == TH_FROM_OUTSIDE)
+        kind->check(timer, check);
+    return th_check_count(check) == before;
+}
+
+static void set_default(json_t *object, const char *key, const char *text)
+{
+    if (text && !json_object_get(object, key))
+        json_object_set_new(object, key, json_string(text));
+}
+
+static void check_rules(const th_catalog *catalog, json_t *entry, th_origin origin, th_check *check)
+{
+    static const th_setting no_options[] = {{0}};
+    const char *name = th_get_text(entry, "ruleset");
+    const th_ruleset *ruleset = find_ruleset(catalog, name);
+
+    if (!ruleset) {
+        g_autoptr(GPtrArray) names = g_ptr_array_new();
+        for (const th_ruleset *const *known = catalog->rulesets; *known; known++)
+            g_ptr_array_add(names, (char *)(*known)->name);
+        g_ptr_array_add(names, NULL);
+        th_check_unknown(check, "ruleset", name, (const char *const *)names->pdata);
+        return;
+    }
+    json_object_set_new(entry, "ruleset", json_string(ruleset->name));
+    set_default(entry, "mode", th_mode_names[ruleset->mode]);
+    set_default(json_object_get(entry, "scheduler"), "order", th_order_names[ruleset->order]);
+    if (!ruleset->both_modes &&
+        !th_same_word(th_get_text(entry, "mode"), th_mode_names[ruleset->mode]))
+        th_check_fail(check, "mode", "must be \"%s\" for %s", th_mode_names[ruleset->mode],
+                      ruleset->name);
+
+    th_check_enter(check, "options");
+    th_check_settings(check, ruleset->options ? ruleset->options : no_options,
+                      json_object_get(entry, "options"));
+    th_check_leave(check);
+    if (ruleset->check && origin == TH_FROM_OUTSIDE)
+        ruleset->check(entry, check);
+}
+
+static void check_seed(json_t *entry, th_check *check)
+{
+    const json_t *seed = json_object_get(entry, "seed");
+
+    if (json_is_integer(seed)) {
+        g_autofree char *digits = th_json_text(seed);
+        json_object_set_new(entry, "seed", json_string(digits));
+    } else if (seed && (json_string_length(seed) == 0 || json_string_length(seed) > TH_MAX_SEED ||
+                        !th_text_is_plain(json_string_value(seed)))) {
+        th_check_fail(check, "seed", "must be a whole number, or a quoted line of 1 to %d bytes",
+                      TH_MAX_SEED);
+    }
+}
+
+static void check_seats(const json_t *entry, th_check *check)
+{
+    int64_t seats = th_get_integer(entry, "seats");
+    int64_t all = seats + th_get_integer(entry, "bots");
+
+    if (all < 1 || all > TH_MAX_SEATS)
+        th_check_fail(check, "seats", "seats and bots together must be from 1 to %d", TH_MAX_SEATS);
+    if (th_get_integer(json_object_get(entry, "timer"), "min_players") > MAX(seats, 1))
+        th_check_fail(check, "timer.min_players", "must be at most %d, the number of seats",
+                      (int)seats);
+}
+
+bool th_spec_check(const th_catalog *catalog, json_t *entry, th_origin origin, th_check *check)
+{
+    size_t before = th_check_count(check);
+
+    th_check_settings(check, th_spec_settings, entry);
+    if (!json_is_object(entry))
+        return false;
+
+    const char *name = th_get_text(entry, "name");
+    if (name && !th_is_id(name))
+        th_check_fail(check, "name", "must be " TH_ID_RULE "; anything else can go in \"title\"");
+    set_default(entry, "title", name);
+    check_seed(entry, check);
+    th_check_enter(check, "timer");
+    th_timer_check(catalog, json_object_get(entry, "timer"), origin, check);
+    th_check_leave(check);
+    if (th_get_text(entry, "ruleset"))
+        check_rules(catalog, entry, origin, check);
+    check_seats(entry, check);
+    return th_check_count(check) == before;
+}
+
+void th_spec_read(const th_catalog *catalog, json_t *entry, th_spec *spec)
+{
+    *spec =
+        (th_spec){.entry = entry, .ruleset = find_ruleset(catalog, th_get_text(entry, "ruleset"))};
+    th_settings_read(th_spec_settings, entry, spec);
+}

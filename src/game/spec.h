@@ -1,0 +1,50 @@
+/* What a game is made from: its entry under "games" or "presets", checked. */
+#pragma once
+
+#include "sched/sched.h"
+
+#include <turnhost/timer.h>
+
+#define TH_MAX_SEATS 10000
+#define TH_MAX_TITLE 100
+#define TH_MAX_PASSWORD 256
+
+/* The rulesets and timers that an entry may name. Both lists end with NULL. */
+typedef struct th_catalog {
+    const th_ruleset *const *rulesets;
+    const th_timer *const *timers;
+} th_catalog;
+
+typedef enum th_start { TH_START_FULL, TH_START_NOW } th_start;
+
+typedef struct th_spec {
+    json_t *entry;
+    const th_ruleset *ruleset;
+    th_mode mode;
+    th_start start;
+    int seats, bots;
+    bool repeat;
+    int64_t away_after_ms; /* 0 for never */
+    th_sched_options scheduler;
+} th_spec;
+
+extern const th_setting th_spec_settings[];
+extern const th_setting th_timer_settings[]; /* those that every timer has */
+extern const char *const th_mode_names[];
+
+/* The keys of an entry that a game can take anew after it was created; ends with NULL. */
+extern const char *const th_live_keys[];
+
+/* What was stored is held to the tables only: the rulesets' and timers' own checks may depend on
+ * the date or the system, and must never lock a running game out. */
+typedef enum th_origin { TH_FROM_STORE, TH_FROM_OUTSIDE } th_origin;
+
+/* Both check in place, as th_check_settings does. */
+bool th_spec_check(const th_catalog *catalog, json_t *entry, th_origin origin, th_check *check);
+bool th_timer_check(const th_catalog *catalog, json_t *timer, th_origin origin, th_check *check);
+
+/* Fills spec from a checked entry, which it borrows. */
+void th_spec_read(const th_catalog *catalog, json_t *entry, th_spec *spec);
+
+/* The timer that checked settings name. */
+const th_timer *th_timer_find(const th_catalog *catalog, const json_t *settings);

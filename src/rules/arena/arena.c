@@ -1,0 +1,180 @@
+/* Arena's options, its round, and its view. */
+#include "rules/arena/arena.h"
+
+#include "rules/arena/internal.h"
+
+static const th_setting fighter_options[] = {
+    {"name", TH_TEXT, .required = true, .min = 1, .max = 32},
+    {TH_FIELD(arena_fighter, speed, TH_INTEGER), .max = ARENA_MAX_SPEED, .fallback = "100"},
+    {TH_FIELD(arena_fighter, hp, TH_INTEGER), .min = 1, .max = ARENA_MAX_POINTS, .fallback = "20"},
+    {TH_FIELD(arena_fighter, attack, TH_INTEGER), .max = ARENA_MAX_POINTS, .fallback = "4"},
+    {0},
+};
+
+#define DEFAULT_FIGHTERS                                                                           \
+    "[{\"name\": \"Knight\", \"speed\": 100, \"hp\": 30, \"attack\": 6},"                          \
+    " {\"name\": \"Rogue\", \"speed\": 160, \"hp\": 27, \"attack\": 4},"                           \
+    " {\"name\": \"Ogre\", \"speed\": 60, \"hp\": 36, \"attack\": 9},"                             \
+    " {\"name\": \"Witch\", \"speed\": 120, \"hp\": 24, \"attack\": 6},"                           \
+    " {\"name\": \"Golem\", \"speed\": 80, \"hp\": 42, \"attack\": 5},"                            \
+    " {\"name\": \"Sprite\", \"speed\": 200, \"hp\": 21, \"attack\": 4}]"
+
+static const th_setting options[] = {
+    {"fighters", TH_GROUP, .list = 10000, .members = fighter_options, .fallback = DEFAULT_FIGHTERS},
+    {"party", TH_INTEGER, .min = 1, .max = 100, .fallback = "1"},
+    {0},
+};
+
+static void check_entry(json_t *entry, th_check *check)
+{
+    const json_t *given = json_object_get(entry, "options");
+    int64_t seats = th_get_integer(entry, "seats") + th_get_integer(entry, "bots");
+
+    if (json_array_size(json_object_get(given, "fighters")) == 0)
+        th_check_fail(check, "options.fighters",
+                      "needs at least one fighter; leave it out for the default list");
+    if (seats * th_get_integer(given, "party") > ARENA_MAX_FIGHTERS)
+        th_check_fail(check, "options.party",
+                      "makes more than %d fighters in all; lower it, or the seats",
+                      ARENA_MAX_FIGHTERS);
+}
+
+static void seat_party(void *state, int seat)
+{
+    arena *a = state;
+    const json_t *list = json_object_get(a->options, "fighters");
+    size_t party = (size_t)th_get_integer(a->options, "party");
+
+    for (size_t dealt = (size_t)(seat - 1) * party; dealt < (size_t)seat * party; dealt++) {
+        const json_t *entry = json_array_get(list, dealt % json_array_size(list));
+        arena_fighter fighter = {.seat = seat, .heals = ARENA_HEALS, .summons = ARENA_SUMMONS};
+        th_settings_read(fighter_options, entry, &fighter);
+        fighter.name = arena_free_name(a, th_get_text(entry, "name"),
+                                       1 + (int)(dealt / json_array_size(list)));
+        arena_enter(a, fighter);
+    }
+}
+
+static void resign(void *state, int seat)
+{
+    arena_knock_out(state, seat);
+}
+
+/* Not when the order is given: the forecast would give it away. */
+static void begin_round(void *state)
+{
+    const arena *a = state;
+
+    for (guint i = 0; i < a->fighters->len; i++) {
+        const arena_fighter *fighter = a->fighters->pdata[i];
+        if (fighter->orders->len > 0 &&
+            g_array_index(fighter->orders, arena_order, 0).move == ARENA_QUICK)
+            th_actor_set_priority(a->game, fighter->actor, 1);
+    }
+}
+
+static void begin_go(void *state, th_actor actor)
+{
+    arena_fighter *fighter = arena_of_actor(state, actor);
+
+    if (fighter)
+        fighter->guarding = fighter->acted = false;
+}
+
+static void go(void *state, th_actor actor)
+{
+    arena_fighter *fighter = arena_of_actor(state, actor);
+    arena_order guard = {ARENA_GUARD, NULL};
+    arena_order order = guard;
+
+    if (!fighter || fighter->acted)
+        return;
+    if (fighter->helper) {
+        order = arena_decide(state, fighter);
+    } else if (fighter->orders->len > 0) {
+        order = g_array_index(fighter->orders, arena_order, 0);
+        g_array_remove_index(fighter->orders, 0);
+    }
+    arena_perform(state, fighter, arena_objection(fighter, order, false) ? guard : order);
+}
+
+static void end_round(void *state)
+{
+    const arena *a = state;
+
+    for (guint i = 0; i < a->fighters->len; i++) {
+        arena_fighter *fighter = a->fighters->pdata[i];
+        int speed = arena_speed(fighter);
+        fighter->haste -= fighter->haste > 0;
+        fighter->slow -= fighter->slow > 0;
+        if (arena_speed(fighter) != speed)
+            th_actor_set_speed(a->game, fighter->actor, arena_speed(fighter));
+        if (fighter->quickened)
+            th_actor_set_priority(a->game, fighter->actor, 1);
+        if (fighter->planned)
+            g_array_set_size(fighter->orders, 0);
+        fighter->quickened = fighter->planned = false;
+    }
+}
+
+static json_t *show_fighter(const arena *a, const arena_fighter *fighter)
+{
+    json_t *conditions =
+        json_pack("[s* s* s*]", fighter->guarding ? "guarding" : NULL,
+                  fighter->haste ? "hasted" : NULL, fighter->slow ? "slowed" : NULL);
+
+    return json_pack("{ss si si si si si sI so si si sb}", "name", fighter->name, "seat",
+                     fighter->seat, "hp", fighter->hp, "max_hp", fighter->max_hp, "speed",
+                     arena_speed(fighter), "attack", fighter->attack, "meter",
+                     (json_int_t)th_actor_readiness(a->game, fighter->actor), "conditions",
+                     conditions, "heals", fighter->heals, "summons", fighter->summons, "helper",
+                     fighter->helper);
+}
+
+static json_t *common_view(const void *state)
+{
+    const arena *a = state;
+    json_t *fighters = json_array();
+
+    for (guint i = 0; i < a->fighters->len; i++)
+        json_array_append_new(fighters, show_fighter(a, a->fighters->pdata[i]));
+    return json_pack("{sI so}", "round", (json_int_t)th_game_round(a->game), "fighters", fighters);
+}
+
+static json_t *own_view(const void *state, int seat)
+{
+    const GPtrArray *side = ((const arena *)state)->sides[seat];
+    json_t *orders = json_array();
+
+    for (guint i = 0; side && i < side->len; i++) {
+        const arena_fighter *fighter = side->pdata[i];
+        for (guint j = 0; j < fighter->orders->len; j++)
+            json_array_append_new(
+                orders, arena_order_json(fighter, g_array_index(fighter->orders, arena_order, j)));
+    }
+    return json_pack("{so}", "orders", orders);
+}
+
+const th_ruleset th_arena = {
+    .name = "arena",
+    .mode = TH_SIMULTANEOUS,
+    .both_modes = true,
+    .options = options,
+    .check = check_entry,
+    .create = arena_create,
+    .destroy = arena_destroy,
+    .save = arena_save,
+    .load = arena_load,
+    .seat = seat_party,
+    .resign = resign,
+    .actions = arena_actions,
+    .act = arena_act,
+    .preview = arena_preview,
+    .choose = arena_choose,
+    .begin_round = begin_round,
+    .begin_go = begin_go,
+    .go = go,
+    .end_round = end_round,
+    .common_view = common_view,
+    .view = own_view,
+};

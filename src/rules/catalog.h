@@ -1,0 +1,6 @@
+/* The rulesets and timers that are built in. */
+#pragma once
+
+#include "game/spec.h"
+
+extern const th_catalog th_builtin_catalog;
