@@ -1,0 +1,65 @@
+/* The config file, checked and typed: turnhostd.conf(5). */
+#pragma once
+
+#include "game/spec.h"
+
+#define TH_DEFAULT_CONFIG SYSCONFDIR "/turnhostd.conf"
+
+/* In the state directory. */
+#define TH_ADMIN_SOCKET "admin.sock"
+
+typedef struct th_server_settings {
+    char *name;
+    char *state_dir; /* absolute */
+    int64_t restart_grace_ms, unload_after_ms, keep_finished_ms, keep_lobbies_ms;
+} th_server_settings;
+
+typedef struct th_account_settings {
+    bool guests, registration;
+    int64_t token_lifetime_ms;
+} th_account_settings;
+
+/* For each, 0 is no limit. */
+typedef struct th_limits {
+    int message_size, json_depth, batch_length, unsent_output;
+    int requests_per_second, connections, connections_per_address;
+    int64_t sign_in_time_ms;
+    int signups_per_hour, failed_logins_per_hour, password_queue;
+    int games_per_player, games_per_connection, orders_per_turn;
+    int chat_length, chat_per_minute;
+} th_limits;
+
+typedef enum th_protocol { TH_PROTOCOL_LINES } th_protocol;
+extern const char *const th_protocol_names[];
+
+typedef struct th_listen_settings {
+    th_protocol protocol;
+    char *address; /* NULL for every interface */
+    int port;      /* 0 for any that is free */
+    bool tls, self_signed;
+    char *certificate, *key; /* absolute */
+} th_listen_settings;
+
+typedef struct th_config {
+    th_server_settings server;
+    th_account_settings accounts;
+    th_limits limits;
+    GArray *listen;          /* th_listen_settings */
+    json_t *games, *presets; /* checked entries by name, in the file's order */
+} th_config;
+
+/* The one table behind the parsing, the defaults and the checks. */
+extern const th_setting th_config_settings[];
+
+/* NULL if check was told of any mistake. state_dir, if not NULL, overrides the file's. */
+th_config *th_config_load(const char *path, const char *state_dir, const th_catalog *catalog,
+                          th_check *check);
+
+/* The same from the file's settings, which it rewrites; paths are relative to folder. */
+th_config *th_config_from_json(json_t *root, const char *folder, const th_catalog *catalog,
+                               th_check *check);
+void th_config_free(th_config *config);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_config, th_config_free)
+
+/* Only the state directory, so that a daemon can be reached while its file is being mended. */
+char *th_config_find_state_dir(const char *path, th_check *check);
