@@ -1,0 +1,135 @@
+/* The inside of the host, for the files of this folder. */
+#pragma once
+
+#include "base/queue.h"
+#include "host/alarms.h"
+#include "host/room.h"
+
+/* The least time between two game.seats of one game. */
+#define COALESCE_MS 250
+
+struct th_subscription {
+    th_room *room;
+    th_subscriber subscriber;
+    int64_t player;
+    int seat;
+    uint64_t view_hash; /* of the last view that it was sent */
+    GList in_room, in_seat;
+};
+
+/* Who has a seat, as the store has it. */
+typedef struct th_stored_seat {
+    int64_t player;
+    bool alive;
+} th_stored_seat;
+
+struct th_room {
+    th_host *host;
+    th_record record;  /* only its key, while the host is down */
+    th_game *game;     /* NULL while it is halted or the host is down */
+    int64_t unsnapped; /* inputs and events since the last snapshot */
+
+    GQueue subscriptions;
+    GQueue *by_seat; /* the same, by seat; not spectators */
+    th_stored_seat *stored_seats;
+    uint64_t roster_mark; /* changes when stored_seats may have to */
+
+    bool views_stale;
+    int64_t told_ms, used_ms; /* on the steady clock: the last game.seats, and the last use */
+    GList in_dirty, in_untold, in_hushed, in_idle;
+};
+
+struct th_host {
+    th_world world;
+    GHashTable *by_key, *by_id; /* the rooms */
+    th_alarms *alarms;
+    GQueue dirty;  /* rooms whose progress is not written */
+    GQueue untold; /* rooms with changes that may be told now */
+    GQueue hushed; /* rooms that told some lately, and must wait; the longest ago first */
+    GQueue idle;   /* rooms without a subscription, least recently used first */
+
+    th_time now;
+    int64_t clock_offset_us; /* wall less monotonic, when it was last seen to change */
+    int64_t skew_ms;
+    bool stepped; /* and nobody has been told */
+
+    int64_t boot, up_since_ms;
+    bool down, stopped;
+    int64_t retry_ms;
+    th_error fault;
+    GArray *damaged; /* the keys of games to halt once the store can be written */
+
+    int64_t sweep_ms;
+    int sweep_stage;
+    char *sweep_after;
+};
+
+#define th_room_log(room, level, format, ...)                                                      \
+    th_log(&(room)->host->world.log, level, "%s: " format, (room)->record.id, __VA_ARGS__)
+
+/* host.c: unloads idle rooms until there are only a few hundred. */
+void th_host_trim(th_host *host);
+
+/* lifecycle.c */
+th_room *th_room_shell(th_host *host, int64_t key);
+th_room *th_room_load(th_host *host, int64_t key);
+
+/* A room for a new game, which th_room_install must follow. */
+th_room *th_room_add(th_host *host, const char *id);
+
+/* Takes game, in place of any that the room has, and journals it as an origin. */
+void th_room_install(th_room *room, th_game *game);
+void th_room_install_new(th_room *room, const json_t *entry);
+void th_room_rename(th_room *room, const char *id);
+void th_room_halt(th_room *room, const char *why);
+void th_room_touch(th_room *room);
+
+/* Drops all that was loaded, but not the subscriptions. */
+void th_room_forget(th_room *room);
+void th_room_free(th_room *room);
+
+/* room.c */
+bool th_room_apply(th_room *room, const th_input *input, th_error *error);
+void th_room_write_progress(th_room *room);
+void th_room_snapshot(th_room *room);
+
+/* subscription.c: gives each subscription its player's seat, and each seat its presence. */
+void th_room_reseat(th_room *room);
+
+/* notify.c */
+void th_notify_outcome(th_room *room, const th_outcome *outcome, const char *kept_as);
+void th_notify_deadline(th_room *room, const char *reason);
+void th_notify_halted(th_room *room);
+void th_notify_reset(th_room *room);
+
+/* Sends the coalesced changes that are due; the other says when the next will be. */
+void th_notify_coalesced(th_host *host);
+int64_t th_notify_next_ms(const th_host *host);
+
+/* Drops the changes that the room has not told. */
+void th_notify_cancel(th_room *room);
+
+/* view.c: draws the views of one moment, the common part of them only once. */
+typedef struct th_views {
+    const th_game *game;
+    GString *common, *own; /* their members, without braces */
+    uint64_t common_hash, hash;
+    int seat; /* whose own and hash are drawn */
+} th_views;
+
+void th_views_clear(th_views *views);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(th_views, th_views_clear)
+
+/* Draws a seat's view and returns its hash; th_views_write then appends it. */
+uint64_t th_views_draw(th_views *views, int seat);
+void th_views_write(const th_views *views, GString *out);
+
+/* entries.c */
+void th_entries_apply(th_host *host);
+
+/* If a game that is over repeats: the id to keep it under, for g_free, and the deed itself. */
+char *th_entries_retired_id(th_room *room);
+void th_entries_repeat(th_room *room, const char *retired_id);
+
+/* sweep.c: one slice of pruning, which sets the time for the next. */
+void th_sweep(th_host *host);

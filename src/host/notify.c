@@ -1,0 +1,280 @@
+/* Notifications. They are written as text, and what several subscribers share is written once.
+ * Ids and reasons need no escaping. */
+#include "base/json.h"
+#include "host/internal.h"
+
+static GString *begin(const th_room *room, const char *method)
+{
+    GString *text = g_string_sized_new(200);
+
+    g_string_append(text, "{\"jsonrpc\":\"2.0\",\"method\":\"");
+    g_string_append(text, method);
+    g_string_append(text, "\",\"params\":{\"game\":\"");
+    g_string_append(text, room->record.id);
+    return g_string_append_c(text, '"');
+}
+
+static GString *add_key(GString *text, const char *key)
+{
+    return g_string_append(g_string_append(g_string_append(text, ",\""), key), "\":");
+}
+
+static void add_number(GString *text, const char *key, int64_t value)
+{
+    th_json_append_integer(add_key(text, key), value);
+}
+
+static void add_word(GString *text, const char *key, const char *word)
+{
+    g_string_append_c(g_string_append(g_string_append_c(add_key(text, key), '"'), word), '"');
+}
+
+static GString *outbox(const th_subscription *subscription)
+{
+    return subscription->subscriber.outbox(subscription->subscriber.context);
+}
+
+/* Takes text. */
+static void broadcast(const th_room *room, GString *text)
+{
+    g_string_append(text, "}}\n");
+    for (const GList *link = room->subscriptions.head; link; link = link->next)
+        g_string_append_len(outbox(link->data), text->str, (gssize)text->len);
+    g_string_free(text, TRUE);
+}
+
+static int64_t deadline_ms(const th_room *room)
+{
+    return th_alarm_wall_ms(th_clock_deadline(th_game_clock(room->game)), room->host->now);
+}
+
+void th_notify_deadline(th_room *room, const char *reason)
+{
+    GString *text = begin(room, "turn.deadline");
+
+    add_number(text, "turn", th_game_turn(room->game));
+    add_number(text, "deadline", deadline_ms(room));
+    add_number(text, "left", MAX(th_clock_left_ms(th_game_clock(room->game), room->host->now), 0));
+    add_word(text, "reason", reason);
+    broadcast(room, text);
+}
+
+static void notify_started(th_room *room)
+{
+    GString *text = begin(room, "turn.started");
+    int active = th_game_active(room->game);
+
+    add_number(text, "turn", th_game_turn(room->game));
+    add_number(text, "began", th_game_clock(room->game)->began.wall_ms);
+    add_number(text, "deadline", deadline_ms(room));
+    add_number(text, "awaited", th_game_roster(room->game)->awaited);
+    add_number(text, "active", active ? active : TH_NEVER);
+    broadcast(room, text);
+}
+
+/* One outcome's events, sorted by who may see them. */
+typedef struct {
+    const th_outcome *outcome;
+    GString *head;       /* the notification, up to its first event */
+    GString *common;     /* the public events, each followed by a comma */
+    GHashTable *secrets; /* seat -> GArray of secret; NULL if there are none */
+    th_views views;
+} delivery;
+
+typedef struct {
+    size_t place; /* where it falls in the public events */
+    const char *json;
+} secret;
+
+static void sort_event(delivery *d, const th_event *event)
+{
+    secret own = {d->common->len, event->json};
+
+    if (!event->audience) {
+        g_string_append_c(g_string_append(d->common, event->json), ',');
+        return;
+    }
+    if (!d->secrets)
+        d->secrets = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    for (guint i = 0; i < event->audience->len; i++) {
+        void *seat = GINT_TO_POINTER(g_array_index(event->audience, int, i));
+        GArray *list = g_hash_table_lookup(d->secrets, seat);
+        if (!list) {
+            list = g_array_new(FALSE, FALSE, sizeof(secret));
+            g_hash_table_insert(d->secrets, seat, list);
+        }
+        g_array_append_val(list, own);
+    }
+}
+
+static void write_events(const delivery *d, const GArray *secrets, GString *out)
+{
+    size_t written = 0;
+
+    g_string_append_len(out, d->head->str, (gssize)d->head->len);
+    for (guint i = 0; secrets && i < secrets->len; i++) {
+        const secret *own = &g_array_index(secrets, secret, i);
+        g_string_append_len(out, d->common->str + written, (gssize)(own->place - written));
+        g_string_append_c(g_string_append(out, own->json), ',');
+        written = own->place;
+    }
+    g_string_append_len(out, d->common->str + written, (gssize)(d->common->len - written));
+    if (secrets || d->common->len > 0)
+        g_string_truncate(out, out->len - 1);
+    g_string_append_c(out, ']');
+}
+
+static void deliver(delivery *d, th_subscription *subscription)
+{
+    const th_outcome *outcome = d->outcome;
+    const GArray *secrets =
+        d->secrets ? g_hash_table_lookup(d->secrets, GINT_TO_POINTER(subscription->seat)) : NULL;
+    bool has_events = secrets || d->common->len > 0;
+    bool involved = has_events || (subscription->seat && subscription->seat == outcome->seat);
+    bool redraw =
+        outcome->redraw == TH_REDRAW_ALL || (outcome->redraw != TH_REDRAW_NONE && involved);
+    uint64_t hash = redraw ? th_views_draw(&d->views, subscription->seat) : subscription->view_hash;
+
+    if (!has_events && !outcome->ended && hash == subscription->view_hash)
+        return;
+    GString *out = outbox(subscription);
+    write_events(d, secrets, out);
+    if (hash != subscription->view_hash)
+        th_views_write(&d->views, add_key(out, "view"));
+    g_string_append(out, "}}\n");
+    subscription->view_hash = hash;
+}
+
+static void notify_events(th_room *room, const th_outcome *outcome)
+{
+    if (outcome->events->len == 0 && outcome->redraw == TH_REDRAW_NONE)
+        return;
+    delivery d = {
+        outcome, begin(room, "game.events"), g_string_new(NULL), NULL, {.game = room->game}};
+    /* An order given in silence concerns one seat, however many follow the game. */
+    bool concerns_all = outcome->events->len > 0 || outcome->redraw == TH_REDRAW_ALL;
+    const GQueue *concerned = concerns_all ? &room->subscriptions : &room->by_seat[outcome->seat];
+
+    add_number(d.head, "turn", outcome->turn);
+    g_string_append(d.head, ",\"events\":[");
+    for (guint i = 0; i < outcome->events->len; i++)
+        sort_event(&d, &g_array_index(outcome->events, th_event, i));
+    for (const GList *link = concerned->head; link; link = link->next)
+        deliver(&d, link->data);
+    g_string_free(d.head, TRUE);
+    g_string_free(d.common, TRUE);
+    g_clear_pointer(&d.secrets, g_hash_table_unref);
+    th_views_clear(&d.views);
+}
+
+static bool has_untold(const th_room *room)
+{
+    return room->views_stale || th_game_roster(room->game)->changed->len > 0;
+}
+
+static void tell_untold(th_room *room)
+{
+    const th_roster *roster = th_game_roster(room->game);
+
+    if (roster->changed->len > 0) {
+        json_auto_t *seats = th_game_take_seat_changes(room->game);
+        GString *text = begin(room, "game.seats");
+        add_number(text, "turn", th_game_turn(room->game));
+        add_number(text, "finished", roster->finished);
+        add_number(text, "awaited", roster->awaited);
+        th_json_append(add_key(text, "seats"), seats);
+        broadcast(room, text);
+    }
+    if (room->views_stale) {
+        g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(th_event));
+        notify_events(room, &(th_outcome){.turn = th_game_turn(room->game),
+                                          .events = none,
+                                          .redraw = TH_REDRAW_ALL});
+    }
+    room->views_stale = false;
+}
+
+void th_notify_outcome(th_room *room, const th_outcome *outcome, const char *kept_as)
+{
+    if (room->subscriptions.length == 0) {
+        json_decref(th_game_take_seat_changes(room->game));
+        return;
+    }
+    if (outcome->ended) {
+        GString *text = begin(room, "turn.ended");
+        add_number(text, "turn", outcome->turn);
+        add_number(text, "at", room->host->now.wall_ms);
+        add_word(text, "reason", outcome->ended);
+        broadcast(room, text);
+    }
+    notify_events(room, outcome);
+    if (outcome->started)
+        notify_started(room);
+    if (outcome->deadline)
+        th_notify_deadline(room, outcome->deadline);
+    if (outcome->redraw >= TH_REDRAW_SOON)
+        room->views_stale = outcome->redraw == TH_REDRAW_SOON;
+    if (outcome->over) {
+        GString *text = begin(room, "game.over");
+        th_json_append(add_key(text, "winners"), th_game_winners(room->game));
+        if (kept_as)
+            add_word(text, "kept_as", kept_as);
+        broadcast(room, text);
+        /* Now, while the game still has the id that its players know. */
+        tell_untold(room);
+    }
+    if (has_untold(room) && !room->in_hushed.data)
+        th_enqueue(&room->host->untold, &room->in_untold, room);
+}
+
+void th_notify_coalesced(th_host *host)
+{
+    int64_t now_ms = host->now.steady_ms;
+
+    while (host->hushed.head &&
+           ((th_room *)host->hushed.head->data)->told_ms + COALESCE_MS <= now_ms) {
+        th_room *room = host->hushed.head->data;
+        th_dequeue(&host->hushed, &room->in_hushed);
+        if (has_untold(room))
+            th_enqueue(&host->untold, &room->in_untold, room);
+    }
+    while (host->untold.head) {
+        th_room *room = host->untold.head->data;
+        th_dequeue(&host->untold, &room->in_untold);
+        tell_untold(room);
+        room->told_ms = now_ms;
+        th_enqueue(&host->hushed, &room->in_hushed, room);
+    }
+}
+
+int64_t th_notify_next_ms(const th_host *host)
+{
+    if (host->untold.head)
+        return host->now.steady_ms;
+    return host->hushed.head ? ((th_room *)host->hushed.head->data)->told_ms + COALESCE_MS
+                             : TH_NEVER;
+}
+
+void th_notify_cancel(th_room *room)
+{
+    th_dequeue(&room->host->untold, &room->in_untold);
+    th_dequeue(&room->host->hushed, &room->in_hushed);
+    room->views_stale = false;
+}
+
+void th_notify_halted(th_room *room)
+{
+    broadcast(room, begin(room, "game.halted"));
+}
+
+void th_notify_reset(th_room *room)
+{
+    g_autoptr(GString) head = add_key(begin(room, "game.reset"), "state");
+
+    for (const GList *link = room->subscriptions.head; link; link = link->next) {
+        th_subscription *subscription = link->data;
+        GString *out = g_string_append(outbox(subscription), head->str);
+        th_room_write_state(room, subscription->seat, subscription, out);
+        g_string_append(out, "}}\n");
+    }
+}

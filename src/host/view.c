@@ -1,0 +1,142 @@
+/* A game as the protocol shows it: views, the state, and history. */
+#include "base/hash.h"
+#include "base/json.h"
+#include "host/internal.h"
+#include "store/journal.h"
+
+/* One page of history stops at either of these, with a "next" to go on from. */
+#define MAX_EVENTS_SCANNED 20000
+#define MAX_PAGE_BYTES (1 << 20)
+
+void th_views_clear(th_views *views)
+{
+    if (views->common) {
+        g_string_free(views->common, TRUE);
+        g_string_free(views->own, TRUE);
+    }
+}
+
+/* Takes object. */
+static void set_members(GString *text, json_t *object)
+{
+    g_string_truncate(text, 0);
+    if (json_object_size(object) > 0) {
+        th_json_append(text, object);
+        g_string_truncate(text, text->len - 1);
+        g_string_erase(text, 0, 1);
+    }
+    json_decref(object);
+}
+
+uint64_t th_views_draw(th_views *views, int seat)
+{
+    if (!views->common) {
+        views->common = g_string_sized_new(512);
+        views->own = g_string_new(NULL);
+        set_members(views->common, th_game_common_view(views->game));
+        views->common_hash = th_hash_text(TH_HASH_START, views->common->str);
+    } else if (seat == views->seat) {
+        return views->hash;
+    }
+    set_members(views->own, th_game_own_view(views->game, seat));
+    views->seat = seat;
+    views->hash = th_hash_text(views->common_hash, views->own->str);
+    return views->hash;
+}
+
+void th_views_write(const th_views *views, GString *out)
+{
+    g_string_append_c(out, '{');
+    g_string_append_len(out, views->common->str, (gssize)views->common->len);
+    if (views->common->len > 0 && views->own->len > 0)
+        g_string_append_c(out, ',');
+    g_string_append_len(out, views->own->str, (gssize)views->own->len);
+    g_string_append_c(out, '}');
+}
+
+json_t *th_room_describe(th_room *room)
+{
+    const th_record *record = &room->record;
+    const th_game *game = room->game;
+    th_time now = th_host_now(room->host);
+
+    if (!game)
+        return json_pack("{ss ss ss sn ss sb sI sn sn sn sI sn si si si sI sn s[]}", "game",
+                         record->id, "title", record->title, "ruleset", record->ruleset, "mode",
+                         "status", "halted", "paused", false, "turn",
+                         (json_int_t)record->progress.turn, "began", "deadline", "left", "now",
+                         (json_int_t)now.wall_ms, "active", "finished", 0, "awaited", 0, "free", 0,
+                         "seq", (json_int_t)record->progress.seq, "winners", "seats");
+
+    const th_spec *spec = th_game_spec(game);
+    const th_clock *clock = th_game_clock(game);
+    const th_roster *roster = th_game_roster(game);
+    return json_pack(
+        "{ss ss ss ss ss sb sI so so so sI so si si si sI so? so}", "game", record->id, "title",
+        th_get_text(spec->entry, "title"), "ruleset", spec->ruleset->name, "mode",
+        th_mode_names[spec->mode], "status", th_status_names[th_game_status(game)], "paused",
+        clock->paused, "turn", (json_int_t)th_game_turn(game), "began",
+        th_json_optional(clock->began.wall_ms, 0), "deadline",
+        th_json_optional(th_alarm_wall_ms(th_clock_deadline(clock), now), TH_NEVER), "left",
+        th_json_optional(MAX(th_clock_left_ms(clock, now), 0), TH_NEVER), "now",
+        (json_int_t)now.wall_ms, "active", th_json_optional(th_game_active(game), 0), "finished",
+        roster->finished, "awaited", roster->awaited, "free", th_game_free_seats(game), "seq",
+        (json_int_t)th_game_seq(game), "winners", json_deep_copy(th_game_winners(game)), "seats",
+        th_roster_show(roster));
+}
+
+void th_room_write_state(th_room *room, int seat, th_subscription *subscription, GString *out)
+{
+    g_auto(th_views) views = {.game = room->game};
+    json_auto_t *state = th_room_describe(room);
+
+    json_object_set_new(state, "seat", th_json_optional(seat, 0));
+    th_json_append(out, state);
+    g_string_truncate(out, out->len - 1);
+    g_string_append(out, ",\"view\":");
+    if (room->game) {
+        uint64_t hash = th_views_draw(&views, seat);
+        if (subscription && subscription->seat == seat)
+            subscription->view_hash = hash;
+        th_views_write(&views, out);
+    } else {
+        g_string_append(out, "{}");
+    }
+    g_string_append_c(out, '}');
+}
+
+typedef struct {
+    GString *out;
+    size_t most_bytes;
+    int wanted, found, scanned;
+    int64_t last, next;
+} page;
+
+static bool add_to_page(int64_t seq, const char *body, bool visible, void *context)
+{
+    page *p = context;
+
+    if (p->scanned++ == MAX_EVENTS_SCANNED ||
+        (visible && (p->found == p->wanted || p->out->len > p->most_bytes))) {
+        p->next = p->last;
+        return false;
+    }
+    if (visible) {
+        g_string_append(p->out, p->found++ ? "," : "");
+        g_string_append(p->out, body);
+    }
+    p->last = seq;
+    return true;
+}
+
+void th_room_write_history(th_room *room, int seat, int64_t after, int limit, GString *out)
+{
+    page p = {
+        .out = out, .most_bytes = out->len + MAX_PAGE_BYTES, .wanted = limit, .next = TH_NEVER};
+
+    g_string_append(out, "{\"events\":[");
+    th_store_read_events(room->host->world.store, room->record.key, after, seat, add_to_page, &p);
+    g_string_append(out, "],\"next\":");
+    th_json_append_integer(out, p.next);
+    g_string_append_c(out, '}');
+}
