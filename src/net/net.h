@@ -1,0 +1,60 @@
+/* Listeners and connections that carry one message a line. Knows nothing of what they mean. */
+#pragma once
+
+#include "base/error.h"
+#include "base/log.h"
+
+#include <event2/event.h>
+#include <openssl/ssl.h>
+
+typedef struct th_net th_net;
+typedef struct th_connection th_connection;
+
+/* `user` is what open returned. None is called from within a th_connection function. */
+typedef struct th_net_handler {
+    /* address is the peer's, with IPv6 cut to its /64; NULL on a Unix socket. */
+    void *(*open)(void *context, th_connection *connection, const char *address);
+    /* The line to send a peer that is turned away, for g_free. */
+    char *(*refusal)(const char *why);
+    bool (*is_busy)(void *user); /* then nothing is delivered until th_connection_resume */
+    void (*message)(void *user, const char *text, size_t length);
+    void (*overflow)(void *user, size_t limit); /* a message is too long; no more will come */
+    void (*finished)(void *user);               /* the peer has sent all that it will */
+    void (*closed)(void *user);                 /* the last call */
+    void *context;
+} th_net_handler;
+
+/* For TCP; 0 is no limit. */
+typedef struct th_net_limits {
+    size_t message_size, unsent_output;
+    int connections, connections_per_address;
+} th_net_limits;
+
+/* A message on a Unix socket may be a whole save. */
+#define TH_MAX_LOCAL_MESSAGE ((size_t)256 << 20)
+
+th_net *th_net_new(struct event_base *base, th_net_handler handler, th_net_limits limits,
+                   th_logger log);
+
+/* Drops every connection that is left. */
+void th_net_free(th_net *net);
+
+/* address is numeric, or NULL for every interface. Takes tls, which may be NULL. Returns the
+ * port, which is the system's choice if port is 0; or -1. */
+int th_net_listen(th_net *net, const char *address, int port, SSL_CTX *tls, th_error *error);
+
+/* Replaces any socket at path, and removes its own at the end. */
+bool th_net_listen_local(th_net *net, const char *path, th_error *error);
+
+void th_net_stop_listening(th_net *net);
+size_t th_net_connection_count(const th_net *net);
+
+/* Drops the connection instead, if the peer has left too much unread. */
+void th_connection_send(th_connection *connection, const char *bytes, size_t length);
+
+/* Closes once what was sent has gone, or after a few seconds. */
+void th_connection_close(th_connection *connection);
+void th_connection_resume(th_connection *connection);
+
+/* Binds or connects a Unix socket, also where path is too long for its address. As bind(2). */
+int th_local_socket_attach(int socket, const char *path, bool as_listener);

@@ -1,0 +1,15 @@
+/* Certificates, for listeners. */
+#pragma once
+
+#include "base/error.h"
+
+#include <openssl/ssl.h>
+
+/* TLS 1.2 and later, from PEM files, which may be one and the same. The first may hold a chain. */
+SSL_CTX *th_tls_load(const char *certificate, const char *key, th_error *error);
+
+/* Writes a new key and a certificate signed by it into one file, unless that exists. */
+bool th_tls_make_self_signed(const char *path, th_error *error);
+
+/* The certificate's SHA-256, as "AB:CD:...", for g_free. */
+char *th_tls_fingerprint(SSL_CTX *tls);

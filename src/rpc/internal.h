@@ -1,0 +1,82 @@
+/* The inside of the server and its sessions, for the files of this folder. */
+#pragma once
+
+#include "base/bucket.h"
+#include "base/queue.h"
+#include "base/workers.h"
+#include "rpc/method.h"
+#include "rpc/outbox.h"
+#include "store/players.h"
+
+typedef struct th_identity {
+    int64_t player; /* 0 until signed in */
+    char *name;
+    char *token; /* its hash */
+    bool admin;
+} th_identity;
+
+struct th_session {
+    th_server *server;
+    th_link link;
+    char *address; /* NULL on the admin socket */
+    th_identity who;
+    GHashTable *following; /* &key -> th_subscription */
+    th_bucket requests;
+    int64_t stranger_since_ms;
+
+    th_outbox outbox;
+    json_t *message; /* in hand, while a job keeps it from being finished */
+    size_t next;     /* the request of it that is being served */
+    th_job *job;
+    bool closing, closed;
+
+    /* What this pass has changed, to be undone if its commit fails. */
+    bool who_changed;
+    th_identity who_before;
+    GArray *undo;
+
+    GList in_all, in_dirty, in_strangers;
+};
+
+struct th_server {
+    th_world world;
+    th_host *host;
+    GHashTable *methods;
+    GQueue sessions, dirty;
+    GQueue strangers; /* sessions that have yet to sign in, the longest waiting first */
+    th_workers *workers;
+    th_buckets *signups, *chat, *game_guesses;
+    th_buckets *failures_by_address, *failures_by_name, *failures_by_both;
+    GString *result;
+    json_t *listeners;
+    int64_t started_ms;
+};
+
+/* session.c */
+void th_session_touch(th_session *session);
+GString *th_session_notes(void *session);
+
+/* Ends the pass for a session that it touched. */
+void th_session_flush(th_session *session, bool committed);
+
+/* Says why, and closes. */
+void th_session_dismiss(th_session *session, th_reason reason, const char *why);
+
+/* Goes on with the message in hand, now that its job is done. */
+void th_session_continue(th_session *session);
+
+/* identity.c: a NULL player signs out. Another player than before drops all subscriptions. */
+void th_session_sign_in(th_session *session, const th_player *player, const char *token);
+th_subscription *th_session_following(const th_session *session, int64_t key);
+
+/* From a player's seat, or with 0 as a spectator. */
+th_subscription *th_session_follow(th_session *session, int64_t key, int64_t player);
+void th_session_unfollow(th_session *session, int64_t key);
+void th_session_settle_identity(th_session *session, bool committed);
+
+/* Signs out all of a player's sessions. */
+void th_server_sign_out(th_server *server, int64_t player);
+
+/* Ends one token, or all but one (or NULL), and signs out the sessions that are on them. */
+void th_server_end_token(th_server *server, int64_t player, const char *token);
+void th_server_end_other_tokens(th_server *server, int64_t player, const char *token);

@@ -1,0 +1,141 @@
+#include "rpc/outbox.h"
+
+#include "base/json.h"
+
+/* A buffer that has grown past this is given back when it is empty. */
+#define KEPT_BYTES 4096
+
+#define UNAVAILABLE                                                                                \
+    ",\"error\":{\"code\":10,\"message\":\"The server cannot write to its disk just now; try "     \
+    "again shortly.\",\"data\":{\"reason\":\"unavailable\"}}}"
+
+static void draft_init(th_draft *draft)
+{
+    *draft = (th_draft){g_string_new(NULL), g_string_new(NULL)};
+}
+
+static void draft_clear(th_draft *draft)
+{
+    g_string_free(draft->text, TRUE);
+    g_string_free(draft->fallback, TRUE);
+}
+
+static void draft_empty(th_draft *draft)
+{
+    if (MAX(draft->text->allocated_len, draft->fallback->allocated_len) > KEPT_BYTES) {
+        draft_clear(draft);
+        draft_init(draft);
+    }
+    g_string_truncate(draft->text, 0);
+    g_string_truncate(draft->fallback, 0);
+}
+
+static void draft_add(th_draft *draft, const char *text)
+{
+    g_string_append(draft->text, text);
+    g_string_append(draft->fallback, text);
+}
+
+static void draft_move(th_draft *to, th_draft *from)
+{
+    g_string_append_len(to->text, from->text->str, (gssize)from->text->len);
+    g_string_append_len(to->fallback, from->fallback->str, (gssize)from->fallback->len);
+    draft_empty(from);
+}
+
+/* For a batch that spans passes: whichever version is true now is so for good. */
+static void draft_settle(th_draft *draft, bool committed)
+{
+    if (committed)
+        g_string_assign(draft->fallback, draft->text->str);
+    else
+        g_string_assign(draft->text, draft->fallback->str);
+}
+
+void th_outbox_init(th_outbox *outbox)
+{
+    draft_init(&outbox->ready);
+    draft_init(&outbox->answers);
+    draft_init(&outbox->notes);
+    outbox->in_message = false;
+}
+
+void th_outbox_clear(th_outbox *outbox)
+{
+    draft_clear(&outbox->ready);
+    draft_clear(&outbox->answers);
+    draft_clear(&outbox->notes);
+}
+
+void th_outbox_begin(th_outbox *outbox)
+{
+    outbox->in_message = true;
+}
+
+void th_outbox_end(th_outbox *outbox, bool batch)
+{
+    if (outbox->answers.text->len > 0) {
+        draft_add(&outbox->ready, batch ? "[" : "");
+        draft_move(&outbox->ready, &outbox->answers);
+        draft_add(&outbox->ready, batch ? "]\n" : "\n");
+    }
+    draft_move(&outbox->ready, &outbox->notes);
+    outbox->in_message = false;
+}
+
+static GString *write_head(GString *out, const char *id)
+{
+    return g_string_append(g_string_append(out, "{\"jsonrpc\":\"2.0\",\"id\":"), id);
+}
+
+static GString *begin_answer(th_outbox *outbox, const char *id)
+{
+    draft_add(&outbox->answers, outbox->answers.text->len > 0 ? "," : "");
+    g_string_append(write_head(outbox->answers.fallback, id), UNAVAILABLE);
+    return outbox->answers.text;
+}
+
+void th_outbox_answer(th_outbox *outbox, const char *id, const GString *result)
+{
+    GString *out = g_string_append(write_head(begin_answer(outbox, id), id), ",\"result\":");
+
+    g_string_append(out, result->len > 0 ? result->str : "{}");
+    g_string_append_c(out, '}');
+}
+
+void th_write_error(GString *out, const char *id, const th_error *error)
+{
+    json_t *data = json_pack("{ss}", "reason", th_reason_word(error->reason));
+    json_auto_t *body =
+        json_pack("{si ss so}", "code", error->reason, "message", error->message, "data", data);
+
+    if (error->reason == TH_STALE_TURN || error->reason == TH_RATE_LIMITED)
+        json_object_set_new(data, error->reason == TH_STALE_TURN ? "turn" : "retry_after_ms",
+                            json_integer(error->detail));
+    th_json_append(g_string_append(write_head(out, id), ",\"error\":"), body);
+    g_string_append_c(out, '}');
+}
+
+void th_outbox_refuse(th_outbox *outbox, const char *id, const th_error *error)
+{
+    th_write_error(begin_answer(outbox, id), id, error);
+}
+
+GString *th_outbox_notes(th_outbox *outbox)
+{
+    return outbox->in_message ? outbox->notes.text : outbox->ready.text;
+}
+
+const GString *th_outbox_settle(th_outbox *outbox, bool committed)
+{
+    if (outbox->in_message) {
+        draft_settle(&outbox->answers, committed);
+        draft_settle(&outbox->notes, committed);
+    }
+    return committed ? outbox->ready.text : outbox->ready.fallback;
+}
+
+void th_outbox_sent(th_outbox *outbox)
+{
+    draft_empty(&outbox->ready);
+}

@@ -1,0 +1,37 @@
+/* What has been said to one client and not yet sent. Each answer is written twice: as it is, and
+ * as the "unavailable" that takes its place if the commit behind it fails. */
+#pragma once
+
+#include "base/error.h"
+
+#include <glib.h>
+
+typedef struct th_draft {
+    GString *text, *fallback;
+} th_draft;
+
+typedef struct th_outbox {
+    th_draft ready;
+    th_draft answers, notes; /* of the message in hand, and the notifications held behind it */
+    bool in_message;
+} th_outbox;
+
+void th_outbox_init(th_outbox *outbox);
+void th_outbox_clear(th_outbox *outbox);
+
+/* Between these two, notifications are held back, so that they follow the answers. */
+void th_outbox_begin(th_outbox *outbox);
+void th_outbox_end(th_outbox *outbox, bool batch);
+
+/* id is JSON text. */
+void th_outbox_answer(th_outbox *outbox, const char *id, const GString *result);
+void th_outbox_refuse(th_outbox *outbox, const char *id, const th_error *error);
+
+/* Where to append a notification and a line end. */
+GString *th_outbox_notes(th_outbox *outbox);
+
+/* Ends the pass. Returns what to send, which th_outbox_sent then drops. */
+const GString *th_outbox_settle(th_outbox *outbox, bool committed);
+void th_outbox_sent(th_outbox *outbox);
+
+void th_write_error(GString *out, const char *id, const th_error *error);

@@ -1,0 +1,119 @@
+#include "rpc/internal.h"
+#include "rpc/password.h"
+
+/* The tries that an address keeps at a name which others are guessing at. */
+#define TRIES_UNDER_ATTACK 3
+
+static th_buckets *hourly(int count)
+{
+    return th_buckets_new((th_rate){count, TH_HOUR_MS});
+}
+
+th_server *th_server_new(const th_world *world, th_error *error)
+{
+    static const th_method *const tables[] = {th_auth_methods, th_lobby_methods,
+                                              th_play_methods, th_admin_methods,
+                                              th_save_methods, th_account_methods};
+    const th_limits *limits = &world->config->limits;
+    th_host *host = th_host_new(world, error);
+
+    if (!host)
+        return NULL;
+    th_server *server = g_new(th_server, 1);
+    *server = (th_server){
+        .world = *world,
+        .host = host,
+        .methods = g_hash_table_new(g_str_hash, g_str_equal),
+        .workers = th_workers_new(th_job_work, world->wake, world->context),
+        .signups = hourly(limits->signups_per_hour),
+        .chat = th_buckets_new((th_rate){limits->chat_per_minute, TH_MINUTE_MS}),
+        .game_guesses = hourly(limits->failed_logins_per_hour),
+        .failures_by_address = hourly(limits->failed_logins_per_hour),
+        .failures_by_name = hourly(limits->failed_logins_per_hour),
+        .failures_by_both = hourly(TRIES_UNDER_ATTACK),
+        .result = g_string_new(NULL),
+        .listeners = json_array(),
+        .started_ms = th_host_now(host).wall_ms,
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        for (const th_method *method = tables[i]; method->name; method++)
+            g_hash_table_insert(server->methods, (char *)method->name, (th_method *)method);
+    }
+    return server;
+}
+
+void th_server_free(th_server *server)
+{
+    th_buckets *buckets[] = {server->signups,          server->chat,
+                             server->game_guesses,     server->failures_by_address,
+                             server->failures_by_name, server->failures_by_both};
+
+    g_assert(server->sessions.length == 0);
+    th_workers_free(server->workers, th_job_free);
+    for (size_t i = 0; i < G_N_ELEMENTS(buckets); i++)
+        th_buckets_free(buckets[i]);
+    th_host_free(server->host);
+    g_hash_table_unref(server->methods);
+    g_string_free(server->result, TRUE);
+    json_decref(server->listeners);
+    g_free(server);
+}
+
+void th_server_add_listener(th_server *server, json_t *listener)
+{
+    json_array_append_new(server->listeners, listener);
+}
+
+static int64_t next_dismissal_ms(const th_server *server)
+{
+    const th_session *oldest = server->strangers.head ? server->strangers.head->data : NULL;
+    int64_t allowed_ms = server->world.config->limits.sign_in_time_ms;
+
+    return oldest && allowed_ms ? oldest->stranger_since_ms + allowed_ms : TH_NEVER;
+}
+
+static void flush(th_server *server, bool committed)
+{
+    while (server->dirty.head)
+        th_session_flush(server->dirty.head->data, committed);
+}
+
+void th_server_pass(th_server *server)
+{
+    for (th_job *job; (job = th_workers_collect(server->workers));) {
+        if (job->session)
+            th_session_continue(job->session);
+        th_job_free(job);
+    }
+    while (next_dismissal_ms(server) <= th_host_now(server->host).steady_ms) {
+        th_session *session = server->strangers.head->data;
+        th_dequeue(&server->strangers, &session->in_strangers);
+        if (!session->job)
+            th_session_dismiss(session, TH_UNAUTHENTICATED,
+                               "You took too long to sign in; connect again.");
+        else
+            th_session_sign_in(session, NULL, NULL);
+    }
+    th_host_work(server->host);
+    flush(server, th_host_commit(server->host));
+}
+
+int64_t th_server_idle_us(th_server *server)
+{
+    int64_t idle_us = server->dirty.head ? 0 : th_host_idle_us(server->host);
+    int64_t dismissal_ms = next_dismissal_ms(server);
+
+    if (dismissal_ms == TH_NEVER)
+        return idle_us;
+    int64_t wait_us = (dismissal_ms - th_host_now(server->host).steady_ms) * 1000;
+    return CLAMP(wait_us, 0, idle_us);
+}
+
+void th_server_stop(th_server *server)
+{
+    th_server_pass(server);
+    th_host_stop(server->host);
+    for (GList *link = server->sessions.head; link; link = link->next)
+        th_session_finish(link->data);
+    flush(server, true);
+}

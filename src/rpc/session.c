@@ -1,0 +1,216 @@
+/* One client's messages, in order: parsed, served and answered. */
+#include "base/json.h"
+#include "rpc/internal.h"
+#include "rpc/password.h"
+
+/* A client may send this many seconds' worth of requests at once. */
+#define BURST_SECONDS 2
+
+th_session *th_session_new(th_server *server, th_link link, const char *address)
+{
+    th_session *session = g_new0(th_session, 1);
+
+    session->server = server;
+    session->link = link;
+    session->address = g_strdup(address);
+    session->following = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    th_outbox_init(&session->outbox);
+    th_enqueue(&server->sessions, &session->in_all, session);
+    th_session_sign_in(session, NULL, NULL);
+    th_session_settle_identity(session, true);
+    return session;
+}
+
+void th_session_free(th_session *session)
+{
+    th_server *server = session->server;
+
+    th_session_sign_in(session, NULL, NULL);
+    th_session_settle_identity(session, true);
+    if (session->job)
+        session->job->session = NULL;
+    th_dequeue(&server->sessions, &session->in_all);
+    th_dequeue(&server->dirty, &session->in_dirty);
+    th_dequeue(&server->strangers, &session->in_strangers);
+    th_outbox_clear(&session->outbox);
+    g_hash_table_unref(session->following);
+    json_decref(session->message);
+    g_free(session->address);
+    g_free(session);
+}
+
+void th_session_touch(th_session *session)
+{
+    th_enqueue(&session->server->dirty, &session->in_dirty, session);
+}
+
+GString *th_session_notes(void *session)
+{
+    th_session_touch(session);
+    return th_outbox_notes(&((th_session *)session)->outbox);
+}
+
+void th_session_flush(th_session *session, bool committed)
+{
+    th_session_settle_identity(session, committed);
+    th_dequeue(&session->server->dirty, &session->in_dirty);
+
+    const GString *out = th_outbox_settle(&session->outbox, committed);
+    if (out->len > 0 && !session->closed)
+        session->link.send(session->link.context, out->str, out->len);
+    th_outbox_sent(&session->outbox);
+    if (session->closing && !session->closed) {
+        session->closed = true;
+        session->link.close(session->link.context);
+    }
+}
+
+bool th_session_is_busy(const th_session *session)
+{
+    return session->job || session->closing;
+}
+
+void th_session_finish(th_session *session)
+{
+    session->closing = true;
+    th_session_touch(session);
+}
+
+static void refuse_message(th_session *session, const th_error *error)
+{
+    th_outbox_begin(&session->outbox);
+    th_outbox_refuse(&session->outbox, "null", error);
+    th_outbox_end(&session->outbox, false);
+}
+
+void th_session_dismiss(th_session *session, th_reason reason, const char *why)
+{
+    th_error error;
+
+    th_fail(&error, reason, "%s", why);
+    refuse_message(session, &error);
+    th_session_finish(session);
+}
+
+void th_session_overflow(th_session *session, size_t limit)
+{
+    g_autofree char *why = g_strdup_printf("A message is at most %zu bytes.", limit);
+
+    th_session_dismiss(session, TH_TOO_LARGE, why);
+}
+
+char *th_refusal_line(const char *why)
+{
+    GString *line = g_string_new(NULL);
+    th_error error;
+
+    th_fail(&error, TH_RATE_LIMITED, "%s", why);
+    error.detail = 5 * TH_SECOND_MS;
+    th_write_error(line, "null", &error);
+    return g_string_free(g_string_append_c(line, '\n'), FALSE);
+}
+
+static bool charge(th_call *call)
+{
+    th_session *session = call->session;
+    th_rate rate = {call->server->world.config->limits.requests_per_second * BURST_SECONDS,
+                    BURST_SECONDS * TH_SECOND_MS};
+    int64_t wait_ms = session->address ? th_bucket_take(&session->requests, rate,
+                                                        th_host_now(call->server->host).steady_ms)
+                                       : 0;
+
+    return wait_ms == 0 || th_call_wait(call, wait_ms, "requests");
+}
+
+/* Answers one request, unless it has no id or must wait for a job. */
+static void serve(th_session *session, const json_t *request, th_job *done)
+{
+    th_server *server = session->server;
+    th_call call = {.server = server,
+                    .session = session,
+                    .result = g_string_truncate(server->result, 0),
+                    .job = done};
+    const json_t *id = json_object_get(request, "id");
+    bool fit_id = !id || json_is_null(id) || json_is_string(id) || json_is_number(id);
+    bool succeeded;
+
+    if (!fit_id)
+        succeeded =
+            th_fail(&call.error, TH_INVALID_REQUEST, "\"id\" must be a string or a number.");
+    else
+        succeeded = (done || charge(&call)) && th_call_run(&call, request);
+    if (call.job != done) {
+        session->job = call.job;
+        return;
+    }
+    if (!id && (succeeded || call.error.reason != TH_INVALID_REQUEST))
+        return;
+    g_autofree char *id_text = id && fit_id ? th_json_text(id) : g_strdup("null");
+    if (succeeded)
+        th_outbox_answer(&session->outbox, id_text, call.result);
+    else
+        th_outbox_refuse(&session->outbox, id_text, &call.error);
+}
+
+static void serve_message(th_session *session, th_job *done)
+{
+    bool batch = json_is_array(session->message);
+
+    th_session_touch(session);
+    for (; session->next < (batch ? json_array_size(session->message) : 1); session->next++) {
+        serve(session, batch ? json_array_get(session->message, session->next) : session->message,
+              g_steal_pointer(&done));
+        if (session->job)
+            return;
+    }
+    th_outbox_end(&session->outbox, batch);
+    g_clear_pointer(&session->message, json_decref);
+}
+
+void th_session_continue(th_session *session)
+{
+    serve_message(session, g_steal_pointer(&session->job));
+    if (!session->job)
+        session->link.resume(session->link.context);
+}
+
+static json_t *parse(const th_session *session, const char *text, size_t length, th_error *error)
+{
+    const th_limits *limits = &session->server->world.config->limits;
+    json_error_t problem;
+
+    if (session->address && limits->json_depth &&
+        th_json_is_deeper(text, length, limits->json_depth)) {
+        th_fail(error, TH_TOO_LARGE, "A message nests at most %d deep.", limits->json_depth);
+        return NULL;
+    }
+    json_auto_t *message =
+        json_loadb(text, length, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &problem);
+    if (!message)
+        th_fail(error, TH_PARSE_ERROR, "That is not JSON: %s, at byte %d.", problem.text,
+                problem.position);
+    else if (json_is_array(message) && json_array_size(message) == 0)
+        th_fail(error, TH_INVALID_REQUEST, "A batch holds at least one request.");
+    else if (session->address && limits->batch_length &&
+             json_array_size(message) > (size_t)limits->batch_length)
+        th_fail(error, TH_TOO_LARGE, "A batch holds at most %d requests.", limits->batch_length);
+    else
+        return json_incref(message);
+    return NULL;
+}
+
+void th_session_receive(th_session *session, const char *message, size_t length)
+{
+    th_call call = {.server = session->server, .session = session};
+
+    session->message = parse(session, message, length, &call.error);
+    session->next = 0;
+    if (session->message) {
+        th_outbox_begin(&session->outbox);
+        serve_message(session, NULL);
+    } else {
+        charge(&call);
+        th_session_touch(session);
+        refuse_message(session, &call.error);
+    }
+}
