@@ -1,0 +1,92 @@
+AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/src/include -DSYSCONFDIR='"$(sysconfdir)"' \
+	$(DEPS_CFLAGS)
+# Tables leave out the members that are zero.
+AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes \
+	-Wmissing-prototypes -Wno-missing-field-initializers
+ARFLAGS = cr
+LDADD = libturnhost.a $(DEPS_LIBS)
+
+noinst_LIBRARIES = libturnhost.a
+libturnhost_a_SOURCES = \
+	src/base/bucket.c src/base/bucket.h src/base/check.c src/base/check.h \
+	src/base/duration.c src/base/duration.h src/base/error.c src/base/error.h \
+	src/base/hash.h src/base/json.c src/base/json.h src/base/log.c src/base/log.h \
+	src/base/queue.h src/base/random.c src/base/random.h src/base/record.c src/base/secret.c \
+	src/base/secret.h src/base/settings.c src/base/text.c src/base/text.h src/base/time.h \
+	src/base/workers.c src/base/workers.h src/base/zone.c src/base/zone.h \
+	src/config/config.c src/config/config.h src/config/file.c src/config/file.h \
+	src/config/source.c src/config/source.h src/game/actors.c src/game/bot.c \
+	src/game/clock.c src/game/clock.h src/game/context.c src/game/cycle.c src/game/game.c \
+	src/game/game.h src/game/input.c src/game/input.h src/game/internal.h src/game/orders.c \
+	src/game/query.c src/game/roster.c src/game/roster.h src/game/roster_save.c \
+	src/game/snapshot.c src/game/spec.c src/game/spec.h src/host/alarms.c src/host/alarms.h \
+	src/host/entries.c src/host/host.c src/host/host.h src/host/internal.h \
+	src/host/journal.c src/host/journal.h src/host/lifecycle.c src/host/notify.c \
+	src/host/room.c src/host/room.h src/host/saves.c src/host/saves.h \
+	src/host/subscription.c src/host/sweep.c src/host/view.c src/include/turnhost/ruleset.h \
+	src/include/turnhost/settings.h src/include/turnhost/timer.h src/net/connection.c \
+	src/net/internal.h src/net/listener.c src/net/net.h src/net/tls.c src/net/tls.h \
+	src/rpc/accounts.c src/rpc/admin.c src/rpc/auth.c src/rpc/call.c src/rpc/identity.c \
+	src/rpc/internal.h src/rpc/lobby.c src/rpc/method.h src/rpc/outbox.c src/rpc/outbox.h \
+	src/rpc/password.c src/rpc/password.h src/rpc/play.c src/rpc/saves.c src/rpc/server.c \
+	src/rpc/server.h src/rpc/session.c src/rules/arena/arena.c src/rules/arena/arena.h \
+	src/rules/arena/bot.c src/rules/arena/fighters.c src/rules/arena/internal.h \
+	src/rules/arena/moves.c src/rules/arena/orders.c src/rules/catalog.c src/rules/catalog.h \
+	src/sched/change.c src/sched/heap.c src/sched/internal.h src/sched/save.c \
+	src/sched/sched.c src/sched/sched.h src/sched/script.c src/sched/script.h \
+	src/store/games.c src/store/games.h src/store/internal.h src/store/journal.c \
+	src/store/journal.h src/store/players.c src/store/players.h src/store/schema.c \
+	src/store/store.c src/store/store.h src/timer/basic.c src/timer/calendar.c \
+	src/timer/players_finished.c src/timer/schedule.c src/timer/schedule.h \
+	src/timer/schedule_read.c src/timer/threshold.c src/timer/timers.h
+
+sbin_PROGRAMS = turnhostd
+turnhostd_SOURCES = \
+	src/daemon/daemon.h src/daemon/listen.c src/daemon/loop.c src/daemon/main.c \
+	src/daemon/state_dir.c
+
+bin_PROGRAMS = turnhostctl
+turnhostctl_SOURCES = \
+	src/ctl/accounts.c src/ctl/calendar.c src/ctl/client.c src/ctl/ctl.h src/ctl/forecast.c \
+	src/ctl/games.c src/ctl/input.c src/ctl/main.c src/ctl/output.c src/ctl/saves.c
+
+dist_man_MANS =
+
+dist_pkgdata_DATA = \
+	conf/lan.conf conf/persistent.conf
+
+SYSTEM_TESTS = \
+	tests/system/test_accounts.py tests/system/test_kills.py tests/system/test_play.py \
+	tests/system/test_protocol.py tests/system/test_storage.py
+
+TESTS = $(SYSTEM_TESTS) tests/unit/unit
+TEST_EXTENSIONS = .py
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/.aux/tap-driver.sh
+PY_LOG_DRIVER = $(LOG_DRIVER)
+PY_LOG_COMPILER = $(PYTHON) -B $(srcdir)/tests/system/tap.py
+AM_TESTS_ENVIRONMENT = export TURNHOST_SOURCE='$(abs_srcdir)' TURNHOST_BUILD='$(abs_builddir)';
+
+if HAVE_CHECK
+check_PROGRAMS = tests/unit/unit
+tests_unit_unit_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
+tests_unit_unit_LDADD = $(LDADD) $(CHECK_LIBS)
+tests_unit_unit_SOURCES = \
+	tests/unit/main.c
+else
+tests/unit/unit:
+	@echo 'The tests need Check: install it, and run configure again.' >&2; exit 1
+endif
+
+EXTRA_PROGRAMS = tests/bench/bench
+tests_bench_bench_SOURCES = \
+	tests/bench/bench.c
+CLEANFILES = $(EXTRA_PROGRAMS)
+
+.PHONY: bench
+bench: all tests/bench/bench$(EXEEXT)
+	$(AM_TESTS_ENVIRONMENT) PYTHONPATH='$(srcdir)/tests/system' \
+		$(PYTHON) -B $(srcdir)/tests/bench/bench.py
+
+EXTRA_DIST = bootstrap $(SYSTEM_TESTS) \
+	tests/cases/calendar.json tests/cases/scheduler.json tests/system/harness.py \
+	tests/system/tap.py

@@ -1,0 +1,27 @@
+AC_PREREQ([2.69])
+AC_INIT([turnhost], [0.1.0])
+AC_CONFIG_SRCDIR([src/daemon/main.c])
+AC_CONFIG_AUX_DIR([.aux])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_PROG_AWK
+AC_SYS_LARGEFILE
+
+PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.68 jansson >= 2.13 libconfig >= 1.5 libevent >= 2.1 dnl
+libevent_openssl openssl >= 3.0 sqlite3 >= 3.31 libargon2])
+AC_CHECK_HEADERS([sys/timerfd.h])
+AC_CHECK_FUNCS([malloc_trim])
+
+dnl Only the tests need these.
+PKG_CHECK_MODULES([CHECK], [check >= 0.12], [have_check=yes], [have_check=no])
+AC_PATH_PROG([PYTHON], [python3], [python3])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

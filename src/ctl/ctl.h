@@ -1,0 +1,72 @@
+/* turnhostctl(1). A command declares its words, arguments and options; run gets them checked. */
+#pragma once
+
+#include "base/check.h"
+#include "config/config.h"
+
+typedef struct th_ctl {
+    char *config, *state_dir;
+    gboolean json, off;
+    char *as, *after, *count, *status;
+    char *order, *ties, *threshold, *round_speed, *seed, *script;
+    char **args; /* after the command's own words */
+    const struct th_command *command;
+    th_error error; /* if its reason is TH_OK after a failure, that has been reported already */
+} th_ctl;
+
+typedef struct th_command {
+    const char *name; /* one word or two */
+    const char *usage;
+    const char *summary;
+    int least, most;     /* arguments */
+    const char *options; /* those beyond the common ones, each between spaces */
+    bool (*run)(th_ctl *ctl);
+    const char *method; /* for a function that serves several commands */
+} th_command;
+
+/* Each ends with a row that has no name. */
+extern const th_command th_game_commands[], th_save_commands[], th_account_commands[];
+extern const th_command th_forecast_commands[], th_calendar_commands[];
+
+/* client.c: calls the daemon. Takes params. NULL on failure. */
+json_t *th_ctl_call(th_ctl *ctl, const char *method, json_t *params);
+
+/* Follows "next" through every page, and returns all that was listed under key. */
+json_t *th_ctl_call_pages(th_ctl *ctl, const char *method, json_t *params, const char *key);
+
+/* input.c: a file in the state directory, for g_free; or NULL. */
+char *th_ctl_state_path(th_ctl *ctl, const char *name);
+
+/* The checked entry of a game or preset in the config. */
+json_t *th_ctl_find_entry(th_ctl *ctl, const char *name);
+
+/* "-" is standard input. */
+json_t *th_ctl_read_json(th_ctl *ctl, const char *path);
+
+/* Leaves value alone if text is NULL. */
+bool th_ctl_number(th_ctl *ctl, const char *what, const char *text, int64_t min, int64_t max,
+                   int64_t *value);
+
+/* Prints the mistakes, if there are any, and then returns false. */
+bool th_ctl_passed(th_check *check);
+
+/* output.c: prints result as JSON, or else through show. Takes it. False if it is NULL. */
+bool th_ctl_print(const th_ctl *ctl, json_t *result, void (*show)(const json_t *result));
+void th_print_json(const json_t *value);
+
+/* Columns that are as wide as their widest cell. */
+typedef GPtrArray th_table;
+th_table *th_table_new(void);
+
+/* The cells are parted by tabs. */
+void th_table_add(th_table *table, const char *format, ...) TH_PRINTF(2, 3);
+
+/* Frees the table. */
+void th_table_print(th_table *table);
+
+/* For g_free: a Unix time in a zone (NULL for the local one), and a duration to the second. */
+char *th_format_time(int64_t unix_ms, GTimeZone *zone);
+char *th_format_span(int64_t ms);
+
+/* games.c: one game, as admin.show gives it. */
+void th_show_game(const json_t *game);

@@ -1,0 +1,151 @@
+/* Seeing the server, and steering its games. */
+#include "ctl/ctl.h"
+
+static void show_status(const json_t *status)
+{
+    const json_t *games = json_object_get(status, "games");
+    g_autofree char *up =
+        th_format_span(th_get_integer(status, "now") - th_get_integer(status, "started"));
+    th_table *table = th_table_new();
+    size_t index;
+    json_t *listener;
+
+    th_table_add(table, "server\t%s (turnhost %s), up %s", th_get_text(status, "name"),
+                 th_get_text(status, "version"), up);
+    if (th_get_boolean(status, "writable"))
+        th_table_add(table, "games\t%d running, %d waiting, %d over, %d halted; %d in memory",
+                     (int)th_get_integer(games, "running"), (int)th_get_integer(games, "waiting"),
+                     (int)th_get_integer(games, "over"), (int)th_get_integer(games, "halted"),
+                     (int)th_get_integer(status, "loaded"));
+    else
+        th_table_add(table, "games\tSTOPPED: the database cannot be written; see the log");
+    th_table_add(table, "connections\t%d", (int)th_get_integer(status, "connections"));
+    json_array_foreach(json_object_get(status, "listeners"), index, listener) {
+        const char *address = th_get_text(listener, "address");
+        const char *fingerprint = th_get_text(listener, "fingerprint");
+        th_table_add(table, "listening\t%s on port %d of %s%s%s", th_get_text(listener, "protocol"),
+                     (int)th_get_integer(listener, "port"), address ? address : "every interface",
+                     fingerprint ? ", TLS " : "", fingerprint ? fingerprint : "");
+    }
+    th_table_print(table);
+}
+
+static bool status(th_ctl *ctl)
+{
+    return th_ctl_print(ctl, th_ctl_call(ctl, "admin.status", json_object()), show_status);
+}
+
+static const char *status_of(const json_t *game)
+{
+    return th_get_boolean(game, "paused") ? "paused" : th_get_text(game, "status");
+}
+
+static void show_games(const json_t *result)
+{
+    th_table *table = th_table_new();
+    size_t index;
+    json_t *game;
+
+    th_table_add(table, "GAME\tRULESET\tSTATUS\tTURN\tFREE\tDEADLINE\tTITLE");
+    json_array_foreach(json_object_get(result, "games"), index, game) {
+        g_autofree char *deadline = th_get_integer(game, "deadline")
+                                        ? th_format_time(th_get_integer(game, "deadline"), NULL)
+                                        : g_strdup("-");
+        th_table_add(table, "%s\t%s\t%s\t%" G_GINT64_FORMAT "\t%d\t%s\t%s",
+                     th_get_text(game, "game"), th_get_text(game, "ruleset"), status_of(game),
+                     th_get_integer(game, "turn"), (int)th_get_integer(game, "free"), deadline,
+                     th_get_text(game, "title"));
+    }
+    th_table_print(table);
+}
+
+static bool games(th_ctl *ctl)
+{
+    return th_ctl_print(
+        ctl,
+        th_ctl_call_pages(ctl, "admin.games",
+                          json_pack("{si ss?}", "limit", 1000, "status", ctl->status), "games"),
+        show_games);
+}
+
+static const char *describe_seat(const json_t *seat)
+{
+    if (!th_get_boolean(seat, "alive"))
+        return th_get_boolean(seat, "resigned") ? "resigned" : "dead";
+    if (g_strcmp0(th_get_text(seat, "control"), "ruleset") == 0)
+        return th_get_boolean(seat, "bot") ? "bot" : "autopilot";
+    if (th_get_boolean(seat, "awaited"))
+        return th_get_boolean(seat, "finished") ? "finished" : "NOT FINISHED";
+    return th_get_boolean(seat, "away") ? "away" : "-";
+}
+
+static void add_turn(th_table *table, const json_t *game)
+{
+    g_autofree char *left = th_format_span(th_get_integer(game, "left"));
+    g_autofree char *deadline = th_format_time(th_get_integer(game, "deadline"), NULL);
+    g_autoptr(GString) names = g_string_new(NULL);
+    size_t index;
+    json_t *name;
+
+    th_table_add(table, "turn\t%" G_GINT64_FORMAT "; %d of %d finished",
+                 th_get_integer(game, "turn"), (int)th_get_integer(game, "finished"),
+                 (int)th_get_integer(game, "awaited"));
+    if (!json_is_integer(json_object_get(game, "left")))
+        th_table_add(table, "time left\tno limit");
+    else
+        th_table_add(table, "time left\t%s, until %s", left,
+                     th_get_boolean(game, "paused") ? "it is resumed and runs out" : deadline);
+    json_array_foreach(json_object_get(game, "waiting_for"), index, name)
+        g_string_append_printf(names, "%s%s", index ? ", " : "", json_string_value(name));
+    if (json_object_get(game, "waiting_for"))
+        th_table_add(table, "waiting for\t%s", names->len ? names->str : "nobody");
+}
+
+void th_show_game(const json_t *game)
+{
+    th_table *table = th_table_new();
+    size_t index;
+    json_t *item;
+
+    th_table_add(table, "game\t%s: %s (%s)", th_get_text(game, "game"), th_get_text(game, "title"),
+                 th_get_text(game, "ruleset"));
+    th_table_add(table, "status\t%s; free seats: %d", status_of(game),
+                 (int)th_get_integer(game, "free"));
+    if (g_strcmp0(th_get_text(game, "status"), "running") == 0)
+        add_turn(table, game);
+    json_array_foreach(json_object_get(game, "winners"), index, item)
+        th_table_add(table, "winner\tseat %d", (int)json_integer_value(item));
+    th_table_print(table);
+
+    table = th_table_new();
+    json_array_foreach(json_object_get(game, "seats"), index, item) {
+        const char *presence = th_get_boolean(item, "online") ? "online" : "offline";
+        th_table_add(table, "  seat %d\t%s\t%s\t%s", (int)th_get_integer(item, "seat"),
+                     th_get_text(item, "name"), describe_seat(item),
+                     th_get_boolean(item, "bot") ? "" : presence);
+    }
+    th_table_print(table);
+}
+
+static bool steer(th_ctl *ctl)
+{
+    g_autofree char *by = ctl->args[1] ? g_strjoinv(" ", ctl->args + 1) : NULL;
+
+    return th_ctl_print(ctl,
+                        th_ctl_call(ctl, ctl->command->method,
+                                    json_pack("{ss ss*}", "game", ctl->args[0], "by", by)),
+                        th_show_game);
+}
+
+const th_command th_game_commands[] = {
+    {"status", "", "the server at a glance", 0, 0, .run = status},
+    {"games", "", "list the games", 0, 0, " status ", games},
+    {"show", "GAME", "who is holding the turn up, and the time left", 1, 1, .run = steer,
+     "admin.show"},
+    {"end-turn", "GAME", "end the turn now", 1, 1, .run = steer, "admin.end_turn"},
+    {"pause", "GAME", "stop the clock", 1, 1, .run = steer, "admin.pause"},
+    {"resume", "GAME", "start the clock again, or revive a halted game", 1, 1, .run = steer,
+     "admin.resume"},
+    {"extend", "GAME DURATION", "move the deadline back", 2, 16, .run = steer, "admin.extend"},
+    {0},
+};

@@ -1,0 +1,105 @@
+/* What commands read: the config, files and numbers. */
+#include "base/text.h"
+#include "ctl/ctl.h"
+#include "net/net.h"
+#include "rules/catalog.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+bool th_ctl_passed(th_check *check)
+{
+    g_autofree char *report = th_check_report(check);
+
+    fputs(report, stderr);
+    return th_check_count(check) == 0;
+}
+
+static const char *config_path(const th_ctl *ctl)
+{
+    return ctl->config ? ctl->config : TH_DEFAULT_CONFIG;
+}
+
+char *th_ctl_state_path(th_ctl *ctl, const char *name)
+{
+    g_autoptr(th_check) check = th_check_new(0);
+
+    if (!ctl->state_dir)
+        ctl->state_dir = th_config_find_state_dir(config_path(ctl), check);
+    if (ctl->state_dir)
+        return g_build_filename(ctl->state_dir, name, NULL);
+    th_ctl_passed(check);
+    if (!ctl->config)
+        th_fail(&ctl->error, TH_NOT_FOUND, "name the daemon's config with --config FILE");
+    return NULL;
+}
+
+json_t *th_ctl_find_entry(th_ctl *ctl, const char *name)
+{
+    g_autoptr(th_check) check = th_check_new(g_get_real_time() / 1000);
+    g_autoptr(th_config) config =
+        th_config_load(config_path(ctl), NULL, &th_builtin_catalog, check);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    const char *key;
+    json_t *entry;
+
+    if (!th_ctl_passed(check))
+        return NULL;
+    json_object_update_missing(config->games, config->presets);
+    json_object_foreach(config->games, key, entry) {
+        if (strcmp(key, name) == 0)
+            return json_incref(entry);
+        g_ptr_array_add(names, (char *)key);
+    }
+    g_ptr_array_add(names, NULL);
+    g_autofree char *advice = th_word_advice(name, (const char *const *)names->pdata);
+    th_fail(&ctl->error, TH_NOT_FOUND, "the config has no game or preset \"%s\"; %s", name, advice);
+    return NULL;
+}
+
+json_t *th_ctl_read_json(th_ctl *ctl, const char *path)
+{
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    g_autoptr(GString) text = g_string_new(NULL);
+    char block[8192];
+    json_error_t problem;
+
+    for (size_t length; file && text->len <= TH_MAX_LOCAL_MESSAGE &&
+                        (length = fread(block, 1, sizeof block, file)) > 0;)
+        g_string_append_len(text, block, (gssize)length);
+    const char *failure = !file || ferror(file) ? g_strerror(errno) : NULL;
+    if (file && file != stdin)
+        fclose(file);
+    if (failure || text->len > TH_MAX_LOCAL_MESSAGE) {
+        th_fail(&ctl->error, TH_NOT_FOUND, "cannot read %s: %s", path,
+                failure ? failure : "it is over 256 MiB");
+        return NULL;
+    }
+    if (!g_utf8_validate_len(text->str, text->len, NULL)) {
+        th_fail(&ctl->error, TH_PARSE_ERROR, "%s is not UTF-8 text; save it as UTF-8", path);
+        return NULL;
+    }
+    json_t *value = json_loads(text->str + (g_str_has_prefix(text->str, "\xef\xbb\xbf") ? 3 : 0),
+                               JSON_REJECT_DUPLICATES, &problem);
+    if (!value)
+        th_fail(&ctl->error, TH_PARSE_ERROR, "%s:%d: this is not JSON: %s", path, problem.line,
+                problem.text);
+    return value;
+}
+
+bool th_ctl_number(th_ctl *ctl, const char *what, const char *text, int64_t min, int64_t max,
+                   int64_t *value)
+{
+    gint64 number;
+
+    if (!text)
+        return true;
+    if (!g_ascii_string_to_signed(text, 10, min, max, &number, NULL))
+        return th_fail(&ctl->error, TH_INVALID_REQUEST,
+                       "%s must be a whole number from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT
+                       ", not \"%s\"",
+                       what, min, max, text);
+    *value = number;
+    return true;
+}

@@ -1,0 +1,136 @@
+/* Saves and backups. The last two commands read the database themselves, so that however long
+ * they take they hold up no game, and need no daemon. */
+#include "ctl/ctl.h"
+#include "host/journal.h"
+#include "rules/catalog.h"
+
+#include <stdio.h>
+
+static void show_saved(const json_t *save)
+{
+    printf("saved %s, at turn %" G_GINT64_FORMAT ", as %s\n", th_get_text(save, "game"),
+           th_get_integer(save, "turn"), th_get_text(save, "name"));
+}
+
+static bool save(th_ctl *ctl)
+{
+    return th_ctl_print(
+        ctl,
+        th_ctl_call(ctl, "admin.save",
+                    json_pack("{ss ss}", "game", ctl->args[0], "name", ctl->args[1])),
+        show_saved);
+}
+
+static void show_saves(const json_t *result)
+{
+    th_table *table = th_table_new();
+    size_t index;
+    json_t *item;
+
+    th_table_add(table, "NAME\tGAME\tTURN\tSAVED");
+    json_array_foreach(json_object_get(result, "saves"), index, item) {
+        g_autofree char *at = th_format_time(th_get_integer(item, "at"), NULL);
+        th_table_add(table, "%s\t%s\t%" G_GINT64_FORMAT "\t%s", th_get_text(item, "name"),
+                     th_get_text(item, "game"), th_get_integer(item, "turn"), at);
+    }
+    th_table_print(table);
+}
+
+static bool saves(th_ctl *ctl)
+{
+    return th_ctl_print(ctl, th_ctl_call(ctl, "admin.saves", json_object()), show_saves);
+}
+
+static void show_loaded(const json_t *game)
+{
+    th_show_game(game);
+    if (th_get_text(game, "replaced"))
+        printf("The position that this replaces is saved as %s.\n", th_get_text(game, "replaced"));
+    if (th_get_boolean(game, "paused"))
+        printf("\"resume %s\" starts its clock.\n", th_get_text(game, "game"));
+}
+
+static bool load(th_ctl *ctl)
+{
+    return th_ctl_print(
+        ctl,
+        th_ctl_call(ctl, "admin.load", json_pack("{ss ss?}", "name", ctl->args[0], "as", ctl->as)),
+        show_loaded);
+}
+
+static bool export_game(th_ctl *ctl)
+{
+    return th_ctl_print(ctl,
+                        th_ctl_call(ctl, "admin.export", json_pack("{ss}", "game", ctl->args[0])),
+                        th_print_json);
+}
+
+static bool import_game(th_ctl *ctl)
+{
+    json_t *document = th_ctl_read_json(ctl, ctl->args[0]);
+
+    return document &&
+           th_ctl_print(ctl,
+                        th_ctl_call(ctl, "admin.import",
+                                    json_pack("{so ss?}", "save", document, "as", ctl->as)),
+                        show_loaded);
+}
+
+static th_store *open_database(th_ctl *ctl)
+{
+    g_autofree char *path = th_ctl_state_path(ctl, TH_DATABASE_NAME);
+
+    return path ? th_store_open_reader(path, &ctl->error) : NULL;
+}
+
+static void show_backup(const json_t *result)
+{
+    th_table *table = th_table_new();
+
+    th_table_add(table, "backed up to %s", th_get_text(result, "file"));
+    th_table_print(table);
+}
+
+static bool backup(th_ctl *ctl)
+{
+    g_autoptr(th_store) store = open_database(ctl);
+    g_autofree char *path = g_canonicalize_filename(ctl->args[0], NULL);
+    g_autofree char *shown = g_filename_display_name(path);
+
+    return store && th_store_backup(store, path, &ctl->error) &&
+           th_ctl_print(ctl, json_pack("{ss}", "file", shown), show_backup);
+}
+
+static void show_verified(const json_t *result)
+{
+    printf("%s: a replay of its %" G_GINT64_FORMAT " inputs agrees with what was recorded\n",
+           th_get_text(result, "game"), th_get_integer(result, "inputs"));
+}
+
+static bool verify(th_ctl *ctl)
+{
+    g_autoptr(th_store) store = open_database(ctl);
+    g_auto(th_record) record = {0};
+    th_error cause;
+
+    if (!store)
+        return false;
+    if (!th_store_get_game(store, th_store_game_key(store, ctl->args[0]), &record))
+        return th_fail(&ctl->error, TH_NOT_FOUND, "There is no game \"%s\".", ctl->args[0]);
+    if (!th_journal_verify(store, &th_builtin_catalog, &record, &cause))
+        return th_fail(&ctl->error, TH_CONFLICT, "%s: %s", record.id, cause.message);
+    return th_ctl_print(
+        ctl, json_pack("{ss sI}", "game", record.id, "inputs", (json_int_t)record.progress.inputs),
+        show_verified);
+}
+
+const th_command th_save_commands[] = {
+    {"save", "GAME NAME", "keep the game's position under a name", 2, 2, .run = save},
+    {"saves", "", "list the saves", 0, 0, .run = saves},
+    {"load", "NAME [--as GAME]", "put a save back, paused", 1, 1, " as ", load},
+    {"export", "GAME", "print the game as JSON", 1, 1, .run = export_game},
+    {"import", "FILE [--as GAME]", "make a paused game from an export", 1, 1, " as ", import_game},
+    {"backup", "FILE", "copy the database, while games run", 1, 1, .run = backup},
+    {"verify", "GAME", "replay the game's journal, and compare", 1, 1, .run = verify},
+    {0},
+};

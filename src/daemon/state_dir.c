@@ -1,0 +1,49 @@
+#include "daemon/daemon.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool make_private(const char *path, const th_logger *log, th_error *error)
+{
+    struct stat status;
+
+    if (g_mkdir_with_parents(path, 0700) != 0 || stat(path, &status) != 0)
+        return th_fail(error, TH_UNAVAILABLE, "cannot make the state directory %s: %s", path,
+                       g_strerror(errno));
+    if (status.st_uid != geteuid() || status.st_mode & S_ISVTX)
+        return th_fail(error, TH_UNAVAILABLE,
+                       "the state directory %s is shared, or another user's; run as its owner, or "
+                       "name a directory of its own",
+                       path);
+    if ((status.st_mode & 0077) == 0)
+        return true;
+    if (chmod(path, status.st_mode & 0700) != 0)
+        return th_fail(error, TH_UNAVAILABLE, "cannot make the state directory %s private: %s",
+                       path, g_strerror(errno));
+    th_log(log, TH_INFO, "made the state directory %s private", path);
+    return true;
+}
+
+int th_state_dir_claim(const char *path, const th_logger *log, th_error *error)
+{
+    g_autofree char *lock_path = g_build_filename(path, "lock", NULL);
+
+    if (!make_private(path, log, error))
+        return -1;
+    int lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0)
+        return lock;
+    if (errno == EWOULDBLOCK)
+        th_fail(error, TH_UNAVAILABLE,
+                "another turnhostd is already running on the state directory %s; stop it, or give "
+                "this one its own",
+                path);
+    else
+        th_fail(error, TH_UNAVAILABLE, "cannot lock %s: %s", lock_path, g_strerror(errno));
+    if (lock >= 0)
+        close(lock);
+    return -1;
+}
