@@ -50,14 +50,16 @@ turnhostctl_SOURCES = \
 	src/ctl/accounts.c src/ctl/calendar.c src/ctl/client.c src/ctl/ctl.h src/ctl/forecast.c \
 	src/ctl/games.c src/ctl/input.c src/ctl/main.c src/ctl/output.c src/ctl/saves.c
 
-dist_man_MANS =
+dist_man_MANS = \
+	man/turnhost-arena.6 man/turnhost-protocol.7 man/turnhost-scheduler.7 \
+	man/turnhost-timers.7 man/turnhostctl.1 man/turnhostd.8 man/turnhostd.conf.5
 
 dist_pkgdata_DATA = \
 	conf/lan.conf conf/persistent.conf
 
 SYSTEM_TESTS = \
 	tests/system/test_accounts.py tests/system/test_kills.py tests/system/test_play.py \
-	tests/system/test_protocol.py tests/system/test_storage.py
+	tests/system/test_protocol.py tests/system/test_storage.py tests/system/test_tools.py
 
 TESTS = $(SYSTEM_TESTS) tests/unit/unit
 TEST_EXTENSIONS = .py
@@ -71,7 +73,11 @@ check_PROGRAMS = tests/unit/unit
 tests_unit_unit_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 tests_unit_unit_LDADD = $(LDADD) $(CHECK_LIBS)
 tests_unit_unit_SOURCES = \
-	tests/unit/main.c
+	tests/unit/disk.c tests/unit/disk.h tests/unit/main.c tests/unit/rig.c tests/unit/rig.h \
+	tests/unit/support.c tests/unit/support.h tests/unit/test_arena.c tests/unit/test_base.c \
+	tests/unit/test_calendar.c tests/unit/test_clock.c tests/unit/test_config.c \
+	tests/unit/test_cycle.c tests/unit/test_fault.c tests/unit/test_replay.c \
+	tests/unit/test_sched.c tests/unit/test_sched_model.c tests/unit/test_timer.c
 else
 tests/unit/unit:
 	@echo 'The tests need Check: install it, and run configure again.' >&2; exit 1
@@ -88,5 +94,6 @@ bench: all tests/bench/bench$(EXEEXT)
 		$(PYTHON) -B $(srcdir)/tests/bench/bench.py
 
 EXTRA_DIST = bootstrap $(SYSTEM_TESTS) \
-	tests/cases/calendar.json tests/cases/scheduler.json tests/system/harness.py \
-	tests/system/tap.py
+	tests/bench/bench.py tests/cases/calendar.json tests/cases/scheduler.json \
+	tests/fixtures/database-1.sql tests/fixtures/save-1.json tests/leaks.supp \
+	tests/system/harness.py tests/system/tap.py

@@ -1,0 +1,153 @@
+"""Measures what turnhost-performance(7) reports. Linux only; fails if a target is missed."""
+
+import contextlib
+import json
+import multiprocessing
+import pathlib
+import re
+import socket
+import statistics
+import sys
+import tempfile
+import time
+
+from harness import BUILD, STURDY, Client, Daemon, game, run
+
+RUNS = 5
+missed = []
+
+
+def report(what, figure, target, detail):
+    print(f"{what:<46}{figure:8.2f}   at most {target:<4} ({detail})", flush=True)
+    if figure > target:
+        missed.append(what)
+
+
+def compare(what, large, small, target, unit):
+    pairs = [(large(), small()) for _ in range(RUNS)]
+    high, low = (statistics.median(column) for column in zip(*pairs))
+    report(what, high / low, target, f"{high:.1f} and {low:.1f} {unit}")
+
+
+def scratch():
+    return tempfile.TemporaryDirectory(dir=BUILD)
+
+
+def in_process(kind, size, order=None):
+    with scratch() as folder:
+        return float(run("tests/bench/bench", kind, size, order or folder).stdout)
+
+
+@contextlib.contextmanager
+def running(config):
+    with scratch() as folder:
+        daemon = Daemon(folder, config)
+        try:
+            yield daemon.start()
+        finally:
+            daemon.stop()
+
+
+def status(daemon, key):
+    text = pathlib.Path(f"/proc/{daemon.process.pid}/status").read_text()
+    return int(re.search(rf"^{key}:\s*(\d+)", text, re.M)[1])
+
+
+def idle():
+    with running(game(STURDY + 'timer = { type = "calendar"; every = "52w"; };')) as daemon:
+        daemon.players(2)
+        time.sleep(1)
+        before = status(daemon, "voluntary_ctxt_switches")
+        time.sleep(10)
+        report("wake-ups of an idle daemon", status(daemon, "voluntary_ctxt_switches") - before, 0,
+               "in 10 s, with a running game and two players")
+
+
+def create_games(daemon, count):
+    client = daemon.guest("maker")
+    for _ in range(count // 100):
+        client.send([client.request("game.create", preset="p") for _ in range(100)])
+        client.answer()
+    assert daemon.ctl("status")["games"]["running"] == count
+
+
+def start_up_ms(daemon):
+    daemon.stop()
+    daemon.start().ctl("status")
+    return int(pathlib.Path(f"/proc/{daemon.process.pid}/schedstat").read_text().split()[0]) / 1e6
+
+
+def many_games():
+    config = """presets = ( { name = "p"; ruleset = "arena"; start = "now"; bots = 2;
+                              timer = { type = "calendar"; every = "52w"; }; } );"""
+    with running(config) as large, running(config) as small:
+        create_games(large, 100_000)
+        create_games(small, 10_000)
+        created = status(large, "VmHWM")
+        compare("start-up, 100,000 games against 10,000", lambda: start_up_ms(large),
+                lambda: start_up_ms(small), 12, "ms of CPU")
+        report("MB resident with 100,000 running games", created / 1000, 64,
+               f"the peak while making them; {status(large, 'VmHWM') / 1000:.1f} after a restart")
+
+
+def flood(port, stop):
+    """Sixty connections, each with a wrong password always on its way."""
+    clients = [Client(socket.create_connection(("127.0.0.1", port))) for _ in range(60)]
+    login = json.dumps(clients[0].request("auth.login", name="owner", password="wrong")).encode()
+    for client in clients:
+        client.socket.sendall(login + b"\n")
+    for number in range(100_000):
+        if stop.is_set():
+            return
+        clients[number % 60].answer()
+        clients[number % 60].socket.sendall(login + b"\n")
+
+
+def p99_us(client):
+    times = []
+    for number in range(2000):
+        began = time.perf_counter()
+        client.call("game.unfinish" if number % 2 else "game.finish", game="g", turn=1)
+        times.append((time.perf_counter() - began) * 1e6)
+    return statistics.quantiles(times, n=100)[98]
+
+
+def flooded_p99_us(daemon, client):
+    stop = multiprocessing.Event()
+    flooder = multiprocessing.Process(target=flood, args=(daemon.ports[0], stop))
+    flooder.start()
+    time.sleep(0.3)
+    result = p99_us(client)
+    stop.set()
+    flooder.join()
+    assert flooder.exitcode == 0
+    # This one queues behind the rest, so the next measurement starts with none left.
+    daemon.connect().call("auth.login", name="owner", password="correct horse")
+    return result
+
+
+def logins():
+    limits = "limits = { requests_per_second = 0; failed_logins_per_hour = 0; password_queue = 0;" \
+             " connections_per_address = 0; };"
+    with running(game(STURDY) + limits) as daemon:
+        daemon.connect().call("auth.register", name="owner", password="correct horse")
+        client, _ = daemon.players(2)
+        compare("p99 answer time, in a login flood against none",
+                lambda: flooded_p99_us(daemon, client), lambda: p99_us(client), 3, "us")
+
+
+def main():
+    for order in ("paced", "meter", "ranked"):
+        compare(f"a {order} go, 100,000 actors against 100",
+                lambda: in_process("go", 100_000, order), lambda: in_process("go", 100, order),
+                8, "ns")
+    compare("a finish, 1,000 seats against 10", lambda: in_process("finish", 1000) / 1000,
+            lambda: in_process("finish", 10) / 1000, 2, "us")
+    idle()
+    many_games()
+    logins()
+    sys.exit(f"missed: {'; '.join(missed)}" if missed else None)
+
+
+if __name__ == "__main__":
+    main()

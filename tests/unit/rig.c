@@ -1,0 +1,119 @@
+#include "rig.h"
+
+#include "base/json.h"
+#include "rules/catalog.h"
+
+static th_clocks read_clocks(void *context)
+{
+    return ((rig *)context)->clocks;
+}
+
+static void hear(void *heard, const char *bytes, size_t length)
+{
+    g_string_append_len(heard, bytes, (gssize)length);
+}
+
+static void ignore(void *context G_GNUC_UNUSED)
+{
+}
+
+rig *rig_new(const char *settings)
+{
+    json_auto_t *root = parse("{%s}", settings);
+    g_autoptr(th_check) check = th_check_new(EPOCH_MS);
+    rig *r = g_new0(rig, 1);
+
+    r->folder = make_folder();
+    r->config = th_config_from_json(root, r->folder, &th_builtin_catalog, check);
+    ck_assert_ptr_nonnull(r->config);
+    r->world = (th_world){r->config, &th_builtin_catalog, .read_clocks = read_clocks, .context = r};
+    r->clocks = (th_clocks){EPOCH_MS * 1000, 5000000};
+    for (int i = 0; i < RIG_CLIENTS; i++)
+        r->clients[i].heard = g_string_new(NULL);
+    return r;
+}
+
+bool rig_start(rig *r)
+{
+    g_autofree char *path = g_build_filename(r->folder, TH_DATABASE_NAME, NULL);
+    th_error error;
+
+    r->world.store = th_store_open(path, &error);
+    r->server = r->world.store ? th_server_new(&r->world, &error) : NULL;
+    for (int i = 0; r->server && i < RIG_CLIENTS; i++)
+        r->clients[i].session =
+            th_session_new(r->server, (th_link){hear, ignore, ignore, r->clients[i].heard}, NULL);
+    if (!r->server)
+        rig_crash(r);
+    return r->server != NULL;
+}
+
+void rig_crash(rig *r)
+{
+    for (int i = 0; i < RIG_CLIENTS; i++)
+        g_clear_pointer(&r->clients[i].session, th_session_free);
+    g_clear_pointer(&r->server, th_server_free);
+    g_clear_pointer(&r->world.store, th_store_close);
+}
+
+void rig_free(rig *r)
+{
+    rig_crash(r);
+    for (int i = 0; i < RIG_CLIENTS; i++)
+        g_string_free(r->clients[i].heard, TRUE);
+    th_config_free(r->config);
+    remove_folder(r->folder);
+    g_free(r);
+}
+
+void rig_wait(rig *r, int64_t ms)
+{
+    int64_t left_us = ms * 1000;
+
+    for (int passes = 0;; passes++) {
+        int64_t idle_us = th_server_idle_us(r->server);
+        int64_t step_us = MIN(idle_us, left_us);
+        r->clocks = (th_clocks){r->clocks.wall_us + step_us, r->clocks.monotonic_us + step_us};
+        left_us -= step_us;
+        if (idle_us > step_us)
+            return;
+        ck_assert_msg(passes < 10000, "the server spins");
+        th_server_pass(r->server);
+    }
+}
+
+void rig_send(rig *r, int who, const char *method, const char *params)
+{
+    json_auto_t *request =
+        parse("{'jsonrpc': '2.0', 'id': 1, 'method': '%s', 'params': {%s}}", method, params);
+    g_autofree char *text = th_json_text(request);
+
+    th_session_receive(r->clients[who].session, text, strlen(text));
+}
+
+json_t *rig_answer(rig *r, int who)
+{
+    const GString *heard = r->clients[who].heard;
+    size_t before = heard->len;
+
+    th_server_pass(r->server);
+    const char *answer = g_strrstr(heard->str + before, "{\"jsonrpc\":\"2.0\",\"id\"");
+    ck_assert_ptr_nonnull(answer);
+    return json_loads(answer, JSON_DISABLE_EOF_CHECK, NULL);
+}
+
+json_t *rig_call(rig *r, int who, const char *method, const char *params)
+{
+    rig_send(r, who, method, params);
+    json_auto_t *answer = rig_answer(r, who);
+    ck_assert_msg(json_object_get(answer, "result"), "%s: %s", method,
+                  th_get_text(json_object_get(answer, "error"), "message"));
+    return json_incref(json_object_get(answer, "result"));
+}
+
+int64_t rig_number(rig *r, const char *method, const char *params, const char *key)
+{
+    json_auto_t *result = rig_call(r, 0, method, params);
+
+    return th_get_integer(result, key);
+}

@@ -1,0 +1,159 @@
+#include "support.h"
+
+#define PAIR                                                                                       \
+    "'options': {'fighters': [{'name': 'Ann', 'hp': 30, 'attack': 5}, {'name': 'Ben', 'hp': 30, "  \
+    "'attack': 7}]}"
+
+static int64_t stat_of(const table *t, size_t index, const char *key)
+{
+    json_auto_t *view = th_game_common_view(t->game);
+
+    return th_get_integer(json_array_get(json_object_get(view, "fighters"), index), key);
+}
+
+static void end_turn(table *t)
+{
+    ck_assert_int_eq(submit(t, (th_input){.type = TH_INPUT_END_TURN}), TH_OK);
+}
+
+START_TEST(a_guard_halves_damage_until_its_next_go)
+{
+    g_autoptr(table) t = table_new(PAIR, 2);
+
+    act(t, 2, "{'type': 'attack', 'target': 'ann'}");
+    end_turn(t);
+    assert_json(json_incref(json_array_get(t->events, 1)),
+                "{'type': 'attack', 'actor': 'Ben', 'target': 'Ann', 'damage': 3, 'hp': 27, 'seq': "
+                "2, 'turn': 1}");
+    act(t, 1, "{'type': 'heal'}");
+    act(t, 2, "{'type': 'attack', 'target': 'Ann'}");
+    end_turn(t);
+    ck_assert_int_eq(stat_of(t, 0, "hp"), 23);
+}
+END_TEST
+
+START_TEST(fighters_are_dealt_round_and_numbered)
+{
+    g_autoptr(table) t = table_new(
+        "'options': {'party': 2, 'fighters': [{'name': 'Bob'}, {'name': 'Sal'}, {'name': 'Bob'}]}",
+        3);
+
+    assert_order(th_game_forecast(t->game, 0, 7), "Bob Sal Bob 2 Bob 3 Sal 2 Bob 4 |");
+    ck_assert_int_eq(act(t, 1, "{'type': 'guard'}"), TH_ILLEGAL_ACTION);
+    ck_assert_int_eq(act(t, 1, "{'type': 'guard', 'actor': 'Bob 2'}"), TH_ILLEGAL_ACTION);
+    ck_assert_int_eq(act(t, 1, "{'type': 'guard', 'actor': 'Sal'}"), TH_OK);
+}
+END_TEST
+
+START_TEST(an_order_whose_target_has_gone_is_a_guard)
+{
+    g_autoptr(table) t = table_new("'options': {'fighters': {'name': 'Ox', 'hp': 4}}", 3);
+
+    act(t, 1, "{'type': 'attack', 'target': 'Ox 3'}");
+    act(t, 2, "{'type': 'attack', 'target': 'Ox 3'}");
+    end_turn(t);
+    ck_assert_str_eq(th_get_text(json_array_get(t->events, 1), "type"), "guard");
+    ck_assert_int_eq(th_game_roster(t->game)->awaited, 2);
+    assert_order(th_game_forecast(t->game, 0, 3), "Ox Ox 2 |");
+}
+END_TEST
+
+START_TEST(quick_goes_first_when_ranked_and_is_no_tell)
+{
+    g_autoptr(table) t = table_new(PAIR ", 'scheduler': {'order': 'ranked'}", 2);
+
+    act(t, 2, "{'type': 'quick', 'target': 'Ann'}");
+    assert_order(th_game_forecast(t->game, 1, 3), "Ann Ben |");
+    end_turn(t);
+    assert_order(json_incref(t->events), "Ben Ann");
+    ck_assert_int_eq(stat_of(t, 0, "hp"), 26);
+}
+END_TEST
+
+START_TEST(haste_and_slow_wear_off)
+{
+    g_autoptr(table) t = table_new(PAIR, 2);
+
+    act(t, 1, "{'type': 'haste'}");
+    act(t, 1, "{'type': 'slow', 'target': 'Ben'}");
+    for (int turn = 1; turn <= 5; turn++) {
+        end_turn(t);
+        ck_assert_int_eq(stat_of(t, 0, "speed"), turn <= 3 ? 150 : 100);
+        ck_assert_int_eq(stat_of(t, 1, "speed"), turn >= 2 && turn <= 4 ? 67 : 100);
+    }
+}
+END_TEST
+
+START_TEST(uses_are_limited_and_clear_gives_them_back)
+{
+    g_autoptr(table) t = table_new(PAIR, 2);
+
+    act(t, 1, "{'type': 'summon'}");
+    ck_assert_int_eq(act(t, 1, "{'type': 'summon'}"), TH_ILLEGAL_ACTION);
+    assert_has(t->error.message, "no summon left");
+    act(t, 1, "{'type': 'clear'}");
+    ck_assert_int_eq(act(t, 1, "{'type': 'summon'}"), TH_OK);
+    end_turn(t);
+    end_turn(t);
+    assert_order(json_incref(t->events), "Ann Ben Ann Ben Ann's imp");
+    submit(t, (th_input){TH_INPUT_RESIGN, .seat = 1});
+    assert_json(json_deep_copy(th_game_winners(t->game)), "[2]");
+}
+END_TEST
+
+START_TEST(a_preview_shows_the_order_that_the_action_brings)
+{
+    static const char *const actions[] = {"{'type': 'quick', 'target': 'Ben'}",
+                                          "{'type': 'delay', 'target': 'Ben'}", "{'type': 'haste'}",
+                                          "{'type': 'summon'}"};
+    g_autoptr(table) t = table_new(
+        "'options': {'fighters': [{'name': 'Ann'}, {'name': 'Ben', 'speed': 70}]}, 'scheduler': "
+        "{'round_speed': 130}, 'mode': 'sequential', 'timer': {'type': 'basic', 'length': 9}",
+        2);
+    json_auto_t *action = parse("%s", actions[_i]);
+    json_auto_t *before = th_game_forecast(t->game, 1, 12);
+    json_auto_t *preview = th_game_preview(t->game, 1, action, &t->error);
+
+    act(t, 1, actions[_i]);
+    json_auto_t *after = th_game_forecast(t->game, 1, 12);
+    ck_assert(json_equal(json_object_get(preview, "forecast"), after));
+    ck_assert(!json_equal(before, after));
+}
+END_TEST
+
+START_TEST(a_bot_mostly_beats_its_double_who_plays_at_random)
+{
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+    int wins = 0;
+
+    for (int seed = 0; seed < 50; seed++) {
+        g_autofree char *settings = g_strdup_printf(
+            "'seed': %d, 'bots': 1, 'mode': 'sequential', 'options': {'fighters': {'name': 'Ox'}}",
+            seed);
+        g_autoptr(table) t = table_new(settings, 1);
+        while (!th_game_is_over(t->game)) {
+            json_auto_t *offers = th_game_actions(t->game, 1, NULL, &t->error);
+            const json_t *offer = json_array_get(
+                offers, (size_t)g_rand_int_range(chance, 0, (int)json_array_size(offers)));
+            ck_assert_int_eq(
+                submit(t, (th_input){TH_INPUT_ACT, .seat = 1, .turn = th_game_turn(t->game),
+                                     .data = json_object_get(offer, "action")}),
+                TH_OK);
+        }
+        wins += json_integer_value(json_array_get(th_game_winners(t->game), 0)) == 2;
+    }
+    ck_assert_int_ge(wins, 40);
+}
+END_TEST
+
+void add_arena_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_guard_halves_damage_until_its_next_go);
+    tcase_add_test(tests, fighters_are_dealt_round_and_numbered);
+    tcase_add_test(tests, an_order_whose_target_has_gone_is_a_guard);
+    tcase_add_test(tests, quick_goes_first_when_ranked_and_is_no_tell);
+    tcase_add_test(tests, haste_and_slow_wear_off);
+    tcase_add_test(tests, uses_are_limited_and_clear_gives_them_back);
+    tcase_add_loop_test(tests, a_preview_shows_the_order_that_the_action_brings, 0, 4);
+    tcase_add_test(tests, a_bot_mostly_beats_its_double_who_plays_at_random);
+}

@@ -1,0 +1,95 @@
+#include "base/bucket.h"
+#include "base/duration.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "support.h"
+
+START_TEST(durations_read_as_people_write_them)
+{
+    static const struct {
+        const char *text;
+        int64_t ms; /* -1 if it is refused */
+    } cases[] = {
+        {"250ms", 250},     {"90s", 90000},
+        {"90", 90000},      {" 90 Seconds ", 90000},
+        {"1h30m", 5400000}, {"1 hour, and 30 mins", 5400000},
+        {"1.5H", 5400000},  {"2d", 172800000},
+        {"1w", 604800000},  {"0", 0},
+        {"", -1},           {"h", -1},
+        {"-5s", -1},        {"1h30", -1},
+        {"1 month", -1},    {"1,5h", -1},
+        {"3651d", -1},      {"99999999999999999999s", -1},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        int64_t ms = -1;
+        th_duration_parse(cases[i].text, &ms, NULL);
+        ck_assert_msg(ms == cases[i].ms, "\"%s\" gave %" G_GINT64_FORMAT, cases[i].text, ms);
+    }
+}
+END_TEST
+
+START_TEST(a_formatted_duration_reads_back)
+{
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+
+    for (int i = 0; i < 2000; i++) {
+        int64_t ms =
+            (int64_t)g_rand_int_range(chance, 0, 300000) * g_rand_int_range(chance, 0, 1000000);
+        g_autofree char *text = th_duration_format(ms);
+        int64_t again = -1;
+        th_duration_parse(text, &again, NULL);
+        ck_assert_int_eq(again, ms);
+    }
+}
+END_TEST
+
+START_TEST(the_random_stream_is_sha256_and_resumes_anywhere)
+{
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, "0:seed", -1);
+    th_random stream;
+    th_random resumed;
+
+    digest[16] = '\0';
+    th_random_init(&stream, "seed", 0);
+    ck_assert_uint_eq(th_random_below(&stream, UINT64_MAX), g_ascii_strtoull(digest, NULL, 16));
+    for (int i = 0; i < 20; i++) {
+        th_random_init(&resumed, "seed", stream.drawn);
+        ck_assert_uint_eq(th_random_below(&resumed, 1000003), th_random_below(&stream, 1000003));
+    }
+}
+END_TEST
+
+START_TEST(a_bucket_allows_its_burst_and_then_its_rate)
+{
+    th_rate rate = {4, 1000};
+    th_bucket bucket = 0;
+
+    for (int i = 0; i < 4; i++)
+        ck_assert_int_eq(th_bucket_take(&bucket, rate, 5000), 0);
+    ck_assert_int_eq(th_bucket_take(&bucket, rate, 5000), 250);
+    ck_assert_int_eq(th_bucket_take(&bucket, rate, 5249), 1);
+    ck_assert_int_eq(th_bucket_take(&bucket, rate, 5250), 0);
+}
+END_TEST
+
+START_TEST(any_bytes_become_one_harmless_line)
+{
+    g_autofree char *line = th_text_escape("é\n\x1b[2J\xc2\x9b\xff");
+    g_autofree char *accents = g_strnfill(600, 'x');
+    th_error error;
+
+    ck_assert_str_eq(line, "é\\u000a\\u001b[2J\\u009b\xef\xbf\xbd");
+    th_fail(&error, TH_CONFLICT, "%.510sé", accents);
+    ck_assert_uint_eq(strlen(error.message), 510);
+}
+END_TEST
+
+void add_base_tests(TCase *tests)
+{
+    tcase_add_test(tests, durations_read_as_people_write_them);
+    tcase_add_test(tests, a_formatted_duration_reads_back);
+    tcase_add_test(tests, the_random_stream_is_sha256_and_resumes_anywhere);
+    tcase_add_test(tests, a_bucket_allows_its_burst_and_then_its_rate);
+    tcase_add_test(tests, any_bytes_become_one_harmless_line);
+}

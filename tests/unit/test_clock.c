@@ -1,0 +1,131 @@
+/* The host and its clocks. */
+#include "rig.h"
+
+#define GAMES                                                                                      \
+    "'games': [{'name': 'basic', 'ruleset': 'arena', 'start': 'now', 'timer': {'type': 'basic', "  \
+    "'length': '1h'}}, "                                                                           \
+    "{'name': 'slots', 'ruleset': 'arena', 'start': 'now', 'timer': {'type': 'calendar', "         \
+    "'every': '1h'}}]"
+
+static rig *start(void)
+{
+    rig *r = rig_new(GAMES);
+
+    ck_assert(rig_start(r));
+    return r;
+}
+
+static void assert_turns(rig *r, int basic, int slots)
+{
+    /* A listing loads no game, so it shows only what the alarms did by themselves. */
+    json_auto_t *list = rig_call(r, 0, "admin.games", "");
+
+    ck_assert_int_eq(th_get_integer(json_array_get(json_object_get(list, "games"), 0), "turn"),
+                     basic);
+    ck_assert_int_eq(th_get_integer(json_array_get(json_object_get(list, "games"), 1), "turn"),
+                     slots);
+}
+
+static void step_wall(rig *r, int64_t ms)
+{
+    r->clocks.wall_us += ms * 1000;
+    rig_wait(r, 0);
+}
+
+START_TEST(a_step_forward_brings_one_slot_and_no_elapsed_time)
+{
+    g_autoptr(rig) r = start();
+
+    rig_wait(r, 10 * TH_MINUTE_MS);
+    ck_assert_int_eq(rig_number(r, "admin.status", "", "loaded"), 0);
+    step_wall(r, 5 * TH_HOUR_MS);
+    assert_turns(r, 1, 2);
+    rig_wait(r, 50 * TH_MINUTE_MS - 1);
+    assert_turns(r, 1, 2);
+    rig_wait(r, 1);
+    assert_turns(r, 2, 3);
+}
+END_TEST
+
+START_TEST(a_step_back_delays_the_slot_and_is_announced)
+{
+    g_autoptr(rig) r = start();
+
+    json_decref(rig_call(r, 0, "auth.guest", "'name': 'ann'"));
+    json_decref(rig_call(r, 0, "game.watch", "'game': 'basic'"));
+    step_wall(r, -30 * TH_MINUTE_MS);
+    assert_has(r->clients[0].heard->str,
+               "\"deadline\":1799058600000,\"left\":3600000,\"reason\":\"clock\"");
+    rig_wait(r, TH_HOUR_MS);
+    assert_turns(r, 2, 1);
+    rig_wait(r, 30 * TH_MINUTE_MS);
+    assert_turns(r, 2, 2);
+}
+END_TEST
+
+START_TEST(a_step_is_remembered_across_a_crash)
+{
+    g_autoptr(rig) r = start();
+
+    rig_wait(r, 10 * TH_MINUTE_MS);
+    step_wall(r, -TH_DAY_MS);
+    rig_crash(r);
+    r->clocks.monotonic_us = 0;
+    ck_assert(rig_start(r));
+    ck_assert_int_eq(rig_number(r, "admin.show", "'game': 'basic'", "left"), 50 * TH_MINUTE_MS);
+}
+END_TEST
+
+START_TEST(days_of_downtime_end_in_one_eot_after_the_grace)
+{
+    g_autoptr(rig) r = start();
+
+    rig_crash(r);
+    r->clocks.wall_us += 3 * TH_DAY_MS * 1000;
+    ck_assert(rig_start(r));
+    rig_wait(r, 2 * TH_MINUTE_MS - 1);
+    assert_turns(r, 1, 1);
+    rig_wait(r, 30 * TH_MINUTE_MS);
+    assert_turns(r, 2, 2);
+}
+END_TEST
+
+START_TEST(an_order_past_the_deadline_is_late_before_the_alarm_has_rung)
+{
+    g_autoptr(rig) r = start();
+
+    json_decref(rig_call(r, 0, "auth.guest", "'name': 'ann'"));
+    json_decref(rig_call(r, 0, "game.join", "'game': 'basic'"));
+    r->clocks = (th_clocks){r->clocks.wall_us + TH_HOUR_MS * 1000,
+                            r->clocks.monotonic_us + TH_HOUR_MS * 1000};
+    rig_send(r, 0, "game.act", "'game': 'basic', 'turn': 1, 'action': {'type': 'guard'}");
+    json_auto_t *answer = rig_answer(r, 0);
+    ck_assert_int_eq(th_get_integer(json_object_get(answer, "error"), "code"), TH_STALE_TURN);
+}
+END_TEST
+
+START_TEST(two_finishes_in_one_instant_both_count_and_wait_for_the_commit)
+{
+    g_autoptr(rig) r = rig_new("'games': {'name': 'g', 'ruleset': 'arena'}");
+
+    ck_assert(rig_start(r));
+    for (int who = 0; who < 2; who++) {
+        rig_send(r, who, "auth.guest", who ? "'name': 'ben'" : "'name': 'ann'");
+        rig_send(r, who, "game.join", "'game': 'g'");
+    }
+    for (int who = 0; who < 2; who++)
+        rig_send(r, who, "game.finish", "'game': 'g', 'turn': 1");
+    ck_assert_uint_eq(r->clients[0].heard->len + r->clients[1].heard->len, 0);
+    ck_assert_int_eq(rig_number(r, "admin.show", "'game': 'g'", "turn"), 2);
+}
+END_TEST
+
+void add_clock_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_step_forward_brings_one_slot_and_no_elapsed_time);
+    tcase_add_test(tests, a_step_back_delays_the_slot_and_is_announced);
+    tcase_add_test(tests, a_step_is_remembered_across_a_crash);
+    tcase_add_test(tests, days_of_downtime_end_in_one_eot_after_the_grace);
+    tcase_add_test(tests, an_order_past_the_deadline_is_late_before_the_alarm_has_rung);
+    tcase_add_test(tests, two_finishes_in_one_instant_both_count_and_wait_for_the_commit);
+}

@@ -1,0 +1,201 @@
+/* Random play, in every mode and order: what must hold after each input. */
+#include "base/json.h"
+#include "rules/catalog.h"
+#include "support.h"
+
+static char *random_settings(int variant, int seed)
+{
+    static const char *const timers[] = {"{'type': 'basic', 'length': 2}",
+                                         "{'max_length': 5, 'warnings': [1]}",
+                                         "{'type': 'threshold', 'percent': 40, 'grace': 1}",
+                                         "{'type': 'calendar', 'every': 3, 'end_early': true}"};
+
+    return g_strdup_printf("'mode': '%s', 'scheduler': {'order': '%s', 'ties': 'alternate'}, "
+                           "'timer': %s, 'seed': %d, 'seats': 4, "
+                           "'bots': 1, 'start': '%s', 'away_after': 4, 'options': {'party': %d}",
+                           th_mode_names[variant % 2], th_order_names[variant / 2],
+                           timers[seed % 4], seed, seed % 3 ? "now" : "full", 1 + seed % 3);
+}
+
+/* A complete action from the seat's menu, or NULL. */
+static json_t *pick_action(table *t, int seat, GRand *chance)
+{
+    json_auto_t *action = NULL;
+
+    for (;;) {
+        json_auto_t *offers = th_game_actions(t->game, seat, action, &t->error);
+        ck_assert_ptr_nonnull(offers);
+        if (json_array_size(offers) == 0)
+            return NULL;
+        const json_t *offer = json_array_get(
+            offers, (size_t)g_rand_int_range(chance, 0, (int)json_array_size(offers)));
+        json_decref(action);
+        action = json_incref(json_object_get(offer, "action"));
+        if (th_get_boolean(offer, "complete"))
+            return json_incref(action);
+    }
+}
+
+static th_input random_input(const table *t, GRand *chance)
+{
+    static const th_input_type types[] = {
+        TH_INPUT_JOIN,     TH_INPUT_JOIN,   TH_INPUT_LEAVE,  TH_INPUT_PRESENCE,  TH_INPUT_START,
+        TH_INPUT_FINISH,   TH_INPUT_FINISH, TH_INPUT_FINISH, TH_INPUT_AUTOPILOT, TH_INPUT_CHAT,
+        TH_INPUT_END_TURN, TH_INPUT_PAUSE,  TH_INPUT_EXTEND, TH_INPUT_RESTART};
+    int seat = g_rand_int_range(chance, 1, 5);
+    th_input_type type = g_rand_int_range(chance, 0, 100)
+                             ? types[g_rand_int_range(chance, 0, G_N_ELEMENTS(types))]
+                             : TH_INPUT_RESIGN;
+    bool rarely_on = type == TH_INPUT_PAUSE || type == TH_INPUT_AUTOPILOT;
+
+    return (th_input){type,
+                      .seat = seat,
+                      .player = seat,
+                      .turn = th_game_turn(t->game),
+                      .ms = 500,
+                      .text = "x",
+                      .on = (g_rand_int_range(chance, 0, 4) > 0) != rarely_on};
+}
+
+static void check_counts(const table *t)
+{
+    const th_roster *roster = th_game_roster(t->game);
+    json_auto_t *seats = th_roster_show(roster);
+    int awaited = 0;
+    int finished = 0;
+    size_t index;
+    json_t *seat;
+
+    json_array_foreach(seats, index, seat) {
+        int64_t number = th_get_integer(seat, "seat");
+        bool playing = th_get_boolean(seat, "alive") && !th_get_boolean(seat, "away") &&
+                       strcmp(th_get_text(seat, "control"), "player") == 0;
+        ck_assert(playing || !th_get_boolean(seat, "awaited"));
+        ck_assert_int_eq(roster->pending[number / 8] >> number % 8 & 1,
+                         th_get_boolean(seat, "awaited") && !th_get_boolean(seat, "finished"));
+        awaited += th_get_boolean(seat, "awaited");
+        finished += th_get_boolean(seat, "finished");
+    }
+    ck_assert_int_eq(roster->awaited, awaited);
+    ck_assert_int_eq(roster->finished, finished);
+}
+
+static void assert_saved_as(const table *t, const json_t *expected)
+{
+    json_auto_t *saved = th_game_save(t->game);
+
+    ck_assert(json_equal(saved, expected));
+}
+
+static void reload(table *t, const json_t *saved)
+{
+    g_autoptr(th_check) check = th_check_new(EPOCH_MS);
+    json_auto_t *copy = json_deep_copy(saved);
+
+    th_game_free(t->game);
+    t->game = th_game_load(&th_builtin_catalog, copy, TH_FROM_OUTSIDE, check);
+    ck_assert_msg(th_check_passed(check, TH_CONFLICT, &t->error), "%s", t->error.message);
+}
+
+/* twin is saved and loaded all the time, and is never asked a question. */
+static void take_step(table *t, table *twin, GRand *chance)
+{
+    th_input input = random_input(t, chance);
+    json_auto_t *before = th_game_save(t->game);
+    json_auto_t *action = g_rand_boolean(chance) ? pick_action(t, input.seat, chance) : NULL;
+    int64_t pause_ms = g_rand_int_range(chance, 0, 400);
+
+    if (action) {
+        json_auto_t *preview = th_game_preview(t->game, input.seat, action, &t->error);
+        ck_assert_ptr_nonnull(preview);
+        input = (th_input){TH_INPUT_ACT, .seat = input.seat, .turn = input.turn, .data = action};
+    }
+    assert_saved_as(twin, before);
+    reload(twin, before);
+    th_reason reason = submit(t, input);
+    ck_assert_int_eq(submit(twin, input), reason);
+    ck_assert_msg(!action || reason == TH_OK, "%s", t->error.message);
+    if (reason != TH_OK)
+        assert_saved_as(t, before);
+    check_counts(t);
+    wait_ms(t, pause_ms);
+    wait_ms(twin, pause_ms);
+}
+
+START_TEST(saving_asking_and_being_refused_change_nothing)
+{
+    for (int seed = 0; seed < 6; seed++) {
+        g_autoptr(GRand) chance = g_rand_new_with_seed((guint32)seed);
+        g_autofree char *settings = random_settings(_i, seed);
+        g_autoptr(table) t = table_new(settings, 2);
+        g_autoptr(table) twin = table_new(settings, 2);
+        for (int step = 0; step < 120 && !th_game_is_over(t->game); step++)
+            take_step(t, twin, chance);
+        ck_assert_int_gt(th_game_turn(t->game), 1);
+        ck_assert(json_equal(t->events, twin->events));
+        ck_assert_str_eq(t->told->str, twin->told->str);
+    }
+}
+END_TEST
+
+/* Puts a wrong value somewhere below parent. */
+static void spoil(json_t *parent, GRand *chance)
+{
+    static const char *const wrong[] = {
+        "0",      "1",         "2",  "-1", "9007199254740991", "null", "true", "false", "'Knight'",
+        "'over'", "'waiting'", "[]", "{}", "['dead']"};
+    size_t size = json_is_array(parent) ? json_array_size(parent) : json_object_size(parent);
+    int index = g_rand_int_range(chance, 0, (int)size);
+    void *member = json_object_iter(parent);
+
+    for (int i = 0; member && i < index; i++)
+        member = json_object_iter_next(parent, member);
+    json_t *child = member ? json_object_iter_value(member) : json_array_get(parent, (size_t)index);
+    if (json_array_size(child) + json_object_size(child) > 0 && g_rand_int_range(chance, 0, 10)) {
+        spoil(child, chance);
+        return;
+    }
+    json_t *value = parse("%s", wrong[g_rand_int_range(chance, 0, G_N_ELEMENTS(wrong))]);
+    if (member)
+        json_object_iter_set_new(parent, member, value);
+    else
+        json_array_set_new(parent, (size_t)index, value);
+}
+
+START_TEST(an_edited_save_is_refused_or_plays_safely)
+{
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+    g_autofree char *settings = random_settings(_i, 1);
+    g_autoptr(table) t = table_new(settings, 2);
+    int accepted = 0;
+
+    wait_ms(t, 1000);
+    json_auto_t *saved = th_game_save(t->game);
+    for (int i = 0; i < 600; i++) {
+        g_autoptr(th_check) check = th_check_new(EPOCH_MS);
+        json_auto_t *edited = json_deep_copy(saved);
+        spoil(edited, chance);
+        th_game *game = th_game_load(&th_builtin_catalog, edited, TH_FROM_OUTSIDE, check);
+        ck_assert_int_eq(game == NULL, th_check_count(check) > 0);
+        if (!game)
+            continue;
+        accepted++;
+        th_game_free(t->game);
+        t->game = game;
+        submit(t, (th_input){.type = TH_INPUT_RESTART});
+        join(t, 9);
+        json_decref(th_game_actions(t->game, 1, NULL, &t->error));
+        act(t, 1, "{'type': 'summon'}");
+        submit(t, (th_input){.type = TH_INPUT_END_TURN});
+        submit(t, (th_input){TH_INPUT_RESIGN, .seat = 2});
+        check_counts(t);
+    }
+    ck_assert(accepted > 50 && accepted < 550);
+}
+END_TEST
+
+void add_replay_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, saving_asking_and_being_refused_change_nothing, 0, 6);
+    tcase_add_loop_test(tests, an_edited_save_is_refused_or_plays_safely, 0, 2);
+}
