@@ -1,0 +1,61 @@
+"""Checks that includes point one way, and that the pure folders stay pure."""
+
+import pathlib
+import re
+import sys
+
+PURE = {"base", "sched", "timer", "game", "rules"}
+
+# A folder may include itself, the public headers, and these.
+MAY_INCLUDE = {
+    "include": set(),
+    "base": set(),
+    "sched": {"base"},
+    "timer": {"base"},
+    "game": {"base", "sched", "timer"},
+    "rules": {"game", "timer"},
+    "config": {"base", "game"},
+    "store": {"base"},
+    "net": {"base"},
+    "host": {"base", "game", "config", "store"},
+    "rpc": {"base", "game", "config", "store", "host"},
+    "daemon": {"base", "rules", "config", "store", "net", "rpc"},
+    "ctl": {"base", "sched", "game", "rules", "config", "store", "net", "host"},
+}
+
+# The only folders that may use each library.
+LIBRARIES = {
+    "event2/": {"net", "daemon"},
+    "sys/socket.h": {"net", "daemon", "ctl"},
+    "sqlite3.h": {"store"},
+    "libconfig.h": {"config"},
+}
+
+IMPURE = re.compile(r"\b(clock_gettime|gettimeofday|time|s?rand|g_get_\w+_time|g_random_\w+|"
+                    r"g_date_time_new_now\w*|th_secret_new|th_log|f?printf|f?open)\(")
+
+
+def may_include(parts: tuple[str, ...], header: str) -> bool:
+    folder, target = parts[0], header.split("/")[0]
+    if folder == "rules" and len(parts) > 2:
+        return header.startswith(f"rules/{parts[1]}/")
+    return target == folder or (target in MAY_INCLUDE[folder] and "internal" not in header)
+
+
+def find_faults(source: pathlib.Path) -> list[str]:
+    faults = []
+    for path in sorted(source.rglob("*.[ch]")):
+        parts = path.relative_to(source).parts
+        text = path.read_text()
+        faults += [f"{path}: may not include {header}"
+                   for header in re.findall(r'^#include "(.+)"', text, re.M)
+                   if not may_include(parts, header)]
+        faults += [f"{path}: may not use {library}" for library, users in LIBRARIES.items()
+                   if f"#include <{library}" in text and parts[0] not in users]
+        if parts[0] in PURE - {"base"}:
+            faults += [f"{path}: may not call {name}" for name in IMPURE.findall(text)]
+    return faults
+
+
+if __name__ == "__main__":
+    sys.exit("\n".join(find_faults(pathlib.Path("src"))) or None)
