@@ -51,8 +51,9 @@ turnhostctl_SOURCES = \
 	src/ctl/games.c src/ctl/input.c src/ctl/main.c src/ctl/output.c src/ctl/saves.c
 
 dist_man_MANS = \
-	man/turnhost-arena.6 man/turnhost-protocol.7 man/turnhost-scheduler.7 \
-	man/turnhost-timers.7 man/turnhostctl.1 man/turnhostd.8 man/turnhostd.conf.5
+	man/turnhost-arena.6 man/turnhost-performance.7 man/turnhost-protocol.7 \
+	man/turnhost-scheduler.7 man/turnhost-timers.7 man/turnhostctl.1 man/turnhostd.8 \
+	man/turnhostd.conf.5
 
 dist_pkgdata_DATA = \
 	conf/lan.conf conf/persistent.conf

@@ -93,8 +93,8 @@ static void add_turn(th_table *table, const json_t *game)
     if (!json_is_integer(json_object_get(game, "left")))
         th_table_add(table, "time left\tno limit");
     else
-        th_table_add(table, "time left\t%s, until %s", left,
-                     th_get_boolean(game, "paused") ? "it is resumed and runs out" : deadline);
+        th_table_add(table, "time left\t%s (%s)", left,
+                     th_get_boolean(game, "paused") ? "paused" : deadline);
     json_array_foreach(json_object_get(game, "waiting_for"), index, name)
         g_string_append_printf(names, "%s%s", index ? ", " : "", json_string_value(name));
     if (json_object_get(game, "waiting_for"))

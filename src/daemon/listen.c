@@ -68,7 +68,7 @@ static int most_connections(const th_world *world)
     int possible =
         (int)MIN(limit.rlim_cur, INT32_MAX) - SPARE_DESCRIPTORS - (int)world->config->listen->len;
     possible = MAX(possible, 1);
-    if (wanted > possible)
+    if (wanted / 2 > possible)
         th_log(&world->log, TH_INFO,
                "the limit on open files allows %d connections; raise it for more", possible);
     return wanted ? MIN(wanted, possible) : possible;

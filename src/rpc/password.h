@@ -30,5 +30,6 @@ bool th_job_start(th_call *call, const char *stored, const char *given, const ch
 /* False, with the error, if wanted could not be hashed. */
 bool th_job_has_hash(th_call *call);
 
-void th_job_work(void *job);
-void th_job_free(void *job);
+/* For th_workers: data is a th_job. */
+void th_job_work(void *data);
+void th_job_free(void *data);

@@ -31,6 +31,7 @@ static bool keep_pace(th_sched *sched, int before, int after)
     if (after <= old && sched->pace_setters > 0)
         return false;
 
+    g_assert(old > 0);
     sched->pace = th_sched_find_pace(sched);
     for (uint32_t slot = 0; slot < sched->count; slot++) {
         th_member *member = &sched->members[slot];

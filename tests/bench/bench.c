@@ -68,6 +68,7 @@ static double finish_in_turn(th_server *server, int seats)
 {
     g_autoptr(GPtrArray) sessions = g_ptr_array_new_with_free_func((GDestroyNotify)th_session_free);
 
+    g_assert(seats > 1);
     for (int seat = 0; seat < seats; seat++) {
         g_autofree char *name = g_strdup_printf("\"name\":\"p%d\"", seat);
         g_ptr_array_add(sessions, th_session_new(server, (th_link){.send = hear}, NULL));

@@ -205,9 +205,9 @@ class Admin(Case):
         self.fails(daemon.ctl_text("status"), "is it running")
 
     def test_idle_games_unload_and_old_ones_are_pruned(self):
-        daemon = self.daemon(game() + f"""
-            server = {{ unload_after = "50ms"; keep_finished = "300ms"; keep_lobbies = "2s"; }};
-            presets = ( {{ name = "solo"; ruleset = "arena"; seats = 1; }} );""")
+        daemon = self.daemon(game() + """
+            server = { unload_after = "50ms"; keep_finished = "300ms"; keep_lobbies = "3s"; };
+            presets = ( { name = "solo"; ruleset = "arena"; seats = 1; } );""")
         ann = daemon.guest("ann")
         over, running = (ann.call("game.create", preset="solo")["game"] for _ in range(2))
         ann.send([ann.request("game.join", game=over), ann.request("game.join", game=running),

@@ -1,4 +1,5 @@
 /* The host and its clocks. */
+#include "host/journal.h"
 #include "rig.h"
 
 #define GAMES                                                                                      \
@@ -120,8 +121,28 @@ START_TEST(two_finishes_in_one_instant_both_count_and_wait_for_the_commit)
 }
 END_TEST
 
+START_TEST(a_load_replays_little_however_old_the_game_is)
+{
+    g_autoptr(rig) r = start();
+    g_auto(th_record) record = {0};
+    int64_t replayed;
+    th_error error;
+
+    /* Followed, it never unloads, so only its age can bring a snapshot. */
+    json_decref(rig_call(r, 0, "auth.guest", "'name': 'ann'"));
+    json_decref(rig_call(r, 0, "game.watch", "'game': 'basic'"));
+    rig_wait(r, 30 * TH_DAY_MS);
+    th_store_get_game(r->world.store, 1, &record);
+    g_autoptr(th_game) game =
+        th_journal_load(r->world.store, r->world.catalog, &record, &replayed, &error);
+    ck_assert_int_eq(th_game_turn(game), 721);
+    ck_assert_int_le(replayed, 460);
+}
+END_TEST
+
 void add_clock_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_load_replays_little_however_old_the_game_is);
     tcase_add_test(tests, a_step_forward_brings_one_slot_and_no_elapsed_time);
     tcase_add_test(tests, a_step_back_delays_the_slot_and_is_announced);
     tcase_add_test(tests, a_step_is_remembered_across_a_crash);

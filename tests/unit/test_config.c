@@ -88,14 +88,13 @@ END_TEST
 
 START_TEST(a_file_as_people_save_it_reads_like_a_clean_one)
 {
-    static const char *const spellings[] =
-        {
-            GAME("seed = '4294967297'; mode = 'sequential'; timer = { type = 'players_finished'; "
-                 "};") "\n",
-            "\xef\xbb\xbf" GAME("seed = 4294967297; mode = 'sequential';") "\r\n# no line end",
-            "# old\rGames : { Name = 'g', RULESET = 'Arena' seed = 4294967297L Mode = "
-            "'Sequential'\r\ttimer = { Type = 'PlayersFinishedTurnTimer' } }",
-        };
+    static const char *const spellings[] = {
+        GAME("seed = '4294967297'; mode = 'sequential'; timer = { type = 'players_finished'; "
+             "};") "\n",
+        "\xef\xbb\xbf" GAME("seed = 4294967297; mode = 'sequential';") "\r\n# no line end",
+        "# old\rGames : { Name = 'g', RULESET = 'Arena' seed = 4294967297L Mode = "
+        "'Sequential'\r\ttimer = { Type = 'PlayersFinishedTurnTimer' } }",
+    };
     json_auto_t *clean = NULL;
 
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
