@@ -23,6 +23,8 @@ struct th_check {
     GStringChunk *files; /* likewise */
     GPtrArray *mistakes;
     size_t count;
+    th_file_reader *reader;
+    const void *reader_context;
 };
 
 static void free_mistake(void *data)
@@ -63,6 +65,20 @@ size_t th_check_count(const th_check *check)
 int64_t th_check_now_ms(const th_check *check)
 {
     return check->now_ms;
+}
+
+void th_check_set_reader(th_check *check, th_file_reader *reader, const void *context)
+{
+    check->reader = reader;
+    check->reader_context = context;
+}
+
+json_t *th_check_read_file(th_check *check, const char *name)
+{
+    if (check->reader)
+        return check->reader(name, check, check->reader_context);
+    th_check_fail(check, NULL, "must be the data itself: only a config can name a file");
+    return NULL;
 }
 
 void th_check_enter(th_check *check, const char *format, ...)
@@ -136,18 +152,29 @@ static place find_place(const th_check *check)
     return (place){0};
 }
 
+/* Also one in a data file that is met again, because another game names the same file. */
+static bool is_repeat(const mistake *old, place where, const char *path, const char *message)
+{
+    if (*path && strcmp(old->path, path) == 0)
+        return true;
+    return where.file && old->where.file == where.file && old->where.line == where.line &&
+           strcmp(old->message, message) == 0 &&
+           g_strcmp0(strchr(old->path, '.'), strchr(path, '.')) == 0;
+}
+
 TH_PRINTF(4, 0)
 static void record(th_check *check, place where, const char *path, const char *format, va_list args)
 {
     check->count++;
     if (check->mistakes->len == TH_MAX_MISTAKES)
         return;
-    for (guint i = 0; *path && i < check->mistakes->len; i++) {
-        if (strcmp(((mistake *)check->mistakes->pdata[i])->path, path) == 0)
+    g_autofree char *message = g_strdup_vprintf(format, args);
+    for (guint i = 0; i < check->mistakes->len; i++) {
+        if (is_repeat(check->mistakes->pdata[i], where, path, message))
             return;
     }
     mistake *m = g_new(mistake, 1);
-    *m = (mistake){where, g_strdup(path), g_strdup_vprintf(format, args)};
+    *m = (mistake){where, g_strdup(path), g_steal_pointer(&message)};
     g_ptr_array_add(check->mistakes, m);
 }
 

@@ -38,6 +38,8 @@ static char *describe(const th_setting *row)
         return g_strdup_printf("one of \"%s\"", first);
     case TH_GROUP:
         return g_strdup("a group in braces: { ... }");
+    case TH_FILE:
+        return g_strdup("a file's name in quotes, or a group in braces");
     default:
         return g_strdup("a value");
     }
@@ -82,6 +84,15 @@ static json_t *check_choice(th_check *check, const th_setting *row, json_t *valu
     return NULL;
 }
 
+static json_t *check_file(th_check *check, const th_setting *row, const char *name)
+{
+    json_t *contents = th_check_read_file(check, name);
+
+    if (contents && row->members)
+        th_check_settings(check, row->members, contents);
+    return contents;
+}
+
 static bool is_fit_text(const th_setting *row, const char *text)
 {
     if (!text)
@@ -110,7 +121,10 @@ static json_t *check_value(th_check *check, const th_setting *row, json_t *value
         return check_duration(check, row, value);
     case TH_CHOICE:
         return check_choice(check, row, value);
+    case TH_FILE:
     case TH_GROUP:
+        if (row->type == TH_FILE && json_is_string(value))
+            return check_file(check, row, json_string_value(value));
         fits = json_is_object(value);
         if (fits && row->members)
             th_check_settings(check, row->members, value);
@@ -145,10 +159,8 @@ static json_t *make_fallback(th_check *check, const th_setting *row)
 
     if (quoted && !row->list)
         return json_string(row->fallback);
-    json_t *value = json_loads(row->fallback, JSON_DECODE_ANY, NULL);
-    if (json_is_object(value) && row->members)
-        th_check_settings(check, row->members, value);
-    return value;
+    json_auto_t *value = json_loads(row->fallback, JSON_DECODE_ANY, NULL);
+    return row->list ? check_list(check, row, value) : check_value(check, row, value);
 }
 
 static void check_row(th_check *check, const th_setting *row, json_t *object)
@@ -191,7 +203,10 @@ static void respell(th_check *check, const th_setting *table, json_t *object, co
 
     int index = th_word_index(key, (const char *const *)names->pdata);
     if (index < 0) {
-        g_autofree char *advice = th_word_advice(key, (const char *const *)names->pdata);
+        /* Advice is slow, and past the mistakes that are kept nobody would read it. */
+        g_autofree char *advice = th_check_count(check) < TH_MAX_MISTAKES
+                                      ? th_word_advice(key, (const char *const *)names->pdata)
+                                      : g_strdup("");
         th_check_fail(check, key, "unknown key; %s", advice);
     } else if (json_object_get(object, table[index].name)) {
         th_check_fail(check, key, "repeats \"%s\"; remove one of them", table[index].name);

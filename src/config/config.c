@@ -177,6 +177,21 @@ static json_t *read_entries(const json_t *root, const char *key, const th_catalo
     return by_name;
 }
 
+/* Beside the config, or else among the data that comes with turnhost. */
+static json_t *read_data_file(const char *name, th_check *check, const void *folder)
+{
+    const char *const folders[] = {folder, DATA_FOLDERS};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *path = g_canonicalize_filename(name, folders[i]);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return th_config_file_read(path, check);
+    }
+    th_check_fail(check, NULL, "there is no file \"%s\" in %s or in %s", name, folders[0],
+                  folders[1]);
+    return NULL;
+}
+
 th_config *th_config_from_json(json_t *root, const char *folder, const th_catalog *catalog,
                                th_check *check)
 {
@@ -186,8 +201,10 @@ th_config *th_config_from_json(json_t *root, const char *folder, const th_catalo
     th_settings_read(th_config_settings, root, config);
     make_absolute(&config->server.state_dir, folder);
     config->listen = read_listeners(json_object_get(root, "listen"), folder, check);
+    th_check_set_reader(check, read_data_file, folder);
     config->games = read_entries(root, "games", catalog, check);
     config->presets = read_entries(root, "presets", catalog, check);
+    th_check_set_reader(check, NULL, NULL);
     return th_check_count(check) == 0 ? g_steal_pointer(&config) : NULL;
 }
 

@@ -26,6 +26,7 @@ typedef enum th_type {
     TH_CHOICE,   /* an int or enum: the index into choices */
     TH_GROUP,    /* an object, checked against members if there are any */
     TH_ANY,      /* left to the table's owner to check */
+    TH_FILE,     /* a group; in a config, also the name of a file, which is read in its place */
 } th_type;
 
 /* A row of a table. A row with no name ends the table. */
