@@ -13,11 +13,11 @@ static const th_setting fighter_options[] = {
 
 #define DEFAULT_FIGHTERS                                                                           \
     "[{\"name\": \"Knight\", \"speed\": 100, \"hp\": 30, \"attack\": 6},"                          \
-    " {\"name\": \"Rogue\", \"speed\": 160, \"hp\": 27, \"attack\": 4},"                           \
-    " {\"name\": \"Ogre\", \"speed\": 60, \"hp\": 36, \"attack\": 9},"                             \
-    " {\"name\": \"Witch\", \"speed\": 120, \"hp\": 24, \"attack\": 6},"                           \
-    " {\"name\": \"Golem\", \"speed\": 80, \"hp\": 42, \"attack\": 5},"                            \
-    " {\"name\": \"Sprite\", \"speed\": 200, \"hp\": 21, \"attack\": 4}]"
+    " {\"name\": \"Rogue\", \"speed\": 140, \"hp\": 28, \"attack\": 4},"                           \
+    " {\"name\": \"Ogre\", \"speed\": 60, \"hp\": 33, \"attack\": 9},"                             \
+    " {\"name\": \"Witch\", \"speed\": 120, \"hp\": 30, \"attack\": 5},"                           \
+    " {\"name\": \"Golem\", \"speed\": 80, \"hp\": 30, \"attack\": 7},"                            \
+    " {\"name\": \"Sprite\", \"speed\": 200, \"hp\": 29, \"attack\": 3}]"
 
 static const th_setting options[] = {
     {"fighters", TH_GROUP, .list = 10000, .members = fighter_options, .fallback = DEFAULT_FIGHTERS},

@@ -43,6 +43,8 @@ static arena_fighter *pick_target(arena *a, const arena_fighter *fighter)
         int64_t hp = hp_after_orders(fighter, enemy);
         int64_t threat =
             ((int64_t)enemy->attack * arena_speed(enemy) + 1) * (enemy->helper ? 16 : 64);
+        /* With no chance in it, every bot would spare the same fighter until the last. */
+        threat = threat / 16 << th_roll(a->game, 5);
         int64_t score = hp > 0 ? 1 + threat / blows_to_fell(fighter, enemy, (int)hp) : 0;
         if (score > best_score) {
             best_score = score;
