@@ -1,5 +1,5 @@
 AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/src/include -DSYSCONFDIR='"$(sysconfdir)"' \
-	$(DEPS_CFLAGS)
+	-DDATA_FOLDERS='"$(pkgdatadir)", "$(abs_srcdir)/conf"' $(DEPS_CFLAGS)
 # Tables leave out the members that are zero.
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wno-missing-field-initializers
@@ -19,26 +19,35 @@ libturnhost_a_SOURCES = \
 	src/game/clock.c src/game/clock.h src/game/context.c src/game/cycle.c src/game/game.c \
 	src/game/game.h src/game/input.c src/game/input.h src/game/internal.h src/game/orders.c \
 	src/game/query.c src/game/roster.c src/game/roster.h src/game/roster_save.c \
-	src/game/snapshot.c src/game/spec.c src/game/spec.h src/host/alarms.c src/host/alarms.h \
-	src/host/entries.c src/host/host.c src/host/host.h src/host/internal.h \
-	src/host/journal.c src/host/journal.h src/host/lifecycle.c src/host/notify.c \
-	src/host/room.c src/host/room.h src/host/saves.c src/host/saves.h \
-	src/host/subscription.c src/host/sweep.c src/host/view.c src/include/turnhost/ruleset.h \
-	src/include/turnhost/settings.h src/include/turnhost/timer.h src/net/connection.c \
-	src/net/internal.h src/net/listener.c src/net/net.h src/net/tls.c src/net/tls.h \
-	src/rpc/accounts.c src/rpc/admin.c src/rpc/auth.c src/rpc/call.c src/rpc/identity.c \
-	src/rpc/internal.h src/rpc/lobby.c src/rpc/method.h src/rpc/outbox.c src/rpc/outbox.h \
-	src/rpc/password.c src/rpc/password.h src/rpc/play.c src/rpc/saves.c src/rpc/server.c \
-	src/rpc/server.h src/rpc/session.c src/rules/arena/arena.c src/rules/arena/arena.h \
-	src/rules/arena/bot.c src/rules/arena/fighters.c src/rules/arena/internal.h \
-	src/rules/arena/moves.c src/rules/arena/orders.c src/rules/catalog.c src/rules/catalog.h \
-	src/sched/change.c src/sched/heap.c src/sched/internal.h src/sched/save.c \
-	src/sched/sched.c src/sched/sched.h src/sched/script.c src/sched/script.h \
-	src/store/games.c src/store/games.h src/store/internal.h src/store/journal.c \
-	src/store/journal.h src/store/players.c src/store/players.h src/store/schema.c \
-	src/store/store.c src/store/store.h src/timer/basic.c src/timer/calendar.c \
-	src/timer/players_finished.c src/timer/schedule.c src/timer/schedule.h \
-	src/timer/schedule_read.c src/timer/threshold.c src/timer/timers.h
+	src/game/simulate.c src/game/simulate.h src/game/snapshot.c src/game/spec.c \
+	src/game/spec.h src/host/alarms.c src/host/alarms.h src/host/entries.c src/host/host.c \
+	src/host/host.h src/host/internal.h src/host/journal.c src/host/journal.h \
+	src/host/lifecycle.c src/host/notify.c src/host/room.c src/host/room.h src/host/saves.c \
+	src/host/saves.h src/host/subscription.c src/host/sweep.c src/host/view.c \
+	src/include/turnhost/ruleset.h src/include/turnhost/settings.h \
+	src/include/turnhost/timer.h src/net/connection.c src/net/internal.h src/net/listener.c \
+	src/net/net.h src/net/tls.c src/net/tls.h src/rpc/accounts.c src/rpc/admin.c \
+	src/rpc/auth.c src/rpc/call.c src/rpc/identity.c src/rpc/internal.h src/rpc/lobby.c \
+	src/rpc/method.h src/rpc/outbox.c src/rpc/outbox.h src/rpc/password.c src/rpc/password.h \
+	src/rpc/play.c src/rpc/saves.c src/rpc/server.c src/rpc/server.h src/rpc/session.c \
+	src/rules/arena/arena.c src/rules/arena/arena.h src/rules/arena/bot.c \
+	src/rules/arena/fighters.c src/rules/arena/internal.h src/rules/arena/moves.c \
+	src/rules/arena/orders.c src/rules/catalog.c src/rules/catalog.h \
+	src/rules/tactics/attacks.c src/rules/tactics/battle.c src/rules/tactics/battle.h \
+	src/rules/tactics/bot.c src/rules/tactics/bot.h src/rules/tactics/data.c \
+	src/rules/tactics/data.h src/rules/tactics/effects.c src/rules/tactics/feats.c \
+	src/rules/tactics/handling.c src/rules/tactics/menu.c src/rules/tactics/movement.c \
+	src/rules/tactics/orders.c src/rules/tactics/path.c src/rules/tactics/plan.c \
+	src/rules/tactics/rolls.c src/rules/tactics/save.c src/rules/tactics/scenario.c \
+	src/rules/tactics/schema.c src/rules/tactics/space.c src/rules/tactics/stealth.c \
+	src/rules/tactics/survey.c src/rules/tactics/tactics.c src/rules/tactics/tactics.h \
+	src/rules/tactics/view.c src/rules/tactics/worth.c src/sched/change.c src/sched/heap.c \
+	src/sched/internal.h src/sched/save.c src/sched/sched.c src/sched/sched.h \
+	src/sched/script.c src/sched/script.h src/store/games.c src/store/games.h \
+	src/store/internal.h src/store/journal.c src/store/journal.h src/store/players.c \
+	src/store/players.h src/store/schema.c src/store/store.c src/store/store.h \
+	src/timer/basic.c src/timer/calendar.c src/timer/players_finished.c src/timer/schedule.c \
+	src/timer/schedule.h src/timer/schedule_read.c src/timer/threshold.c src/timer/timers.h
 
 sbin_PROGRAMS = turnhostd
 turnhostd_SOURCES = \
@@ -48,19 +57,25 @@ turnhostd_SOURCES = \
 bin_PROGRAMS = turnhostctl
 turnhostctl_SOURCES = \
 	src/ctl/accounts.c src/ctl/calendar.c src/ctl/client.c src/ctl/ctl.h src/ctl/forecast.c \
-	src/ctl/games.c src/ctl/input.c src/ctl/main.c src/ctl/output.c src/ctl/saves.c
+	src/ctl/games.c src/ctl/input.c src/ctl/main.c src/ctl/output.c src/ctl/saves.c \
+	src/ctl/simulate.c
 
 dist_man_MANS = \
 	man/turnhost-arena.6 man/turnhost-performance.7 man/turnhost-protocol.7 \
-	man/turnhost-scheduler.7 man/turnhost-timers.7 man/turnhostctl.1 man/turnhostd.8 \
-	man/turnhostd.conf.5
+	man/turnhost-scheduler.7 man/turnhost-tactics.5 man/turnhost-tactics.6 \
+	man/turnhost-timers.7 man/turnhostctl.1 man/turnhostd.8 man/turnhostd.conf.5
 
 dist_pkgdata_DATA = \
 	conf/lan.conf conf/persistent.conf
 
+tacticsdir = $(pkgdatadir)/tactics
+dist_tactics_DATA = \
+	conf/tactics/actions.conf conf/tactics/creatures.conf conf/tactics/scenarios.conf
+
 SYSTEM_TESTS = \
 	tests/system/test_accounts.py tests/system/test_kills.py tests/system/test_play.py \
-	tests/system/test_protocol.py tests/system/test_storage.py tests/system/test_tools.py
+	tests/system/test_protocol.py tests/system/test_storage.py tests/system/test_tactics.py \
+	tests/system/test_tools.py
 
 TESTS = $(SYSTEM_TESTS) tests/unit/unit
 TEST_EXTENSIONS = .py
@@ -74,11 +89,13 @@ check_PROGRAMS = tests/unit/unit
 tests_unit_unit_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 tests_unit_unit_LDADD = $(LDADD) $(CHECK_LIBS)
 tests_unit_unit_SOURCES = \
-	tests/unit/disk.c tests/unit/disk.h tests/unit/main.c tests/unit/rig.c tests/unit/rig.h \
-	tests/unit/support.c tests/unit/support.h tests/unit/test_arena.c tests/unit/test_base.c \
+	tests/unit/disk.c tests/unit/disk.h tests/unit/field.c tests/unit/field.h \
+	tests/unit/main.c tests/unit/rig.c tests/unit/rig.h tests/unit/support.c \
+	tests/unit/support.h tests/unit/test_arena.c tests/unit/test_base.c \
 	tests/unit/test_calendar.c tests/unit/test_clock.c tests/unit/test_config.c \
 	tests/unit/test_cycle.c tests/unit/test_fault.c tests/unit/test_replay.c \
-	tests/unit/test_sched.c tests/unit/test_sched_model.c tests/unit/test_timer.c
+	tests/unit/test_sched.c tests/unit/test_sched_model.c tests/unit/test_tactics.c \
+	tests/unit/test_tactics_play.c tests/unit/test_timer.c
 else
 tests/unit/unit:
 	@echo 'The tests need Check: install it, and run configure again.' >&2; exit 1
@@ -95,6 +112,6 @@ bench: all tests/bench/bench$(EXEEXT)
 		$(PYTHON) -B $(srcdir)/tests/bench/bench.py
 
 EXTRA_DIST = bootstrap $(SYSTEM_TESTS) \
-	tests/bench/bench.py tests/cases/calendar.json tests/cases/scheduler.json \
-	tests/fixtures/database-1.sql tests/fixtures/save-1.json tests/leaks.supp \
-	tests/system/harness.py tests/system/tap.py
+	tests/bench/bench.py tests/bench/tactics.py tests/cases/calendar.json \
+	tests/cases/scheduler.json tests/fixtures/database-1.sql tests/fixtures/save-1.json \
+	tests/leaks.supp tests/system/harness.py tests/system/tap.py

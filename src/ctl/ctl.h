@@ -8,7 +8,7 @@ typedef struct th_ctl {
     char *config, *state_dir;
     gboolean json, off;
     char *as, *after, *count, *status;
-    char *order, *ties, *threshold, *round_speed, *seed, *script;
+    char *order, *ties, *threshold, *round_speed, *seed, *script, *games;
     char **args; /* after the command's own words */
     const struct th_command *command;
     th_error error; /* if its reason is TH_OK after a failure, that has been reported already */
@@ -26,7 +26,7 @@ typedef struct th_command {
 
 /* Each ends with a row that has no name. */
 extern const th_command th_game_commands[], th_save_commands[], th_account_commands[];
-extern const th_command th_forecast_commands[], th_calendar_commands[];
+extern const th_command th_forecast_commands[], th_calendar_commands[], th_simulate_commands[];
 
 /* client.c: calls the daemon. Takes params. NULL on failure. */
 json_t *th_ctl_call(th_ctl *ctl, const char *method, json_t *params);

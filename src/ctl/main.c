@@ -11,8 +11,9 @@
 /* The options before this index go with every command. */
 #define COMMON_OPTIONS 4
 
-static const th_command *const tables[] = {th_game_commands, th_save_commands, th_account_commands,
-                                           th_forecast_commands, th_calendar_commands};
+static const th_command *const tables[] = {th_game_commands,     th_save_commands,
+                                           th_account_commands,  th_forecast_commands,
+                                           th_calendar_commands, th_simulate_commands};
 
 static GPtrArray *list_commands(void)
 {
@@ -130,7 +131,8 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         TEXT("ties", ties, "RULE", "forecast: added, players, coin or alternate"),
         TEXT("threshold", threshold, "N", "forecast: a full meter, in the meter order"),
         TEXT("round-speed", round_speed, "N", "forecast: the round marker's speed"),
-        TEXT("seed", seed, "N", "forecast: the coin's seed"),
+        TEXT("seed", seed, "SEED", "forecast, simulate: what chance follows from"),
+        TEXT("games", games, "N", "simulate: how many"),
         TEXT("script", script, "FILE", "forecast: run a script; - is standard input"),
         {0},
     };

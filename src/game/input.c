@@ -5,10 +5,10 @@
 #include "base/text.h"
 
 /* These names are stored in journals. */
-static const char *const type_names[] = {"tick",    "begin",    "join",   "leave",     "presence",
-                                         "start",   "act",      "finish", "autopilot", "resign",
-                                         "chat",    "end_turn", "pause",  "extend",    "configure",
-                                         "restart", NULL};
+static const char *const type_names[] = {
+    "tick",     "begin",  "join",      "leave",     "presence", "start",
+    "act",      "finish", "autopilot", "agree",     "resign",   "chat",
+    "end_turn", "pause",  "extend",    "configure", "restart",  NULL};
 
 static void write_number(GString *out, const char *key, int64_t value)
 {

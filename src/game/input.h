@@ -19,6 +19,7 @@ typedef enum th_input_type {
     TH_INPUT_ACT,       /* turn, data (the action), text (a retry key, or NULL) */
     TH_INPUT_FINISH,    /* turn, on (false to unfinish) */
     TH_INPUT_AUTOPILOT, /* on */
+    TH_INPUT_AGREE,     /* on */
     TH_INPUT_RESIGN,
     TH_INPUT_CHAT, /* text, data (a list of seats, or NULL for everybody) */
     /* From an admin: */

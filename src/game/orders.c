@@ -265,6 +265,9 @@ static bool apply_from_seat(th_game *game, th_seat *seat, const th_input *input,
         return finish(game, seat, input, error);
     case TH_INPUT_AUTOPILOT:
         return autopilot(game, seat, input->on, error);
+    case TH_INPUT_AGREE:
+        set_flag(game, seat, TH_SEAT_AGREES, input->on);
+        return true;
     case TH_INPUT_RESIGN:
         return resign(game, seat, error);
     default:

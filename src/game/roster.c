@@ -159,12 +159,13 @@ static json_t *show_seat(const th_seat *seat)
 {
     unsigned flags = shown(seat);
 
-    return json_pack("{si ss? ss sb sb sb sb sb sb sb}", "seat", seat->number, "name", seat->name,
-                     "control", th_seat_is_bot_played(seat) ? "ruleset" : "player", "alive",
-                     (flags & (TH_SEAT_TAKEN | TH_SEAT_DEAD)) == TH_SEAT_TAKEN, "awaited",
+    return json_pack("{si ss? ss sb sb sb sb sb sb sb sb}", "seat", seat->number, "name",
+                     seat->name, "control", th_seat_is_bot_played(seat) ? "ruleset" : "player",
+                     "alive", (flags & (TH_SEAT_TAKEN | TH_SEAT_DEAD)) == TH_SEAT_TAKEN, "awaited",
                      flags & TH_SEAT_WANTED, "finished", flags & TH_SEAT_FINISHED, "online",
                      flags & TH_SEAT_ONLINE, "away", flags & TH_SEAT_AWAY, "bot",
-                     flags & TH_SEAT_BOT, "resigned", flags & TH_SEAT_RESIGNED);
+                     flags & TH_SEAT_BOT, "resigned", flags & TH_SEAT_RESIGNED, "agrees",
+                     flags & TH_SEAT_AGREES);
 }
 
 json_t *th_roster_show(const th_roster *roster)

@@ -18,7 +18,8 @@ enum {
     TH_SEAT_ONLINE = 1 << 7,
     TH_SEAT_WANTED = 1 << 8, /* the ruleset wants its input this turn */
     TH_SEAT_FINISHED = 1 << 9,
-    TH_SEAT_SPENT = 1 << 10, /* finished by the ruleset, for good */
+    TH_SEAT_SPENT = 1 << 10,  /* finished by the ruleset, for good */
+    TH_SEAT_AGREES = 1 << 11, /* to the creator's saving and loading */
 };
 
 typedef struct th_seat {

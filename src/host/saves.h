@@ -9,7 +9,7 @@ json_t *th_save_export(th_room *room);
 /* Makes a new, paused game from a document, which it may rewrite. A NULL id is the document's. */
 th_room *th_save_import(th_host *host, json_t *document, const char *id, th_error *error);
 
-/* Named saves belong to an owner: a player, or 0 for the admin. One of the same name is replaced.
+/* Named saves have an owner, as in th_save. One of the same name is replaced.
  */
 void th_save_write(th_room *room, int64_t owner, const char *name);
 json_t *th_save_read(th_host *host, int64_t owner, const char *name, th_error *error);

@@ -6,22 +6,27 @@
 
 #include <string.h>
 
+#define MAX_SAVES_PER_GAME 20
+
 static bool check_name(th_call *call)
 {
     return th_is_id(th_get_text(call->params, "name")) ||
            th_fail(&call->error, TH_INVALID_PARAMS, "A save's \"name\" is " TH_ID_RULE ".");
 }
 
-static bool save(th_call *call)
+static bool write_save(th_call *call, int64_t owner)
 {
     const char *name = th_get_text(call->params, "name");
 
-    if (!check_name(call))
-        return false;
-    th_save_write(call->room, 0, name);
+    th_save_write(call->room, owner, name);
     return th_reply(call,
                     json_pack("{ss ss sI}", "name", name, "game", th_room_record(call->room)->id,
                               "turn", (json_int_t)th_game_turn(th_room_game(call->room))));
+}
+
+static bool save(th_call *call)
+{
+    return check_name(call) && write_save(call, 0);
 }
 
 static bool list(th_call *call)
@@ -75,7 +80,95 @@ static bool load(th_call *call)
     return th_save_restore(room, document, kept, &call->error) && reply_loaded(call, room, kept);
 }
 
+static int64_t owner_of(const th_call *call)
+{
+    return -th_room_record(call->room)->key;
+}
+
+static bool is_creator(th_call *call)
+{
+    return th_room_record(call->room)->creator == call->session->who.player ||
+           th_fail(&call->error, TH_FORBIDDEN,
+                   "Only the player who created this game can save and load it.");
+}
+
+static bool all_agree(th_call *call)
+{
+    const th_roster *roster = th_game_roster(th_room_game(call->room));
+
+    for (int number = 1; number <= roster->player_seats; number++) {
+        const th_seat *seat = th_roster_seat(roster, number);
+        if (seat && number != call->seat && !th_seat_is_bot_played(seat) &&
+            !(seat->flags & (TH_SEAT_AGREES | TH_SEAT_RESIGNED)))
+            return th_fail(&call->error, TH_CONFLICT,
+                           "%s has not agreed to saving and loading; they do so with game.agree.",
+                           seat->name);
+    }
+    return true;
+}
+
+static bool agree(th_call *call)
+{
+    return th_room_submit(
+        call->room,
+        (th_input){TH_INPUT_AGREE, .seat = call->seat, .on = th_get_boolean(call->params, "on")},
+        &call->error);
+}
+
+static bool has_room_for(th_call *call, const char *name)
+{
+    json_auto_t *saves = th_save_list(call->server->host, owner_of(call));
+    size_t others = 0;
+
+    for (size_t i = 0; i < json_array_size(saves); i++)
+        others += strcmp(th_get_text(json_array_get(saves, i), "name"), name) != 0;
+    return others < MAX_SAVES_PER_GAME ||
+           th_fail(&call->error, TH_CONFLICT,
+                   "A game has at most %d saves; use one of their names again.",
+                   MAX_SAVES_PER_GAME);
+}
+
+static bool save_own(th_call *call)
+{
+    if (!is_creator(call) || !check_name(call) || !all_agree(call) ||
+        !has_room_for(call, th_get_text(call->params, "name")))
+        return false;
+    if (th_game_status(th_room_game(call->room)) != TH_RUNNING)
+        return th_fail(&call->error, TH_CONFLICT, "Only a running game can be saved.");
+    return write_save(call, owner_of(call));
+}
+
+static bool list_own(th_call *call)
+{
+    return is_creator(call) &&
+           th_reply(call,
+                    json_pack("{so}", "saves", th_save_list(call->server->host, owner_of(call))));
+}
+
+/* A player cannot resume a game, so it goes on at once, unless an admin had paused it. */
+static bool load_own(th_call *call)
+{
+    if (!is_creator(call) || !check_name(call) || !all_agree(call))
+        return false;
+    json_auto_t *document = th_save_read(call->server->host, owner_of(call),
+                                         th_get_text(call->params, "name"), &call->error);
+    bool paused = th_game_clock(th_room_game(call->room))->paused;
+    if (!document || !th_save_restore(call->room, document, NULL, &call->error))
+        return false;
+    if (!paused)
+        th_room_submit(call->room, (th_input){.type = TH_INPUT_PAUSE}, &call->error);
+
+    const th_seat *seat =
+        th_roster_find(th_game_roster(th_room_game(call->room)), call->session->who.player);
+    th_room_write_state(call->room, seat ? seat->number : 0, NULL, call->result);
+    return true;
+}
+
 const th_method th_save_methods[] = {
+    {"game.agree", agree, .target = TH_LIVE_GAME, .params = {{"on", TH_P_BOOLEAN}}},
+    {"game.save", save_own, .target = TH_LIVE_GAME, .params = {{"name"}}},
+    {"game.saves", list_own, .target = TH_ANY_GAME},
+    {"game.load", load_own, .target = TH_LIVE_GAME, .params = {{"name"}}},
     {"admin.save", save, TH_ADMINS, TH_LIVE_GAME, .params = {{"name"}}},
     {"admin.saves", list, TH_ADMINS},
     {"admin.load", load, TH_ADMINS, .params = {{"name"}, {"as", .optional = true}}},

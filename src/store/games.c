@@ -168,6 +168,7 @@ void th_store_delete_game(th_store *store, int64_t key)
     th_sql_write(store, "DELETE FROM games WHERE key = ?", "l", key);
     th_sql_write(store, "DELETE FROM snapshots WHERE game = ?", "g", key);
     th_sql_write(store, "REPLACE INTO deleted VALUES (?)", "l", key);
+    th_sql_write(store, "DELETE FROM saves WHERE owner = ?", "l", -key);
     th_store_clear_seats(store, key);
 }
 

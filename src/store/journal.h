@@ -29,7 +29,7 @@ void th_store_read_events(th_store *store, int64_t game, int64_t after, int seat
                           th_each_event *each, void *context);
 
 typedef struct th_save {
-    int64_t owner; /* a player, or 0 for the admin */
+    int64_t owner; /* 0 for the admin, or minus the key of the game that it is deleted with */
     const char *name, *game;
     int64_t turn, at_ms;
 } th_save;

@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 
+import tactics
 from harness import BUILD, STURDY, Client, Daemon, game, run
 
 RUNS = 5
@@ -143,6 +144,11 @@ def main():
                 8, "ns")
     compare("a finish, 1,000 seats against 10", lambda: in_process("finish", 1000) / 1000,
             lambda: in_process("finish", 10) / 1000, 2, "us")
+    with scratch() as folder:
+        report("% of battles that archetypes lose to chasers",
+               tactics.percent_lost_to_chasers(folder), 30, "of 1,000")
+        compare("a bot's go, 100x100 squares against 20x20", lambda: tactics.go_us(folder, 100),
+                lambda: tactics.go_us(folder, 20), 3, "us")
     idle()
     many_games()
     logins()

@@ -15,6 +15,8 @@ int main(void)
         {"cycle", add_cycle_tests},
         {"arena", add_arena_tests},
         {"replay", add_replay_tests},
+        {"tactics", add_tactics_tests},
+        {"tactics_play", add_tactics_play_tests},
         {"config", add_config_tests},
         {"clock", add_clock_tests},
         {"fault", add_fault_tests},

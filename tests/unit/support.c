@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include "base/json.h"
+#include "config/file.h"
 #include "rules/catalog.h"
 
 #include <glib/gstdio.h>
@@ -126,6 +127,14 @@ th_reason act(table *t, int seat, const char *action)
         t, (th_input){TH_INPUT_ACT, .seat = seat, .turn = th_game_turn(t->game), .data = data});
 }
 
+static json_t *read_shipped(const char *name, th_check *check, const void *context G_GNUC_UNUSED)
+{
+    g_autofree char *folder = source_path("conf");
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+
+    return th_config_file_read(path, check);
+}
+
 table *table_with(const th_catalog *catalog, const char *settings, int players)
 {
     json_auto_t *entry = parse("{'name': 'g', 'ruleset': '%s', 'seats': %d, %s}",
@@ -133,6 +142,7 @@ table *table_with(const th_catalog *catalog, const char *settings, int players)
     g_autoptr(th_check) check = th_check_new(EPOCH_MS);
     table *t = g_new0(table, 1);
 
+    th_check_set_reader(check, read_shipped, NULL);
     th_spec_check(catalog, entry, TH_FROM_OUTSIDE, check);
     ck_assert_msg(th_check_passed(check, TH_CONFLICT, &t->error), "%s", t->error.message);
     /* The two clocks differ, so that mixing them up shows. */
@@ -178,4 +188,55 @@ void assert_order_at(json_t *forecast, const char *expected, const char *file, i
     ck_assert_msg(strcmp(text->str, expected) == 0, "%s:%d: the order is \"%s\"", file, line,
                   text->str);
     json_decref(forecast);
+}
+
+json_t *pick_action(table *t, int seat, GRand *chance)
+{
+    json_auto_t *action = NULL;
+
+    for (;;) {
+        json_auto_t *offers = th_game_actions(t->game, seat, action, &t->error);
+        ck_assert_ptr_nonnull(offers);
+        if (json_array_size(offers) == 0)
+            return NULL;
+        const json_t *offer = json_array_get(
+            offers, (size_t)g_rand_int_range(chance, 0, (int)json_array_size(offers)));
+        json_decref(action);
+        action = json_incref(json_object_get(offer, "action"));
+        if (th_get_boolean(offer, "complete"))
+            return json_incref(action);
+    }
+}
+
+void reload(table *t, const json_t *saved)
+{
+    g_autoptr(th_check) check = th_check_new(EPOCH_MS);
+    json_auto_t *copy = json_deep_copy(saved);
+
+    th_game_free(t->game);
+    t->game = th_game_load(&th_builtin_catalog, copy, TH_FROM_OUTSIDE, check);
+    ck_assert_msg(th_check_passed(check, TH_CONFLICT, &t->error), "%s", t->error.message);
+}
+
+void spoil(json_t *parent, GRand *chance)
+{
+    static const char *const wrong[] = {
+        "0",      "1",         "2",  "-1", "9007199254740991", "null", "true", "false", "'Knight'",
+        "'over'", "'waiting'", "[]", "{}", "['dead']"};
+    size_t size = json_is_array(parent) ? json_array_size(parent) : json_object_size(parent);
+    int index = g_rand_int_range(chance, 0, (int)size);
+    void *member = json_object_iter(parent);
+
+    for (int i = 0; member && i < index; i++)
+        member = json_object_iter_next(parent, member);
+    json_t *child = member ? json_object_iter_value(member) : json_array_get(parent, (size_t)index);
+    if (json_array_size(child) + json_object_size(child) > 0 && g_rand_int_range(chance, 0, 10)) {
+        spoil(child, chance);
+        return;
+    }
+    json_t *value = parse("%s", wrong[g_rand_int_range(chance, 0, G_N_ELEMENTS(wrong))]);
+    if (member)
+        json_object_iter_set_new(parent, member, value);
+    else
+        json_array_set_new(parent, (size_t)index, value);
 }

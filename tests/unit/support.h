@@ -17,6 +17,8 @@ void add_timer_tests(TCase *tests);
 void add_cycle_tests(TCase *tests);
 void add_arena_tests(TCase *tests);
 void add_replay_tests(TCase *tests);
+void add_tactics_tests(TCase *tests);
+void add_tactics_play_tests(TCase *tests);
 void add_config_tests(TCase *tests);
 void add_clock_tests(TCase *tests);
 void add_fault_tests(TCase *tests);
@@ -65,3 +67,12 @@ void assert_told_at(table *t, const char *expected, const char *file, int line);
 /* As "Ann Ben | ". Takes forecast. */
 void assert_order_at(json_t *forecast, const char *expected, const char *file, int line);
 #define assert_order(forecast, expected) assert_order_at(forecast, expected, __FILE__, __LINE__)
+
+/* A complete action from the seat's menu, or NULL. */
+json_t *pick_action(table *t, int seat, GRand *chance);
+
+/* Replaces the game with one loaded from saved. */
+void reload(table *t, const json_t *saved);
+
+/* Puts a wrong value somewhere below parent. */
+void spoil(json_t *parent, GRand *chance);

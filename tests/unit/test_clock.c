@@ -140,8 +140,23 @@ START_TEST(a_load_replays_little_however_old_the_game_is)
 }
 END_TEST
 
+START_TEST(a_guest_is_pruned_with_their_last_token)
+{
+    g_autoptr(rig) r = rig_new("'accounts': {'token_lifetime': '1d'}");
+
+    ck_assert(rig_start(r));
+    json_decref(rig_call(r, 0, "auth.guest", "'name': 'ann'"));
+    for (size_t left = 2; left-- > 0;) {
+        rig_wait(r, 13 * TH_HOUR_MS);
+        json_auto_t *list = rig_call(r, 1, "admin.accounts", "");
+        ck_assert_uint_eq(json_array_size(json_object_get(list, "accounts")), left);
+    }
+}
+END_TEST
+
 void add_clock_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_guest_is_pruned_with_their_last_token);
     tcase_add_test(tests, a_load_replays_little_however_old_the_game_is);
     tcase_add_test(tests, a_step_forward_brings_one_slot_and_no_elapsed_time);
     tcase_add_test(tests, a_step_back_delays_the_slot_and_is_announced);

@@ -22,7 +22,42 @@ static th_config *load(const char *text, char **report)
 #define GAME(settings) "games = ( { name = 'g'; ruleset = 'arena';\n" settings " } );"
 #define CALENDAR(settings) GAME("timer = { type = 'calendar'; " settings " };")
 
+#define DATA(lists)                                                                                \
+    "games = ( { name = 'g'; ruleset = 'tactics'; seats = 1; options = { data = {\n" lists         \
+    " }; }; } );"
+#define COMPOSITE(steps) DATA("composites = ( { name = 'c'; cost = 1;\nsteps = ( " steps " ); } );")
+#define PLACED(where)                                                                              \
+    DATA("scenarios = { name = 's'; map = 'yard'; combatants = ( { name = 'a'; creature = "        \
+         "'hound'; allegiance = 'a'; position = [1, 1]; },\n{ name = 'b'; creature = 'hound'; "    \
+         "allegiance = 'b'; position = " where "; } ); };")
+
 static const char *const mistakes[][2] = {
+    {COMPOSITE("{ do = 'c'; }"),
+     "a.conf:3: games[0].options.data[0].composites[0].steps[0].do: \"c\" contains itself"},
+    {DATA("composites = ( { name = 'c'; cost = 1; steps = { do = 'd'; }; }, { name = 'd'; cost = "
+          "1; steps = { do = 'c'; }; } );"),
+     "contains itself"},
+    {COMPOSITE("{ do = 'strke'; }"),
+     "a.conf:3: games[0].options.data[0].composites[0].steps[0].do: \"strke\" is unknown; did you "
+     "mean \"strike\"?"},
+    {COMPOSITE("{ do = 'heal'; }"), "amount: is missing"},
+    {COMPOSITE("{ do = 'heal'; amount = '2d'; }"), "must be dice"},
+    {COMPOSITE("{ do = 'strike'; on = 'same'; }"), "needs an earlier step"},
+    {DATA("maps = { name = 'm'; rows = ['...',\n'..',\n'...']; };"),
+     "a.conf:3: games[0].options.data[0].maps[0].rows[1]: has 2 squares"},
+    {DATA("creatures = { name = 'x'; hp = 1; ac = 1; weapons = ['sord']; };"),
+     "\"sord\" is unknown"},
+    {PLACED("[0, 0]"),
+     "a.conf:3: games[0].options.data[0].scenarios[0].combatants[1].position: is in a wall"},
+    {PLACED("[1, 1]"), "is taken by another"},
+    {PLACED("[50, 1]"), "to [11, 8]"},
+    {"games = { name = 'g'; ruleset = 'tactics'; options = { data = 'b.conf'; }; };",
+     "b.conf:2: games[0].options.data[0].seats: unknown key"},
+    {"games = { name = 'g'; ruleset = 'tactics'; options = { data = 'c.conf'; }; };",
+     "there is no file \"c.conf\""},
+    {"games = { name = 'g'; ruleset = 'tactics'; options = { scenario = 'fjord'; }; };",
+     "did you mean \"ford\"?"},
+    {"games = { name = 'g'; ruleset = 'tactics'; seats = 2; };", "at most 1"},
     {"sever = { };", "a.conf:1: sever: unknown key; did you mean \"server\"?"},
     {"\nlisten = ( { port = 4294967297; } );",
      "a.conf:2: listen[0].port: must be a whole number from 0 to 65535, not 4294967297"},
@@ -132,6 +167,7 @@ START_TEST(the_manual_has_every_setting_with_its_default)
     for (const th_timer *const *timer = th_builtin_catalog.timers; *timer; timer++)
         assert_documented((*timer)->settings, "man/turnhost-timers.7");
     assert_documented(th_builtin_catalog.rulesets[0]->options, "man/turnhost-arena.6");
+    assert_documented(th_builtin_catalog.rulesets[1]->options, "man/turnhost-tactics.5");
 }
 END_TEST
 

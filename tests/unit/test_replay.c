@@ -17,25 +17,6 @@ static char *random_settings(int variant, int seed)
                            timers[seed % 4], seed, seed % 3 ? "now" : "full", 1 + seed % 3);
 }
 
-/* A complete action from the seat's menu, or NULL. */
-static json_t *pick_action(table *t, int seat, GRand *chance)
-{
-    json_auto_t *action = NULL;
-
-    for (;;) {
-        json_auto_t *offers = th_game_actions(t->game, seat, action, &t->error);
-        ck_assert_ptr_nonnull(offers);
-        if (json_array_size(offers) == 0)
-            return NULL;
-        const json_t *offer = json_array_get(
-            offers, (size_t)g_rand_int_range(chance, 0, (int)json_array_size(offers)));
-        json_decref(action);
-        action = json_incref(json_object_get(offer, "action"));
-        if (th_get_boolean(offer, "complete"))
-            return json_incref(action);
-    }
-}
-
 static th_input random_input(const table *t, GRand *chance)
 {
     static const th_input_type types[] = {
@@ -87,16 +68,6 @@ static void assert_saved_as(const table *t, const json_t *expected)
     ck_assert(json_equal(saved, expected));
 }
 
-static void reload(table *t, const json_t *saved)
-{
-    g_autoptr(th_check) check = th_check_new(EPOCH_MS);
-    json_auto_t *copy = json_deep_copy(saved);
-
-    th_game_free(t->game);
-    t->game = th_game_load(&th_builtin_catalog, copy, TH_FROM_OUTSIDE, check);
-    ck_assert_msg(th_check_passed(check, TH_CONFLICT, &t->error), "%s", t->error.message);
-}
-
 /* twin is saved and loaded all the time, and is never asked a question. */
 static void take_step(table *t, table *twin, GRand *chance)
 {
@@ -137,30 +108,6 @@ START_TEST(saving_asking_and_being_refused_change_nothing)
     }
 }
 END_TEST
-
-/* Puts a wrong value somewhere below parent. */
-static void spoil(json_t *parent, GRand *chance)
-{
-    static const char *const wrong[] = {
-        "0",      "1",         "2",  "-1", "9007199254740991", "null", "true", "false", "'Knight'",
-        "'over'", "'waiting'", "[]", "{}", "['dead']"};
-    size_t size = json_is_array(parent) ? json_array_size(parent) : json_object_size(parent);
-    int index = g_rand_int_range(chance, 0, (int)size);
-    void *member = json_object_iter(parent);
-
-    for (int i = 0; member && i < index; i++)
-        member = json_object_iter_next(parent, member);
-    json_t *child = member ? json_object_iter_value(member) : json_array_get(parent, (size_t)index);
-    if (json_array_size(child) + json_object_size(child) > 0 && g_rand_int_range(chance, 0, 10)) {
-        spoil(child, chance);
-        return;
-    }
-    json_t *value = parse("%s", wrong[g_rand_int_range(chance, 0, G_N_ELEMENTS(wrong))]);
-    if (member)
-        json_object_iter_set_new(parent, member, value);
-    else
-        json_array_set_new(parent, (size_t)index, value);
-}
 
 START_TEST(an_edited_save_is_refused_or_plays_safely)
 {

@@ -163,7 +163,7 @@ static void check_preview(th_sched *sched, model trial, GRand *chance)
         ck_assert_int_eq(entries[i].actor, model_next(&trial));
 }
 
-static th_sched *reload(th_sched *sched, const th_sched_options *options)
+static th_sched *save_and_load(th_sched *sched, const th_sched_options *options)
 {
     g_autoptr(th_check) check = th_check_new(0);
     json_auto_t *saved = th_sched_save(sched);
@@ -188,7 +188,7 @@ static void play(th_order order, th_ties ties, guint32 seed)
         else if (what < 9)
             check_preview(sched, m, chance);
         else if (what == 9)
-            sched = reload(sched, &m.options);
+            sched = save_and_load(sched, &m.options);
         for (size_t i = 0; what >= 10 && what < 13 && i < LOOK; i++)
             ck_assert_int_eq(th_sched_peek(sched, i).actor, model_next(&ahead));
         for (int i = 12; i < what; i++)
