@@ -1,6 +1,7 @@
 #include "config/config.h"
 
 #include "base/check.h"
+#include "base/json.h"
 #include "config/file.h"
 
 #include <netdb.h>
@@ -156,25 +157,47 @@ static GArray *read_listeners(const json_t *list, const char *folder, th_check *
     return listeners;
 }
 
-static json_t *read_entries(const json_t *root, const char *key, const th_catalog *catalog,
-                            th_check *check)
+static void keep_game(th_config *config, json_t *entry)
 {
-    json_t *by_name = json_object();
+    th_json_append(config->games, entry);
+    g_string_append_c(config->games, '\n');
+}
+
+static void keep_preset(th_config *config, json_t *entry)
+{
+    json_object_set(config->presets, th_get_text(entry, "name"), entry);
+}
+
+static void read_entries(th_config *config, json_t *root, const char *key,
+                         const th_catalog *catalog, th_check *check,
+                         void (*keep)(th_config *config, json_t *entry))
+{
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    json_t *list = json_object_get(root, key);
     size_t index;
     json_t *entry;
 
-    json_array_foreach(json_object_get(root, key), index, entry) {
+    json_array_foreach(list, index, entry) {
         th_check_enter(check, "%s[%zu]", key, index);
         th_spec_check(catalog, entry, TH_FROM_OUTSIDE, check);
         const char *name = th_get_text(entry, "name");
-        if (name && json_object_get(by_name, name))
+        if (name && !g_hash_table_add(names, g_strdup(name)))
             th_check_fail(check, "name", "\"%s\" is taken by an earlier entry; choose another",
                           name);
         else if (name)
-            json_object_set(by_name, name, entry);
+            keep(config, entry);
+        json_array_set_new(list, index, json_null());
         th_check_leave(check);
     }
-    return by_name;
+}
+
+json_t *th_config_next_game(const th_config *config, size_t *offset)
+{
+    const char *line = config->games->str + *offset;
+    size_t length = strcspn(line, "\n");
+
+    *offset += length + (length > 0);
+    return length > 0 ? json_loadb(line, length, 0, NULL) : NULL;
 }
 
 /* Beside the config, or else among the data that comes with turnhost. */
@@ -202,8 +225,10 @@ th_config *th_config_from_json(json_t *root, const char *folder, const th_catalo
     make_absolute(&config->server.state_dir, folder);
     config->listen = read_listeners(json_object_get(root, "listen"), folder, check);
     th_check_set_reader(check, read_data_file, folder);
-    config->games = read_entries(root, "games", catalog, check);
-    config->presets = read_entries(root, "presets", catalog, check);
+    config->games = g_string_new(NULL);
+    config->presets = json_object();
+    read_entries(config, root, "games", catalog, check, keep_game);
+    read_entries(config, root, "presets", catalog, check, keep_preset);
     th_check_set_reader(check, NULL, NULL);
     return th_check_count(check) == 0 ? g_steal_pointer(&config) : NULL;
 }
@@ -246,7 +271,7 @@ void th_config_free(th_config *config)
     g_free(config->server.name);
     g_free(config->server.state_dir);
     g_array_unref(config->listen);
-    json_decref(config->games);
+    g_string_free(config->games, TRUE);
     json_decref(config->presets);
     g_free(config);
 }

@@ -44,8 +44,9 @@ typedef struct th_config {
     th_server_settings server;
     th_account_settings accounts;
     th_limits limits;
-    GArray *listen;          /* th_listen_settings */
-    json_t *games, *presets; /* checked entries by name, in the file's order */
+    GArray *listen;  /* th_listen_settings */
+    json_t *presets; /* checked entries by name, in the file's order */
+    GString *games;  /* the same as text, a line each: as trees, a long list would take gigabytes */
 } th_config;
 
 /* The one table behind the parsing, the defaults and the checks. */
@@ -60,6 +61,9 @@ th_config *th_config_from_json(json_t *root, const char *folder, const th_catalo
                                th_check *check);
 void th_config_free(th_config *config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_config, th_config_free)
+
+/* The game's entry at *offset, which starts at 0 and moves on to the next; NULL after the last. */
+json_t *th_config_next_game(const th_config *config, size_t *offset);
 
 /* Only the state directory, so that a daemon can be reached while its file is being mended. */
 char *th_config_find_state_dir(const char *path, th_check *check);

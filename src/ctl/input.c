@@ -40,17 +40,21 @@ json_t *th_ctl_find_entry(th_ctl *ctl, const char *name)
     g_autoptr(th_check) check = th_check_new(g_get_real_time() / 1000);
     g_autoptr(th_config) config =
         th_config_load(config_path(ctl), NULL, &th_builtin_catalog, check);
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     const char *key;
     json_t *entry;
 
     if (!th_ctl_passed(check))
         return NULL;
-    json_object_update_missing(config->games, config->presets);
-    json_object_foreach(config->games, key, entry) {
+    for (size_t offset = 0; (entry = th_config_next_game(config, &offset)); json_decref(entry)) {
+        if (strcmp(th_get_text(entry, "name"), name) == 0)
+            return entry;
+        g_ptr_array_add(names, g_strdup(th_get_text(entry, "name")));
+    }
+    json_object_foreach(config->presets, key, entry) {
         if (strcmp(key, name) == 0)
             return json_incref(entry);
-        g_ptr_array_add(names, (char *)key);
+        g_ptr_array_add(names, g_strdup(key));
     }
     g_ptr_array_add(names, NULL);
     g_autofree char *advice = th_word_advice(name, (const char *const *)names->pdata);

@@ -118,7 +118,8 @@ static bool start(daemon_state *d, th_config *config, th_error *error)
     if (!d->server)
         return false;
     /* The store has them now, and a long list would outweigh the games themselves. */
-    g_clear_pointer(&config->games, json_decref);
+    g_string_free(config->games, TRUE);
+    config->games = g_string_new(NULL);
 #ifdef HAVE_MALLOC_TRIM
     malloc_trim(0);
 #endif

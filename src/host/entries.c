@@ -142,21 +142,22 @@ static void apply_entry(th_host *host, const char *name, json_t *given)
 
 void th_entries_apply(th_host *host)
 {
-    json_t *games = host->world.config->games;
-    g_autoptr(GPtrArray) known = th_store_list_entries(host->world.store);
-    const char *name;
-    json_t *entry;
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    size_t offset = 0;
 
+    for (json_t *entry; (entry = th_config_next_game(host->world.config, &offset));
+         json_decref(entry)) {
+        g_hash_table_add(names, g_strdup(th_get_text(entry, "name")));
+        apply_entry(host, th_get_text(entry, "name"), entry);
+        th_host_trim(host);
+    }
+    g_autoptr(GPtrArray) known = th_store_list_entries(host->world.store);
     for (guint i = 0; i < known->len; i++) {
-        if (json_object_get(games, known->pdata[i]))
+        if (g_hash_table_contains(names, known->pdata[i]))
             continue;
         th_log(&host->world.log, TH_WARNING,
                "%s: is no longer in the config; the game is kept, but will not repeat",
                (char *)known->pdata[i]);
         th_store_delete_entry(host->world.store, known->pdata[i]);
-    }
-    json_object_foreach(games, name, entry) {
-        apply_entry(host, name, entry);
-        th_host_trim(host);
     }
 }

@@ -136,8 +136,9 @@ START_TEST(a_file_as_people_save_it_reads_like_a_clean_one)
         g_autofree char *report = NULL;
         g_autoptr(th_config) config = load(spellings[i], &report);
         ck_assert_msg(config, "%s", report);
-        clean = clean ? clean : json_incref(config->games);
-        ck_assert(json_equal(config->games, clean));
+        json_auto_t *entry = th_config_next_game(config, &(size_t){0});
+        clean = clean ? clean : json_incref(entry);
+        ck_assert(json_equal(entry, clean));
     }
 }
 END_TEST
