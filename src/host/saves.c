@@ -106,20 +106,29 @@ th_room *th_save_import(th_host *host, json_t *document, const char *id, th_erro
     return room;
 }
 
+/* document is the room's own export. */
+static void keep(th_room *room, int64_t owner, const char *name, const json_t *document)
+{
+    g_autofree char *body = th_json_text(document);
+    th_save save = {owner, name, room->record.id, th_game_turn(room->game),
+                    room->host->now.wall_ms};
+
+    th_store_put_save(room->host->world.store, &save, body);
+    th_room_log(room, TH_INFO, "saved as %s", name);
+}
+
 bool th_save_restore(th_room *room, json_t *document, const char *keep_as, th_error *error)
 {
-    g_autoptr(th_game) trial = read_game(room->host, document, 0, error);
-
-    if (!trial)
-        return false;
-    /* Saving may run an EOT that has just come due, so the last seq is known only after it. */
-    if (keep_as && room->game)
-        th_save_write(room, 0, keep_as);
+    /* Exporting may run an EOT that has just come due, so the last seq is known only after it. */
+    json_auto_t *replaced = keep_as && room->game ? th_save_export(room) : NULL;
     th_game *game =
         read_game(room->host, document,
                   room->game ? th_game_seq(room->game) : room->record.progress.seq, error);
+
     if (!game)
         return false;
+    if (replaced)
+        keep(room, 0, keep_as, replaced);
     th_room_log(room, TH_INFO, "put back to a save, at turn %" G_GINT64_FORMAT, th_game_turn(game));
     th_room_install(room, game);
     return true;
@@ -128,12 +137,8 @@ bool th_save_restore(th_room *room, json_t *document, const char *keep_as, th_er
 void th_save_write(th_room *room, int64_t owner, const char *name)
 {
     json_auto_t *document = th_save_export(room);
-    g_autofree char *body = th_json_text(document);
-    th_save save = {owner, name, room->record.id, th_game_turn(room->game),
-                    room->host->now.wall_ms};
 
-    th_store_put_save(room->host->world.store, &save, body);
-    th_room_log(room, TH_INFO, "saved as %s", name);
+    keep(room, owner, name, document);
 }
 
 json_t *th_save_read(th_host *host, int64_t owner, const char *name, th_error *error)
