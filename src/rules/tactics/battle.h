@@ -202,6 +202,12 @@ void tac_count_odds(const contest *k, int odds[4]);
 degree tac_roll(battle *b, const contest *k, json_t *details);
 int tac_roll_dice(battle *b, dice d);
 
+/* For that many earlier attacks this go; w is NULL for a manoeuvre. */
+int tac_attack_penalty(int attacks, const weapon *w);
+
+/* The halves of an effect's damage that are taken, by the degree of the save. */
+extern const int tac_saved_halves[4];
+
 /* In hundredths. */
 int tac_average(dice d);
 

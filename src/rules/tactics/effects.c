@@ -50,7 +50,6 @@ static void inflict(combatant *target, const step *s, degree saved, json_t *deta
 /* True unless the target saved. */
 static bool affect(battle *b, const combatant *c, const step *s, combatant *target)
 {
-    static const int halves[] = {4, 2, 1, 0};
     json_t *details = json_object();
     contest k = tac_contest(b, c, c->square, 0, s, NULL, target);
 
@@ -62,7 +61,7 @@ static bool affect(battle *b, const combatant *c, const step *s, combatant *targ
     if (s->deed == HEAL) {
         tac_heal(target, tac_roll_dice(b, amount), details);
     } else if (s->deed == DAMAGE) {
-        tac_hurt(b, target, tac_roll_dice(b, amount) * halves[saved] / 2, details);
+        tac_hurt(b, target, tac_roll_dice(b, amount) * tac_saved_halves[saved] / 2, details);
     } else if (s->deed == CONDITION && saved < SUCCESS) {
         inflict(target, s, saved, details);
     } else if (saved < SUCCESS) {

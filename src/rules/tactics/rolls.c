@@ -93,6 +93,13 @@ int tac_roll_dice(battle *b, dice d)
     return MAX(sum, 1);
 }
 
+const int tac_saved_halves[4] = {4, 2, 1, 0};
+
+int tac_attack_penalty(int attacks, const weapon *w)
+{
+    return MIN(attacks, 2) * (w && w->agile ? 4 : 5);
+}
+
 int tac_average(dice d)
 {
     return MAX(50 * d.count * (d.sides + 1) + 100 * d.plus, 100);
@@ -129,7 +136,7 @@ contest tac_contest(const battle *b, const combatant *c, int from, int attacks, 
     else
         k.dc = 10 + tac_save_modifier(target, s->deed == GRAPPLE ? FORTITUDE : REFLEX);
     k.modifier.untyped +=
-        s->modifiers.check_bonus - MIN(attacks, 2) * (s->deed == STRIKE && w->agile ? 4 : 5);
+        s->modifiers.check_bonus - tac_attack_penalty(attacks, s->deed == STRIKE ? w : NULL);
     return k;
 }
 

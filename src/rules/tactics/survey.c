@@ -129,7 +129,7 @@ static bool aim_from(const survey *s, spot *at)
                 if (attacks == 0 && worth > at->strikes[0])
                     flanks = !w->range && tac_flanks(s->battle, c, at->square, s->foes[f]);
                 at->strikes[attacks] = MAX(at->strikes[attacks], worth);
-                k.modifier.untyped -= w->agile ? 4 : 5;
+                k.modifier.untyped -= tac_attack_penalty(1, w);
             }
         }
     }

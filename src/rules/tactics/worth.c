@@ -57,7 +57,6 @@ static int healing_worth(const survey *s, const combatant *target, int average)
 
 static int effect_worth_on(const survey *s, const step *st, const combatant *target, int *chance)
 {
-    static const int saved_halves[] = {4, 2, 1, 0};
     static const int plain_halves[] = {2, 2, 2, 2};
     contest k = tac_contest(s->battle, s->self, s->self->square, 0, st, NULL, target);
     int side = tac_is_ally(s->self, target) ? -1 : 1;
@@ -66,7 +65,8 @@ static int effect_worth_on(const survey *s, const step *st, const combatant *tar
     if (st->deed == HEAL)
         return -side * healing_worth(s, target, tac_average(st->amount));
     if (st->deed == DAMAGE)
-        return side * tac_harm(s, target, &k, st->amount, st->save ? saved_halves : plain_halves);
+        return side *
+               tac_harm(s, target, &k, st->amount, st->save ? tac_saved_halves : plain_halves);
     /* An edge is worth nothing far from the fight, or to one who has it. */
     if (s->foe_count == 0 || tac_cost(&s->battle->field, s->self->square) > 60)
         return 0;
