@@ -15,6 +15,9 @@ AC_SYS_LARGEFILE
 
 PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.68 jansson >= 2.13 libconfig >= 1.5 libevent >= 2.1 dnl
 libevent_openssl openssl >= 3.0 sqlite3 >= 3.31 libargon2])
+AC_SEARCH_LIBS([wslay_frame_recv], [wslay], [], [AC_MSG_ERROR([wslay is needed, for WebSocket])])
+PKG_CHECK_MODULES([QRENCODE], [libqrencode],
+    [AC_DEFINE([HAVE_QRENCODE], [1], [Whether to show the URL as a QR code.])], [:])
 AC_CHECK_HEADERS([sys/timerfd.h])
 AC_CHECK_FUNCS([malloc_trim])
 

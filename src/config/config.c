@@ -3,15 +3,12 @@
 #include "base/check.h"
 #include "base/json.h"
 #include "config/file.h"
+#include "config/paths.h"
 
-#include <netdb.h>
 #include <string.h>
 
-#define MAX_PATH 4096
 #define MAX_LIMIT 1000000000
 #define MAX_ENTRIES 200000
-
-const char *const th_protocol_names[] = {"lines", NULL};
 
 #define SERVER_DURATION(key, value)                                                                \
     {                                                                                              \
@@ -20,7 +17,7 @@ const char *const th_protocol_names[] = {"lines", NULL};
 
 static const th_setting server_settings[] = {
     {TH_FIELD(th_server_settings, name, TH_TEXT), .min = 1, .max = 100, .fallback = "turnhost"},
-    {TH_FIELD(th_server_settings, state_dir, TH_TEXT), .min = 1, .max = MAX_PATH,
+    {TH_FIELD(th_server_settings, state_dir, TH_TEXT), .min = 1, .max = TH_MAX_PATH,
      .fallback = "state"},
     SERVER_DURATION(restart_grace, "2m"),
     SERVER_DURATION(unload_after, "1m"),
@@ -51,6 +48,8 @@ static const th_setting limit_settings[] = {
     LIMIT(connections, MAX_LIMIT, "20000"),
     LIMIT(connections_per_address, MAX_LIMIT, "64"),
     {"sign_in_time", TH_DURATION, TH_MEMBER(th_limits, sign_in_time_ms), .fallback = "2m"},
+    {"request_time", TH_DURATION, TH_MEMBER(th_limits, request_time_ms), .fallback = "30s"},
+    {"ping_interval", TH_DURATION, TH_MEMBER(th_limits, ping_interval_ms), .fallback = "25s"},
     LIMIT(signups_per_hour, MAX_LIMIT, "60"),
     LIMIT(failed_logins_per_hour, MAX_LIMIT, "30"),
     LIMIT(password_queue, MAX_LIMIT, "64"),
@@ -62,100 +61,16 @@ static const th_setting limit_settings[] = {
     {0},
 };
 
-static const th_setting tls_settings[] = {
-    {TH_FIELD(th_listen_settings, certificate, TH_TEXT), .min = 1, .max = MAX_PATH},
-    {TH_FIELD(th_listen_settings, key, TH_TEXT), .min = 1, .max = MAX_PATH},
-    {TH_FIELD(th_listen_settings, self_signed, TH_BOOLEAN), .fallback = "false"},
-    {0},
-};
-
-static const th_setting listen_settings[] = {
-    {TH_FIELD(th_listen_settings, protocol, TH_CHOICE), .choices = th_protocol_names,
-     .fallback = "lines"},
-    {TH_FIELD(th_listen_settings, address, TH_TEXT), .min = 1, .max = 64},
-    {TH_FIELD(th_listen_settings, port, TH_INTEGER), .required = true, .max = 65535},
-    {"tls", TH_GROUP, .members = tls_settings},
-    {0},
-};
-
 const th_setting th_config_settings[] = {
     {TH_FIELD(th_config, server, TH_GROUP), .members = server_settings, .fallback = "{}"},
     {TH_FIELD(th_config, accounts, TH_GROUP), .members = account_settings, .fallback = "{}"},
     {TH_FIELD(th_config, limits, TH_GROUP), .members = limit_settings, .fallback = "{}"},
-    {"listen", TH_GROUP, .list = 64, .members = listen_settings, .fallback = "[{\"port\": 6981}]"},
+    {"listen", TH_GROUP, .list = 64, .members = th_listen_table,
+     .fallback = "[{\"protocol\": \"http\", \"port\": 6980}, {\"port\": 6981}]"},
     {"games", TH_GROUP, .list = MAX_ENTRIES},
     {"presets", TH_GROUP, .list = 1000},
     {0},
 };
-
-static void make_absolute(char **path, const char *folder)
-{
-    g_autofree char *given = *path;
-
-    *path = given ? g_canonicalize_filename(given, folder) : NULL;
-}
-
-static void clear_listener(void *data)
-{
-    th_listen_settings *listener = data;
-
-    g_free(listener->address);
-    g_free(listener->certificate);
-    g_free(listener->key);
-}
-
-static bool is_numeric_address(const char *address)
-{
-    struct addrinfo hints = {.ai_flags = AI_NUMERICHOST};
-    struct addrinfo *found;
-
-    if (getaddrinfo(address, NULL, &hints, &found) != 0)
-        return false;
-    freeaddrinfo(found);
-    return true;
-}
-
-static void check_listener(const th_listen_settings *listener, const GArray *earlier,
-                           th_check *check)
-{
-    bool has_files = listener->certificate && listener->key;
-
-    if (listener->address && !is_numeric_address(listener->address))
-        th_check_fail(check, "address",
-                      "must be an IP address, such as \"127.0.0.1\" or \"::1\"; leave it out for "
-                      "every interface");
-    if (listener->tls &&
-        (listener->self_signed ? listener->certificate || listener->key : !has_files))
-        th_check_fail(check, "tls", "needs either both certificate and key, or self_signed = true");
-    for (guint i = 0; listener->port && i < earlier->len; i++) {
-        const th_listen_settings *other = &g_array_index(earlier, th_listen_settings, i);
-        if (other->port == listener->port && (!other->address || !listener->address ||
-                                              strcmp(other->address, listener->address) == 0))
-            th_check_fail(check, "port", "%d is taken by an earlier listener; choose another",
-                          listener->port);
-    }
-}
-
-static GArray *read_listeners(const json_t *list, const char *folder, th_check *check)
-{
-    GArray *listeners = g_array_new(FALSE, FALSE, sizeof(th_listen_settings));
-    size_t index;
-    json_t *item;
-
-    g_array_set_clear_func(listeners, clear_listener);
-    json_array_foreach(list, index, item) {
-        th_listen_settings listener = {.tls = json_object_get(item, "tls")};
-        th_settings_read(listen_settings, item, &listener);
-        th_settings_read(tls_settings, json_object_get(item, "tls"), &listener);
-        make_absolute(&listener.certificate, folder);
-        make_absolute(&listener.key, folder);
-        th_check_enter(check, "listen[%zu]", index);
-        check_listener(&listener, listeners, check);
-        th_check_leave(check);
-        g_array_append_val(listeners, listener);
-    }
-    return listeners;
-}
 
 static void keep_game(th_config *config, json_t *entry)
 {
@@ -168,7 +83,20 @@ static void keep_preset(th_config *config, json_t *entry)
     json_object_set(config->presets, th_get_text(entry, "name"), entry);
 }
 
-static void read_entries(th_config *config, json_t *root, const char *key,
+/* NAME.js and NAME.css, beside the config. */
+static void find_view(th_config *config, const char *ruleset, const char *folder)
+{
+    static const char *const suffixes[] = {".js", ".css"};
+
+    for (size_t i = 0; ruleset && i < G_N_ELEMENTS(suffixes); i++) {
+        g_autofree char *name = g_strconcat(ruleset, suffixes[i], NULL);
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            json_object_set_new(config->views, name, json_string_nocheck(path));
+    }
+}
+
+static void read_entries(th_config *config, json_t *root, const char *key, const char *folder,
                          const th_catalog *catalog, th_check *check,
                          void (*keep)(th_config *config, json_t *entry))
 {
@@ -186,6 +114,7 @@ static void read_entries(th_config *config, json_t *root, const char *key,
                           name);
         else if (name)
             keep(config, entry);
+        find_view(config, th_get_text(entry, "ruleset"), folder);
         json_array_set_new(list, index, json_null());
         th_check_leave(check);
     }
@@ -203,7 +132,7 @@ json_t *th_config_next_game(const th_config *config, size_t *offset)
 /* Beside the config, or else among the data that comes with turnhost. */
 static json_t *read_data_file(const char *name, th_check *check, const void *folder)
 {
-    const char *const folders[] = {folder, DATA_FOLDERS};
+    const char *const folders[] = {folder, th_data_folder()};
 
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
         g_autofree char *path = g_canonicalize_filename(name, folders[i]);
@@ -222,13 +151,14 @@ th_config *th_config_from_json(json_t *root, const char *folder, const th_catalo
 
     th_check_settings(check, th_config_settings, root);
     th_settings_read(th_config_settings, root, config);
-    make_absolute(&config->server.state_dir, folder);
-    config->listen = read_listeners(json_object_get(root, "listen"), folder, check);
+    th_path_make_absolute(&config->server.state_dir, folder);
+    config->listen = th_listen_read(json_object_get(root, "listen"), folder, check);
     th_check_set_reader(check, read_data_file, folder);
     config->games = g_string_new(NULL);
     config->presets = json_object();
-    read_entries(config, root, "games", catalog, check, keep_game);
-    read_entries(config, root, "presets", catalog, check, keep_preset);
+    config->views = json_object();
+    read_entries(config, root, "games", folder, catalog, check, keep_game);
+    read_entries(config, root, "presets", folder, catalog, check, keep_preset);
     th_check_set_reader(check, NULL, NULL);
     return th_check_count(check) == 0 ? g_steal_pointer(&config) : NULL;
 }
@@ -273,5 +203,6 @@ void th_config_free(th_config *config)
     g_array_unref(config->listen);
     g_string_free(config->games, TRUE);
     json_decref(config->presets);
+    json_decref(config->views);
     g_free(config);
 }

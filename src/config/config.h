@@ -1,6 +1,7 @@
 /* The config file, checked and typed: turnhostd.conf(5). */
 #pragma once
 
+#include "config/listen.h"
 #include "game/spec.h"
 
 #define TH_DEFAULT_CONFIG SYSCONFDIR "/turnhostd.conf"
@@ -23,22 +24,11 @@ typedef struct th_account_settings {
 typedef struct th_limits {
     int message_size, json_depth, batch_length, unsent_output;
     int requests_per_second, connections, connections_per_address;
-    int64_t sign_in_time_ms;
+    int64_t sign_in_time_ms, request_time_ms, ping_interval_ms;
     int signups_per_hour, failed_logins_per_hour, password_queue;
     int games_per_player, games_per_connection, orders_per_turn;
     int chat_length, chat_per_minute;
 } th_limits;
-
-typedef enum th_protocol { TH_PROTOCOL_LINES } th_protocol;
-extern const char *const th_protocol_names[];
-
-typedef struct th_listen_settings {
-    th_protocol protocol;
-    char *address; /* NULL for every interface */
-    int port;      /* 0 for any that is free */
-    bool tls, self_signed;
-    char *certificate, *key; /* absolute */
-} th_listen_settings;
 
 typedef struct th_config {
     th_server_settings server;
@@ -46,6 +36,7 @@ typedef struct th_config {
     th_limits limits;
     GArray *listen;  /* th_listen_settings */
     json_t *presets; /* checked entries by name, in the file's order */
+    json_t *views;   /* the rulesets' own files for the browser: name -> path */
     GString *games;  /* the same as text, a line each: as trees, a long list would take gigabytes */
 } th_config;
 

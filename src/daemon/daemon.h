@@ -15,5 +15,9 @@ bool th_listen_check(const th_config *config, th_error *error);
 th_net *th_listen(struct event_base *base, th_server *server, const th_world *world,
                   th_error *error);
 
+/* announce.c: tells the admin how players reach a listener. fingerprint is NULL without TLS. */
+void th_announce(const th_logger *log, const th_listen_settings *settings, int port,
+                 const char *fingerprint);
+
 /* loop.c: runs the server until SIGTERM or SIGINT. Empties the config of its games. */
 bool th_daemon_run(th_config *config, th_error *error);

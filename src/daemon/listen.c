@@ -1,10 +1,9 @@
 /* Joins the network to the server: each connection is one session. */
+#include "base/json.h"
+#include "config/paths.h"
 #include "daemon/daemon.h"
 #include "net/tls.h"
 
-#include <arpa/inet.h>
-#include <ifaddrs.h>
-#include <net/if.h>
 #include <sys/resource.h>
 
 /* Kept from players, for the database, time zones, listeners and the admin. */
@@ -41,6 +40,11 @@ static void on_message(void *session, const char *text, size_t length)
     th_session_receive(session, text, length);
 }
 
+static void on_only_message(void *session, const char *token, const char *text, size_t length)
+{
+    th_session_receive_only(session, token, text, length);
+}
+
 static void on_overflow(void *session, size_t limit)
 {
     th_session_overflow(session, limit);
@@ -74,45 +78,6 @@ static int most_connections(const th_world *world)
     return wanted ? MIN(wanted, possible) : possible;
 }
 
-/* An address that others on the network could use, for g_free. */
-static char *find_lan_address(void)
-{
-    struct ifaddrs *all = NULL;
-    char text[INET_ADDRSTRLEN] = "localhost";
-
-    getifaddrs(&all);
-    for (const struct ifaddrs *one = all; one; one = one->ifa_next) {
-        if (one->ifa_addr && one->ifa_addr->sa_family == AF_INET && one->ifa_flags & IFF_RUNNING &&
-            !(one->ifa_flags & IFF_LOOPBACK)) {
-            inet_ntop(AF_INET, &((const struct sockaddr_in *)(const void *)one->ifa_addr)->sin_addr,
-                      text, sizeof text);
-            break;
-        }
-    }
-    g_clear_pointer(&all, freeifaddrs);
-    return g_strdup(text);
-}
-
-static void announce(th_server *server, const th_logger *log, const th_listen_settings *settings,
-                     int port, const char *fingerprint)
-{
-    const char *protocol = th_protocol_names[settings->protocol];
-    g_autofree char *host = settings->address ? g_strdup(settings->address) : find_lan_address();
-    g_autofree char *command =
-        fingerprint ? g_strdup_printf("openssl s_client -quiet -connect [%s]:%d", host, port)
-                    : g_strdup_printf("nc %s %d", host, port);
-
-    th_log(log, TH_INFO, "listening for %s%s on port %d of %s; connect with: %s", protocol,
-           fingerprint ? " over TLS" : "", port,
-           settings->address ? settings->address : "every interface", command);
-    if (fingerprint)
-        th_log(log, TH_INFO, "the certificate on port %d has the SHA-256 fingerprint %s", port,
-               fingerprint);
-    th_server_add_listener(server, json_pack("{ss ss? si sb ss?}", "protocol", protocol, "address",
-                                             settings->address, "port", port, "tls", settings->tls,
-                                             "fingerprint", fingerprint));
-}
-
 static SSL_CTX *load_tls(const th_config *config, const th_listen_settings *settings,
                          th_error *error)
 {
@@ -142,27 +107,64 @@ static bool open_listener(th_net *net, th_server *server, const th_world *world,
 {
     SSL_CTX *tls = settings->tls ? load_tls(world->config, settings, error) : NULL;
     g_autofree char *fingerprint = tls ? th_tls_fingerprint(tls) : NULL;
-    int port = settings->tls && !tls
-                   ? -1
-                   : th_net_listen(net, settings->address, settings->port, tls, error);
 
-    if (port >= 0)
-        announce(server, &world->log, settings, port, fingerprint);
-    return port >= 0;
+    if (settings->tls && !tls)
+        return false;
+    th_door door = {tls, settings->protocol == TH_PROTOCOL_HTTP,
+                    g_ptr_array_ref(settings->allowed_origins),
+                    g_array_ref(settings->trusted_proxies)};
+    int port = th_net_listen(net, settings->address, settings->port, door, error);
+    if (port < 0)
+        return false;
+    th_announce(&world->log, settings, port, fingerprint);
+    th_server_add_listener(server, json_pack("{ss ss? si sb ss?}", "protocol",
+                                             th_protocol_names[settings->protocol], "address",
+                                             settings->address, "port", port, "tls", settings->tls,
+                                             "fingerprint", fingerprint));
+    return true;
+}
+
+/* The client, the rulesets' own views, and a list of those for the client to go by. */
+static bool load_site(th_net *net, const th_config *config, th_error *error)
+{
+    th_site *site = th_site_new();
+    bool wanted = false;
+    const char *name;
+    json_t *path;
+
+    th_net_set_site(net, site);
+    for (guint i = 0; i < config->listen->len; i++)
+        wanted |= g_array_index(config->listen, th_listen_settings, i).protocol == TH_PROTOCOL_HTTP;
+    if (!wanted)
+        return true;
+    if (!th_site_add_folder(site, th_web_folder(), error))
+        return false;
+    json_object_foreach(config->views, name, path) {
+        g_autofree char *served = g_strconcat("views/", name, NULL);
+        if (!th_site_add_file(site, served, json_string_value(path), error))
+            return false;
+    }
+    json_auto_t *views = th_site_list(site, "views/");
+    g_autofree char *text = th_json_text(views);
+    th_site_add_text(site, "views.json", text);
+    return true;
 }
 
 th_net *th_listen(struct event_base *base, th_server *server, const th_world *world,
                   th_error *error)
 {
     const th_config *config = world->config;
-    th_net_handler handler = {on_open,     th_refusal_line, is_busy,   on_message,
+    th_net_handler handler = {on_open,     th_refusal_line, is_busy,   on_message, on_only_message,
                               on_overflow, on_finished,     on_closed, server};
     th_net_limits limits = {(size_t)config->limits.message_size,
-                            (size_t)config->limits.unsent_output, most_connections(world),
-                            config->limits.connections_per_address};
+                            (size_t)config->limits.unsent_output,
+                            most_connections(world),
+                            config->limits.connections_per_address,
+                            config->limits.request_time_ms,
+                            config->limits.ping_interval_ms};
     th_net *net = th_net_new(base, handler, limits, world->log);
     g_autofree char *admin = g_build_filename(config->server.state_dir, TH_ADMIN_SOCKET, NULL);
-    bool open = true;
+    bool open = load_site(net, config, error);
 
     for (guint i = 0; open && i < config->listen->len; i++)
         open = open_listener(net, server, world,

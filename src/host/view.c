@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "host/internal.h"
 #include "store/journal.h"
+#include "store/players.h"
 
 /* One page of history stops at either of these, with a "next" to go on from. */
 #define MAX_EVENTS_SCANNED 20000
@@ -54,7 +55,7 @@ void th_views_write(const th_views *views, GString *out)
     g_string_append_c(out, '}');
 }
 
-json_t *th_room_describe(th_room *room)
+static json_t *describe_game(th_room *room)
 {
     const th_record *record = &room->record;
     const th_game *game = room->game;
@@ -83,6 +84,17 @@ json_t *th_room_describe(th_room *room)
         roster->finished, "awaited", roster->awaited, "free", th_game_free_seats(game), "seq",
         (json_int_t)th_game_seq(game), "winners", json_deep_copy(th_game_winners(game)), "seats",
         th_roster_show(roster));
+}
+
+json_t *th_room_describe(th_room *room)
+{
+    json_t *state = describe_game(room);
+    g_auto(th_player) creator = {0};
+
+    if (room->record.creator)
+        th_store_player_by_id(room->host->world.store, room->record.creator, &creator);
+    json_object_set_new(state, "creator", json_pack("s?", creator.name));
+    return state;
 }
 
 void th_room_write_state(th_room *room, int seat, th_subscription *subscription, GString *out)

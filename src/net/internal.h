@@ -1,15 +1,23 @@
 /* The inside of th_net, for the files of this folder. */
 #pragma once
 
+#include "base/time.h"
 #include "net/net.h"
 
-#include <glib.h>
+#include <event2/buffer.h>
+#include <event2/bufferevent.h>
+#include <event2/http.h>
+#include <event2/listener.h>
+
+/* A buffer that has grown past this is given back when it is empty. */
+#define TH_KEPT_BYTES 8192
 
 struct th_net {
     struct event_base *base;
     th_net_handler handler;
     th_net_limits limits;
     th_logger log;
+    th_site *site;
     GPtrArray *listeners;
     GQueue connections;
     int remote;             /* of those, how many are TCP */
@@ -17,6 +25,99 @@ struct th_net {
     int64_t complained_us;  /* when the log last heard of a refusal */
 };
 
-/* Takes the socket. address and tls may be NULL. */
-void th_connection_start(th_net *net, int socket, const char *address, SSL_CTX *tls);
+typedef struct th_listener {
+    th_net *net;
+    struct evconnlistener *acceptor; /* NULL once it has stopped */
+    struct event *pause;
+    th_door door;
+    char *path; /* of a Unix socket */
+    struct evhttp *http;
+    struct evhttp_bound_socket *bound;
+} th_listener;
+
+/* How a connection's bytes are cut into messages. */
+typedef struct th_framing {
+    /* Delivers what has arrived, for as long as th_connection_is_listening. NULL for a POST. */
+    void (*read)(th_connection *connection);
+    void (*send)(th_connection *connection, const char *lines, size_t length);
+    void (*close)(th_connection *connection);
+    void (*clear)(th_connection *connection); /* optional */
+} th_framing;
+
+struct th_connection {
+    th_net *net;
+    const th_listener *listener;
+    const th_framing *framing;
+    void *frames; /* the framing's own */
+    struct bufferevent *stream;
+    struct evhttp_connection *http; /* if set, it owns the stream */
+    bool remote, secure, admitted;
+    char *address; /* that it counts against; NULL if it is local, or a proxy's */
+    void *user;
+    GString *input;  /* the message so far */
+    size_t searched; /* how much of the input is known to hold no line end */
+    struct event *reaper;
+    bool at_end, deaf, closing, dropped;
+    GList link;
+};
+
+/* listener.c: counts a connection against the limits, or returns why there is no room for it.
+ * address may be NULL, and given by a later call. */
+const char *th_net_admit(th_connection *connection, const char *address);
+void th_net_release(th_connection *connection);
+void th_net_tune(int socket);
+
+/* Logs at most once a minute, so that a flood of connections is no flood in the log. */
+void th_net_complain(th_net *net, const char *what, const char *why);
+
+/* connection.c: socket may be -1 for now. NULL if memory ran out. */
+th_connection *th_connection_new(const th_listener *listener, int socket);
 void th_connection_free(th_connection *connection);
+
+/* Begins to read messages, for a new user. */
+void th_connection_start(th_connection *connection, const th_framing *framing);
+
+/* Only the loop frees a connection, so nobody is left holding one that is gone. TH_NEVER takes
+ * it back. */
+void th_connection_reap_in(th_connection *connection, int64_t ms);
+
+/* Says some last words, if it can without a handshake, and frees the connection. */
+void th_connection_turn_away(th_connection *connection, const char *words);
+
+bool th_connection_is_listening(const th_connection *connection);
+
+/* Stops listening, because a message is too long. */
+void th_connection_overflow(th_connection *connection, size_t limit);
+void th_connection_trim_input(th_connection *connection);
+void th_connection_write(th_connection *connection, const char *bytes, size_t length);
+
+/* Closes once what was written has gone, or after a few seconds. */
+void th_connection_linger(th_connection *connection);
+
+struct timeval th_timeval(int64_t ms);
+
+/* lines.c */
+extern const th_framing th_lines_framing;
+
+/* websocket.c: answers the handshake and takes the connection over; or returns false. */
+bool th_websocket_accept(th_connection *connection, struct evhttp_request *request);
+
+/* http.c */
+void th_http_listen(th_listener *listener);
+
+/* headers.c: NULL if it is absent. */
+const char *th_header(struct evhttp_request *request, const char *name);
+
+/* Whether a header is a list that has this item, in any case. */
+bool th_header_lists(struct evhttp_request *request, const char *name, const char *item);
+bool th_door_trusts(const th_door *door, struct in6_addr address);
+
+/* The client, which is the peer unless that is a trusted proxy. */
+struct in6_addr th_request_client(const th_door *door, struct evhttp_request *request,
+                                  struct in6_addr peer);
+
+/* Whether it is from no page at all, from one of our own, or from an allowed origin. */
+bool th_request_is_welcome(const th_door *door, struct evhttp_request *request);
+
+/* site.c: answers a GET or HEAD; false if there is no such file. */
+bool th_site_serve(const th_site *site, const char *path, struct evhttp_request *request);

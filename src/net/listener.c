@@ -3,7 +3,7 @@
 
 #include <arpa/inet.h>
 #include <errno.h>
-#include <event2/listener.h>
+
 #include <fcntl.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
@@ -19,23 +19,36 @@
 #define KEEPALIVE_INTERVAL_SECONDS 15
 #define KEEPALIVE_PROBES 4
 
-typedef struct {
-    th_net *net;
-    struct evconnlistener *acceptor;
-    struct event *pause;
-    SSL_CTX *tls;
-    char *path; /* of a Unix socket */
-} listener;
+static void stop_listener(th_listener *l)
+{
+    if (!l->acceptor)
+        return;
+    g_dataset_destroy(l->acceptor);
+    if (l->bound)
+        evhttp_del_accept_socket(l->http, l->bound);
+    else
+        evconnlistener_free(l->acceptor);
+    l->acceptor = NULL;
+    event_del(l->pause);
+    if (l->path)
+        unlink(l->path);
+}
+
+static void clear_door(th_door *door)
+{
+    SSL_CTX_free(door->tls);
+    g_clear_pointer(&door->allowed_origins, g_ptr_array_unref);
+    g_clear_pointer(&door->trusted_proxies, g_array_unref);
+}
 
 static void free_listener(void *data)
 {
-    listener *l = data;
+    th_listener *l = data;
 
-    evconnlistener_free(l->acceptor);
+    stop_listener(l);
+    g_clear_pointer(&l->http, evhttp_free);
     event_free(l->pause);
-    SSL_CTX_free(l->tls);
-    if (l->path)
-        unlink(l->path);
+    clear_door(&l->door);
     g_free(l->path);
     g_free(l);
 }
@@ -56,7 +69,18 @@ th_net *th_net_new(struct event_base *base, th_net_handler handler, th_net_limit
 
 void th_net_stop_listening(th_net *net)
 {
-    g_ptr_array_set_size(net->listeners, 0);
+    for (guint i = 0; i < net->listeners->len; i++)
+        stop_listener(net->listeners->pdata[i]);
+    for (GList *link = net->connections.head; link; link = link->next) {
+        if (!((th_connection *)link->data)->framing)
+            th_connection_reap_in(link->data, 0);
+    }
+}
+
+void th_net_set_site(th_net *net, th_site *site)
+{
+    g_clear_pointer(&net->site, th_site_free);
+    net->site = site;
 }
 
 size_t th_net_connection_count(const th_net *net)
@@ -70,11 +94,11 @@ void th_net_free(th_net *net)
         th_connection_free(net->connections.head->data);
     g_ptr_array_unref(net->listeners);
     g_hash_table_unref(net->by_address);
+    th_net_set_site(net, NULL);
     g_free(net);
 }
 
-/* At most once a minute, so that a flood of connections is no flood in the log. */
-static void complain(th_net *net, const char *what, const char *why)
+void th_net_complain(th_net *net, const char *what, const char *why)
 {
     int64_t now_us = g_get_monotonic_time();
 
@@ -84,27 +108,12 @@ static void complain(th_net *net, const char *what, const char *why)
     }
 }
 
-static char *group_of(const struct sockaddr *peer)
-{
-    char text[INET6_ADDRSTRLEN];
-
-    if (peer->sa_family == AF_INET)
-        return g_strdup(inet_ntop(AF_INET,
-                                  &((const struct sockaddr_in *)(const void *)peer)->sin_addr, text,
-                                  sizeof text));
-    struct in6_addr address = ((const struct sockaddr_in6 *)(const void *)peer)->sin6_addr;
-    if (IN6_IS_ADDR_V4MAPPED(&address))
-        return g_strdup(inet_ntop(AF_INET, address.s6_addr + 12, text, sizeof text));
-    memset(address.s6_addr + 8, 0, 8);
-    return g_strconcat(inet_ntop(AF_INET6, &address, text, sizeof text), "/64", NULL);
-}
-
 static void set_option(int socket, int level, int name, int value)
 {
     setsockopt(socket, level, name, &value, sizeof value);
 }
 
-static void tune(int socket)
+void th_net_tune(int socket)
 {
     set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
     set_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
@@ -120,67 +129,98 @@ static void tune(int socket)
 #endif
 }
 
-static const char *objection(const th_net *net, const char *address)
+static int count(th_net *net, const char *address, int change)
 {
-    int per_address = net->limits.connections_per_address;
+    int held = GPOINTER_TO_INT(g_hash_table_lookup(net->by_address, address)) + change;
 
-    if (net->limits.connections && net->remote >= net->limits.connections)
-        return "The server has as many connections as it can take.";
-    if (per_address &&
-        GPOINTER_TO_INT(g_hash_table_lookup(net->by_address, address)) >= per_address)
-        return "There are too many connections from your address.";
-    return NULL;
+    if (held > 0)
+        g_hash_table_insert(net->by_address, g_strdup(address), GINT_TO_POINTER(held));
+    else
+        g_hash_table_remove(net->by_address, address);
+    return held;
+}
+
+const char *th_net_admit(th_connection *connection, const char *address)
+{
+    th_net *net = connection->net;
+    int held = address ? count(net, address, 1) : 0;
+    const char *why = NULL;
+
+    net->remote += !connection->admitted;
+    connection->admitted = true;
+    connection->address = g_strdup(address);
+    if (net->limits.connections && net->remote > net->limits.connections)
+        why = "The server has as many connections as it can take.";
+    else if (net->limits.connections_per_address && held > net->limits.connections_per_address)
+        why = "There are too many connections from your address.";
+    if (why) {
+        g_autofree char *what = g_strconcat("turned away ", address ? address : "a proxy", NULL);
+        th_net_complain(net, what, why);
+    }
+    return why;
+}
+
+void th_net_release(th_connection *connection)
+{
+    connection->net->remote -= connection->admitted;
+    if (connection->address)
+        count(connection->net, connection->address, -1);
+    g_clear_pointer(&connection->address, g_free);
 }
 
 static void on_accept(struct evconnlistener *acceptor G_GNUC_UNUSED, evutil_socket_t socket,
                       struct sockaddr *peer, int length G_GNUC_UNUSED, void *data)
 {
-    const listener *l = data;
-    g_autofree char *address = l->path ? NULL : group_of(peer);
-    const char *why = address ? objection(l->net, address) : NULL;
+    const th_listener *l = data;
+    th_connection *connection = th_connection_new(l, socket);
+    g_autofree char *address = l->path ? NULL : th_address_group(th_address_of(peer));
+    const char *why = connection && address ? th_net_admit(connection, address) : NULL;
 
-    if (!why) {
+    if (!connection) {
+        close(socket);
+    } else if (why) {
+        g_autofree char *line = l->net->handler.refusal(why);
+        th_connection_turn_away(connection, line);
+    } else {
         if (address)
-            tune(socket);
-        th_connection_start(l->net, socket, address, l->tls);
-        return;
+            th_net_tune(socket);
+        th_connection_start(connection, &th_lines_framing);
     }
-    g_autofree char *line = l->net->handler.refusal(why);
-    g_autofree char *what = g_strconcat("turned away ", address, NULL);
-    if (!l->tls)
-        send(socket, line, strlen(line), MSG_NOSIGNAL);
-    close(socket);
-    complain(l->net, what, why);
 }
 
 static void on_pause_over(evutil_socket_t socket G_GNUC_UNUSED, short what G_GNUC_UNUSED,
                           void *data)
 {
-    evconnlistener_enable(((listener *)data)->acceptor);
+    evconnlistener_enable(((th_listener *)data)->acceptor);
 }
 
-/* With no descriptor to accept into, the socket stays ready, and the loop would spin on it. */
-static void on_accept_error(struct evconnlistener *acceptor, void *data)
+/* With no descriptor to accept into, the socket stays ready, and the loop would spin on it. data
+ * is no help, since evhttp puts its own there. */
+static void on_accept_error(struct evconnlistener *acceptor, void *data G_GNUC_UNUSED)
 {
-    listener *l = data;
+    int cause = errno;
+    th_listener *l = g_dataset_get_data(acceptor, "owner");
 
-    complain(l->net, "cannot accept a connection", g_strerror(errno));
+    th_net_complain(l->net, "cannot accept a connection", g_strerror(cause));
     evconnlistener_disable(acceptor);
     evtimer_add(l->pause, &(struct timeval){.tv_usec = ACCEPT_PAUSE_US});
 }
 
 /* The socket must be listening. */
-static void add_listener(th_net *net, int socket, SSL_CTX *tls, const char *path)
+static void add_listener(th_net *net, int socket, th_door door, const char *path)
 {
-    listener *l = g_new(listener, 1);
+    th_listener *l = g_new(th_listener, 1);
 
     evutil_make_socket_nonblocking(socket);
     evutil_make_socket_closeonexec(socket);
-    *l = (listener){net,
-                    evconnlistener_new(net->base, on_accept, l,
-                                       LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC, 0, socket),
-                    evtimer_new(net->base, on_pause_over, l), tls, g_strdup(path)};
+    *l = (th_listener){net,
+                       evconnlistener_new(net->base, on_accept, l,
+                                          LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC, 0, socket),
+                       evtimer_new(net->base, on_pause_over, l), door, g_strdup(path)};
+    g_dataset_set_data(l->acceptor, "owner", l);
     evconnlistener_set_error_cb(l->acceptor, on_accept_error);
+    if (door.http)
+        th_http_listen(l);
     g_ptr_array_add(net->listeners, l);
 }
 
@@ -209,7 +249,7 @@ static int open_tcp(const char *address, int port, bool both_families)
     return result;
 }
 
-int th_net_listen(th_net *net, const char *address, int port, SSL_CTX *tls, th_error *error)
+int th_net_listen(th_net *net, const char *address, int port, th_door door, th_error *error)
 {
     int fd = open_tcp(address ? address : "::", port, !address);
     struct sockaddr_in6 bound = {0}; /* an IPv4 address has its port in the same place */
@@ -222,11 +262,11 @@ int th_net_listen(th_net *net, const char *address, int port, SSL_CTX *tls, th_e
             fd == -EADDRINUSE ? "; stop the program that has it, or choose another port" : "";
         th_fail(error, TH_UNAVAILABLE, "cannot listen on port %d of %s: %s%s", port,
                 address ? address : "every interface", g_strerror(-fd), advice);
-        SSL_CTX_free(tls);
+        clear_door(&door);
         return -1;
     }
     getsockname(fd, (struct sockaddr *)&bound, &length);
-    add_listener(net, fd, tls, NULL);
+    add_listener(net, fd, door, NULL);
     return ntohs(bound.sin6_port);
 }
 
@@ -264,7 +304,7 @@ bool th_net_listen_local(th_net *net, const char *path, th_error *error)
 
     unlink(path);
     if (fd >= 0 && th_local_socket_attach(fd, path, true) == 0 && listen(fd, SOMAXCONN) == 0) {
-        add_listener(net, fd, NULL, path);
+        add_listener(net, fd, (th_door){0}, path);
         return true;
     }
     th_fail(error, TH_UNAVAILABLE, "cannot listen on %s: %s", path, g_strerror(errno));

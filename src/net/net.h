@@ -1,10 +1,12 @@
-/* Listeners and connections that carry one message a line. Knows nothing of what they mean. */
+/* Listeners and connections that carry messages. Knows nothing of what they mean. */
 #pragma once
 
-#include "base/error.h"
+#include "base/address.h"
 #include "base/log.h"
+#include "net/site.h"
 
 #include <event2/event.h>
+#include <glib.h>
 #include <openssl/ssl.h>
 
 typedef struct th_net th_net;
@@ -12,12 +14,15 @@ typedef struct th_connection th_connection;
 
 /* `user` is what open returned. None is called from within a th_connection function. */
 typedef struct th_net_handler {
-    /* address is the peer's, with IPv6 cut to its /64; NULL on a Unix socket. */
+    /* For each connection, or each POST. address is the client's, with IPv6 cut to its /64; NULL on
+     * a Unix socket. */
     void *(*open)(void *context, th_connection *connection, const char *address);
     /* The line to send a peer that is turned away, for g_free. */
     char *(*refusal)(const char *why);
     bool (*is_busy)(void *user); /* then nothing is delivered until th_connection_resume */
     void (*message)(void *user, const char *text, size_t length);
+    /* A POST. What is sent until th_connection_close is its answer. token may be NULL. */
+    void (*only_message)(void *user, const char *token, const char *text, size_t length);
     void (*overflow)(void *user, size_t limit); /* a message is too long; no more will come */
     void (*finished)(void *user);               /* the peer has sent all that it will */
     void (*closed)(void *user);                 /* the last call */
@@ -28,7 +33,16 @@ typedef struct th_net_handler {
 typedef struct th_net_limits {
     size_t message_size, unsent_output;
     int connections, connections_per_address;
+    int64_t request_time_ms, ping_interval_ms;
 } th_net_limits;
+
+/* What a listener speaks, and to whom. */
+typedef struct th_door {
+    SSL_CTX *tls; /* or NULL */
+    bool http;    /* if not, it speaks lines and needs none of the rest */
+    GPtrArray *allowed_origins;
+    GArray *trusted_proxies; /* th_network */
+} th_door;
 
 /* A message on a Unix socket may be a whole save. */
 #define TH_MAX_LOCAL_MESSAGE ((size_t)256 << 20)
@@ -39,9 +53,12 @@ th_net *th_net_new(struct event_base *base, th_net_handler handler, th_net_limit
 /* Drops every connection that is left. */
 void th_net_free(th_net *net);
 
-/* address is numeric, or NULL for every interface. Takes tls, which may be NULL. Returns the
+/* address is numeric, or NULL for every interface. Takes what door holds. Returns the
  * port, which is the system's choice if port is 0; or -1. */
-int th_net_listen(th_net *net, const char *address, int port, SSL_CTX *tls, th_error *error);
+int th_net_listen(th_net *net, const char *address, int port, th_door door, th_error *error);
+
+/* Takes the site, which an HTTP listener must have before the loop runs. */
+void th_net_set_site(th_net *net, th_site *site);
 
 /* Replaces any socket at path, and removes its own at the end. */
 bool th_net_listen_local(th_net *net, const char *path, th_error *error);
@@ -49,8 +66,9 @@ bool th_net_listen_local(th_net *net, const char *path, th_error *error);
 void th_net_stop_listening(th_net *net);
 size_t th_net_connection_count(const th_net *net);
 
-/* Drops the connection instead, if the peer has left too much unread. */
-void th_connection_send(th_connection *connection, const char *bytes, size_t length);
+/* Takes whole messages, each followed by a line end. Drops the connection instead, if the peer has
+ * left too much unread. */
+void th_connection_send(th_connection *connection, const char *lines, size_t length);
 
 /* Closes once what was sent has gone, or after a few seconds. */
 void th_connection_close(th_connection *connection);

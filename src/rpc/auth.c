@@ -205,6 +205,16 @@ static bool change_password(th_call *call)
     return true;
 }
 
+static bool status(th_call *call)
+{
+    const th_identity *who = &call->session->who;
+    g_auto(th_player) player = {0};
+
+    th_store_player_by_id(call->server->world.store, who->player, &player);
+    return th_reply(call, json_pack("{ss sb sb}", "player", who->name, "guest", !player.password,
+                                    "admin", who->admin));
+}
+
 static bool logout(th_call *call)
 {
     g_autofree char *token = g_strdup(call->session->who.token);
@@ -223,6 +233,7 @@ const th_method th_auth_methods[] = {
     {"auth.resume", resume, TH_ANYBODY, .params = {{"token"}}},
     {"auth.password", change_password,
      .params = {{"old", .max = TH_MAX_PASSWORD}, TH_NEW_PASSWORD("new")}},
+    {"auth.status", status},
     {"auth.logout", logout},
     {0},
 };

@@ -113,6 +113,13 @@ static bool check_access(th_call *call, const th_method *method)
 
     if (method->access == TH_ANYBODY || (method->access == TH_ADMINS && !session->address))
         return true;
+    if (!session->who.player && session->brief)
+        return th_host_is_up(call->server->host, &call->error) &&
+               th_fail(
+                   &call->error, TH_UNAUTHENTICATED, "%s",
+                   session->bad_token
+                       ? "That token is unknown, or has ended; sign in again."
+                       : "Sign in first, and send the token as \"Authorization: Bearer TOKEN\".");
     if (!session->who.player)
         return th_fail(&call->error, TH_UNAUTHENTICATED,
                        "Sign in first, with auth.guest, auth.login, auth.register or auth.resume.");

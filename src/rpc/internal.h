@@ -29,6 +29,8 @@ struct th_session {
     size_t next;     /* the request of it that is being served */
     th_job *job;
     bool closing, closed;
+    bool brief;     /* it lasts for one message */
+    bool bad_token; /* which came with a token that is no good */
 
     /* What this pass has changed, to be undone if its commit fails. */
     bool who_changed;
@@ -45,16 +47,18 @@ struct th_server {
     GQueue sessions, dirty;
     GQueue strangers; /* sessions that have yet to sign in, the longest waiting first */
     th_workers *workers;
-    th_buckets *signups, *chat, *game_guesses;
+    th_buckets *brief_requests, *signups, *chat, *game_guesses;
     th_buckets *failures_by_address, *failures_by_name, *failures_by_both;
     GString *result;
+    GString *unheard; /* where notifications to a brief session go */
     json_t *listeners;
     int64_t started_ms;
 };
 
 /* session.c */
+th_rate th_request_rate(const th_limits *limits);
 void th_session_touch(th_session *session);
-GString *th_session_notes(void *session);
+GString *th_session_notes(void *data);
 
 /* Ends the pass for a session that it touched. */
 void th_session_flush(th_session *session, bool committed);

@@ -25,6 +25,7 @@ th_server *th_server_new(const th_world *world, th_error *error)
         .host = host,
         .methods = g_hash_table_new(g_str_hash, g_str_equal),
         .workers = th_workers_new(th_job_work, world->wake, world->context),
+        .brief_requests = th_buckets_new(th_request_rate(limits)),
         .signups = hourly(limits->signups_per_hour),
         .chat = th_buckets_new((th_rate){limits->chat_per_minute, TH_MINUTE_MS}),
         .game_guesses = hourly(limits->failed_logins_per_hour),
@@ -32,6 +33,7 @@ th_server *th_server_new(const th_world *world, th_error *error)
         .failures_by_name = hourly(limits->failed_logins_per_hour),
         .failures_by_both = hourly(TRIES_UNDER_ATTACK),
         .result = g_string_new(NULL),
+        .unheard = g_string_new(NULL),
         .listeners = json_array(),
         .started_ms = th_host_now(host).wall_ms,
     };
@@ -44,9 +46,13 @@ th_server *th_server_new(const th_world *world, th_error *error)
 
 void th_server_free(th_server *server)
 {
-    th_buckets *buckets[] = {server->signups,          server->chat,
-                             server->game_guesses,     server->failures_by_address,
-                             server->failures_by_name, server->failures_by_both};
+    th_buckets *buckets[] = {server->brief_requests,
+                             server->signups,
+                             server->chat,
+                             server->game_guesses,
+                             server->failures_by_address,
+                             server->failures_by_name,
+                             server->failures_by_both};
 
     g_assert(server->sessions.length == 0);
     th_workers_free(server->workers, th_job_free);
@@ -55,6 +61,7 @@ void th_server_free(th_server *server)
     th_host_free(server->host);
     g_hash_table_unref(server->methods);
     g_string_free(server->result, TRUE);
+    g_string_free(server->unheard, TRUE);
     json_decref(server->listeners);
     g_free(server);
 }

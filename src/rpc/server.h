@@ -45,6 +45,11 @@ void th_session_free(th_session *session);
 bool th_session_is_busy(const th_session *session);
 void th_session_receive(th_session *session, const char *message, size_t length);
 
+/* Serves a session's only message, as the holder of token if that is not NULL, and closes. It is
+ * sent no notification. */
+void th_session_receive_only(th_session *session, const char *token, const char *message,
+                             size_t length);
+
 /* The client has sent its last message, or one that is too long: answers, and closes. */
 void th_session_finish(th_session *session);
 void th_session_overflow(th_session *session, size_t limit);

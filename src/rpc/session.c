@@ -1,5 +1,6 @@
 /* One client's messages, in order: parsed, served and answered. */
 #include "base/json.h"
+#include "base/secret.h"
 #include "rpc/internal.h"
 #include "rpc/password.h"
 
@@ -44,10 +45,14 @@ void th_session_touch(th_session *session)
     th_enqueue(&session->server->dirty, &session->in_dirty, session);
 }
 
-GString *th_session_notes(void *session)
+GString *th_session_notes(void *data)
 {
+    th_session *session = data;
+
+    if (session->brief)
+        return g_string_truncate(session->server->unheard, 0);
     th_session_touch(session);
-    return th_outbox_notes(&((th_session *)session)->outbox);
+    return th_outbox_notes(&session->outbox);
 }
 
 void th_session_flush(th_session *session, bool committed)
@@ -59,7 +64,7 @@ void th_session_flush(th_session *session, bool committed)
     if (out->len > 0 && !session->closed)
         session->link.send(session->link.context, out->str, out->len);
     th_outbox_sent(&session->outbox);
-    if (session->closing && !session->closed) {
+    if (session->closing && !session->closed && !session->job) {
         session->closed = true;
         session->link.close(session->link.context);
     }
@@ -110,15 +115,27 @@ char *th_refusal_line(const char *why)
     return g_string_free(g_string_append_c(line, '\n'), FALSE);
 }
 
+th_rate th_request_rate(const th_limits *limits)
+{
+    return (th_rate){limits->requests_per_second * BURST_SECONDS, BURST_SECONDS * TH_SECOND_MS};
+}
+
+/* Brief sessions share the rate of one connection: a player's, or else an address's. */
 static bool charge(th_call *call)
 {
     th_session *session = call->session;
-    th_rate rate = {call->server->world.config->limits.requests_per_second * BURST_SECONDS,
-                    BURST_SECONDS * TH_SECOND_MS};
-    int64_t wait_ms = session->address ? th_bucket_take(&session->requests, rate,
-                                                        th_host_now(call->server->host).steady_ms)
-                                       : 0;
+    th_server *server = call->server;
+    int64_t now_ms = th_host_now(server->host).steady_ms;
+    int64_t wait_ms = 0;
 
+    if (session->brief) {
+        g_autofree char *player = g_strdup_printf("%" G_GINT64_FORMAT, session->who.player);
+        wait_ms = th_buckets_take(server->brief_requests,
+                                  session->who.player ? player : session->address, now_ms);
+    } else if (session->address) {
+        wait_ms = th_bucket_take(&session->requests, th_request_rate(&server->world.config->limits),
+                                 now_ms);
+    }
     return wait_ms == 0 || th_call_wait(call, wait_ms, "requests");
 }
 
@@ -213,4 +230,23 @@ void th_session_receive(th_session *session, const char *message, size_t length)
         th_session_touch(session);
         refuse_message(session, &call.error);
     }
+}
+
+void th_session_receive_only(th_session *session, const char *token, const char *message,
+                             size_t length)
+{
+    th_server *server = session->server;
+    g_autofree char *hash = token ? th_secret_hash(token) : NULL;
+    g_auto(th_player) player = {0};
+
+    session->brief = true;
+    if (hash &&
+        th_store_player_by_token(server->world.store, hash, th_host_now(server->host).wall_ms,
+                                 &player) &&
+        !player.banned)
+        th_session_sign_in(session, &player, hash);
+    else
+        session->bad_token = hash;
+    th_session_receive(session, message, length);
+    th_session_finish(session);
 }

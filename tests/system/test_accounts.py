@@ -181,6 +181,7 @@ TABLE = [
     ("admin.account_ban", {"name": "new", "on": True}, "UFFFFF."),
     ("game.resign", {"game": "g"}, "UNN..CN"),
     ("game.leave", {"game": "g"}, "U......"),
+    ("auth.status", {}, "U......"),
     ("auth.logout", {}, "U......"),
 ]
 

@@ -138,7 +138,8 @@ static json_t *common_view(const void *state)
 
     for (guint i = 0; i < a->fighters->len; i++)
         json_array_append_new(fighters, show_fighter(a, a->fighters->pdata[i]));
-    return json_pack("{sI so}", "round", (json_int_t)th_game_round(a->game), "fighters", fighters);
+    return json_pack("{sI sb so}", "round", (json_int_t)th_game_round(a->game), "metered",
+                     th_game_order(a->game) != TH_RANKED, "fighters", fighters);
 }
 
 static json_t *own_view(const void *state, int seat)

@@ -1,0 +1,60 @@
+#include "base/address.h"
+
+#include <arpa/inet.h>
+#include <glib.h>
+#include <string.h>
+
+#define IPV4_AT 12
+
+static const struct in6_addr mapped = {.s6_addr = {[10] = 0xff, [11] = 0xff}};
+
+bool th_address_parse(const char *text, struct in6_addr *address)
+{
+    *address = mapped;
+    return inet_pton(AF_INET, text, address->s6_addr + IPV4_AT) == 1 ||
+           inet_pton(AF_INET6, text, address) == 1;
+}
+
+struct in6_addr th_address_of(const struct sockaddr *peer)
+{
+    struct in6_addr address = mapped;
+
+    if (peer->sa_family == AF_INET6)
+        return ((const struct sockaddr_in6 *)(const void *)peer)->sin6_addr;
+    memcpy(address.s6_addr + IPV4_AT, &((const struct sockaddr_in *)(const void *)peer)->sin_addr,
+           sizeof(struct in_addr));
+    return address;
+}
+
+char *th_address_group(struct in6_addr address)
+{
+    char text[INET6_ADDRSTRLEN];
+
+    if (IN6_IS_ADDR_V4MAPPED(&address))
+        return g_strdup(inet_ntop(AF_INET, address.s6_addr + IPV4_AT, text, sizeof text));
+    memset(address.s6_addr + 8, 0, 8);
+    return g_strconcat(inet_ntop(AF_INET6, &address, text, sizeof text), "/64", NULL);
+}
+
+bool th_network_parse(const char *text, th_network *network)
+{
+    g_auto(GStrv) parts = g_strsplit(text, "/", 2);
+    guint64 width = strchr(text, ':') ? 128 : 32;
+    guint64 bits = width;
+
+    if (!parts[0] || !th_address_parse(g_strstrip(parts[0]), &network->address) ||
+        (parts[1] && !g_ascii_string_to_unsigned(g_strstrip(parts[1]), 10, 0, width, &bits, NULL)))
+        return false;
+    network->bits = (int)(128 - width + bits);
+    return true;
+}
+
+bool th_network_holds(const th_network *network, struct in6_addr address)
+{
+    size_t whole = (size_t)network->bits / 8;
+    int rest = network->bits % 8;
+
+    return memcmp(network->address.s6_addr, address.s6_addr, whole) == 0 &&
+           (rest == 0 ||
+            (network->address.s6_addr[whole] ^ address.s6_addr[whole]) >> (8 - rest) == 0);
+}

@@ -1,0 +1,20 @@
+/* IP addresses and networks. IPv4 is held as IPv6 maps it, so that there is one kind. */
+#pragma once
+
+#include <netinet/in.h>
+#include <stdbool.h>
+
+typedef struct th_network {
+    struct in6_addr address;
+    int bits;
+} th_network;
+
+bool th_address_parse(const char *text, struct in6_addr *address);
+struct in6_addr th_address_of(const struct sockaddr *peer);
+
+/* What limits count by, for g_free: an IPv4 address, or the /64 of an IPv6 one. */
+char *th_address_group(struct in6_addr address);
+
+/* "10.0.0.0/8", or an address alone. */
+bool th_network_parse(const char *text, th_network *network);
+bool th_network_holds(const th_network *network, struct in6_addr address);

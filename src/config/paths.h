@@ -1,0 +1,12 @@
+/* Where files are. */
+#pragma once
+
+#define TH_MAX_PATH 4096
+
+/* Replaces *path, unless it is NULL. */
+void th_path_make_absolute(char **path, const char *folder);
+
+/* The data and the web client that come with turnhost: those in the source tree for a program
+ * that runs where it was built, and otherwise the installed ones. */
+const char *th_data_folder(void);
+const char *th_web_folder(void);

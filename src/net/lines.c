@@ -1,0 +1,49 @@
+/* The framing of one message a line. */
+#include "net/internal.h"
+
+#include <string.h>
+
+static size_t longest_message(const th_connection *connection)
+{
+    return connection->remote ? connection->net->limits.message_size : TH_MAX_LOCAL_MESSAGE;
+}
+
+static void deliver(th_connection *connection, const char *line, size_t length)
+{
+    size_t limit = longest_message(connection);
+
+    length -= length > 0 && line[length - 1] == '\r';
+    if (limit && length > limit)
+        th_connection_overflow(connection, limit);
+    else if (strspn(line, " \t\r") < length)
+        connection->net->handler.message(connection->user, line, length);
+}
+
+/* Delivers the whole lines; and the last piece too, if the input has ended or it is too long. */
+static void read_lines(th_connection *connection)
+{
+    struct evbuffer *arrived = bufferevent_get_input(connection->stream);
+    size_t limit = longest_message(connection);
+    GString *input = connection->input;
+    size_t had = input->len;
+    size_t more = evbuffer_get_length(arrived);
+    size_t used = 0;
+
+    evbuffer_remove(arrived, g_string_set_size(input, had + more)->str + had, more);
+    while (used < input->len && th_connection_is_listening(connection)) {
+        const char *end =
+            memchr(input->str + connection->searched, '\n', input->len - connection->searched);
+        size_t length = (end ? (size_t)(end - input->str) : input->len) - used;
+        if (!end && !connection->at_end && (!limit || length <= limit + 1)) {
+            connection->searched = input->len;
+            break;
+        }
+        deliver(connection, input->str + used, length);
+        connection->searched = used += length + (end != NULL);
+    }
+    connection->searched -= used;
+    g_string_erase(input, 0, (gssize)used);
+    th_connection_trim_input(connection);
+}
+
+const th_framing th_lines_framing = {read_lines, th_connection_write, th_connection_linger};

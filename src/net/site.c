@@ -1,0 +1,157 @@
+#include "net/internal.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#define MAX_DEPTH 4
+#define TAG_DIGITS 20
+
+typedef struct {
+    GBytes *bytes;
+    const char *type;
+    char tag[TAG_DIGITS + 3];
+} file;
+
+struct th_site {
+    GHashTable *files;
+};
+
+static const char *type_of(const char *name)
+{
+    static const char *const types[][2] = {
+        {".html", "text/html; charset=utf-8"},
+        {".js", "text/javascript; charset=utf-8"},
+        {".css", "text/css; charset=utf-8"},
+        {".json", "application/json"},
+        {".svg", "image/svg+xml"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
+        if (g_str_has_suffix(name, types[i][0]))
+            return types[i][1];
+    }
+    return NULL;
+}
+
+static void free_file(void *data)
+{
+    g_bytes_unref(((file *)data)->bytes);
+    g_free(data);
+}
+
+th_site *th_site_new(void)
+{
+    th_site *site = g_new(th_site, 1);
+
+    site->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_file);
+    return site;
+}
+
+void th_site_free(th_site *site)
+{
+    g_hash_table_unref(site->files);
+    g_free(site);
+}
+
+static void add(th_site *site, const char *name, GBytes *bytes)
+{
+    g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
+    file *f = g_new(file, 1);
+
+    *f = (file){bytes, type_of(name)};
+    g_snprintf(f->tag, sizeof f->tag, "\"%.*s\"", TAG_DIGITS, digest);
+    g_hash_table_insert(site->files, g_strdup(name), f);
+}
+
+void th_site_add_text(th_site *site, const char *name, const char *text)
+{
+    add(site, name, g_bytes_new(text, strlen(text)));
+}
+
+bool th_site_add_file(th_site *site, const char *name, const char *path, th_error *error)
+{
+    g_autoptr(GError) problem = NULL;
+    struct stat status;
+    char *text;
+    size_t length;
+
+    if (stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || status.st_size > TH_MAX_SITE_FILE))
+        return th_fail(error, TH_TOO_LARGE, "%s must be a file of at most %d MiB", path,
+                       TH_MAX_SITE_FILE >> 20);
+    if (!g_file_get_contents(path, &text, &length, &problem))
+        return th_fail(error, TH_UNAVAILABLE, "%s", problem->message);
+    add(site, name, g_bytes_new_take(text, length));
+    return true;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_DEPTH
+static bool add_folder(th_site *site, const char *folder, const char *prefix, int depth,
+                       th_error *error)
+{
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, &problem);
+    bool added = entries ||
+                 th_fail(error, TH_UNAVAILABLE, "cannot read the web client: %s", problem->message);
+
+    for (const char *entry; added && (entry = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(folder, entry, NULL);
+        g_autofree char *name = g_build_filename(prefix, entry, NULL);
+        if (entry[0] == '.')
+            continue;
+        if (type_of(entry))
+            added = th_site_add_file(site, name, path, error);
+        else if (depth < MAX_DEPTH && g_file_test(path, G_FILE_TEST_IS_DIR))
+            added = add_folder(site, path, name, depth + 1, error);
+    }
+    return added;
+}
+
+bool th_site_add_folder(th_site *site, const char *folder, th_error *error)
+{
+    return add_folder(site, folder, "", 0, error);
+}
+
+json_t *th_site_list(const th_site *site, const char *prefix)
+{
+    g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(site->files), (GCompareFunc)strcmp);
+    json_t *list = json_array();
+
+    for (const GList *name = names; name; name = name->next) {
+        if (g_str_has_prefix(name->data, prefix))
+            json_array_append_new(list, json_string((char *)name->data + strlen(prefix)));
+    }
+    return list;
+}
+
+static void release(const void *data G_GNUC_UNUSED, size_t length G_GNUC_UNUSED, void *bytes)
+{
+    g_bytes_unref(bytes);
+}
+
+bool th_site_serve(const th_site *site, const char *path, struct evhttp_request *request)
+{
+    const file *f =
+        path[0] == '/' ? g_hash_table_lookup(site->files, path[1] ? path + 1 : "index.html") : NULL;
+    struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
+    const char *cached = th_header(request, "If-None-Match");
+    size_t length;
+
+    if (!f)
+        return false;
+    evhttp_add_header(headers, "ETag", f->tag);
+    evhttp_add_header(headers, "Cache-Control", "no-cache");
+    /* Anywhere in it: it may be a list, and a proxy that compresses marks the tag as weak. */
+    if (cached && strstr(cached, f->tag)) {
+        evhttp_send_reply(request, HTTP_NOTMODIFIED, NULL, NULL);
+        return true;
+    }
+    const void *data = g_bytes_get_data(f->bytes, &length);
+    g_autofree char *digits = g_strdup_printf("%zu", length);
+    evhttp_add_header(headers, "Content-Type", f->type);
+    evhttp_add_header(headers, "Content-Length", digits);
+    if (evhttp_request_get_command(request) == EVHTTP_REQ_GET && length > 0)
+        evbuffer_add_reference(evhttp_request_get_output_buffer(request), data, length, release,
+                               g_bytes_ref(f->bytes));
+    evhttp_send_reply(request, HTTP_OK, NULL, NULL);
+    return true;
+}

@@ -1,0 +1,243 @@
+/* The framing of RFC 6455. wslay cuts the frames; they are put together here, so that reading
+ * can stop after any message, and a refusal can go out before the closing frame. */
+#include "net/internal.h"
+
+#include <openssl/sha.h>
+#include <string.h>
+#include <wslay/wslay.h>
+
+#define HANDSHAKE_GUID "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
+#define KEY_LENGTH 24
+#define MAX_CONTROL_PAYLOAD 125
+
+typedef struct {
+    wslay_frame_context_ptr codec;
+    GString *output; /* during a send */
+    struct event *pulse;
+    bool heard; /* since the last ping */
+    bool in_message, in_frame;
+    uint64_t frame_left;
+    uint8_t control[MAX_CONTROL_PAYLOAD];
+    uint16_t close_code;
+} websocket;
+
+static ssize_t take_bytes(uint8_t *bytes, size_t length, int flags G_GNUC_UNUSED, void *data)
+{
+    return evbuffer_remove(bufferevent_get_input(((th_connection *)data)->stream), bytes, length);
+}
+
+static ssize_t give_bytes(const uint8_t *bytes, size_t length, int flags G_GNUC_UNUSED, void *data)
+{
+    const websocket *w = ((th_connection *)data)->frames;
+
+    g_string_append_len(w->output, (const char *)bytes, (gssize)length);
+    return (ssize_t)length;
+}
+
+static void add_frame(const websocket *w, uint8_t opcode, const void *payload, size_t length)
+{
+    wslay_frame_send(w->codec, &(struct wslay_frame_iocb){.fin = 1,
+                                                          .opcode = opcode,
+                                                          .payload_length = length,
+                                                          .data = payload,
+                                                          .data_length = length});
+}
+
+static void write_output(th_connection *connection)
+{
+    g_autoptr(GString) output = g_steal_pointer(&((websocket *)connection->frames)->output);
+
+    th_connection_write(connection, output->str, output->len);
+}
+
+static void send_control(th_connection *connection, uint8_t opcode, const void *payload,
+                         size_t length)
+{
+    websocket *w = connection->frames;
+
+    w->output = g_string_new(NULL);
+    add_frame(w, opcode, payload, length);
+    write_output(connection);
+}
+
+static void send_messages(th_connection *connection, const char *lines, size_t length)
+{
+    websocket *w = connection->frames;
+
+    w->output = g_string_sized_new(length + 32);
+    for (const char *line = lines, *end;
+         (end = memchr(line, '\n', length - (size_t)(line - lines))); line = end + 1)
+        add_frame(w, WSLAY_TEXT_FRAME, line, (size_t)(end - line));
+    write_output(connection);
+}
+
+static void say_goodbye(th_connection *connection)
+{
+    const websocket *w = connection->frames;
+    uint16_t code = g_htons(w->close_code);
+
+    event_del(w->pulse);
+    send_control(connection, WSLAY_CONNECTION_CLOSE, &code, sizeof code);
+    th_connection_linger(connection);
+}
+
+/* What came before is still answered, and the closing frame follows that. */
+static void stop(th_connection *connection, uint16_t code)
+{
+    ((websocket *)connection->frames)->close_code = code;
+    connection->deaf = true;
+    connection->net->handler.finished(connection->user);
+}
+
+static bool is_in_order(const websocket *w, const struct wslay_frame_iocb *frame)
+{
+    if (frame->rsv || !frame->mask)
+        return false;
+    if (wslay_is_ctrl_frame(frame->opcode))
+        return frame->opcode <= WSLAY_PONG && frame->payload_length <= MAX_CONTROL_PAYLOAD;
+    return frame->opcode <= WSLAY_BINARY_FRAME &&
+           w->in_message == (frame->opcode == WSLAY_CONTINUATION_FRAME);
+}
+
+static void begin_frame(th_connection *connection, const struct wslay_frame_iocb *frame)
+{
+    websocket *w = connection->frames;
+    size_t limit = connection->net->limits.message_size;
+
+    w->frame_left = frame->payload_length;
+    if (!is_in_order(w, frame)) {
+        stop(connection, WSLAY_CODE_PROTOCOL_ERROR);
+    } else if (!wslay_is_ctrl_frame(frame->opcode) && limit &&
+               frame->payload_length > limit - MIN(limit, connection->input->len)) {
+        w->close_code = WSLAY_CODE_MESSAGE_TOO_BIG;
+        th_connection_overflow(connection, limit);
+    }
+}
+
+static void end_frame(th_connection *connection, const struct wslay_frame_iocb *frame)
+{
+    websocket *w = connection->frames;
+    GString *message = connection->input;
+
+    if (frame->opcode == WSLAY_CONNECTION_CLOSE)
+        stop(connection,
+             frame->payload_length == 1 ? WSLAY_CODE_PROTOCOL_ERROR : WSLAY_CODE_NORMAL_CLOSURE);
+    else if (frame->opcode == WSLAY_PING)
+        send_control(connection, WSLAY_PONG, w->control, frame->payload_length);
+    if (wslay_is_ctrl_frame(frame->opcode))
+        return;
+    w->in_message = !frame->fin;
+    if (w->in_message)
+        return;
+    if (g_utf8_validate_len(message->str, message->len, NULL))
+        connection->net->handler.message(connection->user, message->str, message->len);
+    else
+        stop(connection, WSLAY_CODE_INVALID_FRAME_PAYLOAD_DATA);
+    g_string_truncate(message, 0);
+    th_connection_trim_input(connection);
+}
+
+static void take_piece(th_connection *connection, const struct wslay_frame_iocb *frame)
+{
+    websocket *w = connection->frames;
+
+    if (!w->in_frame)
+        begin_frame(connection, frame);
+    if (connection->deaf)
+        return;
+    if (wslay_is_ctrl_frame(frame->opcode))
+        memcpy(w->control + (frame->payload_length - w->frame_left), frame->data,
+               frame->data_length);
+    else
+        g_string_append_len(connection->input, (const char *)frame->data,
+                            (gssize)frame->data_length);
+    w->frame_left -= frame->data_length;
+    w->in_frame = w->frame_left > 0;
+    if (!w->in_frame)
+        end_frame(connection, frame);
+}
+
+static void read_frames(th_connection *connection)
+{
+    websocket *w = connection->frames;
+    struct wslay_frame_iocb frame;
+
+    w->heard = true;
+    while (th_connection_is_listening(connection)) {
+        ssize_t got = wslay_frame_recv(w->codec, &frame);
+        if (got == WSLAY_ERR_WANT_READ)
+            return;
+        if (got < 0)
+            stop(connection, WSLAY_CODE_PROTOCOL_ERROR);
+        else
+            take_piece(connection, &frame);
+    }
+}
+
+static void on_pulse(evutil_socket_t socket G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
+{
+    th_connection *connection = data;
+    websocket *w = connection->frames;
+
+    if (!w->heard && th_connection_is_listening(connection)) {
+        th_connection_free(connection);
+        return;
+    }
+    w->heard = false;
+    send_control(connection, WSLAY_PING, "", 0);
+}
+
+static void clear(th_connection *connection)
+{
+    websocket *w = connection->frames;
+
+    wslay_frame_context_free(w->codec);
+    event_free(w->pulse);
+    g_free(w);
+}
+
+static char *write_handshake(const char *key)
+{
+    g_autofree char *joined = g_strconcat(key, HANDSHAKE_GUID, NULL);
+    unsigned char digest[SHA_DIGEST_LENGTH];
+    g_autofree char *proof =
+        g_base64_encode(SHA1((const unsigned char *)joined, strlen(joined), digest), sizeof digest);
+
+    return g_strconcat("HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: "
+                       "Upgrade\r\nSec-WebSocket-Accept: ",
+                       proof, "\r\n\r\n", NULL);
+}
+
+bool th_websocket_accept(th_connection *connection, struct evhttp_request *request)
+{
+    static const th_framing framing = {read_frames, send_messages, say_goodbye, clear};
+    static const struct wslay_frame_callbacks callbacks = {give_bytes, take_bytes};
+    const char *key = th_header(request, "Sec-WebSocket-Key");
+    struct timeval interval = th_timeval(connection->net->limits.ping_interval_ms);
+    wslay_frame_context_ptr codec;
+
+    if (!key || strlen(key) != KEY_LENGTH || !th_header_lists(request, "Upgrade", "websocket") ||
+        !th_header_lists(request, "Connection", "upgrade") ||
+        !th_header_lists(request, "Sec-WebSocket-Version", "13") ||
+        wslay_frame_context_init(&codec, &callbacks, connection) != 0)
+        return false;
+
+    g_autofree char *handshake = write_handshake(key);
+    websocket *w = g_new(websocket, 1);
+    *w =
+        (websocket){.codec = codec,
+                    .pulse = event_new(connection->net->base, -1, EV_PERSIST, on_pulse, connection),
+                    .heard = true,
+                    .close_code = WSLAY_CODE_GOING_AWAY};
+    if (evutil_timerisset(&interval))
+        event_add(w->pulse, &interval);
+    /* The request stays with evhttp, unanswered, until the connection is freed. */
+    evhttp_clear_headers(evhttp_request_get_input_headers(request));
+    evhttp_clear_headers(evhttp_request_get_output_headers(request));
+    connection->frames = w;
+    th_connection_reap_in(connection, TH_NEVER);
+    th_connection_start(connection, &framing);
+    th_connection_write(connection, handshake, strlen(handshake));
+    th_connection_resume(connection);
+    return true;
+}
