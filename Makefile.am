@@ -1,5 +1,6 @@
 AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/src/include -DSYSCONFDIR='"$(sysconfdir)"' \
-	-DDATA_FOLDERS='"$(pkgdatadir)", "$(abs_srcdir)/conf"' $(DEPS_CFLAGS)
+	-DPKGDATADIR='"$(pkgdatadir)"' -DSRCDIR='"$(abs_srcdir)"' -DBUILDDIR='"$(abs_builddir)"' \
+	$(DEPS_CFLAGS) $(QRENCODE_CFLAGS)
 # Tables leave out the members that are zero.
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wno-missing-field-initializers
@@ -8,51 +9,55 @@ LDADD = libturnhost.a $(DEPS_LIBS)
 
 noinst_LIBRARIES = libturnhost.a
 libturnhost_a_SOURCES = \
-	src/base/bucket.c src/base/bucket.h src/base/check.c src/base/check.h \
-	src/base/duration.c src/base/duration.h src/base/error.c src/base/error.h \
-	src/base/hash.h src/base/json.c src/base/json.h src/base/log.c src/base/log.h \
-	src/base/queue.h src/base/random.c src/base/random.h src/base/record.c src/base/secret.c \
-	src/base/secret.h src/base/settings.c src/base/text.c src/base/text.h src/base/time.h \
-	src/base/workers.c src/base/workers.h src/base/zone.c src/base/zone.h \
-	src/config/config.c src/config/config.h src/config/file.c src/config/file.h \
-	src/config/source.c src/config/source.h src/game/actors.c src/game/bot.c \
-	src/game/clock.c src/game/clock.h src/game/context.c src/game/cycle.c src/game/game.c \
-	src/game/game.h src/game/input.c src/game/input.h src/game/internal.h src/game/orders.c \
-	src/game/query.c src/game/roster.c src/game/roster.h src/game/roster_save.c \
-	src/game/simulate.c src/game/simulate.h src/game/snapshot.c src/game/spec.c \
-	src/game/spec.h src/host/alarms.c src/host/alarms.h src/host/entries.c src/host/host.c \
-	src/host/host.h src/host/internal.h src/host/journal.c src/host/journal.h \
-	src/host/lifecycle.c src/host/notify.c src/host/room.c src/host/room.h src/host/saves.c \
-	src/host/saves.h src/host/subscription.c src/host/sweep.c src/host/view.c \
-	src/include/turnhost/ruleset.h src/include/turnhost/settings.h \
-	src/include/turnhost/timer.h src/net/connection.c src/net/internal.h src/net/listener.c \
-	src/net/net.h src/net/tls.c src/net/tls.h src/rpc/accounts.c src/rpc/admin.c \
-	src/rpc/auth.c src/rpc/call.c src/rpc/identity.c src/rpc/internal.h src/rpc/lobby.c \
-	src/rpc/method.h src/rpc/outbox.c src/rpc/outbox.h src/rpc/password.c src/rpc/password.h \
-	src/rpc/play.c src/rpc/saves.c src/rpc/server.c src/rpc/server.h src/rpc/session.c \
-	src/rules/arena/arena.c src/rules/arena/arena.h src/rules/arena/bot.c \
-	src/rules/arena/fighters.c src/rules/arena/internal.h src/rules/arena/moves.c \
-	src/rules/arena/orders.c src/rules/catalog.c src/rules/catalog.h \
-	src/rules/tactics/attacks.c src/rules/tactics/battle.c src/rules/tactics/battle.h \
-	src/rules/tactics/bot.c src/rules/tactics/bot.h src/rules/tactics/data.c \
-	src/rules/tactics/data.h src/rules/tactics/effects.c src/rules/tactics/feats.c \
-	src/rules/tactics/handling.c src/rules/tactics/menu.c src/rules/tactics/movement.c \
-	src/rules/tactics/orders.c src/rules/tactics/path.c src/rules/tactics/plan.c \
-	src/rules/tactics/rolls.c src/rules/tactics/save.c src/rules/tactics/scenario.c \
-	src/rules/tactics/schema.c src/rules/tactics/space.c src/rules/tactics/stealth.c \
-	src/rules/tactics/survey.c src/rules/tactics/tactics.c src/rules/tactics/tactics.h \
-	src/rules/tactics/view.c src/rules/tactics/worth.c src/sched/change.c src/sched/heap.c \
-	src/sched/internal.h src/sched/save.c src/sched/sched.c src/sched/sched.h \
-	src/sched/script.c src/sched/script.h src/store/games.c src/store/games.h \
-	src/store/internal.h src/store/journal.c src/store/journal.h src/store/players.c \
-	src/store/players.h src/store/schema.c src/store/store.c src/store/store.h \
-	src/timer/basic.c src/timer/calendar.c src/timer/players_finished.c src/timer/schedule.c \
+	src/base/address.c src/base/address.h src/base/bucket.c src/base/bucket.h \
+	src/base/check.c src/base/check.h src/base/duration.c src/base/duration.h \
+	src/base/error.c src/base/error.h src/base/hash.h src/base/json.c src/base/json.h \
+	src/base/log.c src/base/log.h src/base/queue.h src/base/random.c src/base/random.h \
+	src/base/record.c src/base/secret.c src/base/secret.h src/base/settings.c \
+	src/base/text.c src/base/text.h src/base/time.h src/base/workers.c src/base/workers.h \
+	src/base/zone.c src/base/zone.h src/config/config.c src/config/config.h \
+	src/config/file.c src/config/file.h src/config/listen.c src/config/listen.h \
+	src/config/paths.c src/config/paths.h src/config/source.c src/config/source.h \
+	src/game/actors.c src/game/bot.c src/game/clock.c src/game/clock.h src/game/context.c \
+	src/game/cycle.c src/game/game.c src/game/game.h src/game/input.c src/game/input.h \
+	src/game/internal.h src/game/orders.c src/game/query.c src/game/roster.c \
+	src/game/roster.h src/game/roster_save.c src/game/simulate.c src/game/simulate.h \
+	src/game/snapshot.c src/game/spec.c src/game/spec.h src/host/alarms.c src/host/alarms.h \
+	src/host/entries.c src/host/host.c src/host/host.h src/host/internal.h \
+	src/host/journal.c src/host/journal.h src/host/lifecycle.c src/host/notify.c \
+	src/host/room.c src/host/room.h src/host/saves.c src/host/saves.h \
+	src/host/subscription.c src/host/sweep.c src/host/view.c src/include/turnhost/ruleset.h \
+	src/include/turnhost/settings.h src/include/turnhost/timer.h src/net/connection.c \
+	src/net/headers.c src/net/http.c src/net/internal.h src/net/lines.c src/net/listener.c \
+	src/net/net.h src/net/site.c src/net/site.h src/net/tls.c src/net/tls.h \
+	src/net/websocket.c src/rpc/accounts.c src/rpc/admin.c src/rpc/auth.c src/rpc/call.c \
+	src/rpc/identity.c src/rpc/internal.h src/rpc/lobby.c src/rpc/method.h src/rpc/outbox.c \
+	src/rpc/outbox.h src/rpc/password.c src/rpc/password.h src/rpc/play.c src/rpc/saves.c \
+	src/rpc/server.c src/rpc/server.h src/rpc/session.c src/rules/arena/arena.c \
+	src/rules/arena/arena.h src/rules/arena/bot.c src/rules/arena/fighters.c \
+	src/rules/arena/internal.h src/rules/arena/moves.c src/rules/arena/orders.c \
+	src/rules/catalog.c src/rules/catalog.h src/rules/tactics/attacks.c \
+	src/rules/tactics/battle.c src/rules/tactics/battle.h src/rules/tactics/bot.c \
+	src/rules/tactics/bot.h src/rules/tactics/data.c src/rules/tactics/data.h \
+	src/rules/tactics/effects.c src/rules/tactics/feats.c src/rules/tactics/handling.c \
+	src/rules/tactics/menu.c src/rules/tactics/movement.c src/rules/tactics/orders.c \
+	src/rules/tactics/path.c src/rules/tactics/plan.c src/rules/tactics/rolls.c \
+	src/rules/tactics/save.c src/rules/tactics/scenario.c src/rules/tactics/schema.c \
+	src/rules/tactics/space.c src/rules/tactics/stealth.c src/rules/tactics/survey.c \
+	src/rules/tactics/tactics.c src/rules/tactics/tactics.h src/rules/tactics/view.c \
+	src/rules/tactics/worth.c src/sched/change.c src/sched/heap.c src/sched/internal.h \
+	src/sched/save.c src/sched/sched.c src/sched/sched.h src/sched/script.c \
+	src/sched/script.h src/store/games.c src/store/games.h src/store/internal.h \
+	src/store/journal.c src/store/journal.h src/store/players.c src/store/players.h \
+	src/store/schema.c src/store/store.c src/store/store.h src/timer/basic.c \
+	src/timer/calendar.c src/timer/players_finished.c src/timer/schedule.c \
 	src/timer/schedule.h src/timer/schedule_read.c src/timer/threshold.c src/timer/timers.h
 
 sbin_PROGRAMS = turnhostd
+turnhostd_LDADD = $(LDADD) $(QRENCODE_LIBS)
 turnhostd_SOURCES = \
-	src/daemon/daemon.h src/daemon/listen.c src/daemon/loop.c src/daemon/main.c \
-	src/daemon/state_dir.c
+	src/daemon/announce.c src/daemon/daemon.h src/daemon/listen.c src/daemon/loop.c \
+	src/daemon/main.c src/daemon/state_dir.c
 
 bin_PROGRAMS = turnhostctl
 turnhostctl_SOURCES = \
@@ -63,7 +68,8 @@ turnhostctl_SOURCES = \
 dist_man_MANS = \
 	man/turnhost-arena.6 man/turnhost-performance.7 man/turnhost-protocol.7 \
 	man/turnhost-scheduler.7 man/turnhost-tactics.5 man/turnhost-tactics.6 \
-	man/turnhost-timers.7 man/turnhostctl.1 man/turnhostd.8 man/turnhostd.conf.5
+	man/turnhost-timers.7 man/turnhost-web.7 man/turnhostctl.1 man/turnhostd.8 \
+	man/turnhostd.conf.5
 
 dist_pkgdata_DATA = \
 	conf/lan.conf conf/persistent.conf
@@ -72,16 +78,40 @@ tacticsdir = $(pkgdatadir)/tactics
 dist_tactics_DATA = \
 	conf/tactics/actions.conf conf/tactics/creatures.conf conf/tactics/scenarios.conf
 
-SYSTEM_TESTS = \
-	tests/system/test_accounts.py tests/system/test_kills.py tests/system/test_play.py \
-	tests/system/test_protocol.py tests/system/test_storage.py tests/system/test_tactics.py \
-	tests/system/test_tools.py
+webdir = $(pkgdatadir)/web
+dist_web_DATA = \
+	src/web/account.js src/web/app.js src/web/attention.js src/web/clock.js \
+	src/web/connection.js src/web/controls.js src/web/dom.js src/web/entrance.js \
+	src/web/icon.svg src/web/index.html src/web/lobby.js src/web/log.js src/web/menu.js \
+	src/web/offers.js src/web/plain.js src/web/saves.js src/web/seats.js src/web/style.css \
+	src/web/table.js src/web/words.js
 
-TESTS = $(SYSTEM_TESTS) tests/unit/unit
-TEST_EXTENSIONS = .py
+viewsdir = $(webdir)/views
+dist_views_DATA = \
+	src/web/views/arena.css src/web/views/arena.js src/web/views/tactics.css \
+	src/web/views/tactics.js
+
+tacticsviewdir = $(viewsdir)/tactics
+dist_tacticsview_DATA = \
+	src/web/views/tactics/choices.js src/web/views/tactics/map.js \
+	src/web/views/tactics/words.js
+
+SYSTEM_TESTS = \
+	tests/system/test_accounts.py tests/system/test_http.py tests/system/test_kills.py \
+	tests/system/test_play.py tests/system/test_protocol.py tests/system/test_storage.py \
+	tests/system/test_tactics.py tests/system/test_tools.py
+
+WEB_TESTS = \
+	tests/web/test_arena.js tests/web/test_reconnect.js tests/web/test_site.js \
+	tests/web/test_tactics.js
+
+TESTS = $(WEB_TESTS) $(SYSTEM_TESTS) tests/unit/unit
+TEST_EXTENSIONS = .py .js
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/.aux/tap-driver.sh
 PY_LOG_DRIVER = $(LOG_DRIVER)
 PY_LOG_COMPILER = $(PYTHON) -B $(srcdir)/tests/system/tap.py
+JS_LOG_DRIVER = $(LOG_DRIVER)
+JS_LOG_COMPILER = node --test-reporter=tap
 AM_TESTS_ENVIRONMENT = export TURNHOST_SOURCE='$(abs_srcdir)' TURNHOST_BUILD='$(abs_builddir)';
 
 if HAVE_CHECK
@@ -101,6 +131,14 @@ tests/unit/unit:
 	@echo 'The tests need Check: install it, and run configure again.' >&2; exit 1
 endif
 
+check_DATA = .node/installed
+.node/installed: tests/web/package-lock.json
+	$(AM_V_GEN)$(MKDIR_P) .node && cp -f $(srcdir)/tests/web/package*.json .node && \
+		(cd .node && npm ci --silent --ignore-scripts) && touch $@
+
+clean-local:
+	rm -rf .node
+
 EXTRA_PROGRAMS = tests/bench/bench
 tests_bench_bench_SOURCES = \
 	tests/bench/bench.c
@@ -111,7 +149,8 @@ bench: all tests/bench/bench$(EXEEXT)
 	$(AM_TESTS_ENVIRONMENT) PYTHONPATH='$(srcdir)/tests/system' \
 		$(PYTHON) -B $(srcdir)/tests/bench/bench.py
 
-EXTRA_DIST = bootstrap $(SYSTEM_TESTS) \
+EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
 	tests/bench/bench.py tests/bench/tactics.py tests/cases/calendar.json \
 	tests/cases/scheduler.json tests/fixtures/database-1.sql tests/fixtures/save-1.json \
-	tests/leaks.supp tests/system/harness.py tests/system/tap.py
+	tests/leaks.supp tests/system/harness.py tests/system/tap.py tests/system/websocket.py \
+	tests/web/harness.js tests/web/package-lock.json tests/web/package.json

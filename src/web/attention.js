@@ -1,0 +1,94 @@
+// Telling a player who is looking elsewhere that it is their turn.
+
+/** @typedef {import("./connection.js").Connection} Connection */
+/** @typedef {import("./connection.js").Game} Game */
+
+const POLL_MS = 30000;
+
+/** Browsers allow notifications only over HTTPS and on localhost. */
+export const mayAskToNotify = () =>
+  isSecureContext && "Notification" in window && Notification.permission === "default";
+
+export class Attention {
+  #connection;
+  /** @type {Map<string, number>} The games that wait for the player, and in which turn. */
+  #due = new Map();
+  /** @type {WeakSet<Game>} */
+  #watched = new WeakSet();
+  /** @type {string | null} */
+  #name = null;
+
+  /** @param {Connection} connection */
+  constructor(connection) {
+    this.#connection = connection;
+    connection.addEventListener("change", () => {
+      if (!connection.player) this.#due.clear();
+      this.#retitle();
+    });
+    setInterval(
+      () => connection.online && connection.player && this.poll().catch(() => {}),
+      POLL_MS,
+    );
+  }
+
+  /** @param {string | null} name of the page that is shown */
+  name(name) {
+    this.#name = name;
+    this.#retitle();
+  }
+
+  /** Fetches the player's own games. */
+  async poll() {
+    /** @type {import("./connection.js").Json[]} */
+    const games = [];
+    for (let after; after !== null;) {
+      const page = await this.#connection.call("game.list", { mine: true, limit: 1000, after });
+      games.push(...page.games);
+      after = page.next;
+    }
+    for (const id of this.#due.keys())
+      if (!games.some(({ game }) => game === id)) this.#due.delete(id);
+    for (const game of games) this.#note(game.game, game.title, game.turn, game.your_turn);
+    return games;
+  }
+
+  /** @param {Game} game */
+  watch(game) {
+    const { id } = game;
+    const note = () => this.#note(id, game.state.title, game.state.turn, game.yourTurn);
+    if (!this.#watched.has(game)) game.addEventListener("change", note);
+    this.#watched.add(game);
+    note();
+  }
+
+  /** @param {string} id @param {string} title @param {number} turn @param {boolean} yours */
+  #note(id, title, turn, yours) {
+    const fresh = yours && this.#due.get(id) !== turn;
+    if (yours) this.#due.set(id, turn);
+    else this.#due.delete(id);
+    this.#retitle();
+    if (fresh && !document.hasFocus()) this.#notify(id, title);
+  }
+
+  /** @param {string} id @param {string} title */
+  #notify(id, title) {
+    if (navigator.userActivation?.hasBeenActive) navigator.vibrate?.(200);
+    if (window.Notification?.permission !== "granted") return;
+    try {
+      new Notification("Your turn", { body: title, tag: id, icon: "icon.svg" }).onclick = () => {
+        location.hash = `#/game/${id}`;
+        focus();
+      };
+    } catch {
+      // Android allows them only from a service worker; the title and the buzz remain.
+    }
+  }
+
+  #retitle() {
+    const { size } = this.#due;
+    const call = size > 0 && `▶ Your turn${size > 1 ? ` (${size})` : ""}`;
+    document.title = [call, this.#name, this.#connection.info.name ?? "turnhost"]
+      .filter(Boolean)
+      .join(" · ");
+  }
+}

@@ -1,0 +1,143 @@
+// Building the page. Text only ever becomes text nodes, so nothing that a player types is markup.
+
+/** @typedef {Node | string | number | null | undefined | false} Leaf */
+/** @typedef {Leaf | (Leaf | Leaf[])[]} Child */
+/** @typedef {Record<string, any>} Props */
+
+const TOAST_MS = 5000;
+
+/** @param {Child[]} children */
+const nodes = (children) =>
+  children
+    .flat(2)
+    .filter((child) => child || child === 0)
+    .map((child) => (child instanceof Node ? child : String(child)));
+
+/** @template {HTMLElement | SVGElement} E @param {E} element @param {string[]} classes @param {Props} props @param {Child[]} children */
+function dress(element, classes, props, children) {
+  for (const [name, value] of Object.entries(props)) {
+    if (value === null || value === undefined || value === false) continue;
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name.startsWith("--")) element.style.setProperty(name, value);
+    else element.setAttribute(name, value === true && !name.startsWith("aria-") ? "" : value);
+  }
+  element.classList.add(...classes.filter(Boolean));
+  element.append(...nodes(children));
+  return element;
+}
+
+/**
+ * h("p.note", {title: "…", onclick: f, "--hue": 30}, "text", child). False and null are left out.
+ * @param {string} spec @param {Props} [props] @param {Child[]} children
+ */
+export function h(spec, props = {}, ...children) {
+  const [tag, ...classes] = spec.split(".");
+  return dress(document.createElement(tag), classes, props, children);
+}
+
+/** The same for SVG. @param {string} spec @param {Props} [props] @param {Child[]} children */
+export function svg(spec, props = {}, ...children) {
+  const [tag, ...classes] = spec.split(".");
+  return dress(
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+    classes,
+    props,
+    children,
+  );
+}
+
+/**
+ * Replaces an element's children. The focus goes to the one with the same data-key, or else the
+ * first that has any.
+ * @param {Element} parent @param {Child[]} children
+ */
+export function fill(parent, ...children) {
+  const focused =
+    parent.contains(document.activeElement) && document.activeElement?.getAttribute("data-key");
+  parent.replaceChildren(...nodes(children));
+  if (!focused) return;
+  const keyed = /** @type {HTMLElement[]} */ ([...parent.querySelectorAll("[data-key]")]);
+  (keyed.find((one) => one.dataset.key === focused) ?? keyed[0])?.focus({ preventScroll: true });
+}
+
+/** @type {WeakMap<Element, string>} */
+const drawn = new WeakMap();
+
+/**
+ * Fills an element only if the facts differ from last time, so that a click under way is not lost.
+ * @param {Element} parent @param {unknown} facts @param {() => Child} draw
+ */
+export function refill(parent, facts, draw) {
+  const text = JSON.stringify(facts) ?? "";
+  if (drawn.get(parent) === text) return;
+  drawn.set(parent, text);
+  fill(parent, draw());
+}
+
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let toastTimer;
+
+/** @param {unknown} news text, or an error */
+export function toast(news) {
+  const box = /** @type {Element} */ (document.getElementById("toast"));
+  fill(box, h("p", {}, news instanceof Error ? news.message : String(news)));
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => fill(box), TOAST_MS);
+}
+
+/** A refusal of the deed is shown. @param {string} label @param {() => unknown} deed @param {string} [look] */
+export function button(label, deed, look = "") {
+  const onclick = () => Promise.resolve().then(deed).catch(toast);
+  return h(`button.${look}`, { type: "button", "data-key": label, onclick }, label);
+}
+
+/** @param {string} label @param {Props} props */
+export const field = (label, props) => h("label", {}, label, h("input", props));
+
+/**
+ * A form that shows its deed's refusal, and keeps what was typed.
+ * @param {(values: Record<string, string>) => unknown} deed @param {Child[]} children
+ */
+export function form(deed, ...children) {
+  const problem = h("p.problem", { role: "alert" });
+  const element = /** @type {HTMLFormElement} */ (h("form", {}, ...children, problem));
+  let busy = false;
+  element.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (busy) return;
+    busy = true;
+    try {
+      fill(problem);
+      await deed(/** @type {Record<string, string>} */ (Object.fromEntries(new FormData(element))));
+    } catch (error) {
+      fill(problem, /** @type {Error} */ (error).message);
+    }
+    busy = false;
+  });
+  return element;
+}
+
+/** @param {string} title @param {(close: () => void) => Child} draw */
+export function dialog(title, draw) {
+  const box = /** @type {HTMLDialogElement} */ (
+    h("dialog", { "aria-label": title, onclose: () => box.remove() })
+  );
+  const close = () => box.close();
+  fill(box, h("h2", {}, title), draw(close), button("Close", close, "quiet.close"));
+  document.body.append(box);
+  box.showModal();
+}
+
+/** @param {string} question @param {string} detail @param {string} verb @param {() => unknown} deed */
+export function confirm(question, detail, verb, deed) {
+  dialog(question, (close) =>
+    form(
+      async () => {
+        await deed();
+        close();
+      },
+      h("p", {}, detail),
+      h("button.danger", {}, verb),
+    ),
+  );
+}

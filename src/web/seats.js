@@ -1,0 +1,75 @@
+// Who is in the game, and who is waited for.
+import { h, refill } from "./dom.js";
+import { counted, hueOf } from "./words.js";
+
+/** @typedef {import("./connection.js").Json} Json */
+
+const MOST_LISTED = 40;
+
+/** A sign and a word, so that neither colour nor a glyph stands alone. @param {Json} seat @param {Json} state */
+function standing(seat, state) {
+  if (state.winners?.includes(seat.seat)) return ["★", "won"];
+  if (seat.resigned) return ["✕", "resigned"];
+  if (!seat.alive) return ["✕", "dead"];
+  if (seat.bot) return ["◆", "bot"];
+  if (seat.away) return ["◌", "away"];
+  if (seat.control === "ruleset") return ["◆", "autopilot"];
+  if (state.status !== "running" || !seat.awaited) return ["", ""];
+  return seat.finished ? ["✓", "finished"] : ["…", "thinking"];
+}
+
+/** @param {Json} seat @param {Json} state */
+function row(seat, state) {
+  const [sign, word] = standing(seat, state);
+  return h(
+    "li",
+    { class: word, "--hue": hueOf(seat.seat) },
+    h("span.badge", {}, seat.seat),
+    h("bdi", {}, seat.name),
+    seat.seat === state.seat && h("small", {}, "you"),
+    !seat.online && !seat.bot && !seat.away && h("small", {}, "offline"),
+    h("span.standing", {}, h("span", { "aria-hidden": true }, sign), ` ${word}`),
+  );
+}
+
+/** @param {import("./connection.js").Game} game */
+export function seatList(game) {
+  const element = h("section.card.seats");
+
+  function render() {
+    const { state } = game;
+    /** In a crowd: oneself, then those who are waited for. @param {Json} seat */
+    const rank = (seat) =>
+      seat.seat === state.seat
+        ? 0
+        : state.winners?.includes(seat.seat) || (seat.awaited && !seat.finished)
+          ? 1
+          : 2;
+    /** @type {Json[]} */
+    const listed =
+      state.seats.length > MOST_LISTED
+        ? [...state.seats].sort((a, b) => rank(a) - rank(b)).slice(0, MOST_LISTED)
+        : state.seats;
+    const counts =
+      state.status === "running" &&
+      state.mode === "simultaneous" &&
+      state.awaited > 0 &&
+      `${state.finished} of ${state.awaited} finished`;
+    const rest = [
+      state.seats.length > listed.length && `${state.seats.length - listed.length} more`,
+      state.free > 0 && counted(state.free, "free seat"),
+    ]
+      .filter(Boolean)
+      .join(" · ");
+    refill(element, [listed, counts, rest, state.status, state.seat], () => [
+      h("h2", {}, "Players", counts && h("small", {}, counts)),
+      h(
+        "ul",
+        {},
+        listed.map((seat) => row(seat, state)),
+      ),
+      rest && h("p.muted", {}, rest),
+    ]);
+  }
+  return { element, render };
+}

@@ -1,0 +1,164 @@
+// The real daemon on loopback, and browsers pointed at it.
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import { createRequire } from "node:module";
+import net from "node:net";
+import os from "node:os";
+import path from "node:path";
+import { after } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+
+export const SOURCE =
+  process.env.TURNHOST_SOURCE ?? fileURLToPath(new URL("../..", import.meta.url));
+export const BUILD = process.env.TURNHOST_BUILD ?? path.join(SOURCE, "build");
+export const PHONE = { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true };
+
+// Only what is broken waits this long.
+const PATIENCE_MS = 60000;
+
+const { chromium } = createRequire(path.join(BUILD, ".node/"))("playwright-core");
+let browser;
+after(() => browser?.close());
+
+export function which(name) {
+  const folders = [...process.env.PATH.split(path.delimiter), "/usr/sbin"];
+  const found = folders.map((folder) => path.join(folder, name)).find(fs.existsSync);
+  return found ?? assert.fail(`${name} is not installed`);
+}
+
+export async function until(condition) {
+  for (const giveUp = Date.now() + PATIENCE_MS; ; await sleep(20)) {
+    const result = await condition();
+    if (result) return result;
+    assert.ok(Date.now() < giveUp, `waited in vain for ${condition}`);
+  }
+}
+
+// Below the range that the system hands out, so that no other test's socket takes it meanwhile.
+export async function freePort() {
+  for (;;) {
+    const port = 12000 + Math.floor(Math.random() * 18000);
+    const server = net.createServer().listen(port, "127.0.0.1");
+    if (await once(server, "listening").catch(() => null)) {
+      await once(server.close(), "close");
+      return port;
+    }
+  }
+}
+
+async function end(child, signal) {
+  if (child.exitCode === null && child.signalCode === null && child.kill(signal))
+    await once(child, "exit");
+}
+
+export class Daemon {
+  log = "";
+  contexts = [];
+  helpers = [];
+  errors = [];
+
+  // files go beside the config; listener is more settings for it.
+  static async start(t, config, { files = {}, listener = "" } = {}) {
+    const daemon = new Daemon();
+    daemon.folder = fs.mkdtempSync(path.join(os.tmpdir(), "turnhost-"));
+    daemon.port = await freePort();
+    daemon.url = `http://127.0.0.1:${daemon.port}/`;
+    const listen = `listen = ({ protocol = "http"; address = "127.0.0.1"; port = ${daemon.port}; ${listener} });`;
+    for (const [name, text] of Object.entries({
+      ...files,
+      "test.conf": `${config}\n${listen}\n`,
+    })) {
+      fs.writeFileSync(path.join(daemon.folder, name), text);
+    }
+    t.after(() => daemon.#finish());
+    await daemon.run();
+    return daemon;
+  }
+
+  async run() {
+    this.log = "";
+    this.process = spawn(path.join(BUILD, "turnhostd"), ["--config", "test.conf"], {
+      cwd: this.folder,
+    });
+    this.process.stderr.on("data", (text) => (this.log += text));
+    await until(() => this.log.includes(" is ready ") || this.process.exitCode !== null);
+    assert.equal(this.process.exitCode, null, this.log);
+  }
+
+  kill() {
+    return end(this.process, "SIGKILL");
+  }
+
+  ctl(...words) {
+    const all = ["--config", "test.conf", "--json", ...words];
+    return JSON.parse(execFileSync(path.join(BUILD, "turnhostctl"), all, { cwd: this.folder }));
+  }
+
+  async page(options = {}) {
+    browser ??= await chromium.launch({
+      executablePath: which("chromium"),
+      chromiumSandbox: process.getuid() !== 0,
+      args: ["--disable-gpu", "--disable-quic", "--no-proxy-server"],
+    });
+    const context = await browser.newContext({
+      viewport: { width: 1280, height: 800 },
+      ...options,
+    });
+    this.contexts.push(context);
+    context.setDefaultTimeout(PATIENCE_MS);
+    const page = await context.newPage();
+    page.on("pageerror", (error) => this.errors.push(error.stack));
+    page.on(
+      "console",
+      (line) =>
+        /Content.Security.Policy|TrustedHTML/.test(line.text()) && this.errors.push(line.text()),
+    );
+    return page;
+  }
+
+  async guest(name, hash = "", options = {}) {
+    return signIn(await this.page(options), this.url + hash, name);
+  }
+
+  async #finish() {
+    for (const context of this.contexts) await context.close();
+    for (const child of [...this.helpers, this.process]) await end(child, "SIGTERM");
+    fs.rmSync(this.folder, { recursive: true });
+    assert.deepEqual(this.errors, []);
+    assert.equal(this.process.exitCode, 0, this.log);
+  }
+}
+
+export async function signIn(page, url, name) {
+  await page.goto(url);
+  await page.getByLabel("Your name").fill(name);
+  await page.keyboard.press("Enter");
+  await page.locator(".bar").waitFor();
+  return page;
+}
+
+// A button, by the beginning of its name.
+export const button = (page, start) =>
+  page.getByRole("button", { name: new RegExp(`^${start}`) }).first();
+
+export const shows = (page, selector, text) =>
+  page.locator(selector, { hasText: text }).first().waitFor();
+
+export async function say(page, text) {
+  await page.getByLabel("Chat").fill(text);
+  await page.keyboard.press("Enter");
+}
+
+// With TURNHOST_SHOTS set to a folder, the tests leave pictures there.
+export async function shoot(page, name) {
+  const folder = process.env.TURNHOST_SHOTS;
+  if (folder) await page.screenshot({ path: path.join(folder, `${name}.png`) });
+}
+
+export const DUEL = `games = ({ name = "g"; title = "The pit"; ruleset = "arena"; repeat = true;
+  timer = { type = "threshold"; percent = 50; grace = "5m"; };
+  options = { fighters = ({ name = "Knight"; hp = 12; attack = 5; },
+                          { name = "Rogue"; hp = 12; attack = 2; }); }; });`;
