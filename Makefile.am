@@ -1,11 +1,11 @@
 AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/src/include -DSYSCONFDIR='"$(sysconfdir)"' \
 	-DPKGDATADIR='"$(pkgdatadir)"' -DSRCDIR='"$(abs_srcdir)"' -DBUILDDIR='"$(abs_builddir)"' \
-	$(DEPS_CFLAGS) $(QRENCODE_CFLAGS)
-# Tables leave out the members that are zero.
+	$(DEPS_CFLAGS) $(LUA_CFLAGS) $(QRENCODE_CFLAGS)
+# Tables leave out the members that are zero. Plug-ins see only what the public headers declare.
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes \
-	-Wmissing-prototypes -Wno-missing-field-initializers
+	-Wmissing-prototypes -Wno-missing-field-initializers -fvisibility=hidden
 ARFLAGS = cr
-LDADD = libturnhost.a $(DEPS_LIBS)
+LDADD = libturnhost.a $(DEPS_LIBS) $(LUA_LIBS)
 
 noinst_LIBRARIES = libturnhost.a
 libturnhost_a_SOURCES = \
@@ -16,42 +16,47 @@ libturnhost_a_SOURCES = \
 	src/base/record.c src/base/secret.c src/base/secret.h src/base/settings.c \
 	src/base/text.c src/base/text.h src/base/time.h src/base/workers.c src/base/workers.h \
 	src/base/zone.c src/base/zone.h src/config/config.c src/config/config.h \
-	src/config/file.c src/config/file.h src/config/listen.c src/config/listen.h \
-	src/config/paths.c src/config/paths.h src/config/source.c src/config/source.h \
-	src/game/actors.c src/game/bot.c src/game/clock.c src/game/clock.h src/game/context.c \
-	src/game/cycle.c src/game/game.c src/game/game.h src/game/input.c src/game/input.h \
-	src/game/internal.h src/game/orders.c src/game/query.c src/game/roster.c \
-	src/game/roster.h src/game/roster_save.c src/game/simulate.c src/game/simulate.h \
-	src/game/snapshot.c src/game/spec.c src/game/spec.h src/host/alarms.c src/host/alarms.h \
-	src/host/entries.c src/host/host.c src/host/host.h src/host/internal.h \
-	src/host/journal.c src/host/journal.h src/host/lifecycle.c src/host/notify.c \
-	src/host/room.c src/host/room.h src/host/saves.c src/host/saves.h \
-	src/host/subscription.c src/host/sweep.c src/host/view.c src/include/turnhost/ruleset.h \
-	src/include/turnhost/settings.h src/include/turnhost/timer.h src/net/connection.c \
-	src/net/headers.c src/net/http.c src/net/internal.h src/net/lines.c src/net/listener.c \
-	src/net/net.h src/net/site.c src/net/site.h src/net/tls.c src/net/tls.h \
-	src/net/websocket.c src/rpc/accounts.c src/rpc/admin.c src/rpc/auth.c src/rpc/call.c \
-	src/rpc/identity.c src/rpc/internal.h src/rpc/lobby.c src/rpc/method.h src/rpc/outbox.c \
-	src/rpc/outbox.h src/rpc/password.c src/rpc/password.h src/rpc/play.c src/rpc/saves.c \
-	src/rpc/server.c src/rpc/server.h src/rpc/session.c src/rules/arena/arena.c \
-	src/rules/arena/arena.h src/rules/arena/bot.c src/rules/arena/fighters.c \
-	src/rules/arena/internal.h src/rules/arena/moves.c src/rules/arena/orders.c \
-	src/rules/catalog.c src/rules/catalog.h src/rules/tactics/attacks.c \
-	src/rules/tactics/battle.c src/rules/tactics/battle.h src/rules/tactics/bot.c \
-	src/rules/tactics/bot.h src/rules/tactics/data.c src/rules/tactics/data.h \
-	src/rules/tactics/effects.c src/rules/tactics/feats.c src/rules/tactics/handling.c \
-	src/rules/tactics/menu.c src/rules/tactics/movement.c src/rules/tactics/orders.c \
-	src/rules/tactics/path.c src/rules/tactics/plan.c src/rules/tactics/rolls.c \
-	src/rules/tactics/save.c src/rules/tactics/scenario.c src/rules/tactics/schema.c \
-	src/rules/tactics/space.c src/rules/tactics/stealth.c src/rules/tactics/survey.c \
-	src/rules/tactics/tactics.c src/rules/tactics/tactics.h src/rules/tactics/view.c \
-	src/rules/tactics/worth.c src/sched/change.c src/sched/heap.c src/sched/internal.h \
-	src/sched/save.c src/sched/sched.c src/sched/sched.h src/sched/script.c \
-	src/sched/script.h src/store/games.c src/store/games.h src/store/internal.h \
-	src/store/journal.c src/store/journal.h src/store/players.c src/store/players.h \
-	src/store/schema.c src/store/store.c src/store/store.h src/timer/basic.c \
-	src/timer/calendar.c src/timer/players_finished.c src/timer/schedule.c \
-	src/timer/schedule.h src/timer/schedule_read.c src/timer/threshold.c src/timer/timers.h
+	src/config/data.c src/config/data.h src/config/file.c src/config/file.h \
+	src/config/listen.c src/config/listen.h src/config/paths.c src/config/paths.h \
+	src/config/plugins.c src/config/plugins.h src/config/source.c src/config/source.h \
+	src/game/actors.c src/game/bot.c src/game/checkpoint.c src/game/checkpoint.h \
+	src/game/clock.c src/game/clock.h src/game/context.c src/game/cycle.c src/game/game.c \
+	src/game/game.h src/game/input.c src/game/input.h src/game/internal.h src/game/orders.c \
+	src/game/query.c src/game/roster.c src/game/roster.h src/game/roster_save.c \
+	src/game/simulate.c src/game/simulate.h src/game/snapshot.c src/game/spec.c \
+	src/game/spec.h src/game/verify.c src/host/alarms.c src/host/alarms.h src/host/entries.c \
+	src/host/host.c src/host/host.h src/host/internal.h src/host/journal.c \
+	src/host/journal.h src/host/lifecycle.c src/host/load.c src/host/notify.c \
+	src/host/progress.c src/host/question.c src/host/room.c src/host/room.h src/host/saves.c \
+	src/host/saves.h src/host/subscription.c src/host/sweep.c src/host/task.c \
+	src/host/view.c src/net/connection.c src/net/headers.c src/net/http.c src/net/internal.h \
+	src/net/lines.c src/net/listener.c src/net/net.h src/net/site.c src/net/site.h \
+	src/net/tls.c src/net/tls.h src/net/websocket.c src/rpc/accounts.c src/rpc/admin.c \
+	src/rpc/auth.c src/rpc/call.c src/rpc/identity.c src/rpc/internal.h src/rpc/lobby.c \
+	src/rpc/method.h src/rpc/outbox.c src/rpc/outbox.h src/rpc/password.c src/rpc/password.h \
+	src/rpc/play.c src/rpc/saves.c src/rpc/server.c src/rpc/server.h src/rpc/session.c \
+	src/rules/arena/arena.c src/rules/arena/arena.h src/rules/arena/bot.c \
+	src/rules/arena/fighters.c src/rules/arena/internal.h src/rules/arena/moves.c \
+	src/rules/arena/orders.c src/rules/catalog.c src/rules/catalog.h \
+	src/rules/tactics/attacks.c src/rules/tactics/battle.c src/rules/tactics/battle.h \
+	src/rules/tactics/bot.c src/rules/tactics/bot.h src/rules/tactics/data.c \
+	src/rules/tactics/data.h src/rules/tactics/effects.c src/rules/tactics/feats.c \
+	src/rules/tactics/handling.c src/rules/tactics/menu.c src/rules/tactics/movement.c \
+	src/rules/tactics/orders.c src/rules/tactics/path.c src/rules/tactics/plan.c \
+	src/rules/tactics/rolls.c src/rules/tactics/save.c src/rules/tactics/scenario.c \
+	src/rules/tactics/schema.c src/rules/tactics/space.c src/rules/tactics/stealth.c \
+	src/rules/tactics/survey.c src/rules/tactics/tactics.c src/rules/tactics/tactics.h \
+	src/rules/tactics/view.c src/rules/tactics/worth.c src/sched/change.c src/sched/heap.c \
+	src/sched/internal.h src/sched/save.c src/sched/sched.c src/sched/sched.h \
+	src/sched/script.c src/sched/script.h src/script/api.c src/script/budget.c \
+	src/script/codec.c src/script/convert.c src/script/entry.c src/script/freeze.c \
+	src/script/guard.c src/script/internal.h src/script/library.c src/script/machine.c \
+	src/script/order.c src/script/pattern.c src/script/ruleset.c src/script/script.h \
+	src/store/games.c src/store/games.h src/store/internal.h src/store/journal.c \
+	src/store/journal.h src/store/players.c src/store/players.h src/store/schema.c \
+	src/store/store.c src/store/store.h src/timer/basic.c src/timer/calendar.c \
+	src/timer/players_finished.c src/timer/schedule.c src/timer/schedule.h \
+	src/timer/schedule_read.c src/timer/threshold.c src/timer/timers.h
 
 sbin_PROGRAMS = turnhostd
 turnhostd_LDADD = $(LDADD) $(QRENCODE_LIBS)
@@ -61,9 +66,9 @@ turnhostd_SOURCES = \
 
 bin_PROGRAMS = turnhostctl
 turnhostctl_SOURCES = \
-	src/ctl/accounts.c src/ctl/calendar.c src/ctl/client.c src/ctl/ctl.h src/ctl/forecast.c \
-	src/ctl/games.c src/ctl/input.c src/ctl/main.c src/ctl/output.c src/ctl/saves.c \
-	src/ctl/simulate.c
+	src/ctl/accounts.c src/ctl/author.c src/ctl/calendar.c src/ctl/client.c src/ctl/ctl.h \
+	src/ctl/forecast.c src/ctl/games.c src/ctl/input.c src/ctl/main.c src/ctl/output.c \
+	src/ctl/saves.c src/ctl/simulate.c
 
 dist_man_MANS = \
 	man/turnhost-arena.6 man/turnhost-performance.7 man/turnhost-protocol.7 \
@@ -71,8 +76,20 @@ dist_man_MANS = \
 	man/turnhost-timers.7 man/turnhost-web.7 man/turnhostctl.1 man/turnhostd.8 \
 	man/turnhostd.conf.5
 
+pkginclude_HEADERS = \
+	src/include/turnhost/ruleset.h src/include/turnhost/settings.h \
+	src/include/turnhost/timer.h
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = turnhost.pc
+
 dist_pkgdata_DATA = \
-	conf/lan.conf conf/persistent.conf
+	conf/conquest.css conf/conquest.js conf/conquest.lua conf/lan.conf conf/persistent.conf \
+	conf/tictactoe.lua
+
+authoringdir = $(pkgdatadir)/authoring
+dist_authoring_DATA = \
+	conf/authoring/template.conf conf/authoring/template.lua conf/authoring/turnhost.d.lua
 
 tacticsdir = $(pkgdatadir)/tactics
 dist_tactics_DATA = \
@@ -131,13 +148,19 @@ tests/unit/unit:
 	@echo 'The tests need Check: install it, and run configure again.' >&2; exit 1
 endif
 
-check_DATA = .node/installed
+check_DATA = .node/installed stage
+
+# An installed copy, for the tests that use one.
+.PHONY: stage
+stage: all
+	$(AM_V_GEN)rm -rf .stage && $(MAKE) $(AM_MAKEFLAGS) install DESTDIR='$(abs_builddir)/.stage' >/dev/null
+
 .node/installed: tests/web/package-lock.json
 	$(AM_V_GEN)$(MKDIR_P) .node && cp -f $(srcdir)/tests/web/package*.json .node && \
 		(cd .node && npm ci --silent --ignore-scripts) && touch $@
 
 clean-local:
-	rm -rf .node
+	rm -rf .node .stage
 
 EXTRA_PROGRAMS = tests/bench/bench
 tests_bench_bench_SOURCES = \
@@ -152,5 +175,6 @@ bench: all tests/bench/bench$(EXEEXT)
 EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
 	tests/bench/bench.py tests/bench/tactics.py tests/cases/calendar.json \
 	tests/cases/scheduler.json tests/fixtures/database-1.sql tests/fixtures/save-1.json \
-	tests/leaks.supp tests/system/harness.py tests/system/tap.py tests/system/websocket.py \
-	tests/web/harness.js tests/web/package-lock.json tests/web/package.json
+	tests/games/spoils.lua tests/leaks.supp tests/system/harness.py tests/system/tap.py \
+	tests/system/websocket.py tests/web/harness.js tests/web/package-lock.json \
+	tests/web/package.json

@@ -14,7 +14,9 @@ AC_PROG_AWK
 AC_SYS_LARGEFILE
 
 PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.68 jansson >= 2.13 libconfig >= 1.5 libevent >= 2.1 dnl
-libevent_openssl openssl >= 3.0 sqlite3 >= 3.31 libargon2])
+libevent_openssl openssl >= 3.0 sqlite3 >= 3.31 libargon2 gmodule-export-2.0])
+PKG_CHECK_MODULES([LUA], [lua5.4], [], [PKG_CHECK_MODULES([LUA], [lua-5.4], [],
+    [PKG_CHECK_MODULES([LUA], [lua >= 5.4 lua < 5.5])])])
 AC_SEARCH_LIBS([wslay_frame_recv], [wslay], [], [AC_MSG_ERROR([wslay is needed, for WebSocket])])
 PKG_CHECK_MODULES([QRENCODE], [libqrencode],
     [AC_DEFINE([HAVE_QRENCODE], [1], [Whether to show the URL as a QR code.])], [:])
@@ -26,5 +28,5 @@ PKG_CHECK_MODULES([CHECK], [check >= 0.12], [have_check=yes], [have_check=no])
 AC_PATH_PROG([PYTHON], [python3], [python3])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile turnhost.pc:conf/turnhost.pc.in])
 AC_OUTPUT

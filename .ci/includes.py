@@ -4,7 +4,7 @@ import pathlib
 import re
 import sys
 
-PURE = {"base", "sched", "timer", "game", "rules"}
+PURE = {"base", "sched", "timer", "game", "script", "rules"}
 
 # A folder may include itself, the public headers, and these.
 MAY_INCLUDE = {
@@ -13,7 +13,8 @@ MAY_INCLUDE = {
     "sched": {"base"},
     "timer": {"base"},
     "game": {"base", "sched", "timer"},
-    "rules": {"game", "timer"},
+    "script": {"base", "game"},
+    "rules": {"game", "timer", "script"},
     "config": {"base", "game"},
     "store": {"base"},
     "net": {"base"},
@@ -29,6 +30,7 @@ LIBRARIES = {
     "sys/socket.h": {"net", "daemon", "ctl"},
     "sqlite3.h": {"store"},
     "libconfig.h": {"config"},
+    "lua.h": {"script"},
 }
 
 IMPURE = re.compile(r"\b(clock_gettime|gettimeofday|time|s?rand|g_get_\w+_time|g_random_\w+|"
@@ -52,7 +54,8 @@ def find_faults(source: pathlib.Path) -> list[str]:
                    if not may_include(parts, header)]
         faults += [f"{path}: may not use {library}" for library, users in LIBRARIES.items()
                    if f"#include <{library}" in text and parts[0] not in users]
-        if parts[0] in PURE - {"base"}:
+        # The clock behind a script's budget can only stop it.
+        if parts[0] in PURE - {"base"} and parts != ("script", "budget.c"):
             faults += [f"{path}: may not call {name}" for name in IMPURE.findall(text)]
     return faults
 

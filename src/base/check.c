@@ -24,7 +24,7 @@ struct th_check {
     GPtrArray *mistakes;
     size_t count;
     th_file_reader *reader;
-    const void *reader_context;
+    void *reader_context;
 };
 
 static void free_mistake(void *data)
@@ -67,7 +67,7 @@ int64_t th_check_now_ms(const th_check *check)
     return check->now_ms;
 }
 
-void th_check_set_reader(th_check *check, th_file_reader *reader, const void *context)
+void th_check_set_reader(th_check *check, th_file_reader *reader, void *context)
 {
     check->reader = reader;
     check->reader_context = context;

@@ -2,8 +2,10 @@
 
 #include "base/check.h"
 #include "base/json.h"
+#include "config/data.h"
 #include "config/file.h"
 #include "config/paths.h"
+#include "config/plugins.h"
 
 #include <string.h>
 
@@ -67,6 +69,7 @@ const th_setting th_config_settings[] = {
     {TH_FIELD(th_config, limits, TH_GROUP), .members = limit_settings, .fallback = "{}"},
     {"listen", TH_GROUP, .list = 64, .members = th_listen_table,
      .fallback = "[{\"protocol\": \"http\", \"port\": 6980}, {\"port\": 6981}]"},
+    {"plugins", TH_TEXT, .min = 1, .max = TH_MAX_PATH, .list = 64},
     {"games", TH_GROUP, .list = MAX_ENTRIES},
     {"presets", TH_GROUP, .list = 1000},
     {0},
@@ -83,22 +86,8 @@ static void keep_preset(th_config *config, json_t *entry)
     json_object_set(config->presets, th_get_text(entry, "name"), entry);
 }
 
-/* NAME.js and NAME.css, beside the config. */
-static void find_view(th_config *config, const char *ruleset, const char *folder)
-{
-    static const char *const suffixes[] = {".js", ".css"};
-
-    for (size_t i = 0; ruleset && i < G_N_ELEMENTS(suffixes); i++) {
-        g_autofree char *name = g_strconcat(ruleset, suffixes[i], NULL);
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
-            json_object_set_new(config->views, name, json_string_nocheck(path));
-    }
-}
-
-static void read_entries(th_config *config, json_t *root, const char *key, const char *folder,
-                         const th_catalog *catalog, th_check *check,
-                         void (*keep)(th_config *config, json_t *entry))
+static void read_entries(th_config *config, json_t *root, const char *key, th_data_files *files,
+                         th_check *check, void (*keep)(th_config *config, json_t *entry))
 {
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     json_t *list = json_object_get(root, key);
@@ -107,14 +96,14 @@ static void read_entries(th_config *config, json_t *root, const char *key, const
 
     json_array_foreach(list, index, entry) {
         th_check_enter(check, "%s[%zu]", key, index);
-        th_spec_check(catalog, entry, TH_FROM_OUTSIDE, check);
+        th_spec_check(config->catalog, entry, TH_FROM_OUTSIDE, check);
         const char *name = th_get_text(entry, "name");
         if (name && !g_hash_table_add(names, g_strdup(name)))
             th_check_fail(check, "name", "\"%s\" is taken by an earlier entry; choose another",
                           name);
         else if (name)
             keep(config, entry);
-        find_view(config, th_get_text(entry, "ruleset"), folder);
+        th_data_find_views(files, th_get_text(entry, "ruleset"), config->views, check);
         json_array_set_new(list, index, json_null());
         th_check_leave(check);
     }
@@ -129,36 +118,23 @@ json_t *th_config_next_game(const th_config *config, size_t *offset)
     return length > 0 ? json_loadb(line, length, 0, NULL) : NULL;
 }
 
-/* Beside the config, or else among the data that comes with turnhost. */
-static json_t *read_data_file(const char *name, th_check *check, const void *folder)
-{
-    const char *const folders[] = {folder, th_data_folder()};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-        g_autofree char *path = g_canonicalize_filename(name, folders[i]);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
-            return th_config_file_read(path, check);
-    }
-    th_check_fail(check, NULL, "there is no file \"%s\" in %s or in %s", name, folders[0],
-                  folders[1]);
-    return NULL;
-}
-
 th_config *th_config_from_json(json_t *root, const char *folder, const th_catalog *catalog,
                                th_check *check)
 {
     g_autoptr(th_config) config = g_new0(th_config, 1);
+    th_data_files files = {folder};
 
     th_check_settings(check, th_config_settings, root);
     th_settings_read(th_config_settings, root, config);
     th_path_make_absolute(&config->server.state_dir, folder);
     config->listen = th_listen_read(json_object_get(root, "listen"), folder, check);
-    th_check_set_reader(check, read_data_file, folder);
+    config->catalog = th_plugins_load(catalog, json_object_get(root, "plugins"), folder, check);
+    th_check_set_reader(check, th_data_read, &files);
     config->games = g_string_new(NULL);
     config->presets = json_object();
     config->views = json_object();
-    read_entries(config, root, "games", folder, catalog, check, keep_game);
-    read_entries(config, root, "presets", folder, catalog, check, keep_preset);
+    read_entries(config, root, "games", &files, check, keep_game);
+    read_entries(config, root, "presets", &files, check, keep_preset);
     th_check_set_reader(check, NULL, NULL);
     return th_check_count(check) == 0 ? g_steal_pointer(&config) : NULL;
 }
@@ -204,5 +180,6 @@ void th_config_free(th_config *config)
     g_string_free(config->games, TRUE);
     json_decref(config->presets);
     json_decref(config->views);
+    th_plugins_free(config->catalog);
     g_free(config);
 }

@@ -34,10 +34,11 @@ typedef struct th_config {
     th_server_settings server;
     th_account_settings accounts;
     th_limits limits;
-    GArray *listen;  /* th_listen_settings */
-    json_t *presets; /* checked entries by name, in the file's order */
-    json_t *views;   /* the rulesets' own files for the browser: name -> path */
-    GString *games;  /* the same as text, a line each: as trees, a long list would take gigabytes */
+    GArray *listen;      /* th_listen_settings */
+    th_catalog *catalog; /* the one that it was loaded with, and its plug-ins */
+    json_t *presets;     /* checked entries by name, in the file's order */
+    json_t *views;       /* the rulesets' own files for the browser: name -> path */
+    GString *games; /* the same as text, a line each: as trees, a long list would take gigabytes */
 } th_config;
 
 /* The one table behind the parsing, the defaults and the checks. */

@@ -11,23 +11,34 @@ void th_path_make_absolute(char **path, const char *folder)
     *path = given ? g_canonicalize_filename(given, folder) : NULL;
 }
 
-static bool is_installed(void)
+/* NULL for a program that runs where it was built. */
+static void *find_installed(void *unused G_GNUC_UNUSED)
 {
     g_autofree char *program = realpath("/proc/self/exe", NULL);
     g_autofree char *built = realpath(BUILDDIR, NULL);
     g_autofree char *below = g_strconcat(built, "/", NULL);
+    g_autofree char *beside =
+        program ? g_canonicalize_filename("../../share/turnhost", program) : g_strdup(PKGDATADIR);
 
-    if (!program)
-        return g_file_test(PKGDATADIR, G_FILE_TEST_IS_DIR);
-    return !built || !g_str_has_prefix(program, below);
+    if (g_file_test(beside, G_FILE_TEST_IS_DIR))
+        return (char *)g_intern_string(beside);
+    return built && (!program || g_str_has_prefix(program, below)) ? NULL : PKGDATADIR;
+}
+
+static const char *installed_folder(void)
+{
+    static GOnce once = G_ONCE_INIT;
+
+    return g_once(&once, find_installed, NULL);
 }
 
 const char *th_data_folder(void)
 {
-    return is_installed() ? PKGDATADIR : SRCDIR "/conf";
+    return installed_folder() ? installed_folder() : SRCDIR "/conf";
 }
 
-const char *th_web_folder(void)
+char *th_web_folder(void)
 {
-    return is_installed() ? PKGDATADIR "/web" : SRCDIR "/src/web";
+    return installed_folder() ? g_build_filename(installed_folder(), "web", NULL)
+                              : g_strdup(SRCDIR "/src/web");
 }

@@ -7,6 +7,7 @@
 void th_path_make_absolute(char **path, const char *folder);
 
 /* The data and the web client that come with turnhost: those in the source tree for a program
- * that runs where it was built, and otherwise the installed ones. */
+ * that runs where it was built, and otherwise the installed ones, even if the installation has been
+ * moved. */
 const char *th_data_folder(void);
-const char *th_web_folder(void);
+char *th_web_folder(void); /* for g_free */

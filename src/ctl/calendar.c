@@ -1,7 +1,6 @@
 /* The deadlines that a game's timer would set, with no daemon. */
 #include "ctl/ctl.h"
 #include "game/spec.h"
-#include "rules/catalog.h"
 
 #define DEFAULT_COUNT 10
 #define MAX_COUNT 10000
@@ -21,9 +20,10 @@ static bool parse_after(th_ctl *ctl, int64_t *unix_ms)
 }
 
 /* For turns that follow one another, in which nobody finishes. */
-static json_t *list_deadlines(const json_t *settings, int64_t began_ms, int64_t count)
+static json_t *list_deadlines(const th_catalog *catalog, const json_t *settings, int64_t began_ms,
+                              int64_t count)
 {
-    const th_timer *timer = th_timer_find(&th_builtin_catalog, settings);
+    const th_timer *timer = th_timer_find(catalog, settings);
     json_t *deadlines = json_array();
 
     for (int64_t number = 1; number <= count; number++) {
@@ -75,7 +75,7 @@ static bool calendar(th_ctl *ctl)
 
     const json_t *timer = json_object_get(entry, "timer");
     const char *zone = th_get_text(timer, "timezone");
-    json_auto_t *deadlines = list_deadlines(timer, after_ms, count);
+    json_auto_t *deadlines = list_deadlines(ctl->loaded->catalog, timer, after_ms, count);
     if (json_array_size(deadlines) == 0)
         return th_fail(&ctl->error, TH_CONFLICT,
                        "%s has a %s timer that sets no deadline by the clock", ctl->args[0],

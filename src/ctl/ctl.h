@@ -6,7 +6,8 @@
 
 typedef struct th_ctl {
     char *config, *state_dir;
-    gboolean json, off;
+    th_config *loaded; /* by th_ctl_load_config */
+    gboolean json, off, verify;
     char *as, *after, *count, *status;
     char *order, *ties, *threshold, *round_speed, *seed, *script, *games;
     char **args; /* after the command's own words */
@@ -27,6 +28,7 @@ typedef struct th_command {
 /* Each ends with a row that has no name. */
 extern const th_command th_game_commands[], th_save_commands[], th_account_commands[];
 extern const th_command th_forecast_commands[], th_calendar_commands[], th_simulate_commands[];
+extern const th_command th_author_commands[];
 
 /* client.c: calls the daemon. Takes params. NULL on failure. */
 json_t *th_ctl_call(th_ctl *ctl, const char *method, json_t *params);
@@ -36,6 +38,9 @@ json_t *th_ctl_call_pages(th_ctl *ctl, const char *method, json_t *params, const
 
 /* input.c: a file in the state directory, for g_free; or NULL. */
 char *th_ctl_state_path(th_ctl *ctl, const char *name);
+
+/* False after printing its mistakes. */
+bool th_ctl_load_config(th_ctl *ctl);
 
 /* The checked entry of a game or preset in the config. */
 json_t *th_ctl_find_entry(th_ctl *ctl, const char *name);

@@ -113,6 +113,10 @@ void th_show_game(const json_t *game)
                  (int)th_get_integer(game, "free"));
     if (g_strcmp0(th_get_text(game, "status"), "running") == 0)
         add_turn(table, game);
+    g_auto(GStrv) fault =
+        g_strsplit(th_get_text(game, "fault") ? th_get_text(game, "fault") : "", "\n", -1);
+    for (char **line = fault; *line; line++)
+        th_table_add(table, "%s\t%s", line == fault ? "fault" : "", *line);
     json_array_foreach(json_object_get(game, "winners"), index, item)
         th_table_add(table, "winner\tseat %d", (int)json_integer_value(item));
     th_table_print(table);

@@ -35,16 +35,23 @@ char *th_ctl_state_path(th_ctl *ctl, const char *name)
     return NULL;
 }
 
-json_t *th_ctl_find_entry(th_ctl *ctl, const char *name)
+bool th_ctl_load_config(th_ctl *ctl)
 {
     g_autoptr(th_check) check = th_check_new(g_get_real_time() / 1000);
-    g_autoptr(th_config) config =
-        th_config_load(config_path(ctl), NULL, &th_builtin_catalog, check);
+
+    if (!ctl->loaded)
+        ctl->loaded = th_config_load(config_path(ctl), NULL, &th_builtin_catalog, check);
+    return th_ctl_passed(check);
+}
+
+json_t *th_ctl_find_entry(th_ctl *ctl, const char *name)
+{
+    const th_config *config = th_ctl_load_config(ctl) ? ctl->loaded : NULL;
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     const char *key;
     json_t *entry;
 
-    if (!th_ctl_passed(check))
+    if (!config)
         return NULL;
     for (size_t offset = 0; (entry = th_config_next_game(config, &offset)); json_decref(entry)) {
         if (strcmp(th_get_text(entry, "name"), name) == 0)

@@ -11,9 +11,9 @@
 /* The options before this index go with every command. */
 #define COMMON_OPTIONS 4
 
-static const th_command *const tables[] = {th_game_commands,     th_save_commands,
-                                           th_account_commands,  th_forecast_commands,
-                                           th_calendar_commands, th_simulate_commands};
+static const th_command *const tables[] = {
+    th_game_commands,     th_save_commands,     th_account_commands, th_forecast_commands,
+    th_calendar_commands, th_simulate_commands, th_author_commands};
 
 static GPtrArray *list_commands(void)
 {
@@ -133,6 +133,8 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         TEXT("round-speed", round_speed, "N", "forecast: the round marker's speed"),
         TEXT("seed", seed, "SEED", "forecast, simulate: what chance follows from"),
         TEXT("games", games, "N", "simulate: how many"),
+        {"verify", 0, 0, G_OPTION_ARG_NONE, &ctl.verify,
+         "simulate: check saves, replays and actions at every turn", NULL},
         TEXT("script", script, "FILE", "forecast: run a script; - is standard input"),
         {0},
     };
@@ -143,5 +145,6 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         if (option->arg == G_OPTION_ARG_FILENAME)
             g_free(*(char **)option->arg_data);
     }
+    g_clear_pointer(&ctl.loaded, th_config_free);
     return status;
 }

@@ -117,7 +117,10 @@ static bool verify(th_ctl *ctl)
         return false;
     if (!th_store_get_game(store, th_store_game_key(store, ctl->args[0]), &record))
         return th_fail(&ctl->error, TH_NOT_FOUND, "There is no game \"%s\".", ctl->args[0]);
-    if (!th_journal_verify(store, &th_builtin_catalog, &record, &cause))
+    /* The config is needed only for its plug-ins. */
+    if (!th_journal_verify(store, &th_builtin_catalog, &record, &cause) &&
+        (!ctl->config || !th_ctl_load_config(ctl) ||
+         !th_journal_verify(store, ctl->loaded->catalog, &record, &cause)))
         return th_fail(&ctl->error, TH_CONFLICT, "%s: %s", record.id, cause.message);
     return th_ctl_print(
         ctl, json_pack("{ss sI}", "game", record.id, "inputs", (json_int_t)record.progress.inputs),

@@ -4,13 +4,13 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "ctl/ctl.h"
-#include "rules/catalog.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #define DEFAULT_GAMES 100
+#define DEFAULT_VERIFIED_GAMES 10
 #define MAX_GAMES 1000000
 #define BAR_WIDTH 40
 
@@ -48,9 +48,39 @@ static int by_size(const void *a, const void *b)
     return *(const int *)a - *(const int *)b;
 }
 
-static json_t *play(const json_t *entry, const char *seed, int64_t games)
+static void print_lines(const char *text)
 {
-    json_t *report =
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+
+    for (char **line = lines; *line; line++) {
+        g_autofree char *safe = th_text_escape(*line);
+        fprintf(stderr, "%s\n", safe);
+    }
+}
+
+/* NULL, once that has been reported, if the rules fail. */
+static th_game *play_one(const th_ctl *ctl, const json_t *entry, const char *seed, int64_t number)
+{
+    g_autofree char *own_seed = g_strdup_printf("%s/%d", seed, (int)number);
+    g_autoptr(GString) fault = g_string_new(NULL);
+    const th_catalog *catalog = ctl->loaded->catalog;
+    g_autoptr(th_game) game = ctl->verify ? th_simulate_verified(catalog, entry, own_seed, fault)
+                                          : th_simulate(catalog, entry, own_seed);
+    g_autofree char *trace = th_game_take_trace(game);
+
+    if (trace)
+        print_lines(trace);
+    if (fault->len == 0 && !th_game_failure(game))
+        return g_steal_pointer(&game);
+    fprintf(stderr, "game %d of seed %s, in turn %d:\n", (int)number + 1, seed,
+            (int)th_game_turn(game));
+    print_lines(fault->len ? fault->str : th_game_failure(game));
+    return NULL;
+}
+
+static json_t *play(const th_ctl *ctl, const json_t *entry, const char *seed, int64_t games)
+{
+    json_auto_t *report =
         json_pack("{ss ss sI s[] si si}", "name", th_get_text(entry, "name"), "seed", seed, "games",
                   (json_int_t)games, "wins", "no_winner", 0, "unfinished", 0);
     g_autofree int *rounds = g_new(int, games);
@@ -59,8 +89,9 @@ static json_t *play(const json_t *entry, const char *seed, int64_t games)
          seat--)
         json_array_append_new(json_object_get(report, "wins"), json_integer(0));
     for (int64_t i = 0; i < games; i++) {
-        g_autofree char *own_seed = g_strdup_printf("%s/%d", seed, (int)i);
-        g_autoptr(th_game) game = th_simulate(&th_builtin_catalog, entry, own_seed);
+        g_autoptr(th_game) game = play_one(ctl, entry, seed, i);
+        if (!game)
+            return NULL;
         count(report, game);
         rounds[i] = (int)th_game_turn(game);
         show_progress(i + 1, games);
@@ -69,7 +100,8 @@ static json_t *play(const json_t *entry, const char *seed, int64_t games)
     json_object_set_new(report, "rounds",
                         json_pack("{si si si si}", "min", rounds[0], "median", rounds[games / 2],
                                   "p90", rounds[games * 9 / 10], "max", rounds[games - 1]));
-    return report;
+    json_object_set_new(report, "verified", json_boolean(ctl->verify));
+    return json_incref(report);
 }
 
 static void add_share(th_table *table, const char *what, int64_t times, int64_t games)
@@ -97,11 +129,13 @@ static void show_report(const json_t *report)
     printf("rounds: least %d, median %d, 90th percentile %d, most %d\n",
            (int)th_get_integer(rounds, "min"), (int)th_get_integer(rounds, "median"),
            (int)th_get_integer(rounds, "p90"), (int)th_get_integer(rounds, "max"));
+    if (th_get_boolean(report, "verified"))
+        puts("verified: saves, replays, views and listed actions");
 }
 
 static bool simulate(th_ctl *ctl)
 {
-    int64_t games = DEFAULT_GAMES;
+    int64_t games = ctl->verify ? DEFAULT_VERIFIED_GAMES : DEFAULT_GAMES;
 
     if (!th_ctl_number(ctl, "--games", ctl->games, 1, MAX_GAMES, &games))
         return false;
@@ -111,11 +145,11 @@ static bool simulate(th_ctl *ctl)
                        TH_MAX_SEED);
     json_auto_t *entry = th_ctl_find_entry(ctl, ctl->args[0]);
     const char *seed = ctl->seed ? ctl->seed : th_get_text(entry, "seed");
-    return entry && th_ctl_print(ctl, play(entry, seed ? seed : "1", games), show_report);
+    return entry && th_ctl_print(ctl, play(ctl, entry, seed ? seed : "1", games), show_report);
 }
 
 const th_command th_simulate_commands[] = {
     {"simulate", "NAME [--games N]", "play a game or preset with bots, with no daemon", 1, 1,
-     " games seed ", simulate},
+     " games seed verify ", simulate},
     {0},
 };

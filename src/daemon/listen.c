@@ -137,7 +137,8 @@ static bool load_site(th_net *net, const th_config *config, th_error *error)
         wanted |= g_array_index(config->listen, th_listen_settings, i).protocol == TH_PROTOCOL_HTTP;
     if (!wanted)
         return true;
-    if (!th_site_add_folder(site, th_web_folder(), error))
+    g_autofree char *folder = th_web_folder();
+    if (!th_site_add_folder(site, folder, error))
         return false;
     json_object_foreach(config->views, name, path) {
         g_autofree char *served = g_strconcat("views/", name, NULL);

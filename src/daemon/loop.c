@@ -1,6 +1,5 @@
 /* The event loop: whatever is ready, then one pass of the server, then sleep. */
 #include "daemon/daemon.h"
-#include "rules/catalog.h"
 
 #include <signal.h>
 #include <sys/socket.h>
@@ -176,7 +175,7 @@ bool th_daemon_run(th_config *config, th_error *error)
         .lock = -1,
         .bell = {-1, -1},
         .step_watch = -1,
-        .world = {config, &th_builtin_catalog, NULL, th_stderr_logger, read_clocks, ring_bell, &d},
+        .world = {config, config->catalog, NULL, th_stderr_logger, read_clocks, ring_bell, &d},
     };
     bool started = start(&d, config, error);
 

@@ -29,6 +29,7 @@ void th_role_admit(th_game *game, th_role role)
 
 static void change(th_game *game, th_change what)
 {
+    th_checkpoint_keep_actors(game);
     if (game->trial)
         g_array_append_val(game->trial->changes, what);
     else
@@ -47,6 +48,7 @@ static th_actor add(th_game *game, const th_actor_spec *spec)
     };
     bool player = !role.automatic && !(seat->flags & TH_SEAT_BOT);
 
+    th_checkpoint_keep_actors(game);
     if (game->trial)
         g_ptr_array_add(game->trial->added, g_memdup2(&role, sizeof role));
     else

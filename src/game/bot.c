@@ -33,15 +33,21 @@ static bool may_act(const th_game *game, const th_seat *seat)
            (seat->flags & (TH_SEAT_WANTED | TH_SEAT_SPENT | TH_SEAT_DEAD)) == TH_SEAT_WANTED;
 }
 
+void th_game_use_random_bots(th_game *game)
+{
+    game->random_bots = true;
+}
+
 void th_bot_play(th_game *game, th_seat *seat)
 {
     const th_ruleset *rules = game->spec.ruleset;
+    bool thinks = rules->choose && !game->random_bots;
     /* Chance cannot tell when a list of orders is long enough, so it gives one. */
-    int most = rules->choose || game->spec.mode == TH_SEQUENTIAL ? MAX_BOT_ACTIONS : 1;
+    int most = thinks || game->spec.mode == TH_SEQUENTIAL ? MAX_BOT_ACTIONS : 1;
 
     for (int i = 0; rules->act && i < most && may_act(game, seat); i++) {
-        json_auto_t *action = rules->choose ? rules->choose(game->state, seat->number)
-                                            : choose_at_random(game, seat->number);
+        json_auto_t *action = thinks ? rules->choose(game->state, seat->number)
+                                     : choose_at_random(game, seat->number);
         if (!action || !rules->act(game->state, seat->number, action))
             return;
     }

@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+/* What is traced past this, before anybody has taken it, is dropped. */
+#define MAX_TRACE_BYTES 8192
+
 th_mode th_game_mode(const th_game *game)
 {
     return game->spec.mode;
@@ -41,6 +44,47 @@ void th_game_end(th_game *game, const int *winners, size_t count)
             json_array_append_new(game->winners, json_integer(winners[i]));
     }
     game->outcome->over = true;
+}
+
+void th_trace(th_game *game, const char *format, ...)
+{
+    va_list args;
+
+    if (!game->trace)
+        game->trace = g_string_new(NULL);
+    if (game->trace->len >= MAX_TRACE_BYTES)
+        return;
+    va_start(args, format);
+    g_string_append_vprintf(game->trace, format, args);
+    va_end(args);
+    g_string_append_c(g_string_truncate(game->trace, MAX_TRACE_BYTES), '\n');
+}
+
+char *th_game_take_trace(th_game *game)
+{
+    return game->trace ? g_strchomp(g_string_free(g_steal_pointer(&game->trace), FALSE)) : NULL;
+}
+
+void th_game_fail(th_game *game, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    g_autofree char *why = g_strdup_vprintf(format, args);
+    va_end(args);
+    if (!game->outcome || (game->checkpoint && game->refusal)) {
+        th_trace(game, "error: %s", why);
+        /* The message may quote a secret. */
+        th_refuse(game, "This game's rules failed on that; the server's log says why.");
+    } else if (!game->failure) {
+        game->failure = g_utf8_make_valid(why, -1);
+        game->status = TH_HALTED;
+    }
+}
+
+const char *th_game_failure(const th_game *game)
+{
+    return game->failure;
 }
 
 int th_roll(th_game *game, int sides)
@@ -135,6 +179,7 @@ bool th_seat_is_alive(const th_game *game, int seat)
 /* The seat, if it is taken and this is a time at which a ruleset may change it. */
 static th_seat *changeable(const th_game *game, int seat)
 {
+    th_checkpoint_keep_seats(game);
     return game->outcome ? th_roster_seat(&game->roster, seat) : NULL;
 }
 

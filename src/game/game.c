@@ -60,6 +60,9 @@ void th_game_free(th_game *game)
     json_decref(game->timer_settings);
     json_decref(game->timer_memory);
     json_decref(game->spec.entry);
+    if (game->trace)
+        g_string_free(game->trace, TRUE);
+    g_free(game->failure);
     g_free(game);
 }
 
@@ -203,6 +206,23 @@ static bool dispatch(th_game *game, const th_input *input, th_error *error)
     }
 }
 
+bool th_input_needs_rules(const th_game *game, const th_input *input)
+{
+    switch (input->type) {
+    case TH_INPUT_JOIN:
+        return game->status == TH_RUNNING;
+    case TH_INPUT_TICK:
+    case TH_INPUT_BEGIN:
+    case TH_INPUT_START:
+    case TH_INPUT_ACT:
+    case TH_INPUT_RESIGN:
+    case TH_INPUT_END_TURN:
+        return true;
+    default:
+        return false;
+    }
+}
+
 bool th_game_apply(th_game *game, const th_input *input, th_outcome *outcome, th_error *error)
 {
     th_time before = game->now;
@@ -210,9 +230,15 @@ bool th_game_apply(th_game *game, const th_input *input, th_outcome *outcome, th
     *outcome = (th_outcome){.seat = input->seat,
                             .turn = game->turn,
                             .events = g_array_new(FALSE, FALSE, sizeof(th_event))};
+    g_array_set_clear_func(outcome->events, th_event_clear);
     game->outcome = outcome;
     game->now = input->at;
-    bool accepted = dispatch(game, input, error);
+    game->epoch++;
+    bool accepted = !game->failure && dispatch(game, input, error);
+    if (game->failure)
+        accepted =
+            th_fail(error, TH_CONFLICT,
+                    "This game's rules have failed, so it is halted until an admin resumes it.");
     if (accepted && !outcome->unchanged)
         th_cycle_judge(game);
     else

@@ -8,7 +8,7 @@
 #include "game/roster.h"
 #include "game/spec.h"
 
-/* A game itself is never halted: that is its host's word for one that it cannot load. */
+/* A game whose ruleset has failed is halted, and good for nothing but th_game_failure. */
 typedef enum th_status { TH_WAITING, TH_RUNNING, TH_OVER, TH_HALTED } th_status;
 extern const char *const th_status_names[];
 
@@ -18,9 +18,28 @@ void th_game_free(th_game *game);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_game, th_game_free)
 
 /* Applies input and fills outcome, or changes nothing and fills error. Either way the caller
- * clears outcome. Inputs come in the order of their steady times, and none but the one due while
- * th_game_due is true. */
+ * clears outcome. Inputs come in the order of their steady times, and while th_game_due is true
+ * none but the one due, or a presence with the time of the last. */
 bool th_game_apply(th_game *game, const th_input *input, th_outcome *outcome, th_error *error);
+
+/* Why the ruleset failed in the last input, which was then neither applied nor harmless; or NULL.
+ */
+const char *th_game_failure(const th_game *game);
+
+/* The lines that the ruleset has traced since the last such call, for g_free; or NULL. */
+char *th_game_take_trace(th_game *game);
+
+/* Whether the input may call on the ruleset. */
+bool th_input_needs_rules(const th_game *game, const th_input *input);
+
+/* Changes with each input, so that a ruleset can budget its work. */
+uint64_t th_game_epoch(const th_game *game);
+
+/* Whether an input is being applied, as against a question answered. */
+bool th_game_is_in_input(const th_game *game);
+
+/* For a ruleset that learns only once it is created that it has no bot. */
+void th_game_use_random_bots(th_game *game);
 
 /* Whether a tick or a beginning is due; if so, fills input with it. */
 bool th_game_due(const th_game *game, th_time now, th_input *input);
@@ -36,8 +55,12 @@ const th_spec *th_game_spec(const th_game *game);
 const th_roster *th_game_roster(const th_game *game);
 const th_clock *th_game_clock(const th_game *game);
 th_status th_game_status(const th_game *game);
-int64_t th_game_turn(const th_game *game);
+
 int64_t th_game_seq(const th_game *game);
+size_t th_game_actor_count(const th_game *game);
+
+/* Of the last input. */
+th_time th_game_now(const th_game *game);
 
 /* The seat that is up in sequential mode, or 0. */
 int th_game_active(const th_game *game);

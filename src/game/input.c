@@ -67,13 +67,16 @@ bool th_input_read(const json_t *object, th_input *input)
     return true;
 }
 
+void th_event_clear(void *data)
+{
+    th_event *event = data;
+
+    g_free(event->json);
+    g_clear_pointer(&event->audience, g_array_unref);
+}
+
 void th_outcome_clear(th_outcome *outcome)
 {
-    for (guint i = 0; outcome->events && i < outcome->events->len; i++) {
-        th_event *event = &g_array_index(outcome->events, th_event, i);
-        g_free(event->json);
-        g_clear_pointer(&event->audience, g_array_unref);
-    }
     g_clear_pointer(&outcome->events, g_array_unref);
 }
 

@@ -55,6 +55,8 @@ typedef struct th_event {
     GArray *audience; /* seat numbers, each once; NULL for everybody */
 } th_event;
 
+void th_event_clear(void *data);
+
 /* Whose views an input may have changed. Each includes those before it. */
 typedef enum th_redraw {
     TH_REDRAW_NONE,

@@ -23,6 +23,8 @@ typedef struct th_trial {
     GPtrArray *added; /* th_role, numbered on from last_actor */
 } th_trial;
 
+typedef struct th_checkpoint th_checkpoint;
+
 struct th_game {
     const th_catalog *catalog;
     th_spec spec; /* its entry is the game's own */
@@ -48,11 +50,17 @@ struct th_game {
     th_actor last_actor, up;
     bool own_actors; /* the ruleset adds actors itself */
 
+    bool random_bots; /* the ruleset's choose is not to be used */
+    uint64_t epoch;
+    char *failure;
+    GString *trace; /* NULL while it is empty */
+
     /* Set only during the call that they serve. */
     th_outcome *outcome;
     th_error *refusal;
     json_t *offers;
     th_trial *trial;
+    th_checkpoint *checkpoint;
 };
 
 /* game.c: a game with its spec and roster, but no scheduler, timer or state. Takes entry. */
@@ -68,6 +76,10 @@ void th_cycle_begin_turn(th_game *game);
 
 /* Weighs the roster and asks the timer, after any input. */
 void th_cycle_judge(th_game *game);
+
+/* checkpoint.c: before any change to a seat's flags, or to an actor. */
+void th_checkpoint_keep_seats(const th_game *game);
+void th_checkpoint_keep_actors(const th_game *game);
 
 /* bot.c: gives a ruleset-controlled seat's orders, or plays out its go. */
 void th_bot_play(th_game *game, th_seat *seat);

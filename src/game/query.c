@@ -35,6 +35,26 @@ int64_t th_game_seq(const th_game *game)
     return game->seq;
 }
 
+size_t th_game_actor_count(const th_game *game)
+{
+    return th_sched_count(game->sched);
+}
+
+th_time th_game_now(const th_game *game)
+{
+    return game->now;
+}
+
+uint64_t th_game_epoch(const th_game *game)
+{
+    return game->epoch;
+}
+
+bool th_game_is_in_input(const th_game *game)
+{
+    return game->outcome != NULL;
+}
+
 int th_game_free_seats(const th_game *game)
 {
     bool open = game->status == TH_WAITING ||
@@ -63,13 +83,19 @@ json_t *th_game_own_view(const th_game *game, int seat)
     return game->spec.ruleset->view ? game->spec.ruleset->view(game->state, seat) : NULL;
 }
 
-static void show_entry(const th_game *game, int seat, th_entry entry, json_t *forecast)
+/* unseen spares asking the ruleset about each of an actor's goes. */
+static void show_entry(const th_game *game, int seat, th_entry entry, GHashTable *unseen,
+                       json_t *forecast)
 {
     const th_role *role = th_role_find(game, entry.actor);
 
     if (!role)
         json_array_append_new(forecast, json_pack("{sI}", "round", (json_int_t)entry.round));
-    else if (!game->spec.ruleset->sees || game->spec.ruleset->sees(game->state, seat, entry.actor))
+    else if (g_hash_table_contains(unseen, role))
+        return;
+    else if (game->spec.ruleset->sees && !game->spec.ruleset->sees(game->state, seat, entry.actor))
+        g_hash_table_add(unseen, (void *)role);
+    else
         json_array_append_new(forecast, json_pack("{ss so}", "actor", role->name, "seat",
                                                   th_json_optional(role->seat, 0)));
 }
@@ -92,17 +118,18 @@ static th_entry *look_ahead(th_game *game, int count)
 json_t *th_game_forecast(th_game *game, int seat, int count)
 {
     json_t *forecast = json_array();
+    g_autoptr(GHashTable) unseen = g_hash_table_new(NULL, NULL);
     int looked = 0;
 
     if (game->status != TH_RUNNING)
         return forecast;
     if (game->up)
-        show_entry(game, seat, (th_entry){.actor = game->up}, forecast);
+        show_entry(game, seat, (th_entry){.actor = game->up}, unseen, forecast);
     for (int depth = count; (int)json_array_size(forecast) < count && depth <= MAX_LOOKAHEAD;
          depth *= 2) {
         g_autofree th_entry *entries = look_ahead(game, depth);
         for (; looked < depth && (int)json_array_size(forecast) < count; looked++)
-            show_entry(game, seat, entries[looked], forecast);
+            show_entry(game, seat, entries[looked], unseen, forecast);
     }
     return forecast;
 }

@@ -9,6 +9,12 @@ const char *const th_mode_names[] = {"simultaneous", "sequential", NULL};
 const char *const th_live_keys[] = {"title", "timer", "away_after", "repeat", NULL};
 static const char *const start_names[] = {"full", "now", NULL};
 
+static const th_setting budget_settings[] = {
+    {"steps", TH_INTEGER, .min = 100000, .max = 2000000000, .fallback = "100000000"},
+    {"memory", TH_INTEGER, .min = 1, .max = 4096, .fallback = "64"},
+    {0},
+};
+
 const th_setting th_spec_settings[] = {
     {"name", TH_TEXT, .required = true, .min = 1, .max = TH_MAX_ID},
     {"ruleset", TH_TEXT, .required = true, .min = 1, .max = 256},
@@ -24,6 +30,8 @@ const th_setting th_spec_settings[] = {
     {"timer", TH_GROUP, .fallback = "{}"},
     {TH_FIELD(th_spec, scheduler, TH_GROUP), .members = th_sched_settings, .fallback = "{}"},
     {"options", TH_GROUP, .fallback = "{}"},
+    {.name = "script", .type = TH_GROUP},
+    {"budget", TH_GROUP, .members = budget_settings},
     {0},
 };
 
@@ -34,7 +42,7 @@ const th_setting th_timer_settings[] = {
     {0},
 };
 
-static const th_ruleset *find_ruleset(const th_catalog *catalog, const char *name)
+const th_ruleset *th_ruleset_find(const th_catalog *catalog, const char *name)
 {
     const th_ruleset *const *ruleset = catalog->rulesets;
 
@@ -43,7 +51,7 @@ static const th_ruleset *find_ruleset(const th_catalog *catalog, const char *nam
     return *ruleset;
 }
 
-static const th_timer *find_timer(const th_catalog *catalog, const char *type)
+const th_timer *th_timer_named(const th_catalog *catalog, const char *type)
 {
     for (const th_timer *const *timer = catalog->timers; *timer; timer++) {
         g_autofree char *long_name = g_strconcat((*timer)->name, "TurnTimer", NULL);
@@ -55,7 +63,7 @@ static const th_timer *find_timer(const th_catalog *catalog, const char *type)
 
 const th_timer *th_timer_find(const th_catalog *catalog, const json_t *settings)
 {
-    return find_timer(catalog, th_get_text(settings, "type"));
+    return th_timer_named(catalog, th_get_text(settings, "type"));
 }
 
 /* The type picks the table, so it is read before the table can respell its key. */
@@ -74,7 +82,7 @@ static const char *timer_type(json_t *settings)
 bool th_timer_check(const th_catalog *catalog, json_t *timer, th_origin origin, th_check *check)
 {
     size_t before = th_check_count(check);
-    const th_timer *kind = find_timer(catalog, timer_type(timer));
+    const th_timer *kind = th_timer_named(catalog, timer_type(timer));
 
     if (!kind) {
         g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -98,20 +106,10 @@ static void set_default(json_t *object, const char *key, const char *text)
         json_object_set_new(object, key, json_string(text));
 }
 
-static void check_rules(const th_catalog *catalog, json_t *entry, th_origin origin, th_check *check)
+void th_spec_check_rules(const th_ruleset *ruleset, json_t *entry, th_check *check)
 {
     static const th_setting no_options[] = {{0}};
-    const char *name = th_get_text(entry, "ruleset");
-    const th_ruleset *ruleset = find_ruleset(catalog, name);
 
-    if (!ruleset) {
-        g_autoptr(GPtrArray) names = g_ptr_array_new();
-        for (const th_ruleset *const *known = catalog->rulesets; *known; known++)
-            g_ptr_array_add(names, (char *)(*known)->name);
-        g_ptr_array_add(names, NULL);
-        th_check_unknown(check, "ruleset", name, (const char *const *)names->pdata);
-        return;
-    }
     json_object_set_new(entry, "ruleset", json_string(ruleset->name));
     set_default(entry, "mode", th_mode_names[ruleset->mode]);
     set_default(json_object_get(entry, "scheduler"), "order", th_order_names[ruleset->order]);
@@ -124,8 +122,43 @@ static void check_rules(const th_catalog *catalog, json_t *entry, th_origin orig
     th_check_settings(check, ruleset->options ? ruleset->options : no_options,
                       json_object_get(entry, "options"));
     th_check_leave(check);
-    if (ruleset->check && origin == TH_FROM_OUTSIDE)
-        ruleset->check(entry, check);
+}
+
+static void check_script(const th_catalog *catalog, json_t *entry, th_origin origin,
+                         th_check *check)
+{
+    if (!json_object_get(entry, "budget")) {
+        json_object_set_new(entry, "budget", json_object());
+        th_check_settings(check, budget_settings, json_object_get(entry, "budget"));
+    }
+    if (origin == TH_FROM_OUTSIDE)
+        catalog->scripted->check(entry, check);
+    if (th_ruleset_find(catalog, th_get_text(entry, "ruleset")) && origin == TH_FROM_OUTSIDE)
+        th_check_fail(check, "ruleset",
+                      "there is a ruleset of that name already; rename the script");
+}
+
+static void check_rules(const th_catalog *catalog, json_t *entry, th_origin origin, th_check *check)
+{
+    const char *name = th_get_text(entry, "ruleset");
+    const th_ruleset *ruleset = th_ruleset_find(catalog, name);
+
+    if (catalog->scripted && (json_object_get(entry, "script") || g_str_has_suffix(name, ".lua"))) {
+        check_script(catalog, entry, origin, check);
+    } else if (ruleset) {
+        th_spec_check_rules(ruleset, entry, check);
+        if (ruleset->check && origin == TH_FROM_OUTSIDE)
+            ruleset->check(entry, check);
+        if (json_object_get(entry, "budget"))
+            th_check_fail(check, "budget", "is only for a Lua script");
+    } else {
+        g_autoptr(GPtrArray) names = g_ptr_array_new();
+        for (const th_ruleset *const *known = catalog->rulesets; *known; known++)
+            g_ptr_array_add(names, (char *)(*known)->name);
+        g_ptr_array_add(names, "NAME.lua");
+        g_ptr_array_add(names, NULL);
+        th_check_unknown(check, "ruleset", name, (const char *const *)names->pdata);
+    }
 }
 
 static void check_seed(json_t *entry, th_check *check)
@@ -178,7 +211,10 @@ bool th_spec_check(const th_catalog *catalog, json_t *entry, th_origin origin, t
 
 void th_spec_read(const th_catalog *catalog, json_t *entry, th_spec *spec)
 {
-    *spec =
-        (th_spec){.entry = entry, .ruleset = find_ruleset(catalog, th_get_text(entry, "ruleset"))};
+    const th_ruleset *named = th_ruleset_find(catalog, th_get_text(entry, "ruleset"));
+
+    *spec = (th_spec){.entry = entry,
+                      .ruleset =
+                          named && !json_object_get(entry, "script") ? named : catalog->scripted};
     th_settings_read(th_spec_settings, entry, spec);
 }

@@ -13,6 +13,8 @@
 typedef struct th_catalog {
     const th_ruleset *const *rulesets;
     const th_timer *const *timers;
+    const th_ruleset *scripted; /* plays every entry that has a script. Its check is all that such
+                                   an entry's mode and options get */
 } th_catalog;
 
 typedef enum th_start { TH_START_FULL, TH_START_NOW } th_start;
@@ -45,6 +47,13 @@ bool th_timer_check(const th_catalog *catalog, json_t *timer, th_origin origin, 
 
 /* Fills spec from a checked entry, which it borrows. */
 void th_spec_read(const th_catalog *catalog, json_t *entry, th_spec *spec);
+
+/* NULL if there is none of that name. */
+const th_ruleset *th_ruleset_find(const th_catalog *catalog, const char *name);
+const th_timer *th_timer_named(const th_catalog *catalog, const char *type);
+
+/* Gives an entry the ruleset's defaults, and checks its mode and options. */
+void th_spec_check_rules(const th_ruleset *ruleset, json_t *entry, th_check *check);
 
 /* The timer that checked settings name. */
 const th_timer *th_timer_find(const th_catalog *catalog, const json_t *settings);

@@ -100,7 +100,12 @@ static bool update(th_room *room, const json_t *entry)
         th_room_apply(room, &(th_input){TH_INPUT_CONFIGURE, th_host_now(room->host), .data = entry},
                       &error);
     }
-    if (left->len > 0)
+    if (differs(own, entry, "script") && json_object_get(own, "script"))
+        th_room_log(
+            room, TH_WARNING,
+            "keeps the script that it has; \"turnhostctl upgrade %s\" moves it to the config's",
+            room->record.id);
+    if (left->len > 0 && strcmp(left->str, "script") != 0)
         th_room_log(room, TH_WARNING,
                     "cannot take the config's new %s, and keeps what it was created with; give the "
                     "entry another name for a new game",
@@ -132,8 +137,10 @@ static void apply_entry(th_host *host, const char *name, json_t *given)
     th_room *room = th_room_load(host, key);
     if (!room)
         return;
+    th_room_await(room);
     set_password(room, password);
     th_store_put_entry(store, name, body, room->game && update(room, entry));
+    th_room_await(room);
     g_autofree char *retired_id =
         room->game && th_game_is_over(room->game) ? th_entries_retired_id(room) : NULL;
     if (retired_id)

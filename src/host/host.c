@@ -9,6 +9,13 @@
 #define MAX_IDLE_ROOMS 256
 #define RETRY_MS 500
 
+/* Enough threads that slow games leave some for the rest; the system shares the CPU among them. */
+#define WORKER_THREADS 64
+#define WORKER_NICENESS 5
+
+/* With this many tasks in hand, a game that nobody is connected to waits to be loaded. */
+#define MAX_TASKS_TO_LOAD 16
+
 static th_clocks read_clocks(const th_host *host)
 {
     return host->world.read_clocks(host->world.context);
@@ -73,6 +80,8 @@ th_host *th_host_new(const th_world *world, th_error *error)
     host->world = *world;
     host->by_key = g_hash_table_new(g_int64_hash, g_int64_equal);
     host->by_id = g_hash_table_new(g_str_hash, g_str_equal);
+    host->workers = th_workers_new(
+        (th_crew){th_task_work, WORKER_THREADS, WORKER_NICENESS, world->wake, world->context});
     host->damaged = g_array_new(FALSE, FALSE, sizeof(int64_t));
     host->skew_ms = th_store_get_number(world->store, "skew");
     host->alarms = th_alarms_new(host->skew_ms);
@@ -104,16 +113,21 @@ static void each_room(th_host *host, void (*action)(th_room *room))
         action(room->data);
 }
 
-void th_host_stop(th_host *host)
+bool th_host_stop(th_host *host)
 {
-    each_room(host, th_room_snapshot);
-    th_host_commit(host);
     host->stopped = true;
+    th_tasks_end(host, NULL);
+    each_room(host, th_room_snapshot);
+    return th_host_commit(host);
 }
 
 void th_host_free(th_host *host)
 {
+    host->stopped = true;
+    th_tasks_end(host, &host->fault);
+    th_workers_free(host->workers, g_free);
     each_room(host, th_room_free);
+    g_queue_clear_full(&host->overdue, g_free);
     th_alarms_free(host->alarms);
     g_hash_table_unref(host->by_key);
     g_hash_table_unref(host->by_id);
@@ -124,7 +138,8 @@ void th_host_free(th_host *host)
 
 static void announce_step(th_room *room)
 {
-    if (room->game && th_clock_deadline(th_game_clock(room->game)).steady_ms != TH_NEVER)
+    if (room->game && !room->task &&
+        th_clock_deadline(th_game_clock(room->game)).steady_ms != TH_NEVER)
         th_notify_deadline(room, "clock");
 }
 
@@ -134,14 +149,35 @@ static void reload_if_followed(th_room *room)
         th_room_load(room->host, room->record.key);
 }
 
-static void ring(th_host *host)
+static void wake_game(th_host *host, int64_t key)
 {
-    th_room *room = th_room_load(host, th_alarms_take(host->alarms));
+    th_room *room = th_room_load(host, key);
 
-    if (room && room->game) {
-        th_room_catch_up(room);
-        th_alarms_set(host->alarms, room->record.key, th_game_alarm(room->game));
+    if (room && room->game)
+        th_room_tidy(room);
+}
+
+static bool may_load(const th_host *host)
+{
+    return th_workers_count(host->workers) < MAX_TASKS_TO_LOAD;
+}
+
+/* Wakes one game, or puts it off. False if there is none to wake. */
+static bool ring(th_host *host, int64_t now_ms)
+{
+    if (th_alarms_first_ms(host->alarms) <= now_ms) {
+        int64_t key = th_alarms_take(host->alarms);
+        if (may_load(host) || g_hash_table_contains(host->by_key, &key))
+            wake_game(host, key);
+        else
+            g_queue_push_tail(&host->overdue, g_memdup2(&key, sizeof key));
+        return true;
     }
+    if (!host->overdue.head || !may_load(host))
+        return false;
+    g_autofree int64_t *key = g_queue_pop_head(&host->overdue);
+    wake_game(host, *key);
+    return true;
 }
 
 static int64_t next_unload_ms(const th_host *host)
@@ -156,8 +192,9 @@ static void unload_oldest(th_host *host)
     th_room *room = host->idle.head->data;
 
     th_room_write_progress(room);
-    th_room_snapshot(room);
-    th_room_free(room);
+    th_room_snapshot_soon(room);
+    if (!room->task)
+        th_room_free(room);
 }
 
 void th_host_trim(th_host *host)
@@ -185,9 +222,8 @@ void th_host_work(th_host *host)
     }
     th_host_sync(host);
     for (bool more = true; more && !th_store_is_spoiled(host->world.store);) {
-        more = th_alarms_first_ms(host->alarms) <= now_ms;
-        if (more)
-            ring(host);
+        more = th_tasks_collect(host);
+        more |= ring(host, now_ms);
         th_host_trim(host);
         if (next_unload_ms(host) <= now_ms) {
             unload_oldest(host);
@@ -219,7 +255,11 @@ bool th_host_commit(th_host *host)
         g_array_append_val(host->damaged, host->fault.detail);
     host->down = true;
     host->retry_ms = host->now.steady_ms + (host->fault.detail ? 0 : RETRY_MS);
+    th_error failure;
+    th_host_is_up(host, &failure);
+    th_tasks_end(host, &failure);
     each_room(host, th_room_forget);
+    g_queue_clear_full(&host->overdue, g_free);
     th_alarms_free(host->alarms);
     host->alarms = th_alarms_new(host->skew_ms);
     /* A slice of the sweep may be what failed, and would fail again. */
@@ -233,7 +273,9 @@ int64_t th_host_idle_us(th_host *host)
 
     th_host_now(host);
     if (!host->down) {
-        if (host->stepped || th_store_is_pending(host->world.store))
+        if (host->stepped || th_store_is_pending(host->world.store) ||
+            th_workers_are_ready(host->workers) || host->released.head ||
+            (host->overdue.head && may_load(host)))
             return 0;
         next_ms = MIN(th_alarms_first_ms(host->alarms), host->sweep_ms);
         next_ms = MIN(next_ms, next_unload_ms(host));

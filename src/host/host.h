@@ -20,8 +20,8 @@ typedef struct th_world {
     const th_catalog *catalog;
     th_store *store;
     th_logger log;
-    th_clocks (*read_clocks)(void *context);
-    void (*wake)(void *context); /* from any thread: asks for a pass. May be NULL */
+    th_clocks (*read_clocks)(void *context); /* from any thread */
+    void (*wake)(void *context); /* from any thread: asks for a pass. NULL: use no threads */
     void *context;
 } th_world;
 
@@ -30,8 +30,9 @@ typedef struct th_host th_host;
 /* Brings the stored games into line with the config's entries, and commits that. */
 th_host *th_host_new(const th_world *world, th_error *error);
 
-/* Snapshots every loaded game and commits. From then on the host changes nothing. */
-void th_host_stop(th_host *host);
+/* Finishes what is under way, snapshots every loaded game and commits. From then on the host
+ * changes nothing. */
+bool th_host_stop(th_host *host);
 
 /* There must be no subscription left. */
 void th_host_free(th_host *host);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/queue.h"
+#include "base/workers.h"
 #include "host/alarms.h"
 #include "host/room.h"
 
@@ -23,11 +24,31 @@ typedef struct th_stored_seat {
     bool alive;
 } th_stored_seat;
 
+/* The head of a larger struct, which is freed once it is done. */
+typedef struct th_task {
+    void (*work)(struct th_task *task);  /* on a worker */
+    void (*done)(struct th_task *task);  /* on the loop; not if the commit has failed meanwhile */
+    void (*clear)(struct th_task *task); /* optional */
+    th_room *room;
+    th_waiter *owner;
+    th_answer answer;
+} th_task;
+
 struct th_room {
     th_host *host;
     th_record record;  /* only its key, while the host is down */
     th_game *game;     /* NULL while it is halted or the host is down */
     int64_t unsnapped; /* inputs and events since the last snapshot */
+
+    int64_t unsnapped_us; /* and the time that they took */
+
+    th_task *task; /* while it is set, the game is a worker's */
+    GQueue waiters;
+    th_waiter *serving;  /* the one of them that is being resumed */
+    th_time as_of;       /* when it came */
+    bool slow;           /* an input has held the loop up */
+    bool unseated;       /* a subscription has changed while the room was busy */
+    uint64_t trace_hash; /* of the last that was logged */
 
     GQueue subscriptions;
     GQueue *by_seat; /* the same, by seat; not spectators */
@@ -36,7 +57,7 @@ struct th_room {
 
     bool views_stale;
     int64_t told_ms, used_ms; /* on the steady clock: the last game.seats, and the last use */
-    GList in_dirty, in_untold, in_hushed, in_idle;
+    GList in_dirty, in_untold, in_hushed, in_idle, in_released;
 };
 
 struct th_host {
@@ -47,6 +68,11 @@ struct th_host {
     GQueue untold; /* rooms with changes that may be told now */
     GQueue hushed; /* rooms that told some lately, and must wait; the longest ago first */
     GQueue idle;   /* rooms without a subscription, least recently used first */
+
+    th_workers *workers;
+    GQueue answered; /* waiters */
+    GQueue released; /* rooms whose task is done */
+    GQueue overdue;  /* keys of games whose alarms rang while the workers were full */
 
     th_time now;
     int64_t clock_offset_us; /* wall less monotonic, when it was last seen to change */
@@ -70,9 +96,29 @@ struct th_host {
 /* host.c: unloads idle rooms until there are only a few hundred. */
 void th_host_trim(th_host *host);
 
+/* task.c: whether calls on its ruleset go to a worker. */
+bool th_room_is_heavy(const th_room *room);
+void th_task_work(void *task);
+
+/* Both return false: with TH_UNDER_WAY, or with the reason that is given. */
+bool th_task_start(th_room *room, th_task *task, th_error *error);
+bool th_room_defer(const th_room *room, th_reason reason, th_error *error);
+
+/* Blocks the loop until the room is free. */
+void th_room_await(th_room *room);
+
+/* Finishes one task if there is one, and resumes whoever can go on. */
+bool th_tasks_collect(th_host *host);
+
+/* Waits for every task. With a failure, their work is thrown away. */
+void th_tasks_end(th_host *host, const th_error *failure);
+
+/* load.c: the room may be busy loading. NULL if there is no such game. */
+th_room *th_room_load(th_host *host, int64_t key);
+
 /* lifecycle.c */
 th_room *th_room_shell(th_host *host, int64_t key);
-th_room *th_room_load(th_host *host, int64_t key);
+void th_room_take_loaded(th_room *room, th_game *game, int64_t replayed);
 
 /* A room for a new game, which th_room_install must follow. */
 th_room *th_room_add(th_host *host, const char *id);
@@ -88,34 +134,39 @@ void th_room_touch(th_room *room);
 void th_room_forget(th_room *room);
 void th_room_free(th_room *room);
 
-/* room.c */
+/* room.c: input has its time. */
 bool th_room_apply(th_room *room, const th_input *input, th_error *error);
+
+/* Does what had to wait for a room's task. */
+void th_room_tidy(th_room *room);
+void th_room_log_trace(th_room *room);
+
+/* progress.c */
 void th_room_write_progress(th_room *room);
+bool th_room_needs_snapshot(const th_room *room, int64_t more, int64_t more_us);
+void th_room_put_snapshot(th_room *room, const GString *body);
 void th_room_snapshot(th_room *room);
+
+/* The same, but for a heavy room as a task. */
+void th_room_snapshot_soon(th_room *room);
 
 /* subscription.c: gives each subscription its player's seat, and each seat its presence. */
 void th_room_reseat(th_room *room);
-
-/* notify.c */
-void th_notify_outcome(th_room *room, const th_outcome *outcome, const char *kept_as);
-void th_notify_deadline(th_room *room, const char *reason);
-void th_notify_halted(th_room *room);
-void th_notify_reset(th_room *room);
-
-/* Sends the coalesced changes that are due; the other says when the next will be. */
-void th_notify_coalesced(th_host *host);
-int64_t th_notify_next_ms(const th_host *host);
-
-/* Drops the changes that the room has not told. */
-void th_notify_cancel(th_room *room);
 
 /* view.c: draws the views of one moment, the common part of them only once. */
 typedef struct th_views {
     const th_game *game;
     GString *common, *own; /* their members, without braces */
     uint64_t common_hash, hash;
-    int seat; /* whose own and hash are drawn */
+    int seat;          /* whose own and hash are drawn */
+    GHashTable *ahead; /* seat -> text: own views that were drawn ahead; or NULL */
+    guint8 *followed;  /* by seat: whether it had a subscription when the task began */
 } th_views;
+
+/* For a task: notes on the loop who follows, and then on the worker draws what an outcome will
+ * show them. */
+void th_views_expect(th_views *views, const th_room *room);
+void th_views_draw_ahead(th_views *views, const th_outcome *outcome);
 
 void th_views_clear(th_views *views);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(th_views, th_views_clear)
@@ -123,6 +174,26 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(th_views, th_views_clear)
 /* Draws a seat's view and returns its hash; th_views_write then appends it. */
 uint64_t th_views_draw(th_views *views, int seat);
 void th_views_write(const th_views *views, GString *out);
+
+/* Makes the description that ends out into the state for a seat. Returns the view's hash. */
+uint64_t th_views_end_state(th_views *views, int seat, GString *out);
+
+/* notify.c */
+void th_notify_outcome(th_room *room, const th_outcome *outcome, th_views *views,
+                       const char *kept_as);
+void th_notify_deadline(th_room *room, const char *reason);
+void th_notify_halted(th_room *room);
+void th_notify_reset(th_room *room);
+
+/* Sees to it that the room's untold changes, if any, are told. */
+void th_notify_soon(th_room *room);
+
+/* Sends the coalesced changes that are due; the other says when the next will be. */
+void th_notify_coalesced(th_host *host);
+int64_t th_notify_next_ms(const th_host *host);
+
+/* Drops the changes that the room has not told. */
+void th_notify_cancel(th_room *room);
 
 /* entries.c */
 void th_entries_apply(th_host *host);

@@ -5,6 +5,8 @@
 #include "base/json.h"
 #include "store/journal.h"
 
+#include <string.h>
+
 #define ORIGIN_PREFIX "{\"origin\":"
 
 void th_journal_add_input(th_store *store, int64_t key, int64_t number, const th_input *input,
@@ -23,38 +25,91 @@ void th_journal_add_input(th_store *store, int64_t key, int64_t number, const th
 }
 
 /* A snapshot has the form of an origin, so that a replay takes both alike. */
-static th_page make_origin(int64_t number, const th_game *game, GString *body)
+GString *th_journal_draw_snapshot(const th_game *game)
 {
     json_auto_t *saved = th_game_save(game);
+    GString *body = g_string_new(ORIGIN_PREFIX);
 
-    g_string_assign(body, ORIGIN_PREFIX);
     th_json_append(body, saved);
-    g_string_append_c(body, '}');
+    return g_string_append_c(body, '}');
+}
+
+static th_page page_of(int64_t number, const GString *body)
+{
     return (th_page){number, th_hash_text(TH_HASH_START, body->str), body->str};
 }
 
 void th_journal_add_origin(th_store *store, int64_t key, int64_t number, const th_game *game)
 {
-    g_autoptr(GString) body = g_string_new(NULL);
-    th_page page = make_origin(number, game, body);
+    g_autoptr(GString) body = th_journal_draw_snapshot(game);
+    th_page page = page_of(number, body);
 
     th_store_add_input(store, key, page);
     th_store_put_snapshot(store, key, page);
 }
 
-void th_journal_snapshot(th_store *store, int64_t key, int64_t number, const th_game *game)
+void th_journal_put_snapshot(th_store *store, int64_t key, int64_t number, const GString *body)
 {
-    g_autoptr(GString) body = g_string_new(NULL);
+    th_store_put_snapshot(store, key, page_of(number, body));
+}
 
-    th_store_put_snapshot(store, key, make_origin(number, game, body));
+struct th_journal {
+    GStringChunk *bodies;
+    GArray *pages; /* th_page: the snapshot if there is one, then the inputs */
+    guint snapshots;
+    int64_t last; /* the number that the last input should have */
+    size_t size;
+};
+
+static bool copy_page(const th_page *page, void *context)
+{
+    th_journal *journal = context;
+    th_page copy = {page->number, page->digest, g_string_chunk_insert(journal->bodies, page->body)};
+
+    g_array_append_val(journal->pages, copy);
+    journal->size += strlen(page->body);
+    return true;
+}
+
+th_journal *th_journal_read(th_store *store, const th_record *record, th_journal_start start)
+{
+    th_journal *journal = g_new(th_journal, 1);
+
+    *journal = (th_journal){g_string_chunk_new(4096), g_array_new(FALSE, FALSE, sizeof(th_page)),
+                            .last = record->progress.inputs};
+    th_store_read_snapshot(store, record->key, copy_page, journal);
+    journal->snapshots = journal->pages->len;
+    if (start == TH_FROM_ORIGIN)
+        th_store_read_inputs(store, record->key, 0, copy_page, journal);
+    else if (journal->snapshots > 0)
+        th_store_read_inputs(store, record->key, g_array_index(journal->pages, th_page, 0).number,
+                             copy_page, journal);
+    return journal;
+}
+
+void th_journal_free(th_journal *journal)
+{
+    g_string_chunk_free(journal->bodies);
+    g_array_unref(journal->pages);
+    g_free(journal);
+}
+
+int64_t th_journal_length(const th_journal *journal)
+{
+    return journal->pages->len - journal->snapshots;
+}
+
+size_t th_journal_size(const th_journal *journal)
+{
+    return journal->size;
 }
 
 typedef struct {
     const th_catalog *catalog;
     bool from_origin, lenient;
     th_game *game;
-    int64_t number, inputs; /* the last one's, and how many */
-    uint64_t events;        /* a checksum of all that were emitted */
+    int64_t number;  /* the last page's */
+    uint64_t events; /* a checksum of all that were emitted */
     th_error error;
 } replay;
 
@@ -94,7 +149,10 @@ static bool take_input(replay *r, const th_page *page, const json_t *body)
 
     bool accepted = r->game && th_input_read(body, &input) && is_well_formed(r, &input) &&
                     th_game_apply(r->game, &input, &outcome, &refusal);
-    r->inputs++;
+    if (r->game && th_game_failure(r->game))
+        return th_fail(&r->error, TH_CONFLICT,
+                       "its rules failed in replaying input %" G_GINT64_FORMAT ": %s", page->number,
+                       th_game_failure(r->game));
     for (guint i = 0; accepted && i < outcome.events->len; i++)
         r->events = th_hash_text(r->events, g_array_index(outcome.events, th_event, i).json);
     if (r->lenient || (accepted && page->number == r->number + 1 &&
@@ -105,9 +163,8 @@ static bool take_input(replay *r, const th_page *page, const json_t *body)
                    r->number + 1);
 }
 
-static bool take_page(const th_page *page, void *context)
+static bool take_page(replay *r, const th_page *page)
 {
-    replay *r = context;
     json_auto_t *body = json_loads(page->body, 0, NULL);
     bool taken = g_str_has_prefix(page->body, ORIGIN_PREFIX) ? take_origin(r, page, body)
                                                              : take_input(r, page, body);
@@ -116,41 +173,40 @@ static bool take_page(const th_page *page, void *context)
     return taken;
 }
 
-static th_game *run(th_store *store, const th_record *record, replay *r, th_error *error)
+static th_game *run(const th_journal *journal, replay *r, th_error *error)
 {
-    if (!r->from_origin)
-        th_store_read_snapshot(store, record->key, take_page, r);
-    if (r->error.reason == TH_OK && (r->from_origin || r->game))
-        th_store_read_inputs(store, record->key, r->number, take_page, r);
-    if (r->error.reason == TH_OK &&
-        (!r->game || (!r->lenient && r->number != record->progress.inputs)))
+    bool going = r->from_origin || (journal->snapshots > 0 &&
+                                    take_page(r, &g_array_index(journal->pages, th_page, 0)));
+
+    for (guint i = journal->snapshots; going && i < journal->pages->len; i++) {
+        const th_page *page = &g_array_index(journal->pages, th_page, i);
+        going = page->number <= r->number || take_page(r, page);
+    }
+    if (r->error.reason == TH_OK && (!r->game || (!r->lenient && r->number != journal->last)))
         th_fail(&r->error, TH_CONFLICT, "part of its journal is missing or cannot be read");
-    if (r->error.reason == TH_OK)
+    if (r->error.reason == TH_OK) {
+        g_free(th_game_take_trace(r->game));
         return r->game;
+    }
     g_clear_pointer(&r->game, th_game_free);
     *error = r->error;
     return NULL;
 }
 
-th_game *th_journal_load(th_store *store, const th_catalog *catalog, const th_record *record,
-                         int64_t *replayed, th_error *error)
+th_game *th_journal_replay(const th_journal *journal, const th_catalog *catalog, th_error *error)
 {
-    replay r = {.catalog = catalog};
-    th_game *game = run(store, record, &r, error);
-
-    *replayed = r.inputs;
-    return game;
+    return run(journal, &(replay){.catalog = catalog}, error);
 }
 
-th_game *th_journal_salvage(th_store *store, const th_catalog *catalog, const th_record *record,
-                            th_error *error)
+th_game *th_journal_salvage(const th_journal *journal, const th_catalog *catalog, th_error *error)
 {
     th_game *game = NULL;
 
-    for (int attempt = 0; !game && attempt < 4; attempt++) {
-        replay r = {.catalog = catalog, .from_origin = attempt % 2, .lenient = attempt >= 2};
-        game = run(store, record, &r, error);
-    }
+    for (int attempt = 0; !game && attempt < 4; attempt++)
+        game =
+            run(journal,
+                &(replay){.catalog = catalog, .from_origin = attempt % 2, .lenient = attempt >= 2},
+                error);
     return game;
 }
 
@@ -165,10 +221,9 @@ bool th_journal_verify(th_store *store, const th_catalog *catalog, const th_reco
                        th_error *error)
 {
     replay r = {.catalog = catalog, .from_origin = true};
-    g_autoptr(th_game) replayed = run(store, record, &r, error);
-    int64_t count;
-    g_autoptr(th_game) loaded =
-        replayed ? th_journal_load(store, catalog, record, &count, error) : NULL;
+    g_autoptr(th_journal) journal = th_journal_read(store, record, TH_FROM_ORIGIN);
+    g_autoptr(th_game) replayed = run(journal, &r, error);
+    g_autoptr(th_game) loaded = replayed ? th_journal_replay(journal, catalog, error) : NULL;
     uint64_t events = 0;
 
     if (!loaded)

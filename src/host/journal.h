@@ -10,17 +10,30 @@ void th_journal_add_input(th_store *store, int64_t key, int64_t number, const th
                           const th_outcome *outcome);
 void th_journal_add_origin(th_store *store, int64_t key, int64_t number, const th_game *game);
 
+/* A snapshot is drawn first, which needs no store, and then put. */
+GString *th_journal_draw_snapshot(const th_game *game);
+
 /* number is that of the last input. */
-void th_journal_snapshot(th_store *store, int64_t key, int64_t number, const th_game *game);
+void th_journal_put_snapshot(th_store *store, int64_t key, int64_t number, const GString *body);
 
-/* The game from its last snapshot and the inputs since, which are counted in replayed. */
-th_game *th_journal_load(th_store *store, const th_catalog *catalog, const th_record *record,
-                         int64_t *replayed, th_error *error);
+/* A copy of the pages that a replay needs, which then needs no store. */
+typedef struct th_journal th_journal;
+typedef enum th_journal_start { TH_FROM_SNAPSHOT, TH_FROM_ORIGIN } th_journal_start;
 
-/* The best that can be made of a journal that will not load: past a bad snapshot from the origin,
- * and failing that with whichever inputs today's rules accept. */
-th_game *th_journal_salvage(th_store *store, const th_catalog *catalog, const th_record *record,
-                            th_error *error);
+th_journal *th_journal_read(th_store *store, const th_record *record, th_journal_start start);
+void th_journal_free(th_journal *journal);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_journal, th_journal_free)
+
+/* The inputs that it has, and the bytes in all. */
+int64_t th_journal_length(const th_journal *journal);
+size_t th_journal_size(const th_journal *journal);
+
+/* The game from its last snapshot and the inputs since. */
+th_game *th_journal_replay(const th_journal *journal, const th_catalog *catalog, th_error *error);
+
+/* The best that can be made of a journal, read from its origin, that may not load: past a bad
+ * snapshot from the origin, and failing that with whichever inputs today's rules accept. */
+th_game *th_journal_salvage(const th_journal *journal, const th_catalog *catalog, th_error *error);
 
 /* Replays the whole journal, and compares it with the recorded events and the game as it loads. */
 bool th_journal_verify(th_store *store, const th_catalog *catalog, const th_record *record,

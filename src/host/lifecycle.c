@@ -1,8 +1,10 @@
 /* How rooms come into memory, and leave it. */
-#include "base/check.h"
+
 #include "base/secret.h"
 #include "host/internal.h"
 #include "host/journal.h"
+
+#include <string.h>
 
 /* Short enough to read out. */
 #define ID_RANDOM_BYTES 3
@@ -25,7 +27,8 @@ void th_room_touch(th_room *room)
 {
     room->used_ms = room->host->now.steady_ms;
     th_dequeue(&room->host->idle, &room->in_idle);
-    if (room->subscriptions.length == 0)
+    if (room->subscriptions.length == 0 && !room->task && !room->waiters.head &&
+        !room->in_released.data)
         th_enqueue(&room->host->idle, &room->in_idle, room);
 }
 
@@ -42,8 +45,9 @@ static void drop_game(th_room *room)
     g_clear_pointer(&room->game, th_game_free);
     g_clear_pointer(&room->by_seat, g_free);
     g_clear_pointer(&room->stored_seats, g_free);
-    room->unsnapped = 0;
+    room->unsnapped = room->unsnapped_us = 0;
     room->roster_mark = 0;
+    room->slow = false;
 }
 
 void th_room_forget(th_room *room)
@@ -60,7 +64,8 @@ void th_room_forget(th_room *room)
 
 void th_room_free(th_room *room)
 {
-    g_assert(room->subscriptions.length == 0);
+    g_assert(room->subscriptions.length == 0 && !room->task && !room->waiters.head);
+    th_dequeue(&room->host->released, &room->in_released);
     th_room_forget(room);
     th_dequeue(&room->host->idle, &room->in_idle);
     g_hash_table_remove(room->host->by_key, &room->record.key);
@@ -70,10 +75,17 @@ void th_room_free(th_room *room)
 void th_room_halt(th_room *room, const char *why)
 {
     th_store *store = room->host->world.store;
+    g_auto(GStrv) lines = g_strsplit(why, "\n", -1);
 
+    th_room_log(room, TH_ERROR, "halted: %s", lines[0]);
+    for (char **line = lines + 1; lines[0] && *line; line++)
+        th_room_log(room, TH_ERROR, "%s", *line);
     th_room_log(room, TH_ERROR,
-                "halted, because %s; \"turnhostctl resume %s\" goes on from what can be read", why,
+                "\"turnhostctl resume %s\" goes on from what can be read, and \"upgrade\" with a "
+                "mended script",
                 room->record.id);
+    g_free(room->record.fault);
+    room->record.fault = g_strdup(why);
     drop_game(room);
     room->record.status = TH_HALTED;
     room->record.progress.free = 0;
@@ -107,19 +119,10 @@ static void restart(th_room *room, int64_t ago_ms)
     th_room_apply(room, &input, &error);
 }
 
-static void load_game(th_room *room)
+void th_room_take_loaded(th_room *room, th_game *game, int64_t replayed)
 {
     th_host *host = room->host;
-    int64_t replayed;
-    th_error error;
-    th_game *game =
-        th_journal_load(host->world.store, host->world.catalog, &room->record, &replayed, &error);
 
-    if (!game) {
-        if (!th_store_is_spoiled(host->world.store))
-            th_room_halt(room, error.message);
-        return;
-    }
     adopt(room, game);
     room->unsnapped = replayed;
     const th_roster *roster = th_game_roster(game);
@@ -131,47 +134,33 @@ static void load_game(th_room *room)
     th_room_reseat(room);
 }
 
-th_room *th_room_load(th_host *host, int64_t key)
+th_room *th_room_open_key(th_host *host, int64_t key, th_error *error)
 {
-    th_room *room = th_room_shell(host, key);
+    th_room *room = key ? th_room_load(host, key) : NULL;
 
-    th_room_touch(room);
-    if (room->record.id)
-        return room;
-    if (!th_store_get_game(host->world.store, key, &room->record))
-        return NULL;
-    g_hash_table_replace(host->by_id, room->record.id, room);
-    if (th_record_status(&room->record) != TH_HALTED)
-        load_game(room);
-    return room;
+    if (!room)
+        th_fail(error, TH_NOT_FOUND, "That game is gone.");
+    return room && th_room_catch_up(room, error) ? room : NULL;
 }
 
-static th_room *find(th_host *host, const char *id)
+static int64_t key_of(th_host *host, const char *id)
 {
-    th_room *room = g_hash_table_lookup(host->by_id, id);
-    int64_t key = room ? room->record.key : th_store_game_key(host->world.store, id);
+    const th_room *room = g_hash_table_lookup(host->by_id, id);
 
-    return key ? th_room_load(host, key) : NULL;
+    return room ? room->record.key : th_store_game_key(host->world.store, id);
 }
 
 th_room *th_room_open(th_host *host, const char *id, th_error *error)
 {
-    th_room *room = find(host, id);
+    int64_t key = key_of(host, id);
+    th_room *room = th_room_open_key(host, key, error);
 
-    if (room && room->game) {
-        th_room_catch_up(room);
-        /* It may just have ended, and handed its id on. */
-        if (th_game_is_over(room->game))
-            room = find(host, id);
-    }
-    if (!room)
+    /* It may just have ended, and handed its id on. */
+    if (room && strcmp(room->record.id, id) != 0)
+        room = th_room_open_key(host, key_of(host, id), error);
+    if (!key)
         th_fail(error, TH_NOT_FOUND, "There is no game \"%.64s\".", id);
     return room;
-}
-
-th_room *th_room_open_previous(th_room *room)
-{
-    return room->record.previous ? th_room_load(room->host, room->record.previous) : NULL;
 }
 
 th_room *th_room_add(th_host *host, const char *id)
@@ -231,7 +220,7 @@ th_room *th_room_create(th_host *host, const char *id, const json_t *entry, cons
     room->record.password = password ? th_secret_seal(password) : NULL;
     room->record.creator = creator;
     th_room_install_new(room, entry);
-    th_room_catch_up(room);
+    th_room_tidy(room);
     return room;
 }
 
@@ -242,31 +231,6 @@ void th_room_rename(th_room *room, const char *id)
     room->record.id = g_strdup(id);
     g_hash_table_replace(room->host->by_id, room->record.id, room);
     th_store_put_game(room->host->world.store, &room->record);
-}
-
-bool th_room_revive(th_room *room, th_error *error)
-{
-    const th_world *world = &room->host->world;
-    g_autoptr(th_check) check = th_check_new(0);
-    th_error cause;
-    g_autoptr(th_game) salvaged =
-        th_journal_salvage(world->store, world->catalog, &room->record, &cause);
-
-    if (salvaged) {
-        json_auto_t *saved = th_game_save(salvaged);
-        json_object_set_new(saved, "seq",
-                            json_integer(MAX(th_game_seq(salvaged), room->record.progress.seq)));
-        th_game *game = th_game_load(world->catalog, saved, TH_FROM_STORE, check);
-        if (th_check_passed(check, TH_CONFLICT, &cause)) {
-            th_room_log(room, TH_INFO, "no longer halted; going on from turn %" G_GINT64_FORMAT,
-                        th_game_turn(game));
-            th_room_install(room, game);
-            return true;
-        }
-    }
-    return th_fail(error, TH_CONFLICT,
-                   "This game cannot go on: %s. Load a save of it, or restore a backup.",
-                   cause.message);
 }
 
 th_game *th_room_game(const th_room *room)

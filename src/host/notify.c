@@ -78,7 +78,7 @@ typedef struct {
     GString *head;       /* the notification, up to its first event */
     GString *common;     /* the public events, each followed by a comma */
     GHashTable *secrets; /* seat -> GArray of secret; NULL if there are none */
-    th_views views;
+    th_views *views;
 } delivery;
 
 typedef struct {
@@ -133,24 +133,23 @@ static void deliver(delivery *d, th_subscription *subscription)
     bool involved = has_events || (subscription->seat && subscription->seat == outcome->seat);
     bool redraw =
         outcome->redraw == TH_REDRAW_ALL || (outcome->redraw != TH_REDRAW_NONE && involved);
-    uint64_t hash = redraw ? th_views_draw(&d->views, subscription->seat) : subscription->view_hash;
+    uint64_t hash = redraw ? th_views_draw(d->views, subscription->seat) : subscription->view_hash;
 
     if (!has_events && !outcome->ended && hash == subscription->view_hash)
         return;
     GString *out = outbox(subscription);
     write_events(d, secrets, out);
     if (hash != subscription->view_hash)
-        th_views_write(&d->views, add_key(out, "view"));
+        th_views_write(d->views, add_key(out, "view"));
     g_string_append(out, "}}\n");
     subscription->view_hash = hash;
 }
 
-static void notify_events(th_room *room, const th_outcome *outcome)
+static void notify_events(th_room *room, const th_outcome *outcome, th_views *views)
 {
     if (outcome->events->len == 0 && outcome->redraw == TH_REDRAW_NONE)
         return;
-    delivery d = {
-        outcome, begin(room, "game.events"), g_string_new(NULL), NULL, {.game = room->game}};
+    delivery d = {outcome, begin(room, "game.events"), g_string_new(NULL), NULL, views};
     /* An order given in silence concerns one seat, however many follow the game. */
     bool concerns_all = outcome->events->len > 0 || outcome->redraw == TH_REDRAW_ALL;
     const GQueue *concerned = concerns_all ? &room->subscriptions : &room->by_seat[outcome->seat];
@@ -164,7 +163,6 @@ static void notify_events(th_room *room, const th_outcome *outcome)
     g_string_free(d.head, TRUE);
     g_string_free(d.common, TRUE);
     g_clear_pointer(&d.secrets, g_hash_table_unref);
-    th_views_clear(&d.views);
 }
 
 static bool has_untold(const th_room *room)
@@ -172,29 +170,72 @@ static bool has_untold(const th_room *room)
     return room->views_stale || th_game_roster(room->game)->changed->len > 0;
 }
 
-static void tell_untold(th_room *room)
+static void tell_seats(th_room *room)
 {
     const th_roster *roster = th_game_roster(room->game);
 
-    if (roster->changed->len > 0) {
-        json_auto_t *seats = th_game_take_seat_changes(room->game);
-        GString *text = begin(room, "game.seats");
-        add_number(text, "turn", th_game_turn(room->game));
-        add_number(text, "finished", roster->finished);
-        add_number(text, "awaited", roster->awaited);
-        th_json_append(add_key(text, "seats"), seats);
-        broadcast(room, text);
-    }
-    if (room->views_stale) {
-        g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(th_event));
-        notify_events(room, &(th_outcome){.turn = th_game_turn(room->game),
-                                          .events = none,
-                                          .redraw = TH_REDRAW_ALL});
-    }
-    room->views_stale = false;
+    if (roster->changed->len == 0)
+        return;
+    json_auto_t *seats = th_game_take_seat_changes(room->game);
+    GString *text = begin(room, "game.seats");
+    add_number(text, "turn", th_game_turn(room->game));
+    add_number(text, "finished", roster->finished);
+    add_number(text, "awaited", roster->awaited);
+    th_json_append(add_key(text, "seats"), seats);
+    broadcast(room, text);
 }
 
-void th_notify_outcome(th_room *room, const th_outcome *outcome, const char *kept_as)
+/* Every view drawn afresh, with no input behind it. */
+typedef struct {
+    th_task task;
+    th_views views;
+    th_outcome outcome;
+} redrawing;
+
+static void draw_views(th_task *task)
+{
+    th_views_draw_ahead(&((redrawing *)task)->views, &((redrawing *)task)->outcome);
+}
+
+static void clear_redrawing(th_task *task)
+{
+    th_views_clear(&((redrawing *)task)->views);
+    th_outcome_clear(&((redrawing *)task)->outcome);
+}
+
+static void redraw(th_room *room, void (*tell)(th_task *task))
+{
+    redrawing r = {{draw_views, tell, clear_redrawing, room},
+                   {.game = room->game},
+                   {.turn = th_game_turn(room->game),
+                    .events = g_array_new(FALSE, FALSE, sizeof(th_event)),
+                    .redraw = TH_REDRAW_ALL}};
+    th_error unused;
+
+    room->views_stale = false;
+    if (room->subscriptions.length > 0 && th_room_is_heavy(room) && !room->host->stopped) {
+        th_views_expect(&r.views, room);
+        th_task_start(room, g_memdup2(&r, sizeof r), &unused);
+    } else {
+        tell(&r.task);
+        clear_redrawing(&r.task);
+    }
+}
+
+static void tell_views(th_task *task)
+{
+    notify_events(task->room, &((redrawing *)task)->outcome, &((redrawing *)task)->views);
+    th_room_log_trace(task->room);
+}
+
+void th_notify_soon(th_room *room)
+{
+    if (has_untold(room) && !room->in_hushed.data)
+        th_enqueue(&room->host->untold, &room->in_untold, room);
+}
+
+void th_notify_outcome(th_room *room, const th_outcome *outcome, th_views *views,
+                       const char *kept_as)
 {
     if (room->subscriptions.length == 0) {
         json_decref(th_game_take_seat_changes(room->game));
@@ -207,7 +248,7 @@ void th_notify_outcome(th_room *room, const th_outcome *outcome, const char *kep
         add_word(text, "reason", outcome->ended);
         broadcast(room, text);
     }
-    notify_events(room, outcome);
+    notify_events(room, outcome, views);
     if (outcome->started)
         notify_started(room);
     if (outcome->deadline)
@@ -221,10 +262,9 @@ void th_notify_outcome(th_room *room, const th_outcome *outcome, const char *kep
             add_word(text, "kept_as", kept_as);
         broadcast(room, text);
         /* Now, while the game still has the id that its players know. */
-        tell_untold(room);
+        tell_seats(room);
     }
-    if (has_untold(room) && !room->in_hushed.data)
-        th_enqueue(&room->host->untold, &room->in_untold, room);
+    th_notify_soon(room);
 }
 
 void th_notify_coalesced(th_host *host)
@@ -235,13 +275,17 @@ void th_notify_coalesced(th_host *host)
            ((th_room *)host->hushed.head->data)->told_ms + COALESCE_MS <= now_ms) {
         th_room *room = host->hushed.head->data;
         th_dequeue(&host->hushed, &room->in_hushed);
-        if (has_untold(room))
-            th_enqueue(&host->untold, &room->in_untold, room);
+        if (!room->task)
+            th_notify_soon(room);
     }
     while (host->untold.head) {
         th_room *room = host->untold.head->data;
         th_dequeue(&host->untold, &room->in_untold);
-        tell_untold(room);
+        if (room->task)
+            continue;
+        tell_seats(room);
+        if (room->views_stale)
+            redraw(room, tell_views);
         room->told_ms = now_ms;
         th_enqueue(&host->hushed, &room->in_hushed, room);
     }
@@ -267,14 +311,23 @@ void th_notify_halted(th_room *room)
     broadcast(room, begin(room, "game.halted"));
 }
 
-void th_notify_reset(th_room *room)
+static void tell_reset(th_task *task)
 {
+    th_room *room = task->room;
+    json_auto_t *state = room->subscriptions.length > 0 ? th_room_describe(room) : json_object();
     g_autoptr(GString) head = add_key(begin(room, "game.reset"), "state");
 
+    th_json_append(head, state);
     for (const GList *link = room->subscriptions.head; link; link = link->next) {
         th_subscription *subscription = link->data;
         GString *out = g_string_append(outbox(subscription), head->str);
-        th_room_write_state(room, subscription->seat, subscription, out);
+        subscription->view_hash =
+            th_views_end_state(&((redrawing *)task)->views, subscription->seat, out);
         g_string_append(out, "}}\n");
     }
+}
+
+void th_notify_reset(th_room *room)
+{
+    redraw(room, tell_reset);
 }

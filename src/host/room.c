@@ -5,71 +5,8 @@
 #include "host/internal.h"
 #include "host/journal.h"
 
-/* A snapshot is due after this many inputs and events; more in a large game, whose snapshot costs
- * more. So the share of each input stays the same, and a load replays a bounded amount. */
-#define SNAPSHOT_EVERY 400
-#define SNAPSHOT_EVERY_PER_SEAT 30
-
-void th_room_snapshot(th_room *room)
-{
-    if (room->unsnapped > 0)
-        th_journal_snapshot(room->host->world.store, room->record.key, room->record.progress.inputs,
-                            room->game);
-    room->unsnapped = 0;
-}
-
-static void write_seats(th_room *room)
-{
-    const th_roster *roster = th_game_roster(room->game);
-    uint64_t mark = th_hash_number(th_hash_number(TH_HASH_START, roster->arrivals), roster->living);
-
-    mark = th_hash_number(mark, g_hash_table_size(roster->by_player));
-    for (int number = 1; mark != room->roster_mark && number <= roster->player_seats; number++) {
-        th_stored_seat seat = {roster->seats[number].player, th_seat_is_alive(room->game, number)};
-        if (seat.player != room->stored_seats[number].player ||
-            seat.alive != room->stored_seats[number].alive)
-            th_store_put_seat(room->host->world.store, room->record.key, number, seat.player,
-                              seat.alive);
-        room->stored_seats[number] = seat;
-    }
-    room->roster_mark = mark;
-}
-
-void th_room_write_progress(th_room *room)
-{
-    th_record *record = &room->record;
-    th_host *host = room->host;
-
-    if (!room->in_dirty.data)
-        return;
-    th_dequeue(&host->dirty, &room->in_dirty);
-
-    const th_game *game = room->game;
-    const th_roster *roster = th_game_roster(game);
-    const char *title = th_get_text(th_game_spec(game)->entry, "title");
-    const char *ruleset = th_game_spec(game)->ruleset->name;
-    if (record->status != (int)th_game_status(game) || g_strcmp0(record->title, title) != 0 ||
-        g_strcmp0(record->ruleset, ruleset) != 0) {
-        g_free(record->title);
-        g_free(record->ruleset);
-        record->title = g_strdup(title);
-        record->ruleset = g_strdup(ruleset);
-        record->status = (int)th_game_status(game);
-        th_store_put_game(host->world.store, record);
-    }
-    record->progress.turn = th_game_turn(game);
-    record->progress.seq = th_game_seq(game);
-    record->progress.free = th_game_free_seats(game);
-    record->progress.paused = th_game_clock(game)->paused;
-    record->progress.deadline = th_clock_deadline(th_game_clock(game));
-    record->progress.alarm = th_game_alarm(game);
-    th_store_put_progress(host->world.store, record->key, &record->progress, roster->pending,
-                          (size_t)roster->player_seats / 8 + 1);
-    th_alarms_set(host->alarms, record->key, record->progress.alarm);
-    write_seats(room);
-    if (room->unsnapped >= SNAPSHOT_EVERY + (int64_t)SNAPSHOT_EVERY_PER_SEAT * roster->count)
-        th_room_snapshot(room);
-}
+/* An input that holds the loop up this long sends its game to the workers from then on. */
+#define MAX_LIGHT_US 2000
 
 static void log_input(const th_room *room, const th_input *input, const th_outcome *outcome)
 {
@@ -108,64 +45,164 @@ static void log_outcome(const th_room *room, const th_outcome *outcome, int64_t 
     }
 }
 
-bool th_room_apply(th_room *room, const th_input *input, th_error *error)
+void th_room_log_trace(th_room *room)
 {
-    const th_world *world = &room->host->world;
-    int64_t began_us = world->read_clocks(world->context).monotonic_us;
-    bool was_over = th_game_is_over(room->game);
-    g_auto(th_outcome) outcome = {0};
+    g_autofree char *trace = room->game ? th_game_take_trace(room->game) : NULL;
 
-    if (!th_game_apply(room->game, input, &outcome, error))
-        return false;
-    if (outcome.unchanged)
-        return true;
-    th_journal_add_input(world->store, room->record.key, ++room->record.progress.inputs, input,
-                         &outcome);
-    room->unsnapped += 1 + outcome.events->len;
-    if (outcome.over || (!was_over && outcome.seat))
-        room->record.progress.touched_ms = input->at.wall_ms;
+    /* A player can ask a question that fails as often as they like. */
+    if (!trace || th_hash_text(TH_HASH_START, trace) == room->trace_hash)
+        return;
+    room->trace_hash = th_hash_text(TH_HASH_START, trace);
+    g_auto(GStrv) lines = g_strsplit(trace, "\n", -1);
+    for (char **line = lines; *line; line++)
+        th_room_log(room, g_str_has_prefix(*line, "error: ") ? TH_WARNING : TH_INFO, "rules: %s",
+                    *line);
+}
+
+/* One input on its way. Its first half needs only the game. */
+typedef struct {
+    th_task task;
+    th_input input;
+    th_outcome outcome;
+    th_views views;
+    GString *snapshot;
+    int64_t took_us;
+    bool was_over;
+} step;
+
+static void play(th_task *task)
+{
+    step *s = (step *)task;
+    const th_world *world = &task->room->host->world;
+    int64_t began_us = world->read_clocks(world->context).monotonic_us;
+
+    s->was_over = th_game_is_over(task->room->game);
+    task->answer.ok = th_game_apply(task->room->game, &s->input, &s->outcome, &task->answer.error);
+    s->took_us = world->read_clocks(world->context).monotonic_us - began_us;
+}
+
+static void play_and_draw(th_task *task)
+{
+    step *s = (step *)task;
+
+    play(task);
+    if (!task->answer.ok || s->outcome.unchanged)
+        return;
+    th_views_draw_ahead(&s->views, &s->outcome);
+    if (th_room_needs_snapshot(task->room, 1 + s->outcome.events->len, s->took_us))
+        s->snapshot = th_journal_draw_snapshot(task->room->game);
+}
+
+static void record(th_task *task)
+{
+    step *s = (step *)task;
+    th_room *room = task->room;
+    const th_outcome *outcome = &s->outcome;
+
+    th_room_log_trace(room);
+    if (th_game_failure(room->game))
+        th_room_halt(room, th_game_failure(room->game));
+    if (!task->answer.ok || outcome->unchanged)
+        return;
+    th_journal_add_input(room->host->world.store, room->record.key, ++room->record.progress.inputs,
+                         &s->input, outcome);
+    room->unsnapped += 1 + outcome->events->len;
+    room->unsnapped_us += s->took_us;
+    if (s->snapshot)
+        th_room_put_snapshot(room, s->snapshot);
+    if (outcome->over || (!s->was_over && outcome->seat))
+        room->record.progress.touched_ms = s->input.at.wall_ms;
     th_enqueue(&room->host->dirty, &room->in_dirty, room);
 
-    g_autofree char *retired_id = outcome.over ? th_entries_retired_id(room) : NULL;
-    th_notify_outcome(room, &outcome, retired_id);
-    log_input(room, input, &outcome);
-    log_outcome(room, &outcome, world->read_clocks(world->context).monotonic_us - began_us);
+    g_autofree char *retired_id = outcome->over ? th_entries_retired_id(room) : NULL;
+    th_notify_outcome(room, outcome, &s->views, retired_id);
+    log_input(room, &s->input, outcome);
+    log_outcome(room, outcome, s->took_us);
     if (retired_id)
         th_entries_repeat(room, retired_id);
-    return true;
+}
+
+static void clear_step(th_task *task)
+{
+    step *s = (step *)task;
+
+    th_outcome_clear(&s->outcome);
+    th_views_clear(&s->views);
+    if (s->snapshot)
+        g_string_free(s->snapshot, TRUE);
+    g_free((char *)s->input.text);
+    json_decref((json_t *)s->input.data);
+}
+
+bool th_room_apply(th_room *room, const th_input *input, th_error *error)
+{
+    step s = {{play_and_draw, record, clear_step, room}, *input, .views = {.game = room->game}};
+
+    if (th_input_needs_rules(room->game, input) && th_room_is_heavy(room)) {
+        s.input.text = g_strdup(input->text);
+        s.input.data = json_deep_copy(input->data);
+        th_views_expect(&s.views, room);
+        return th_task_start(room, g_memdup2(&s, sizeof s), error);
+    }
+    play(&s.task);
+    room->slow |= s.took_us > MAX_LIGHT_US;
+    record(&s.task);
+    th_outcome_clear(&s.outcome);
+    th_views_clear(&s.views);
+    if (!s.task.answer.ok)
+        *error = s.task.answer.error;
+    return s.task.answer.ok;
 }
 
 /* Stops once a turn has begun: however short it is, whoever asked is in time for it. */
-th_time th_room_catch_up(th_room *room)
+static bool catch_up(th_room *room, th_time *now, th_error *error)
 {
-    th_time now = th_host_now(room->host);
-    th_error error;
+    th_input input = {0};
 
-    for (th_input input; th_game_due(room->game, now, &input);) {
+    *now = room->serving ? room->as_of : th_host_now(room->host);
+    if (room->task || (room->waiters.head && !room->serving))
+        return th_room_defer(room, TH_BUSY, error);
+    if (room->game && now->steady_ms < th_game_now(room->game).steady_ms)
+        *now = th_game_now(room->game);
+    while (room->game && input.type != TH_INPUT_BEGIN && th_game_due(room->game, *now, &input)) {
         if (input.type == TH_INPUT_BEGIN)
-            input.at = now = th_host_now(room->host);
-        th_room_apply(room, &input, &error);
-        if (input.type == TH_INPUT_BEGIN)
-            break;
+            input.at = *now = th_host_now(room->host);
+        th_room_apply(room, &input, error);
+        if (room->task)
+            return th_room_defer(room, TH_BUSY, error);
     }
-    return now;
+    return true;
+}
+
+bool th_room_catch_up(th_room *room, th_error *error)
+{
+    th_time now;
+
+    return catch_up(room, &now, error);
 }
 
 bool th_room_submit(th_room *room, th_input input, th_error *error)
 {
-    input.at = th_room_catch_up(room);
+    if (!catch_up(room, &input.at, error))
+        return false;
+    if (!room->game)
+        return th_fail(error, TH_CONFLICT, "This game is halted until an admin resumes it.");
     input.max_orders = room->host->world.config->limits.orders_per_turn;
     if (!th_room_apply(room, &input, error))
         return false;
     if (input.type == TH_INPUT_LEAVE)
         th_room_reseat(room);
-    th_room_catch_up(room);
     return true;
 }
 
-bool th_room_join(th_room *room, int64_t player, const char *name, th_error *error)
+void th_room_tidy(th_room *room)
 {
-    th_input input = {TH_INPUT_JOIN, th_room_catch_up(room), .player = player, .text = name};
+    th_error unused;
 
-    return th_room_apply(room, &input, error);
+    if (room->host->down || !th_room_catch_up(room, &unused) || !room->game)
+        return;
+    if (room->unseated)
+        th_room_reseat(room);
+    th_notify_soon(room);
+    th_alarms_set(room->host->alarms, room->record.key, th_game_alarm(room->game));
 }

@@ -19,13 +19,27 @@ static const th_setting document_fields[] = {
     {0},
 };
 
-json_t *th_save_export(th_room *room)
+static json_t *begin_document(th_room *room)
 {
-    th_time now = th_room_catch_up(room);
+    th_time now = th_host_now(room->host);
 
-    return json_pack("{si ss so ss* so}", "turnhost_save", SAVE_FORMAT, "game", room->record.id,
+    return json_pack("{si ss so ss*}", "turnhost_save", SAVE_FORMAT, "game", room->record.id,
                      "saved_at", th_settings_write(th_time_fields, &now), "password_hash",
-                     room->record.password, "snapshot", th_game_save(room->game));
+                     room->record.password);
+}
+
+static bool write_document(th_game *game, const th_question *question, th_answer *answer)
+{
+    json_object_set_new(question->params, "snapshot", th_game_save(game));
+    th_json_append(answer->text, question->params);
+    return true;
+}
+
+bool th_save_export(th_room *room, th_answer *answer)
+{
+    json_auto_t *document = begin_document(room);
+
+    return th_room_ask(room, (th_question){write_document, .params = document}, answer);
 }
 
 /* A player that this server does not know is found by name, or else waited for under it. */
@@ -48,32 +62,49 @@ static void find_players(th_host *host, json_t *snapshot)
     }
 }
 
-/* The document's game, paused at the moment it was saved, with a seq of at least least_seq. */
-static th_game *read_game(th_host *host, json_t *document, int64_t least_seq, th_error *error)
+/* A save on its way into a room. */
+typedef struct {
+    th_task task;
+    const th_catalog *catalog;
+    int64_t now_ms;
+    json_t *document;
+    bool resume;
+    char *keep_as; /* the save for the position that it replaces, or NULL */
+    json_t *replaced;
+    th_game *game;
+} restoring;
+
+static bool check_document(th_host *host, json_t *document, int64_t least_seq, th_error *error)
 {
     g_autoptr(th_check) check = th_check_new(th_host_now(host).wall_ms);
-    th_input pause = {TH_INPUT_PAUSE, .on = true};
-    g_auto(th_outcome) outcome = {0};
-    th_game *game = NULL;
 
-    if (th_get_integer(document, "turnhost_save") > SAVE_FORMAT) {
-        th_fail(error, TH_INVALID_PARAMS,
-                "This save is from a newer turnhost; this one reads format %d.", SAVE_FORMAT);
-        return NULL;
-    }
-    if (!json_object_get(document, "turnhost_save")) {
-        th_fail(error, TH_INVALID_PARAMS,
-                "This is not a turnhost save: it has no \"turnhost_save\".");
-        return NULL;
-    }
+    if (th_get_integer(document, "turnhost_save") > SAVE_FORMAT)
+        return th_fail(error, TH_INVALID_PARAMS,
+                       "This save is from a newer turnhost; this one reads format %d.",
+                       SAVE_FORMAT);
+    if (!json_object_get(document, "turnhost_save"))
+        return th_fail(error, TH_INVALID_PARAMS,
+                       "This is not a turnhost save: it has no \"turnhost_save\".");
     if (th_check_settings(check, document_fields, document)) {
         json_t *snapshot = json_object_get(document, "snapshot");
         find_players(host, snapshot);
         if (th_get_integer(snapshot, "seq") < least_seq)
             json_object_set_new(snapshot, "seq", json_integer(least_seq));
-        th_check_enter(check, "snapshot");
-        game = th_game_load(host->world.catalog, snapshot, TH_FROM_OUTSIDE, check);
     }
+    return th_check_passed(check, TH_INVALID_PARAMS, error);
+}
+
+/* A checked document's game, paused at the moment it was saved. */
+static th_game *read_game(const th_catalog *catalog, json_t *document, int64_t now_ms,
+                          th_error *error)
+{
+    g_autoptr(th_check) check = th_check_new(now_ms);
+    th_input pause = {TH_INPUT_PAUSE, .on = true};
+    g_auto(th_outcome) outcome = {0};
+
+    th_check_enter(check, "snapshot");
+    th_game *game =
+        th_game_load(catalog, json_object_get(document, "snapshot"), TH_FROM_OUTSIDE, check);
     if (!th_check_passed(check, TH_INVALID_PARAMS, error))
         return NULL;
     th_settings_read(th_time_fields, json_object_get(document, "saved_at"), &pause.at);
@@ -84,7 +115,10 @@ static th_game *read_game(th_host *host, json_t *document, int64_t least_seq, th
 
 th_room *th_save_import(th_host *host, json_t *document, const char *id, th_error *error)
 {
-    g_autoptr(th_game) game = read_game(host, document, 0, error);
+    g_autoptr(th_game) game =
+        check_document(host, document, 0, error)
+            ? read_game(host->world.catalog, document, host->now.wall_ms, error)
+            : NULL;
 
     if (!game)
         return NULL;
@@ -100,45 +134,79 @@ th_room *th_save_import(th_host *host, json_t *document, const char *id, th_erro
     }
     th_room *room = th_room_add(host, id);
     room->record.password = g_strdup(th_get_text(document, "password_hash"));
+    th_room_log(room, TH_INFO, "loaded from a save, at turn %" G_GINT64_FORMAT, th_game_turn(game));
     th_room_install(room, g_steal_pointer(&game));
-    th_room_log(room, TH_INFO, "loaded from a save, at turn %" G_GINT64_FORMAT,
-                th_game_turn(room->game));
     return room;
 }
 
-/* document is the room's own export. */
-static void keep(th_room *room, int64_t owner, const char *name, const json_t *document)
+void th_save_keep(th_room *room, int64_t owner, const char *name, const char *document)
 {
-    g_autofree char *body = th_json_text(document);
-    th_save save = {owner, name, room->record.id, th_game_turn(room->game),
+    th_room_write_progress(room);
+    th_save save = {owner, name, room->record.id, room->record.progress.turn,
                     room->host->now.wall_ms};
 
-    th_store_put_save(room->host->world.store, &save, body);
+    th_store_put_save(room->host->world.store, &save, document);
     th_room_log(room, TH_INFO, "saved as %s", name);
 }
 
-bool th_save_restore(th_room *room, json_t *document, const char *keep_as, th_error *error)
+static void read_save(th_task *task)
 {
-    /* Exporting may run an EOT that has just come due, so the last seq is known only after it. */
-    json_auto_t *replaced = keep_as && room->game ? th_save_export(room) : NULL;
-    th_game *game =
-        read_game(room->host, document,
-                  room->game ? th_game_seq(room->game) : room->record.progress.seq, error);
+    restoring *r = (restoring *)task;
 
-    if (!game)
-        return false;
-    if (replaced)
-        keep(room, 0, keep_as, replaced);
-    th_room_log(room, TH_INFO, "put back to a save, at turn %" G_GINT64_FORMAT, th_game_turn(game));
-    th_room_install(room, game);
-    return true;
+    r->game = read_game(r->catalog, r->document, r->now_ms, &task->answer.error);
+    task->answer.ok =
+        r->game &&
+        (!r->replaced ||
+         write_document(task->room->game, &(th_question){.params = r->replaced}, &task->answer));
 }
 
-void th_save_write(th_room *room, int64_t owner, const char *name)
+static void install_save(th_task *task)
 {
-    json_auto_t *document = th_save_export(room);
+    restoring *r = (restoring *)task;
+    th_room *room = task->room;
 
-    keep(room, owner, name, document);
+    if (!r->game)
+        return;
+    if (r->replaced)
+        th_save_keep(room, 0, r->keep_as, task->answer.text->str);
+    th_room_log(room, TH_INFO, "put back to a save, at turn %" G_GINT64_FORMAT,
+                th_game_turn(r->game));
+    if (r->resume && th_game_status(r->game) == TH_RUNNING) {
+        g_auto(th_outcome) outcome = {0};
+        th_game_apply(r->game, &(th_input){TH_INPUT_PAUSE, th_host_now(room->host)}, &outcome,
+                      &task->answer.error);
+    }
+    th_room_install(room, g_steal_pointer(&r->game));
+    g_string_printf(task->answer.text, r->replaced ? "\"%s\"" : "%s",
+                    r->replaced ? r->keep_as : "null");
+}
+
+static void clear_restoring(th_task *task)
+{
+    restoring *r = (restoring *)task;
+
+    json_decref(r->document);
+    json_decref(r->replaced);
+    g_free(r->keep_as);
+    g_clear_pointer(&r->game, th_game_free);
+}
+
+bool th_save_restore(th_room *room, json_t *document, const char *keep_as, bool resume,
+                     th_error *error)
+{
+    th_host *host = room->host;
+
+    th_room_write_progress(room);
+    if (!check_document(host, document, room->record.progress.seq, error))
+        return false;
+    restoring r = {{read_save, install_save, clear_restoring},
+                   host->world.catalog,
+                   host->now.wall_ms,
+                   json_incref(document),
+                   resume,
+                   g_strdup(keep_as),
+                   keep_as && room->game ? begin_document(room) : NULL};
+    return th_task_start(room, g_memdup2(&r, sizeof r), error);
 }
 
 json_t *th_save_read(th_host *host, int64_t owner, const char *name, th_error *error)

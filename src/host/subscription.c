@@ -14,23 +14,34 @@ static void move_to(th_subscription *subscription, int seat)
 
 static int seat_of(const th_room *room, int64_t player)
 {
-    const th_seat *seat = room->game ? th_roster_find(th_game_roster(room->game), player) : NULL;
+    const th_seat *seat =
+        room->game && !room->task ? th_roster_find(th_game_roster(room->game), player) : NULL;
 
     return seat ? seat->number : 0;
 }
 
+/* Presence never has to wait, since it is no order: if something is due, it comes just before. */
 static void report_presence(th_room *room, int number)
 {
-    const th_seat *seat = room->game ? th_roster_seat(th_game_roster(room->game), number) : NULL;
-    bool online = seat && room->by_seat[number].length > 0;
-    th_error error;
+    room->unseated |= room->task != NULL;
+    if (!room->game || room->task || room->host->stopped)
+        return;
 
-    if (seat && !room->host->stopped && online != (bool)(seat->flags & TH_SEAT_ONLINE))
-        th_room_submit(room, (th_input){TH_INPUT_PRESENCE, .seat = number, .on = online}, &error);
+    const th_seat *seat = th_roster_seat(th_game_roster(room->game), number);
+    bool online = seat && room->by_seat[number].length > 0;
+    th_input input;
+    th_error error;
+    if (!seat || online == (bool)(seat->flags & TH_SEAT_ONLINE))
+        return;
+    th_time now = room->serving ? room->as_of : th_host_now(room->host);
+    if (now.steady_ms < th_game_now(room->game).steady_ms || th_game_due(room->game, now, &input))
+        now = th_game_now(room->game);
+    th_room_apply(room, &(th_input){TH_INPUT_PRESENCE, now, number, .on = online}, &error);
 }
 
 void th_room_reseat(th_room *room)
 {
+    room->unseated = false;
     for (GList *link = room->subscriptions.head; link; link = link->next) {
         th_subscription *subscription = link->data;
         move_to(subscription, seat_of(room, subscription->player));
@@ -76,4 +87,10 @@ void th_subscription_end(th_subscription *subscription)
 int64_t th_subscription_player(const th_subscription *subscription)
 {
     return subscription->player;
+}
+
+void th_subscription_saw(th_subscription *subscription, int seat, uint64_t view_hash)
+{
+    if (subscription->seat == seat)
+        subscription->view_hash = view_hash;
 }

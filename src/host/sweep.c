@@ -31,8 +31,7 @@ static void prune(th_host *host, int64_t key, const char *why)
     th_room *room = g_hash_table_lookup(host->by_key, &key);
     g_auto(th_record) record = {0};
 
-    if ((room && room->subscriptions.length > 0) ||
-        !th_store_get_game(host->world.store, key, &record))
+    if ((room && !room->in_idle.data) || !th_store_get_game(host->world.store, key, &record))
         return;
     g_autofree char *entry = th_store_get_entry(host->world.store, record.id, NULL);
     if (entry)

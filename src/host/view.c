@@ -15,6 +15,8 @@ void th_views_clear(th_views *views)
         g_string_free(views->common, TRUE);
         g_string_free(views->own, TRUE);
     }
+    g_clear_pointer(&views->ahead, g_hash_table_unref);
+    g_free(views->followed);
 }
 
 /* Takes object. */
@@ -39,10 +41,49 @@ uint64_t th_views_draw(th_views *views, int seat)
     } else if (seat == views->seat) {
         return views->hash;
     }
-    set_members(views->own, th_game_own_view(views->game, seat));
+    const char *drawn =
+        views->ahead ? g_hash_table_lookup(views->ahead, GINT_TO_POINTER(seat)) : NULL;
+    if (drawn)
+        g_string_assign(views->own, drawn);
+    else
+        set_members(views->own, th_game_own_view(views->game, seat));
     views->seat = seat;
     views->hash = th_hash_text(views->common_hash, views->own->str);
     return views->hash;
+}
+
+void th_views_expect(th_views *views, const th_room *room)
+{
+    views->followed = g_new0(guint8, th_seat_count(room->game) + 1);
+    for (const GList *link = room->subscriptions.head; link; link = link->next)
+        views->followed[((const th_subscription *)link->data)->seat] = true;
+}
+
+static void draw_ahead(th_views *views, int seat)
+{
+    if (!views->followed[seat] || g_hash_table_contains(views->ahead, GINT_TO_POINTER(seat)))
+        return;
+    th_views_draw(views, seat);
+    g_hash_table_insert(views->ahead, GINT_TO_POINTER(seat), g_strdup(views->own->str));
+}
+
+void th_views_draw_ahead(th_views *views, const th_outcome *outcome)
+{
+    bool all = outcome->redraw == TH_REDRAW_ALL;
+
+    if (outcome->redraw == TH_REDRAW_NONE)
+        return;
+    views->ahead = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    if (outcome->seat)
+        draw_ahead(views, outcome->seat);
+    for (guint i = 0; !all && i < outcome->events->len; i++) {
+        const GArray *audience = g_array_index(outcome->events, th_event, i).audience;
+        all = !audience;
+        for (guint j = 0; audience && j < audience->len; j++)
+            draw_ahead(views, g_array_index(audience, int, j));
+    }
+    for (int seat = 0; all && seat <= th_seat_count(views->game); seat++)
+        draw_ahead(views, seat);
 }
 
 void th_views_write(const th_views *views, GString *out)
@@ -55,66 +96,79 @@ void th_views_write(const th_views *views, GString *out)
     g_string_append_c(out, '}');
 }
 
-static json_t *describe_game(th_room *room)
+/* All but the seats, which in a large game are work for a task. */
+static json_t *describe(th_room *room)
 {
     const th_record *record = &room->record;
     const th_game *game = room->game;
     th_time now = th_host_now(room->host);
+    g_auto(th_player) creator = {0};
 
+    if (record->creator)
+        th_store_player_by_id(room->host->world.store, record->creator, &creator);
     if (!game)
-        return json_pack("{ss ss ss sn ss sb sI sn sn sn sI sn si si si sI sn s[]}", "game",
-                         record->id, "title", record->title, "ruleset", record->ruleset, "mode",
-                         "status", "halted", "paused", false, "turn",
+        return json_pack("{ss ss ss ss? sn ss sb sI sn sn sn sI sn si si si sI sn}", "game",
+                         record->id, "title", record->title, "ruleset", record->ruleset, "creator",
+                         creator.name, "mode", "status", "halted", "paused", false, "turn",
                          (json_int_t)record->progress.turn, "began", "deadline", "left", "now",
                          (json_int_t)now.wall_ms, "active", "finished", 0, "awaited", 0, "free", 0,
-                         "seq", (json_int_t)record->progress.seq, "winners", "seats");
+                         "seq", (json_int_t)record->progress.seq, "winners");
 
     const th_spec *spec = th_game_spec(game);
     const th_clock *clock = th_game_clock(game);
     const th_roster *roster = th_game_roster(game);
     return json_pack(
-        "{ss ss ss ss ss sb sI so so so sI so si si si sI so? so}", "game", record->id, "title",
-        th_get_text(spec->entry, "title"), "ruleset", spec->ruleset->name, "mode",
-        th_mode_names[spec->mode], "status", th_status_names[th_game_status(game)], "paused",
-        clock->paused, "turn", (json_int_t)th_game_turn(game), "began",
-        th_json_optional(clock->began.wall_ms, 0), "deadline",
-        th_json_optional(th_alarm_wall_ms(th_clock_deadline(clock), now), TH_NEVER), "left",
-        th_json_optional(MAX(th_clock_left_ms(clock, now), 0), TH_NEVER), "now",
+        "{ss ss ss ss? ss ss sb sI so so so sI so si si si sI so?}", "game", record->id, "title",
+        th_get_text(spec->entry, "title"), "ruleset", th_get_text(spec->entry, "ruleset"),
+        "creator", creator.name, "mode", th_mode_names[spec->mode], "status",
+        th_status_names[th_game_status(game)], "paused", clock->paused, "turn",
+        (json_int_t)th_game_turn(game), "began", th_json_optional(clock->began.wall_ms, 0),
+        "deadline", th_json_optional(th_alarm_wall_ms(th_clock_deadline(clock), now), TH_NEVER),
+        "left", th_json_optional(MAX(th_clock_left_ms(clock, now), 0), TH_NEVER), "now",
         (json_int_t)now.wall_ms, "active", th_json_optional(th_game_active(game), 0), "finished",
         roster->finished, "awaited", roster->awaited, "free", th_game_free_seats(game), "seq",
-        (json_int_t)th_game_seq(game), "winners", json_deep_copy(th_game_winners(game)), "seats",
-        th_roster_show(roster));
+        (json_int_t)th_game_seq(game), "winners", json_deep_copy(th_game_winners(game)));
+}
+
+static json_t *add_seats(json_t *state, const th_game *game)
+{
+    json_object_set_new(state, "seats", game ? th_roster_show(th_game_roster(game)) : json_array());
+    return state;
 }
 
 json_t *th_room_describe(th_room *room)
 {
-    json_t *state = describe_game(room);
-    g_auto(th_player) creator = {0};
-
-    if (room->record.creator)
-        th_store_player_by_id(room->host->world.store, room->record.creator, &creator);
-    json_object_set_new(state, "creator", json_pack("s?", creator.name));
-    return state;
+    return add_seats(describe(room), room->game);
 }
 
-void th_room_write_state(th_room *room, int seat, th_subscription *subscription, GString *out)
+uint64_t th_views_end_state(th_views *views, int seat, GString *out)
 {
-    g_auto(th_views) views = {.game = room->game};
-    json_auto_t *state = th_room_describe(room);
+    uint64_t hash = views->game ? th_views_draw(views, seat) : 0;
 
-    json_object_set_new(state, "seat", th_json_optional(seat, 0));
-    th_json_append(out, state);
     g_string_truncate(out, out->len - 1);
+    th_json_append_integer(g_string_append(out, ",\"seat\":"), seat ? seat : TH_NEVER);
     g_string_append(out, ",\"view\":");
-    if (room->game) {
-        uint64_t hash = th_views_draw(&views, seat);
-        if (subscription && subscription->seat == seat)
-            subscription->view_hash = hash;
-        th_views_write(&views, out);
-    } else {
-        g_string_append(out, "{}");
-    }
-    g_string_append_c(out, '}');
+    if (views->game)
+        th_views_write(views, out);
+    g_string_append(out, views->game ? "}" : "{}}");
+    return hash;
+}
+
+static bool write_state(th_game *game, const th_question *question, th_answer *answer)
+{
+    g_auto(th_views) views = {.game = game};
+
+    th_json_append(answer->text, add_seats(question->params, game));
+    answer->seat = question->seat;
+    answer->view_hash = th_views_end_state(&views, question->seat, answer->text);
+    return true;
+}
+
+bool th_room_ask_state(th_room *room, int seat, th_answer *answer)
+{
+    json_auto_t *state = describe(room);
+
+    return th_room_ask(room, (th_question){write_state, seat, state}, answer);
 }
 
 typedef struct {

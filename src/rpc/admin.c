@@ -1,4 +1,5 @@
 /* Seeing the server, and steering its games. */
+#include "base/check.h"
 #include "base/duration.h"
 #include "rpc/internal.h"
 
@@ -33,13 +34,15 @@ static bool show(th_call *call)
         if (th_seat_is_pending(seat))
             json_array_append_new(waiting, json_string(seat->name));
     }
-    json_object_set_new(shown, "waiting_for", waiting);
+    json_object_update_new(shown, json_pack("{so ss? ss?}", "waiting_for", waiting, "fault",
+                                            th_room_record(call->room)->fault, "entry",
+                                            th_room_record(call->room)->entry));
     return th_reply(call, shown);
 }
 
 static bool steer(th_call *call, th_input input)
 {
-    return th_room_submit(call->room, input, &call->error) && show(call);
+    return th_call_submit_then(call, input, show);
 }
 
 static bool end_turn(th_call *call)
@@ -52,10 +55,27 @@ static bool pause_game(th_call *call)
     return steer(call, (th_input){TH_INPUT_PAUSE, .on = true});
 }
 
+static bool mend(th_call *call, const json_t *entry)
+{
+    call->bookmark = (th_bookmark){call->bookmark.method, show, true};
+    return th_room_mend(call->room, entry, &call->error);
+}
+
+static bool upgrade(th_call *call)
+{
+    json_t *entry = json_object_get(call->params, "entry");
+    g_autoptr(th_check) check = th_check_new(th_host_now(call->server->host).wall_ms);
+
+    if (th_spec_check(call->server->world.catalog, entry, TH_FROM_OUTSIDE, check) &&
+        !json_object_get(entry, "script"))
+        th_check_fail(check, "ruleset", "must be a Lua script");
+    return th_check_passed(check, TH_INVALID_PARAMS, &call->error) && mend(call, entry);
+}
+
 static bool resume(th_call *call)
 {
     if (!th_room_game(call->room))
-        return th_room_revive(call->room, &call->error) && show(call);
+        return mend(call, NULL);
     return steer(call, (th_input){.type = TH_INPUT_PAUSE});
 }
 
@@ -80,6 +100,7 @@ const th_method th_admin_methods[] = {
     {"admin.end_turn", end_turn, TH_ADMINS, TH_LIVE_GAME},
     {"admin.pause", pause_game, TH_ADMINS, TH_LIVE_GAME},
     {"admin.resume", resume, TH_ADMINS, TH_ANY_GAME},
+    {"admin.upgrade", upgrade, TH_ADMINS, TH_ANY_GAME, .params = {{"entry", TH_P_OBJECT}}},
     {"admin.extend", extend, TH_ADMINS, TH_LIVE_GAME, .params = {{"by"}}},
     {0},
 };

@@ -136,20 +136,109 @@ bool th_call_is_admitted(const th_call *call)
            record->creator == session->who.player || th_session_following(session, record->key);
 }
 
-static bool find_target(th_call *call, const th_method *method)
+static bool take_room(th_call *call, th_room *room)
 {
-    call->room = th_room_open(call->server->host, th_get_text(call->params, "game"), &call->error);
-    if (!call->room)
-        return false;
-
-    const th_game *game = th_room_game(call->room);
+    const th_game *game = room ? th_room_game(room) : NULL;
     const th_seat *seat =
         game ? th_roster_find(th_game_roster(game), call->session->who.player) : NULL;
+
+    call->room = room;
     call->seat = seat ? seat->number : 0;
-    if (!game && method->target == TH_LIVE_GAME)
-        return th_fail(&call->error, TH_CONFLICT, "This game is halted until an admin resumes it.");
-    return !method->reads || th_call_is_admitted(call) ||
-           th_fail(&call->error, TH_FORBIDDEN, "This game has a password; join or watch it first.");
+    return room &&
+           (game || call->bookmark.method->target != TH_LIVE_GAME ||
+            th_fail(&call->error, TH_CONFLICT, "This game is halted until an admin resumes it."));
+}
+
+static bool find_target(th_call *call, const th_method *method)
+{
+    return take_room(call, th_room_open(call->server->host, th_get_text(call->params, "game"),
+                                        &call->error)) &&
+           (!method->reads || th_call_is_admitted(call) ||
+            th_fail(&call->error, TH_FORBIDDEN,
+                    "This game has a password; join or watch it first."));
+}
+
+static bool settle(th_call *call, int64_t key)
+{
+    return th_host_is_up(call->server->host, &call->error) &&
+           check_access(call, call->bookmark.method) &&
+           take_room(call, th_room_open_key(call->server->host, key, &call->error)) &&
+           call->bookmark.next(call);
+}
+
+bool th_call_then(th_call *call, th_step *next)
+{
+    call->bookmark = (th_bookmark){call->bookmark.method, next, true};
+    return settle(call, th_room_record(call->room)->key);
+}
+
+static bool submit(th_call *call, th_input input, th_bookmark bookmark)
+{
+    bool done = th_room_submit(call->room, input, &call->error);
+
+    if (done || call->error.reason == TH_UNDER_WAY)
+        call->bookmark = bookmark;
+    return done;
+}
+
+bool th_call_submit(th_call *call, th_input input, th_step *reply)
+{
+    th_error unused;
+
+    if (!submit(call, input, (th_bookmark){call->bookmark.method, reply}))
+        return false;
+    th_room_catch_up(call->room, &unused);
+    return !reply || reply(call);
+}
+
+bool th_call_submit_then(th_call *call, th_input input, th_step *next)
+{
+    return submit(call, input, (th_bookmark){call->bookmark.method, next, true}) &&
+           th_call_then(call, next);
+}
+
+static bool take_answer(th_call *call, int64_t key, const th_answer *answer)
+{
+    th_subscription *subscription = th_session_following(call->session, key);
+
+    if (answer->view_hash && subscription)
+        th_subscription_saw(subscription, answer->seat, answer->view_hash);
+    if (!answer->ok)
+        call->error = answer->error;
+    return answer->ok;
+}
+
+bool th_call_ask(th_call *call,
+                 bool (*ask)(th_game *game, const th_question *question, th_answer *answer))
+{
+    th_answer answer = {.text = call->result};
+
+    call->bookmark = (th_bookmark){call->bookmark.method};
+    th_room_ask(call->room, (th_question){ask, call->seat, call->params}, &answer);
+    return take_answer(call, th_room_record(call->room)->key, &answer);
+}
+
+bool th_reply_state(th_call *call, int seat)
+{
+    th_answer answer = {.text = g_string_truncate(call->result, 0)};
+
+    call->bookmark = (th_bookmark){call->bookmark.method};
+    th_room_ask_state(call->room, seat, &answer);
+    return take_answer(call, th_room_record(call->room)->key, &answer);
+}
+
+bool th_call_resume(th_call *call, const json_t *request, int64_t key, const th_answer *answer)
+{
+    if (!answer && !call->bookmark.settles)
+        return th_call_run(call, request);
+    call->params = json_object_get(request, "params");
+    if (answer && !take_answer(call, key, answer))
+        return false;
+    if (answer)
+        g_string_append_len(call->result, answer->text->str, (gssize)answer->text->len);
+    if (call->bookmark.settles)
+        return settle(call, key);
+    return !call->bookmark.next || call->bookmark.next(call);
 }
 
 static bool refuse_unknown(th_call *call, const char *name)
@@ -173,6 +262,7 @@ bool th_call_run(th_call *call, const json_t *request)
     const th_method *method = g_hash_table_lookup(call->server->methods, name);
     if (!method)
         return refuse_unknown(call, name);
+    call->bookmark = (th_bookmark){method};
     if (!check_access(call, method))
         return false;
 

@@ -25,9 +25,13 @@ struct th_session {
     int64_t stranger_since_ms;
 
     th_outbox outbox;
-    json_t *message; /* in hand, while a job keeps it from being finished */
+    json_t *message; /* in hand, while a job or a game keeps it from being finished */
     size_t next;     /* the request of it that is being served */
     th_job *job;
+    th_waiter waiter; /* for a game */
+    th_bookmark bookmark;
+    GString *carried; /* the result so far of the call that waits */
+    GString *unsent;  /* committed, but waiting its turn in a burst; or NULL */
     bool closing, closed;
     bool brief;     /* it lasts for one message */
     bool bad_token; /* which came with a token that is no good */
@@ -37,7 +41,7 @@ struct th_session {
     th_identity who_before;
     GArray *undo;
 
-    GList in_all, in_dirty, in_strangers;
+    GList in_all, in_dirty, in_strangers, in_backlog;
 };
 
 struct th_server {
@@ -45,6 +49,7 @@ struct th_server {
     th_host *host;
     GHashTable *methods;
     GQueue sessions, dirty;
+    GQueue backlog;   /* sessions with something unsent */
     GQueue strangers; /* sessions that have yet to sign in, the longest waiting first */
     th_workers *workers;
     th_buckets *brief_requests, *signups, *chat, *game_guesses;
@@ -60,8 +65,10 @@ th_rate th_request_rate(const th_limits *limits);
 void th_session_touch(th_session *session);
 GString *th_session_notes(void *data);
 
-/* Ends the pass for a session that it touched. */
-void th_session_flush(th_session *session, bool committed);
+/* Ends the pass for a session that it touched. With may_defer, mere notifications go into the
+ * backlog, from which th_session_send takes them. */
+void th_session_flush(th_session *session, bool committed, bool may_defer);
+void th_session_send(th_session *session);
 
 /* Says why, and closes. */
 void th_session_dismiss(th_session *session, th_reason reason, const char *why);

@@ -122,39 +122,51 @@ static bool may_enter(th_call *call)
     return check_password(call);
 }
 
-static bool enter(th_call *call, int64_t player)
+static bool show_seat(th_call *call)
 {
-    th_subscription *subscription =
-        th_session_follow(call->session, th_room_record(call->room)->key, player);
-    const th_seat *seat = th_roster_find(th_game_roster(th_room_game(call->room)), player);
+    return th_reply_state(call, call->seat);
+}
 
-    th_room_catch_up(call->room);
-    th_room_write_state(call->room, seat ? seat->number : 0, subscription, call->result);
-    return true;
+static bool show_spectator(th_call *call)
+{
+    return th_reply_state(call, 0);
+}
+
+/* Before the room catches up, so that the one who fills a game hears it start. */
+static bool follow_seat(th_call *call)
+{
+    th_session_follow(call->session, th_room_record(call->room)->key, call->session->who.player);
+    return th_call_then(call, show_seat);
 }
 
 static bool join(th_call *call)
 {
     const th_identity *who = &call->session->who;
+    th_input input = {TH_INPUT_JOIN, .player = who->player, .text = who->name};
 
-    if (!may_enter(call))
+    if (!may_enter(call) ||
+        (!call->seat && !has_room_for_a_game(call, th_room_record(call->room)->key)))
         return false;
-    if (!call->seat && (!has_room_for_a_game(call, th_room_record(call->room)->key) ||
-                        !th_room_join(call->room, who->player, who->name, &call->error)))
-        return false;
-    return enter(call, who->player);
+    if (call->seat || th_room_submit(call->room, input, &call->error))
+        return follow_seat(call);
+    if (call->error.reason == TH_UNDER_WAY)
+        call->bookmark = (th_bookmark){call->bookmark.method, follow_seat, true};
+    return false;
 }
 
 static bool watch(th_call *call)
 {
-    return may_enter(call) && enter(call, 0);
+    if (!may_enter(call))
+        return false;
+    th_session_follow(call->session, th_room_record(call->room)->key, 0);
+    return th_call_then(call, show_spectator);
 }
 
 static bool leave(th_call *call)
 {
     th_session_unfollow(call->session, th_room_record(call->room)->key);
     return !call->seat ||
-           th_room_submit(call->room, (th_input){TH_INPUT_LEAVE, .seat = call->seat}, &call->error);
+           th_call_submit(call, (th_input){TH_INPUT_LEAVE, .seat = call->seat}, NULL);
 }
 
 static bool start(th_call *call)
@@ -162,7 +174,7 @@ static bool start(th_call *call)
     if (!call->seat)
         return th_fail(&call->error, TH_FORBIDDEN,
                        "Only the player who sat down first can start this game.");
-    return th_room_submit(call->room, (th_input){TH_INPUT_START, .seat = call->seat}, &call->error);
+    return th_call_submit(call, (th_input){TH_INPUT_START, .seat = call->seat}, NULL);
 }
 
 #define PASSWORD                                                                                   \

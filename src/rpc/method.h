@@ -32,9 +32,11 @@ typedef enum th_target {
 typedef struct th_call th_call;
 typedef struct th_job th_job;
 
+typedef bool th_step(th_call *call);
+
 typedef struct th_method {
     const char *name;
-    bool (*run)(th_call *call);
+    th_step *run;
     th_access access;
     th_target target;
     bool reads;    /* shows the game, so a locked one must have been entered */
@@ -42,7 +44,16 @@ typedef struct th_method {
     th_param params[5];
 } th_method;
 
+/* What a call keeps while it waits for its game. A method that fails with TH_BUSY is run again
+ * from the top, or from its last th_call_then; after TH_UNDER_WAY, it goes on with next. */
+typedef struct th_bookmark {
+    const th_method *method;
+    th_step *next;
+    bool settles; /* next needs the room, caught up */
+} th_bookmark;
+
 struct th_call {
+    th_bookmark bookmark;
     th_server *server;
     th_session *session;
     json_t *params;
@@ -59,6 +70,23 @@ extern const th_method th_admin_methods[], th_save_methods[], th_account_methods
 
 /* Checks a request, and runs its method. */
 bool th_call_run(th_call *call, const json_t *request);
+
+/* Goes on with a call that has waited for the game with this key; answer may be NULL. */
+bool th_call_resume(th_call *call, const json_t *request, int64_t key, const th_answer *answer);
+
+/* Runs next once the call's room is free and has caught up. */
+bool th_call_then(th_call *call, th_step *next);
+
+/* Submits an input, and at once runs reply, which must not touch the room and may be NULL. */
+bool th_call_submit(th_call *call, th_input input, th_step *reply);
+
+/* The same with th_call_then, which a long EOT can put off. */
+bool th_call_submit_then(th_call *call, th_input input, th_step *next);
+
+/* Each makes the call's result: a question's answer, or the state for the caller. */
+bool th_call_ask(th_call *call,
+                 bool (*ask)(th_game *game, const th_question *question, th_answer *answer));
+bool th_reply_state(th_call *call, int seat);
 
 /* Takes result. Returns true. */
 bool th_reply(th_call *call, json_t *result);

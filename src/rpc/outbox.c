@@ -139,3 +139,16 @@ void th_outbox_sent(th_outbox *outbox)
 {
     draft_empty(&outbox->ready);
 }
+
+bool th_outbox_has_answers(const th_outbox *outbox)
+{
+    return outbox->ready.fallback->len > 0;
+}
+
+GString *th_outbox_take(th_outbox *outbox)
+{
+    GString *text = outbox->ready.text;
+
+    outbox->ready.text = g_string_new(NULL);
+    return text;
+}

@@ -34,4 +34,8 @@ GString *th_outbox_notes(th_outbox *outbox);
 const GString *th_outbox_settle(th_outbox *outbox, bool committed);
 void th_outbox_sent(th_outbox *outbox);
 
+/* Whether there is more to send than notifications; and those, for the caller to keep. */
+bool th_outbox_has_answers(const th_outbox *outbox);
+GString *th_outbox_take(th_outbox *outbox);
+
 void th_write_error(GString *out, const char *id, const th_error *error);

@@ -7,10 +7,7 @@
 
 static bool state(th_call *call)
 {
-    th_room_write_state(call->room, call->seat,
-                        th_session_following(call->session, th_room_record(call->room)->key),
-                        call->result);
-    return true;
+    return th_reply_state(call, call->seat);
 }
 
 static bool history(th_call *call)
@@ -20,34 +17,59 @@ static bool history(th_call *call)
     return true;
 }
 
+/* Takes result, which is NULL after a refusal. */
+static bool tell(th_answer *answer, json_t *result)
+{
+    if (result)
+        th_json_append(answer->text, result);
+    json_decref(result);
+    return result != NULL;
+}
+
+static bool ask_forecast(th_game *game, const th_question *question, th_answer *answer)
+{
+    int count = (int)th_get_integer(question->params, "count");
+
+    return tell(answer, json_pack("{so}", "forecast",
+                                  th_game_forecast(
+                                      game, question->seat,
+                                      count ? count : th_game_spec(game)->scheduler.forecast)));
+}
+
+static bool ask_actions(th_game *game, const th_question *question, th_answer *answer)
+{
+    return tell(answer, json_pack("{so}", "actions",
+                                  th_game_actions(game, question->seat,
+                                                  json_object_get(question->params, "prefix"),
+                                                  &answer->error)));
+}
+
+static bool ask_preview(th_game *game, const th_question *question, th_answer *answer)
+{
+    return tell(answer,
+                th_game_preview(game, question->seat, json_object_get(question->params, "action"),
+                                &answer->error));
+}
+
 static bool forecast(th_call *call)
 {
-    th_game *game = th_room_game(call->room);
-    int count = (int)th_call_integer(call, "count", th_game_spec(game)->scheduler.forecast);
-
-    return th_reply(call, json_pack("{so}", "forecast", th_game_forecast(game, call->seat, count)));
+    return th_call_ask(call, ask_forecast);
 }
 
 static bool actions(th_call *call)
 {
-    json_t *list = th_game_actions(th_room_game(call->room), call->seat,
-                                   json_object_get(call->params, "prefix"), &call->error);
-
-    return list && th_reply(call, json_pack("{so}", "actions", list));
+    return th_call_ask(call, ask_actions);
 }
 
 static bool preview(th_call *call)
 {
-    json_t *result = th_game_preview(th_room_game(call->room), call->seat,
-                                     json_object_get(call->params, "action"), &call->error);
-
-    return result && th_reply(call, result);
+    return th_call_ask(call, ask_preview);
 }
 
-static bool submit(th_call *call, th_input input)
+static bool submit(th_call *call, th_input input, th_step *reply)
 {
     input.seat = call->seat;
-    return th_room_submit(call->room, input, &call->error);
+    return th_call_submit(call, input, reply);
 }
 
 static bool reply_turn(th_call *call)
@@ -59,9 +81,12 @@ static bool reply_turn(th_call *call)
 }
 
 /* The move that ends a repeating game is retried after a new game has taken its id. */
-static bool ended_previous_game(const th_call *call, const th_input *input)
+static bool ended_previous_game(th_call *call, const th_input *input)
 {
-    th_room *previous = input->text && !call->seat ? th_room_open_previous(call->room) : NULL;
+    th_room *previous = input->text && !call->seat
+                            ? th_room_open_key(call->server->host,
+                                               th_room_record(call->room)->previous, &call->error)
+                            : NULL;
     const th_game *game = previous ? th_room_game(previous) : NULL;
     const th_seat *seat =
         game ? th_roster_find(th_game_roster(game), call->session->who.player) : NULL;
@@ -78,31 +103,33 @@ static bool act(th_call *call)
     if (input.text && !th_text_is_plain(input.text))
         return th_fail(&call->error, TH_INVALID_PARAMS,
                        "The parameter \"key\" must be without control characters.");
-    return (ended_previous_game(call, &input) || submit(call, input)) && reply_turn(call);
+    if (ended_previous_game(call, &input))
+        return reply_turn(call);
+    return call->error.reason != TH_BUSY && submit(call, input, reply_turn);
 }
 
 static bool finish(th_call *call)
 {
-    return submit(call, (th_input){TH_INPUT_FINISH, .turn = th_get_integer(call->params, "turn"),
-                                   .on = true}) &&
-           reply_turn(call);
+    return submit(
+        call, (th_input){TH_INPUT_FINISH, .turn = th_get_integer(call->params, "turn"), .on = true},
+        reply_turn);
 }
 
 static bool unfinish(th_call *call)
 {
-    return submit(call,
-                  (th_input){TH_INPUT_FINISH, .turn = th_get_integer(call->params, "turn")}) &&
-           reply_turn(call);
+    return submit(call, (th_input){TH_INPUT_FINISH, .turn = th_get_integer(call->params, "turn")},
+                  reply_turn);
 }
 
 static bool autopilot(th_call *call)
 {
-    return submit(call, (th_input){TH_INPUT_AUTOPILOT, .on = th_get_boolean(call->params, "on")});
+    return submit(call, (th_input){TH_INPUT_AUTOPILOT, .on = th_get_boolean(call->params, "on")},
+                  NULL);
 }
 
 static bool resign(th_call *call)
 {
-    return submit(call, (th_input){.type = TH_INPUT_RESIGN});
+    return submit(call, (th_input){.type = TH_INPUT_RESIGN}, NULL);
 }
 
 static bool chat(th_call *call)
@@ -121,8 +148,9 @@ static bool chat(th_call *call)
     int64_t wait_ms = th_buckets_take(server->chat, name, th_host_now(server->host).steady_ms);
     if (wait_ms > 0)
         return th_call_wait(call, wait_ms, "lines of chat");
-    if (submit(call, (th_input){TH_INPUT_CHAT, .text = text,
-                                .data = json_object_get(call->params, "to")}))
+    if (submit(call,
+               (th_input){TH_INPUT_CHAT, .text = text, .data = json_object_get(call->params, "to")},
+               NULL))
         return true;
     th_buckets_refund(server->chat, name);
     return false;

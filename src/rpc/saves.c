@@ -14,19 +14,37 @@ static bool check_name(th_call *call)
            th_fail(&call->error, TH_INVALID_PARAMS, "A save's \"name\" is " TH_ID_RULE ".");
 }
 
-static bool write_save(th_call *call, int64_t owner)
+static int64_t owner_of(const th_call *call)
+{
+    return call->bookmark.method->access == TH_ADMINS ? 0 : -th_room_record(call->room)->key;
+}
+
+static bool export_then(th_call *call, th_step *next)
+{
+    th_answer answer = {.text = call->result};
+
+    call->bookmark = (th_bookmark){call->bookmark.method, next, next != NULL};
+    if (th_save_export(call->room, &answer))
+        return !next || next(call);
+    call->error = answer.error;
+    return false;
+}
+
+/* The result so far is the export. */
+static bool keep_export(th_call *call)
 {
     const char *name = th_get_text(call->params, "name");
+    const th_record *record = th_room_record(call->room);
 
-    th_save_write(call->room, owner, name);
-    return th_reply(call,
-                    json_pack("{ss ss sI}", "name", name, "game", th_room_record(call->room)->id,
-                              "turn", (json_int_t)th_game_turn(th_room_game(call->room))));
+    th_save_keep(call->room, owner_of(call), name, call->result->str);
+    g_string_truncate(call->result, 0);
+    return th_reply(call, json_pack("{ss ss sI}", "name", name, "game", record->id, "turn",
+                                    (json_int_t)record->progress.turn));
 }
 
 static bool save(th_call *call)
 {
-    return check_name(call) && write_save(call, 0);
+    return check_name(call) && export_then(call, keep_export);
 }
 
 static bool list(th_call *call)
@@ -36,23 +54,26 @@ static bool list(th_call *call)
 
 static bool export_game(th_call *call)
 {
-    return th_reply(call, th_save_export(call->room));
+    return export_then(call, NULL);
 }
 
-static bool reply_loaded(th_call *call, th_room *room, const char *replaced)
+/* The result so far is the name of the save that has the position before, if any. */
+static bool reply_loaded(th_call *call)
 {
-    json_t *shown = th_room_describe(room);
+    json_t *shown = th_room_describe(call->room);
 
-    json_object_set_new(shown, "replaced", json_pack("s?", replaced));
+    json_object_set_new(shown, "replaced",
+                        call->result->len ? json_loads(call->result->str, JSON_DECODE_ANY, NULL)
+                                          : json_null());
+    g_string_truncate(call->result, 0);
     return th_reply(call, shown);
 }
 
 static bool import_document(th_call *call, json_t *document)
 {
-    th_room *room =
+    call->room =
         th_save_import(call->server->host, document, th_get_text(call->params, "as"), &call->error);
-
-    return room && reply_loaded(call, room, NULL);
+    return call->room && reply_loaded(call);
 }
 
 static bool import_game(th_call *call)
@@ -75,14 +96,10 @@ static bool load(th_call *call)
     th_room *room =
         own && (!as || strcmp(as, own) == 0) ? th_room_open(host, own, &call->error) : NULL;
     if (!room)
-        return import_document(call, document);
-    g_autofree char *kept = th_room_game(room) ? g_strdup_printf("%.50s.before-load", own) : NULL;
-    return th_save_restore(room, document, kept, &call->error) && reply_loaded(call, room, kept);
-}
-
-static int64_t owner_of(const th_call *call)
-{
-    return -th_room_record(call->room)->key;
+        return call->error.reason != TH_BUSY && import_document(call, document);
+    g_autofree char *kept = g_strdup_printf("%.50s.before-load", own);
+    call->bookmark = (th_bookmark){call->bookmark.method, reply_loaded, true};
+    return th_save_restore(room, document, kept, false, &call->error);
 }
 
 static bool is_creator(th_call *call)
@@ -109,10 +126,10 @@ static bool all_agree(th_call *call)
 
 static bool agree(th_call *call)
 {
-    return th_room_submit(
-        call->room,
+    return th_call_submit(
+        call,
         (th_input){TH_INPUT_AGREE, .seat = call->seat, .on = th_get_boolean(call->params, "on")},
-        &call->error);
+        NULL);
 }
 
 static bool has_room_for(th_call *call, const char *name)
@@ -135,7 +152,7 @@ static bool save_own(th_call *call)
         return false;
     if (th_game_status(th_room_game(call->room)) != TH_RUNNING)
         return th_fail(&call->error, TH_CONFLICT, "Only a running game can be saved.");
-    return write_save(call, owner_of(call));
+    return export_then(call, keep_export);
 }
 
 static bool list_own(th_call *call)
@@ -143,6 +160,11 @@ static bool list_own(th_call *call)
     return is_creator(call) &&
            th_reply(call,
                     json_pack("{so}", "saves", th_save_list(call->server->host, owner_of(call))));
+}
+
+static bool show_own(th_call *call)
+{
+    return th_reply_state(call, call->seat);
 }
 
 /* A player cannot resume a game, so it goes on at once, unless an admin had paused it. */
@@ -153,15 +175,8 @@ static bool load_own(th_call *call)
     json_auto_t *document = th_save_read(call->server->host, owner_of(call),
                                          th_get_text(call->params, "name"), &call->error);
     bool paused = th_game_clock(th_room_game(call->room))->paused;
-    if (!document || !th_save_restore(call->room, document, NULL, &call->error))
-        return false;
-    if (!paused)
-        th_room_submit(call->room, (th_input){.type = TH_INPUT_PAUSE}, &call->error);
-
-    const th_seat *seat =
-        th_roster_find(th_game_roster(th_room_game(call->room)), call->session->who.player);
-    th_room_write_state(call->room, seat ? seat->number : 0, NULL, call->result);
-    return true;
+    call->bookmark = (th_bookmark){call->bookmark.method, show_own, true};
+    return document && th_save_restore(call->room, document, NULL, !paused, &call->error);
 }
 
 const th_method th_save_methods[] = {

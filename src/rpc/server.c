@@ -4,6 +4,11 @@
 /* The tries that an address keeps at a name which others are guessing at. */
 #define TRIES_UNDER_ATTACK 3
 
+/* A pass with more clients than this to write to answers those who asked, and then sends the rest
+ * a slice at a time, so that one crowded game does not hold up the others. */
+#define MAX_SENDS_AT_ONCE 256
+#define BACKLOG_SLICE_US 2000
+
 static th_buckets *hourly(int count)
 {
     return th_buckets_new((th_rate){count, TH_HOUR_MS});
@@ -24,7 +29,7 @@ th_server *th_server_new(const th_world *world, th_error *error)
         .world = *world,
         .host = host,
         .methods = g_hash_table_new(g_str_hash, g_str_equal),
-        .workers = th_workers_new(th_job_work, world->wake, world->context),
+        .workers = th_workers_new((th_crew){th_job_work, 1, 19, world->wake, world->context}),
         .brief_requests = th_buckets_new(th_request_rate(limits)),
         .signups = hourly(limits->signups_per_hour),
         .chat = th_buckets_new((th_rate){limits->chat_per_minute, TH_MINUTE_MS}),
@@ -81,8 +86,17 @@ static int64_t next_dismissal_ms(const th_server *server)
 
 static void flush(th_server *server, bool committed)
 {
+    const th_world *world = &server->world;
+    bool burst = server->dirty.length > MAX_SENDS_AT_ONCE;
+
     while (server->dirty.head)
-        th_session_flush(server->dirty.head->data, committed);
+        th_session_flush(server->dirty.head->data, committed, burst);
+
+    int64_t stop_us = server->backlog.head
+                          ? world->read_clocks(world->context).monotonic_us + BACKLOG_SLICE_US
+                          : 0;
+    while (server->backlog.head && world->read_clocks(world->context).monotonic_us < stop_us)
+        th_session_send(server->backlog.head->data);
 }
 
 void th_server_pass(th_server *server)
@@ -95,7 +109,7 @@ void th_server_pass(th_server *server)
     while (next_dismissal_ms(server) <= th_host_now(server->host).steady_ms) {
         th_session *session = server->strangers.head->data;
         th_dequeue(&server->strangers, &session->in_strangers);
-        if (!session->job)
+        if (!th_session_is_busy(session))
             th_session_dismiss(session, TH_UNAUTHENTICATED,
                                "You took too long to sign in; connect again.");
         else
@@ -107,7 +121,10 @@ void th_server_pass(th_server *server)
 
 int64_t th_server_idle_us(th_server *server)
 {
-    int64_t idle_us = server->dirty.head ? 0 : th_host_idle_us(server->host);
+    int64_t idle_us =
+        server->dirty.head || server->backlog.head || th_workers_are_ready(server->workers)
+            ? 0
+            : th_host_idle_us(server->host);
     int64_t dismissal_ms = next_dismissal_ms(server);
 
     if (dismissal_ms == TH_NEVER)
@@ -119,8 +136,8 @@ int64_t th_server_idle_us(th_server *server)
 void th_server_stop(th_server *server)
 {
     th_server_pass(server);
-    th_host_stop(server->host);
+    bool committed = th_host_stop(server->host);
     for (GList *link = server->sessions.head; link; link = link->next)
         th_session_finish(link->data);
-    flush(server, true);
+    flush(server, committed);
 }

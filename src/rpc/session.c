@@ -7,12 +7,20 @@
 /* A client may send this many seconds' worth of requests at once. */
 #define BURST_SECONDS 2
 
+static void resume(void *context, const th_answer *answer);
+
+static bool is_waiting(const th_session *session)
+{
+    return session->job || session->waiter.room;
+}
+
 th_session *th_session_new(th_server *server, th_link link, const char *address)
 {
     th_session *session = g_new0(th_session, 1);
 
     session->server = server;
     session->link = link;
+    session->waiter = (th_waiter){resume, session};
     session->address = g_strdup(address);
     session->following = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     th_outbox_init(&session->outbox);
@@ -26,6 +34,9 @@ void th_session_free(th_session *session)
 {
     th_server *server = session->server;
 
+    th_waiter_cancel(&session->waiter);
+    if (session->carried)
+        g_string_free(session->carried, TRUE);
     th_session_sign_in(session, NULL, NULL);
     th_session_settle_identity(session, true);
     if (session->job)
@@ -33,6 +44,9 @@ void th_session_free(th_session *session)
     th_dequeue(&server->sessions, &session->in_all);
     th_dequeue(&server->dirty, &session->in_dirty);
     th_dequeue(&server->strangers, &session->in_strangers);
+    th_dequeue(&server->backlog, &session->in_backlog);
+    if (session->unsent)
+        g_string_free(session->unsent, TRUE);
     th_outbox_clear(&session->outbox);
     g_hash_table_unref(session->following);
     json_decref(session->message);
@@ -55,16 +69,34 @@ GString *th_session_notes(void *data)
     return th_outbox_notes(&session->outbox);
 }
 
-void th_session_flush(th_session *session, bool committed)
+void th_session_send(th_session *session)
+{
+    g_autoptr(GString) unsent = g_steal_pointer(&session->unsent);
+
+    th_dequeue(&session->server->backlog, &session->in_backlog);
+    if (unsent)
+        session->link.send(session->link.context, unsent->str, unsent->len);
+}
+
+void th_session_flush(th_session *session, bool committed, bool may_defer)
 {
     th_session_settle_identity(session, committed);
     th_dequeue(&session->server->dirty, &session->in_dirty);
 
+    bool defer = may_defer && !session->closing && !th_outbox_has_answers(&session->outbox);
     const GString *out = th_outbox_settle(&session->outbox, committed);
-    if (out->len > 0 && !session->closed)
+    if (out->len > 0 && !session->closed && session->unsent) {
+        g_string_append_len(session->unsent, out->str, (gssize)out->len);
+    } else if (out->len > 0 && !session->closed && defer) {
+        session->unsent = th_outbox_take(&session->outbox);
+        th_enqueue(&session->server->backlog, &session->in_backlog, session);
+    } else if (out->len > 0 && !session->closed) {
         session->link.send(session->link.context, out->str, out->len);
+    }
     th_outbox_sent(&session->outbox);
-    if (session->closing && !session->closed && !session->job) {
+    if (!defer)
+        th_session_send(session);
+    if (session->closing && !session->closed && !is_waiting(session)) {
         session->closed = true;
         session->link.close(session->link.context);
     }
@@ -72,7 +104,7 @@ void th_session_flush(th_session *session, bool committed)
 
 bool th_session_is_busy(const th_session *session)
 {
-    return session->job || session->closing;
+    return is_waiting(session) || session->closing;
 }
 
 void th_session_finish(th_session *session)
@@ -139,25 +171,47 @@ static bool charge(th_call *call)
     return wait_ms == 0 || th_call_wait(call, wait_ms, "requests");
 }
 
-/* Answers one request, unless it has no id or must wait for a job. */
-static void serve(th_session *session, const json_t *request, th_job *done)
+/* What a request has been waiting for, if it is not new. */
+typedef struct {
+    th_job *job;
+    bool game;
+    const th_answer *answer;
+} resumption;
+
+static bool run(th_call *call, const json_t *request, resumption from)
+{
+    th_session *session = call->session;
+    g_autoptr(GString) carried = g_steal_pointer(&session->carried);
+
+    if (!from.game)
+        return (from.job || charge(call)) && th_call_run(call, request);
+    g_string_append(call->result, carried ? carried->str : "");
+    call->bookmark = session->bookmark;
+    return th_call_resume(call, request, session->waiter.key, from.answer);
+}
+
+/* Answers one request, unless it has no id or must wait. */
+static void serve(th_session *session, const json_t *request, resumption from)
 {
     th_server *server = session->server;
     th_call call = {.server = server,
                     .session = session,
                     .result = g_string_truncate(server->result, 0),
-                    .job = done};
+                    .job = from.job};
     const json_t *id = json_object_get(request, "id");
     bool fit_id = !id || json_is_null(id) || json_is_string(id) || json_is_number(id);
-    bool succeeded;
+    bool succeeded =
+        fit_id ? run(&call, request, from)
+               : th_fail(&call.error, TH_INVALID_REQUEST, "\"id\" must be a string or a number.");
 
-    if (!fit_id)
-        succeeded =
-            th_fail(&call.error, TH_INVALID_REQUEST, "\"id\" must be a string or a number.");
-    else
-        succeeded = (done || charge(&call)) && th_call_run(&call, request);
-    if (call.job != done) {
+    if (call.job != from.job) {
         session->job = call.job;
+        return;
+    }
+    if (!succeeded && (call.error.reason == TH_BUSY || call.error.reason == TH_UNDER_WAY)) {
+        session->bookmark = call.bookmark;
+        session->carried = call.result->len > 0 ? g_string_new(call.result->str) : NULL;
+        th_host_wait(server->host, &session->waiter, &call.error);
         return;
     }
     if (!id && (succeeded || call.error.reason != TH_INVALID_REQUEST))
@@ -169,26 +223,33 @@ static void serve(th_session *session, const json_t *request, th_job *done)
         th_outbox_refuse(&session->outbox, id_text, &call.error);
 }
 
-static void serve_message(th_session *session, th_job *done)
+static void serve_message(th_session *session, resumption from)
 {
     bool batch = json_is_array(session->message);
+    bool resumed = from.job || from.game;
 
     th_session_touch(session);
     for (; session->next < (batch ? json_array_size(session->message) : 1); session->next++) {
         serve(session, batch ? json_array_get(session->message, session->next) : session->message,
-              g_steal_pointer(&done));
-        if (session->job)
+              from);
+        from = (resumption){0};
+        if (is_waiting(session))
             return;
     }
     th_outbox_end(&session->outbox, batch);
     g_clear_pointer(&session->message, json_decref);
+    if (resumed)
+        session->link.resume(session->link.context);
 }
 
 void th_session_continue(th_session *session)
 {
-    serve_message(session, g_steal_pointer(&session->job));
-    if (!session->job)
-        session->link.resume(session->link.context);
+    serve_message(session, (resumption){.job = g_steal_pointer(&session->job)});
+}
+
+static void resume(void *context, const th_answer *answer)
+{
+    serve_message(context, (resumption){.game = true, .answer = answer});
 }
 
 static json_t *parse(const th_session *session, const char *text, size_t length, th_error *error)
@@ -224,7 +285,7 @@ void th_session_receive(th_session *session, const char *message, size_t length)
     session->next = 0;
     if (session->message) {
         th_outbox_begin(&session->outbox);
-        serve_message(session, NULL);
+        serve_message(session, (resumption){0});
     } else {
         charge(&call);
         th_session_touch(session);

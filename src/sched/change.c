@@ -177,6 +177,15 @@ static bool apply_all(th_sched *sched, const th_change *changes, size_t count)
     return rescaled;
 }
 
+th_sched *th_sched_copy(const th_sched *sched)
+{
+    th_sched *copy = copy_frame(sched);
+
+    for (uint32_t slot = 0; slot < sched->count; slot++)
+        copy_member(copy, &sched->members[slot]);
+    return copy;
+}
+
 void th_sched_preview(th_sched *sched, const th_change *changes, size_t change_count,
                       th_entry *entries, size_t count)
 {
@@ -190,9 +199,7 @@ void th_sched_preview(th_sched *sched, const th_change *changes, size_t change_c
     /* A new threshold depends on everybody's speed, and its rounding can reorder anybody. */
     if (apply_all(copy, changes, change_count)) {
         th_sched_free(copy);
-        copy = copy_frame(sched);
-        for (uint32_t slot = 0; slot < sched->count; slot++)
-            copy_member(copy, &sched->members[slot]);
+        copy = th_sched_copy(sched);
         apply_all(copy, changes, change_count);
     }
     for (size_t i = 0; i < count; i++)

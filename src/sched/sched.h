@@ -45,6 +45,7 @@ typedef struct th_change {
 typedef struct th_sched th_sched;
 
 th_sched *th_sched_new(const th_sched_options *options, int64_t seed);
+th_sched *th_sched_copy(const th_sched *sched);
 void th_sched_free(th_sched *sched);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_sched, th_sched_free)
 

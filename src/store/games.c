@@ -6,8 +6,9 @@
 
 #define COLUMNS                                                                                    \
     "key, id, title, ruleset, password, status, creator, previous, turn, seq, inputs, boot, "      \
-    "free, paused, touched, deadline_wall, deadline_steady, alarm_wall, alarm_steady"
-#define COLUMN_COUNT 19
+    "free, paused, touched, deadline_wall, deadline_steady, alarm_wall, alarm_steady, fault, "     \
+    "entry"
+#define COLUMN_COUNT 21
 
 #define LIST                                                                                       \
     "SELECT " COLUMNS                                                                              \
@@ -20,12 +21,19 @@ void th_record_clear(th_record *record)
     g_free(record->title);
     g_free(record->ruleset);
     g_free(record->password);
+    g_free(record->fault);
+    g_free(record->entry);
     *record = (th_record){0};
 }
 
 static th_alarm read_alarm(th_rows *rows, int column)
 {
     return (th_alarm){sqlite3_column_int64(rows, column), sqlite3_column_int64(rows, column + 1)};
+}
+
+static char *optional_text(th_rows *rows, int column)
+{
+    return th_sql_text(rows, column) ? g_utf8_make_valid(th_sql_text(rows, column), -1) : NULL;
 }
 
 static bool next_record(th_store *store, th_rows *rows, th_record *record)
@@ -50,6 +58,8 @@ static bool next_record(th_store *store, th_rows *rows, th_record *record)
         .progress.touched_ms = sqlite3_column_int64(rows, 14),
         .progress.deadline = read_alarm(rows, 15),
         .progress.alarm = read_alarm(rows, 17),
+        .fault = optional_text(rows, 19),
+        .entry = optional_text(rows, 20),
     };
     return true;
 }
@@ -78,9 +88,10 @@ void th_store_put_game(th_store *store, const th_record *record)
 {
     th_sql_write(store,
                  "UPDATE games SET id = ?, title = ?, ruleset = ?, password = ?, status = ?, "
-                 "creator = ?, previous = ? WHERE key = ?",
-                 "ttttilll", record->id, record->title, record->ruleset, record->password,
-                 record->status, record->creator, record->previous, record->key);
+                 "creator = ?, previous = ?, fault = ?, entry = ? WHERE key = ?",
+                 "ttttillttl", record->id, record->title, record->ruleset, record->password,
+                 record->status, record->creator, record->previous, record->fault, record->entry,
+                 record->key);
 }
 
 void th_store_put_progress(th_store *store, int64_t key, const th_progress *progress,

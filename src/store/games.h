@@ -20,6 +20,8 @@ typedef struct th_record {
     char *id, *title, *ruleset;
     char *password; /* sealed, or NULL */
     int status;
+    char *entry;      /* the name of the game or preset that it was made from; may be NULL */
+    char *fault;      /* why it is halted, or NULL */
     int64_t creator;  /* a player, or 0 */
     int64_t previous; /* the key of the game that had this id before, or 0 */
     th_progress progress;

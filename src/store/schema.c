@@ -37,7 +37,10 @@ static const char version_1[] =
     "CREATE TABLE saves (owner INTEGER NOT NULL, name TEXT NOT NULL, game TEXT NOT NULL,\n"
     "  turn INTEGER NOT NULL, at INTEGER NOT NULL, body TEXT NOT NULL, UNIQUE (owner, name));\n";
 
-static const char *const steps[] = {version_1};
+static const char version_2[] = "ALTER TABLE games ADD COLUMN fault TEXT;\n"
+                                "ALTER TABLE games ADD COLUMN entry TEXT;\n";
+
+static const char *const steps[] = {version_1, version_2};
 
 static bool read_number(sqlite3 *db, const char *sql, int *value)
 {

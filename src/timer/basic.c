@@ -11,4 +11,5 @@ static th_deadline decide(const th_turn *turn)
     return (th_deadline){.ends = TH_ENDS_AFTER, .ms = th_get_duration_ms(turn->settings, "length")};
 }
 
-const th_timer th_basic_timer = {.name = "basic", .settings = settings, .decide = decide};
+const th_timer th_basic_timer = {
+    .abi = TH_TIMER_ABI, .name = "basic", .settings = settings, .decide = decide};

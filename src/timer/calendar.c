@@ -58,6 +58,7 @@ static th_deadline decide(const th_turn *turn)
 }
 
 const th_timer th_calendar_timer = {
+    .abi = TH_TIMER_ABI,
     .name = "calendar",
     .settings = settings,
     .check = check_schedule,

@@ -25,6 +25,7 @@ static th_deadline decide(const th_turn *turn)
 }
 
 const th_timer th_players_finished_timer = {
+    .abi = TH_TIMER_ABI,
     .name = "players_finished",
     .settings = settings,
     .check = check_length,

@@ -39,6 +39,7 @@ static th_deadline decide(const th_turn *turn)
 }
 
 const th_timer th_threshold_timer = {
+    .abi = TH_TIMER_ABI,
     .name = "threshold",
     .settings = settings,
     .check = check_length,

@@ -127,7 +127,7 @@ th_reason act(table *t, int seat, const char *action)
         t, (th_input){TH_INPUT_ACT, .seat = seat, .turn = th_game_turn(t->game), .data = data});
 }
 
-static json_t *read_shipped(const char *name, th_check *check, const void *context G_GNUC_UNUSED)
+static json_t *read_shipped(const char *name, th_check *check, void *context G_GNUC_UNUSED)
 {
     g_autofree char *folder = source_path("conf");
     g_autofree char *path = g_build_filename(folder, name, NULL);

@@ -125,7 +125,7 @@ START_TEST(a_load_replays_little_however_old_the_game_is)
 {
     g_autoptr(rig) r = start();
     g_auto(th_record) record = {0};
-    int64_t replayed;
+
     th_error error;
 
     /* Followed, it never unloads, so only its age can bring a snapshot. */
@@ -133,10 +133,10 @@ START_TEST(a_load_replays_little_however_old_the_game_is)
     json_decref(rig_call(r, 0, "game.watch", "'game': 'basic'"));
     rig_wait(r, 30 * TH_DAY_MS);
     th_store_get_game(r->world.store, 1, &record);
-    g_autoptr(th_game) game =
-        th_journal_load(r->world.store, r->world.catalog, &record, &replayed, &error);
+    g_autoptr(th_journal) journal = th_journal_read(r->world.store, &record, TH_FROM_SNAPSHOT);
+    g_autoptr(th_game) game = th_journal_replay(journal, r->world.catalog, &error);
     ck_assert_int_eq(th_game_turn(game), 721);
-    ck_assert_int_le(replayed, 460);
+    ck_assert_int_le(th_journal_length(journal), 460);
 }
 END_TEST
 

@@ -1,9 +1,13 @@
 /* A ruleset is a table of functions over its own state. It never learns of sockets, storage or
  * clocks, and must be deterministic: its only chance is th_roll. Seats count from 1; seat 0 is a
- * spectator, or nobody. A json_t that a function returns belongs to its caller. */
+ * spectator, or nobody. A json_t that a function returns belongs to its caller.
+ *
+ * One game's calls come one at a time, but from any thread, while other games' run on others. */
 #pragma once
 
 #include <turnhost/settings.h>
+
+#pragma GCC visibility push(default)
 
 typedef struct th_game th_game;
 
@@ -17,10 +21,12 @@ typedef enum th_order { TH_PACED, TH_METER, TH_RANKED } th_order;
 
 /* Every function but create, destroy, save and load is optional. */
 typedef struct th_ruleset {
+    th_abi abi; /* TH_RULESET_ABI */
     const char *name;
     th_mode mode;    /* the default */
     bool both_modes; /* whether a game may choose the other */
     th_order order;  /* the default */
+    bool quick;      /* in a small game every call takes microseconds, and needs no thread */
     const th_setting *options;
 
     /* The checks that a table cannot state, on a game's whole entry. */
@@ -78,14 +84,30 @@ typedef struct th_ruleset {
     bool (*sees)(const void *state, int seat, th_actor actor);
 } th_ruleset;
 
+#define TH_RULESET_ABI                                                                             \
+    {                                                                                              \
+        1, sizeof(th_ruleset)                                                                      \
+    }
+
+/* A plug-in defines this. */
+extern const th_ruleset th_plugin_ruleset;
+
 /* ---- The game ---- */
 
 th_mode th_game_mode(const th_game *game);
 th_order th_game_order(const th_game *game);
 int th_game_round_speed(const th_game *game);
+int64_t th_game_turn(const th_game *game);
 int64_t th_game_round(const th_game *game);
 bool th_game_is_over(const th_game *game);
 void th_game_end(th_game *game, const int *winners, size_t count);
+
+/* A line for the admin's log. */
+void th_trace(th_game *game, const char *format, ...) TH_PRINTF(2, 3);
+
+/* The ruleset cannot go on. In a function that may change the state, this halts the game as it
+ * was before the input; in the others it is only logged. */
+void th_game_fail(th_game *game, const char *format, ...) TH_PRINTF(2, 3);
 
 /* From 1 to sides, off the game's stream. Not for the functions whose state is const. */
 int th_roll(th_game *game, int sides);
@@ -148,3 +170,5 @@ int64_t th_actor_readiness(const th_game *game, th_actor actor);
 
 /* The actor whose go it is, or 0. */
 th_actor th_actor_up(const th_game *game);
+
+#pragma GCC visibility pop

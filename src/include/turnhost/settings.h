@@ -7,7 +7,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#pragma GCC visibility push(default)
+
 #define TH_PRINTF(text, first) __attribute__((format(printf, text, first)))
+
+/* Heads a plug-in's table. A table grows at its end and keeps its version; a turnhost loads every
+ * plug-in of its version that was built against its own headers or older ones. */
+typedef struct th_abi {
+    uint32_t version, size;
+} th_abi;
 
 #define TH_SECOND_MS INT64_C(1000)
 #define TH_MINUTE_MS (60 * TH_SECOND_MS)
@@ -40,6 +48,7 @@ typedef struct th_setting {
     const char *const *choices; /* ends with NULL */
     const struct th_setting *members;
     size_t offset, width; /* set by TH_MEMBER */
+    const void *reserved; /* so that a row can grow, though rows stand in arrays */
 } th_setting;
 
 /* Ties a row to a member of a struct, for th_settings_read and th_settings_write. */
@@ -82,3 +91,5 @@ bool th_get_boolean(const json_t *object, const char *key);
 int64_t th_get_integer(const json_t *object, const char *key);
 const char *th_get_text(const json_t *object, const char *key);
 int64_t th_get_duration_ms(const json_t *object, const char *key);
+
+#pragma GCC visibility pop

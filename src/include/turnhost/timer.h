@@ -5,6 +5,8 @@
 
 #include <turnhost/settings.h>
 
+#pragma GCC visibility push(default)
+
 typedef struct th_turn {
     const json_t *settings; /* checked, with defaults */
     json_t *memory;         /* the timer's own object: empty at first each turn, and saved */
@@ -32,6 +34,7 @@ typedef struct th_deadline {
 } th_deadline;
 
 typedef struct th_timer {
+    th_abi abi; /* TH_TIMER_ABI */
     const char *name;
     const th_setting *settings;
 
@@ -40,3 +43,13 @@ typedef struct th_timer {
 
     th_deadline (*decide)(const th_turn *turn);
 } th_timer;
+
+#define TH_TIMER_ABI                                                                               \
+    {                                                                                              \
+        1, sizeof(th_timer)                                                                        \
+    }
+
+/* A plug-in defines this. */
+extern const th_timer th_plugin_timer;
+
+#pragma GCC visibility pop

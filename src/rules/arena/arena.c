@@ -157,9 +157,11 @@ static json_t *own_view(const void *state, int seat)
 }
 
 const th_ruleset th_arena = {
+    .abi = TH_RULESET_ABI,
     .name = "arena",
     .mode = TH_SIMULTANEOUS,
     .both_modes = true,
+    .quick = true,
     .options = options,
     .check = check_entry,
     .create = arena_create,

@@ -176,6 +176,7 @@ static bool sees(const void *state, int seat, th_actor actor)
 }
 
 const th_ruleset th_tactics = {
+    .abi = TH_RULESET_ABI,
     .name = "tactics",
     .mode = TH_SEQUENTIAL,
     .order = TH_RANKED,

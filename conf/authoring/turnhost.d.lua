@@ -1,0 +1,77 @@
+---@meta
+-- Types for the Lua language server; turnhost-ruleset(7) is the reference.
+
+---@alias turnhost.Seat integer
+---@alias turnhost.Actor integer
+---@alias turnhost.Mode "sequential"|"simultaneous"
+
+---@class turnhost.Offer
+---@field label string
+---@field action table
+---@field complete? boolean false for one that comes back as a prefix
+
+---@class turnhost.Option
+---@field default any
+---@field min? integer
+---@field max? integer
+---@field choices? string[]
+
+---@class turnhost.ActorSpec
+---@field name string
+---@field seat? turnhost.Seat
+---@field speed? integer
+---@field automatic? boolean go plays it, and its seat is never asked
+---@field actions? integer goes a round, in the ranked order
+
+---@class turnhost.Rules
+---@field mode? turnhost.Mode|"either"
+---@field order? "paced"|"meter"|"ranked"
+---@field seats? integer|integer[] the number of seats, or the least and the most
+---@field options? table<string, turnhost.Option|integer|string|boolean>
+---@field check? fun(options: table, seats: integer): string?
+---@field setup? fun(state: table)
+---@field seat? fun(state: table, seat: turnhost.Seat)
+---@field start? fun(state: table)
+---@field resign? fun(state: table, seat: turnhost.Seat)
+---@field actions? fun(state: table, seat: turnhost.Seat, prefix?: table): turnhost.Offer[]
+---@field forbid? fun(state: table, seat: turnhost.Seat, action: table): string?
+---@field act? fun(state: table, seat: turnhost.Seat, action: table)
+---@field preview? fun(state: table, seat: turnhost.Seat, action: table): table?
+---@field choose? fun(state: table, seat: turnhost.Seat): table?
+---@field begin_round? fun(state: table)
+---@field begin_go? fun(state: table, actor: turnhost.Actor, seat?: turnhost.Seat)
+---@field go? fun(state: table, actor: turnhost.Actor, seat?: turnhost.Seat)
+---@field end_round? fun(state: table)
+---@field awaits? fun(state: table, seat: turnhost.Seat): any
+---@field common_view? fun(state: table): table?
+---@field view? fun(state: table, seat?: turnhost.Seat): table?
+---@field sees? fun(state: table, seat?: turnhost.Seat, actor: turnhost.Actor): any
+---@field migrate? fun(state: table)
+
+---@class turnhost.Game
+---@field options table
+---@field mode fun(): turnhost.Mode
+---@field turn fun(): integer
+---@field round fun(): integer
+---@field is_over fun(): boolean
+---@field over fun(winners?: turnhost.Seat|turnhost.Seat[])
+---@field emit fun(event: table, to?: turnhost.Seat|turnhost.Seat[])
+---@field refuse fun(why: string)
+---@field shuffle fun(list: any[]): any[]
+---@field seat_count fun(): integer
+---@field living fun(): turnhost.Seat[]
+---@field name fun(seat: turnhost.Seat): string?
+---@field is_alive fun(seat: turnhost.Seat): boolean
+---@field set_alive fun(seat: turnhost.Seat, alive: boolean)
+---@field set_controlled fun(seat: turnhost.Seat, controlled: boolean)
+---@field finish fun(seat: turnhost.Seat)
+---@field add_actor fun(spec: turnhost.ActorSpec): turnhost.Actor
+---@field remove_actor fun(actor: turnhost.Actor)
+---@field set_speed fun(actor: turnhost.Actor, speed: integer)
+---@field set_priority fun(actor: turnhost.Actor, priority: integer)
+---@field shift fun(actor: turnhost.Actor, percent: integer)
+---@field has_actor fun(actor: turnhost.Actor): boolean
+---@field actor_seat fun(actor: turnhost.Actor): turnhost.Seat?
+---@field readiness fun(actor: turnhost.Actor): integer
+---@field up fun(): turnhost.Actor?
+game = {}

@@ -1,0 +1,101 @@
+#include "game/checkpoint.h"
+
+#include "game/internal.h"
+
+/* Actors and seats are copied only once something is about to change one. */
+struct th_checkpoint {
+    guint events;
+    int64_t seq;
+    th_random random;
+    th_actor last_actor, up;
+    bool own_actors, over;
+    th_sched *sched;
+    GPtrArray *roles;
+    th_seat *seats;
+};
+
+void th_checkpoint_begin(th_game *game)
+{
+    game->checkpoint = g_new(th_checkpoint, 1);
+    *game->checkpoint = (th_checkpoint){game->outcome->events->len, game->seq, game->random,
+                                        game->last_actor,           game->up,  game->own_actors,
+                                        game->outcome->over};
+}
+
+void th_checkpoint_keep_seats(const th_game *game)
+{
+    if (game->checkpoint && !game->checkpoint->seats)
+        game->checkpoint->seats =
+            g_memdup2(game->roster.seats, sizeof(th_seat) * (size_t)(game->roster.count + 1));
+}
+
+static gboolean copy_role(void *actor G_GNUC_UNUSED, void *role, void *roles)
+{
+    th_role *copy = g_memdup2(role, sizeof *copy);
+
+    copy->name = g_strdup(copy->name);
+    g_ptr_array_add(roles, copy);
+    return FALSE;
+}
+
+void th_checkpoint_keep_actors(const th_game *game)
+{
+    th_checkpoint *kept = game->checkpoint;
+
+    if (!kept || kept->sched)
+        return;
+    th_checkpoint_keep_seats(game);
+    kept->sched = th_sched_copy(game->sched);
+    kept->roles = g_ptr_array_new_with_free_func(th_role_free);
+    g_tree_foreach(game->roles, copy_role, kept->roles);
+}
+
+static void restore_actors(th_game *game, th_checkpoint *kept)
+{
+    th_sched_free(game->sched);
+    game->sched = g_steal_pointer(&kept->sched);
+    for (th_actor actor = kept->last_actor + 1; actor <= game->last_actor; actor++)
+        g_tree_remove(game->roles, GINT_TO_POINTER(actor));
+    for (int seat = 1; seat <= game->roster.count; seat++)
+        g_clear_pointer(&game->seat_actors[seat], g_array_unref);
+    for (guint i = 0; i < kept->roles->len; i++) {
+        th_role *role = kept->roles->pdata[i];
+        th_role_admit(game, *role);
+        role->name = NULL;
+    }
+    game->last_actor = kept->last_actor;
+    game->up = kept->up;
+    game->own_actors = kept->own_actors;
+}
+
+static void restore(th_game *game, th_checkpoint *kept)
+{
+    g_array_set_size(game->outcome->events, kept->events);
+    game->seq = kept->seq;
+    game->random = kept->random;
+    if (game->outcome->over && !kept->over) {
+        game->outcome->over = false;
+        game->status = game->failure ? TH_HALTED : TH_RUNNING;
+        g_clear_pointer(&game->winners, json_decref);
+    }
+    if (kept->sched)
+        restore_actors(game, kept);
+    for (int number = 1; kept->seats && number <= game->roster.count; number++) {
+        th_seat *seat = &game->roster.seats[number];
+        th_roster_set(&game->roster, seat, ~kept->seats[number].flags, false);
+        th_roster_set(&game->roster, seat, kept->seats[number].flags, true);
+        seat->orders = kept->seats[number].orders;
+    }
+}
+
+void th_checkpoint_end(th_game *game, bool keep_changes)
+{
+    th_checkpoint *kept = g_steal_pointer(&game->checkpoint);
+
+    if (!keep_changes)
+        restore(game, kept);
+    g_clear_pointer(&kept->sched, th_sched_free);
+    g_clear_pointer(&kept->roles, g_ptr_array_unref);
+    g_free(kept->seats);
+    g_free(kept);
+}

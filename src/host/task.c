@@ -1,0 +1,159 @@
+/* Slow work on a game, done on a worker while the room is closed to everything else; and those who
+ * wait for it. A worker touches only its task and the game. */
+#include "host/internal.h"
+
+/* Past any of these, a game of a quick ruleset goes to the workers too. */
+#define MAX_LIGHT_SEATS 64
+#define MAX_LIGHT_ACTORS 256
+
+bool th_room_is_heavy(const th_room *room)
+{
+    return room->slow || !th_game_spec(room->game)->ruleset->quick ||
+           th_game_roster(room->game)->count > MAX_LIGHT_SEATS ||
+           th_game_actor_count(room->game) > MAX_LIGHT_ACTORS;
+}
+
+void th_task_work(void *task)
+{
+    ((th_task *)task)->work(task);
+}
+
+bool th_room_defer(const th_room *room, th_reason reason, th_error *error)
+{
+    error->reason = reason;
+    error->detail = room->record.key;
+    error->message[0] = '\0';
+    return false;
+}
+
+bool th_task_start(th_room *room, th_task *task, th_error *error)
+{
+    th_room_write_progress(room);
+    task->room = room;
+    task->answer.text = g_string_new(NULL);
+    room->task = task;
+    th_room_touch(room);
+    th_workers_submit(room->host->workers, task);
+    return th_room_defer(room, TH_UNDER_WAY, error);
+}
+
+static void answer(th_host *host, th_waiter *waiter, const th_answer *given)
+{
+    waiter->answer = *given;
+    waiter->queue = &host->answered;
+    th_enqueue(waiter->queue, &waiter->link, waiter);
+}
+
+static void finish(th_task *task, const th_error *failure)
+{
+    th_room *room = task->room;
+
+    room->task = NULL;
+    if (failure) {
+        task->answer.ok = false;
+        task->answer.error = *failure;
+    }
+    th_enqueue(&room->host->released, &room->in_released, room);
+    if (!failure)
+        task->done(task);
+    if (task->owner)
+        answer(room->host, task->owner, &task->answer);
+    else
+        g_string_free(task->answer.text, TRUE);
+    if (task->clear)
+        task->clear(task);
+    g_free(task);
+}
+
+void th_room_await(th_room *room)
+{
+    while (room->task)
+        finish(th_workers_await(room->host->workers), NULL);
+}
+
+void th_host_wait(th_host *host, th_waiter *waiter, const th_error *why)
+{
+    th_room *room = th_room_shell(host, why->detail);
+
+    waiter->room = room;
+    waiter->key = room->record.key;
+    if (why->reason == TH_UNDER_WAY) {
+        room->task->owner = waiter;
+        return;
+    }
+    bool again = room->serving == waiter;
+    if (!again)
+        waiter->arrived = th_host_now(host);
+    waiter->queue = &room->waiters;
+    waiter->link.data = waiter;
+    (again ? g_queue_push_head_link : g_queue_push_tail_link)(waiter->queue, &waiter->link);
+    th_room_touch(room);
+}
+
+void th_waiter_cancel(th_waiter *waiter)
+{
+    if (waiter->queue)
+        th_dequeue(waiter->queue, &waiter->link);
+    else if (waiter->room)
+        waiter->room->task->owner = NULL;
+    if (waiter->answer.text)
+        g_string_free(waiter->answer.text, TRUE);
+    waiter->queue = NULL;
+    waiter->room = NULL;
+    waiter->answer.text = NULL;
+}
+
+static void resume(th_waiter *waiter)
+{
+    th_answer given = waiter->answer;
+
+    waiter->answer.text = NULL;
+    th_waiter_cancel(waiter);
+    waiter->resume(waiter->context, given.text ? &given : NULL);
+    if (given.text)
+        g_string_free(given.text, TRUE);
+}
+
+/* Those who waited go first, each as of when they came: a slow action makes nobody else late. */
+static void release(th_room *room)
+{
+    while (!room->task && room->waiters.head) {
+        room->serving = room->waiters.head->data;
+        room->as_of = room->serving->arrived;
+        resume(room->serving);
+        room->serving = NULL;
+    }
+    th_dequeue(&room->host->released, &room->in_released);
+    if (room->task)
+        return;
+    th_room_touch(room);
+    if (room->game && !room->host->stopped)
+        th_room_tidy(room);
+}
+
+static void resume_all(th_host *host)
+{
+    while (host->answered.head || host->released.head) {
+        if (host->answered.head)
+            resume(host->answered.head->data);
+        else
+            release(host->released.head->data);
+    }
+}
+
+bool th_tasks_collect(th_host *host)
+{
+    th_task *task = th_workers_collect(host->workers);
+
+    if (task)
+        finish(task, NULL);
+    resume_all(host);
+    return task != NULL;
+}
+
+void th_tasks_end(th_host *host, const th_error *failure)
+{
+    while (th_workers_count(host->workers) > 0)
+        finish(th_workers_await(host->workers), failure);
+    resume_all(host);
+}

@@ -1,0 +1,352 @@
+/* The "game" table, and math.random. */
+#include "script/internal.h"
+
+#include <string.h>
+
+#define MAX_ACTORS 100000
+#define MAX_ACTOR_NAME 256
+#define STEPS_PER_ROLL 20
+#define STEPS_PER_ACTOR_CHANGE 100
+
+static th_game *game_for(lua_State *lua, scr_access needed)
+{
+    const script *s = scr_of(lua);
+
+    if (!s->game || s->access == SCR_LOAD)
+        scr_doom(lua, "there is no game yet; do this in one of the rules' functions");
+    if (s->access < needed)
+        scr_doom(lua,
+                 "this changes the game, or draws on its chance, in a function that may only read");
+    return s->game;
+}
+
+static int check_int(lua_State *lua, int argument)
+{
+    lua_Integer value = luaL_checkinteger(lua, argument);
+
+    return (int)CLAMP(value, INT32_MIN, INT32_MAX);
+}
+
+static int check_seat(lua_State *lua, int argument)
+{
+    int seat = check_int(lua, argument);
+
+    if (!th_seat_name(game_for(lua, SCR_READ), seat))
+        luaL_error(lua, "nobody sits in seat %d", seat);
+    return seat;
+}
+
+/* A seat, a list of them or nil, as an array that Lua owns. */
+static const int *check_seats(lua_State *lua, int argument, size_t *count)
+{
+    bool listed = lua_istable(lua, argument);
+
+    *count = listed ? (size_t)scr_length(lua, argument) : !lua_isnil(lua, argument);
+    scr_charge(lua, 10 * (double)*count);
+
+    int *seats = lua_newuserdatauv(lua, *count * sizeof(int), 0);
+    for (size_t i = 0; i < *count; i++) {
+        if (listed)
+            lua_geti(lua, argument, (lua_Integer)i + 1);
+        else
+            lua_pushvalue(lua, argument);
+        if (!lua_isinteger(lua, -1))
+            luaL_argerror(lua, argument, "a seat, or a list of seats, expected");
+        seats[i] = check_seat(lua, -1);
+        lua_pop(lua, 1);
+    }
+    return seats;
+}
+
+static int give_integer(lua_State *lua, lua_Integer value)
+{
+    lua_pushinteger(lua, value);
+    return 1;
+}
+
+static int give_unless_zero(lua_State *lua, int value)
+{
+    if (!value)
+        lua_pushnil(lua);
+    return value ? give_integer(lua, value) : 1;
+}
+
+static int turn(lua_State *lua)
+{
+    return give_integer(lua, th_game_turn(game_for(lua, SCR_READ)));
+}
+
+static int round_number(lua_State *lua)
+{
+    return give_integer(lua, th_game_round(game_for(lua, SCR_READ)));
+}
+
+static int mode(lua_State *lua)
+{
+    lua_pushstring(lua, th_mode_names[th_game_mode(game_for(lua, SCR_READ))]);
+    return 1;
+}
+
+static int is_over(lua_State *lua)
+{
+    lua_pushboolean(lua, th_game_is_over(game_for(lua, SCR_READ)));
+    return 1;
+}
+
+static int seat_count(lua_State *lua)
+{
+    return give_integer(lua, th_seat_count(game_for(lua, SCR_READ)));
+}
+
+static int living(lua_State *lua)
+{
+    const th_game *game = game_for(lua, SCR_READ);
+    lua_Integer count = 0;
+
+    scr_charge(lua, th_seat_count(game));
+    lua_newtable(lua);
+    for (int seat = 1; seat <= th_seat_count(game); seat++) {
+        if (th_seat_is_alive(game, seat)) {
+            lua_pushinteger(lua, seat);
+            lua_rawseti(lua, -2, ++count);
+        }
+    }
+    return 1;
+}
+
+static int name(lua_State *lua)
+{
+    lua_pushstring(lua, th_seat_name(game_for(lua, SCR_READ), check_int(lua, 1)));
+    return 1;
+}
+
+static int is_alive(lua_State *lua)
+{
+    lua_pushboolean(lua, th_seat_is_alive(game_for(lua, SCR_READ), check_int(lua, 1)));
+    return 1;
+}
+
+static int set_alive(lua_State *lua)
+{
+    luaL_checktype(lua, 2, LUA_TBOOLEAN);
+    scr_charge(lua, STEPS_PER_ACTOR_CHANGE);
+    th_seat_set_alive(game_for(lua, SCR_WRITE), check_seat(lua, 1), lua_toboolean(lua, 2));
+    return 0;
+}
+
+static int set_controlled(lua_State *lua)
+{
+    luaL_checktype(lua, 2, LUA_TBOOLEAN);
+    th_seat_set_controlled(game_for(lua, SCR_WRITE), check_seat(lua, 1), lua_toboolean(lua, 2));
+    return 0;
+}
+
+static int finish(lua_State *lua)
+{
+    th_seat_finish(game_for(lua, SCR_WRITE), check_seat(lua, 1));
+    return 0;
+}
+
+static int end_game(lua_State *lua)
+{
+    size_t count;
+
+    lua_settop(lua, 1);
+
+    const int *winners = check_seats(lua, 1, &count);
+    th_game_end(game_for(lua, SCR_WRITE), winners, count);
+    return 0;
+}
+
+static int emit(lua_State *lua)
+{
+    th_game *game = game_for(lua, SCR_WRITE);
+    bool secret = lua_gettop(lua) > 1;
+    size_t count;
+
+    luaL_checktype(lua, 1, LUA_TTABLE);
+    luaL_argcheck(lua, !secret || !lua_isnil(lua, 2), 2,
+                  "nil would tell a secret to everybody; leave it out for that");
+    lua_settop(lua, 2);
+
+    const int *seats = check_seats(lua, 2, &count);
+    json_t *event = scr_to_json(lua, 1, true);
+    const char *type = th_get_text(event, "type");
+    luaL_argcheck(lua,
+                  type && strcmp(type, "chat") != 0 && strcmp(type, "resigned") != 0 &&
+                      strcmp(type, "admin") != 0,
+                  1, "an event needs a type, other than chat, resigned or admin");
+    if (secret)
+        th_emit_to(game, json_incref(event), seats, count);
+    else
+        th_emit(game, json_incref(event));
+    json_array_remove(scr_of(lua)->scratch, json_array_size(scr_of(lua)->scratch) - 1);
+    return 0;
+}
+
+static int refuse(lua_State *lua)
+{
+    script *s = scr_of(lua);
+
+    th_refuse(game_for(lua, SCR_READ), "%s", luaL_checkstring(lua, 1));
+    s->refused = true;
+    return scr_doom(lua, "game.refuse is only for act, actions, forbid and preview");
+}
+
+static int field(lua_State *lua, const char *key, int fallback)
+{
+    int whole = 1;
+    lua_Integer value =
+        lua_getfield(lua, 1, key) == LUA_TNIL ? fallback : lua_tointegerx(lua, -1, &whole);
+
+    if (!whole)
+        luaL_error(lua, "an actor's %s must be a whole number", key);
+    return (int)CLAMP(value, INT32_MIN, INT32_MAX);
+}
+
+static int add_actor(lua_State *lua)
+{
+    th_game *game = game_for(lua, SCR_PREVIEW);
+
+    luaL_checktype(lua, 1, LUA_TTABLE);
+    luaL_argcheck(lua, lua_getfield(lua, 1, "name") == LUA_TSTRING, 1, "an actor needs a name");
+    scr_check_scalar(lua, -1);
+    scr_charge(lua, 10 * STEPS_PER_ACTOR_CHANGE);
+
+    th_actor_spec spec = {lua_tostring(lua, -1), field(lua, "seat", 0),
+                          .speed = field(lua, "speed", th_game_round_speed(game)),
+                          .actions = field(lua, "actions", 1)};
+    lua_getfield(lua, 1, "automatic");
+    spec.automatic = lua_toboolean(lua, -1);
+    luaL_argcheck(lua,
+                  spec.name[0] && g_utf8_strlen(spec.name, -1) <= MAX_ACTOR_NAME &&
+                      th_text_is_plain(spec.name),
+                  1, "an actor's name is one line of 1 to 256 characters");
+    luaL_argcheck(lua, !spec.seat || th_seat_name(game, spec.seat), 1, "nobody sits in that seat");
+    if (th_game_actor_count(game) >= MAX_ACTORS)
+        return scr_doom(lua, "a game may have %d actors at once", MAX_ACTORS);
+    return give_integer(lua, th_actor_add(game, &spec));
+}
+
+/* A change may rescale every meter, which the clock behind the budget bounds. */
+static int change_actor(lua_State *lua, void (*change)(th_game *game, th_actor actor, int value))
+{
+    scr_charge(lua, STEPS_PER_ACTOR_CHANGE);
+    change(game_for(lua, SCR_PREVIEW), check_int(lua, 1), check_int(lua, 2));
+    return 0;
+}
+
+static int set_speed(lua_State *lua)
+{
+    return change_actor(lua, th_actor_set_speed);
+}
+
+static int set_priority(lua_State *lua)
+{
+    return change_actor(lua, th_actor_set_priority);
+}
+
+static int shift(lua_State *lua)
+{
+    return change_actor(lua, th_actor_shift);
+}
+
+static int remove_actor(lua_State *lua)
+{
+    scr_charge(lua, STEPS_PER_ACTOR_CHANGE);
+    th_actor_remove(game_for(lua, SCR_PREVIEW), check_int(lua, 1));
+    return 0;
+}
+
+static int has_actor(lua_State *lua)
+{
+    lua_pushboolean(lua, th_actor_exists(game_for(lua, SCR_READ), check_int(lua, 1)));
+    return 1;
+}
+
+static int actor_seat(lua_State *lua)
+{
+    return give_unless_zero(lua, th_actor_seat(game_for(lua, SCR_READ), check_int(lua, 1)));
+}
+
+static int readiness(lua_State *lua)
+{
+    return give_integer(lua, th_actor_readiness(game_for(lua, SCR_READ), check_int(lua, 1)));
+}
+
+static int up(lua_State *lua)
+{
+    return give_unless_zero(lua, th_actor_up(game_for(lua, SCR_READ)));
+}
+
+static int shuffle(lua_State *lua)
+{
+    th_game *game = game_for(lua, SCR_WRITE);
+
+    luaL_checktype(lua, 1, LUA_TTABLE);
+    lua_settop(lua, 1);
+
+    lua_Integer count = scr_length(lua, 1);
+    scr_charge(lua, STEPS_PER_ROLL * (double)count);
+    for (lua_Integer last = count; last > 1; last--) {
+        int other = th_roll(game, (int)last);
+        lua_geti(lua, 1, last);
+        lua_geti(lua, 1, other);
+        lua_seti(lua, 1, last);
+        lua_seti(lua, 1, other);
+    }
+    return 1;
+}
+
+int scr_random(lua_State *lua)
+{
+    th_game *game = game_for(lua, SCR_WRITE);
+    int given = lua_gettop(lua);
+
+    scr_charge(lua, STEPS_PER_ROLL);
+    if (given == 0) {
+        double high = th_roll(game, 1 << 26) - 1;
+        lua_pushnumber(lua, (high * (1 << 27) + (th_roll(game, 1 << 27) - 1)) / 0x1p53);
+        return 1;
+    }
+    lua_Integer low = given > 1 ? luaL_checkinteger(lua, 1) : 1;
+    lua_Integer high = luaL_checkinteger(lua, MIN(given, 2));
+    luaL_argcheck(lua, low <= high, MIN(given, 2), "interval is empty");
+    luaL_argcheck(lua, (lua_Unsigned)high - (lua_Unsigned)low < INT32_MAX, MIN(given, 2),
+                  "interval is wider than 2^31 - 1");
+    return give_integer(lua, low + (th_roll(game, (int)(high - low + 1)) - 1));
+}
+
+void scr_push_api(lua_State *lua)
+{
+    static const luaL_Reg functions[] = {
+        {"turn", turn},
+        {"round", round_number},
+        {"mode", mode},
+        {"is_over", is_over},
+        {"over", end_game},
+        {"emit", emit},
+        {"refuse", refuse},
+        {"shuffle", shuffle},
+        {"seat_count", seat_count},
+        {"living", living},
+        {"name", name},
+        {"is_alive", is_alive},
+        {"set_alive", set_alive},
+        {"set_controlled", set_controlled},
+        {"finish", finish},
+        {"add_actor", add_actor},
+        {"remove_actor", remove_actor},
+        {"set_speed", set_speed},
+        {"set_priority", set_priority},
+        {"shift", shift},
+        {"has_actor", has_actor},
+        {"actor_seat", actor_seat},
+        {"readiness", readiness},
+        {"up", up},
+        {0},
+    };
+
+    lua_newtable(lua);
+    luaL_setfuncs(lua, functions, 0);
+}

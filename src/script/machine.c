@@ -1,0 +1,187 @@
+/* Loading a script and its modules, and calling into it safely. */
+#include "base/check.h"
+#include "script/internal.h"
+
+#include <string.h>
+
+#define MODULES "modules"
+#define MAX_MODULES 100
+
+/* Loading happens on the event loop, so it has a budget of its own. */
+#define LOAD_STEPS 2000000
+
+static int add_traceback(lua_State *lua)
+{
+    script *s = scr_of(lua);
+
+    s->budget.lifted = true;
+    luaL_traceback(lua, lua,
+                   lua_isstring(lua, 1) ? lua_tostring(lua, 1) : "an error that is no string", 1);
+    return 1;
+}
+
+/* Without the frames of C, which say nothing to an author. */
+static char *tidy_traceback(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, (gssize)MIN(strlen(text), 4000));
+    g_auto(GStrv) lines = g_strsplit(valid, "\n", -1);
+    GString *tidy = g_string_new(NULL);
+
+    for (char **line = lines; *line; line++) {
+        if (!g_str_has_prefix(*line, "\t[C]") && strcmp(*line, "stack traceback:") != 0)
+            g_string_append_printf(tidy, "%s%s%s", tidy->len ? "\n" : "",
+                                   **line == '\t' ? "  from " : "", *line + (**line == '\t'));
+    }
+    return g_string_free(tidy, FALSE);
+}
+
+char *scr_protect(script *s, scr_access access, lua_CFunction body, void *data)
+{
+    lua_State *lua = s->lua;
+    bool lifted = s->budget.lifted;
+    char *problem = NULL;
+
+    s->access = access;
+    s->doomed = s->refused = false;
+    lua_pushcfunction(lua, add_traceback);
+    lua_pushcfunction(lua, body);
+    lua_pushlightuserdata(lua, data);
+
+    int status = lua_pcall(lua, 1, 0, 1);
+    s->budget.lifted = true;
+    if (status == LUA_ERRMEM)
+        problem = g_strdup_printf("the script passed its budget of %zu MiB of memory",
+                                  s->budget.memory >> 20);
+    else if (status != LUA_OK)
+        problem = tidy_traceback(lua_tostring(lua, -1));
+    lua_settop(lua, 0);
+
+    const char *changed = scr_restore_variables(lua);
+    if (changed && !problem)
+        problem = g_strdup_printf("the script set its variable \"%s\", outside the state table, "
+                                  "where it would not be saved",
+                                  changed);
+    s->budget.lifted = lifted;
+    json_array_clear(s->scratch);
+    return problem;
+}
+
+static bool is_module_name(const char *name)
+{
+    return g_regex_match_simple("\\A[\\w-]{1,64}(\\.[\\w-]{1,64}){0,8}\\z", name, G_REGEX_RAW, 0);
+}
+
+static void read_module(script *s, const char *name)
+{
+    g_autofree char *stem = g_strdelimit(g_strdup(name), ".", '/');
+    g_autofree char *path = g_strconcat(s->folder, "/", stem, ".lua", NULL);
+    json_auto_t *file = g_utf8_validate(path, -1, NULL) ? th_check_read_file(s->check, path) : NULL;
+
+    json_object_set(s->sources, name, json_object_get(file, "text"));
+}
+
+/* Pushes what the module returns. */
+static void run_module(lua_State *lua, const char *name)
+{
+    const char *text = th_get_text(scr_of(lua)->sources, name);
+    const char *file = lua_pushfstring(lua, "@%s.lua", luaL_gsub(lua, name, ".", "/"));
+
+    if (!text)
+        luaL_error(lua, "there is no %s in the script's folder", file + 1);
+    text += text[0] == '#' ? strcspn(text, "\n") : 0;
+    if (luaL_loadbufferx(lua, text, strlen(text), file, "t") != LUA_OK)
+        lua_error(lua);
+    lua_call(lua, 0, 1);
+}
+
+static int require(lua_State *lua)
+{
+    script *s = scr_of(lua);
+    const char *name = luaL_checkstring(lua, 1);
+
+    lua_settop(lua, 1);
+    lua_getfield(lua, LUA_REGISTRYINDEX, MODULES);
+    if (lua_getfield(lua, 2, name) != LUA_TNIL)
+        return 1;
+    if (s->access != SCR_LOAD)
+        return luaL_error(
+            lua, "require \"%s\" at the top of the script, so that the game keeps a copy", name);
+    luaL_argcheck(lua, is_module_name(name), 1,
+                  "a module is named like \"cards\" or \"lib.cards\", within the script's folder");
+    if (s->folder && !json_object_get(s->sources, name) &&
+        json_object_size(s->sources) < MAX_MODULES)
+        read_module(s, name);
+    run_module(lua, name);
+    if (lua_isnil(lua, -1))
+        lua_pushboolean(lua, true);
+    lua_pushvalue(lua, -1);
+    lua_setfield(lua, 2, name);
+    return 1;
+}
+
+static int load(lua_State *lua)
+{
+    const json_t *entry = lua_touserdata(lua, 1);
+    script *s = scr_of(lua);
+
+    scr_open_library(lua);
+    lua_register(lua, "require", require);
+    lua_getglobal(lua, "game");
+    luaL_getsubtable(lua, LUA_REGISTRYINDEX, MODULES);
+    s->budget.lifted = false;
+    run_module(lua, th_get_text(entry, "ruleset"));
+    if (!lua_istable(lua, -1))
+        return luaL_error(lua, "%s.lua must end by returning its table of rules",
+                          th_get_text(entry, "ruleset"));
+    s->budget.lifted = true;
+    lua_pushvalue(lua, -1);
+    lua_setfield(lua, LUA_REGISTRYINDEX, SCR_RULES);
+    lua_setfield(lua, 3, th_get_text(entry, "ruleset"));
+    lua_pushliteral(lua, "options");
+    scr_push_json(lua, json_object_get(entry, "options"));
+    lua_rawset(lua, 2);
+
+    lua_newtable(lua);
+    for (int root = 2; root <= 3; root++) {
+        lua_pushvalue(lua, root);
+        lua_rawseti(lua, -2, root);
+    }
+    lua_pushglobaltable(lua);
+    lua_rawseti(lua, -2, 1);
+    lua_pushliteral(lua, "");
+    luaL_getmetafield(lua, -1, "__index");
+    lua_rawseti(lua, -3, 4);
+    lua_pop(lua, 1);
+    scr_freeze(lua);
+
+    lua_newtable(lua);
+    lua_newtable(lua);
+    scr_guard(lua, -2, SCR_STATEFUL);
+    lua_setfield(lua, LUA_REGISTRYINDEX, SCR_STATE);
+    return 0;
+}
+
+void scr_open(script *s, const json_t *entry)
+{
+    const json_t *budget = json_object_get(entry, "budget");
+
+    s->sources = json_incref(json_object_get(entry, "script"));
+    s->scratch = json_array();
+    s->budget = (scr_budget){.steps = LOAD_STEPS,
+                             .memory = (size_t)th_get_integer(budget, "memory") << 20,
+                             .lifted = true};
+    s->lua = scr_new_lua(s);
+    scr_refill(s, LOAD_STEPS);
+    s->broken = scr_protect(s, SCR_LOAD, load, (void *)entry);
+    s->budget.steps = th_get_integer(budget, "steps");
+    s->budget.lifted = false;
+}
+
+void scr_close(script *s)
+{
+    lua_close(s->lua);
+    json_decref(s->sources);
+    json_decref(s->scratch);
+    g_free(s->folder);
+    g_free(s->broken);
+}
