@@ -71,10 +71,10 @@ turnhostctl_SOURCES = \
 	src/ctl/saves.c src/ctl/simulate.c
 
 dist_man_MANS = \
-	man/turnhost-arena.6 man/turnhost-performance.7 man/turnhost-protocol.7 \
-	man/turnhost-scheduler.7 man/turnhost-tactics.5 man/turnhost-tactics.6 \
-	man/turnhost-timers.7 man/turnhost-web.7 man/turnhostctl.1 man/turnhostd.8 \
-	man/turnhostd.conf.5
+	man/turnhost-arena.6 man/turnhost-conquest.6 man/turnhost-performance.7 \
+	man/turnhost-protocol.7 man/turnhost-ruleset.7 man/turnhost-scheduler.7 \
+	man/turnhost-tactics.5 man/turnhost-tactics.6 man/turnhost-timers.7 man/turnhost-web.7 \
+	man/turnhostctl.1 man/turnhostd.8 man/turnhostd.conf.5
 
 pkginclude_HEADERS = \
 	src/include/turnhost/ruleset.h src/include/turnhost/settings.h \
@@ -114,13 +114,14 @@ dist_tacticsview_DATA = \
 	src/web/views/tactics/words.js
 
 SYSTEM_TESTS = \
-	tests/system/test_accounts.py tests/system/test_http.py tests/system/test_kills.py \
+	tests/system/test_accounts.py tests/system/test_authors.py tests/system/test_conquest.py \
+	tests/system/test_http.py tests/system/test_kills.py tests/system/test_lua.py \
 	tests/system/test_play.py tests/system/test_protocol.py tests/system/test_storage.py \
 	tests/system/test_tactics.py tests/system/test_tools.py
 
 WEB_TESTS = \
-	tests/web/test_arena.js tests/web/test_reconnect.js tests/web/test_site.js \
-	tests/web/test_tactics.js
+	tests/web/test_arena.js tests/web/test_reconnect.js tests/web/test_scripts.js \
+	tests/web/test_site.js tests/web/test_tactics.js
 
 TESTS = $(WEB_TESTS) $(SYSTEM_TESTS) tests/unit/unit
 TEST_EXTENSIONS = .py .js
@@ -173,8 +174,8 @@ bench: all tests/bench/bench$(EXEEXT)
 		$(PYTHON) -B $(srcdir)/tests/bench/bench.py
 
 EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
-	tests/bench/bench.py tests/bench/tactics.py tests/cases/calendar.json \
-	tests/cases/scheduler.json tests/fixtures/database-1.sql tests/fixtures/save-1.json \
-	tests/games/spoils.lua tests/leaks.supp tests/system/harness.py tests/system/tap.py \
-	tests/system/websocket.py tests/web/harness.js tests/web/package-lock.json \
-	tests/web/package.json
+	tests/bench/bench.py tests/bench/conquest.py tests/bench/tactics.py \
+	tests/cases/calendar.json tests/cases/scheduler.json tests/fixtures/database-1.sql \
+	tests/fixtures/save-1.json tests/games/spoils.lua tests/leaks.supp \
+	tests/system/harness.py tests/system/tap.py tests/system/websocket.py \
+	tests/web/harness.js tests/web/package-lock.json tests/web/package.json

@@ -72,7 +72,7 @@ static th_game *play_one(const th_ctl *ctl, const json_t *entry, const char *see
         print_lines(trace);
     if (fault->len == 0 && !th_game_failure(game))
         return g_steal_pointer(&game);
-    fprintf(stderr, "game %d of seed %s, in turn %d:\n", (int)number + 1, seed,
+    fprintf(stderr, "game %d of seed %s, playing on from turn %d:\n", (int)number + 1, seed,
             (int)th_game_turn(game));
     print_lines(fault->len ? fault->str : th_game_failure(game));
     return NULL;

@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 
+import conquest
 import tactics
 from harness import BUILD, STURDY, Client, Daemon, game, run
 
@@ -137,21 +138,39 @@ def logins():
                 lambda: flooded_p99_us(daemon, client), lambda: p99_us(client), 3, "us")
 
 
-def main():
+def large_eot():
+    with running(conquest.config(100)) as daemon:
+        small, _, _ = conquest.play(daemon, 100)
+    with running(conquest.config(1000)) as daemon:
+        large, quiet, busy = conquest.play(daemon, 1000)
+    report("a conquest EOT, 1,000 players against 100", large / small, 15,
+           f"{large:.0f} and {small:.1f} ms of CPU")
+    report("ms added to another game's p99 by that EOT", conquest.p99(busy) - conquest.p99(quiet),
+           10, f"{conquest.p99(busy):.1f} and {conquest.p99(quiet):.1f} ms; "
+               f"the slowest took {max(busy):.0f} and {max(quiet):.0f}")
+
+
+def scaling():
     for order in ("paced", "meter", "ranked"):
         compare(f"a {order} go, 100,000 actors against 100",
                 lambda: in_process("go", 100_000, order), lambda: in_process("go", 100, order),
                 8, "ns")
     compare("a finish, 1,000 seats against 10", lambda: in_process("finish", 1000) / 1000,
             lambda: in_process("finish", 10) / 1000, 2, "us")
+
+
+def bots():
     with scratch() as folder:
         report("% of battles that archetypes lose to chasers",
                tactics.percent_lost_to_chasers(folder), 30, "of 1,000")
         compare("a bot's go, 100x100 squares against 20x20", lambda: tactics.go_us(folder, 100),
                 lambda: tactics.go_us(folder, 20), 3, "us")
-    idle()
-    many_games()
-    logins()
+
+
+def main():
+    for part in (scaling, bots, idle, many_games, logins, large_eot):
+        if part.__name__ in (sys.argv[1:] or [part.__name__]):
+            part()
     sys.exit(f"missed: {'; '.join(missed)}" if missed else None)
 
 

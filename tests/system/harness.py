@@ -175,6 +175,12 @@ class Daemon:
         return self.adopt(socket.create_connection((host, self.ports[listener]), PATIENCE,
                                                    (source, 0) if source else None))
 
+    def admin(self):
+        connection = socket.socket(socket.AF_UNIX)
+        connection.settimeout(PATIENCE)
+        connection.connect(str(self.state / "admin.sock"))
+        return self.adopt(connection)
+
     def guest(self, name, join=None):
         client = self.connect()
         client.token = client.call("auth.guest", name=name)["token"]

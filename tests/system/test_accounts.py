@@ -174,6 +174,7 @@ TABLE = [
     ("admin.load", {"name": "s", "as": "h"}, "UFFFFF."),
     ("admin.export", {"game": "g"}, "UFFFFF."),
     ("admin.import", {"save": {}}, "UFFFFFP"),
+    ("admin.upgrade", {"game": "g", "entry": {}}, "UFFFFFP"),
     ("admin.accounts", {}, "UFFFFF."),
     ("admin.account_add", {"name": "new", "password": SECRET}, "UFFFFF."),
     ("admin.account_password", {"name": "new", "password": SECRET}, "UFFFFF."),

@@ -61,8 +61,13 @@ export class Daemon {
   errors = [];
 
   // files go beside the config; listener is more settings for it.
-  static async start(t, config, { files = {}, listener = "" } = {}) {
+  static async start(
+    t,
+    config,
+    { files = {}, listener = "", program = path.join(BUILD, "turnhostd") } = {},
+  ) {
     const daemon = new Daemon();
+    daemon.program = program;
     daemon.folder = fs.mkdtempSync(path.join(os.tmpdir(), "turnhost-"));
     daemon.port = await freePort();
     daemon.url = `http://127.0.0.1:${daemon.port}/`;
@@ -80,7 +85,7 @@ export class Daemon {
 
   async run() {
     this.log = "";
-    this.process = spawn(path.join(BUILD, "turnhostd"), ["--config", "test.conf"], {
+    this.process = spawn(this.program, ["--config", "test.conf"], {
       cwd: this.folder,
     });
     this.process.stderr.on("data", (text) => (this.log += text));
