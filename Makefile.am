@@ -52,11 +52,11 @@ libturnhost_a_SOURCES = \
 	src/script/codec.c src/script/convert.c src/script/entry.c src/script/freeze.c \
 	src/script/guard.c src/script/internal.h src/script/library.c src/script/machine.c \
 	src/script/order.c src/script/pattern.c src/script/ruleset.c src/script/script.h \
-	src/store/games.c src/store/games.h src/store/internal.h src/store/journal.c \
-	src/store/journal.h src/store/players.c src/store/players.h src/store/schema.c \
-	src/store/store.c src/store/store.h src/timer/basic.c src/timer/calendar.c \
-	src/timer/players_finished.c src/timer/schedule.c src/timer/schedule.h \
-	src/timer/schedule_read.c src/timer/threshold.c src/timer/timers.h
+	src/store/checkpoints.c src/store/games.c src/store/games.h src/store/internal.h \
+	src/store/journal.c src/store/journal.h src/store/players.c src/store/players.h \
+	src/store/schema.c src/store/store.c src/store/store.h src/timer/basic.c \
+	src/timer/calendar.c src/timer/players_finished.c src/timer/schedule.c \
+	src/timer/schedule.h src/timer/schedule_read.c src/timer/threshold.c src/timer/timers.h
 
 sbin_PROGRAMS = turnhostd
 turnhostd_LDADD = $(LDADD) $(QRENCODE_LIBS)

@@ -70,8 +70,8 @@ export default function conquest({ game, menu, h, svg, refill, hueOf }) {
         ? svg("path.disc", { d: "M0 -2.7L2.7 0L0 2.7L-2.7 0z" })
         : svg("circle.disc", { r: own ? 2.3 : 1.8 }),
       label("ships", 0, star.ships ?? "?"),
-      label("name", 3.8, star.yield ? `${star.name} +${star.yield}` : star.name),
-      owner && !own && label("name", 5.4, owner),
+      label("name", 4.3, star.yield ? `${star.name} +${star.yield}` : star.name),
+      owner && !own && label("name", 5.9, owner),
     );
   }
 

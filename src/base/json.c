@@ -49,3 +49,10 @@ bool th_json_is_deeper(const char *text, size_t length, int limit)
     }
     return depth > limit;
 }
+
+void th_json_append_text(GString *out, const char *text)
+{
+    json_auto_t *value = text ? json_string_nocheck(text) : json_null();
+
+    th_json_append(out, value);
+}

@@ -7,6 +7,9 @@
 /* Appends value as compact JSON. */
 void th_json_append(GString *out, const json_t *value);
 
+/* Appends UTF-8 as a JSON string, or null for NULL. */
+void th_json_append_text(GString *out, const char *text);
+
 /* Appends value in decimal, or null for TH_NEVER. */
 void th_json_append_integer(GString *out, int64_t value);
 

@@ -113,7 +113,9 @@ static bool start(daemon_state *d, th_config *config, th_error *error)
     if (d->lock < 0 || !open_loop(d, error))
         return false;
     d->world.store = th_store_open(database, error);
-    d->server = d->world.store ? th_server_new(&d->world, error) : NULL;
+    d->server = d->world.store && th_store_checkpoint_aside(d->world.store, error)
+                    ? th_server_new(&d->world, error)
+                    : NULL;
     if (!d->server)
         return false;
     /* The store has them now, and a long list would outweigh the games themselves. */

@@ -68,9 +68,9 @@ const json_t *th_game_winners(const th_game *game)
     return game->winners;
 }
 
-json_t *th_game_take_seat_changes(th_game *game)
+void th_game_take_seat_changes(th_game *game, GString *out)
 {
-    return th_roster_take_changes(&game->roster);
+    th_roster_take_changes(&game->roster, out);
 }
 
 json_t *th_game_common_view(const th_game *game)

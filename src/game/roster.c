@@ -1,5 +1,6 @@
 #include "game/roster.h"
 
+#include "base/json.h"
 #include "base/queue.h"
 
 bool th_seat_is_bot_played(const th_seat *seat)
@@ -155,39 +156,52 @@ void th_roster_vacate(th_roster *roster, th_seat *seat)
     roster->lowest_free = MIN(roster->lowest_free, seat->number);
 }
 
-static json_t *show_seat(const th_seat *seat)
+static void write_seat(const th_seat *seat, GString *out)
 {
+    static const struct {
+        const char *key;
+        unsigned flag;
+    } marks[] = {{",\"awaited\":", TH_SEAT_WANTED}, {",\"finished\":", TH_SEAT_FINISHED},
+                 {",\"online\":", TH_SEAT_ONLINE},  {",\"away\":", TH_SEAT_AWAY},
+                 {",\"bot\":", TH_SEAT_BOT},        {",\"resigned\":", TH_SEAT_RESIGNED},
+                 {",\"agrees\":", TH_SEAT_AGREES}};
     unsigned flags = shown(seat);
 
-    return json_pack("{si ss? ss sb sb sb sb sb sb sb sb}", "seat", seat->number, "name",
-                     seat->name, "control", th_seat_is_bot_played(seat) ? "ruleset" : "player",
-                     "alive", (flags & (TH_SEAT_TAKEN | TH_SEAT_DEAD)) == TH_SEAT_TAKEN, "awaited",
-                     flags & TH_SEAT_WANTED, "finished", flags & TH_SEAT_FINISHED, "online",
-                     flags & TH_SEAT_ONLINE, "away", flags & TH_SEAT_AWAY, "bot",
-                     flags & TH_SEAT_BOT, "resigned", flags & TH_SEAT_RESIGNED, "agrees",
-                     flags & TH_SEAT_AGREES);
+    g_string_append(out, out->str[out->len - 1] == '[' ? "{\"seat\":" : ",{\"seat\":");
+    th_json_append_integer(out, seat->number);
+    th_json_append_text(g_string_append(out, ",\"name\":"), seat->name);
+    g_string_append(out, th_seat_is_bot_played(seat) ? ",\"control\":\"ruleset\""
+                                                     : ",\"control\":\"player\"");
+    g_string_append(out, (flags & (TH_SEAT_TAKEN | TH_SEAT_DEAD)) == TH_SEAT_TAKEN
+                             ? ",\"alive\":true"
+                             : ",\"alive\":false");
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+        g_string_append(g_string_append(out, marks[i].key),
+                        flags & marks[i].flag ? "true" : "false");
+    g_string_append_c(out, '}');
 }
 
-json_t *th_roster_show(const th_roster *roster)
+void th_roster_write(const th_roster *roster, GString *out)
 {
-    json_t *list = json_array();
-
+    g_string_append_c(out, '[');
     for (int number = 1; number <= roster->count; number++) {
         if (th_roster_seat(roster, number))
-            json_array_append_new(list, show_seat(&roster->seats[number]));
+            write_seat(&roster->seats[number], out);
     }
-    return list;
+    g_string_append_c(out, ']');
 }
 
-json_t *th_roster_take_changes(th_roster *roster)
+void th_roster_take_changes(th_roster *roster, GString *out)
 {
-    json_t *list = json_array();
-
+    if (out)
+        g_string_append_c(out, '[');
     for (guint i = 0; i < roster->changed->len; i++) {
         th_seat *seat = &roster->seats[g_array_index(roster->changed, int, i)];
         seat->changed = false;
-        json_array_append_new(list, show_seat(seat));
+        if (out)
+            write_seat(seat, out);
     }
+    if (out)
+        g_string_append_c(out, ']');
     g_array_set_size(roster->changed, 0);
-    return list;
 }

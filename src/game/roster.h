@@ -80,9 +80,10 @@ bool th_seat_is_playing(const th_seat *seat);
 bool th_seat_is_awaited(const th_seat *seat);
 bool th_seat_is_pending(const th_seat *seat);
 
-/* As the protocol shows them: all taken seats, or those that changed since the last such call. */
-json_t *th_roster_show(const th_roster *roster);
-json_t *th_roster_take_changes(th_roster *roster);
+/* Each appends a list as the protocol shows it: all taken seats, or those that changed since the
+ * last such call. For the second, out may be NULL. */
+void th_roster_write(const th_roster *roster, GString *out);
+void th_roster_take_changes(th_roster *roster, GString *out);
 
 json_t *th_roster_save(const th_roster *roster);
 

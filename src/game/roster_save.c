@@ -102,7 +102,5 @@ void th_roster_load(th_roster *roster, const json_t *saved, th_check *check)
     g_ptr_array_sort(present, by_last_seen);
     for (guint i = 0; i < present->len; i++)
         th_roster_see(roster, present->pdata[i], ((th_seat *)present->pdata[i])->seen_ms);
-    for (guint i = 0; i < roster->changed->len; i++)
-        roster->seats[g_array_index(roster->changed, int, i)].changed = false;
-    g_array_set_size(roster->changed, 0);
+    th_roster_take_changes(roster, NULL);
 }

@@ -159,7 +159,7 @@ typedef struct th_views {
     GString *common, *own; /* their members, without braces */
     uint64_t common_hash, hash;
     int seat;          /* whose own and hash are drawn */
-    GHashTable *ahead; /* seat -> text: own views that were drawn ahead; or NULL */
+    GHashTable *ahead; /* by seat: own views that were drawn ahead; or NULL */
     guint8 *followed;  /* by seat: whether it had a subscription when the task began */
 } th_views;
 

@@ -104,7 +104,7 @@ static void adopt(th_room *room, th_game *game)
     room->game = game;
     room->by_seat = g_new0(GQueue, count);
     room->stored_seats = g_new0(th_stored_seat, count);
-    json_decref(th_game_take_seat_changes(game));
+    th_game_take_seat_changes(game, NULL);
 }
 
 /* Tells the game that nobody could reach it until ago_ms before now. */

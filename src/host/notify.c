@@ -176,12 +176,12 @@ static void tell_seats(th_room *room)
 
     if (roster->changed->len == 0)
         return;
-    json_auto_t *seats = th_game_take_seat_changes(room->game);
+
     GString *text = begin(room, "game.seats");
     add_number(text, "turn", th_game_turn(room->game));
     add_number(text, "finished", roster->finished);
     add_number(text, "awaited", roster->awaited);
-    th_json_append(add_key(text, "seats"), seats);
+    th_game_take_seat_changes(room->game, add_key(text, "seats"));
     broadcast(room, text);
 }
 
@@ -238,7 +238,7 @@ void th_notify_outcome(th_room *room, const th_outcome *outcome, th_views *views
                        const char *kept_as)
 {
     if (room->subscriptions.length == 0) {
-        json_decref(th_game_take_seat_changes(room->game));
+        th_game_take_seat_changes(room->game, NULL);
         return;
     }
     if (outcome->ended) {
@@ -314,10 +314,11 @@ void th_notify_halted(th_room *room)
 static void tell_reset(th_task *task)
 {
     th_room *room = task->room;
-    json_auto_t *state = room->subscriptions.length > 0 ? th_room_describe(room) : json_object();
+
     g_autoptr(GString) head = add_key(begin(room, "game.reset"), "state");
 
-    th_json_append(head, state);
+    if (room->subscriptions.length > 0)
+        th_room_describe(room, NULL, head);
     for (const GList *link = room->subscriptions.head; link; link = link->next) {
         th_subscription *subscription = link->data;
         GString *out = g_string_append(outbox(subscription), head->str);

@@ -9,7 +9,7 @@
 #define SNAPSHOT_EVERY_PER_SEAT 30
 
 /* Or once a replay would take this long. */
-#define SNAPSHOT_EVERY_US 250000
+#define SNAPSHOT_EVERY_US 5000000
 
 bool th_room_needs_snapshot(const th_room *room, int64_t more, int64_t more_us)
 {

@@ -90,8 +90,8 @@ void th_subscription_saw(th_subscription *subscription, int seat, uint64_t view_
 /* Asks for the protocol's state for a seat. */
 bool th_room_ask_state(th_room *room, int seat, th_answer *answer);
 
-/* The same without the view, as an object. */
-json_t *th_room_describe(th_room *room);
+/* Appends the same without seat and view, and with the members of more, which it takes. */
+void th_room_describe(th_room *room, json_t *more, GString *out);
 
 /* Appends the result of game.history. */
 void th_room_write_history(th_room *room, int seat, int64_t after, int limit, GString *out);

@@ -5,9 +5,16 @@
 #include "store/journal.h"
 #include "store/players.h"
 
+#include <string.h>
+
 /* One page of history stops at either of these, with a "next" to go on from. */
 #define MAX_EVENTS_SCANNED 20000
 #define MAX_PAGE_BYTES (1 << 20)
+
+typedef struct {
+    uint64_t hash;
+    char text[];
+} drawn;
 
 void th_views_clear(th_views *views)
 {
@@ -41,14 +48,14 @@ uint64_t th_views_draw(th_views *views, int seat)
     } else if (seat == views->seat) {
         return views->hash;
     }
-    const char *drawn =
+    const drawn *ahead =
         views->ahead ? g_hash_table_lookup(views->ahead, GINT_TO_POINTER(seat)) : NULL;
-    if (drawn)
-        g_string_assign(views->own, drawn);
+    if (ahead)
+        g_string_assign(views->own, ahead->text);
     else
         set_members(views->own, th_game_own_view(views->game, seat));
     views->seat = seat;
-    views->hash = th_hash_text(views->common_hash, views->own->str);
+    views->hash = ahead ? ahead->hash : th_hash_text(views->common_hash, views->own->str);
     return views->hash;
 }
 
@@ -63,8 +70,11 @@ static void draw_ahead(th_views *views, int seat)
 {
     if (!views->followed[seat] || g_hash_table_contains(views->ahead, GINT_TO_POINTER(seat)))
         return;
-    th_views_draw(views, seat);
-    g_hash_table_insert(views->ahead, GINT_TO_POINTER(seat), g_strdup(views->own->str));
+    uint64_t hash = th_views_draw(views, seat);
+    drawn *view = g_malloc(sizeof *view + views->own->len + 1);
+    view->hash = hash;
+    memcpy(view->text, views->own->str, views->own->len + 1);
+    g_hash_table_insert(views->ahead, GINT_TO_POINTER(seat), view);
 }
 
 void th_views_draw_ahead(th_views *views, const th_outcome *outcome)
@@ -96,7 +106,7 @@ void th_views_write(const th_views *views, GString *out)
     g_string_append_c(out, '}');
 }
 
-/* All but the seats, which in a large game are work for a task. */
+/* All but the seats. */
 static json_t *describe(th_room *room)
 {
     const th_record *record = &room->record;
@@ -130,15 +140,21 @@ static json_t *describe(th_room *room)
         (json_int_t)th_game_seq(game), "winners", json_deep_copy(th_game_winners(game)));
 }
 
-static json_t *add_seats(json_t *state, const th_game *game)
+static void write_with_seats(const json_t *description, const th_game *game, GString *out)
 {
-    json_object_set_new(state, "seats", game ? th_roster_show(th_game_roster(game)) : json_array());
-    return state;
+    th_json_append(out, description);
+    g_string_append(g_string_truncate(out, out->len - 1), ",\"seats\":");
+    if (game)
+        th_roster_write(th_game_roster(game), out);
+    g_string_append(out, game ? "}" : "[]}");
 }
 
-json_t *th_room_describe(th_room *room)
+void th_room_describe(th_room *room, json_t *more, GString *out)
 {
-    return add_seats(describe(room), room->game);
+    json_auto_t *description = describe(room);
+
+    json_object_update_new(description, more);
+    write_with_seats(description, room->game, out);
 }
 
 uint64_t th_views_end_state(th_views *views, int seat, GString *out)
@@ -158,7 +174,7 @@ static bool write_state(th_game *game, const th_question *question, th_answer *a
 {
     g_auto(th_views) views = {.game = game};
 
-    th_json_append(answer->text, add_seats(question->params, game));
+    write_with_seats(question->params, game, answer->text);
     answer->seat = question->seat;
     answer->view_hash = th_views_end_state(&views, question->seat, answer->text);
     return true;

@@ -26,7 +26,7 @@ static bool status(th_call *call)
 static bool show(th_call *call)
 {
     const th_game *game = th_room_game(call->room);
-    json_t *shown = th_room_describe(call->room);
+
     json_t *waiting = json_array();
 
     for (int number = 1; game && number <= th_seat_count(game); number++) {
@@ -34,10 +34,12 @@ static bool show(th_call *call)
         if (th_seat_is_pending(seat))
             json_array_append_new(waiting, json_string(seat->name));
     }
-    json_object_update_new(shown, json_pack("{so ss? ss?}", "waiting_for", waiting, "fault",
-                                            th_room_record(call->room)->fault, "entry",
-                                            th_room_record(call->room)->entry));
-    return th_reply(call, shown);
+    th_room_describe(call->room,
+                     json_pack("{so ss? ss?}", "waiting_for", waiting, "fault",
+                               th_room_record(call->room)->fault, "entry",
+                               th_room_record(call->room)->entry),
+                     call->result);
+    return true;
 }
 
 static bool steer(th_call *call, th_input input)

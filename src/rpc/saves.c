@@ -60,13 +60,11 @@ static bool export_game(th_call *call)
 /* The result so far is the name of the save that has the position before, if any. */
 static bool reply_loaded(th_call *call)
 {
-    json_t *shown = th_room_describe(call->room);
+    json_t *replaced = json_loads(call->result->str, JSON_DECODE_ANY, NULL);
 
-    json_object_set_new(shown, "replaced",
-                        call->result->len ? json_loads(call->result->str, JSON_DECODE_ANY, NULL)
-                                          : json_null());
-    g_string_truncate(call->result, 0);
-    return th_reply(call, shown);
+    th_room_describe(call->room, json_pack("{so?}", "replaced", replaced),
+                     g_string_truncate(call->result, 0));
+    return true;
 }
 
 static bool import_document(th_call *call, json_t *document)

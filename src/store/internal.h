@@ -10,7 +10,10 @@ struct th_store {
     GHashTable *statements; /* by the address of their text */
     bool writing, spoiled;
     th_error fault;
-    int64_t game; /* whose rows the current statement touches, or 0 */
+    sqlite3 *second; /* the checkpointer's */
+    GThreadPool *checkpointer;
+    int checkpointing, checkpointed; /* whether it is at work, and how long the log was then */
+    int64_t game;                    /* whose rows the current statement touches, or 0 */
 };
 
 /* A statement that is being read; it is reset on leaving scope. NULL has no rows. */

@@ -56,6 +56,9 @@ th_store *th_store_open_reader(const char *path, th_error *error)
 
 void th_store_close(th_store *store)
 {
+    if (store->checkpointer)
+        g_thread_pool_free(store->checkpointer, TRUE, TRUE);
+    sqlite3_close(store->second);
     g_hash_table_unref(store->statements);
     sqlite3_close(store->db);
     g_free(store);

@@ -17,6 +17,9 @@ th_store *th_store_open(const char *path, th_error *error);
 /* One unchanging view of a database that a daemon may be writing to. */
 th_store *th_store_open_reader(const char *path, th_error *error);
 
+/* Moves the upkeep of the write-ahead log from the commits to a thread. */
+bool th_store_checkpoint_aside(th_store *store, th_error *error);
+
 void th_store_close(th_store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_store, th_store_close)
 

@@ -35,7 +35,7 @@ def cpu_ms(daemon):
 def answer_times(client, going):
     """From when each request was due, one a millisecond: so a stall counts for all it delays."""
     times, due = [], time.perf_counter()
-    while going():
+    while going() or due < time.perf_counter() - 0.001:
         client.call("game.unfinish" if len(times) % 2 else "game.finish", game="g", turn=1)
         times.append((time.perf_counter() - due) * 1000)
         due += 0.001
@@ -71,8 +71,6 @@ def play(daemon, players):
         admin.send(admin.request("admin.end_turn", game="war"))
         busy += answer_times(ann, lambda: is_unanswered(admin))
         admin.answer()
-        until = time.perf_counter() + 0.03
-        busy += answer_times(ann, lambda until=until: time.perf_counter() < until)
     reader.terminate()
     reader.join()
     return cost, quiet, busy

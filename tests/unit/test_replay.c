@@ -41,7 +41,9 @@ static th_input random_input(const table *t, GRand *chance)
 static void check_counts(const table *t)
 {
     const th_roster *roster = th_game_roster(t->game);
-    json_auto_t *seats = th_roster_show(roster);
+    g_autoptr(GString) text = g_string_new(NULL);
+    th_roster_write(roster, text);
+    json_auto_t *seats = json_loads(text->str, 0, NULL);
     int awaited = 0;
     int finished = 0;
     size_t index;
