@@ -8,6 +8,8 @@
 /* An input that holds the loop up this long sends its game to the workers from then on. */
 #define MAX_LIGHT_US 2000
 
+#define MAX_EVENTS_TOLD_AT_ONCE 500
+
 static void log_input(const th_room *room, const th_input *input, const th_outcome *outcome)
 {
     const char *name = th_seat_name(room->game, outcome->seat);
@@ -93,6 +95,35 @@ static void play_and_draw(th_task *task)
         s->snapshot = th_journal_draw_snapshot(task->room->game);
 }
 
+static void rest(th_task *task G_GNUC_UNUSED)
+{
+    /* Its trip through the workers is what lets the loop breathe. */
+}
+
+static void tell(th_task *task)
+{
+    step *s = (step *)task;
+    th_room *room = task->room;
+    g_autofree char *retired_id = s->outcome.over ? th_entries_retired_id(room) : NULL;
+
+    th_notify_outcome(room, &s->outcome, &s->views, retired_id);
+    log_input(room, &s->input, &s->outcome);
+    log_outcome(room, &s->outcome, s->took_us);
+    if (retired_id)
+        th_entries_repeat(room, retired_id);
+}
+
+/* Journalling a large outcome is enough for one pass. */
+static void tell_later(step *s)
+{
+    step *later = g_memdup2(s, sizeof *s);
+    th_error unused;
+
+    later->task = (th_task){rest, tell, s->task.clear};
+    *s = (step){s->task};
+    th_task_start(s->task.room, &later->task, &unused);
+}
+
 static void record(th_task *task)
 {
     step *s = (step *)task;
@@ -114,12 +145,10 @@ static void record(th_task *task)
         room->record.progress.touched_ms = s->input.at.wall_ms;
     th_enqueue(&room->host->dirty, &room->in_dirty, room);
 
-    g_autofree char *retired_id = outcome->over ? th_entries_retired_id(room) : NULL;
-    th_notify_outcome(room, outcome, &s->views, retired_id);
-    log_input(room, &s->input, outcome);
-    log_outcome(room, outcome, s->took_us);
-    if (retired_id)
-        th_entries_repeat(room, retired_id);
+    if (s->views.ahead && outcome->events->len > MAX_EVENTS_TOLD_AT_ONCE && !outcome->over)
+        tell_later(s);
+    else
+        tell(task);
 }
 
 static void clear_step(th_task *task)

@@ -7,7 +7,7 @@
 /* A pass with more clients than this to write to answers those who asked, and then sends the rest
  * a slice at a time, so that one crowded game does not hold up the others. */
 #define MAX_SENDS_AT_ONCE 256
-#define BACKLOG_SLICE_US 2000
+#define BACKLOG_SLICE_US 500
 
 static th_buckets *hourly(int count)
 {

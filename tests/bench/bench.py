@@ -139,10 +139,12 @@ def logins():
 
 
 def large_eot():
-    with running(conquest.config(100)) as daemon:
-        small, _, _ = conquest.play(daemon, 100)
-    with running(conquest.config(1000)) as daemon:
-        large, quiet, busy = conquest.play(daemon, 1000)
+    runs = {100: [], 1000: []}
+    for players in list(runs) * 3:
+        with running(conquest.config(players)) as daemon:
+            runs[players].append(conquest.play(daemon, players))
+    small, large = (statistics.median(cost for cost, _, _ in runs[size]) for size in runs)
+    quiet, busy = (sum((run[part] for run in runs[1000]), []) for part in (1, 2))
     report("a conquest EOT, 1,000 players against 100", large / small, 15,
            f"{large:.0f} and {small:.1f} ms of CPU")
     report("ms added to another game's p99 by that EOT", conquest.p99(busy) - conquest.p99(quiet),

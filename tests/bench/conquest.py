@@ -2,7 +2,9 @@
 
 import multiprocessing
 import pathlib
+import select
 import selectors
+import socket
 import statistics
 import time
 
@@ -33,32 +35,34 @@ def cpu_ms(daemon):
 
 
 def answer_times(client, going):
-    """From when each request was due, one a millisecond: so a stall counts for all it delays."""
-    times, due = [], time.perf_counter()
-    while going() or due < time.perf_counter() - 0.001:
-        client.call("game.unfinish" if len(times) % 2 else "game.finish", game="g", turn=1)
-        times.append((time.perf_counter() - due) * 1000)
-        due += 0.001
-        time.sleep(max(due - time.perf_counter(), 0))
+    """A request every millisecond, answered or not: so a stall counts for all that it delays."""
+    sent, times, due = [], [], time.perf_counter()
+    client.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    while (sending := going()) or len(times) < len(sent):
+        if sending and time.perf_counter() >= due:
+            method = "game.unfinish" if len(sent) % 2 else "game.finish"
+            client.send(client.request(method, game="g", turn=1))
+            sent.append(time.perf_counter())
+            due += 0.001
+        if select.select([client.socket], [], [], max(due - time.perf_counter(), 0))[0]:
+            for _ in range(client.socket.recv(1 << 16).count(b'"id"')):
+                times.append((time.perf_counter() - sent[len(times)]) * 1000)
     return times
 
 
 def is_unanswered(admin):
-    watcher = selectors.DefaultSelector()
-    watcher.register(admin.socket, selectors.EVENT_READ)
-    with watcher:
-        return not watcher.select(0)
+    return not select.select([admin.socket], [], [], 0)[0]
 
 
 def play(daemon, players):
     """CPU ms an EOT; then the other game's answer times in ms, without EOTs and during them."""
+    admin, ann = daemon.admin(), daemon.guest("ann", "g")
+    daemon.guest("ben", "g")
     crowd = daemon.players(players, "war")
     reader = multiprocessing.Process(target=drain, args=([one.socket for one in crowd],))
     reader.start()
     for one in crowd:
         one.send(one.request("game.autopilot", game="war", on=True))
-    admin, ann = daemon.admin(), daemon.guest("ann", "g")
-    daemon.guest("ben", "g")
     time.sleep(1)
     before = cpu_ms(daemon)
     for _ in range(TURNS):
