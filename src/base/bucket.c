@@ -34,6 +34,13 @@ th_buckets *th_buckets_new(th_rate rate)
     return buckets;
 }
 
+void th_buckets_set_rate(th_buckets *buckets, th_rate rate)
+{
+    if (rate.count != buckets->rate.count)
+        g_hash_table_remove_all(buckets->by_key);
+    buckets->rate = rate;
+}
+
 void th_buckets_free(th_buckets *buckets)
 {
     g_hash_table_unref(buckets->by_key);

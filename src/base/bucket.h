@@ -19,6 +19,9 @@ int64_t th_bucket_take(th_bucket *bucket, th_rate rate, int64_t now_ms);
 typedef struct th_buckets th_buckets;
 
 th_buckets *th_buckets_new(th_rate rate);
+
+/* Another rate than before starts everybody afresh. */
+void th_buckets_set_rate(th_buckets *buckets, th_rate rate);
 void th_buckets_free(th_buckets *buckets);
 int64_t th_buckets_take(th_buckets *buckets, const char *key, int64_t now_ms);
 

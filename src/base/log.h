@@ -3,14 +3,13 @@
 
 #include <turnhost/settings.h>
 
-typedef enum th_level { TH_INFO, TH_WARNING, TH_ERROR } th_level;
+typedef enum th_level { TH_DEBUG, TH_INFO, TH_WARNING, TH_ERROR } th_level;
+extern const char *const th_level_names[];
 
 typedef struct th_logger {
     void (*write)(void *context, th_level level, const char *line); /* NULL drops everything */
     void *context;
+    const th_level *least; /* what is below it is dropped; may be NULL */
 } th_logger;
-
-/* Writes to standard error, with the local time. */
-extern const th_logger th_stderr_logger;
 
 void th_log(const th_logger *logger, th_level level, const char *format, ...) TH_PRINTF(3, 4);

@@ -77,8 +77,8 @@ void th_actors_stand_down(th_game *game)
 
     game->up = 0;
     if (seat) {
-        th_roster_set(&game->roster, seat, TH_SEAT_WANTED | TH_SEAT_FINISHED | TH_SEAT_SPENT,
-                      false);
+        th_roster_set(&game->roster, seat,
+                      TH_SEAT_WANTED | TH_SEAT_FINISHED | TH_SEAT_SPENT | TH_SEAT_ACTED, false);
         seat->orders = 0;
     }
 }

@@ -26,27 +26,55 @@ const th_setting th_clock_fields[] = {
     {TH_FIELD(th_clock, ends_ms, TH_INTEGER), ANY_TIME},
     {TH_FIELD(th_clock, length_ms, TH_INTEGER), ANY_TIME},
     {TH_FIELD(th_clock, warned_ms, TH_INTEGER), ANY_TIME},
+    {.name = "asks", .type = TH_BOOLEAN, TH_MEMBER(th_clock, asks)},
+    {TH_FIELD(th_clock, ask_ms, TH_INTEGER), ANY_TIME},
+    {TH_FIELD(th_clock, counted, TH_GROUP), .members = th_time_fields},
     {0},
 };
 
 void th_clock_begin(th_clock *clock, th_time now)
 {
-    *clock = (th_clock){
-        .began = now, .since_ms = now.wall_ms, .paused = clock->paused, .paused_at = now};
+    *clock = (th_clock){.began = now,
+                        .since_ms = now.wall_ms,
+                        .paused = clock->paused,
+                        .paused_at = now,
+                        .quiet = clock->quiet,
+                        .counted = now};
+}
+
+static int64_t unbooked_quiet_ms(const th_clock *clock, th_time now)
+{
+    th_time from = clock->counted;
+
+    return clock->paused ? 0
+                         : th_quiet_between_ms(clock->quiet, from.wall_ms,
+                                               from.wall_ms + now.steady_ms - from.steady_ms);
+}
+
+void th_clock_count(th_clock *clock, th_time now)
+{
+    clock->paused_ms += unbooked_quiet_ms(clock, now);
+    clock->counted = now;
 }
 
 int64_t th_clock_elapsed_ms(const th_clock *clock, th_time now)
 {
     th_time until = clock->paused ? clock->paused_at : now;
 
-    return until.steady_ms - clock->began.steady_ms - clock->paused_ms - clock->added_ms;
+    return until.steady_ms - clock->began.steady_ms - clock->paused_ms - clock->added_ms -
+           unbooked_quiet_ms(clock, now);
 }
 
 int64_t th_clock_when_ms(const th_clock *clock, int64_t elapsed_ms)
 {
+    th_time from = clock->counted;
+    int64_t unquiet_ms = clock->began.steady_ms + clock->paused_ms + clock->added_ms + elapsed_ms;
+
     if (clock->paused)
         return TH_NEVER;
-    return clock->began.steady_ms + clock->paused_ms + clock->added_ms + elapsed_ms;
+    return from.steady_ms +
+           th_quiet_after_ms(clock->quiet, from.wall_ms, unquiet_ms - from.steady_ms) -
+           from.wall_ms;
 }
 
 /* The moment lead_ms before the deadline. */
@@ -79,6 +107,10 @@ bool th_clock_set(th_clock *clock, th_deadline answer, th_time now)
 {
     int64_t ms = answer.ends == TH_ENDS_NEVER ? 0 : answer.ms;
 
+    clock->asks = answer.ask_in_ms > 0;
+    clock->ask_ms = clock->asks ? th_clock_elapsed_ms(clock, now) +
+                                      MIN(answer.ask_in_ms, 4 * TH_MAX_DURATION_MS)
+                                : 0;
     if (answer.ends == clock->ends && ms == clock->ends_ms)
         return false;
     clock->ends = answer.ends;
@@ -92,12 +124,14 @@ bool th_clock_set(th_clock *clock, th_deadline answer, th_time now)
 
 void th_clock_pause(th_clock *clock, th_time now)
 {
+    th_clock_count(clock, now);
     clock->paused = true;
     clock->paused_at = now;
 }
 
 void th_clock_resume(th_clock *clock, th_time now)
 {
+    th_clock_count(clock, now);
     clock->paused = false;
     clock->paused_ms += now.steady_ms - clock->paused_at.steady_ms;
     if (clock->ends != TH_ENDS_AT)
@@ -126,6 +160,8 @@ bool th_clock_restart(th_clock *clock, int64_t ago_ms, int64_t grace_ms, th_time
     int64_t least_ms = MIN(grace_ms, clock->length_ms) - ago_ms;
     int64_t left_ms = th_clock_left_ms(clock, now);
 
+    if (clock->asks)
+        left_ms = MIN(left_ms, clock->ask_ms - th_clock_elapsed_ms(clock, now));
     if (clock->paused || left_ms >= least_ms)
         return false;
     postpone(clock, least_ms - left_ms, now);
@@ -149,7 +185,11 @@ static int64_t next_warning_ms(const th_clock *clock, const json_t *timer)
 
 th_alarm th_clock_alarm(const th_clock *clock, const json_t *timer)
 {
-    return before_deadline(clock, next_warning_ms(clock, timer));
+    th_alarm alarm = before_deadline(clock, next_warning_ms(clock, timer));
+    int64_t ask_ms = clock->asks ? th_clock_when_ms(clock, clock->ask_ms) : TH_NEVER;
+
+    alarm.steady_ms = MIN(alarm.steady_ms, ask_ms);
+    return alarm;
 }
 
 bool th_clock_take_warning(th_clock *clock, const json_t *timer, th_time now)

@@ -3,13 +3,14 @@
 #pragma once
 
 #include "base/time.h"
+#include "timer/quiet.h"
 
 #include <turnhost/timer.h>
 
 typedef struct th_clock {
     th_time began;
     int64_t since_ms;  /* as th_turn.since_ms */
-    int64_t paused_ms; /* the pauses that have ended */
+    int64_t paused_ms; /* the pauses that have ended, and quiet hours */
     int64_t added_ms;  /* extensions, and the grace after restarts */
     bool paused;
     th_time paused_at;
@@ -17,6 +18,10 @@ typedef struct th_clock {
     int64_t ends_ms;
     int64_t length_ms; /* the turn's own, which caps the grace after a restart */
     int64_t warned_ms; /* only warnings shorter than this are still to come */
+    bool asks;         /* the timer wants to be asked again */
+    int64_t ask_ms;    /* at this elapsed time */
+    th_quiet *quiet;   /* the game's, and not saved; may be NULL */
+    th_time counted;   /* up to here, quiet hours are in paused_ms */
 } th_clock;
 
 extern const th_setting th_clock_fields[];
@@ -24,6 +29,9 @@ extern const th_setting th_time_fields[];
 
 /* A new turn, which begins paused if the last one ended so. */
 void th_clock_begin(th_clock *clock, th_time now);
+
+/* Books the quiet hours up to now. Those to come are reckoned from this wall time. */
+void th_clock_count(th_clock *clock, th_time now);
 
 int64_t th_clock_elapsed_ms(const th_clock *clock, th_time now);
 

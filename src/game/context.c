@@ -159,7 +159,14 @@ json_t *th_read_action(th_game *game, const th_setting *table, const json_t *act
 
 int th_seat_count(const th_game *game)
 {
-    return game->roster.count;
+    return game ? game->roster.count : 0;
+}
+
+bool th_seat_is_waited_for(const th_game *game, int seat)
+{
+    const th_seat *own = game ? th_roster_seat(&game->roster, seat) : NULL;
+
+    return own && th_seat_is_pending(own);
 }
 
 const char *th_seat_name(const th_game *game, int seat)

@@ -97,8 +97,28 @@ void th_cycle_seat_newcomer(th_game *game, th_seat *seat)
     th_game_redraw(game, TH_REDRAW_SOON);
 }
 
+static void count_if_missed(th_game *game, th_seat *seat)
+{
+    if (!seat || !th_seat_is_awaited(seat) || seat->flags & TH_SEAT_ACTED)
+        return;
+    seat->missed += seat->missed < INT32_MAX / 2;
+    if (game->spec.missed_turns == 0 || seat->missed < game->spec.missed_turns)
+        return;
+    th_roster_set(&game->roster, seat, TH_SEAT_AUTOPILOT | TH_SEAT_LAPSED, true);
+    /* Its timer may have finished it, and the bot has yet to play. */
+    th_roster_set(&game->roster, seat, TH_SEAT_FINISHED | TH_SEAT_SPENT, false);
+    th_emit(game, json_pack("{ss si ss si}", "type", "lapsed", "seat", seat->number, "name",
+                            seat->name, "missed", seat->missed));
+}
+
 void th_cycle_end_turn(th_game *game, const char *reason)
 {
+    bool sequential = game->spec.mode == TH_SEQUENTIAL;
+
+    th_timing_close(game);
+    for (int number = 1; number <= (sequential ? 1 : game->roster.player_seats); number++)
+        count_if_missed(game,
+                        th_roster_seat(&game->roster, sequential ? th_game_active(game) : number));
     game->outcome->ended = reason;
     game->between = true;
     game->all_finished = false;
@@ -119,7 +139,7 @@ void th_cycle_begin_turn(th_game *game)
         th_seat *seat = th_roster_seat(roster, number);
         if (seat) {
             seat->orders = 0;
-            th_roster_set(roster, seat, TH_SEAT_FINISHED | TH_SEAT_SPENT, false);
+            th_roster_set(roster, seat, TH_SEAT_FINISHED | TH_SEAT_SPENT | TH_SEAT_ACTED, false);
             want_if_awaited(game, seat);
         }
     }
@@ -131,35 +151,6 @@ void th_cycle_begin_turn(th_game *game)
     game->outcome->started = true;
 }
 
-static void ask_timer(th_game *game)
-{
-    const th_roster *roster = &game->roster;
-    th_turn turn = {
-        .settings = game->timer_settings,
-        .memory = game->timer_memory,
-        .number = game->turn,
-        .elapsed_ms = th_clock_elapsed_ms(&game->clock, game->now),
-        .began_ms = game->clock.began.wall_ms,
-        .since_ms = game->clock.since_ms,
-        .awaited = roster->awaited,
-        .finished = roster->finished,
-        .may_end_early = roster->playing > 0 &&
-                         roster->joined >= th_get_integer(game->timer_settings, "min_players"),
-    };
-    bool idling = game->began_idle && roster->awaited == 0 && turn.elapsed_ms < IDLE_TURN_MS;
-
-    turn.all_finished = turn.may_end_early && roster->finished == roster->awaited && !idling;
-    th_deadline answer = game->timer->decide(&turn);
-
-    /* Under no timer do the others sit out the go of one who died or handed over during it. */
-    bool deserted = game->began_up && roster->awaited == 0 && turn.may_end_early;
-    game->all_finished = deserted || answer.ends == TH_ENDS_NOW;
-    if (answer.ends == TH_ENDS_NOW || !th_clock_set(&game->clock, answer, game->now))
-        return;
-    if (!game->outcome->started && !game->outcome->deadline && !game->clock.paused)
-        game->outcome->deadline = answer.reason ? answer.reason : "timer";
-}
-
 static void close_game(th_game *game)
 {
     if (!game->between)
@@ -169,6 +160,7 @@ static void close_game(th_game *game)
         th_roster_set(&game->roster, &game->roster.seats[number], TH_SEAT_WANTED, false);
     game->between = game->all_finished = game->began_idle = game->clock.paused = false;
     game->clock.ends = TH_ENDS_NEVER;
+    game->clock.asks = false;
     game->outcome->deadline = NULL;
     th_game_redraw(game, TH_REDRAW_ALL);
 }
@@ -181,5 +173,5 @@ void th_cycle_judge(th_game *game)
     if (game->outcome->over)
         close_game(game);
     else if (game->status == TH_RUNNING && !game->between)
-        ask_timer(game);
+        th_timing_ask(game);
 }

@@ -18,16 +18,18 @@ th_game *th_game_frame(const th_catalog *catalog, json_t *entry)
     game->roles = g_tree_new_full(by_number, NULL, NULL, th_role_free);
     game->seat_actors = g_new0(GArray *, game->roster.count + 1);
     game->timer_memory = json_object();
+    game->timer_lasting = json_object();
     return game;
 }
 
-void th_game_set_timer(th_game *game, json_t *settings)
+/* A time that has passed already means nothing, so a game that repeats starts as any other. */
+static void read_start(th_game *game)
 {
-    if (settings == game->timer_settings)
-        return;
-    json_decref(game->timer_settings);
-    game->timer_settings = json_incref(settings);
-    game->timer = th_timer_find(game->catalog, settings);
+    const char *text = th_get_text(game->spec.entry, "start_at");
+    g_autoptr(GDateTime) time = text ? g_date_time_new_from_iso8601(text, NULL) : NULL;
+    int64_t ms = time ? g_date_time_to_unix(time) * TH_SECOND_MS : 0;
+
+    game->start_ms = ms > game->now.wall_ms || ms == game->start_ms ? ms : 0;
 }
 
 th_game *th_game_new(const th_catalog *catalog, const json_t *entry, const char *seed, th_time now)
@@ -38,6 +40,7 @@ th_game *th_game_new(const th_catalog *catalog, const json_t *entry, const char 
     game->now = now;
     th_random_init(&game->random, th_get_text(own, "seed") ? th_get_text(own, "seed") : seed, 0);
     json_object_del(own, "password");
+    read_start(game);
     /* The coin is no secret, so it gets a draw from the stream and never the seed itself. */
     game->sched =
         th_sched_new(&game->spec.scheduler, (int64_t)th_random_below(&game->random, TH_MAX_EXACT));
@@ -59,6 +62,8 @@ void th_game_free(th_game *game)
     json_decref(game->winners);
     json_decref(game->timer_settings);
     json_decref(game->timer_memory);
+    json_decref(game->timer_lasting);
+    g_clear_pointer(&game->clock.quiet, th_quiet_free);
     json_decref(game->spec.entry);
     if (game->trace)
         g_string_free(game->trace, TRUE);
@@ -71,10 +76,18 @@ void th_game_redraw(th_game *game, th_redraw redraw)
     game->outcome->redraw = MAX(game->outcome->redraw, redraw);
 }
 
+int64_t th_game_start_ms(const th_game *game)
+{
+    return game->status == TH_WAITING && game->start_ms ? game->start_ms : TH_NEVER;
+}
+
+/* A set time that finds nobody there waits for the first who comes. */
 static bool is_ready_to_start(const th_game *game)
 {
-    return game->status == TH_WAITING &&
-           (game->spec.start == TH_START_NOW || game->roster.joined == game->spec.seats);
+    bool enough = game->start_ms ? game->roster.joined >= MAX(game->min_players, 1) : false;
+
+    return game->status == TH_WAITING && game->now.wall_ms >= game->start_ms &&
+           (enough || game->spec.start == TH_START_NOW || game->roster.joined == game->spec.seats);
 }
 
 th_alarm th_game_alarm(const th_game *game)
@@ -87,6 +100,8 @@ th_alarm th_game_alarm(const th_game *game)
         return (th_alarm){TH_NEVER, game->now.steady_ms};
     if (game->status == TH_RUNNING)
         alarm = th_clock_alarm(&game->clock, game->timer_settings);
+    if (game->status == TH_WAITING && game->start_ms > game->now.wall_ms)
+        alarm.wall_ms = game->start_ms;
     if (game->began_idle && th_clock_elapsed_ms(&game->clock, game->now) < IDLE_TURN_MS)
         alarm.steady_ms = MIN(alarm.steady_ms, th_clock_when_ms(&game->clock, IDLE_TURN_MS));
     alarm.steady_ms =
@@ -119,32 +134,14 @@ static void tick(th_game *game)
         game->outcome->deadline = "warning";
 }
 
-static void pause_or_resume(th_game *game, bool pause)
-{
-    game->outcome->unchanged = game->clock.paused == pause;
-    if (game->outcome->unchanged)
-        return;
-    (pause ? th_clock_pause : th_clock_resume)(&game->clock, game->now);
-    game->outcome->deadline = pause ? "paused" : "resumed";
-}
-
-static bool extend(th_game *game, int64_t ms, th_error *error)
-{
-    int64_t left_ms = th_clock_left_ms(&game->clock, game->now);
-
-    if (left_ms == TH_NEVER)
-        return th_fail(error, TH_CONFLICT, "This turn has no deadline to extend.");
-    if (left_ms + ms > 2 * TH_MAX_DURATION_MS)
-        return th_fail(error, TH_CONFLICT, "A deadline can be at most twenty years off.");
-    th_clock_extend(&game->clock, ms, game->now);
-    game->outcome->deadline = "extended";
-    return true;
-}
-
 static void configure(th_game *game, const json_t *entry)
 {
-    for (const char *const *key = th_live_keys; *key; key++)
-        json_object_set_new(game->spec.entry, *key, json_deep_copy(json_object_get(entry, *key)));
+    for (const char *const *key = th_live_keys; *key; key++) {
+        if (json_object_set_new(game->spec.entry, *key,
+                                json_deep_copy(json_object_get(entry, *key))) != 0)
+            json_object_del(game->spec.entry, *key);
+    }
+    read_start(game);
     th_spec_read(game->catalog, game->spec.entry, &game->spec);
     for (int number = 1; game->spec.away_after_ms == 0 && number <= game->roster.count; number++) {
         if (game->roster.seats[number].flags & TH_SEAT_AWAY)
@@ -167,19 +164,6 @@ static void restart(th_game *game, const th_input *input)
         game->outcome->deadline = "restart";
 }
 
-static bool apply_from_admin(th_game *game, const th_input *input, th_error *error)
-{
-    if (!th_require_running(game, error))
-        return false;
-    if (input->type == TH_INPUT_EXTEND)
-        return extend(game, input->ms, error);
-    if (input->type == TH_INPUT_PAUSE)
-        pause_or_resume(game, input->on);
-    else
-        th_cycle_end_turn(game, "admin");
-    return true;
-}
-
 static bool dispatch(th_game *game, const th_input *input, th_error *error)
 {
     switch (input->type) {
@@ -200,7 +184,11 @@ static bool dispatch(th_game *game, const th_input *input, th_error *error)
     case TH_INPUT_END_TURN:
     case TH_INPUT_PAUSE:
     case TH_INPUT_EXTEND:
-        return apply_from_admin(game, input, error);
+    case TH_INPUT_OPEN:
+    case TH_INPUT_HAND_OVER:
+    case TH_INPUT_RELIEVE:
+    case TH_INPUT_NOTE:
+        return th_apply_from_admin(game, input, error);
     default:
         return th_apply_from_player(game, input, error);
     }
@@ -214,6 +202,7 @@ bool th_input_needs_rules(const th_game *game, const th_input *input)
     case TH_INPUT_TICK:
     case TH_INPUT_BEGIN:
     case TH_INPUT_START:
+    case TH_INPUT_OPEN:
     case TH_INPUT_ACT:
     case TH_INPUT_RESIGN:
     case TH_INPUT_END_TURN:
@@ -239,10 +228,12 @@ bool th_game_apply(th_game *game, const th_input *input, th_outcome *outcome, th
         accepted =
             th_fail(error, TH_CONFLICT,
                     "This game's rules have failed, so it is halted until an admin resumes it.");
-    if (accepted && !outcome->unchanged)
+    if (accepted && !outcome->unchanged) {
+        th_clock_count(&game->clock, game->now);
         th_cycle_judge(game);
-    else
+    } else {
         game->now = before;
+    }
     game->outcome = NULL;
     return accepted;
 }

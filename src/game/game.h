@@ -62,6 +62,12 @@ size_t th_game_actor_count(const th_game *game);
 /* Of the last input. */
 th_time th_game_now(const th_game *game);
 
+/* The Unix time at which a game that is waiting will start, or TH_NEVER. */
+int64_t th_game_start_ms(const th_game *game);
+
+/* The milliseconds left to each player's seat; NULL unless the timer has such clocks. */
+json_t *th_game_seat_clocks(const th_game *game, th_time now);
+
 /* The seat that is up in sequential mode, or 0. */
 int th_game_active(const th_game *game);
 

@@ -6,9 +6,9 @@
 
 /* These names are stored in journals. */
 static const char *const type_names[] = {
-    "tick",     "begin",  "join",      "leave",     "presence", "start",
-    "act",      "finish", "autopilot", "agree",     "resign",   "chat",
-    "end_turn", "pause",  "extend",    "configure", "restart",  NULL};
+    "tick",      "begin",     "join",    "leave", "presence",  "start",    "act",   "finish",
+    "autopilot", "agree",     "resign",  "chat",  "stand_in",  "end_turn", "pause", "extend",
+    "open",      "hand_over", "relieve", "note",  "configure", "restart",  NULL};
 
 static void write_number(GString *out, const char *key, int64_t value)
 {

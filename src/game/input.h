@@ -21,12 +21,17 @@ typedef enum th_input_type {
     TH_INPUT_AUTOPILOT, /* on */
     TH_INPUT_AGREE,     /* on */
     TH_INPUT_RESIGN,
-    TH_INPUT_CHAT, /* text, data (a list of seats, or NULL for everybody) */
-    /* From an admin: */
+    TH_INPUT_CHAT,     /* text, data (a list of seats, or NULL for everybody) */
+    TH_INPUT_STAND_IN, /* player (or 0), text (the name) */
+    /* From an admin or the game's host, whose name is the text: */
     TH_INPUT_END_TURN,
-    TH_INPUT_PAUSE,  /* on (false to resume) */
-    TH_INPUT_EXTEND, /* ms */
-    /* From the host: */
+    TH_INPUT_PAUSE,     /* on (false to resume) */
+    TH_INPUT_EXTEND,    /* ms */
+    TH_INPUT_OPEN,      /* starts the game */
+    TH_INPUT_HAND_OVER, /* seat, player (0 for the ruleset), data (its "name"), on (a kick) */
+    TH_INPUT_RELIEVE,   /* seat, which goes to autopilot until its player acts */
+    TH_INPUT_NOTE,      /* data (members for the event) */
+    /* From the server: */
     TH_INPUT_CONFIGURE, /* data (a checked entry, of which th_live_keys count) */
     TH_INPUT_RESTART,   /* ms (the grace), ago_ms (since the server came up) */
 } th_input_type;

@@ -37,7 +37,9 @@ struct th_game {
     json_t *winners;
 
     const th_timer *timer; /* this turn's, which may lag behind the spec's */
-    json_t *timer_settings, *timer_memory;
+    json_t *timer_settings, *timer_memory, *timer_lasting;
+    int min_players;
+    int64_t start_ms; /* the Unix time that it waits for, or 0 */
     th_clock clock;
     bool between;      /* an EOT is done, and the next turn has not begun */
     bool all_finished; /* the turn may end now */
@@ -65,7 +67,7 @@ struct th_game {
 
 /* game.c: a game with its spec and roster, but no scheduler, timer or state. Takes entry. */
 th_game *th_game_frame(const th_catalog *catalog, json_t *entry);
-void th_game_set_timer(th_game *game, json_t *settings);
+
 void th_game_redraw(th_game *game, th_redraw redraw);
 
 /* cycle.c */
@@ -76,6 +78,16 @@ void th_cycle_begin_turn(th_game *game);
 
 /* Weighs the roster and asks the timer, after any input. */
 void th_cycle_judge(th_game *game);
+
+/* timing.c */
+void th_game_set_timer(th_game *game, json_t *settings);
+void th_timing_ask(th_game *game);
+
+/* Tells the timer that the turn is over. */
+void th_timing_close(th_game *game);
+
+/* steer.c */
+bool th_apply_from_admin(th_game *game, const th_input *input, th_error *error);
 
 /* checkpoint.c: before any change to a seat's flags, or to an actor. */
 void th_checkpoint_keep_seats(const th_game *game);

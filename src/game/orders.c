@@ -29,6 +29,9 @@ bool th_require_wanted(const th_game *game, const th_seat *seat, th_error *error
     if (!require_seat(seat, error) || !th_require_running(game, error) ||
         !require_alive(seat, error))
         return false;
+    if (seat->flags & TH_SEAT_LAPSED && seat->flags & TH_SEAT_WANTED &&
+        !(seat->flags & TH_SEAT_CONTROLLED))
+        return true;
     if (seat->flags & TH_SEAT_AUTOPILOT)
         return th_fail(error, TH_NOT_YOUR_TURN, "Your seat is on autopilot; turn that off first.");
     if (th_seat_is_bot_played(seat))
@@ -72,7 +75,9 @@ int th_game_seat_for(const th_game *game, int64_t player, const char *name)
     g_autofree char *key = th_name_key(name);
     for (int number = 1; number <= roster->player_seats; number++) {
         seat = th_roster_seat(roster, number);
-        g_autofree char *theirs = seat && !seat->player ? th_name_key(seat->name) : NULL;
+        g_autofree char *theirs = seat && !seat->player && !(seat->flags & TH_SEAT_DISOWNED)
+                                      ? th_name_key(seat->name)
+                                      : NULL;
         if (g_strcmp0(key, theirs) == 0)
             return number;
     }
@@ -105,16 +110,13 @@ static bool join(th_game *game, const th_input *input, th_error *error)
 
 static bool start(th_game *game, const th_seat *seat, th_error *error)
 {
-    const th_seat *first = seat;
+    const th_seat *first = th_roster_first(&game->roster);
 
     if (game->status != TH_WAITING)
         return th_fail(error, TH_CONFLICT, "This game has begun already.");
-    for (int number = 1; number <= game->roster.player_seats; number++) {
-        const th_seat *other = th_roster_seat(&game->roster, number);
-        if (other && !(other->flags & TH_SEAT_AWAY) && other->arrival < first->arrival)
-            first = other;
-    }
-    if (first != seat)
+    if (game->start_ms > game->now.wall_ms)
+        return th_fail(error, TH_CONFLICT, "This game begins at a set time.");
+    if (first && first->arrival < seat->arrival)
         return th_fail(error, TH_FORBIDDEN, "Only %s, who sat down first, can start this game.",
                        first->name);
     th_cycle_start(game);
@@ -150,6 +152,18 @@ static void remember_key(th_seat *seat, int64_t turn, const char *key)
     g_ptr_array_add(seat->keys, g_strdup_printf("%" G_GINT64_FORMAT ":%s", turn, key));
 }
 
+static void note_activity(th_game *game, th_seat *seat)
+{
+    if (seat->flags & TH_SEAT_LAPSED) {
+        th_roster_set(&game->roster, seat, TH_SEAT_AUTOPILOT | TH_SEAT_LAPSED, false);
+        game->outcome->unchanged = false;
+    }
+    if (!game->outcome->unchanged) {
+        th_roster_set(&game->roster, seat, TH_SEAT_ACTED, seat->flags & TH_SEAT_WANTED);
+        seat->missed = 0;
+    }
+}
+
 static bool act(th_game *game, th_seat *seat, const th_input *input, th_error *error)
 {
     const th_ruleset *rules = game->spec.ruleset;
@@ -174,6 +188,7 @@ static bool act(th_game *game, th_seat *seat, const th_input *input, th_error *e
         seat->orders--;
         return false;
     }
+    note_activity(game, seat);
     if (input->text)
         remember_key(seat, input->turn, input->text);
     th_game_redraw(game, game->spec.mode == TH_SEQUENTIAL ? TH_REDRAW_ALL : TH_REDRAW_INVOLVED);
@@ -188,11 +203,18 @@ static void set_flag(th_game *game, th_seat *seat, unsigned flag, bool on)
 
 static bool finish(th_game *game, th_seat *seat, const th_input *input, th_error *error)
 {
-    if (!require_turn(game, input->turn, error) || !th_require_wanted(game, seat, error))
+    /* In sequential mode a bot's seat is never up, so this is how a lapsed one can act at all. */
+    bool only_returns =
+        (seat->flags & (TH_SEAT_LAPSED | TH_SEAT_WANTED | TH_SEAT_DEAD)) == TH_SEAT_LAPSED;
+
+    if (!require_turn(game, input->turn, error) ||
+        (!only_returns && !th_require_wanted(game, seat, error)))
         return false;
     if (!input->on && !require_unspent(seat, error))
         return false;
-    set_flag(game, seat, TH_SEAT_FINISHED, input->on);
+    if (!only_returns)
+        set_flag(game, seat, TH_SEAT_FINISHED, input->on);
+    note_activity(game, seat);
     return true;
 }
 
@@ -203,6 +225,24 @@ static bool autopilot(th_game *game, th_seat *seat, bool on, th_error *error)
     if (!require_alive(seat, error))
         return false;
     set_flag(game, seat, TH_SEAT_AUTOPILOT, on);
+    game->outcome->unchanged &= !(seat->flags & TH_SEAT_LAPSED);
+    th_roster_set(&game->roster, seat, TH_SEAT_LAPSED, false);
+    seat->missed = game->outcome->unchanged ? seat->missed : 0;
+    return true;
+}
+
+static bool name_stand_in(th_game *game, th_seat *seat, const th_input *input, th_error *error)
+{
+    game->outcome->unchanged = seat->stand_in == input->player;
+    if (game->outcome->unchanged)
+        return true;
+    if (!th_require_running(game, error))
+        return false;
+    if (th_roster_find(&game->roster, input->player))
+        return th_fail(error, TH_CONFLICT, "%s plays in this game already.", input->text);
+    th_roster_name_stand_in(&game->roster, seat, input->player, input->text);
+    th_emit(game, json_pack("{ss si ss ss?}", "type", "stand_in", "seat", seat->number, "name",
+                            seat->name, "player", input->text));
     return true;
 }
 
@@ -268,6 +308,8 @@ static bool apply_from_seat(th_game *game, th_seat *seat, const th_input *input,
     case TH_INPUT_AGREE:
         set_flag(game, seat, TH_SEAT_AGREES, input->on);
         return true;
+    case TH_INPUT_STAND_IN:
+        return name_stand_in(game, seat, input, error);
     case TH_INPUT_RESIGN:
         return resign(game, seat, error);
     default:

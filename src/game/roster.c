@@ -41,7 +41,14 @@ static unsigned shown(const th_seat *seat)
 {
     unsigned hidden = th_seat_is_awaited(seat) ? 0 : TH_SEAT_WANTED | TH_SEAT_FINISHED;
 
-    return seat->flags & ~(hidden | TH_SEAT_SPENT);
+    return seat->flags & ~(hidden | TH_SEAT_SPENT | TH_SEAT_ACTED);
+}
+
+static void mark_changed(th_roster *roster, th_seat *seat)
+{
+    if (!seat->changed)
+        g_array_append_val(roster->changed, seat->number);
+    seat->changed = true;
 }
 
 void th_roster_set(th_roster *roster, th_seat *seat, unsigned flags, bool on)
@@ -51,10 +58,8 @@ void th_roster_set(th_roster *roster, th_seat *seat, unsigned flags, bool on)
     tally(roster, seat, -1);
     seat->flags = on ? seat->flags | flags : seat->flags & ~flags;
     tally(roster, seat, 1);
-    if (shown(seat) != before && !seat->changed) {
-        seat->changed = true;
-        g_array_append_val(roster->changed, seat->number);
-    }
+    if (shown(seat) != before)
+        mark_changed(roster, seat);
 }
 
 void th_roster_see(th_roster *roster, th_seat *seat, int64_t now_ms)
@@ -104,11 +109,13 @@ void th_roster_clear(th_roster *roster)
 {
     for (int number = 1; number <= roster->count; number++) {
         g_free(roster->seats[number].name);
+        g_free(roster->seats[number].stand_in_name);
         g_clear_pointer(&roster->seats[number].keys, g_ptr_array_unref);
     }
     g_free(roster->seats);
     g_free(roster->pending);
     g_hash_table_unref(roster->by_player);
+    g_clear_pointer(&roster->by_stand_in, g_hash_table_unref);
     g_array_unref(roster->changed);
 }
 
@@ -121,13 +128,50 @@ th_seat *th_roster_seat(const th_roster *roster, int number)
 
 th_seat *th_roster_find(const th_roster *roster, int64_t player)
 {
-    return g_hash_table_lookup(roster->by_player, &player);
+    th_seat *seat = g_hash_table_lookup(roster->by_player, &player);
+
+    return seat || !roster->by_stand_in ? seat : g_hash_table_lookup(roster->by_stand_in, &player);
+}
+
+const th_seat *th_roster_first(const th_roster *roster)
+{
+    const th_seat *first = NULL;
+
+    for (int number = 1; number <= roster->player_seats; number++) {
+        const th_seat *seat = th_roster_seat(roster, number);
+        if (seat && !(seat->flags & (TH_SEAT_AWAY | TH_SEAT_RESIGNED | TH_SEAT_DISOWNED)) &&
+            (!first || seat->arrival < first->arrival))
+            first = seat;
+    }
+    return first;
+}
+
+void th_roster_rename(th_roster *roster, th_seat *seat, const char *name)
+{
+    g_free(seat->name);
+    seat->name = g_strdup(name);
+    mark_changed(roster, seat);
+}
+
+void th_roster_name_stand_in(th_roster *roster, th_seat *seat, int64_t player, const char *name)
+{
+    if (!roster->by_stand_in)
+        roster->by_stand_in = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_hash_table_remove(roster->by_stand_in, &seat->stand_in);
+    g_free(seat->stand_in_name);
+    seat->stand_in = player;
+    seat->stand_in_name = player ? g_strdup(name) : NULL;
+    if (player)
+        g_hash_table_insert(roster->by_stand_in, &seat->stand_in, seat);
+    roster->handovers++;
+    mark_changed(roster, seat);
 }
 
 void th_roster_assign(th_roster *roster, th_seat *seat, int64_t player)
 {
     g_hash_table_remove(roster->by_player, &seat->player);
     seat->player = player;
+    roster->handovers++;
     if (player)
         g_hash_table_insert(roster->by_player, &seat->player, seat);
 }
@@ -178,6 +222,8 @@ static void write_seat(const th_seat *seat, GString *out)
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
         g_string_append(g_string_append(out, marks[i].key),
                         flags & marks[i].flag ? "true" : "false");
+    if (seat->stand_in)
+        th_json_append_text(g_string_append(out, ",\"stand_in\":"), seat->stand_in_name);
     g_string_append_c(out, '}');
 }
 

@@ -18,17 +18,23 @@ enum {
     TH_SEAT_ONLINE = 1 << 7,
     TH_SEAT_WANTED = 1 << 8, /* the ruleset wants its input this turn */
     TH_SEAT_FINISHED = 1 << 9,
-    TH_SEAT_SPENT = 1 << 10,  /* finished by the ruleset, for good */
-    TH_SEAT_AGREES = 1 << 11, /* to the creator's saving and loading */
+    TH_SEAT_SPENT = 1 << 10,    /* finished by the ruleset, for good */
+    TH_SEAT_AGREES = 1 << 11,   /* to the creator's saving and loading */
+    TH_SEAT_ACTED = 1 << 12,    /* its player has given an order or finished, this turn */
+    TH_SEAT_LAPSED = 1 << 13,   /* on autopilot only until its player acts */
+    TH_SEAT_DISOWNED = 1 << 14, /* taken from its player, for good */
 };
 
 typedef struct th_seat {
     int number;
     unsigned flags;
     char *name;
-    int64_t player;     /* 0 for a bot, and for an imported seat that nobody has claimed */
-    int64_t arrival;    /* orders the players by when they sat down */
-    int64_t seen_ms;    /* on the steady clock: when it was last online or heard from */
+    int64_t player;   /* 0 for a bot, and for an imported seat that nobody has claimed */
+    int64_t arrival;  /* orders the players by when they sat down */
+    int64_t seen_ms;  /* on the steady clock: when it was last online or heard from */
+    int64_t stand_in; /* another player who may play it, or 0 */
+    char *stand_in_name;
+    int missed;         /* turns in a row */
     int orders;         /* given this turn */
     GPtrArray *keys;    /* "TURN:KEY", from the last two turns in which it used any */
     GList offline_link; /* data is set while it is in that queue */
@@ -47,10 +53,12 @@ typedef struct th_roster {
     int finished;    /* of the awaited */
     guint8 *pending; /* bit n: seat n is awaited and has not finished */
     int64_t arrivals;
-    int lowest_free;       /* no seat below it is free */
-    GHashTable *by_player; /* &th_seat.player -> th_seat */
-    GQueue offline;        /* who may go away, longest unseen first */
-    GArray *changed;       /* seat numbers */
+    int lowest_free;         /* no seat below it is free */
+    GHashTable *by_player;   /* &th_seat.player -> th_seat */
+    GHashTable *by_stand_in; /* likewise; NULL until there is one */
+    int64_t handovers;       /* counts the changes to either */
+    GQueue offline;          /* who may go away, longest unseen first */
+    GArray *changed;         /* seat numbers */
 } th_roster;
 
 /* Seats the bots, after the players' seats. */
@@ -59,11 +67,15 @@ void th_roster_clear(th_roster *roster);
 
 /* NULL unless that seat exists and is taken. */
 th_seat *th_roster_seat(const th_roster *roster, int number);
+
+/* The seat that a player has, or stands in for. */
 th_seat *th_roster_find(const th_roster *roster, int64_t player);
 
 /* Seats a player in the lowest free seat, which must exist. */
 th_seat *th_roster_take(th_roster *roster, int64_t player, const char *name, int64_t now_ms);
 void th_roster_assign(th_roster *roster, th_seat *seat, int64_t player);
+void th_roster_rename(th_roster *roster, th_seat *seat, const char *name);
+void th_roster_name_stand_in(th_roster *roster, th_seat *seat, int64_t player, const char *name);
 void th_roster_vacate(th_roster *roster, th_seat *seat);
 
 void th_roster_set(th_roster *roster, th_seat *seat, unsigned flags, bool on);
@@ -74,6 +86,9 @@ void th_roster_see(th_roster *roster, th_seat *seat, int64_t now_ms);
 /* When the next seat will have been unseen for away_after_ms (0 is never), or TH_NEVER. */
 int64_t th_roster_next_away_ms(const th_roster *roster, int64_t away_after_ms);
 void th_roster_mark_away(th_roster *roster, int64_t away_after_ms, int64_t now_ms);
+
+/* Of the players who are not away and have not resigned, the first who sat down; or NULL. */
+const th_seat *th_roster_first(const th_roster *roster);
 
 bool th_seat_is_bot_played(const th_seat *seat);
 bool th_seat_is_playing(const th_seat *seat);

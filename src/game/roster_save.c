@@ -6,9 +6,9 @@
 #define MAX_KEYS 200000
 
 /* In the order of the flags' bits, from TH_SEAT_DEAD on. */
-static const char *const flag_names[] = {"dead",  "resigned", "autopilot", "controlled",
-                                         "away",  "online",   "wanted",    "finished",
-                                         "spent", "agrees",   NULL};
+static const char *const flag_names[] = {"dead",   "resigned", "autopilot", "controlled", "away",
+                                         "online", "wanted",   "finished",  "spent",      "agrees",
+                                         "acted",  "lapsed",   "disowned",  NULL};
 
 const th_setting th_seat_fields[] = {
     {"seat", TH_INTEGER, TH_MEMBER(th_seat, number), .required = true, .min = 1,
@@ -18,6 +18,9 @@ const th_setting th_seat_fields[] = {
     {TH_FIELD(th_seat, arrival, TH_INTEGER), .max = TH_MAX_EXACT},
     {TH_FIELD(th_seat, seen_ms, TH_INTEGER), .min = -TH_MAX_EXACT, .max = TH_MAX_EXACT},
     {TH_FIELD(th_seat, orders, TH_INTEGER), .max = INT32_MAX / 2},
+    {TH_FIELD(th_seat, missed, TH_INTEGER), .max = INT32_MAX / 2},
+    {"stand_in", TH_INTEGER, .max = TH_MAX_EXACT},
+    {"stand_in_name", TH_TEXT, .min = 1, .max = TH_MAX_NAME},
     {"flags", TH_CHOICE, .list = G_N_ELEMENTS(flag_names), .choices = flag_names},
     {"keys", TH_TEXT, .list = MAX_KEYS, .max = 200},
     {0},
@@ -35,6 +38,9 @@ static json_t *save_seat(const th_seat *seat)
     }
     for (guint i = 0; seat->keys && i < seat->keys->len; i++)
         json_array_append_new(keys, json_string(seat->keys->pdata[i]));
+    if (seat->stand_in)
+        json_object_update_new(saved, json_pack("{sI ss?}", "stand_in", (json_int_t)seat->stand_in,
+                                                "stand_in_name", seat->stand_in_name));
     json_object_set_new(saved, "flags", flags);
     json_object_set_new(saved, "keys", keys);
     return saved;
@@ -59,6 +65,10 @@ static void load_seat(th_roster *roster, th_seat *seat, const json_t *saved)
     g_free(seat->name);
     th_settings_read(th_seat_fields, saved, seat);
     th_roster_assign(roster, seat, seat->flags & TH_SEAT_BOT ? 0 : seat->player);
+    if (th_get_integer(saved, "stand_in") &&
+        !th_roster_find(roster, th_get_integer(saved, "stand_in")))
+        th_roster_name_stand_in(roster, seat, th_get_integer(saved, "stand_in"),
+                                th_get_text(saved, "stand_in_name"));
     th_roster_set(roster, seat, TH_SEAT_TAKEN, true);
     json_array_foreach(json_object_get(saved, "flags"), index, item)
         th_roster_set(roster, seat,

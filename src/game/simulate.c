@@ -23,6 +23,7 @@ th_game *th_simulate(const th_catalog *catalog, const json_t *entry, const char 
 
     json_object_update_new(bots_only,
                            json_pack("{si sI ss}", "seats", 0, "bots", seats, "seed", seed));
+    json_object_del(bots_only, "start_at");
     th_game *game = th_game_new(catalog, bots_only, seed, now);
     while (th_simulation_goes_on(game)) {
         g_auto(th_outcome) outcome = {0};

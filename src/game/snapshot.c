@@ -32,6 +32,8 @@ static const th_setting game_fields[] = {
     {TH_FIELD(th_game, own_actors, TH_BOOLEAN), .fallback = "false"},
     {TH_FIELD(th_game, last_actor, TH_INTEGER), .max = INT32_MAX / 2},
     {TH_FIELD(th_game, up, TH_INTEGER), .max = INT32_MAX},
+    {TH_FIELD(th_game, start_ms, TH_INTEGER), .max = TH_MAX_EXACT},
+    {"timer_lasting", TH_GROUP, .fallback = "{}"},
     {"entry", TH_GROUP, .required = true},
     {"timer", TH_GROUP, .required = true},
     {"timer_memory", TH_GROUP, .fallback = "{}"},
@@ -56,6 +58,7 @@ json_t *th_game_save(const th_game *game)
     json_t *actors = json_array();
 
     g_tree_foreach(game->roles, save_role, actors);
+    json_object_set_new(saved, "timer_lasting", json_deep_copy(game->timer_lasting));
     json_object_update_new(
         saved,
         json_pack("{so so so s{ss sI} so* so so so so}", "entry", json_copy(game->spec.entry),
@@ -140,6 +143,7 @@ th_game *th_game_load(const th_catalog *catalog, json_t *saved, th_origin origin
     th_random_init(&game->random, th_get_text(random, "seed"), th_get_integer(random, "drawn"));
     th_game_set_timer(game, json_object_get(saved, "timer"));
     json_object_update(game->timer_memory, json_object_get(saved, "timer_memory"));
+    json_object_update(game->timer_lasting, json_object_get(saved, "timer_lasting"));
     if (game->status == TH_OVER) {
         game->winners = json_array();
         json_array_extend(game->winners, json_object_get(saved, "winners"));

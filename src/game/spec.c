@@ -4,9 +4,11 @@
 #include "base/json.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "timer/quiet.h"
 
 const char *const th_mode_names[] = {"simultaneous", "sequential", NULL};
-const char *const th_live_keys[] = {"title", "timer", "away_after", "repeat", NULL};
+const char *const th_live_keys[] = {"title",        "timer",    "away_after", "repeat",
+                                    "missed_turns", "start_at", "hosted",     NULL};
 static const char *const start_names[] = {"full", "now", NULL};
 
 static const th_setting budget_settings[] = {
@@ -26,6 +28,9 @@ const th_setting th_spec_settings[] = {
     {TH_FIELD(th_spec, start, TH_CHOICE), .choices = start_names, .fallback = "full"},
     {TH_FIELD(th_spec, repeat, TH_BOOLEAN), .fallback = "false"},
     {"away_after", TH_DURATION, TH_MEMBER(th_spec, away_after_ms), .fallback = "0"},
+    {TH_FIELD(th_spec, missed_turns, TH_INTEGER), .max = 1000000, .fallback = "0"},
+    {TH_FIELD(th_spec, hosted, TH_BOOLEAN), .fallback = "true"},
+    {"start_at", TH_TEXT, .min = 1, .max = 100},
     {.name = "seed", .type = TH_ANY},
     {"timer", TH_GROUP, .fallback = "{}"},
     {TH_FIELD(th_spec, scheduler, TH_GROUP), .members = th_sched_settings, .fallback = "{}"},
@@ -39,6 +44,7 @@ const th_setting th_timer_settings[] = {
     {"type", TH_TEXT, .min = 1, .max = 64, .fallback = "players_finished"},
     {"min_players", TH_INTEGER, .max = TH_MAX_SEATS, .fallback = "1"},
     {"warnings", TH_DURATION, .min = 1, .list = 16},
+    {"quiet", TH_GROUP, .members = th_quiet_settings},
     {0},
 };
 
@@ -97,6 +103,10 @@ bool th_timer_check(const th_catalog *catalog, json_t *timer, th_origin origin, 
     json_object_set_new(timer, "type", json_string(kind->name));
     if (kind->check && origin == TH_FROM_OUTSIDE)
         kind->check(timer, check);
+    th_check_enter(check, "quiet");
+    if (json_object_get(timer, "quiet") && origin == TH_FROM_OUTSIDE)
+        th_quiet_check(json_object_get(timer, "quiet"), check);
+    th_check_leave(check);
     return th_check_count(check) == before;
 }
 
@@ -200,6 +210,12 @@ bool th_spec_check(const th_catalog *catalog, json_t *entry, th_origin origin, t
         th_check_fail(check, "name", "must be " TH_ID_RULE "; anything else can go in \"title\"");
     set_default(entry, "title", name);
     check_seed(entry, check);
+    g_autofree char *start_at =
+        th_get_text(entry, "start_at")
+            ? th_check_instant(check, "start_at", th_get_text(entry, "start_at"))
+            : NULL;
+    if (start_at)
+        json_object_set_new(entry, "start_at", json_string(start_at));
     th_check_enter(check, "timer");
     th_timer_check(catalog, json_object_get(entry, "timer"), origin, check);
     th_check_leave(check);

@@ -15,6 +15,7 @@ typedef struct th_catalog {
     const th_timer *const *timers;
     const th_ruleset *scripted; /* plays every entry that has a script. Its check is all that such
                                    an entry's mode and options get */
+    bool closed;                /* it has its plug-ins, and takes no more */
 } th_catalog;
 
 typedef enum th_start { TH_START_FULL, TH_START_NOW } th_start;
@@ -25,7 +26,8 @@ typedef struct th_spec {
     th_mode mode;
     th_start start;
     int seats, bots;
-    bool repeat;
+    bool repeat, hosted;
+    int missed_turns;      /* 0 for never */
     int64_t away_after_ms; /* 0 for never */
     th_sched_options scheduler;
 } th_spec;

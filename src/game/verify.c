@@ -218,6 +218,7 @@ th_game *th_simulate_verified(const th_catalog *catalog, const json_t *entry, co
     json_object_update_new(players_only, json_pack("{sI si ss ss}", "seats", seats, "bots", 0,
                                                    "seed", seed, "away_after", "0"));
     th_random_init(&v.chance, seed, 0);
+    json_object_del(players_only, "start_at");
     th_game *game = th_game_new(catalog, players_only, seed, (th_time){0});
     for (int seat = 1; seat <= seats; seat++) {
         g_autofree char *name = g_strdup_printf("Bot %d", seat);

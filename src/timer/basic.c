@@ -3,12 +3,13 @@
 
 static const th_setting settings[] = {
     {"length", TH_DURATION, .required = true, .min = TH_MIN_TURN_MS},
+    TH_FIRST_TURN,
     {0},
 };
 
 static th_deadline decide(const th_turn *turn)
 {
-    return (th_deadline){.ends = TH_ENDS_AFTER, .ms = th_get_duration_ms(turn->settings, "length")};
+    return (th_deadline){.ends = TH_ENDS_AFTER, .ms = th_turn_length_ms(turn, "length")};
 }
 
 const th_timer th_basic_timer = {

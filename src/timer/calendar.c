@@ -14,6 +14,7 @@ static const th_setting settings[] = {
     {"skip", TH_TEXT, .min = 1, .max = 32, .list = 4000},
     {"end_early", TH_BOOLEAN, .fallback = "false"},
     {"min_length", TH_DURATION, .fallback = "0"},
+    TH_FIRST_TURN,
     {0},
 };
 
@@ -23,6 +24,9 @@ static void check_schedule(json_t *given, th_check *check)
     g_autofree char *zone = th_zone_check(check, "timezone", th_get_text(given, "timezone"));
 
     json_object_set_new(given, "timezone", json_string(zone ? zone : "UTC"));
+    if (json_object_get(given, "quiet"))
+        th_check_fail(check, "quiet",
+                      "is for timers that count a duration; a calendar has \"at\" and \"days\"");
     g_autoptr(th_schedule) schedule = th_schedule_read(given, check);
     if (th_check_count(check) == before &&
         th_schedule_next_ms(schedule, th_check_now_ms(check)) == TH_NEVER)
@@ -37,7 +41,7 @@ static int64_t find_slot_ms(const th_turn *turn)
 {
     g_autoptr(th_check) check = th_check_new(turn->since_ms);
     g_autoptr(th_schedule) schedule = th_schedule_read(turn->settings, check);
-    int64_t too_soon_ms = turn->began_ms + th_get_duration_ms(turn->settings, "min_length") - 1;
+    int64_t too_soon_ms = turn->began_ms + th_turn_length_ms(turn, "min_length") - 1;
 
     if (th_check_count(check) > 0)
         return TH_NEVER;

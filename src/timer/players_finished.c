@@ -3,6 +3,7 @@
 
 static const th_setting settings[] = {
     {"max_length", TH_DURATION, .fallback = "0"},
+    TH_FIRST_TURN,
     {0},
 };
 
@@ -17,7 +18,7 @@ static void check_length(json_t *given, th_check *check)
 
 static th_deadline decide(const th_turn *turn)
 {
-    int64_t max_ms = th_get_duration_ms(turn->settings, "max_length");
+    int64_t max_ms = th_turn_length_ms(turn, "max_length");
 
     if (turn->all_finished)
         return (th_deadline){.ends = TH_ENDS_NOW};

@@ -28,5 +28,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_schedule, th_schedule_free)
 /* The first slot later than after_ms, or TH_NEVER if there is none in ten years. */
 int64_t th_schedule_next_ms(const th_schedule *schedule, int64_t after_ms);
 
+/* "21:00", "9:00:30" or "9 pm", as milliseconds from midnight; -1 for anything else. */
+int64_t th_parse_time_of_day(const char *text);
+
+/* Its bit, as in weekdays; or 0. */
+unsigned th_parse_weekday(const char *text);
+
+/* A date, time and zone in ISO 8601, for g_free; or NULL, after telling check. */
+char *th_check_instant(th_check *check, const char *key, const char *text);
+
 /* GDate's number for 1970-01-01. */
 #define TH_EPOCH_JULIAN 719163

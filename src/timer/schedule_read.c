@@ -32,8 +32,7 @@ static bool skip_one_of(const char **text, const char *characters)
     return true;
 }
 
-/* "21:00", "9:00:30" or "9 pm", as milliseconds from midnight; -1 for anything else. */
-static int64_t parse_time(const char *text)
+int64_t th_parse_time_of_day(const char *text)
 {
     skip_spaces(&text);
     int hour = read_digits(&text, 1, 2);
@@ -77,26 +76,30 @@ static bool read_date(const char **text, date *d)
 
 static bool add_time(th_schedule *schedule, const char *text)
 {
-    int64_t ms = parse_time(text);
+    int64_t ms = th_parse_time_of_day(text);
 
     if (ms >= 0)
         g_array_append_val(schedule->at_ms, ms);
     return ms >= 0;
 }
 
-static bool add_weekday(th_schedule *schedule, const char *text)
+unsigned th_parse_weekday(const char *text)
 {
     static const char *const names[] = {"monday", "tuesday",  "wednesday", "thursday",
                                         "friday", "saturday", "sunday"};
     g_autofree char *word = g_strstrip(g_ascii_strdown(text, -1));
 
     for (unsigned i = 0; i < G_N_ELEMENTS(names) && strlen(word) >= 2; i++) {
-        if (g_str_has_prefix(names[i], word)) {
-            schedule->weekdays |= 1U << (G_DATE_MONDAY + i);
-            return true;
-        }
+        if (g_str_has_prefix(names[i], word))
+            return 1U << (G_DATE_MONDAY + i);
     }
-    return false;
+    return 0;
+}
+
+static bool add_weekday(th_schedule *schedule, const char *text)
+{
+    schedule->weekdays |= th_parse_weekday(text);
+    return th_parse_weekday(text) != 0;
 }
 
 static bool add_skip(th_schedule *schedule, const char *text)
@@ -134,16 +137,55 @@ static void read_lists(th_schedule *schedule, const json_t *settings, th_check *
     }
 }
 
+static int64_t local_ms_of(date d, int64_t time_ms)
+{
+    GDate day;
+
+    g_date_clear(&day, 1);
+    g_date_set_dmy(&day, (GDateDay)d.day, (GDateMonth)d.month, (GDateYear)d.year);
+    return ((int64_t)g_date_get_julian(&day) - TH_EPOCH_JULIAN) * TH_DAY_MS + time_ms;
+}
+
+char *th_check_instant(th_check *check, const char *key, const char *text)
+{
+    g_autofree char *spelled = g_strdelimit(g_strstrip(g_ascii_strup(text, -1)), " ", 'T');
+    g_autoptr(GDateTime) exact = g_date_time_new_from_iso8601(spelled, NULL);
+    g_autofree char *local = g_strstrip(g_strdup(text));
+    char *place = strrchr(local, ' ');
+    const char *rest = local;
+    date d;
+
+    if (exact)
+        return g_date_time_format_iso8601(exact);
+    bool placed = place && g_ascii_isalpha(place[1]) && strlen(place + 1) > 2;
+    if (placed)
+        *place = '\0';
+    bool dated = read_date(&rest, &d) && d.year;
+    skip_one_of(&rest, "Tt");
+    if (!placed || !dated || th_parse_time_of_day(rest) < 0) {
+        th_check_fail(check, key,
+                      "must be a date, year first, a time and a zone, as \"2027-01-04 18:00 "
+                      "Europe/Berlin\" or \"2027-01-04T17:00:00Z\"");
+        return NULL;
+    }
+    g_autofree char *name = th_zone_check(check, key, place + 1);
+    g_autoptr(GTimeZone) zone = name ? g_time_zone_new_identifier(name) : NULL;
+    exact =
+        zone ? g_date_time_new_from_unix_utc(
+                   th_zone_unix_ms(zone, local_ms_of(d, th_parse_time_of_day(rest))) / TH_SECOND_MS)
+             : NULL;
+    return exact ? g_date_time_format_iso8601(exact) : NULL;
+}
+
 static void read_from(th_schedule *schedule, const json_t *settings, th_check *check)
 {
     const char *given = th_get_text(settings, "from");
     const char *text = given;
-    GDate day;
     date d;
 
     bool dated = read_date(&text, &d) && d.year;
     skip_one_of(&text, "Tt");
-    int64_t time_ms = *text ? parse_time(text) : 0;
+    int64_t time_ms = *text ? th_parse_time_of_day(text) : 0;
     if (!dated || time_ms < 0) {
         th_check_fail(check, "from",
                       "must be a date, year first and with no zone, as \"2027-01-04\" or "
@@ -154,10 +196,7 @@ static void read_from(th_schedule *schedule, const json_t *settings, th_check *c
     if (schedule->in_days && time_ms > 0 && !json_object_get(settings, "at"))
         th_check_fail(check, "from",
                       "a period in days takes its time of day from \"at\"; set that too");
-    g_date_clear(&day, 1);
-    g_date_set_dmy(&day, (GDateDay)d.day, (GDateMonth)d.month, (GDateYear)d.year);
-    schedule->from_local_ms =
-        ((int64_t)g_date_get_julian(&day) - TH_EPOCH_JULIAN) * TH_DAY_MS + time_ms;
+    schedule->from_local_ms = local_ms_of(d, time_ms);
 }
 
 th_schedule *th_schedule_read(const json_t *settings, th_check *check)

@@ -5,6 +5,7 @@ static const th_setting settings[] = {
     {"percent", TH_INTEGER, .max = 100, .fallback = "75"},
     {"grace", TH_DURATION, .fallback = "30s"},
     {"max_length", TH_DURATION, .fallback = "0"},
+    TH_FIRST_TURN,
     {0},
 };
 

@@ -17,6 +17,7 @@ int main(void)
         {"replay", add_replay_tests},
         {"tactics", add_tactics_tests},
         {"tactics_play", add_tactics_play_tests},
+        {"long_games", add_long_game_tests},
         {"config", add_config_tests},
         {"clock", add_clock_tests},
         {"fault", add_fault_tests},

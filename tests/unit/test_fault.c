@@ -91,8 +91,9 @@ static json_t *run_script(int failing, bool power_cut, int *faults)
 
     json_auto_t *state = rig_call(r, 0, "game.state", "'game': 'g'");
     json_auto_t *history = rig_call(r, 0, "game.history", "'game': 'g'");
-    /* An outage takes time, and the line of chat says when it came. */
-    json_object_del(json_array_get(json_object_get(history, "events"), 0), "at");
+    /* An outage takes time, and some events say when they came. */
+    for (size_t i = 0; i < json_array_size(json_object_get(history, "events")); i++)
+        json_object_del(json_array_get(json_object_get(history, "events"), i), "at");
     ck_assert(th_store_get_game(r->world.store, 1, &record));
     ck_assert_msg(th_journal_verify(r->world.store, r->world.catalog, &record, &error), "%s",
                   error.message);

@@ -135,6 +135,9 @@ int th_seat_count(const th_game *game);
 const char *th_seat_name(const th_game *game, int seat);
 bool th_seat_is_alive(const th_game *game, int seat);
 
+/* Whether the turn awaits the seat, and it has not finished. */
+bool th_seat_is_waited_for(const th_game *game, int seat);
+
 /* Death also removes the seat's actors. A seat that resigned stays dead. */
 void th_seat_set_alive(th_game *game, int seat, bool alive);
 

@@ -1,0 +1,78 @@
+/* Putting a game's question to its timer. */
+#include "game/internal.h"
+
+static th_turn describe_turn(const th_game *game, th_time now)
+{
+    const th_roster *roster = &game->roster;
+    th_turn turn = {
+        .settings = game->timer_settings,
+        .memory = game->timer_memory,
+        .number = game->turn,
+        .elapsed_ms = th_clock_elapsed_ms(&game->clock, now),
+        .began_ms = game->clock.began.wall_ms,
+        .since_ms = game->clock.since_ms,
+        .awaited = roster->awaited,
+        .finished = roster->finished,
+        .may_end_early = roster->playing > 0 && roster->joined >= game->min_players,
+        .lasting = game->timer_lasting,
+        .game = (th_game *)game,
+    };
+    bool idling = game->began_idle && roster->awaited == 0 && turn.elapsed_ms < IDLE_TURN_MS;
+
+    turn.all_finished = turn.may_end_early && roster->finished == roster->awaited && !idling;
+    return turn;
+}
+
+void th_timing_ask(th_game *game)
+{
+    th_turn turn;
+    th_deadline answer;
+
+    /* A timer that has finished seats is asked what follows from that. */
+    do {
+        turn = describe_turn(game, game->now);
+        answer = game->timer->decide(&turn);
+    } while (game->roster.finished > turn.finished);
+
+    /* Under no timer do the others sit out the go of one who died or handed over during it. */
+    bool deserted = game->began_up && game->roster.awaited == 0 && turn.may_end_early;
+    game->all_finished = deserted || answer.ends == TH_ENDS_NOW;
+    if (answer.ends == TH_ENDS_NOW || !th_clock_set(&game->clock, answer, game->now))
+        return;
+    if (!game->outcome->started && !game->outcome->deadline && !game->clock.paused)
+        game->outcome->deadline = answer.reason ? answer.reason : "timer";
+}
+
+void th_timing_close(th_game *game)
+{
+    th_turn turn = describe_turn(game, game->now);
+
+    turn.ending = true;
+    game->timer->decide(&turn);
+}
+
+json_t *th_game_seat_clocks(const th_game *game, th_time now)
+{
+    if (!game->timer->seat_left_ms || game->status != TH_RUNNING)
+        return NULL;
+    th_turn turn = describe_turn(game, now);
+    json_t *clocks = json_array();
+    for (int seat = 1; seat <= game->roster.player_seats; seat++)
+        json_array_append_new(clocks, json_integer(game->timer->seat_left_ms(&turn, seat)));
+    return clocks;
+}
+
+void th_game_set_timer(th_game *game, json_t *settings)
+{
+    if (settings == game->timer_settings)
+        return;
+    const th_timer *timer = th_timer_find(game->catalog, settings);
+    if (timer != game->timer)
+        json_object_clear(game->timer_lasting);
+    json_decref(game->timer_settings);
+    game->timer_settings = json_incref(settings);
+    game->timer = timer;
+    game->min_players = (int)th_get_integer(settings, "min_players");
+    g_clear_pointer(&game->clock.quiet, th_quiet_free);
+    game->clock.quiet = th_quiet_new(json_object_get(settings, "quiet"));
+}
