@@ -1,6 +1,7 @@
 AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/src/include -DSYSCONFDIR='"$(sysconfdir)"' \
 	-DPKGDATADIR='"$(pkgdatadir)"' -DSRCDIR='"$(abs_srcdir)"' -DBUILDDIR='"$(abs_builddir)"' \
-	$(DEPS_CFLAGS) $(LUA_CFLAGS) $(QRENCODE_CFLAGS)
+	$(DEPS_CFLAGS) $(LUA_CFLAGS) $(QRENCODE_CFLAGS) $(CURL_CFLAGS) $(SYSTEMD_CFLAGS) \
+	$(AVAHI_CFLAGS)
 # Tables leave out the members that are zero. Plug-ins see only what the public headers declare.
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wno-missing-field-initializers -fvisibility=hidden
@@ -12,32 +13,34 @@ libturnhost_a_SOURCES = \
 	src/base/address.c src/base/address.h src/base/bucket.c src/base/bucket.h \
 	src/base/check.c src/base/check.h src/base/duration.c src/base/duration.h \
 	src/base/error.c src/base/error.h src/base/hash.h src/base/json.c src/base/json.h \
-	src/base/log.c src/base/log.h src/base/queue.h src/base/random.c src/base/random.h \
-	src/base/record.c src/base/secret.c src/base/secret.h src/base/settings.c \
-	src/base/text.c src/base/text.h src/base/time.h src/base/workers.c src/base/workers.h \
-	src/base/zone.c src/base/zone.h src/config/config.c src/config/config.h \
-	src/config/data.c src/config/data.h src/config/file.c src/config/file.h \
-	src/config/listen.c src/config/listen.h src/config/paths.c src/config/paths.h \
-	src/config/plugins.c src/config/plugins.h src/config/source.c src/config/source.h \
+	src/base/log.c src/base/log.h src/base/metrics.c src/base/metrics.h src/base/queue.h \
+	src/base/random.c src/base/random.h src/base/record.c src/base/secret.c \
+	src/base/secret.h src/base/settings.c src/base/text.c src/base/text.h src/base/time.h \
+	src/base/workers.c src/base/workers.h src/base/zone.c src/base/zone.h \
+	src/config/config.c src/config/config.h src/config/data.c src/config/data.h \
+	src/config/file.c src/config/file.h src/config/listen.c src/config/listen.h \
+	src/config/paths.c src/config/paths.h src/config/plugins.c src/config/plugins.h \
+	src/config/source.c src/config/source.h src/config/webhooks.c src/config/webhooks.h \
 	src/game/actors.c src/game/bot.c src/game/checkpoint.c src/game/checkpoint.h \
 	src/game/clock.c src/game/clock.h src/game/context.c src/game/cycle.c src/game/game.c \
 	src/game/game.h src/game/input.c src/game/input.h src/game/internal.h src/game/orders.c \
 	src/game/query.c src/game/roster.c src/game/roster.h src/game/roster_save.c \
 	src/game/simulate.c src/game/simulate.h src/game/snapshot.c src/game/spec.c \
-	src/game/spec.h src/game/verify.c src/host/alarms.c src/host/alarms.h src/host/entries.c \
-	src/host/host.c src/host/host.h src/host/internal.h src/host/journal.c \
-	src/host/journal.h src/host/lifecycle.c src/host/load.c src/host/notify.c \
-	src/host/progress.c src/host/question.c src/host/room.c src/host/room.h src/host/saves.c \
-	src/host/saves.h src/host/subscription.c src/host/sweep.c src/host/task.c \
-	src/host/view.c src/net/connection.c src/net/headers.c src/net/http.c src/net/internal.h \
-	src/net/lines.c src/net/listener.c src/net/net.h src/net/site.c src/net/site.h \
+	src/game/spec.h src/game/steer.c src/game/timing.c src/game/verify.c src/host/alarms.c \
+	src/host/alarms.h src/host/entries.c src/host/host.c src/host/host.h src/host/internal.h \
+	src/host/journal.c src/host/journal.h src/host/lifecycle.c src/host/load.c \
+	src/host/notify.c src/host/posts.c src/host/progress.c src/host/question.c \
+	src/host/room.c src/host/room.h src/host/saves.c src/host/saves.h \
+	src/host/subscription.c src/host/sweep.c src/host/task.c src/host/view.c \
+	src/net/connection.c src/net/headers.c src/net/http.c src/net/internal.h src/net/lines.c \
+	src/net/listener.c src/net/net.h src/net/site.c src/net/site.h src/net/sockets.c \
 	src/net/tls.c src/net/tls.h src/net/websocket.c src/rpc/accounts.c src/rpc/admin.c \
 	src/rpc/auth.c src/rpc/call.c src/rpc/identity.c src/rpc/internal.h src/rpc/lobby.c \
-	src/rpc/method.h src/rpc/outbox.c src/rpc/outbox.h src/rpc/password.c src/rpc/password.h \
-	src/rpc/play.c src/rpc/saves.c src/rpc/server.c src/rpc/server.h src/rpc/session.c \
-	src/rules/arena/arena.c src/rules/arena/arena.h src/rules/arena/bot.c \
-	src/rules/arena/fighters.c src/rules/arena/internal.h src/rules/arena/moves.c \
-	src/rules/arena/orders.c src/rules/catalog.c src/rules/catalog.h \
+	src/rpc/method.h src/rpc/metrics.c src/rpc/outbox.c src/rpc/outbox.h src/rpc/password.c \
+	src/rpc/password.h src/rpc/play.c src/rpc/saves.c src/rpc/server.c src/rpc/server.h \
+	src/rpc/session.c src/rpc/steer.c src/rules/arena/arena.c src/rules/arena/arena.h \
+	src/rules/arena/bot.c src/rules/arena/fighters.c src/rules/arena/internal.h \
+	src/rules/arena/moves.c src/rules/arena/orders.c src/rules/catalog.c src/rules/catalog.h \
 	src/rules/tactics/attacks.c src/rules/tactics/battle.c src/rules/tactics/battle.h \
 	src/rules/tactics/bot.c src/rules/tactics/bot.h src/rules/tactics/data.c \
 	src/rules/tactics/data.h src/rules/tactics/effects.c src/rules/tactics/feats.c \
@@ -54,21 +57,24 @@ libturnhost_a_SOURCES = \
 	src/script/order.c src/script/pattern.c src/script/ruleset.c src/script/script.h \
 	src/store/checkpoints.c src/store/games.c src/store/games.h src/store/internal.h \
 	src/store/journal.c src/store/journal.h src/store/players.c src/store/players.h \
-	src/store/schema.c src/store/store.c src/store/store.h src/timer/basic.c \
-	src/timer/calendar.c src/timer/players_finished.c src/timer/schedule.c \
+	src/store/posts.c src/store/posts.h src/store/schema.c src/store/store.c \
+	src/store/store.h src/timer/bank.c src/timer/basic.c src/timer/calendar.c \
+	src/timer/players_finished.c src/timer/quiet.c src/timer/quiet.h src/timer/schedule.c \
 	src/timer/schedule.h src/timer/schedule_read.c src/timer/threshold.c src/timer/timers.h
 
 sbin_PROGRAMS = turnhostd
-turnhostd_LDADD = $(LDADD) $(QRENCODE_LIBS)
+turnhostd_LDADD = $(LDADD) $(QRENCODE_LIBS) $(CURL_LIBS) $(SYSTEMD_LIBS) $(AVAHI_LIBS)
 turnhostd_SOURCES = \
-	src/daemon/announce.c src/daemon/daemon.h src/daemon/listen.c src/daemon/loop.c \
-	src/daemon/main.c src/daemon/state_dir.c
+	src/daemon/announce.c src/daemon/courier.c src/daemon/daemon.h src/daemon/discovery.c \
+	src/daemon/doors.c src/daemon/log.c src/daemon/loop.c src/daemon/main.c \
+	src/daemon/reload.c src/daemon/service.c src/daemon/sessions.c src/daemon/shape.c \
+	src/daemon/state_dir.c
 
 bin_PROGRAMS = turnhostctl
 turnhostctl_SOURCES = \
 	src/ctl/accounts.c src/ctl/author.c src/ctl/calendar.c src/ctl/client.c src/ctl/ctl.h \
 	src/ctl/forecast.c src/ctl/games.c src/ctl/input.c src/ctl/main.c src/ctl/output.c \
-	src/ctl/saves.c src/ctl/simulate.c
+	src/ctl/remote.c src/ctl/saves.c src/ctl/simulate.c src/ctl/steer.c
 
 dist_man_MANS = \
 	man/turnhost-arena.6 man/turnhost-conquest.6 man/turnhost-performance.7 \
@@ -87,6 +93,26 @@ dist_pkgdata_DATA = \
 	conf/conquest.css conf/conquest.js conf/conquest.lua conf/lan.conf conf/persistent.conf \
 	conf/tictactoe.lua
 
+systemdsystemunit_DATA = turnhostd.service
+turnhostd.service: conf/turnhostd.service.in Makefile
+	$(AM_V_GEN)sed -e 's|[@]sbindir@|$(sbindir)|' -e 's|[@]bindir@|$(bindir)|' \
+		$(srcdir)/conf/turnhostd.service.in >$@
+
+completiondir = $(datadir)/bash-completion/completions
+completion_DATA = completions/turnhostd completions/turnhostctl
+$(completion_DATA): conf/completion.bash
+	$(AM_V_GEN)$(MKDIR_P) completions && cp -f $(srcdir)/conf/completion.bash $@
+
+.PHONY: deb
+deb: dist-gzip
+	rm -rf .deb && mkdir .deb && tar -C .deb -xzf $(distdir).tar.gz
+	cd .deb/$(distdir) && cp -R conf/debian debian && cp COPYING debian/copyright && \
+		printf '%s\n\n  * %s\n\n -- %s  %s\n' 'turnhost ($(VERSION)) unstable; urgency=medium' \
+			'Built from the source.' "$$(sed -n 's/^Maintainer: //p' debian/control)" \
+			"$$(date -R)" >debian/changelog && \
+		MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign
+	mv .deb/turnhost_*.deb . && rm -rf .deb
+
 authoringdir = $(pkgdatadir)/authoring
 dist_authoring_DATA = \
 	conf/authoring/template.conf conf/authoring/template.lua conf/authoring/turnhost.d.lua
@@ -99,9 +125,9 @@ webdir = $(pkgdatadir)/web
 dist_web_DATA = \
 	src/web/account.js src/web/app.js src/web/attention.js src/web/clock.js \
 	src/web/connection.js src/web/controls.js src/web/dom.js src/web/entrance.js \
-	src/web/icon.svg src/web/index.html src/web/lobby.js src/web/log.js src/web/menu.js \
-	src/web/offers.js src/web/plain.js src/web/saves.js src/web/seats.js src/web/style.css \
-	src/web/table.js src/web/words.js
+	src/web/host.js src/web/icon.svg src/web/index.html src/web/lobby.js src/web/log.js \
+	src/web/menu.js src/web/offers.js src/web/plain.js src/web/saves.js src/web/seats.js \
+	src/web/style.css src/web/table.js src/web/words.js
 
 viewsdir = $(webdir)/views
 dist_views_DATA = \
@@ -115,9 +141,11 @@ dist_tacticsview_DATA = \
 
 SYSTEM_TESTS = \
 	tests/system/test_accounts.py tests/system/test_authors.py tests/system/test_conquest.py \
-	tests/system/test_http.py tests/system/test_kills.py tests/system/test_lua.py \
-	tests/system/test_play.py tests/system/test_protocol.py tests/system/test_storage.py \
-	tests/system/test_tactics.py tests/system/test_tools.py
+	tests/system/test_discovery.py tests/system/test_http.py tests/system/test_install.py \
+	tests/system/test_kills.py tests/system/test_lua.py tests/system/test_play.py \
+	tests/system/test_protocol.py tests/system/test_service.py tests/system/test_steering.py \
+	tests/system/test_storage.py tests/system/test_tactics.py tests/system/test_tools.py \
+	tests/system/test_webhooks.py
 
 WEB_TESTS = \
 	tests/web/test_arena.js tests/web/test_reconnect.js tests/web/test_scripts.js \
@@ -141,9 +169,9 @@ tests_unit_unit_SOURCES = \
 	tests/unit/main.c tests/unit/rig.c tests/unit/rig.h tests/unit/support.c \
 	tests/unit/support.h tests/unit/test_arena.c tests/unit/test_base.c \
 	tests/unit/test_calendar.c tests/unit/test_clock.c tests/unit/test_config.c \
-	tests/unit/test_cycle.c tests/unit/test_fault.c tests/unit/test_replay.c \
-	tests/unit/test_sched.c tests/unit/test_sched_model.c tests/unit/test_tactics.c \
-	tests/unit/test_tactics_play.c tests/unit/test_timer.c
+	tests/unit/test_cycle.c tests/unit/test_fault.c tests/unit/test_long_games.c \
+	tests/unit/test_replay.c tests/unit/test_sched.c tests/unit/test_sched_model.c \
+	tests/unit/test_tactics.c tests/unit/test_tactics_play.c tests/unit/test_timer.c
 else
 tests/unit/unit:
 	@echo 'The tests need Check: install it, and run configure again.' >&2; exit 1
@@ -166,7 +194,7 @@ clean-local:
 EXTRA_PROGRAMS = tests/bench/bench
 tests_bench_bench_SOURCES = \
 	tests/bench/bench.c
-CLEANFILES = $(EXTRA_PROGRAMS)
+CLEANFILES = $(EXTRA_PROGRAMS) $(systemdsystemunit_DATA) $(completion_DATA)
 
 .PHONY: bench
 bench: all tests/bench/bench$(EXEEXT)
@@ -174,8 +202,10 @@ bench: all tests/bench/bench$(EXEEXT)
 		$(PYTHON) -B $(srcdir)/tests/bench/bench.py
 
 EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
-	tests/bench/bench.py tests/bench/conquest.py tests/bench/tactics.py \
-	tests/cases/calendar.json tests/cases/scheduler.json tests/fixtures/database-1.sql \
-	tests/fixtures/save-1.json tests/games/spoils.lua tests/leaks.supp \
-	tests/system/harness.py tests/system/tap.py tests/system/websocket.py \
-	tests/web/harness.js tests/web/package-lock.json tests/web/package.json
+	conf/completion.bash conf/debian/control conf/debian/postinst conf/debian/rules \
+	conf/debian/turnhostd.conf conf/turnhostd.service.in tests/bench/bench.py \
+	tests/bench/conquest.py tests/bench/tactics.py tests/cases/calendar.json \
+	tests/cases/scheduler.json tests/fixtures/database-1.sql tests/fixtures/save-1.json \
+	tests/games/spoils.lua tests/leaks.supp tests/system/harness.py tests/system/manual.py \
+	tests/system/tap.py tests/system/websocket.py tests/web/harness.js \
+	tests/web/package-lock.json tests/web/package.json

@@ -20,6 +20,16 @@ PKG_CHECK_MODULES([LUA], [lua5.4], [], [PKG_CHECK_MODULES([LUA], [lua-5.4], [],
 AC_SEARCH_LIBS([wslay_frame_recv], [wslay], [], [AC_MSG_ERROR([wslay is needed, for WebSocket])])
 PKG_CHECK_MODULES([QRENCODE], [libqrencode],
     [AC_DEFINE([HAVE_QRENCODE], [1], [Whether to show the URL as a QR code.])], [:])
+PKG_CHECK_MODULES([CURL], [libcurl >= 7.66],
+    [AC_DEFINE([HAVE_CURL], [1], [Whether there are webhooks.])], [:])
+PKG_CHECK_MODULES([SYSTEMD], [libsystemd],
+    [AC_DEFINE([HAVE_SYSTEMD], [1], [Whether to notify a service manager.])], [:])
+PKG_CHECK_MODULES([AVAHI], [avahi-client],
+    [AC_DEFINE([HAVE_AVAHI], [1], [Whether there is LAN discovery.])], [:])
+AC_ARG_WITH([systemdsystemunitdir],
+    [AS_HELP_STRING([--with-systemdsystemunitdir=DIR], [where the systemd unit goes])],
+    [], [with_systemdsystemunitdir='${prefix}/lib/systemd/system'])
+AC_SUBST([systemdsystemunitdir], [$with_systemdsystemunitdir])
 AC_CHECK_HEADERS([sys/timerfd.h])
 AC_CHECK_FUNCS([malloc_trim])
 

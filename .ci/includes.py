@@ -21,7 +21,7 @@ MAY_INCLUDE = {
     "host": {"base", "game", "config", "store"},
     "rpc": {"base", "game", "config", "store", "host"},
     "daemon": {"base", "rules", "config", "store", "net", "rpc"},
-    "ctl": {"base", "sched", "game", "rules", "config", "store", "net", "host"},
+    "ctl": {"base", "sched", "timer", "game", "rules", "config", "store", "net", "host"},
 }
 
 # The only folders that may use each library.

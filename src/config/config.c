@@ -6,7 +6,9 @@
 #include "config/file.h"
 #include "config/paths.h"
 #include "config/plugins.h"
+#include "config/webhooks.h"
 
+#include <pwd.h>
 #include <string.h>
 
 #define MAX_LIMIT 1000000000
@@ -17,10 +19,17 @@
 #key, TH_DURATION, TH_MEMBER(th_server_settings, key##_ms), .fallback = (value)            \
     }
 
+static const char *const log_targets[] = {"stderr", "syslog", NULL};
+
 static const th_setting server_settings[] = {
     {TH_FIELD(th_server_settings, name, TH_TEXT), .min = 1, .max = 100, .fallback = "turnhost"},
     {TH_FIELD(th_server_settings, state_dir, TH_TEXT), .min = 1, .max = TH_MAX_PATH,
      .fallback = "state"},
+    {TH_FIELD(th_server_settings, user, TH_TEXT), .min = 1, .max = 64},
+    {TH_FIELD(th_server_settings, log, TH_CHOICE), .choices = log_targets, .fallback = "stderr"},
+    {TH_FIELD(th_server_settings, log_level, TH_CHOICE), .choices = th_level_names,
+     .fallback = "info"},
+    {TH_FIELD(th_server_settings, announce, TH_BOOLEAN), .fallback = "false"},
     SERVER_DURATION(restart_grace, "2m"),
     SERVER_DURATION(unload_after, "1m"),
     SERVER_DURATION(keep_finished, "90d"),
@@ -69,6 +78,7 @@ const th_setting th_config_settings[] = {
     {TH_FIELD(th_config, limits, TH_GROUP), .members = limit_settings, .fallback = "{}"},
     {"listen", TH_GROUP, .list = 64, .members = th_listen_table,
      .fallback = "[{\"protocol\": \"http\", \"port\": 6980}, {\"port\": 6981}]"},
+    {"webhooks", TH_GROUP, .list = 64, .members = th_webhook_table},
     {"plugins", TH_TEXT, .min = 1, .max = TH_MAX_PATH, .list = 64},
     {"games", TH_GROUP, .list = MAX_ENTRIES},
     {"presets", TH_GROUP, .list = 1000},
@@ -136,6 +146,14 @@ th_config *th_config_from_json(json_t *root, const char *folder, const th_catalo
     read_entries(config, root, "games", &files, check, keep_game);
     read_entries(config, root, "presets", &files, check, keep_preset);
     th_check_set_reader(check, NULL, NULL);
+    json_object_del(root, "games");
+    json_object_del(root, "presets");
+    config->settings = json_incref(root);
+    config->webhooks = json_object_get(root, "webhooks");
+    th_webhooks_check(config->webhooks, check);
+    if (config->server.user && !getpwnam(config->server.user))
+        th_check_fail(check, "server.user", "there is no user \"%s\" on this system",
+                      config->server.user);
     return th_check_count(check) == 0 ? g_steal_pointer(&config) : NULL;
 }
 
@@ -180,6 +198,8 @@ void th_config_free(th_config *config)
     g_string_free(config->games, TRUE);
     json_decref(config->presets);
     json_decref(config->views);
-    th_plugins_free(config->catalog);
+    g_clear_pointer(&config->catalog, th_plugins_free);
+    json_decref(config->settings);
+    g_free(config->server.user);
     g_free(config);
 }

@@ -1,6 +1,7 @@
 /* The config file, checked and typed: turnhostd.conf(5). */
 #pragma once
 
+#include "base/log.h"
 #include "config/listen.h"
 #include "game/spec.h"
 
@@ -9,9 +10,15 @@
 /* In the state directory. */
 #define TH_ADMIN_SOCKET "admin.sock"
 
+typedef enum th_log_target { TH_LOG_STDERR, TH_LOG_SYSLOG } th_log_target;
+
 typedef struct th_server_settings {
     char *name;
     char *state_dir; /* absolute */
+    char *user;      /* or NULL */
+    th_level log_level;
+    th_log_target log;
+    bool announce;
     int64_t restart_grace_ms, unload_after_ms, keep_finished_ms, keep_lobbies_ms;
 } th_server_settings;
 
@@ -36,6 +43,8 @@ typedef struct th_config {
     th_limits limits;
     GArray *listen;      /* th_listen_settings */
     th_catalog *catalog; /* the one that it was loaded with, and its plug-ins */
+    json_t *settings;    /* all of it as it was checked, but for the entries */
+    json_t *webhooks;    /* the list in that, or NULL */
     json_t *presets;     /* checked entries by name, in the file's order */
     json_t *views;       /* the rulesets' own files for the browser: name -> path */
     GString *games; /* the same as text, a line each: as trees, a long list would take gigabytes */

@@ -23,6 +23,7 @@ const th_setting th_listen_table[] = {
     {TH_FIELD(th_listen_settings, address, TH_TEXT), .min = 1, .max = 64},
     {TH_FIELD(th_listen_settings, port, TH_INTEGER), .required = true, .max = 65535},
     {"tls", TH_GROUP, .members = tls_settings},
+    {.name = "metrics", .type = TH_BOOLEAN, TH_MEMBER(th_listen_settings, metrics)},
     {"allowed_origins", TH_TEXT, .min = 1, .max = 300, .list = MAX_LISTED},
     {"trusted_proxies", TH_TEXT, .min = 1, .max = 64, .list = MAX_LISTED},
     {0},
@@ -91,7 +92,7 @@ static char *spell_origin(const char *text)
 
 static void read_guards(const json_t *item, th_listen_settings *listener, th_check *check)
 {
-    static const char *const http_only[] = {"allowed_origins", "trusted_proxies"};
+    static const char *const http_only[] = {"allowed_origins", "trusted_proxies", "metrics"};
     th_network network;
     size_t index;
     json_t *text;

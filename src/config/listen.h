@@ -11,7 +11,7 @@ typedef struct th_listen_settings {
     th_protocol protocol;
     char *address; /* NULL for every interface */
     int port;      /* 0 for any that is free */
-    bool tls, self_signed;
+    bool tls, self_signed, metrics;
     char *certificate, *key; /* absolute */
     GPtrArray *allowed_origins;
     GArray *trusted_proxies; /* th_network */

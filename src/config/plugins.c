@@ -7,7 +7,7 @@
 
 /* The members that a table of this version has had from its first release. */
 #define LEAST_RULESET (offsetof(th_ruleset, sees) + sizeof(void (*)(void)))
-#define LEAST_TIMER (offsetof(th_timer, decide) + sizeof(void (*)(void)))
+#define LEAST_TIMER (offsetof(th_timer, seat_left_ms) + sizeof(void (*)(void)))
 
 static bool check_abi(const char *path, const char *kind, th_abi theirs, th_abi ours, size_t least,
                       th_check *check)
@@ -128,13 +128,13 @@ th_catalog *th_plugins_load(const th_catalog *builtin, const json_t *paths, cons
     json_t *given;
 
     *catalog = (th_catalog){append(builtin->rulesets, NULL), append(builtin->timers, NULL),
-                            builtin->scripted};
+                            builtin->scripted, true};
     json_array_foreach(paths, index, given) {
         g_autofree char *path = json_is_string(given)
                                     ? g_canonicalize_filename(json_string_value(given), folder)
                                     : NULL;
         th_check_enter(check, "plugins[%zu]", index);
-        if (path)
+        if (path && !builtin->closed)
             load(catalog, path, check);
         th_check_leave(check);
     }

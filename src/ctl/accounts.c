@@ -1,12 +1,7 @@
 /* Accounts. A password is never an argument, where other users could read it. */
 #include "ctl/ctl.h"
 
-#include <openssl/evp.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
-
-#define PASSWORD_BYTES (4 * TH_MAX_PASSWORD + 8)
 
 static void add_account(th_table *table, const json_t *account)
 {
@@ -43,22 +38,11 @@ static bool list(th_ctl *ctl)
                         show_accounts);
 }
 
-static bool read_password(th_ctl *ctl, char *password)
-{
-    if (isatty(STDIN_FILENO))
-        return EVP_read_pw_string(password, PASSWORD_BYTES - 1, "Password: ", 1) == 0 ||
-               th_fail(&ctl->error, TH_CONFLICT, "the password was not typed twice alike");
-    if (!fgets(password, PASSWORD_BYTES, stdin))
-        return th_fail(&ctl->error, TH_CONFLICT, "give the password as one line on standard input");
-    password[strcspn(password, "\r\n")] = '\0';
-    return true;
-}
-
 static bool set_password(th_ctl *ctl)
 {
-    char password[PASSWORD_BYTES];
+    char password[TH_PASSWORD_BYTES];
 
-    return read_password(ctl, password) &&
+    return th_ctl_connect(ctl) && th_ctl_read_password(ctl, "Password: ", true, password) &&
            th_ctl_print(
                ctl,
                th_ctl_call(ctl, ctl->command->method,

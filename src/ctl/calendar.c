@@ -1,6 +1,7 @@
 /* The deadlines that a game's timer would set, with no daemon. */
 #include "ctl/ctl.h"
 #include "game/spec.h"
+#include "timer/quiet.h"
 
 #define DEFAULT_COUNT 10
 #define MAX_COUNT 10000
@@ -24,6 +25,8 @@ static json_t *list_deadlines(const th_catalog *catalog, const json_t *settings,
                               int64_t count)
 {
     const th_timer *timer = th_timer_find(catalog, settings);
+    g_autoptr(th_quiet) quiet = th_quiet_new(json_object_get(settings, "quiet"));
+    json_auto_t *lasting = json_object();
     json_t *deadlines = json_array();
 
     for (int64_t number = 1; number <= count; number++) {
@@ -32,10 +35,12 @@ static json_t *list_deadlines(const th_catalog *catalog, const json_t *settings,
                                                         .memory = memory,
                                                         .number = number,
                                                         .began_ms = began_ms,
-                                                        .since_ms = began_ms});
+                                                        .since_ms = began_ms,
+                                                        .lasting = lasting});
         if (deadline.ends != TH_ENDS_AT && deadline.ends != TH_ENDS_AFTER)
             break;
-        began_ms = deadline.ends == TH_ENDS_AT ? deadline.ms : began_ms + deadline.ms;
+        began_ms = deadline.ends == TH_ENDS_AT ? deadline.ms
+                                               : th_quiet_after_ms(quiet, began_ms, deadline.ms);
         json_array_append_new(deadlines, json_integer(began_ms));
     }
     return deadlines;

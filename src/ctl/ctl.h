@@ -4,10 +4,14 @@
 #include "base/check.h"
 #include "config/config.h"
 
+#include <openssl/bio.h>
+
 typedef struct th_ctl {
     char *config, *state_dir;
     th_config *loaded; /* by th_ctl_load_config */
-    gboolean json, off, verify;
+    char *server, *user, *fingerprint, *title;
+    BIO *link; /* to the daemon, once it has been called */
+    gboolean json, off, verify, all, ruleset;
     char *as, *after, *count, *status;
     char *order, *ties, *threshold, *round_speed, *seed, *script, *games;
     char **args; /* after the command's own words */
@@ -28,10 +32,22 @@ typedef struct th_command {
 /* Each ends with a row that has no name. */
 extern const th_command th_game_commands[], th_save_commands[], th_account_commands[];
 extern const th_command th_forecast_commands[], th_calendar_commands[], th_simulate_commands[];
-extern const th_command th_author_commands[];
+extern const th_command th_author_commands[], th_steer_commands[];
 
-/* client.c: calls the daemon. Takes params. NULL on failure. */
+/* client.c: calls the daemon. Takes params. NULL on failure; a refusal's code is the error's
+ * detail. */
 json_t *th_ctl_call(th_ctl *ctl, const char *method, json_t *params);
+
+/* The next message, however long it takes; or NULL. */
+json_t *th_ctl_listen(th_ctl *ctl);
+
+/* Signs in too, if the daemon is remote. A call does this itself. */
+bool th_ctl_connect(th_ctl *ctl);
+void th_ctl_hang_up(th_ctl *ctl);
+void th_ctl_set_patience(int socket, bool limited);
+
+/* remote.c */
+BIO *th_ctl_dial(th_ctl *ctl);
 
 /* Follows "next" through every page, and returns all that was listed under key. */
 json_t *th_ctl_call_pages(th_ctl *ctl, const char *method, json_t *params, const char *key);
@@ -44,6 +60,10 @@ bool th_ctl_load_config(th_ctl *ctl);
 
 /* The checked entry of a game or preset in the config. */
 json_t *th_ctl_find_entry(th_ctl *ctl, const char *name);
+
+/* From the terminal, with a prompt and perhaps twice; or else a line of standard input. */
+#define TH_PASSWORD_BYTES (4 * TH_MAX_PASSWORD + 8)
+bool th_ctl_read_password(th_ctl *ctl, const char *prompt, bool twice, char *password);
 
 /* "-" is standard input. */
 json_t *th_ctl_read_json(th_ctl *ctl, const char *path);

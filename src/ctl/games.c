@@ -1,5 +1,7 @@
-/* Seeing the server, and steering its games. */
+/* Seeing the server and its games. */
 #include "ctl/ctl.h"
+
+#include <string.h>
 
 static void show_status(const json_t *status)
 {
@@ -131,25 +133,30 @@ void th_show_game(const json_t *game)
     th_table_print(table);
 }
 
-static bool steer(th_ctl *ctl)
+static void show_reloaded(const json_t *report)
 {
-    g_autofree char *by = ctl->args[1] ? g_strjoinv(" ", ctl->args + 1) : NULL;
+    th_table *table = th_table_new();
+    const char *kind;
+    json_t *lines;
 
-    return th_ctl_print(ctl,
-                        th_ctl_call(ctl, ctl->command->method,
-                                    json_pack("{ss ss*}", "game", ctl->args[0], "by", by)),
-                        th_show_game);
+    json_object_foreach((json_t *)report, kind, lines) {
+        for (size_t i = 0; i < json_array_size(lines); i++)
+            th_table_add(table, "%s\t%s", strcmp(kind, "changed") == 0 ? "changed" : "NOT CHANGED",
+                         json_string_value(json_array_get(lines, i)));
+    }
+    if (table->len == 0)
+        th_table_add(table, "nothing has changed");
+    th_table_print(table);
+}
+
+static bool reload(th_ctl *ctl)
+{
+    return th_ctl_print(ctl, th_ctl_call(ctl, "admin.reload", json_object()), show_reloaded);
 }
 
 const th_command th_game_commands[] = {
     {"status", "", "the server at a glance", 0, 0, .run = status},
+    {"reload", "", "apply the config again, and say what changed", 0, 0, .run = reload},
     {"games", "", "list the games", 0, 0, " status ", games},
-    {"show", "GAME", "who is holding the turn up, and the time left", 1, 1, .run = steer,
-     "admin.show"},
-    {"end-turn", "GAME", "end the turn now", 1, 1, .run = steer, "admin.end_turn"},
-    {"pause", "GAME", "stop the clock", 1, 1, .run = steer, "admin.pause"},
-    {"resume", "GAME", "start the clock again, or revive a halted game", 1, 1, .run = steer,
-     "admin.resume"},
-    {"extend", "GAME DURATION", "move the deadline back", 2, 16, .run = steer, "admin.extend"},
     {0},
 };

@@ -5,8 +5,10 @@
 #include "rules/catalog.h"
 
 #include <errno.h>
+#include <openssl/evp.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 bool th_ctl_passed(th_check *check)
 {
@@ -25,6 +27,11 @@ char *th_ctl_state_path(th_ctl *ctl, const char *name)
 {
     g_autoptr(th_check) check = th_check_new(0);
 
+    if (ctl->server) {
+        th_fail(&ctl->error, TH_INVALID_REQUEST,
+                "%s reads the database itself, so it must run on the server", ctl->command->name);
+        return NULL;
+    }
     if (!ctl->state_dir)
         ctl->state_dir = th_config_find_state_dir(config_path(ctl), check);
     if (ctl->state_dir)
@@ -112,5 +119,16 @@ bool th_ctl_number(th_ctl *ctl, const char *what, const char *text, int64_t min,
                        ", not \"%s\"",
                        what, min, max, text);
     *value = number;
+    return true;
+}
+
+bool th_ctl_read_password(th_ctl *ctl, const char *prompt, bool twice, char *password)
+{
+    if (isatty(STDIN_FILENO))
+        return EVP_read_pw_string(password, TH_PASSWORD_BYTES - 1, prompt, twice) == 0 ||
+               th_fail(&ctl->error, TH_CONFLICT, "the password was not typed twice alike");
+    if (!fgets(password, TH_PASSWORD_BYTES, stdin))
+        return th_fail(&ctl->error, TH_CONFLICT, "give the password as one line on standard input");
+    password[strcspn(password, "\r\n")] = '\0';
     return true;
 }

@@ -3,17 +3,18 @@
 #include "ctl/ctl.h"
 
 #include <locale.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
 #define EXIT_USAGE 2
 
 /* The options before this index go with every command. */
-#define COMMON_OPTIONS 4
+#define COMMON_OPTIONS 7
 
 static const th_command *const tables[] = {
-    th_game_commands,     th_save_commands,     th_account_commands, th_forecast_commands,
-    th_calendar_commands, th_simulate_commands, th_author_commands};
+    th_game_commands,     th_steer_commands,    th_save_commands,     th_account_commands,
+    th_forecast_commands, th_calendar_commands, th_simulate_commands, th_author_commands};
 
 static GPtrArray *list_commands(void)
 {
@@ -120,10 +121,17 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         {"config", 'c', 0, G_OPTION_ARG_FILENAME, &ctl.config, "Read FILE, not " TH_DEFAULT_CONFIG,
          "FILE"},
         TEXT("state-dir", state_dir, "DIR", "Find the daemon in DIR"),
+        TEXT("server", server, "HOST:PORT", "Call a remote daemon, over TLS"),
+        TEXT("user", user, "NAME", "The admin account there"),
+        TEXT("fingerprint", fingerprint, "SHA256", "Trust only this certificate there"),
         {"json", 0, 0, G_OPTION_ARG_NONE, &ctl.json, "Print JSON", NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Print the version", NULL},
         TEXT("status", status, "STATUS", "games: only waiting, running, over or halted ones"),
-        TEXT("as", as, "GAME", "load, import: the new game's id"),
+        TEXT("as", as, "GAME", "create, load, import: the new game's id"),
+        TEXT("title", title, "TITLE", "create: its title"),
+        {"all", 0, 0, G_OPTION_ARG_NONE, &ctl.all, "pause, resume, extend: every running game",
+         NULL},
+        {"ruleset", 0, 0, G_OPTION_ARG_NONE, &ctl.ruleset, "seat: to the ruleset", NULL},
         {"off", 0, 0, G_OPTION_ARG_NONE, &ctl.off, "account admin: take the rights away", NULL},
         TEXT("after", after, "TIME", "calendar: begin at TIME (RFC 3339)"),
         TEXT("count", count, "N", "calendar, forecast: how many entries"),
@@ -140,7 +148,9 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     };
 
     setlocale(LC_CTYPE, "");
+    signal(SIGPIPE, SIG_IGN);
     int status = run(&ctl, options, argv, &version);
+    th_ctl_hang_up(&ctl);
     for (const GOptionEntry *option = options; option->long_name; option++) {
         if (option->arg == G_OPTION_ARG_FILENAME)
             g_free(*(char **)option->arg_data);

@@ -1,13 +1,11 @@
 /* The event loop: whatever is ready, then one pass of the server, then sleep. */
+#include "config/plugins.h"
 #include "daemon/daemon.h"
 
 #include <signal.h>
 #include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
-#ifdef HAVE_MALLOC_TRIM
-#include <malloc.h>
-#endif
 #ifdef HAVE_SYS_TIMERFD_H
 #include <sys/timerfd.h>
 #endif
@@ -16,17 +14,6 @@
 
 /* Where the system cannot tell of a clock step, the loop looks for one this often. */
 #define STEP_POLL_US ((int64_t)10 * G_USEC_PER_SEC)
-
-typedef struct {
-    struct event_base *base;
-    GPtrArray *events;
-    struct event *timer;
-    int lock, bell[2], step_watch;
-    th_world world;
-    th_server *server;
-    th_net *net;
-    int signal;
-} daemon_state;
 
 /* A thread that lost the CPU between two reads would mistake that for a step of the clock. */
 static th_clocks read_clocks(void *context G_GNUC_UNUSED)
@@ -41,7 +28,7 @@ static th_clocks read_clocks(void *context G_GNUC_UNUSED)
 
 static void ring_bell(void *context)
 {
-    send(((daemon_state *)context)->bell[1], "", 1, MSG_DONTWAIT);
+    send(((th_daemon *)context)->bell[1], "", 1, MSG_DONTWAIT);
 }
 
 static void on_bell(evutil_socket_t socket, short what G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
@@ -59,14 +46,28 @@ static void on_timer(evutil_socket_t socket G_GNUC_UNUSED, short what G_GNUC_UNU
 
 static void on_signal(evutil_socket_t number, short what G_GNUC_UNUSED, void *data)
 {
-    ((daemon_state *)data)->signal = number;
+    th_daemon *d = data;
+
+    if (number == SIGHUP)
+        d->hung_up = true;
+    else
+        d->signal = number;
 }
 
-static void watch(daemon_state *d, int source, short what, event_callback_fn callback)
+static void on_watchdog(evutil_socket_t socket G_GNUC_UNUSED, short what G_GNUC_UNUSED,
+                        void *data G_GNUC_UNUSED)
+{
+    th_service_tell("WATCHDOG=1");
+}
+
+static void watch(th_daemon *d, int source, short what, event_callback_fn callback,
+                  int64_t every_us)
 {
     struct event *event = event_new(d->base, source, (short)(what | EV_PERSIST), callback, d);
 
-    event_add(event, NULL);
+    event_add(event, every_us ? &(struct timeval){(time_t)(every_us / G_USEC_PER_SEC),
+                                                  (suseconds_t)(every_us % G_USEC_PER_SEC)}
+                              : NULL);
     g_ptr_array_add(d->events, event);
 }
 
@@ -80,7 +81,7 @@ static void on_step(evutil_socket_t timer, short what G_GNUC_UNUSED, void *data 
 }
 #endif
 
-static bool open_loop(daemon_state *d, th_error *error)
+static bool open_loop(th_daemon *d, th_error *error)
 {
     struct event_config *settings = event_config_new();
 
@@ -92,25 +93,39 @@ static bool open_loop(daemon_state *d, th_error *error)
                        "cannot start an event loop; is the limit on open files too low?");
     d->timer = evtimer_new(d->base, on_timer, NULL);
     g_ptr_array_add(d->events, d->timer);
-    watch(d, d->bell[0], EV_READ, on_bell);
-    watch(d, SIGTERM, EV_SIGNAL, on_signal);
-    watch(d, SIGINT, EV_SIGNAL, on_signal);
+    watch(d, d->bell[0], EV_READ, on_bell, 0);
+    watch(d, SIGTERM, EV_SIGNAL, on_signal, 0);
+    watch(d, SIGHUP, EV_SIGNAL, on_signal, 0);
+    if (th_service_watchdog_us() > 0)
+        watch(d, -1, 0, on_watchdog, th_service_watchdog_us());
+    watch(d, SIGINT, EV_SIGNAL, on_signal, 0);
 #ifdef HAVE_SYS_TIMERFD_H
     d->step_watch = timerfd_create(CLOCK_REALTIME, TFD_NONBLOCK | TFD_CLOEXEC);
     if (d->step_watch >= 0) {
         on_step(d->step_watch, 0, d);
-        watch(d, d->step_watch, EV_READ, on_step);
+        watch(d, d->step_watch, EV_READ, on_step, 0);
     }
 #endif
     return true;
 }
 
-static bool start(daemon_state *d, th_config *config, th_error *error)
+/* Whatever may need root comes first. Without a user to become, the lock comes before that, since
+ * "already running" says more than a port that is taken. */
+static bool start(th_daemon *d, th_error *error)
 {
-    g_autofree char *database = g_build_filename(config->server.state_dir, TH_DATABASE_NAME, NULL);
+    const th_server_settings *server = &d->config->server;
+    g_autofree char *database = g_build_filename(server->state_dir, TH_DATABASE_NAME, NULL);
+    g_autofree char *admin = g_build_filename(server->state_dir, TH_ADMIN_SOCKET, NULL);
 
-    d->lock = th_state_dir_claim(config->server.state_dir, &d->world.log, error);
-    if (d->lock < 0 || !open_loop(d, error))
+    if (!server->user &&
+        (d->lock = th_state_dir_claim(server->state_dir, &d->world.log, error)) < 0)
+        return false;
+    g_autoptr(th_doors) doors = th_doors_prepare(d->config, true, NULL, error);
+    if (!doors || (server->user &&
+                   (!th_become_user(server->user, server->state_dir, error) ||
+                    (d->lock = th_state_dir_claim(server->state_dir, &d->world.log, error)) < 0)))
+        return false;
+    if (!open_loop(d, error) || !th_doors_sign(doors, d->config, error))
         return false;
     d->world.store = th_store_open(database, error);
     d->server = d->world.store && th_store_checkpoint_aside(d->world.store, error)
@@ -118,18 +133,14 @@ static bool start(daemon_state *d, th_config *config, th_error *error)
                     : NULL;
     if (!d->server)
         return false;
-    /* The store has them now, and a long list would outweigh the games themselves. */
-    g_string_free(config->games, TRUE);
-    config->games = g_string_new(NULL);
-#ifdef HAVE_MALLOC_TRIM
-    malloc_trim(0);
-#endif
-    d->net = th_listen(d->base, d->server, &d->world, error);
-    return d->net != NULL;
+    d->net = th_sessions_open(d->base, d->server, &d->world.log);
+    d->courier = th_courier_new(&d->world);
+    th_daemon_take_doors(d, g_steal_pointer(&doors));
+    return th_net_listen_local(d->net, admin, error);
 }
 
 /* Serves what is ready, waiting at most wait_us for there to be something. */
-static void poll_once(daemon_state *d, int64_t wait_us)
+static void poll_once(th_daemon *d, int64_t wait_us)
 {
     if (wait_us > 0)
         event_add(d->timer, &(struct timeval){(time_t)(wait_us / G_USEC_PER_SEC),
@@ -137,17 +148,28 @@ static void poll_once(daemon_state *d, int64_t wait_us)
     event_base_loop(d->base, wait_us > 0 ? EVLOOP_ONCE : EVLOOP_ONCE | EVLOOP_NONBLOCK);
 }
 
-static void serve(daemon_state *d)
+static void serve(th_daemon *d)
 {
     th_log(&d->world.log, TH_INFO, "%s is ready (turnhost " PACKAGE_VERSION ")",
            d->world.config->server.name);
+    th_service_tell("READY=1");
     while (!d->signal) {
+        th_error error;
+        int64_t posts_us = th_server_is_healthy(d->server, &error)
+                               ? th_courier_pass(d->courier, th_server_post_count(d->server))
+                               : INT64_MAX;
         int64_t idle_us = th_server_idle_us(d->server);
+        idle_us = MIN(idle_us, posts_us);
         poll_once(d, d->step_watch < 0 ? MIN(idle_us, STEP_POLL_US) : idle_us);
+        if (d->hung_up)
+            json_decref(th_daemon_reload(d, &error));
+        d->hung_up = false;
         th_server_pass(d->server);
     }
+    th_service_tell("STOPPING=1");
     th_log(&d->world.log, TH_INFO, "stopping, on %s", d->signal == SIGINT ? "SIGINT" : "SIGTERM");
     th_net_stop_listening(d->net);
+    g_clear_pointer(&d->doors, th_doors_free);
     th_server_stop(d->server);
 
     int64_t end_us = g_get_monotonic_time() + FAREWELL_US;
@@ -155,13 +177,18 @@ static void serve(daemon_state *d)
         poll_once(d, end_us - g_get_monotonic_time());
 }
 
-static void finish(daemon_state *d)
+static void finish(th_daemon *d)
 {
     int descriptors[] = {d->bell[0], d->bell[1], d->step_watch, d->lock};
 
+    g_clear_pointer(&d->discovery, th_discovery_stop);
+    g_clear_pointer(&d->courier, th_courier_free);
+    g_clear_pointer(&d->doors, th_doors_free);
     g_clear_pointer(&d->net, th_net_free);
     g_clear_pointer(&d->server, th_server_free);
     g_clear_pointer(&d->world.store, th_store_close);
+    th_config_free(d->config);
+    th_plugins_free(d->catalog);
     g_ptr_array_unref(d->events);
     g_clear_pointer(&d->base, event_base_free);
     for (size_t i = 0; i < G_N_ELEMENTS(descriptors); i++) {
@@ -170,19 +197,29 @@ static void finish(daemon_state *d)
     }
 }
 
-bool th_daemon_run(th_config *config, th_error *error)
+bool th_daemon_run(const th_options *options, th_config *config)
 {
-    daemon_state d = {
-        .events = g_ptr_array_new_with_free_func((GDestroyNotify)event_free),
-        .lock = -1,
-        .bell = {-1, -1},
-        .step_watch = -1,
-        .world = {config, config->catalog, NULL, th_stderr_logger, read_clocks, ring_bell, &d},
-    };
-    bool started = start(&d, config, error);
+    th_daemon d = {.options = *options,
+                   .config = config,
+                   .catalog = g_steal_pointer(&config->catalog),
+                   .events = g_ptr_array_new_with_free_func((GDestroyNotify)event_free),
+                   .lock = -1,
+                   .bell = {-1, -1},
+                   .step_watch = -1};
+    th_error error;
 
-    if (started)
+    d.world = (th_world){config,      d.catalog, NULL, th_log_open(&d.sink),
+                         read_clocks, ring_bell, &d,   th_daemon_reload};
+    th_log_configure(&d.sink, options, config);
+
+    bool started = start(&d, &error);
+    if (started) {
         serve(&d);
+    } else {
+        /* Whoever started it is looking at standard error. */
+        d.sink.target = TH_LOG_STDERR;
+        th_log(&d.world.log, TH_ERROR, "%s", error.message);
+    }
     finish(&d);
     return started;
 }

@@ -1,5 +1,5 @@
 /* turnhostd(8). */
-#include "base/check.h"
+
 #include "base/text.h"
 #include "daemon/daemon.h"
 #include "rules/catalog.h"
@@ -11,32 +11,19 @@
 
 #define EXIT_USAGE 2
 
-static th_config *load(const char *path, const char *state_dir)
+/* EX_CONFIG, by which a service manager knows not to try again. */
+#define EXIT_CONFIG 78
+
+static int run(const th_options *options, bool only_check)
 {
-    g_autoptr(th_check) check = th_check_new(g_get_real_time() / 1000);
-    g_autoptr(th_config) config = th_config_load(path, state_dir, &th_builtin_catalog, check);
-    th_error error;
+    g_autoptr(GString) mistakes = g_string_new(NULL);
+    g_autoptr(th_config) config = th_daemon_read_config(options, &th_builtin_catalog, mistakes);
 
-    if (config && th_listen_check(config, &error))
-        return g_steal_pointer(&config);
-    if (config) {
-        g_autofree char *key = g_strdup_printf("listen[%d].tls", (int)error.detail);
-        th_check_fail(check, key, "%s", error.message);
-    }
-    g_autofree char *report = th_check_report(check);
-    fputs(report, stderr);
-    return NULL;
-}
-
-static int run(const char *path, const char *state_dir, bool only_check)
-{
-    g_autoptr(th_config) config = load(path, state_dir);
-    th_error error;
-
+    fputs(mistakes->str, stderr);
     if (!config)
-        return EXIT_FAILURE;
+        return only_check ? EXIT_FAILURE : EXIT_CONFIG;
     if (only_check) {
-        g_autofree char *shown = th_text_escape(path);
+        g_autofree char *shown = th_text_escape(options->config);
         printf("%s: no mistakes\n", shown);
         return EXIT_SUCCESS;
     }
@@ -44,16 +31,15 @@ static int run(const char *path, const char *state_dir, bool only_check)
     /* A peer that has gone, and a file that may grow no more, are errors to handle. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    if (th_daemon_run(config, &error))
-        return EXIT_SUCCESS;
-    th_log(&th_stderr_logger, TH_ERROR, "%s", error.message);
-    return EXIT_FAILURE;
+    signal(SIGHUP, SIG_IGN);
+    return th_daemon_run(options, g_steal_pointer(&config)) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int main(int argc, char **argv)
 {
     g_autofree char *path = NULL;
     g_autofree char *state_dir = NULL;
+    g_autofree char *level = NULL;
     gboolean only_check = FALSE;
     gboolean version = FALSE;
     const GOptionEntry options[] = {
@@ -61,6 +47,8 @@ int main(int argc, char **argv)
          "FILE"},
         {"state-dir", 0, 0, G_OPTION_ARG_FILENAME, &state_dir,
          "Keep state in DIR, whatever the file says", "DIR"},
+        {"log-level", 0, 0, G_OPTION_ARG_FILENAME, &level,
+         "Log from debug, info, warning or error up", "LEVEL"},
         {"check", 0, 0, G_OPTION_ARG_NONE, &only_check, "Only check the config", NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Print the version", NULL},
         {0},
@@ -79,5 +67,11 @@ int main(int argc, char **argv)
         puts("turnhostd " PACKAGE_VERSION);
         return EXIT_SUCCESS;
     }
-    return run(path ? path : TH_DEFAULT_CONFIG, state_dir, only_check);
+    th_options chosen = {path ? path : TH_DEFAULT_CONFIG, state_dir,
+                         level ? th_word_index(level, th_level_names) : -1};
+    if (level && chosen.log_level < 0) {
+        fputs("turnhostd: --log-level is debug, info, warning or error\n", stderr);
+        return EXIT_USAGE;
+    }
+    return run(&chosen, only_check);
 }

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <grp.h>
+#include <pwd.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -46,4 +48,26 @@ int th_state_dir_claim(const char *path, const th_logger *log, th_error *error)
     if (lock >= 0)
         close(lock);
     return -1;
+}
+
+bool th_become_user(const char *name, const char *state_dir, th_error *error)
+{
+    const struct passwd *user = getpwnam(name);
+    g_autofree char *parent = g_path_get_dirname(state_dir);
+
+    if (user && user->pw_uid == geteuid())
+        return true;
+    if (!user || geteuid() != 0)
+        return th_fail(error, TH_FORBIDDEN,
+                       "only root can become server.user, \"%s\"; start it as root or as that user",
+                       name);
+    mode_t mask = umask(0022);
+    bool made = g_mkdir_with_parents(parent, 0755) == 0 && mkdir(state_dir, 0700) == 0;
+    umask(mask);
+    if ((made && lchown(state_dir, user->pw_uid, user->pw_gid) != 0) ||
+        initgroups(name, user->pw_gid) != 0 || setgid(user->pw_gid) != 0 ||
+        setuid(user->pw_uid) != 0)
+        return th_fail(error, TH_FORBIDDEN, "cannot become the user %s: %s", name,
+                       g_strerror(errno));
+    return true;
 }

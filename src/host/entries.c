@@ -127,7 +127,10 @@ static void apply_entry(th_host *host, const char *name, json_t *given)
     g_autofree char *stored = th_store_get_entry(store, name, &applied);
     if (!key) {
         th_store_put_entry(store, name, body, true);
-        th_room_create(host, name, entry, password, 0);
+        th_room_create(host, name, entry, password, 0, NULL);
+        /* Not at a start, where there may be thousands. */
+        if (host->sweep_ms)
+            th_log(&host->world.log, TH_INFO, "%s: created", name);
         return;
     }
     th_store_get_game(store, key, &record);
@@ -137,7 +140,7 @@ static void apply_entry(th_host *host, const char *name, json_t *given)
     th_room *room = th_room_load(host, key);
     if (!room)
         return;
-    th_room_await(room);
+    th_room_settle(room);
     set_password(room, password);
     th_store_put_entry(store, name, body, room->game && update(room, entry));
     th_room_await(room);

@@ -104,6 +104,23 @@ th_host *th_host_new(const th_world *world, th_error *error)
     return NULL;
 }
 
+void th_host_configure(th_host *host, const th_config *config)
+{
+    host->world.config = config;
+    host->sweep_ms = th_host_now(host).steady_ms;
+    th_entries_apply(host);
+}
+
+const th_timings *th_host_timings(const th_host *host)
+{
+    return &host->timings;
+}
+
+int64_t th_host_post_count(const th_host *host)
+{
+    return host->posts;
+}
+
 /* Walks a copy, so that action may add rooms, or free the one it is given. */
 static void each_room(th_host *host, void (*action)(th_room *room))
 {
@@ -245,8 +262,13 @@ void th_host_sync(th_host *host)
 bool th_host_commit(th_host *host)
 {
     th_host_sync(host);
-    if (th_store_commit(host->world.store, &host->fault))
+    if (!th_store_is_pending(host->world.store))
         return true;
+    int64_t began_us = read_clocks(host).monotonic_us;
+    if (th_store_commit(host->world.store, &host->fault)) {
+        th_histogram_add(&host->timings.commit, read_clocks(host).monotonic_us - began_us);
+        return true;
+    }
 
     th_log(&host->world.log, TH_ERROR,
            "cannot use the database: %s; refusing requests until it can be written",

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/log.h"
+#include "base/metrics.h"
 #include "config/config.h"
 #include "game/game.h"
 #include "store/games.h"
@@ -23,7 +24,13 @@ typedef struct th_world {
     th_clocks (*read_clocks)(void *context); /* from any thread */
     void (*wake)(void *context); /* from any thread: asks for a pass. NULL: use no threads */
     void *context;
+    /* Reads the config again, for admin.reload: its result, or NULL. May be NULL. */
+    json_t *(*reload)(void *context, th_error *error);
 } th_world;
+
+typedef struct th_timings {
+    th_histogram lateness, eot, commit;
+} th_timings;
 
 typedef struct th_host th_host;
 
@@ -36,6 +43,14 @@ bool th_host_stop(th_host *host);
 
 /* There must be no subscription left. */
 void th_host_free(th_host *host);
+
+/* Takes another config, and brings the games into line with its entries. */
+void th_host_configure(th_host *host, const th_config *config);
+
+const th_timings *th_host_timings(const th_host *host);
+
+/* Grows with each message that is left for a webhook. */
+int64_t th_host_post_count(const th_host *host);
 
 th_time th_host_now(th_host *host);
 

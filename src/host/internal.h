@@ -15,12 +15,13 @@ struct th_subscription {
     int64_t player;
     int seat;
     uint64_t view_hash; /* of the last view that it was sent */
+    bool moved;         /* to another seat, and has not been sent the state since */
     GList in_room, in_seat;
 };
 
 /* Who has a seat, as the store has it. */
 typedef struct th_stored_seat {
-    int64_t player;
+    int64_t player, stand_in;
     bool alive;
 } th_stored_seat;
 
@@ -85,6 +86,9 @@ struct th_host {
     th_error fault;
     GArray *damaged; /* the keys of games to halt once the store can be written */
 
+    th_timings timings;
+    int64_t posts;
+
     int64_t sweep_ms;
     int sweep_stage;
     char *sweep_after;
@@ -107,6 +111,9 @@ bool th_room_defer(const th_room *room, th_reason reason, th_error *error);
 /* Blocks the loop until the room is free. */
 void th_room_await(th_room *room);
 
+/* The same, until it has caught up too. */
+void th_room_settle(th_room *room);
+
 /* Finishes one task if there is one, and resumes whoever can go on. */
 bool th_tasks_collect(th_host *host);
 
@@ -123,8 +130,9 @@ void th_room_take_loaded(th_room *room, th_game *game, int64_t replayed);
 /* A room for a new game, which th_room_install must follow. */
 th_room *th_room_add(th_host *host, const char *id);
 
-/* Takes game, in place of any that the room has, and journals it as an origin. */
-void th_room_install(th_room *room, th_game *game);
+/* Takes game, in place of any that the room has, and journals it as an origin. If by is not NULL,
+ * its history says that they did act. */
+void th_room_install(th_room *room, th_game *game, const char *act, const char *by);
 void th_room_install_new(th_room *room, const json_t *entry);
 void th_room_rename(th_room *room, const char *id);
 void th_room_halt(th_room *room, const char *why);
@@ -184,6 +192,10 @@ void th_notify_outcome(th_room *room, const th_outcome *outcome, th_views *views
 void th_notify_deadline(th_room *room, const char *reason);
 void th_notify_halted(th_room *room);
 void th_notify_reset(th_room *room);
+void th_notify_deleted(th_room *room);
+
+/* A reset for those who have lost or gained a seat. */
+void th_notify_moved(th_room *room);
 
 /* Sees to it that the room's untold changes, if any, are told. */
 void th_notify_soon(th_room *room);
@@ -201,6 +213,9 @@ void th_entries_apply(th_host *host);
 /* If a game that is over repeats: the id to keep it under, for g_free, and the deed itself. */
 char *th_entries_retired_id(th_room *room);
 void th_entries_repeat(th_room *room, const char *retired_id);
+
+/* posts.c: event is one of a webhook's. */
+void th_room_post(th_room *room, const char *event);
 
 /* sweep.c: one slice of pruning, which sets the time for the next. */
 void th_sweep(th_host *host);

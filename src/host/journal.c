@@ -136,7 +136,10 @@ static bool is_well_formed(const replay *r, const th_input *input)
         g_autoptr(th_check) check = th_check_new(0);
         return th_spec_check(r->catalog, (json_t *)input->data, TH_FROM_STORE, check);
     }
-    if (input->type == TH_INPUT_JOIN || input->type == TH_INPUT_CHAT)
+    if (input->type == TH_INPUT_HAND_OVER)
+        return !input->player == !th_get_text(input->data, "name");
+    if (input->type == TH_INPUT_JOIN || input->type == TH_INPUT_CHAT ||
+        (input->type == TH_INPUT_STAND_IN && input->player))
         return input->text != NULL;
     return input->type != TH_INPUT_ACT || json_is_object(input->data);
 }

@@ -94,6 +94,7 @@ void th_room_halt(th_room *room, const char *why)
     th_store_put_progress(store, room->record.key, &room->record.progress, NULL, 0);
     th_alarms_set(room->host->alarms, room->record.key, TH_NO_ALARM);
     th_notify_halted(room);
+    th_room_post(room, "game_halted");
 }
 
 static void adopt(th_room *room, th_game *game)
@@ -127,8 +128,8 @@ void th_room_take_loaded(th_room *room, th_game *game, int64_t replayed)
     room->unsnapped = replayed;
     const th_roster *roster = th_game_roster(game);
     for (int seat = 1; seat <= roster->player_seats; seat++)
-        room->stored_seats[seat] =
-            (th_stored_seat){roster->seats[seat].player, th_seat_is_alive(game, seat)};
+        room->stored_seats[seat] = (th_stored_seat){
+            roster->seats[seat].player, roster->seats[seat].stand_in, th_seat_is_alive(game, seat)};
     if (room->record.progress.boot != host->boot)
         restart(room, th_host_now(host).steady_ms - host->up_since_ms);
     th_room_reseat(room);
@@ -180,7 +181,38 @@ th_room *th_room_add(th_host *host, const char *id)
     return room;
 }
 
-void th_room_install(th_room *room, th_game *game)
+void th_room_note(th_room *room, const char *act, const char *by)
+{
+    json_auto_t *data = json_pack("{ss}", "act", act);
+    th_input input;
+    th_time now = th_host_now(room->host);
+    th_error unused;
+
+    if (th_game_due(room->game, now, &input))
+        now = th_game_now(room->game);
+    th_room_apply(room, &(th_input){TH_INPUT_NOTE, now, .text = by, .data = data}, &unused);
+}
+
+void th_room_delete(th_room *room)
+{
+    th_notify_deleted(room);
+    th_alarms_set(room->host->alarms, room->record.key, TH_NO_ALARM);
+    th_store_delete_game(room->host->world.store, room->record.key);
+    th_room_forget(room);
+}
+
+int64_t th_room_host(const th_room *room)
+{
+    const th_spec *spec = room->game ? th_game_spec(room->game) : NULL;
+
+    if (!spec || !spec->hosted || room->record.creator)
+        return spec && spec->hosted ? room->record.creator : 0;
+    const th_seat *first =
+        spec->start == TH_START_FULL ? th_roster_first(th_game_roster(room->game)) : NULL;
+    return first ? first->player : 0;
+}
+
+void th_room_install(th_room *room, th_game *game, const char *act, const char *by)
 {
     th_host *host = room->host;
 
@@ -194,6 +226,8 @@ void th_room_install(th_room *room, th_game *game)
     if (th_game_status(game) != TH_WAITING || th_game_roster(game)->joined > 0)
         restart(room, 0);
     th_room_reseat(room);
+    if (by)
+        th_room_note(room, act, by);
     th_notify_reset(room);
 }
 
@@ -202,11 +236,12 @@ void th_room_install_new(th_room *room, const json_t *entry)
     g_autofree char *seed = th_secret_new(32);
 
     th_room_install(room,
-                    th_game_new(room->host->world.catalog, entry, seed, th_host_now(room->host)));
+                    th_game_new(room->host->world.catalog, entry, seed, th_host_now(room->host)),
+                    NULL, NULL);
 }
 
 th_room *th_room_create(th_host *host, const char *id, const json_t *entry, const char *password,
-                        int64_t creator)
+                        int64_t creator, const char *admin)
 {
     g_autofree char *made = NULL;
 
@@ -220,6 +255,8 @@ th_room *th_room_create(th_host *host, const char *id, const json_t *entry, cons
     room->record.password = password ? th_secret_seal(password) : NULL;
     room->record.creator = creator;
     th_room_install_new(room, entry);
+    if (admin)
+        th_room_note(room, "create", admin);
     th_room_tidy(room);
     return room;
 }

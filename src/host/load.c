@@ -12,6 +12,7 @@ typedef struct {
     th_journal *journal;
     int64_t seq;
     json_t *entry; /* whose script to move to, or NULL */
+    char *by;
     th_game *game;
 } loading;
 
@@ -21,6 +22,7 @@ static void clear(th_task *task)
 
     th_journal_free(l->journal);
     json_decref(l->entry);
+    g_free(l->by);
     g_clear_pointer(&l->game, th_game_free);
 }
 
@@ -121,10 +123,10 @@ static void take_mended(th_task *task)
         return;
     th_room_log(task->room, TH_INFO, "%s; going on from turn %" G_GINT64_FORMAT,
                 l->entry ? "upgraded" : "no longer halted", th_game_turn(l->game));
-    th_room_install(task->room, g_steal_pointer(&l->game));
+    th_room_install(task->room, g_steal_pointer(&l->game), l->entry ? "upgrade" : "revive", l->by);
 }
 
-bool th_room_mend(th_room *room, const json_t *entry, th_error *error)
+bool th_room_mend(th_room *room, const json_t *entry, const char *by, th_error *error)
 {
     const th_world *world = &room->host->world;
     loading *l = g_new(loading, 1);
@@ -135,6 +137,7 @@ bool th_room_mend(th_room *room, const json_t *entry, th_error *error)
                    th_journal_read(world->store, &room->record,
                                    room->game ? TH_FROM_SNAPSHOT : TH_FROM_ORIGIN),
                    room->record.progress.seq,
-                   json_deep_copy(entry)};
+                   json_deep_copy(entry),
+                   g_strdup(by)};
     return th_task_start(room, &l->task, error);
 }

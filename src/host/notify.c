@@ -69,6 +69,9 @@ static void notify_started(th_room *room)
     add_number(text, "deadline", deadline_ms(room));
     add_number(text, "awaited", th_game_roster(room->game)->awaited);
     add_number(text, "active", active ? active : TH_NEVER);
+    json_auto_t *clocks = th_game_seat_clocks(room->game, room->host->now);
+    if (clocks)
+        th_json_append(add_key(text, "clocks"), clocks);
     broadcast(room, text);
 }
 
@@ -311,7 +314,12 @@ void th_notify_halted(th_room *room)
     broadcast(room, begin(room, "game.halted"));
 }
 
-static void tell_reset(th_task *task)
+void th_notify_deleted(th_room *room)
+{
+    broadcast(room, begin(room, "game.deleted"));
+}
+
+static void send_states(th_task *task, bool to_all)
 {
     th_room *room = task->room;
 
@@ -321,11 +329,34 @@ static void tell_reset(th_task *task)
         th_room_describe(room, NULL, head);
     for (const GList *link = room->subscriptions.head; link; link = link->next) {
         th_subscription *subscription = link->data;
+        if (!to_all && !subscription->moved)
+            continue;
         GString *out = g_string_append(outbox(subscription), head->str);
         subscription->view_hash =
             th_views_end_state(&((redrawing *)task)->views, subscription->seat, out);
         g_string_append(out, "}}\n");
     }
+}
+
+static void tell_reset(th_task *task)
+{
+    send_states(task, true);
+}
+
+static void tell_moved(th_task *task)
+{
+    send_states(task, false);
+    tell_views(task);
+}
+
+void th_notify_moved(th_room *room)
+{
+    bool any = false;
+
+    for (const GList *link = room->subscriptions.head; link; link = link->next)
+        any |= ((const th_subscription *)link->data)->moved;
+    if (any)
+        redraw(room, tell_moved);
 }
 
 void th_notify_reset(th_room *room)

@@ -60,13 +60,17 @@ static void write_seats(th_room *room)
     const th_roster *roster = th_game_roster(room->game);
     uint64_t mark = th_hash_number(th_hash_number(TH_HASH_START, roster->arrivals), roster->living);
 
-    mark = th_hash_number(mark, g_hash_table_size(roster->by_player));
+    mark = th_hash_number(mark, roster->handovers);
     for (int number = 1; mark != room->roster_mark && number <= roster->player_seats; number++) {
-        th_stored_seat seat = {roster->seats[number].player, th_seat_is_alive(room->game, number)};
+        th_stored_seat seat = {roster->seats[number].player, roster->seats[number].stand_in,
+                               th_seat_is_alive(room->game, number)};
         if (seat.player != room->stored_seats[number].player ||
             seat.alive != room->stored_seats[number].alive)
             th_store_put_seat(room->host->world.store, room->record.key, number, seat.player,
                               seat.alive);
+        if (seat.stand_in != room->stored_seats[number].stand_in)
+            th_store_put_seat(room->host->world.store, room->record.key, -number, seat.stand_in,
+                              false);
         room->stored_seats[number] = seat;
     }
     room->roster_mark = mark;

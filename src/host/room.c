@@ -20,6 +20,8 @@ static void log_input(const th_room *room, const th_input *input, const th_outco
         th_room_log(room, TH_INFO, "seat %d is free again", outcome->seat);
     else if (input->type == TH_INPUT_RESIGN)
         th_room_log(room, TH_INFO, "%s resigned", name);
+    else if (input->type >= TH_INPUT_END_TURN && input->text && outcome->events->len > 0)
+        th_room_log(room, TH_INFO, "%s", g_array_index(outcome->events, th_event, 0).json);
     else if (input->type == TH_INPUT_AUTOPILOT)
         th_room_log(room, TH_INFO, "%s turned autopilot %s", name, input->on ? "on" : "off");
 }
@@ -68,7 +70,7 @@ typedef struct {
     th_outcome outcome;
     th_views views;
     GString *snapshot;
-    int64_t took_us;
+    int64_t took_us, late_us;
     bool was_over;
 } step;
 
@@ -76,8 +78,14 @@ static void play(th_task *task)
 {
     step *s = (step *)task;
     const th_world *world = &task->room->host->world;
-    int64_t began_us = world->read_clocks(world->context).monotonic_us;
+    th_clocks began = world->read_clocks(world->context);
+    int64_t began_us = began.monotonic_us;
+    int64_t deadline_ms =
+        s->input.type == TH_INPUT_TICK
+            ? th_alarm_wall_ms(th_clock_deadline(th_game_clock(task->room->game)), s->input.at)
+            : TH_NEVER;
 
+    s->late_us = deadline_ms == TH_NEVER ? 0 : began.wall_us - deadline_ms * 1000;
     s->was_over = th_game_is_over(task->room->game);
     task->answer.ok = th_game_apply(task->room->game, &s->input, &s->outcome, &task->answer.error);
     s->took_us = world->read_clocks(world->context).monotonic_us - began_us;
@@ -124,6 +132,21 @@ static void tell_later(step *s)
     th_task_start(s->task.room, &later->task, &unused);
 }
 
+/* To monitors and webhooks. */
+static void report(const step *s)
+{
+    th_room *room = s->task.room;
+
+    if (s->outcome.ended)
+        th_histogram_add(&room->host->timings.eot, s->took_us);
+    if (g_strcmp0(s->outcome.ended, "deadline") == 0)
+        th_histogram_add(&room->host->timings.lateness, s->late_us);
+    if (s->outcome.started || s->outcome.over)
+        th_room_post(room, s->outcome.over ? "game_over" : "turn_started");
+    else if (g_strcmp0(s->outcome.deadline, "warning") == 0)
+        th_room_post(room, "warning");
+}
+
 static void record(th_task *task)
 {
     step *s = (step *)task;
@@ -145,6 +168,7 @@ static void record(th_task *task)
         room->record.progress.touched_ms = s->input.at.wall_ms;
     th_enqueue(&room->host->dirty, &room->in_dirty, room);
 
+    report(s);
     if (s->views.ahead && outcome->events->len > MAX_EVENTS_TOLD_AT_ONCE && !outcome->over)
         tell_later(s);
     else
@@ -219,8 +243,11 @@ bool th_room_submit(th_room *room, th_input input, th_error *error)
     input.max_orders = room->host->world.config->limits.orders_per_turn;
     if (!th_room_apply(room, &input, error))
         return false;
-    if (input.type == TH_INPUT_LEAVE)
+    if (input.type == TH_INPUT_LEAVE || input.type == TH_INPUT_HAND_OVER ||
+        input.type == TH_INPUT_STAND_IN) {
         th_room_reseat(room);
+        th_notify_moved(room);
+    }
     return true;
 }
 

@@ -42,14 +42,24 @@ void th_waiter_cancel(th_waiter *waiter);
 th_room *th_room_open(th_host *host, const char *id, th_error *error);
 th_room *th_room_open_key(th_host *host, int64_t key, th_error *error);
 
-/* A new game from a checked entry. id must be free; NULL makes one up. password is in clear. The
- * room may be busy already: only its record can be read. */
+/* A new game from a checked entry. id must be free; NULL makes one up. password is in clear. admin
+ * is who made it, or NULL for a player or the config. The room may be busy already: only its record
+ * can be read. */
 th_room *th_room_create(th_host *host, const char *id, const json_t *entry, const char *password,
-                        int64_t creator);
+                        int64_t creator, const char *admin);
 
 /* NULL while it is halted. Only its engine's side may be read; the ruleset is asked below. */
 th_game *th_room_game(const th_room *room);
 const th_record *th_room_record(const th_room *room);
+
+/* The player who may steer it, or 0. */
+int64_t th_room_host(const th_room *room);
+
+/* Adds to its history that an admin did something. It must be free, but need not have caught up. */
+void th_room_note(th_room *room, const char *act, const char *by);
+
+/* Tells its subscribers, whom the caller must then drop. */
+void th_room_delete(th_room *room);
 
 /* Runs the start, EOT or beginning that is due, if any. Afterwards the game may be halted. */
 bool th_room_catch_up(th_room *room, th_error *error);
@@ -70,7 +80,7 @@ bool th_room_ask(th_room *room, th_question question, th_answer *answer);
 
 /* Gets a halted game going from what can still be read of it. With a checked entry, it also moves
  * the game, halted or not, to that entry's script. */
-bool th_room_mend(th_room *room, const json_t *entry, th_error *error);
+bool th_room_mend(th_room *room, const json_t *entry, const char *by, th_error *error);
 
 typedef struct th_subscriber {
     GString *(*outbox)(void *context); /* where to append a notification and a line end, now */

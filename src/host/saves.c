@@ -71,6 +71,7 @@ typedef struct {
     bool resume;
     char *keep_as; /* the save for the position that it replaces, or NULL */
     json_t *replaced;
+    char *by;
     th_game *game;
 } restoring;
 
@@ -113,7 +114,8 @@ static th_game *read_game(const th_catalog *catalog, json_t *document, int64_t n
     return game;
 }
 
-th_room *th_save_import(th_host *host, json_t *document, const char *id, th_error *error)
+th_room *th_save_import(th_host *host, json_t *document, const char *id, const char *by,
+                        th_error *error)
 {
     g_autoptr(th_game) game =
         check_document(host, document, 0, error)
@@ -135,7 +137,7 @@ th_room *th_save_import(th_host *host, json_t *document, const char *id, th_erro
     th_room *room = th_room_add(host, id);
     room->record.password = g_strdup(th_get_text(document, "password_hash"));
     th_room_log(room, TH_INFO, "loaded from a save, at turn %" G_GINT64_FORMAT, th_game_turn(game));
-    th_room_install(room, g_steal_pointer(&game));
+    th_room_install(room, g_steal_pointer(&game), "load", by);
     return room;
 }
 
@@ -176,7 +178,7 @@ static void install_save(th_task *task)
         th_game_apply(r->game, &(th_input){TH_INPUT_PAUSE, th_host_now(room->host)}, &outcome,
                       &task->answer.error);
     }
-    th_room_install(room, g_steal_pointer(&r->game));
+    th_room_install(room, g_steal_pointer(&r->game), "load", r->by);
     g_string_printf(task->answer.text, r->replaced ? "\"%s\"" : "%s",
                     r->replaced ? r->keep_as : "null");
 }
@@ -188,11 +190,12 @@ static void clear_restoring(th_task *task)
     json_decref(r->document);
     json_decref(r->replaced);
     g_free(r->keep_as);
+    g_free(r->by);
     g_clear_pointer(&r->game, th_game_free);
 }
 
 bool th_save_restore(th_room *room, json_t *document, const char *keep_as, bool resume,
-                     th_error *error)
+                     const char *by, th_error *error)
 {
     th_host *host = room->host;
 
@@ -205,7 +208,8 @@ bool th_save_restore(th_room *room, json_t *document, const char *keep_as, bool 
                    json_incref(document),
                    resume,
                    g_strdup(keep_as),
-                   keep_as && room->game ? begin_document(room) : NULL};
+                   keep_as && room->game ? begin_document(room) : NULL,
+                   g_strdup(by)};
     return th_task_start(room, g_memdup2(&r, sizeof r), error);
 }
 

@@ -7,7 +7,8 @@
 bool th_save_export(th_room *room, th_answer *answer);
 
 /* Makes a new, paused game from a document, which it may rewrite. A NULL id is the document's. */
-th_room *th_save_import(th_host *host, json_t *document, const char *id, th_error *error);
+th_room *th_save_import(th_host *host, json_t *document, const char *id, const char *by,
+                        th_error *error);
 
 /* Named saves have an owner, as in th_save. One of the same name is replaced. */
 void th_save_keep(th_room *room, int64_t owner, const char *name, const char *document);
@@ -18,4 +19,4 @@ json_t *th_save_list(th_host *host, int64_t owner);
  * one for the admin under keep_as, unless it is NULL. The room keeps its id, password, history and
  * subscribers. The answer is the name of that save, or null. */
 bool th_save_restore(th_room *room, json_t *document, const char *keep_as, bool resume,
-                     th_error *error);
+                     const char *by, th_error *error);

@@ -44,7 +44,9 @@ void th_room_reseat(th_room *room)
     room->unseated = false;
     for (GList *link = room->subscriptions.head; link; link = link->next) {
         th_subscription *subscription = link->data;
-        move_to(subscription, seat_of(room, subscription->player));
+        int seat = seat_of(room, subscription->player);
+        subscription->moved = seat != subscription->seat;
+        move_to(subscription, seat);
     }
     for (int seat = 1; seat <= th_game_roster(room->game)->player_seats; seat++)
         report_presence(room, seat);

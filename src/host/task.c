@@ -71,6 +71,18 @@ void th_room_await(th_room *room)
         finish(th_workers_await(room->host->workers), NULL);
 }
 
+void th_room_settle(th_room *room)
+{
+    th_error unused;
+
+    th_room_await(room);
+    for (th_input input = {0}; input.type != TH_INPUT_BEGIN && room->game &&
+                               th_game_due(room->game, th_host_now(room->host), &input);) {
+        th_room_apply(room, &input, &unused);
+        th_room_await(room);
+    }
+}
+
 void th_host_wait(th_host *host, th_waiter *waiter, const th_error *why)
 {
     th_room *room = th_room_shell(host, why->detail);

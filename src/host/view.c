@@ -107,7 +107,7 @@ void th_views_write(const th_views *views, GString *out)
 }
 
 /* All but the seats. */
-static json_t *describe(th_room *room)
+static json_t *describe_turn(th_room *room)
 {
     const th_record *record = &room->record;
     const th_game *game = room->game;
@@ -138,6 +138,23 @@ static json_t *describe(th_room *room)
         (json_int_t)now.wall_ms, "active", th_json_optional(th_game_active(game), 0), "finished",
         roster->finished, "awaited", roster->awaited, "free", th_game_free_seats(game), "seq",
         (json_int_t)th_game_seq(game), "winners", json_deep_copy(th_game_winners(game)));
+}
+
+static json_t *describe(th_room *room)
+{
+    json_t *description = describe_turn(room);
+    int64_t host = th_room_host(room);
+    const th_seat *seat = host ? th_roster_find(th_game_roster(room->game), host) : NULL;
+    const char *name = host && host == room->record.creator ? th_get_text(description, "creator")
+                       : seat                               ? seat->name
+                                                            : NULL;
+
+    json_object_update_new(
+        description,
+        json_pack("{ss? so so*}", "host", name, "starts_at",
+                  th_json_optional(room->game ? th_game_start_ms(room->game) : TH_NEVER, TH_NEVER),
+                  "clocks", room->game ? th_game_seat_clocks(room->game, room->host->now) : NULL));
+    return description;
 }
 
 static void write_with_seats(const json_t *description, const th_game *game, GString *out)

@@ -13,7 +13,7 @@ struct timeval th_timeval(int64_t ms)
     return (struct timeval){(time_t)(ms / 1000), (suseconds_t)(ms % 1000 * 1000)};
 }
 
-th_connection *th_connection_new(const th_listener *listener, int socket)
+th_connection *th_connection_new(th_listener *listener, int socket)
 {
     th_net *net = listener->net;
     SSL_CTX *tls = listener->door.tls;
@@ -31,6 +31,7 @@ th_connection *th_connection_new(const th_listener *listener, int socket)
                                   .remote = !listener->path,
                                   .secure = tls,
                                   .input = g_string_new(NULL)};
+    listener->connections++;
     th_enqueue(&net->connections, &connection->link, connection);
     return connection;
 }
@@ -47,6 +48,7 @@ void th_connection_free(th_connection *connection)
     if (connection->framing && connection->framing->clear)
         connection->framing->clear(connection);
     th_net_release(connection);
+    connection->listener->connections--;
     th_dequeue(&connection->net->connections, &connection->link);
     g_clear_pointer(&connection->reaper, event_free);
     g_clear_pointer(&connection->stream, bufferevent_free);

@@ -121,7 +121,8 @@ static void serve_upgrade(th_connection *connection, struct evhttp_request *requ
     const char *objection = proxied ? th_net_admit(connection, address) : NULL;
 
     if (objection) {
-        g_autofree char *line = connection->net->handler.refusal(objection);
+        g_autofree char *line =
+            connection->net->handler.refusal(connection->net->handler.context, objection);
         set_header(request, "Connection", "close");
         reply(request, HTTP_TOO_MANY_REQUESTS, "application/json", line);
     } else if (!th_websocket_accept(connection, request)) {
@@ -154,6 +155,18 @@ static void serve_rpc(th_connection *connection, struct evhttp_request *request)
     }
 }
 
+static void serve_report(const th_connection *connection, struct evhttp_request *request,
+                         bool metrics)
+{
+    const th_net_handler *handler = &connection->net->handler;
+    g_autoptr(GString) body = g_string_new(NULL);
+    bool well = handler->report(handler->context, metrics, body);
+
+    reply(request, well ? HTTP_OK : HTTP_SERVUNAVAIL,
+          metrics ? "text/plain; version=0.0.4; charset=utf-8" : "text/plain; charset=utf-8",
+          body->str);
+}
+
 static void on_request(struct evhttp_request *request, void *data G_GNUC_UNUSED)
 {
     th_connection *connection = g_dataset_get_data(evhttp_request_get_connection(request), "owner");
@@ -179,6 +192,10 @@ static void on_request(struct evhttp_request *request, void *data G_GNUC_UNUSED)
     } else if (!reads) {
         set_header(request, "Allow", "GET, HEAD");
         refuse(request, HTTP_BADMETHOD, "Only /rpc takes anything but GET and HEAD.\n");
+    } else if (g_strcmp0(path, "/healthz") == 0) {
+        serve_report(connection, request, false);
+    } else if (g_strcmp0(path, "/metrics") == 0 && connection->listener->door.metrics) {
+        serve_report(connection, request, true);
     } else if (!path || !th_site_serve(connection->net->site, path, request)) {
         refuse(request, HTTP_NOTFOUND, "There is no such page.\n");
     }
@@ -196,7 +213,7 @@ static void on_closed(struct evhttp_connection *http, void *data)
 
 static void turn_away(th_connection *connection, const char *why)
 {
-    g_autofree char *line = connection->net->handler.refusal(why);
+    g_autofree char *line = connection->net->handler.refusal(connection->net->handler.context, why);
     g_autofree char *response = g_strdup_printf(
         "HTTP/1.1 429 Too Many Requests\r\nContent-Type: application/json\r\nContent-Length: "
         "%zu\r\nRetry-After: 5\r\nConnection: close\r\n\r\n%s",
@@ -234,7 +251,7 @@ static void on_accepted(evutil_socket_t socket G_GNUC_UNUSED, short what G_GNUC_
 
 static struct bufferevent *make_stream(struct event_base *base, void *data)
 {
-    const th_listener *listener = data;
+    th_listener *listener = data;
     th_connection *connection = th_connection_new(listener, -1);
     size_t most = listener->net->limits.message_size * BODY_ALLOWANCE;
 

@@ -31,6 +31,7 @@ typedef struct th_listener {
     struct event *pause;
     th_door door;
     char *path; /* of a Unix socket */
+    int connections;
     struct evhttp *http;
     struct evhttp_bound_socket *bound;
 } th_listener;
@@ -46,7 +47,7 @@ typedef struct th_framing {
 
 struct th_connection {
     th_net *net;
-    const th_listener *listener;
+    th_listener *listener;
     const th_framing *framing;
     void *frames; /* the framing's own */
     struct bufferevent *stream;
@@ -65,13 +66,15 @@ struct th_connection {
  * address may be NULL, and given by a later call. */
 const char *th_net_admit(th_connection *connection, const char *address);
 void th_net_release(th_connection *connection);
+
+/* sockets.c */
 void th_net_tune(int socket);
 
 /* Logs at most once a minute, so that a flood of connections is no flood in the log. */
 void th_net_complain(th_net *net, const char *what, const char *why);
 
 /* connection.c: socket may be -1 for now. NULL if memory ran out. */
-th_connection *th_connection_new(const th_listener *listener, int socket);
+th_connection *th_connection_new(th_listener *listener, int socket);
 void th_connection_free(th_connection *connection);
 
 /* Begins to read messages, for a new user. */

@@ -1,23 +1,13 @@
 /* Listening, and deciding whom to let in. */
 #include "net/internal.h"
 
-#include <arpa/inet.h>
 #include <errno.h>
 
-#include <fcntl.h>
-#include <netdb.h>
-#include <netinet/tcp.h>
 #include <string.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #define ACCEPT_PAUSE_US 200000
 #define COMPLAINT_INTERVAL_US ((int64_t)60 * G_USEC_PER_SEC)
-
-/* A silent peer is probed after a minute, and given up after two. */
-#define KEEPALIVE_IDLE_SECONDS 60
-#define KEEPALIVE_INTERVAL_SECONDS 15
-#define KEEPALIVE_PROBES 4
 
 static void stop_listener(th_listener *l)
 {
@@ -53,14 +43,13 @@ static void free_listener(void *data)
     g_free(l);
 }
 
-th_net *th_net_new(struct event_base *base, th_net_handler handler, th_net_limits limits,
-                   th_logger log)
+th_net *th_net_new(struct event_base *base, th_net_handler handler, th_logger log)
 {
     th_net *net = g_new(th_net, 1);
 
     *net = (th_net){.base = base,
                     .handler = handler,
-                    .limits = limits,
+
                     .log = log,
                     .listeners = g_ptr_array_new_with_free_func(free_listener),
                     .by_address = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
@@ -108,27 +97,6 @@ void th_net_complain(th_net *net, const char *what, const char *why)
     }
 }
 
-static void set_option(int socket, int level, int name, int value)
-{
-    setsockopt(socket, level, name, &value, sizeof value);
-}
-
-void th_net_tune(int socket)
-{
-    set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
-    set_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
-#ifdef TCP_KEEPIDLE
-    set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, KEEPALIVE_IDLE_SECONDS);
-    set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, KEEPALIVE_INTERVAL_SECONDS);
-    set_option(socket, IPPROTO_TCP, TCP_KEEPCNT, KEEPALIVE_PROBES);
-#endif
-#ifdef TCP_USER_TIMEOUT
-    /* Probes stop while there is output that the peer has not acknowledged. */
-    set_option(socket, IPPROTO_TCP, TCP_USER_TIMEOUT,
-               1000 * (KEEPALIVE_IDLE_SECONDS + KEEPALIVE_INTERVAL_SECONDS * KEEPALIVE_PROBES));
-#endif
-}
-
 static int count(th_net *net, const char *address, int change)
 {
     int held = GPOINTER_TO_INT(g_hash_table_lookup(net->by_address, address)) + change;
@@ -171,7 +139,7 @@ void th_net_release(th_connection *connection)
 static void on_accept(struct evconnlistener *acceptor G_GNUC_UNUSED, evutil_socket_t socket,
                       struct sockaddr *peer, int length G_GNUC_UNUSED, void *data)
 {
-    const th_listener *l = data;
+    th_listener *l = data;
     th_connection *connection = th_connection_new(l, socket);
     g_autofree char *address = l->path ? NULL : th_address_group(th_address_of(peer));
     const char *why = connection && address ? th_net_admit(connection, address) : NULL;
@@ -179,7 +147,7 @@ static void on_accept(struct evconnlistener *acceptor G_GNUC_UNUSED, evutil_sock
     if (!connection) {
         close(socket);
     } else if (why) {
-        g_autofree char *line = l->net->handler.refusal(why);
+        g_autofree char *line = l->net->handler.refusal(l->net->handler.context, why);
         th_connection_turn_away(connection, line);
     } else {
         if (address)
@@ -224,78 +192,25 @@ static void add_listener(th_net *net, int socket, th_door door, const char *path
     g_ptr_array_add(net->listeners, l);
 }
 
-/* A listening socket, or minus the errno. */
-static int open_tcp(const char *address, int port, bool both_families)
+void th_net_listen(th_net *net, int socket, th_door door)
 {
-    struct addrinfo hints = {.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV,
-                             .ai_socktype = SOCK_STREAM};
-    g_autofree char *service = g_strdup_printf("%d", port);
-    struct addrinfo *found;
-
-    if (getaddrinfo(address, service, &hints, &found) != 0)
-        return -EAFNOSUPPORT;
-    int fd = socket(found->ai_family, SOCK_STREAM, 0);
-    int result = fd < 0 ? -errno : fd;
-    if (fd >= 0) {
-        set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1);
-        if (found->ai_family == AF_INET6)
-            set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, !both_families);
-        if (bind(fd, found->ai_addr, found->ai_addrlen) != 0 || listen(fd, SOMAXCONN) != 0) {
-            result = -errno;
-            close(fd);
-        }
-    }
-    freeaddrinfo(found);
-    return result;
+    add_listener(net, dup(socket), door, NULL);
 }
 
-int th_net_listen(th_net *net, const char *address, int port, th_door door, th_error *error)
+void th_net_retire_listeners(th_net *net)
 {
-    int fd = open_tcp(address ? address : "::", port, !address);
-    struct sockaddr_in6 bound = {0}; /* an IPv4 address has its port in the same place */
-    socklen_t length = sizeof bound;
-
-    if (!address && (fd == -EAFNOSUPPORT || fd == -EADDRNOTAVAIL))
-        fd = open_tcp("0.0.0.0", port, false);
-    if (fd < 0) {
-        const char *advice =
-            fd == -EADDRINUSE ? "; stop the program that has it, or choose another port" : "";
-        th_fail(error, TH_UNAVAILABLE, "cannot listen on port %d of %s: %s%s", port,
-                address ? address : "every interface", g_strerror(-fd), advice);
-        clear_door(&door);
-        return -1;
+    for (guint i = net->listeners->len; i-- > 0;) {
+        th_listener *l = net->listeners->pdata[i];
+        if (!l->path)
+            stop_listener(l);
+        if (!l->path && l->connections == 0)
+            g_ptr_array_remove_index(net->listeners, i);
     }
-    getsockname(fd, (struct sockaddr *)&bound, &length);
-    add_listener(net, fd, door, NULL);
-    return ntohs(bound.sin6_port);
 }
 
-static int attach(int socket, const char *path, bool as_listener)
+void th_net_set_limits(th_net *net, th_net_limits limits)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-
-    g_strlcpy(address.sun_path, path, sizeof address.sun_path);
-    if (as_listener)
-        return bind(socket, (struct sockaddr *)&address, sizeof address);
-    return connect(socket, (struct sockaddr *)&address, sizeof address);
-}
-
-int th_local_socket_attach(int socket, const char *path, bool as_listener)
-{
-    if (strlen(path) < sizeof((struct sockaddr_un *)NULL)->sun_path)
-        return attach(socket, path, as_listener);
-
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *name = g_path_get_basename(path);
-    int here = open(".", O_RDONLY | O_CLOEXEC);
-    int result = here >= 0 && chdir(folder) == 0 ? attach(socket, name, as_listener) : -1;
-    int cause = errno;
-    if (here >= 0) {
-        result = fchdir(here) == 0 ? result : -1;
-        close(here);
-    }
-    errno = cause;
-    return result;
+    net->limits = limits;
 }
 
 bool th_net_listen_local(th_net *net, const char *path, th_error *error)

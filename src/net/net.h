@@ -18,7 +18,9 @@ typedef struct th_net_handler {
      * a Unix socket. */
     void *(*open)(void *context, th_connection *connection, const char *address);
     /* The line to send a peer that is turned away, for g_free. */
-    char *(*refusal)(const char *why);
+    char *(*refusal)(void *context, const char *why);
+    /* Fills body for /healthz or /metrics, and returns whether all is well. */
+    bool (*report)(void *context, bool metrics, GString *body);
     bool (*is_busy)(void *user); /* then nothing is delivered until th_connection_resume */
     void (*message)(void *user, const char *text, size_t length);
     /* A POST. What is sent until th_connection_close is its answer. token may be NULL. */
@@ -40,6 +42,7 @@ typedef struct th_net_limits {
 typedef struct th_door {
     SSL_CTX *tls; /* or NULL */
     bool http;    /* if not, it speaks lines and needs none of the rest */
+    bool metrics;
     GPtrArray *allowed_origins;
     GArray *trusted_proxies; /* th_network */
 } th_door;
@@ -47,15 +50,23 @@ typedef struct th_door {
 /* A message on a Unix socket may be a whole save. */
 #define TH_MAX_LOCAL_MESSAGE ((size_t)256 << 20)
 
-th_net *th_net_new(struct event_base *base, th_net_handler handler, th_net_limits limits,
-                   th_logger log);
+th_net *th_net_new(struct event_base *base, th_net_handler handler, th_logger log);
 
 /* Drops every connection that is left. */
 void th_net_free(th_net *net);
 
-/* address is numeric, or NULL for every interface. Takes what door holds. Returns the
- * port, which is the system's choice if port is 0; or -1. */
-int th_net_listen(th_net *net, const char *address, int port, th_door door, th_error *error);
+/* A listening socket, or -1. address is numeric, or NULL for every interface. */
+int th_tcp_listen(const char *address, int port, th_error *error);
+int th_tcp_port(int socket);
+
+/* Accepts on a copy of the socket. Takes what door holds. */
+void th_net_listen(th_net *net, int socket, th_door door);
+
+/* Stops every TCP listener, and keeps the connections that they have let in. */
+void th_net_retire_listeners(th_net *net);
+
+/* For new listeners and connections, and as far as can be for the others. */
+void th_net_set_limits(th_net *net, th_net_limits limits);
 
 /* Takes the site, which an HTTP listener must have before the loop runs. */
 void th_net_set_site(th_net *net, th_site *site);

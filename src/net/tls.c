@@ -95,13 +95,13 @@ bool th_tls_make_self_signed(const char *path, th_error *error)
            th_fail(error, TH_UNAVAILABLE, "%s", problem->message);
 }
 
-char *th_tls_fingerprint(SSL_CTX *tls)
+char *th_certificate_fingerprint(const X509 *certificate)
 {
     unsigned char digest[EVP_MAX_MD_SIZE];
     unsigned length = 0;
     GString *text = g_string_new(NULL);
 
-    X509_digest(SSL_CTX_get0_certificate(tls), EVP_sha256(), digest, &length);
+    X509_digest(certificate, EVP_sha256(), digest, &length);
     for (unsigned i = 0; i < length; i++)
         g_string_append_printf(text, "%s%02X", i ? ":" : "", digest[i]);
     return g_string_free(text, FALSE);

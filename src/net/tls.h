@@ -12,4 +12,4 @@ SSL_CTX *th_tls_load(const char *certificate, const char *key, th_error *error);
 bool th_tls_make_self_signed(const char *path, th_error *error);
 
 /* The certificate's SHA-256, as "AB:CD:...", for g_free. */
-char *th_tls_fingerprint(SSL_CTX *tls);
+char *th_certificate_fingerprint(const X509 *certificate);

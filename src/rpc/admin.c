@@ -1,6 +1,5 @@
-/* Seeing the server, and steering its games. */
-#include "base/check.h"
-#include "base/duration.h"
+/* The server as a whole, and which games it has. */
+#include "base/text.h"
 #include "rpc/internal.h"
 
 static bool status(th_call *call)
@@ -23,86 +22,59 @@ static bool status(th_call *call)
                         (int)server->sessions.length, "listeners", server->listeners));
 }
 
-static bool show(th_call *call)
+static bool reload(th_call *call)
 {
-    const th_game *game = th_room_game(call->room);
+    const th_world *world = &call->server->world;
 
-    json_t *waiting = json_array();
+    if (!world->reload)
+        return th_fail(&call->error, TH_CONFLICT, "This server has no config file.");
+    json_t *report = world->reload(world->context, &call->error);
+    return report && th_reply(call, report);
+}
 
-    for (int number = 1; game && number <= th_seat_count(game); number++) {
-        const th_seat *seat = &th_game_roster(game)->seats[number];
-        if (th_seat_is_pending(seat))
-            json_array_append_new(waiting, json_string(seat->name));
+static bool create(th_call *call)
+{
+    const char *id = th_get_text(call->params, "as");
+    json_auto_t *entry = th_call_preset(call);
+
+    if (!entry)
+        return false;
+    if (id && !th_is_id(id))
+        return th_fail(&call->error, TH_INVALID_PARAMS, "A game's id is " TH_ID_RULE ".");
+    if (id && th_store_game_key(call->server->world.store, id))
+        return th_fail(&call->error, TH_CONFLICT, "There is a game \"%s\" already.", id);
+    call->room = th_room_create(call->server->host, id, entry, th_get_text(entry, "password"), 0,
+                                th_call_author(call));
+    return th_call_then(call, th_reply_shown);
+}
+
+static bool delete_game(th_call *call)
+{
+    const th_record *record = th_room_record(call->room);
+    int64_t key = record->key;
+
+    th_log(&call->server->world.log, TH_INFO, "%s: deleted, by %s", record->id,
+           th_call_author(call));
+    th_reply(call, json_pack("{ss}", "game", record->id));
+    th_room_delete(call->room);
+    for (GList *link = call->server->sessions.head; link; link = link->next) {
+        if (th_session_following(link->data, key))
+            th_session_unfollow(link->data, key);
     }
-    th_room_describe(call->room,
-                     json_pack("{so ss? ss?}", "waiting_for", waiting, "fault",
-                               th_room_record(call->room)->fault, "entry",
-                               th_room_record(call->room)->entry),
-                     call->result);
     return true;
-}
-
-static bool steer(th_call *call, th_input input)
-{
-    return th_call_submit_then(call, input, show);
-}
-
-static bool end_turn(th_call *call)
-{
-    return steer(call, (th_input){.type = TH_INPUT_END_TURN});
-}
-
-static bool pause_game(th_call *call)
-{
-    return steer(call, (th_input){TH_INPUT_PAUSE, .on = true});
-}
-
-static bool mend(th_call *call, const json_t *entry)
-{
-    call->bookmark = (th_bookmark){call->bookmark.method, show, true};
-    return th_room_mend(call->room, entry, &call->error);
-}
-
-static bool upgrade(th_call *call)
-{
-    json_t *entry = json_object_get(call->params, "entry");
-    g_autoptr(th_check) check = th_check_new(th_host_now(call->server->host).wall_ms);
-
-    if (th_spec_check(call->server->world.catalog, entry, TH_FROM_OUTSIDE, check) &&
-        !json_object_get(entry, "script"))
-        th_check_fail(check, "ruleset", "must be a Lua script");
-    return th_check_passed(check, TH_INVALID_PARAMS, &call->error) && mend(call, entry);
-}
-
-static bool resume(th_call *call)
-{
-    if (!th_room_game(call->room))
-        return mend(call, NULL);
-    return steer(call, (th_input){.type = TH_INPUT_PAUSE});
-}
-
-static bool extend(th_call *call)
-{
-    th_input input = {.type = TH_INPUT_EXTEND};
-
-    if (!th_duration_parse(th_get_text(call->params, "by"), &input.ms, NULL) || input.ms == 0)
-        return th_fail(&call->error, TH_INVALID_PARAMS,
-                       "The time to extend \"by\" must be a duration such as 90s or 1h30m, of up "
-                       "to ten years.");
-    return steer(call, input);
 }
 
 const th_method th_admin_methods[] = {
     {"admin.status", status, TH_ADMINS, .diskless = true},
+    {"admin.reload", reload, TH_ADMINS},
     {"admin.games", th_list_games, TH_ADMINS,
      .params = {{"status", .optional = true},
                 {"after", .optional = true},
                 {"limit", TH_P_INTEGER, true, 1, 1000}}},
-    {"admin.show", show, TH_ADMINS, TH_ANY_GAME},
-    {"admin.end_turn", end_turn, TH_ADMINS, TH_LIVE_GAME},
-    {"admin.pause", pause_game, TH_ADMINS, TH_LIVE_GAME},
-    {"admin.resume", resume, TH_ADMINS, TH_ANY_GAME},
-    {"admin.upgrade", upgrade, TH_ADMINS, TH_ANY_GAME, .params = {{"entry", TH_P_OBJECT}}},
-    {"admin.extend", extend, TH_ADMINS, TH_LIVE_GAME, .params = {{"by"}}},
+    {"admin.create", create, TH_ADMINS,
+     .params = {{"preset"},
+                {"as", .optional = true},
+                {"title", .optional = true, .min = 1, .max = TH_MAX_TITLE}}},
+    {"admin.delete", delete_game, TH_ADMINS, TH_ANY_GAME},
     {0},
 };

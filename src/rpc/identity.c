@@ -71,7 +71,8 @@ void th_session_sign_in(th_session *session, const th_player *player, const char
 
     if (player)
         who = (th_identity){player->id, g_strdup(player->name), g_strdup(token), player->admin};
-    if (who.player != session->who.player) {
+    /* The admin socket follows games as nobody. */
+    if (!player || who.player != session->who.player) {
         g_autoptr(GList) keys = g_hash_table_get_keys(session->following);
         for (const GList *key = keys; key; key = key->next)
             th_session_unfollow(session, *(int64_t *)key->data);

@@ -44,6 +44,8 @@ struct th_session {
     GList in_all, in_dirty, in_strangers, in_backlog;
 };
 
+#define TH_REFUSAL_KINDS 14
+
 struct th_server {
     th_world world;
     th_host *host;
@@ -57,7 +59,7 @@ struct th_server {
     GString *result;
     GString *unheard; /* where notifications to a brief session go */
     json_t *listeners;
-    int64_t started_ms;
+    int64_t started_ms, requests, refusals[TH_REFUSAL_KINDS];
 };
 
 /* session.c */

@@ -63,28 +63,36 @@ static bool has_room_for_a_game(th_call *call, int64_t except)
                    "A player can have made or be in at most %d unfinished games.", most);
 }
 
-static bool create(th_call *call)
+json_t *th_call_preset(th_call *call)
 {
     const char *name = th_get_text(call->params, "preset");
     json_t *preset = json_object_get(call->server->world.config->presets, name);
     const char *title = th_get_text(call->params, "title");
+
+    if (!preset) {
+        th_fail(&call->error, TH_NOT_FOUND, "There is no preset \"%.64s\"; server.info lists them.",
+                name);
+    } else if (title && !th_text_is_plain(title)) {
+        th_fail(&call->error, TH_INVALID_PARAMS,
+                "The parameter \"title\" must be one line, without control characters.");
+    } else {
+        json_t *entry = json_copy(preset);
+        json_object_update_new(entry, json_pack("{ss*}", "title", title));
+        return entry;
+    }
+    return NULL;
+}
+
+static bool create(th_call *call)
+{
     const char *password = th_get_text(call->params, "password");
+    json_auto_t *entry = th_call_preset(call);
 
-    if (!preset)
-        return th_fail(&call->error, TH_NOT_FOUND,
-                       "There is no preset \"%.64s\"; server.info lists them.", name);
-    if (title && !th_text_is_plain(title))
-        return th_fail(&call->error, TH_INVALID_PARAMS,
-                       "The parameter \"title\" must be one line, without control characters.");
-    if (!has_room_for_a_game(call, 0))
+    if (!entry || !has_room_for_a_game(call, 0))
         return false;
-
-    json_auto_t *entry = json_copy(preset);
-    if (title)
-        json_object_set_new(entry, "title", json_string(title));
     th_room *room = th_room_create(call->server->host, NULL, entry,
-                                   password ? password : th_get_text(preset, "password"),
-                                   call->session->who.player);
+                                   password ? password : th_get_text(entry, "password"),
+                                   call->session->who.player, NULL);
     th_log(&call->server->world.log, TH_INFO, "%s: created by %s", th_room_record(room)->id,
            call->session->who.name);
     return th_reply(call, json_pack("{ss}", "game", th_room_record(room)->id));
@@ -171,6 +179,12 @@ static bool leave(th_call *call)
 
 static bool start(th_call *call)
 {
+    const th_game *game = th_room_game(call->room);
+    const th_seat *first = th_roster_first(th_game_roster(game));
+
+    if (th_call_is_host(call) && !(first && first->number == call->seat) &&
+        th_game_start_ms(game) == TH_NEVER)
+        return th_call_submit(call, (th_input){TH_INPUT_OPEN, .text = th_call_author(call)}, NULL);
     if (!call->seat)
         return th_fail(&call->error, TH_FORBIDDEN,
                        "Only the player who sat down first can start this game.");

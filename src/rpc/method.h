@@ -4,6 +4,7 @@
 
 #include "host/room.h"
 #include "rpc/server.h"
+#include "store/players.h"
 
 typedef enum th_param_type {
     TH_P_TEXT,
@@ -67,6 +68,7 @@ struct th_call {
 /* Each ends with a row that has no name. */
 extern const th_method th_auth_methods[], th_lobby_methods[], th_play_methods[];
 extern const th_method th_admin_methods[], th_save_methods[], th_account_methods[];
+extern const th_method th_steer_methods[];
 
 /* Checks a request, and runs its method. */
 bool th_call_run(th_call *call, const json_t *request);
@@ -102,3 +104,16 @@ bool th_call_is_admitted(const th_call *call);
 
 /* lobby.c: game.list, which is also admin.games. */
 bool th_list_games(th_call *call);
+
+/* A copy of the preset that the call names, with its title; or NULL. */
+json_t *th_call_preset(th_call *call);
+
+/* steer.c: the caller's name, for a game's history. */
+const char *th_call_author(const th_call *call);
+bool th_call_is_host(const th_call *call);
+
+/* Fills player if there is a "player" parameter. */
+bool th_call_find_player(th_call *call, th_player *player);
+
+/* The result of admin.show. */
+bool th_reply_shown(th_call *call);

@@ -127,9 +127,32 @@ static bool autopilot(th_call *call)
                   NULL);
 }
 
+static bool is_owner(th_call *call)
+{
+    const th_seat *seat = th_roster_seat(th_game_roster(th_room_game(call->room)), call->seat);
+
+    return !seat || seat->player == call->session->who.player ||
+           th_fail(&call->error, TH_FORBIDDEN, "A stand-in cannot do that.");
+}
+
+/* A stand-in may step down. */
+static bool stand_in(th_call *call)
+{
+    g_auto(th_player) player = {0};
+    const th_identity *who = &call->session->who;
+    int64_t wait_ms =
+        th_buckets_take(call->server->chat, who->name, th_host_now(call->server->host).steady_ms);
+
+    if (wait_ms > 0)
+        return th_call_wait(call, wait_ms, "announcements");
+    return th_call_find_player(call, &player) && (!player.id || is_owner(call)) &&
+           submit(call, (th_input){TH_INPUT_STAND_IN, .player = player.id, .text = player.name},
+                  NULL);
+}
+
 static bool resign(th_call *call)
 {
-    return submit(call, (th_input){.type = TH_INPUT_RESIGN}, NULL);
+    return is_owner(call) && submit(call, (th_input){.type = TH_INPUT_RESIGN}, NULL);
 }
 
 static bool chat(th_call *call)
@@ -175,6 +198,7 @@ const th_method th_play_methods[] = {
     {"game.finish", finish, .target = TH_LIVE_GAME, .params = {TURN}},
     {"game.unfinish", unfinish, .target = TH_LIVE_GAME, .params = {TURN}},
     {"game.autopilot", autopilot, .target = TH_LIVE_GAME, .params = {{"on", TH_P_BOOLEAN}}},
+    {"game.stand_in", stand_in, .target = TH_LIVE_GAME, .params = {{"player", .optional = true}}},
     {"game.resign", resign, .target = TH_LIVE_GAME},
     {"game.chat", chat, .target = TH_LIVE_GAME,
      .params = {{"text", .min = 1}, {"to", TH_P_SEATS, true}}},

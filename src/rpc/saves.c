@@ -69,8 +69,8 @@ static bool reply_loaded(th_call *call)
 
 static bool import_document(th_call *call, json_t *document)
 {
-    call->room =
-        th_save_import(call->server->host, document, th_get_text(call->params, "as"), &call->error);
+    call->room = th_save_import(call->server->host, document, th_get_text(call->params, "as"),
+                                th_call_author(call), &call->error);
     return call->room && reply_loaded(call);
 }
 
@@ -97,7 +97,7 @@ static bool load(th_call *call)
         return call->error.reason != TH_BUSY && import_document(call, document);
     g_autofree char *kept = g_strdup_printf("%.50s.before-load", own);
     call->bookmark = (th_bookmark){call->bookmark.method, reply_loaded, true};
-    return th_save_restore(room, document, kept, false, &call->error);
+    return th_save_restore(room, document, kept, false, th_call_author(call), &call->error);
 }
 
 static bool is_creator(th_call *call)
@@ -174,7 +174,8 @@ static bool load_own(th_call *call)
                                          th_get_text(call->params, "name"), &call->error);
     bool paused = th_game_clock(th_room_game(call->room))->paused;
     call->bookmark = (th_bookmark){call->bookmark.method, show_own, true};
-    return document && th_save_restore(call->room, document, NULL, !paused, &call->error);
+    return document &&
+           th_save_restore(call->room, document, NULL, !paused, th_call_author(call), &call->error);
 }
 
 const th_method th_save_methods[] = {

@@ -9,17 +9,34 @@
 #define MAX_SENDS_AT_ONCE 256
 #define BACKLOG_SLICE_US 500
 
-static th_buckets *hourly(int count)
+static void set_rate(th_buckets **buckets, th_rate rate)
 {
-    return th_buckets_new((th_rate){count, TH_HOUR_MS});
+    if (*buckets)
+        th_buckets_set_rate(*buckets, rate);
+    else
+        *buckets = th_buckets_new(rate);
+}
+
+static void set_rates(th_server *server)
+{
+    const th_limits *limits = &server->world.config->limits;
+    th_rate failures = {limits->failed_logins_per_hour, TH_HOUR_MS};
+
+    set_rate(&server->brief_requests, th_request_rate(limits));
+    set_rate(&server->signups, (th_rate){limits->signups_per_hour, TH_HOUR_MS});
+    set_rate(&server->chat, (th_rate){limits->chat_per_minute, TH_MINUTE_MS});
+    set_rate(&server->game_guesses, failures);
+    set_rate(&server->failures_by_address, failures);
+    set_rate(&server->failures_by_name, failures);
+    set_rate(&server->failures_by_both, (th_rate){TRIES_UNDER_ATTACK, TH_HOUR_MS});
 }
 
 th_server *th_server_new(const th_world *world, th_error *error)
 {
-    static const th_method *const tables[] = {th_auth_methods, th_lobby_methods,
-                                              th_play_methods, th_admin_methods,
-                                              th_save_methods, th_account_methods};
-    const th_limits *limits = &world->config->limits;
+    static const th_method *const tables[] = {
+        th_auth_methods, th_lobby_methods,   th_play_methods, th_admin_methods,
+        th_save_methods, th_account_methods, th_steer_methods};
+
     th_host *host = th_host_new(world, error);
 
     if (!host)
@@ -30,18 +47,12 @@ th_server *th_server_new(const th_world *world, th_error *error)
         .host = host,
         .methods = g_hash_table_new(g_str_hash, g_str_equal),
         .workers = th_workers_new((th_crew){th_job_work, 1, 19, world->wake, world->context}),
-        .brief_requests = th_buckets_new(th_request_rate(limits)),
-        .signups = hourly(limits->signups_per_hour),
-        .chat = th_buckets_new((th_rate){limits->chat_per_minute, TH_MINUTE_MS}),
-        .game_guesses = hourly(limits->failed_logins_per_hour),
-        .failures_by_address = hourly(limits->failed_logins_per_hour),
-        .failures_by_name = hourly(limits->failed_logins_per_hour),
-        .failures_by_both = hourly(TRIES_UNDER_ATTACK),
         .result = g_string_new(NULL),
         .unheard = g_string_new(NULL),
         .listeners = json_array(),
         .started_ms = th_host_now(host).wall_ms,
     };
+    set_rates(server);
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         for (const th_method *method = tables[i]; method->name; method++)
             g_hash_table_insert(server->methods, (char *)method->name, (th_method *)method);
@@ -71,9 +82,22 @@ void th_server_free(th_server *server)
     g_free(server);
 }
 
-void th_server_add_listener(th_server *server, json_t *listener)
+void th_server_configure(th_server *server, const th_config *config)
 {
-    json_array_append_new(server->listeners, listener);
+    server->world.config = config;
+    set_rates(server);
+    th_host_configure(server->host, config);
+}
+
+void th_server_set_listeners(th_server *server, json_t *listeners)
+{
+    json_decref(server->listeners);
+    server->listeners = listeners;
+}
+
+int64_t th_server_post_count(const th_server *server)
+{
+    return th_host_post_count(server->host);
 }
 
 static int64_t next_dismissal_ms(const th_server *server)

@@ -34,8 +34,18 @@ void th_server_stop(th_server *server);
 /* Every session must have been freed. */
 void th_server_free(th_server *server);
 
-/* Takes an object for admin.status to list. */
-void th_server_add_listener(th_server *server, json_t *listener);
+/* Takes another config, which it borrows like the first. */
+void th_server_configure(th_server *server, const th_config *config);
+
+/* Takes a list for admin.status to give. */
+void th_server_set_listeners(th_server *server, json_t *listeners);
+
+/* As th_host_post_count. */
+int64_t th_server_post_count(const th_server *server);
+
+bool th_server_is_healthy(const th_server *server, th_error *error);
+void th_server_write_metrics(th_server *server, GString *out);
+void th_server_count_refusal(th_server *server, th_reason reason);
 
 /* address groups clients for the limits; NULL is the admin socket, which has none. */
 th_session *th_session_new(th_server *server, th_link link, const char *address);

@@ -115,6 +115,7 @@ void th_session_finish(th_session *session)
 
 static void refuse_message(th_session *session, const th_error *error)
 {
+    th_server_count_refusal(session->server, error->reason);
     th_outbox_begin(&session->outbox);
     th_outbox_refuse(&session->outbox, "null", error);
     th_outbox_end(&session->outbox, false);
@@ -213,6 +214,14 @@ static void serve(th_session *session, const json_t *request, resumption from)
         session->carried = call.result->len > 0 ? g_string_new(call.result->str) : NULL;
         th_host_wait(server->host, &session->waiter, &call.error);
         return;
+    }
+    server->requests++;
+    if (!succeeded) {
+        th_server_count_refusal(server, call.error.reason);
+        th_log(&server->world.log, TH_DEBUG, "refused %s of %s: %s",
+               call.bookmark.method ? call.bookmark.method->name : "a request",
+               session->who.name ? session->who.name : "a stranger",
+               th_reason_word(call.error.reason));
     }
     if (!id && (succeeded || call.error.reason != TH_INVALID_REQUEST))
         return;

@@ -160,6 +160,7 @@ static int end_game(lua_State *lua)
 
 static int emit(lua_State *lua)
 {
+    static const char *const reserved[] = {"chat", "resigned", "admin", "lapsed", "stand_in", NULL};
     th_game *game = game_for(lua, SCR_WRITE);
     bool secret = lua_gettop(lua) > 1;
     size_t count;
@@ -172,10 +173,8 @@ static int emit(lua_State *lua)
     const int *seats = check_seats(lua, 2, &count);
     json_t *event = scr_to_json(lua, 1, true);
     const char *type = th_get_text(event, "type");
-    luaL_argcheck(lua,
-                  type && strcmp(type, "chat") != 0 && strcmp(type, "resigned") != 0 &&
-                      strcmp(type, "admin") != 0,
-                  1, "an event needs a type, other than chat, resigned or admin");
+    luaL_argcheck(lua, type && !g_strv_contains(reserved, type), 1,
+                  "an event needs a type, other than the server's own");
     if (secret)
         th_emit_to(game, json_incref(event), seats, count);
     else

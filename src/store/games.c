@@ -12,7 +12,7 @@
 
 #define LIST                                                                                       \
     "SELECT " COLUMNS                                                                              \
-    ", pending, (SELECT seat FROM seats WHERE player = ?1 AND game = key) FROM games "
+    ", pending, (SELECT abs(seat) FROM seats WHERE player = ?1 AND game = key) FROM games "
 #define PAGE " id > ?3 ORDER BY id LIMIT ?4"
 
 void th_record_clear(th_record *record)

@@ -44,7 +44,7 @@ void th_store_put_game(th_store *store, const th_record *record);
 void th_store_put_progress(th_store *store, int64_t key, const th_progress *progress,
                            const void *pending, size_t size);
 
-/* A player of 0 frees the seat. */
+/* A player of 0 frees the seat. Its stand-in has the seat's number negated. */
 void th_store_put_seat(th_store *store, int64_t key, int seat, int64_t player, bool alive);
 void th_store_clear_seats(th_store *store, int64_t key);
 

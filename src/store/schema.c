@@ -37,8 +37,12 @@ static const char version_1[] =
     "CREATE TABLE saves (owner INTEGER NOT NULL, name TEXT NOT NULL, game TEXT NOT NULL,\n"
     "  turn INTEGER NOT NULL, at INTEGER NOT NULL, body TEXT NOT NULL, UNIQUE (owner, name));\n";
 
-static const char version_2[] = "ALTER TABLE games ADD COLUMN fault TEXT;\n"
-                                "ALTER TABLE games ADD COLUMN entry TEXT;\n";
+static const char version_2[] =
+    "ALTER TABLE games ADD COLUMN fault TEXT;\n"
+    "ALTER TABLE games ADD COLUMN entry TEXT;\n"
+    "CREATE TABLE posts (id INTEGER PRIMARY KEY AUTOINCREMENT, hook TEXT NOT NULL,\n"
+    "  at INTEGER NOT NULL, body TEXT NOT NULL);\n"
+    "CREATE INDEX posts_by_hook ON posts (hook, id);\n";
 
 static const char *const steps[] = {version_1, version_2};
 

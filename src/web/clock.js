@@ -16,7 +16,8 @@ export function clockFace(connection, game, signal) {
 
   function render() {
     const { status, deadline, paused, left } = game.state;
-    const leftMs = paused ? left : deadline && deadline - connection.now();
+    const own = game.clocks?.[game.state.seat - 1];
+    const leftMs = own ?? (paused ? left : deadline && deadline - connection.now());
     const timed = status === "running" && leftMs !== null;
     const cut = timed && !paused && game.deadlineReason === "threshold";
     const time = timed ? span(leftMs) : "";
@@ -26,9 +27,11 @@ export function clockFace(connection, game, signal) {
         ? "no time limit"
         : cut
           ? "cut short"
-          : leftMs > FAR_MS
-            ? localTime(deadline)
-            : "left";
+          : own !== undefined
+            ? "in your bank"
+            : leftMs > FAR_MS
+              ? localTime(deadline)
+              : "left";
     element.hidden = status !== "running";
     element.classList.toggle("urgent", cut || (timed && !paused && leftMs < URGENT_MS));
     refill(element, [time, caption], () => [time && h("b", {}, time), h("small", {}, caption)]);

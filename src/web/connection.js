@@ -12,7 +12,7 @@ const LONGEST_PAUSE_MS = 4000;
 const RECENT_EVENTS = 200;
 
 /** Sent twice, these would act twice. */
-const UNREPEATABLE = /^(auth\.|admin\.|game\.(create|chat|load|end_turn|extend)$)/;
+const UNREPEATABLE = /^(auth\.(?!status)|admin\.|game\.(create|chat|load|extend)$)/;
 
 /** @param {number} ms */
 const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
@@ -277,6 +277,16 @@ export class Game extends EventTarget {
     return this.state.seats.find((/** @type {Json} */ seat) => seat.seat === this.state.seat);
   }
 
+  /** @returns {number[] | undefined} What each seat has left now, if the timer has such clocks. */
+  get clocks() {
+    const { clocks, seats, paused, now } = this.state;
+    const left = clocks?.slice();
+    for (const { seat, awaited, finished } of left && !paused ? seats : []) {
+      if (awaited && !finished) left[seat - 1] -= this.#connection.now() - now;
+    }
+    return left;
+  }
+
   get yourTurn() {
     return this.state.status === "running" && Boolean(this.me?.awaited && !this.me.finished);
   }
@@ -380,21 +390,25 @@ export class Game extends EventTarget {
         seat.finished = false;
         if (state.mode === "sequential") seat.awaited = awaited > 0 && seat.seat === active;
       }
+      this.#setClocks(note.clocks);
       if (turn === 1 || state.paused) this.#refresh();
     } else if (method === "turn.deadline") {
       const paused = note.reason === "paused" || (state.paused && note.reason !== "resumed");
       Object.assign(state, { deadline, left, paused });
       if (note.reason !== "warning") this.deadlineReason = note.reason;
+      if (state.clocks && note.reason !== "bank") this.#refresh();
     } else if (method === "game.events") {
       state.view = note.view ?? state.view;
       this.#tell(note.events);
     } else if (method === "game.seats") {
+      this.#setClocks(this.clocks);
       const seats = new Map([...state.seats, ...note.seats].map((seat) => [seat.seat, seat]));
       const taken = [...seats.values()]
         .filter((seat) => seat.name !== null)
         .sort((a, b) => a.seat - b.seat);
       const free = Math.max(state.free + state.seats.length - taken.length, 0);
       Object.assign(state, { seats: taken, awaited, finished, free });
+      if (state.status === "waiting" && !state.host) this.#refresh();
     } else if (method === "game.over") {
       Object.assign(state, {
         status: "over",
@@ -407,10 +421,17 @@ export class Game extends EventTarget {
       this.#registry.set(this.id, this);
     } else if (method === "game.halted") {
       Object.assign(state, { status: "halted", deadline: null });
+    } else if (method === "game.deleted") {
+      this._lose(new Refusal("An admin has deleted it.", { reason: "not_found" }));
     } else if (method === "game.reset") {
       this.#reset(note.state);
     }
     this.#fire("change");
+  }
+
+  /** @param {number[] | undefined} clocks as of now */
+  #setClocks(clocks) {
+    Object.assign(this.state, { clocks, now: this.#connection.now() });
   }
 
   #unregister() {
@@ -432,10 +453,16 @@ export class Game extends EventTarget {
     this.#fire("change");
   }
 
-  /** For what no notification tells: the seats left as a game begins, a paused turn's time. */
+  /** For what no notification tells: the seats left, the host, and clocks that were moved. */
   async #refresh() {
     const fresh = await this.call("game.state").catch(() => this.state);
-    Object.assign(this.state, { free: fresh.free, left: fresh.left });
+    Object.assign(this.state, {
+      free: fresh.free,
+      left: fresh.left,
+      host: fresh.host,
+      clocks: fresh.clocks,
+      now: fresh.now,
+    });
     this.#fire("change");
   }
 

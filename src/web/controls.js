@@ -3,7 +3,7 @@ import { mayAskToNotify } from "./attention.js";
 import { button, confirm, h, refill } from "./dom.js";
 import { share } from "./lobby.js";
 import { showSaves } from "./saves.js";
-import { counted } from "./words.js";
+import { counted, localTime } from "./words.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
 /** @typedef {import("./connection.js").Game} Game */
@@ -22,6 +22,7 @@ function headline({ state, me, yourTurn }) {
   const pending = seats.filter((seat) => seat.awaited && !seat.finished);
   const waiting = pending.length > 0 ? `Waiting for ${names(pending)}.` : "";
   if (state.status === "halted") return "This game is halted until an admin resumes it.";
+  if (state.starts_at && state.status === "waiting") return `Begins ${localTime(state.starts_at)}.`;
   if (state.status === "waiting")
     return state.free > 0
       ? `Waiting for up to ${counted(state.free, "more player")}.`
@@ -69,7 +70,12 @@ export function controls(connection, game, skipper) {
         () => connection.follow(game.id, { join: true }),
         "primary",
       ],
-      [waiting && me, "Start now", () => game.call("game.start"), first ? "primary" : ""],
+      [
+        waiting && me && !state.starts_at,
+        "Start now",
+        () => game.call("game.start"),
+        first ? "primary" : "",
+      ],
       [waiting, "Invite", () => share(game.id)],
       [waiting && me, "Leave", () => game.leave().then(() => (location.hash = "#/")), "quiet"],
       [
@@ -110,6 +116,7 @@ export function controls(connection, game, skipper) {
 /** What is needed only now and then. @param {Connection} connection @param {Game} game */
 export function extras(connection, game) {
   const element = h("section.row.extras", { "aria-label": "More" });
+  const tools = () => import("./host.js");
   const resign = () =>
     confirm(
       "Resign?",
@@ -121,11 +128,13 @@ export function extras(connection, game) {
   function render() {
     const { state, me } = game;
     const playing = state.status === "running" && me?.alive;
+    const hosts = state.host === connection.player && state.status !== "over";
     const saves =
       (me || state.creator === connection.player) &&
       state.status !== "waiting" &&
       state.creator !== null;
-    refill(element, [playing, me?.control, Boolean(saves), mayAskToNotify()], () => [
+    refill(element, [playing, me?.control, Boolean(saves), hosts, mayAskToNotify()], () => [
+      hosts && button("Host", async () => (await tools()).showHostTools(game), "quiet"),
       button("Share", () => share(game.id), "quiet"),
       saves && button("Saves", () => showSaves(game, state.creator === connection.player), "quiet"),
       playing &&
@@ -134,6 +143,12 @@ export function extras(connection, game) {
       playing &&
         mayAskToNotify() &&
         button("Notify me", () => Notification.requestPermission().then(render), "quiet"),
+      playing &&
+        button(
+          "Stand-in",
+          async () => (await tools()).showStandIn(game, connection.player),
+          "quiet",
+        ),
       playing && button("Resign", resign, "quiet"),
     ]);
   }

@@ -1,12 +1,39 @@
 // What has happened, and chat.
 import { button, fill, form, h, refill, toast } from "./dom.js";
-import { hueOf, inline, titled } from "./words.js";
+import { hueOf, inline, span, titled } from "./words.js";
 
 /** @typedef {import("./connection.js").GameEvent} GameEvent */
 /** @typedef {import("./connection.js").Json} Json */
 
 const MOST_LINES = 2000;
 const MOST_RECIPIENTS = 200;
+
+/** @param {Json} event */
+function deed({ act, text, ms, name, to }) {
+  /** @type {Record<string, string>} */
+  const deeds = {
+    say: `says: ${text}`,
+    pause: "paused the game.",
+    resume: "resumed the game.",
+    extend: `added ${span(ms)} to the turn.`,
+    end_turn: "ended the turn.",
+    start: "started the game.",
+    create: "created the game.",
+    load: "loaded a save.",
+    kick: `removed ${name}.`,
+    seat: `gave ${name}'s seat to ${to ?? "a bot"}.`,
+    relieve: `let a bot play for ${name}.`,
+  };
+  return deeds[act] ?? "mended the game.";
+}
+
+/** @type {Record<string, (event: Json) => string>} */
+const SERVER_EVENTS = {
+  resigned: ({ name }) => `${name} resigned.`,
+  lapsed: ({ name }) => `${name} has missed too many turns, so a bot plays for now.`,
+  stand_in: ({ name, player }) => `${player ?? "Nobody"} stands in for ${name}.`,
+  admin: (event) => `${event.by} ${deed(event)}`,
+};
 
 export class Log {
   #game;
@@ -114,7 +141,7 @@ export class Log {
         event.to ? " (privately): " : ": ",
         h("bdi", {}, text),
       ];
-    if (type === "resigned") return `${event.name} resigned.`;
+    if (Object.hasOwn(SERVER_EVENTS, type)) return SERVER_EVENTS[type](event);
     try {
       const own = this.#describe(event);
       if (own) return own;

@@ -27,6 +27,7 @@ function row(seat, state) {
     h("span.badge", {}, seat.seat),
     h("bdi", {}, seat.name),
     seat.seat === state.seat && h("small", {}, "you"),
+    seat.stand_in && h("small", {}, "and ", h("bdi", {}, seat.stand_in)),
     !seat.online && !seat.bot && !seat.away && h("small", {}, "offline"),
     h("span.standing", {}, h("span", { "aria-hidden": true }, sign), ` ${word}`),
   );

@@ -119,6 +119,11 @@ class Client:
             after = page["next"]
         return events
 
+    def deeds(self, game_id, after=0):
+        """The ruleset's own events, without their numbers."""
+        return [{**event, "seq": None} for event in self.history(game_id, after)
+                if event["type"] != "admin"]
+
 
 class Daemon:
     def __init__(self, folder, config):
@@ -126,6 +131,7 @@ class Daemon:
         self.config = self.folder / "test.conf"
         self.state = self.folder / "state"
         self.log_path = self.folder / "log"
+        self.program = BUILD / "turnhostd"
         self.process = None
         self.ports = []
         self.clients = []
@@ -141,7 +147,7 @@ class Daemon:
 
     def start(self, **options):
         with self.log_path.open("w") as log:
-            self.process = subprocess.Popen([BUILD / "turnhostd", "--config", self.config],
+            self.process = subprocess.Popen([self.program, "--config", self.config],
                                             stderr=log, **options)
         wait_until(lambda: " is ready " in self.log() or self.process.poll() is not None)
         assert self.process.poll() is None, self.log()

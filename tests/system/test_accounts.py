@@ -131,7 +131,8 @@ class Accounts(Case):
 
 
 ROLES = ("stranger", "outsider", "spectator", "other seat", "dead seat", "owner", "admin")
-LETTERS = {None: ".", "unauthenticated": "U", "forbidden": "F", "not_your_turn": "N",
+LETTERS = {"stale_turn": "S",
+           None: ".", "unauthenticated": "U", "forbidden": "F", "not_your_turn": "N",
            "conflict": "C", "not_found": "?", "invalid_params": "P"}
 MOVE = {"game": "g", "action": {"type": "guard"}}
 
@@ -150,7 +151,7 @@ TABLE = [
     ("game.forecast", {"game": "g"}, "UF....."),
     ("game.actions", {"game": "g"}, "UF....."),
     ("game.join", {"game": "g"}, "UFC...C"),
-    ("game.start", {"game": "g"}, "UFFCCCF"),
+    ("game.start", {"game": "g"}, "UFFCCCC"),
     ("game.chat", {"game": "g", "text": "hi"}, "UNN...N"),
     ("game.preview", MOVE, "UNNNN.N"),
     ("game.finish", {"game": "g", "turn": 1}, "UNNNN.N"),
@@ -162,6 +163,20 @@ TABLE = [
     ("game.saves", {"game": "g"}, "UFFFFFF"),
     ("game.load", {"game": "g", "name": "s"}, "UFFFFFF"),
     ("game.watch", {"game": "g"}, "UF....."),
+    ("game.stand_in", {"game": "g"}, "UNN...N"),
+    ("game.pause", {"game": "g"}, "UFFFF.."),
+    ("game.resume", {"game": "g"}, "UFFFF.."),
+    ("game.extend", {"game": "g", "by": "1m"}, "UFFFF.."),
+    ("game.end_turn", {"game": "g", "turn": 0}, "USSSSSS"),
+    ("game.relieve", {"game": "g", "seat": 3}, "UFFFFCC"),
+    ("admin.reload", {}, "UFFFFF."),
+    ("admin.create", {"preset": "p", "as": "made"}, "UFFFFF."),
+    ("admin.start", {"game": "made"}, "UFFFFFC"),
+    ("admin.delete", {"game": "made"}, "UFFFFF."),
+    ("admin.follow", {"game": "g"}, "UFFFFF."),
+    ("admin.say", {"game": "g", "text": "hi"}, "UFFFFF."),
+    ("admin.kick", {"game": "g", "player": "dead seat"}, "UFFFFF."),
+    ("admin.seat", {"game": "g", "seat": 3, "player": "dead seat"}, "UFFFFF."),
     ("admin.status", {}, "UFFFFF."),
     ("admin.games", {}, "UFFFFF."),
     ("admin.show", {"game": "g"}, "UFFFFF."),
@@ -280,7 +295,7 @@ class Tls(Case):
         own = issue(daemon.folder, "localhost", "middle")
         (daemon.folder / "chain.pem").write_text(own + middle)
         self.fails(run("turnhostd", "--config", daemon.config),
-                   "test.conf:1: listen[0].tls", "root.key does not belong to")
+                   "test.conf:1: listen[0].tls", "root.key does not belong to", status=78)
         daemon.configure(listener('certificate = "chain.pem"; key = "lost.key";'))
         self.fails(run("turnhostd", "--check", "--config", daemon.config), "No such file")
         daemon.configure(listener('certificate = "chain.pem"; key = "localhost.key";'))

@@ -5,6 +5,7 @@ import re
 import subprocess
 
 from harness import BUILD, PATIENCE, SOURCE, Case, run
+from manual import example
 
 STAGE = BUILD / ".stage"
 
@@ -13,16 +14,10 @@ def installed(name):
     return next(STAGE.rglob(name))
 
 
-def example(page, name):
-    text = (SOURCE / "man" / page).read_text()
-    block = re.search(rf'^\.\\" {re.escape(name)}\n\.Bd.*?\n(.*?)^\.Ed', text, re.M | re.S)[1]
-    return block.replace("\\&", "").replace("\\e", "\\")
-
-
 def shell(folder, command):
     pc = installed("turnhost.pc")
     environment = os.environ | {
-        "PATH": f"{installed('turnhostctl').parent}:{installed('turnhostd').parent}:"
+        "PATH": f"{installed('bin')}:{installed('sbin')}:"
                 f"{os.environ['PATH']}",
         "PKG_CONFIG_PATH": str(pc.parent), "PKG_CONFIG_SYSROOT_DIR": str(STAGE)}
     return subprocess.run(["sh", "-ec", command], cwd=folder, env=environment, text=True,
@@ -66,13 +61,15 @@ class Lua(Case):
 
     def test_the_types_and_the_manual_have_the_whole_api(self):
         api = re.findall(r'{"(\w+)", \w+}', (SOURCE / "src/script/api.c").read_text())
-        called = re.search(r"functions\[\] = {(.*?)NULL", (SOURCE / "src/script/entry.c").read_text(),
-                           re.S)[1]
+        called = re.search(
+            r"functions\[\] = {(.*?)NULL",
+            (SOURCE / "src/script/entry.c").read_text(),
+            re.S)[1]
         types = re.findall(r"@field (\w+)\?? fun", installed("turnhost.d.lua").read_text())
         self.assertEqual(sorted(types), sorted(api + re.findall(r'"(\w+)"', called)))
         manual = (SOURCE / "man/turnhost-ruleset.7").read_text()
-        self.assertEqual([name for name in types if not re.search(rf"Fn (game\.)?{name}\b", manual)],
-                         [])
+        self.assertEqual([name for name in types if not re.search(
+            rf"Fn (game\.)?{name}\b", manual)], [])
 
 
 class Plugins(Case):
@@ -109,17 +106,27 @@ class Plugins(Case):
         self.assertTrue(daemon.ctl("simulate", "g", "--verify")["verified"])
 
     def test_their_settings_are_checked_like_any_other(self):
-        self.fails(self.check('options = { stone = 5; }; timer = { type = "shrinking"; step = []; };'),
-                   ':2: games[0].options.stone: unknown key; did you mean "stones"',
-                   "timer.first: is missing", "timer.step: must be a duration")
+        self.fails(
+            self.check('options = { stone = 5; }; timer = { type = "shrinking"; step = []; };'),
+            ':2: games[0].options.stone: unknown key; did you mean "stones"',
+            "timer.first: is missing",
+            "timer.step: must be a duration")
 
     def test_a_mismatch_is_refused_by_name(self):
         for abi, phrase in [("{9, 8}", "is for version 9"), ("{1, 9999}", "has a table of 9999"),
                             ("{1, 16}", "has a table of 16")]:
             self.fails(self.check("", lambda source, abi=abi: re.sub(r"TH_\w+_ABI", abi, source)),
                        f"nim.so {phrase}", f"shrinking.so {phrase}")
-        self.fails(self.check("", lambda s: s.replace('"nim"', '"Arena"').replace("th_plugin_t", "t")),
-                   'has a ruleset "Arena", and there is one', "defines neither")
+        self.fails(
+            self.check(
+                "",
+                lambda s: s.replace(
+                    '"nim"',
+                    '"Arena"').replace(
+                    "th_plugin_t",
+                    "t")),
+            'has a ruleset "Arena", and there is one',
+            "defines neither")
 
     def test_only_the_public_functions_can_be_called(self):
         secret = "int th_log(void); int peek(void) { return th_log(); }"

@@ -30,11 +30,11 @@ class Conquest(Case):
         self.order(ann, "send", 1, 2, ships=10)
         self.assertEqual(self.look(ben)[0]["orders"], [])
         self.turns(2)
-        battle, = ann.history("g")
+        battle, = ann.deeds("g")
         self.assertEqual((battle["captured"], battle["defenders"]), (True, stars[2]["ships"]))
         _, stars = self.look(ann)
         self.assertEqual((stars[1]["ships"], stars[2]["owner"]), (20, 1))
-        self.assertEqual(ben.history("g"), [])
+        self.assertEqual(ben.deeds("g"), [])
         self.assertEqual({go.get("seat") for go in ben.call("game.forecast", game="g")["forecast"]},
                          {2, None})
         self.assertEqual(self.look(self.server.guest("watcher"))[1], {})
@@ -72,7 +72,7 @@ class Conquest(Case):
         while self.turns(1)["status"] == "running":
             pass
         self.assertEqual(ben.wait("game.over")["winners"], [1])
-        self.assertEqual(ben.history("g")[-1]["type"], "eliminated")
+        self.assertEqual(ben.deeds("g")[-1]["type"], "eliminated")
 
     def test_the_persistent_config_is_sound(self):
         done = run("turnhostd", "--check", "--config", SOURCE / "conf/persistent.conf")

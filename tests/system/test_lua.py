@@ -70,7 +70,8 @@ class Sandbox(Scripted):
              ["NO", True, 1]),
             ("local V = { __add = function() return 7 end } V.__index = V"
              " local v = setmetatable({}, V) return { v + v, getmetatable(v) == V }", [7, True]),
-            ("local t = { 1 } state.t = t table.insert(t, 1, 0) return { #state.t, table.unpack(t) }",
+            ("local t = { 1 } state.t = t table.insert(t, 1, 0)"
+             " return { #state.t, table.unpack(t) }",
              [2, 0, 1]),
             ("state.c = CONSTANT state.c.list[1] = 9 return { state.c.list, CONSTANT.list }",
              [[9, 2], [1, 2]]),
@@ -215,12 +216,13 @@ class Loading(Scripted):
                 self.fails(run("turnhostd", "--check", "--config", daemon.config), phrase)
 
     def test_a_game_keeps_its_modules_however_they_were_saved(self):
-        daemon = self.host("""\ufeff#!/usr/bin/lua\r\nlocal Deck = require "deck"\r
+        daemon = self.host(
+            """\ufeff#!/usr/bin/lua\r\nlocal Deck = require "deck"\r
             local fixed = setmetatable({}, Deck)\r
             return { options = { suit = { default = "hearts", choices = { "hearts", "clubs" } } },\r
               view = function() return { a = fixed:size(), b = game.options.suit } end }""",
-                           'seats = 1; options = { suit = "CLUBS"; };',
-                           deck="local D = {} D.__index = D function D.size() return 52 end return D")
+            'seats = 1; options = { suit = "CLUBS"; };',
+            deck="local D = {} D.__index = D function D.size() return 52 end return D")
         ann = daemon.guest("Ann", "g")
         daemon.stop()
         (daemon.folder / "deck.lua").write_text("return {}")
@@ -231,7 +233,8 @@ class Loading(Scripted):
     def test_only_listed_actions_are_accepted_also_behind_a_prefix(self):
         ann = self.host("""return { act = function() end, actions = function(_, _, prefix)
             if prefix then return { { label = "b", action = { a = 1, b = 2 }, cost = 3 } } end
-            return { { label = "a", action = { a = 1 }, complete = false } } end }""").guest("A", "g")
+            return { { label = "a", action = { a = 1 }, complete = false } } end
+            }""").guest("A", "g")
         self.assertEqual(ann.call("game.actions", game="g", prefix={"a": 1})["actions"],
                          [{"label": "b", "action": {"a": 1, "b": 2}, "complete": True, "cost": 3}])
         for action in ({"a": 1}, {"a": 1, "b": 3}, {"a": 1, "b": 2, "c": 0}, {}):
@@ -277,7 +280,7 @@ class Failing(Scripted):
         self.fails(daemon.ctl_text("upgrade", "g"), "stays as it was", "t.lua:9: oops")
         script.write_text(FLAWED[:-1] + "migrate = function(state) state.players = 2 end }")
         self.assertEqual(daemon.ctl("upgrade", "g")["turn"], 2)
-        self.assertEqual([event["each"] for event in ann.history("g")], [3])
+        self.assertEqual([event["each"] for event in ann.deeds("g")], [3])
         daemon.ctl("verify", "g")
         self.fails(daemon.ctl_text("upgrade", "other", "g"), "only a game of a Lua script")
 

@@ -172,7 +172,7 @@ class Saves(Case):
         for name in ("g", "copy"):
             daemon.ctl("end-turn", name)
             daemon.ctl("verify", name)
-        self.assertEqual(ann.history("copy"), ann.history("g", state["seq"]))
+        self.assertEqual(ann.deeds("copy"), ann.deeds("g", state["seq"]))
         self.assertIn("summon", str(ann.history("copy")))
         self.fails(daemon.ctl_text("load", "two", "--as", "copy"), "already")
 
@@ -182,7 +182,7 @@ class Saves(Case):
         seq = daemon.ctl("end-turn", "g")["seq"]
         replaced = daemon.ctl("load", "two")["replaced"]
         state = ann.wait("game.reset")["state"]
-        self.assertEqual((state["turn"], state["seat"], state["seq"]), (2, 1, seq))
+        self.assertEqual((state["turn"], state["seat"], state["seq"]), (2, 1, seq + 1))
         self.assertEqual(daemon.ctl("load", replaced)["turn"], 3)
         daemon.ctl("verify", "g")
 

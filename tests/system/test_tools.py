@@ -14,7 +14,7 @@ class Tools(Case):
     def test_every_mistake_is_listed_before_anything_starts(self):
         daemon = self.daemon('sever = {};\n' + game('seats = "two";\nmode = "async";'), False)
         done = run("turnhostd", "--config", daemon.config)
-        self.fails(done, ":1: sever", ":2: games[0].seats", ":3: games[0].mode")
+        self.fails(done, ":1: sever", ":2: games[0].seats", ":3: games[0].mode", status=78)
         self.assertFalse(daemon.state.exists())
 
     def test_forecast_prints_goes_with_meters(self):

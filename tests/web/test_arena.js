@@ -124,3 +124,39 @@ test("the countdown follows the server's clock, and a far deadline is in local t
   await ann.goto(`${daemon.url}#/join/far`);
   await shows(ann, ".clock", "21:00 GMT+9");
 });
+
+test("a host pauses, extends and ends a turn, and lets a bot play for one who has gone", async (t) => {
+  const daemon = await Daemon.start(
+    t,
+    `games = ({ name = "g"; ruleset = "arena"; seats = 3;
+    timer = { type = "bank"; initial = "10m"; }; });`,
+  );
+  const ann = await daemon.guest("Ann", "#/join/g");
+  const ben = await daemon.guest("Ben", "#/join/g");
+  async function asHost(label) {
+    await button(ann, "Host").click();
+    await ann.locator("dialog").getByRole("button", { name: label }).click();
+    await ann.locator("dialog").waitFor({ state: "detached" });
+  }
+  await asHost("Start with those");
+  await shows(ben, ".clock", "in your bank");
+  assert.equal(await button(ben, "Host").count(), 0);
+  await asHost("Pause");
+  await shows(ben, ".clock", "paused");
+  await asHost("Extend");
+  await shows(ben, ".clock b", /^1[0-2]:/);
+  await asHost("Resume");
+  await asHost("End the turn");
+  await shows(ben, ".lines", "Ann ended the turn.");
+  await daemon.guest("Cat");
+  await button(ben, "Stand-in").click();
+  await ben.getByLabel("Their name").fill("cat");
+  await ben.keyboard.press("Enter");
+  await shows(ann, ".seats", "and Cat");
+  await ben.close();
+  await shows(ann, ".seats", "offline");
+  await asHost("Let a bot play for Ben");
+  await shows(ann, ".seats li.autopilot", "Ben");
+  daemon.ctl("delete", "g");
+  await shows(ann, "h1", "This game is gone");
+});

@@ -1,0 +1,125 @@
+"""Webhooks, against mocks on loopback that answer as Discord and Slack document."""
+
+import hashlib
+import hmac
+import http.server
+import json
+import os
+import queue
+import threading
+import time
+
+from harness import PATIENCE, STURDY, Case, game, wait_until
+
+DIRECT = {"env": os.environ | {"no_proxy": "*", "NO_PROXY": "*"}}
+
+
+def discord(body):
+    if 0 < len(body.get("content", "")) <= 2000:
+        return 204, {}, ""
+    return 400, {}, '{"message": "Cannot send an empty message", "code": 50006}'
+
+
+def slack(body):
+    return (200, {}, "ok") if body.get("text") else (400, {}, "no_text")
+
+
+class Receiver(http.server.BaseHTTPRequestHandler):
+    def do_POST(self):
+        raw = self.rfile.read(int(self.headers["Content-Length"]))
+        usual = {"/discord": discord, "/slack": slack}.get(self.path, lambda _: (200, {}, ""))
+        status, headers, text = (self.server.script.pop(0) if self.server.script
+                                 else self.server.outage or usual(json.loads(raw)))
+        self.server.posts.put((status, json.loads(raw), raw, self.headers, time.monotonic()))
+        self.server.open.wait(PATIENCE)
+        try:
+            self.send_response(status)
+            for name, value in {"Content-Length": len(text), **headers}.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(text.encode())
+        except ConnectionError:
+            return
+
+    def log_message(self, *_):
+        return
+
+
+class Webhooks(Case):
+    def begin(self, hook, settings=STURDY, script=()):
+        self.mock = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Receiver)
+        self.mock.posts, self.mock.script, self.mock.outage = queue.Queue(), list(script), None
+        self.mock.open = threading.Event()
+        self.mock.open.set()
+        threading.Thread(target=self.mock.serve_forever, args=(0.02,)).start()
+        for step in (self.mock.server_close, self.mock.shutdown, self.mock.open.set):
+            self.addCleanup(step)
+        url = f"http://127.0.0.1:{self.mock.server_port}"
+        return self.daemon(game(settings) + f'webhooks = ( {{ url = "{url}{hook} }} );', **DIRECT)
+
+    def next(self):
+        return self.mock.posts.get(timeout=PATIENCE)
+
+    def test_json_is_signed_and_tells_who_is_late_and_who_won(self):
+        daemon = self.begin('/x"; secret = "s3"; link = "https://example.org/games";',
+                            'timer = { max_length = "1h"; warnings = "59m58s"; };')
+        ann, ben = daemon.players(2)
+        ann.call("game.finish", game="g", turn=1)
+        _, started, raw, headers, _ = self.next()
+        self.assertEqual(headers["X-Turnhost-Signature"],
+                         "sha256=" + hmac.new(b"s3", raw, hashlib.sha256).hexdigest())
+        self.assertEqual((started["event"], started["waiting_for"], started["link"]),
+                         ("turn_started", ["p1", "p2"], "https://example.org/games/#/game/g"))
+        warning = self.next()[1]
+        self.assertEqual((warning["event"], warning["deadline"]), ("warning", started["deadline"]))
+        self.assertIn("p2", warning["waiting_for"])
+        ben.call("game.resign", game="g")
+        self.assertEqual(self.next()[1]["winners"], ["p1"])
+
+    def test_a_halt_is_told_and_only_what_was_asked_for(self):
+        daemon = self.begin('/x"; secret = "s"; events = "Game-Halted"; games = "t";', STURDY + """
+            }, { name = "t"; ruleset = "t"; seats = 1;
+                 script = { t = "return { go = function() error() end }"; };""")
+        daemon.players(2)
+        daemon.guest("Ann", "t").call("game.finish", game="t", turn=1)
+        post = self.next()[1]
+        self.assertEqual((post["event"], post["game"], post["id"]), ("game_halted", "t", 1))
+
+    def test_a_name_never_becomes_a_mention_and_429_is_obeyed(self):
+        limited = {"discord": (429, {"Retry-After": 2}, '{"retry_after": 1.5, "global": false}'),
+                   "slack": (429, {"Retry-After": 2}, "rate_limited")}
+        for kind, key, wait in [("discord", "content", 1.5), ("slack", "text", 2)]:
+            daemon = self.begin(f'/{kind}"; format = "{kind}";', 'seats = 3; title = "@here";',
+                                [limited[kind]])
+            for name in ("@everyone <@123> <@&4>", "<!channel> <#C1>", "[a](http://b.cd)"):
+                daemon.guest(name, "g")
+            first, (status, body, *_, when) = self.next(), self.next()
+            self.assertGreaterEqual(when - first[-1], wait)
+            self.assertLess(status, 300)
+            self.assertIn("everyone", body[key])
+            self.assertNotRegex(body[key], r"@[a-z&\d]|<[@!#]|://")
+            self.assertEqual(body.get("allowed_mentions", {"parse": []}), {"parse": []})
+            self.assertEqual("allowed_mentions" in body, kind == "discord")
+
+    def test_messages_outlast_an_outage_and_a_crash_in_order(self):
+        daemon = self.begin('/token"; secret = "s";')
+        self.mock.outage = (503, {}, "")
+        daemon.players(2)
+        daemon.ctl("end-turn", "g")
+        tries = [self.next() for _ in range(2)]
+        self.assertGreaterEqual(tries[1][-1] - tries[0][-1], 1)
+        wait_until(lambda: "webhooks[0]: status 503; trying again in 2 s" in daemon.log())
+        self.assertNotIn("token", daemon.log())
+        daemon.kill()
+        self.mock.outage, self.mock.posts = None, queue.Queue()
+        daemon.start(**DIRECT)
+        self.assertEqual([self.next()[1]["turn"] for _ in range(2)], [1, 2])
+
+    def test_a_refusal_is_dropped_and_a_receiver_that_hangs_stalls_nothing(self):
+        daemon = self.begin('/x"; secret = "s";', script=[(404, {}, "no_service")])
+        daemon.players(2)
+        wait_until(lambda: "refused with status 404" in daemon.log())
+        self.mock.open.clear()
+        daemon.ctl("end-turn", "g")
+        self.assertEqual([self.next()[1]["turn"] for _ in range(2)], [1, 2])
+        self.assertEqual(daemon.ctl("end-turn", "g")["turn"], 3)
