@@ -151,7 +151,7 @@ WEB_TESTS = \
 	tests/web/test_arena.js tests/web/test_reconnect.js tests/web/test_scripts.js \
 	tests/web/test_site.js tests/web/test_tactics.js
 
-TESTS = $(WEB_TESTS) $(SYSTEM_TESTS) tests/unit/unit
+TESTS = $(WEB_TESTS) $(SYSTEM_TESTS) tests/unit/unit tests/sim/sim tests/fuzz/fuzz
 TEST_EXTENSIONS = .py .js
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/.aux/tap-driver.sh
 PY_LOG_DRIVER = $(LOG_DRIVER)
@@ -160,8 +160,21 @@ JS_LOG_DRIVER = $(LOG_DRIVER)
 JS_LOG_COMPILER = node --test-reporter=tap
 AM_TESTS_ENVIRONMENT = export TURNHOST_SOURCE='$(abs_srcdir)' TURNHOST_BUILD='$(abs_builddir)';
 
+check_PROGRAMS = tests/sim/sim tests/fuzz/fuzz
+tests_sim_sim_SOURCES = \
+	tests/sim/hearing.c tests/sim/ledger.c tests/sim/main.c tests/sim/model.c \
+	tests/sim/players.c tests/sim/sim.h tests/sim/world.c tests/unit/disk.c \
+	tests/unit/disk.h
+tests_fuzz_fuzz_SOURCES = \
+	tests/fuzz/files.c tests/fuzz/framing.c tests/fuzz/fuzz.h tests/fuzz/main.c \
+	tests/fuzz/requests.c
+
+.PHONY: fuzz
+fuzz:
+	$(srcdir)/tests/fuzz/run 600
+
 if HAVE_CHECK
-check_PROGRAMS = tests/unit/unit
+check_PROGRAMS += tests/unit/unit
 tests_unit_unit_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 tests_unit_unit_LDADD = $(LDADD) $(CHECK_LIBS)
 tests_unit_unit_SOURCES = \
@@ -189,23 +202,38 @@ stage: all
 		(cd .node && npm ci --silent --ignore-scripts) && touch $@
 
 clean-local:
-	rm -rf .node .stage
+	rm -rf .node .stage .fuzz .peers
 
-EXTRA_PROGRAMS = tests/bench/bench
-tests_bench_bench_SOURCES = \
-	tests/bench/bench.c
+EXTRA_PROGRAMS = tests/bench/bench tests/bench/floor
 CLEANFILES = $(EXTRA_PROGRAMS) $(systemdsystemunit_DATA) $(completion_DATA)
 
-.PHONY: bench
+.PHONY: bench bench-peers
+bench-peers: all $(EXTRA_PROGRAMS)
+	$(AM_TESTS_ENVIRONMENT) PYTHONPATH='$(srcdir)/tests/system' \
+		$(PYTHON) -B $(srcdir)/tests/bench/peers.py $(PARTS)
+
 bench: all tests/bench/bench$(EXEEXT)
 	$(AM_TESTS_ENVIRONMENT) PYTHONPATH='$(srcdir)/tests/system' \
-		$(PYTHON) -B $(srcdir)/tests/bench/bench.py
+		$(PYTHON) -B $(srcdir)/tests/bench/bench.py $(PARTS)
 
 EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
 	conf/completion.bash conf/debian/control conf/debian/postinst conf/debian/rules \
 	conf/debian/turnhostd.conf conf/turnhostd.service.in tests/bench/bench.py \
-	tests/bench/conquest.py tests/bench/tactics.py tests/cases/calendar.json \
-	tests/cases/scheduler.json tests/fixtures/database-1.sql tests/fixtures/save-1.json \
-	tests/games/spoils.lua tests/leaks.supp tests/system/harness.py tests/system/manual.py \
-	tests/system/tap.py tests/system/websocket.py tests/web/harness.js \
-	tests/web/package-lock.json tests/web/package.json
+	tests/bench/conquest.py tests/bench/measure.py tests/bench/peers.py \
+	tests/bench/peers/duel.js tests/bench/peers/load.js tests/bench/peers/package.json \
+	tests/bench/peers/players.js tests/bench/peers/rot.js tests/bench/peers/serve.js \
+	tests/bench/tactics.py tests/cases/calendar.json tests/cases/scheduler.json \
+	tests/fixtures/database-1.sql tests/fixtures/save-1.json \
+	tests/fuzz/corpus/config/bad-list-entry tests/fuzz/corpus/config/everything \
+	tests/fuzz/corpus/config/script tests/fuzz/corpus/framing/http \
+	tests/fuzz/corpus/framing/lines tests/fuzz/corpus/framing/websocket \
+	tests/fuzz/corpus/requests/arena tests/fuzz/corpus/requests/arena-sequential \
+	tests/fuzz/corpus/requests/conquest tests/fuzz/corpus/requests/tactics \
+	tests/fuzz/corpus/requests/tictactoe tests/fuzz/corpus/saves/arena \
+	tests/fuzz/corpus/saves/ranked tests/fuzz/corpus/saves/tactics \
+	tests/fuzz/corpus/saves/tictactoe tests/fuzz/corpus/schedules/days \
+	tests/fuzz/corpus/schedules/elapsed tests/fuzz/corpus/schedules/quiet \
+	tests/fuzz/corpus/tactics/small tests/fuzz/run tests/games/spoils.lua tests/leaks.supp \
+	tests/system/harness.py tests/system/manual.py tests/system/tap.py \
+	tests/system/websocket.py tests/web/harness.js tests/web/package-lock.json \
+	tests/web/package.json

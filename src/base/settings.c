@@ -144,12 +144,17 @@ static json_t *check_list(th_check *check, const th_setting *row, json_t *value)
         return NULL;
     }
     json_t *list = json_is_array(value) ? json_incref(value) : json_pack("[O]", value);
+    bool whole = true;
     for (size_t i = 0; i < json_array_size(list); i++) {
         th_check_enter(check, "[%zu]", i);
         json_t *item = check_value(check, row, json_array_get(list, i));
+        whole &= item != NULL;
         json_array_set_new(list, i, item ? item : json_null());
         th_check_leave(check);
     }
+    /* Null reads as an empty group, so the other groups can still be checked; but as no text. */
+    if (!whole && row->type != TH_GROUP)
+        g_clear_pointer(&list, json_decref);
     return list;
 }
 

@@ -33,6 +33,7 @@ static const th_setting game_fields[] = {
     {TH_FIELD(th_game, last_actor, TH_INTEGER), .max = INT32_MAX / 2},
     {TH_FIELD(th_game, up, TH_INTEGER), .max = INT32_MAX},
     {TH_FIELD(th_game, start_ms, TH_INTEGER), .max = TH_MAX_EXACT},
+    {"arrivals", TH_INTEGER, .max = TH_MAX_EXACT, .fallback = "0"},
     {"timer_lasting", TH_GROUP, .fallback = "{}"},
     {"entry", TH_GROUP, .required = true},
     {"timer", TH_GROUP, .required = true},
@@ -58,6 +59,7 @@ json_t *th_game_save(const th_game *game)
     json_t *actors = json_array();
 
     g_tree_foreach(game->roles, save_role, actors);
+    json_object_set_new(saved, "arrivals", json_integer(game->roster.arrivals));
     json_object_set_new(saved, "timer_lasting", json_deep_copy(game->timer_lasting));
     json_object_update_new(
         saved,
@@ -148,6 +150,7 @@ th_game *th_game_load(const th_catalog *catalog, json_t *saved, th_origin origin
         game->winners = json_array();
         json_array_extend(game->winners, json_object_get(saved, "winners"));
     }
+    game->roster.arrivals = th_get_integer(saved, "arrivals");
     th_roster_load(&game->roster, json_object_get(saved, "seats"), check);
 
     th_check_enter(check, "scheduler");

@@ -27,14 +27,14 @@ static json_t *describe(const th_room *room, const char *event)
         if (th_seat_is_pending(&roster->seats[seat]))
             json_array_append_new(names, json_string(roster->seats[seat].name));
     }
-    if (game && !winners)
+    if (roster && !winners)
         json_object_update_new(
             post,
             json_pack("{so si sO}", "deadline",
                       th_json_optional(
                           th_alarm_wall_ms(th_clock_deadline(th_game_clock(game)), now), TH_NEVER),
                       "waiting", roster->awaited - roster->finished, "waiting_for", names));
-    else if (game)
+    else if (roster)
         json_object_set(post, "winners", names);
     json_decref(names);
     return post;

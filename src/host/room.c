@@ -79,16 +79,16 @@ static void play(th_task *task)
     step *s = (step *)task;
     const th_world *world = &task->room->host->world;
     th_clocks began = world->read_clocks(world->context);
-    int64_t began_us = began.monotonic_us;
+    th_input input = s->input;
     int64_t deadline_ms =
-        s->input.type == TH_INPUT_TICK
-            ? th_alarm_wall_ms(th_clock_deadline(th_game_clock(task->room->game)), s->input.at)
+        input.type == TH_INPUT_TICK
+            ? th_alarm_wall_ms(th_clock_deadline(th_game_clock(task->room->game)), input.at)
             : TH_NEVER;
 
     s->late_us = deadline_ms == TH_NEVER ? 0 : began.wall_us - deadline_ms * 1000;
     s->was_over = th_game_is_over(task->room->game);
-    task->answer.ok = th_game_apply(task->room->game, &s->input, &s->outcome, &task->answer.error);
-    s->took_us = world->read_clocks(world->context).monotonic_us - began_us;
+    task->answer.ok = th_game_apply(task->room->game, &input, &s->outcome, &task->answer.error);
+    s->took_us = world->read_clocks(world->context).monotonic_us - began.monotonic_us;
 }
 
 static void play_and_draw(th_task *task)

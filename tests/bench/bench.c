@@ -1,5 +1,6 @@
 /* The measurements that need no daemon. Each prints one number, for bench.py to compare:
  *   bench go ACTORS ORDER    nanoseconds of CPU for a go, with a forecast kept up
+ *   bench next ACTORS ORDER  the same, with no forecast
  *   bench finish SEATS DIR   the same for a game.finish, through RPC, host and store */
 #include "base/check.h"
 #include "base/text.h"
@@ -24,7 +25,7 @@ static double cpu_ns(void)
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
-static double measure_go(int actors, th_order order)
+static double measure_go(int actors, th_order order, bool foreseen)
 {
     g_autoptr(th_sched) sched =
         th_sched_new(&(th_sched_options){order, TH_TIES_ADDED, 100, 100}, 1);
@@ -35,7 +36,8 @@ static double measure_go(int actors, th_order order)
     double began_ns = cpu_ns();
     for (int i = 0; i < GOES; i++) {
         th_sched_next(sched);
-        th_sched_peek(sched, 11);
+        if (foreseen)
+            th_sched_peek(sched, 11);
     }
     return (cpu_ns() - began_ns) / GOES;
 }
@@ -112,8 +114,9 @@ int main(int argc, char **argv)
     if (argc != 4)
         return EXIT_FAILURE;
     int size = (int)g_ascii_strtoll(argv[2], NULL, 10);
-    printf("%.1f\n", strcmp(argv[1], "go") == 0
-                         ? measure_go(size, (th_order)th_word_index(argv[3], th_order_names))
-                         : measure_finish(size, argv[3]));
+    printf("%.1f\n", strcmp(argv[1], "finish") == 0
+                         ? measure_finish(size, argv[3])
+                         : measure_go(size, (th_order)th_word_index(argv[3], th_order_names),
+                                      strcmp(argv[1], "go") == 0));
     return EXIT_SUCCESS;
 }

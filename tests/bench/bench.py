@@ -1,28 +1,16 @@
 """Measures what turnhost-performance(7) reports. Linux only; fails if a target is missed."""
 
-import contextlib
 import json
 import multiprocessing
 import pathlib
-import re
 import socket
 import statistics
-import sys
-import tempfile
 import time
 
 import conquest
 import tactics
-from harness import BUILD, STURDY, Client, Daemon, game, run
-
-RUNS = 5
-missed = []
-
-
-def report(what, figure, target, detail):
-    print(f"{what:<46}{figure:8.2f}   at most {target:<4} ({detail})", flush=True)
-    if figure > target:
-        missed.append(what)
+from harness import STURDY, Client, game
+from measure import RUNS, create_games, in_process, report, run_parts, running, scratch, status
 
 
 def compare(what, large, small, target, unit):
@@ -31,46 +19,14 @@ def compare(what, large, small, target, unit):
     report(what, high / low, target, f"{high:.1f} and {low:.1f} {unit}")
 
 
-def scratch():
-    return tempfile.TemporaryDirectory(dir=BUILD)
-
-
-def in_process(kind, size, order=None):
-    with scratch() as folder:
-        return float(run("tests/bench/bench", kind, size, order or folder).stdout)
-
-
-@contextlib.contextmanager
-def running(config):
-    with scratch() as folder:
-        daemon = Daemon(folder, config)
-        try:
-            yield daemon.start()
-        finally:
-            daemon.stop()
-
-
-def status(daemon, key):
-    text = pathlib.Path(f"/proc/{daemon.process.pid}/status").read_text()
-    return int(re.search(rf"^{key}:\s*(\d+)", text, re.M)[1])
-
-
 def idle():
     with running(game(STURDY + 'timer = { type = "calendar"; every = "52w"; };')) as daemon:
         daemon.players(2)
         time.sleep(1)
-        before = status(daemon, "voluntary_ctxt_switches")
+        before = status(daemon.process, "voluntary_ctxt_switches")
         time.sleep(10)
-        report("wake-ups of an idle daemon", status(daemon, "voluntary_ctxt_switches") - before, 0,
+        report("wake-ups of an idle daemon", status(daemon.process, "voluntary_ctxt_switches") - before, 0,
                "in 10 s, with a running game and two players")
-
-
-def create_games(daemon, count):
-    client = daemon.guest("maker")
-    for _ in range(count // 100):
-        client.send([client.request("game.create", preset="p") for _ in range(100)])
-        client.answer()
-    assert daemon.ctl("status")["games"]["running"] == count
 
 
 def start_up_ms(daemon):
@@ -85,11 +41,11 @@ def many_games():
     with running(config) as large, running(config) as small:
         create_games(large, 100_000)
         create_games(small, 10_000)
-        created = status(large, "VmHWM")
+        created = status(large.process, "VmHWM")
         compare("start-up, 100,000 games against 10,000", lambda: start_up_ms(large),
                 lambda: start_up_ms(small), 12, "ms of CPU")
         report("MB resident with 100,000 running games", created / 1000, 64,
-               f"the peak while making them; {status(large, 'VmHWM') / 1000:.1f} after a restart")
+               f"the peak while making them; {status(large.process, 'VmHWM') / 1000:.1f} after a restart")
 
 
 def flood(port, stop):
@@ -169,12 +125,5 @@ def bots():
                 lambda: tactics.go_us(folder, 20), 3, "us")
 
 
-def main():
-    for part in (scaling, bots, idle, many_games, logins, large_eot):
-        if part.__name__ in (sys.argv[1:] or [part.__name__]):
-            part()
-    sys.exit(f"missed: {'; '.join(missed)}" if missed else None)
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(scaling, bots, idle, many_games, logins, large_eot)

@@ -1,7 +1,6 @@
 """A conquest EOT with every player connected, and what it does to another game."""
 
 import multiprocessing
-import pathlib
 import select
 import selectors
 import socket
@@ -9,6 +8,7 @@ import statistics
 import time
 
 from harness import STURDY
+from measure import cpu_ms
 
 TURNS = 25
 
@@ -26,12 +26,6 @@ def drain(sockets):
     while ready := watcher.select(120):
         if not all(key.fileobj.recv(1 << 20) for key, _ in ready):
             return
-
-
-def cpu_ms(daemon):
-    """Of all its threads, also those that have ended."""
-    fields = pathlib.Path(f"/proc/{daemon.process.pid}/stat").read_text().split()
-    return 10 * (int(fields[13]) + int(fields[14]))
 
 
 def answer_times(client, going):
@@ -64,11 +58,11 @@ def play(daemon, players):
     for one in crowd:
         one.send(one.request("game.autopilot", game="war", on=True))
     time.sleep(1)
-    before = cpu_ms(daemon)
+    before = cpu_ms(daemon.process)
     for _ in range(TURNS):
         admin.call("admin.end_turn", game="war")
     time.sleep(0.3)
-    cost = (cpu_ms(daemon) - before) / TURNS
+    cost = (cpu_ms(daemon.process) - before) / TURNS
     until = time.perf_counter() + 3
     quiet, busy = answer_times(ann, lambda: time.perf_counter() < until), []
     for _ in range(10):

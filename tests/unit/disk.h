@@ -6,6 +6,9 @@
 /* Makes it the default VFS, with a clean slate: the operation with this number, counted from 1,
  * fails; and if it stays broken, so does each one after it. */
 void disk_plan(int failing, bool stays_broken);
+
+/* The same, counting from now, and with nothing forgotten. */
+void disk_break(int failing, bool stays_broken);
 void disk_mend(void);
 bool disk_has_failed(void);
 

@@ -111,6 +111,18 @@ START_TEST(saving_asking_and_being_refused_change_nothing)
 }
 END_TEST
 
+START_TEST(a_save_counts_those_who_came_and_left)
+{
+    g_autoptr(table) t = table_new("'seats': 3", 2);
+
+    ck_assert_int_eq(submit(t, (th_input){TH_INPUT_LEAVE, .seat = 2}), TH_OK);
+    json_auto_t *saved = th_game_save(t->game);
+    reload(t, saved);
+    join(t, 9);
+    ck_assert_int_eq(th_game_roster(t->game)->seats[2].arrival, 3);
+}
+END_TEST
+
 START_TEST(an_edited_save_is_refused_or_plays_safely)
 {
     g_autoptr(GRand) chance = g_rand_new_with_seed(1);
@@ -146,5 +158,6 @@ END_TEST
 void add_replay_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, saving_asking_and_being_refused_change_nothing, 0, 6);
+    tcase_add_test(tests, a_save_counts_those_who_came_and_left);
     tcase_add_loop_test(tests, an_edited_save_is_refused_or_plays_safely, 0, 2);
 }

@@ -1,0 +1,18 @@
+/* Fuzz targets. Each takes any bytes, and aborts if it finds a fault. */
+#pragma once
+
+#include "base/check.h"
+#include "rules/catalog.h"
+
+typedef struct fuzz_target {
+    const char *name;                              /* also that of its folder in corpus */
+    void (*run)(const char *bytes, size_t length); /* a zero follows them */
+} fuzz_target;
+
+/* Ends with a row that has no name. */
+extern const fuzz_target fuzz_targets[];
+
+void fuzz_requests(const char *bytes, size_t length);
+void fuzz_framing(const char *bytes, size_t length);
+
+#define FUZZ_NOW_MS INT64_C(1799056800000)

@@ -1,0 +1,115 @@
+/* Requests through the whole server, to each ruleset. The first byte picks the game. Each line is
+ * a message, after a byte that picks who sends it and how much time passes. */
+#include "fuzz.h"
+#include "rpc/server.h"
+
+#include <string.h>
+
+#define CLIENTS 3
+#define MAX_LINES 30
+
+static const char *const games[] = {
+    "\"ruleset\": \"arena\", \"timer\": {\"type\": \"threshold\"}",
+    "\"ruleset\": \"arena\", \"mode\": \"sequential\", \"options\":{\"party\":2}, \"repeat\": true",
+    "\"ruleset\": \"tactics\", \"options\": {\"scenario\": \"duel\"}",
+    "\"ruleset\": \"tictactoe.lua\", \"timer\": {\"type\": \"bank\", \"initial\": 90}",
+    "\"ruleset\": \"conquest.lua\", \"missed_turns\": 1, \"timer\": {\"max_length\": 60}",
+};
+
+static th_clocks read_clocks(void *clocks)
+{
+    return *(th_clocks *)clocks;
+}
+
+static void check_output(void *context G_GNUC_UNUSED, const char *bytes, size_t length)
+{
+    for (const char *line = bytes, *end;
+         (end = memchr(line, '\n', length - (size_t)(line - bytes))); line = end + 1) {
+        json_auto_t *message = json_loadb(line, (size_t)(end - line), JSON_ALLOW_NUL, NULL);
+        if (!message)
+            g_error("this is not JSON: %.*s", (int)(end - line), line);
+    }
+}
+
+static void check_log(void *context G_GNUC_UNUSED, th_level level, const char *line)
+{
+    if (level == TH_ERROR || strstr(line, ": rules: error: "))
+        g_error("%s", line);
+}
+
+static void ignore(void *context G_GNUC_UNUSED)
+{
+}
+
+static const th_config *config_of(size_t game)
+{
+    static th_config *configs[G_N_ELEMENTS(games)];
+
+    if (!configs[game]) {
+        g_autofree char *text = g_strdup_printf(
+            "{\"accounts\": {\"registration\": false}, \"games\": {\"name\": \"g\", \"seed\": 1, "
+            "%s}, \"presets\": {\"name\": \"p\", \"ruleset\": \"arena\"}}",
+            games[game]);
+        json_auto_t *root = json_loads(text, 0, NULL);
+        g_autoptr(th_check) check = th_check_new(FUZZ_NOW_MS);
+        configs[game] = th_config_from_json(root, "/", &th_builtin_catalog, check);
+    }
+    return configs[game];
+}
+
+static void deliver(th_server *server, th_session *session, const char *text)
+{
+    if (!th_session_is_busy(session))
+        th_session_receive(session, text, strlen(text));
+    for (int passes = 0; th_server_idle_us(server) == 0; passes++) {
+        g_assert(passes < 1000);
+        th_server_pass(server);
+    }
+}
+
+/* "METHOD MEMBERS" is spelled out, with the game; anything else is sent as it is. */
+static char *spell_out(const char *line)
+{
+    g_auto(GStrv) parts = g_strsplit(line, " ", 2);
+
+    if (!g_ascii_islower(line[0]))
+        return g_strdup(line);
+    return g_strdup_printf(
+        "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"%s\",\"params\":{\"game\":\"g\"%s%s}}",
+        parts[0], parts[1] ? "," : "", parts[1] ? parts[1] : "");
+}
+
+void fuzz_requests(const char *bytes, size_t length)
+{
+    const th_config *config = config_of((unsigned char)bytes[0] % G_N_ELEMENTS(games));
+    th_clocks clocks = {FUZZ_NOW_MS * 1000, 0};
+    th_error error;
+    g_autoptr(th_store) store = th_store_open(":memory:", &error);
+    th_server *server = th_server_new(
+        &(th_world){config, config->catalog, store, {check_log}, read_clocks, .context = &clocks},
+        &error);
+    g_auto(GStrv) lines = g_strsplit(bytes + (length > 0), "\n", MAX_LINES);
+    th_session *sessions[CLIENTS];
+
+    for (int i = 0; i < CLIENTS; i++) {
+        g_autofree char *hello = g_strdup_printf(
+            "{\"jsonrpc\":\"2.0\",\"method\":\"auth.guest\",\"params\":{\"name\":\"p%d\"}}", i);
+        g_autofree char *join = spell_out("game.join");
+        /* The last is an admin. */
+        sessions[i] = th_session_new(server, (th_link){check_output, ignore, ignore},
+                                     i < CLIENTS - 1 ? "192.0.2.1" : NULL);
+        deliver(server, sessions[i], hello);
+        deliver(server, sessions[i], join);
+    }
+    for (char **line = lines; *line; line++) {
+        unsigned char how = (unsigned char)**line;
+        g_autofree char *message = spell_out(*line + (how != 0));
+        int64_t passed_us = how >= 'a' ? (int64_t)70 * G_USEC_PER_SEC : 1000;
+        clocks = (th_clocks){clocks.wall_us + passed_us, clocks.monotonic_us + passed_us};
+        deliver(server, sessions[how % CLIENTS], message);
+    }
+    th_server_stop(server);
+    for (int i = 0; i < CLIENTS; i++)
+        th_session_free(sessions[i]);
+    th_server_free(server);
+}

@@ -1,0 +1,72 @@
+/* sim [FIRST [COUNT]] runs COUNT seeds from FIRST, as TAP: each for some thousands of turns, which
+ * is from days to years. TURNHOST_SIM_LOG=1 prints the server's log too. */
+#include "sim.h"
+
+#include <glib/gstdio.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define DEFAULT_SEEDS 4
+#define DEFAULT_UNITS 3000
+
+/* Thursday 2027-03-25 00:00 UTC, three days before Europe's clocks change. */
+#define EPOCH_MS INT64_C(1805932800000)
+
+void sim_fail(const sim *s, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    g_autofree char *why = g_strdup_vprintf(format, args);
+    va_end(args);
+    printf("not ok - seed %u, at %" G_GINT64_FORMAT
+           ": %s\nBail out! Run it again as: sim %u 1; its files are in %s\n",
+           s->seed, sim_now_ms(s), why, s->seed, s->folder);
+    fflush(stdout);
+    _Exit(EXIT_FAILURE);
+}
+
+static double run_seed(guint32 seed, int number)
+{
+    static const int64_t units_ms[] = {2 * TH_MINUTE_MS, 20 * TH_MINUTE_MS, 3 * TH_HOUR_MS,
+                                       8 * TH_HOUR_MS};
+    const char *parent = g_access("/dev/shm", W_OK) == 0 ? "/dev/shm" : g_get_tmp_dir();
+    g_autofree char *folder = g_mkdtemp(g_build_filename(parent, "turnhost-sim-XXXXXX", NULL));
+    g_autoptr(GRand) chance = g_rand_new_with_seed(seed);
+    sim s = {seed, chance, units_ms[seed % G_N_ELEMENTS(units_ms)],
+             1,    folder, .model = model_new()};
+
+    s.clocks.wall_us = (EPOCH_MS + seed / 4 % 2 * 217 * TH_DAY_MS) * 1000;
+    for (int i = 0; i <= PLAYERS; i++) {
+        s.clients[i] = (sim_client){&s, .heard = g_string_new(NULL)};
+        g_snprintf(s.clients[i].name, sizeof s.clients[i].name, "a%d", i);
+    }
+    sim_run(&s, DEFAULT_UNITS * s.unit_ms);
+
+    double days = (double)s.clocks.monotonic_us / 1000 / TH_DAY_MS;
+    printf("%s %d - seed %u: %.0f days, %d turns, %d requests, %d mishaps\n",
+           s.turns > 100 && g_hash_table_size(s.model->fates) > 20 ? "ok" : "not ok", number, seed,
+           days, (int)s.turns, (int)s.requests, (int)s.faults);
+    fflush(stdout);
+    for (int i = 0; i <= PLAYERS; i++) {
+        g_free(s.clients[i].token);
+        g_string_free(s.clients[i].heard, TRUE);
+        json_decref(s.clients[i].request);
+        json_decref(s.clients[i].picked);
+    }
+    model_free(s.model);
+    g_rmdir(folder);
+    return days;
+}
+
+int main(int argc, char **argv)
+{
+    guint32 first = argc > 1 ? (guint32)g_ascii_strtoull(argv[1], NULL, 10) : 1;
+    int count = argc > 2 ? (int)g_ascii_strtoll(argv[2], NULL, 10) : DEFAULT_SEEDS;
+    double days = 0;
+
+    for (int i = 0; i < count; i++)
+        days += run_seed(first + (guint32)i, i + 1);
+    printf("# %.1f server-years\n1..%d\n", days / 365.25, count);
+    return 0;
+}

@@ -1,0 +1,228 @@
+/* The model of time: each turn ends once, neither early nor never. */
+#include "sim.h"
+#include "store/posts.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define GRACE_MS (2 * TH_MINUTE_MS)
+
+typedef struct {
+    int64_t turn, deadline_ms;
+    bool by_wall;
+} listed;
+
+sim_model *model_new(void)
+{
+    sim_model *m = g_new(sim_model, 1);
+
+    *m = (sim_model){g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free),
+                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                     g_ptr_array_new_with_free_func(g_free),
+                     g_hash_table_new(NULL, NULL),
+                     json_array(),
+                     json_array(),
+                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    return m;
+}
+
+void model_free(sim_model *model)
+{
+    g_hash_table_unref(model->games);
+    g_hash_table_unref(model->turns);
+    g_ptr_array_unref(model->ends);
+    g_hash_table_unref(model->fates);
+    json_decref(model->told);
+    json_decref(model->forecasts);
+    g_hash_table_unref(model->out);
+    g_free(model);
+}
+
+void model_log(void *context, th_level level, const char *line)
+{
+    sim *s = context;
+
+    if (g_getenv("TURNHOST_SIM_LOG"))
+        printf("# %" G_GINT64_FORMAT " %s\n", sim_now_ms(s), line);
+    if (level == TH_ERROR && !strstr(line, "cannot use the database"))
+        sim_fail(s, "the log says: %s", line);
+    if (strstr(line, "rules: error"))
+        sim_fail(s, "%s", line);
+    if (strstr(line, "can be written again"))
+        model_restarted(s);
+    if (strstr(line, " ended (deadline)"))
+        g_ptr_array_add(s->model->ends, g_strdup(line));
+}
+
+static const sim_game *game_named(const char *id)
+{
+    for (const sim_game *game = sim_games; game < sim_games + GAMES; game++) {
+        if (strcmp(game->name, id) == 0)
+            return game;
+    }
+    return NULL;
+}
+
+/* 02:30 in Berlin, by the rules of the EU rather than the tz database: 03:30 on the day that it is
+ * skipped, and the first time on the day that it repeats. Summer time makes both 00:30 or 01:30
+ * UTC. */
+static int64_t next_slot_ms(int64_t after_ms)
+{
+    for (int64_t day = after_ms / TH_DAY_MS;; day++) {
+        g_autoptr(GDateTime) date = g_date_time_new_from_unix_utc(day * 86400);
+        int month = g_date_time_get_month(date);
+        int last_sunday =
+            31 - (g_date_time_get_day_of_week(date) + 31 - g_date_time_get_day_of_month(date)) % 7;
+        bool past = g_date_time_get_day_of_month(date) > last_sunday;
+        bool summer = (month > 3 && month < 10) || (month == 3 && past) || (month == 10 && !past);
+        int64_t slot_ms = day * TH_DAY_MS + (summer ? 30 : 90) * TH_MINUTE_MS;
+        if (slot_ms > after_ms)
+            return slot_ms;
+    }
+}
+
+static void check_started(sim *s, const sim_game *game, const json_t *post)
+{
+    int64_t deadline_ms = th_get_integer(post, "deadline");
+    int64_t length_ms = deadline_ms - th_get_integer(post, "at");
+    size_t index;
+    json_t *name;
+
+    s->turns++;
+    /* No deadline is a pause. A reload has one of two lengths. */
+    if (deadline_ms && game->ends == BY_LENGTH && length_ms != game->units * s->unit_ms &&
+        length_ms != 2 * game->units * s->unit_ms)
+        sim_fail(s, "a turn of %s is given %" G_GINT64_FORMAT " ms", game->name, length_ms);
+    if (deadline_ms && game->ends == BY_SLOT &&
+        deadline_ms != next_slot_ms(th_get_integer(post, "at")))
+        sim_fail(s, "a turn of %s does not end on the next slot", game->name);
+    json_array_foreach(json_object_get(post, "waiting_for"), index, name) {
+        g_autofree char *who = g_strdup_printf("%s %s", game->name, json_string_value(name));
+        if (g_hash_table_contains(s->model->out, who))
+            sim_fail(s, "%s has resigned, and is waited for", who);
+    }
+}
+
+static gboolean is_in_game(void *who, void *unused G_GNUC_UNUSED, void *name)
+{
+    return g_str_has_prefix(who, name);
+}
+
+/* As the courier would. */
+static void read_posts(sim *s)
+{
+    int64_t id;
+
+    for (char *body; (body = th_store_first_post(s->world.store, "model", &id)); g_free(body)) {
+        json_auto_t *post = json_loads(body, 0, NULL);
+        const sim_game *game = game_named(th_get_text(post, "game"));
+        int64_t turn = th_get_integer(post, "turn");
+        th_store_delete_post(s->world.store, id);
+        /* Its deletion may have been lost. */
+        if (id <= GPOINTER_TO_INT(g_hash_table_lookup(s->model->turns, "")))
+            continue;
+        g_hash_table_insert(s->model->turns, g_strdup(""), GINT_TO_POINTER(id));
+        int64_t last = GPOINTER_TO_INT(g_hash_table_lookup(s->model->turns, game->name));
+        bool started = strcmp(th_get_text(post, "event"), "turn_started") == 0;
+        if (turn != last + started)
+            sim_fail(s, "after turn %d of %s comes: %s", (int)last, game->name, body);
+        if (started)
+            check_started(s, game, post);
+        if (json_object_get(post, "winners"))
+            g_hash_table_foreach_remove(s->model->out, is_in_game, (char *)game->name);
+        g_hash_table_insert(s->model->turns, g_strdup(game->name),
+                            GINT_TO_POINTER(json_object_get(post, "winners") ? 0 : turn));
+    }
+}
+
+typedef struct {
+    sim *s;
+    int64_t skew_ms;
+    bool settled;
+} listing;
+
+/* With no order behind it, a deadline can only have moved for a restart. */
+static void compare(const sim *s, const th_record *record, const listed *was, const listed *is,
+                    bool settled)
+{
+    const sim_model *m = s->model;
+    const sim_game *game = game_named(record->id);
+    g_autofree char *ended =
+        m->ends->len ? g_strdup_printf("%s: turn %d ended", record->id, (int)was->turn) : NULL;
+
+    for (guint i = 0; i < m->ends->len && !m->steered; i++) {
+        if (g_str_has_prefix(m->ends->pdata[i], ended) && sim_now_ms(s) < was->deadline_ms)
+            sim_fail(s, "%s, %" G_GINT64_FORMAT " ms early", ended,
+                     was->deadline_ms - sim_now_ms(s));
+    }
+    if (is->turn < was->turn)
+        sim_fail(s, "%s has gone back to turn %d", record->id, (int)is->turn);
+    if (is->turn > was->turn + 1 && !m->steered && !game->ends_early)
+        sim_fail(s, "%s has had a burst of turns", record->id);
+    if (is->turn == was->turn && is->deadline_ms != was->deadline_ms && !m->steered && !m->up_ms &&
+        game->ends != BY_OTHER && !strstr(game->timer, "threshold"))
+        sim_fail(s, "the deadline of %s has moved by itself", record->id);
+    if (settled && is->deadline_ms <= sim_now_ms(s))
+        sim_fail(s, "%s has missed its deadline", record->id);
+    if (settled && m->up_ms && !m->steered && is->deadline_ms < m->up_ms + GRACE_MS &&
+        game->ends != BY_OTHER && !game->ends_early)
+        sim_fail(s, "%s has had no grace after a restart", record->id);
+}
+
+static void check_listed(const th_record *record, int seat G_GNUC_UNUSED,
+                         bool pending G_GNUC_UNUSED, void *context)
+{
+    const listing *l = context;
+    th_time now = {sim_now_ms(l->s), sim_now_ms(l->s) - l->skew_ms};
+    listed is = {record->progress.turn, th_alarm_wall_ms(record->progress.deadline, now),
+                 game_named(record->id)->ends == BY_SLOT};
+    listed *was = g_hash_table_lookup(l->s->model->games, &record->key);
+
+    if (was)
+        compare(l->s, record, was, &is, l->settled);
+    g_hash_table_insert(l->s->model->games, g_memdup2(&record->key, sizeof record->key),
+                        g_memdup2(&is, sizeof is));
+}
+
+void model_check(sim *s, bool settled)
+{
+    sim_model *m = s->model;
+    th_error error;
+
+    /* Only a pass ends with all that is stored being committed. */
+    if (s->faulty || !th_server_is_healthy(s->server, &error)) {
+        m->steered = true;
+        return;
+    }
+    listing l = {s, th_store_get_number(s->world.store, "skew"), settled};
+    th_store_list_games(s->world.store,
+                        &(th_game_filter){.status = TH_RUNNING, .after = "", .limit = 100},
+                        check_listed, &l);
+    g_ptr_array_set_size(m->ends, 0);
+    if (settled) {
+        m->up_ms = 0;
+        m->steered = false;
+    } else {
+        read_posts(s);
+    }
+}
+
+void model_restarted(sim *s)
+{
+    s->model->up_ms = sim_now_ms(s);
+    s->model->steered = s->faulty;
+    g_ptr_array_set_size(s->model->ends, 0);
+}
+
+static void shift_deadline(void *key G_GNUC_UNUSED, void *game, void *by_ms)
+{
+    listed *l = game;
+
+    if (!l->by_wall && l->deadline_ms != TH_NEVER)
+        l->deadline_ms += *(int64_t *)by_ms;
+}
+
+void model_clock_stepped(sim *s, int64_t by_ms)
+{
+    g_hash_table_foreach(s->model->games, shift_deadline, &by_ms);
+}

@@ -1,0 +1,95 @@
+/* The real server on a virtual clock, network and disk, all from one seed; and a model that knows
+ * only what clients, webhooks, listings and the log are told. */
+#pragma once
+
+#include "base/json.h"
+#include "rpc/server.h"
+
+#define PLAYERS 7
+#define GAMES 8
+
+typedef struct sim sim;
+
+typedef struct sim_client {
+    sim *sim;
+    char name[8];
+    char *token;
+    th_session *session;  /* NULL while it is not connected */
+    GString *heard;       /* and not yet read */
+    json_t *request;      /* unanswered; an action is sent again, even after a crash */
+    json_t *picked;       /* from the last menu: "game", "action" and "complete" */
+    int64_t turns[GAMES]; /* as it last heard, which may be long ago */
+    bool fresh, closed;   /* its request is to be sent again; the server has hung up */
+} sim_client;
+
+/* What the config says of a game's timer, for the model to reckon with. */
+typedef struct sim_game {
+    const char *name, *entry, *timer;
+    enum { BY_LENGTH, BY_SLOT, BY_OTHER } ends;
+    int units; /* its length, in the seed's unit of time */
+    bool ends_early;
+} sim_game;
+
+extern const sim_game sim_games[GAMES];
+
+typedef struct sim_model sim_model;
+
+struct sim {
+    guint32 seed;
+    GRand *chance;
+    int64_t unit_ms; /* what this seed's turns are measured in */
+    int stretch;     /* a reload multiplies every length by 1 or 2 */
+    char *folder;
+    th_clocks clocks;
+    th_config *config;
+    th_world world;
+    th_server *server;               /* NULL while it is down */
+    bool faulty;                     /* the disk is about to fail, or has */
+    sim_client clients[PLAYERS + 1]; /* the last is the admin */
+    sim_model *model;
+    int64_t orders, requests, turns, faults, down_ms;
+};
+
+#define sim_below(s, n) g_rand_int_range((s)->chance, 0, (n))
+#define sim_now_ms(s) ((s)->clocks.wall_us / 1000)
+
+/* main.c */
+G_GNUC_NORETURN void sim_fail(const sim *s, const char *format, ...) TH_PRINTF(2, 3);
+
+/* world.c */
+void sim_run(sim *s, int64_t span_ms);
+
+/* players.c: something that a client might do next, without a pass. */
+void sim_stir(sim_client *client);
+void sim_read(sim_client *client);
+void sim_disconnect(sim_client *client);
+
+/* ledger.c: rulesets that tell of every order and go, and give each seat a secret. */
+const th_catalog *sim_catalog(void);
+
+/* model.c and hearing.c */
+sim_model *model_new(void);
+void model_free(sim_model *model);
+void model_log(void *context, th_level level, const char *line);
+
+/* After each pass; settled if the server has nothing left to do at this moment. */
+void model_check(sim *s, bool settled);
+void model_restarted(sim *s);
+void model_clock_stepped(sim *s, int64_t by_ms);
+void model_hears(sim_client *client, const char *line, const json_t *message);
+void model_answered(sim_client *client, const json_t *request, const json_t *answer);
+
+/* Reads all history from the store, and holds it to what was acknowledged and foretold. */
+void model_audit(sim *s);
+
+struct sim_model {
+    GHashTable *games; /* key -> what was last listed */
+    GHashTable *turns; /* a game's id -> the last turn that a webhook was told of */
+    GPtrArray *ends;   /* "ID REASON TURN", from the log of this pass */
+    GHashTable *fates; /* an order's or a chat line's number -> whether it must be there */
+    json_t *told;      /* events that somebody has heard, each with its game's "key" */
+    json_t *forecasts; /* each with its "game" and "seq" */
+    GHashTable *out;   /* "GAME NAME" of those who have resigned from a ledger */
+    int64_t up_ms;     /* when the server last came up, until that has been checked */
+    bool steered;      /* an order of an admin's or a player's has come since the last listing */
+};
