@@ -13,21 +13,22 @@ libturnhost_a_SOURCES = \
 	src/base/address.c src/base/address.h src/base/bucket.c src/base/bucket.h \
 	src/base/check.c src/base/check.h src/base/duration.c src/base/duration.h \
 	src/base/error.c src/base/error.h src/base/hash.h src/base/json.c src/base/json.h \
-	src/base/log.c src/base/log.h src/base/metrics.c src/base/metrics.h src/base/queue.h \
-	src/base/random.c src/base/random.h src/base/record.c src/base/secret.c \
-	src/base/secret.h src/base/settings.c src/base/text.c src/base/text.h src/base/time.h \
-	src/base/workers.c src/base/workers.h src/base/zone.c src/base/zone.h \
-	src/config/config.c src/config/config.h src/config/data.c src/config/data.h \
-	src/config/file.c src/config/file.h src/config/listen.c src/config/listen.h \
-	src/config/paths.c src/config/paths.h src/config/plugins.c src/config/plugins.h \
-	src/config/source.c src/config/source.h src/config/webhooks.c src/config/webhooks.h \
-	src/game/actors.c src/game/bot.c src/game/checkpoint.c src/game/checkpoint.h \
-	src/game/clock.c src/game/clock.h src/game/context.c src/game/cycle.c src/game/game.c \
-	src/game/game.h src/game/input.c src/game/input.h src/game/internal.h src/game/orders.c \
-	src/game/query.c src/game/roster.c src/game/roster.h src/game/roster_save.c \
-	src/game/simulate.c src/game/simulate.h src/game/snapshot.c src/game/spec.c \
-	src/game/spec.h src/game/steer.c src/game/timing.c src/game/verify.c src/host/alarms.c \
-	src/host/alarms.h src/host/entries.c src/host/host.c src/host/host.h src/host/internal.h \
+	src/base/json_write.c src/base/log.c src/base/log.h src/base/metrics.c \
+	src/base/metrics.h src/base/queue.h src/base/random.c src/base/random.h \
+	src/base/record.c src/base/secret.c src/base/secret.h src/base/settings.c \
+	src/base/text.c src/base/text.h src/base/time.h src/base/workers.c src/base/workers.h \
+	src/base/zone.c src/base/zone.h src/config/config.c src/config/config.h \
+	src/config/data.c src/config/data.h src/config/file.c src/config/file.h \
+	src/config/listen.c src/config/listen.h src/config/paths.c src/config/paths.h \
+	src/config/plugins.c src/config/plugins.h src/config/source.c src/config/source.h \
+	src/config/webhooks.c src/config/webhooks.h src/game/actors.c src/game/bot.c \
+	src/game/checkpoint.c src/game/checkpoint.h src/game/clock.c src/game/clock.h \
+	src/game/context.c src/game/cycle.c src/game/game.c src/game/game.h src/game/input.c \
+	src/game/input.h src/game/internal.h src/game/orders.c src/game/query.c \
+	src/game/roster.c src/game/roster.h src/game/roster_save.c src/game/simulate.c \
+	src/game/simulate.h src/game/snapshot.c src/game/spec.c src/game/spec.h src/game/steer.c \
+	src/game/timing.c src/game/verify.c src/host/alarms.c src/host/alarms.h \
+	src/host/entries.c src/host/host.c src/host/host.h src/host/internal.h \
 	src/host/journal.c src/host/journal.h src/host/lifecycle.c src/host/load.c \
 	src/host/notify.c src/host/posts.c src/host/progress.c src/host/question.c \
 	src/host/room.c src/host/room.h src/host/saves.c src/host/saves.h \

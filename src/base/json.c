@@ -1,26 +1,5 @@
 #include "base/json.h"
 
-#include "base/time.h"
-
-static int append(const char *bytes, size_t length, void *out)
-{
-    g_string_append_len(out, bytes, (gssize)length);
-    return 0;
-}
-
-void th_json_append(GString *out, const json_t *value)
-{
-    json_dump_callback(value, append, out, JSON_COMPACT | JSON_ENCODE_ANY);
-}
-
-void th_json_append_integer(GString *out, int64_t value)
-{
-    char digits[24];
-
-    g_snprintf(digits, sizeof digits, "%" G_GINT64_FORMAT, value);
-    g_string_append(out, value == TH_NEVER ? "null" : digits);
-}
-
 char *th_json_text(const json_t *value)
 {
     GString *text = g_string_sized_new(128);
@@ -48,11 +27,4 @@ bool th_json_is_deeper(const char *text, size_t length, int limit)
             depth += (text[i] == '[' || text[i] == '{') - (text[i] == ']' || text[i] == '}');
     }
     return depth > limit;
-}
-
-void th_json_append_text(GString *out, const char *text)
-{
-    json_auto_t *value = text ? json_string_nocheck(text) : json_null();
-
-    th_json_append(out, value);
 }

@@ -32,11 +32,8 @@ void th_input_write(const th_input *input, GString *out)
     write_number(out, ",\"ago\":", input->ago_ms);
     if (input->on)
         g_string_append(out, ",\"on\":true");
-    if (input->text) {
-        json_auto_t *text = json_string(input->text);
-        g_string_append(out, ",\"text\":");
-        th_json_append(out, text);
-    }
+    if (input->text)
+        th_json_append_text(g_string_append(out, ",\"text\":"), input->text);
     if (input->data) {
         g_string_append(out, ",\"data\":");
         th_json_append(out, input->data);

@@ -86,8 +86,10 @@ static void run_module(lua_State *lua, const char *name)
     const char *text = th_get_text(scr_of(lua)->sources, name);
     const char *file = lua_pushfstring(lua, "@%s.lua", luaL_gsub(lua, name, ".", "/"));
 
-    if (!text)
+    if (!text) {
         luaL_error(lua, "there is no %s in the script's folder", file + 1);
+        return;
+    }
     text += text[0] == '#' ? strcspn(text, "\n") : 0;
     if (luaL_loadbufferx(lua, text, strlen(text), file, "t") != LUA_OK)
         lua_error(lua);

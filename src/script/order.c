@@ -51,7 +51,7 @@ static int compare(const void *first, const void *second)
     if (a->rank == 0)
         return a->number != b->number ? (a->number > b->number) - (a->number < b->number)
                                       : b->whole - a->whole;
-    int order = memcmp(a->text, b->text, MIN(a->length, b->length));
+    int order = a->text && b->text ? memcmp(a->text, b->text, MIN(a->length, b->length)) : 0;
     return order ? order : (a->length > b->length) - (a->length < b->length);
 }
 

@@ -6,6 +6,9 @@
 
 #define BUSY_WAIT_MS 1000
 
+/* Enough for the last pages of some hundreds of busy games, so that a move reads nothing. */
+#define CACHE_KB 8000
+
 static void finalize(void *statement)
 {
     sqlite3_finalize(statement);
@@ -25,6 +28,7 @@ static bool configure(th_store *store, bool writer, th_error *error)
                th_schema_prepare(store->db, false, error);
     /* With temporary tables in memory, no statement needs a descriptor that may not be there. */
     return execute(store, "PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY", error) &&
+           execute(store, "PRAGMA cache_size = -" G_STRINGIFY(CACHE_KB), error) &&
            th_schema_prepare(store->db, true, error) &&
            execute(store, "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216", error);
 }

@@ -1,5 +1,6 @@
 #include "base/bucket.h"
 #include "base/duration.h"
+#include "base/json.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "support.h"
@@ -85,8 +86,45 @@ START_TEST(any_bytes_become_one_harmless_line)
 }
 END_TEST
 
+static json_t *random_json(GRand *chance, int depth)
+{
+    static const char *const texts[] = {"", "plain ~/", "\"", "a\\b", "\n\x1f\x7f", "é𝄞"};
+    static const json_int_t integers[] = {0, -1, 10, INT64_MIN, INT64_MAX};
+    int kind = g_rand_int_range(chance, 0, depth > 0 ? 9 : 5);
+
+    if (kind < 5)
+        return kind == 0   ? json_string(texts[g_rand_int(chance) % G_N_ELEMENTS(texts)])
+               : kind == 1 ? json_integer(integers[g_rand_int(chance) % G_N_ELEMENTS(integers)])
+               : kind == 2 ? json_real(g_rand_double(chance))
+               : kind == 3 ? json_boolean(g_rand_boolean(chance))
+                           : json_null();
+    json_t *value = kind % 2 ? json_array() : json_object();
+    for (int count = g_rand_int_range(chance, 0, 5); count > 0; count--) {
+        if (kind % 2)
+            json_array_append_new(value, random_json(chance, depth - 1));
+        else
+            json_object_set_new(value, texts[count + 1], random_json(chance, depth - 1));
+    }
+    return value;
+}
+
+START_TEST(json_is_written_exactly_as_jansson_writes_it)
+{
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+
+    for (int i = 0; i < 2000; i++) {
+        json_auto_t *value = random_json(chance, 25);
+        g_autofree char *ours = th_json_text(value);
+        char *theirs = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
+        ck_assert_msg(strcmp(ours, theirs) == 0, "%.500s", ours);
+        free(theirs);
+    }
+}
+END_TEST
+
 void add_base_tests(TCase *tests)
 {
+    tcase_add_test(tests, json_is_written_exactly_as_jansson_writes_it);
     tcase_add_test(tests, durations_read_as_people_write_them);
     tcase_add_test(tests, a_formatted_duration_reads_back);
     tcase_add_test(tests, the_random_stream_is_sha256_and_resumes_anywhere);

@@ -1,0 +1,133 @@
+/* Compact JSON, byte for byte as jansson writes it, since digests of it are stored. jansson's own
+ * writer formats each integer and each container's address with snprintf, and calls back for each
+ * token, which is the largest cost of a move. It still writes reals, and text that needs escapes.
+ */
+#include "base/json.h"
+#include "base/time.h"
+
+#include <string.h>
+
+/* Deeper values are left to jansson, which needs no more stack for one that contains itself. */
+#define MAX_DEPTH 16
+
+#define put_literal(out, text) put(out, text, sizeof(text) - 1)
+
+static inline void put(GString *out, const char *bytes, size_t length)
+{
+    if (out->len + length >= out->allocated_len) {
+        g_string_append_len(out, bytes, (gssize)length);
+        return;
+    }
+    memcpy(out->str + out->len, bytes, length);
+    out->len += length;
+    out->str[out->len] = '\0';
+}
+
+static int put_dumped(const char *bytes, size_t length, void *out)
+{
+    put(out, bytes, length);
+    return 0;
+}
+
+static void dump(GString *out, const json_t *value)
+{
+    json_dump_callback(value, put_dumped, out, JSON_COMPACT | JSON_ENCODE_ANY);
+}
+
+static void put_integer(GString *out, int64_t value)
+{
+    char digits[24];
+    char *first = digits + sizeof digits;
+    uint64_t left = value < 0 ? -(uint64_t)value : (uint64_t)value;
+
+    do {
+        *--first = (char)('0' + left % 10);
+        left /= 10;
+    } while (left > 0);
+    if (value < 0)
+        *--first = '-';
+    put(out, first, (size_t)(digits + sizeof digits - first));
+}
+
+static void put_text(GString *out, const char *text, size_t length)
+{
+    size_t plain = 0;
+
+    while (plain < length && text[plain] >= ' ' && text[plain] <= '~' && text[plain] != '"' &&
+           text[plain] != '\\')
+        plain++;
+    if (plain < length) {
+        json_auto_t *value = json_stringn_nocheck(text, length);
+        dump(out, value);
+        return;
+    }
+    g_string_append_c(out, '"');
+    put(out, text, length);
+    g_string_append_c(out, '"');
+}
+
+static void put_value(GString *out, const json_t *value, int depth);
+
+static void put_object(GString *out, json_t *object, int depth)
+{
+    g_string_append_c(out, '{');
+    for (void *member = json_object_iter(object); member;) {
+        th_json_append_text(out, json_object_iter_key(member));
+        g_string_append_c(out, ':');
+        put_value(out, json_object_iter_value(member), depth + 1);
+        member = json_object_iter_next(object, member);
+        if (member)
+            g_string_append_c(out, ',');
+    }
+    g_string_append_c(out, '}');
+}
+
+static void put_array(GString *out, const json_t *array, int depth)
+{
+    g_string_append_c(out, '[');
+    for (size_t i = 0, count = json_array_size(array); i < count; i++) {
+        if (i > 0)
+            g_string_append_c(out, ',');
+        put_value(out, json_array_get(array, i), depth + 1);
+    }
+    g_string_append_c(out, ']');
+}
+
+static void put_value(GString *out, const json_t *value, int depth)
+{
+    if (json_is_integer(value))
+        put_integer(out, json_integer_value(value));
+    else if (json_is_string(value))
+        put_text(out, json_string_value(value), json_string_length(value));
+    else if (json_is_true(value))
+        put_literal(out, "true");
+    else if (json_is_false(value))
+        put_literal(out, "false");
+    else if (json_is_object(value) && depth < MAX_DEPTH)
+        put_object(out, (json_t *)value, depth);
+    else if (json_is_array(value) && depth < MAX_DEPTH)
+        put_array(out, value, depth);
+    else
+        dump(out, value);
+}
+
+void th_json_append(GString *out, const json_t *value)
+{
+    put_value(out, value, 0);
+}
+
+void th_json_append_integer(GString *out, int64_t value)
+{
+    if (value == TH_NEVER)
+        put_literal(out, "null");
+    else
+        put_integer(out, value);
+}
+
+void th_json_append_text(GString *out, const char *text)
+{
+    if (text)
+        put_text(out, text, strlen(text));
+    else
+        put_literal(out, "null");
+}
