@@ -185,7 +185,8 @@ tests_unit_unit_SOURCES = \
 	tests/unit/test_calendar.c tests/unit/test_clock.c tests/unit/test_config.c \
 	tests/unit/test_cycle.c tests/unit/test_fault.c tests/unit/test_long_games.c \
 	tests/unit/test_replay.c tests/unit/test_sched.c tests/unit/test_sched_model.c \
-	tests/unit/test_tactics.c tests/unit/test_tactics_play.c tests/unit/test_timer.c
+	tests/unit/test_spectators.c tests/unit/test_tactics.c tests/unit/test_tactics_play.c \
+	tests/unit/test_timer.c
 else
 tests/unit/unit:
 	@echo 'The tests need Check: install it, and run configure again.' >&2; exit 1
@@ -224,7 +225,8 @@ EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
 	tests/bench/peers/duel.js tests/bench/peers/load.js tests/bench/peers/package.json \
 	tests/bench/peers/players.js tests/bench/peers/rot.js tests/bench/peers/serve.js \
 	tests/bench/tactics.py tests/cases/calendar.json tests/cases/scheduler.json \
-	tests/fixtures/database-1.sql tests/fixtures/save-1.json \
+	tests/fixtures/database-1.sql tests/fixtures/database-2.sql \
+	tests/fixtures/save-1-script.json tests/fixtures/save-1.json \
 	tests/fuzz/corpus/config/bad-list-entry tests/fuzz/corpus/config/everything \
 	tests/fuzz/corpus/config/script tests/fuzz/corpus/framing/http \
 	tests/fuzz/corpus/framing/lines tests/fuzz/corpus/framing/websocket \

@@ -25,7 +25,8 @@ def idle():
         time.sleep(1)
         before = status(daemon.process, "voluntary_ctxt_switches")
         time.sleep(10)
-        report("wake-ups of an idle daemon", status(daemon.process, "voluntary_ctxt_switches") - before, 0,
+        after = status(daemon.process, "voluntary_ctxt_switches")
+        report("wake-ups of an idle daemon", after - before, 0,
                "in 10 s, with a running game and two players")
 
 
@@ -44,8 +45,9 @@ def many_games():
         created = status(large.process, "VmHWM")
         compare("start-up, 100,000 games against 10,000", lambda: start_up_ms(large),
                 lambda: start_up_ms(small), 12, "ms of CPU")
+        restarted = status(large.process, "VmHWM")
         report("MB resident with 100,000 running games", created / 1000, 64,
-               f"the peak while making them; {status(large.process, 'VmHWM') / 1000:.1f} after a restart")
+               f"the peak while making them; {restarted / 1000:.1f} after a restart")
 
 
 def flood(port, stop):

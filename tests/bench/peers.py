@@ -103,7 +103,8 @@ def moves():
     runs = {"turnhost": [], "boardgame": [], "colyseus": [], "floor": []}
     for _ in range(RUNS):
         for name, results in runs.items():
-            results.append(duels(name, **(runs["turnhost"][-1]["bytes"] if name == "floor" else {})))
+            results.append(
+                duels(name, **(runs["turnhost"][-1]["bytes"] if name == "floor" else {})))
     us = {name: [run["us"] for run in results] for name, results in runs.items()}
     ratio("CPU a move, against boardgame.io", us["turnhost"], us["boardgame"], 0.125, "us")
     ratio("CPU a move, against Colyseus", us["turnhost"], us["colyseus"], 0.8, "us")
@@ -128,7 +129,13 @@ def goes():
     for actors, target in ((10, 10), (1000, 40), (100_000, 200)):
         theirs, ours = zip(*((rot_ns(actors), in_process("next", actors, "paced"))
                              for _ in range(RUNS)))
-        ratio(f"a go of rot-js against ours, {actors:,} actors", theirs, ours, target, "ns", "least")
+        ratio(
+            f"a go of rot-js against ours, {actors:,} actors",
+            theirs,
+            ours,
+            target,
+            "ns",
+            "least")
 
 
 def turn_over(count):
@@ -187,7 +194,9 @@ def commit_totals(port):
 def deadlines():
     full = duels("turnhost")
     half, sizes = full["rate"] / 2, full["bytes"]
-    ticking = game(STURDY + 'start = "now"; bots = 1; timer = { type = "basic"; length = "50ms"; };')
+    ticking = game(
+        STURDY +
+        'start = "now"; bots = 1; timer = { type = "basic"; length = "50ms"; };')
     with running(DUELS + ticking) as daemon, load("turnhost", daemon.ports[1]) as players:
         watcher, = daemon.players(1)
         due = []
@@ -204,7 +213,7 @@ def deadlines():
         lines = process.watcher.makefile()
         bare = lateness_ms(players, half, lambda: int(lines.readline()) / 1000)
     commit_ms = seconds * 1000 / count
-    report("ms of p99 lateness, past a bare timer's and a commit", p99(ours) - p99(bare) - commit_ms,
+    report("ms of p99 lateness past a bare timer and a commit", p99(ours) - p99(bare) - commit_ms,
            5, f"{p99(ours):.1f}, {p99(bare):.1f} and {commit_ms:.1f} ms; {half:.0f} moves a second")
     report("ms by which the earliest deadline was late", min(ours), 0, "of 300", "least")
 

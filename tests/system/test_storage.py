@@ -231,6 +231,28 @@ class Fixtures(Case):
         self.check(daemon, client)
         self.assertEqual(daemon.ctl("load", "early", "--as", "old")["turn"], 2)
 
+    def check_script(self, daemon, client, game_id):
+        """Ann has the centre, against a bot. The script comes with the game."""
+        state = client.call("game.join", game=game_id)
+        self.assertEqual((state["turn"], state["seat"]), (2, 1))
+        self.assertEqual(len(client.call("game.actions", game=game_id)["actions"]), 7)
+        self.assertEqual(daemon.ctl("end-turn", game_id)["turn"], 3)
+
+    def test_database_2(self):
+        daemon = self.daemon("", start=False)
+        daemon.state.mkdir()
+        edit_database(daemon, (SOURCE / "tests/fixtures/database-2.sql").read_text())
+        client = daemon.start().connect()
+        client.call("auth.login", name="Ann", password="correct horse")
+        self.assertEqual(daemon.ctl("verify", "noughts")["game"], "noughts")
+        self.check_script(daemon, client, "noughts")
+
+    def test_save_1_of_a_script(self):
+        daemon = self.daemon("")
+        path = shutil.copy(SOURCE / "tests/fixtures/save-1-script.json", daemon.folder)
+        daemon.ctl("import", path)
+        self.check_script(daemon, daemon.guest("Ann"), "noughts")
+
     def test_save_1(self):
         daemon = self.daemon("")
         daemon.ctl("import", shutil.copy(SOURCE / "tests/fixtures/save-1.json", daemon.folder))

@@ -20,6 +20,7 @@ int main(void)
         {"long_games", add_long_game_tests},
         {"config", add_config_tests},
         {"clock", add_clock_tests},
+        {"spectators", add_spectator_tests},
         {"fault", add_fault_tests},
     };
     Suite *suite = suite_create("turnhost");

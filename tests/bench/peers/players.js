@@ -47,7 +47,7 @@ async function turnhost(port, number, seen) {
   }
   const { game } = await seats[1].call("game.create", { preset: "duel" });
   await seats[1].call("game.join", { game });
-    now = await seats[2].call("game.join", { game });
+  now = await seats[2].call("game.join", { game });
   const fighters = now.view.fighters.map((fighter) => fighter.name);
   return () =>
     seats[now.active].send("game.act", {
@@ -81,7 +81,13 @@ async function boardgame(port, number, seen) {
   let turn = 1;
   for (const playerID of ["0", "1"]) {
     const multiplayer = SocketIO({ server: `127.0.0.1:${port}`, socketOpts });
-    const client = Client({ game: duel, matchID: `m${number}`, playerID, multiplayer, debug: false });
+    const client = Client({
+      game: duel,
+      matchID: `m${number}`,
+      playerID,
+      multiplayer,
+      debug: false,
+    });
     await new Promise((synced) => {
       client.subscribe((state) => {
         if (!state) return;
