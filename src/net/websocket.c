@@ -11,64 +11,68 @@
 #define MAX_CONTROL_PAYLOAD 125
 
 typedef struct {
-    wslay_frame_context_ptr codec;
-    GString *output; /* during a send */
+    wslay_frame_context_ptr codec; /* for reading; NULL between frames */
+    uint64_t unframed;             /* bytes that it has taken, and that are in no whole frame yet */
     struct event *pulse;
     bool heard; /* since the last ping */
     bool in_message, in_frame;
     uint64_t frame_left;
-    uint8_t control[MAX_CONTROL_PAYLOAD];
+    char control[MAX_CONTROL_PAYLOAD];
     uint16_t close_code;
 } websocket;
 
 static ssize_t take_bytes(uint8_t *bytes, size_t length, int flags G_GNUC_UNUSED, void *data)
 {
-    return evbuffer_remove(bufferevent_get_input(((th_connection *)data)->stream), bytes, length);
+    const th_connection *connection = data;
+    int taken = evbuffer_remove(bufferevent_get_input(connection->stream), bytes, length);
+
+    ((websocket *)connection->frames)->unframed += (uint64_t)MAX(taken, 0);
+    return taken;
 }
 
-static ssize_t give_bytes(const uint8_t *bytes, size_t length, int flags G_GNUC_UNUSED, void *data)
+static ssize_t give_bytes(const uint8_t *bytes, size_t length, int flags G_GNUC_UNUSED, void *out)
 {
-    const websocket *w = ((th_connection *)data)->frames;
-
-    g_string_append_len(w->output, (const char *)bytes, (gssize)length);
+    g_string_append_len(out, (const char *)bytes, (gssize)length);
     return (ssize_t)length;
 }
 
-static void add_frame(const websocket *w, uint8_t opcode, const void *payload, size_t length)
+/* One takes 4 KB, so an idle connection has none. */
+static wslay_frame_context_ptr new_codec(void *context)
 {
-    wslay_frame_send(w->codec, &(struct wslay_frame_iocb){.fin = 1,
-                                                          .opcode = opcode,
-                                                          .payload_length = length,
-                                                          .data = payload,
-                                                          .data_length = length});
+    static const struct wslay_frame_callbacks callbacks = {give_bytes, take_bytes};
+    wslay_frame_context_ptr codec;
+
+    if (wslay_frame_context_init(&codec, &callbacks, context) != 0)
+        g_error("out of memory");
+    return codec;
 }
 
-static void write_output(th_connection *connection)
+/* For text, a frame for each line; otherwise one frame. */
+static void send_frames(th_connection *connection, uint8_t opcode, const char *bytes, size_t length)
 {
-    g_autoptr(GString) output = g_steal_pointer(&((websocket *)connection->frames)->output);
+    g_autoptr(GString) output = g_string_sized_new(length + 32);
+    wslay_frame_context_ptr codec = new_codec(output);
+    const char *end = bytes + length;
 
+    do {
+        const char *stop =
+            opcode == WSLAY_TEXT_FRAME ? memchr(bytes, '\n', (size_t)(end - bytes)) : end;
+        if (!stop)
+            break;
+        wslay_frame_send(codec, &(struct wslay_frame_iocb){.fin = 1,
+                                                           .opcode = opcode,
+                                                           .payload_length = (size_t)(stop - bytes),
+                                                           .data = (const uint8_t *)bytes,
+                                                           .data_length = (size_t)(stop - bytes)});
+        bytes = stop + (stop < end);
+    } while (bytes < end);
+    wslay_frame_context_free(codec);
     th_connection_write(connection, output->str, output->len);
-}
-
-static void send_control(th_connection *connection, uint8_t opcode, const void *payload,
-                         size_t length)
-{
-    websocket *w = connection->frames;
-
-    w->output = g_string_new(NULL);
-    add_frame(w, opcode, payload, length);
-    write_output(connection);
 }
 
 static void send_messages(th_connection *connection, const char *lines, size_t length)
 {
-    websocket *w = connection->frames;
-
-    w->output = g_string_sized_new(length + 32);
-    for (const char *line = lines, *end;
-         (end = memchr(line, '\n', length - (size_t)(line - lines))); line = end + 1)
-        add_frame(w, WSLAY_TEXT_FRAME, line, (size_t)(end - line));
-    write_output(connection);
+    send_frames(connection, WSLAY_TEXT_FRAME, lines, length);
 }
 
 static void say_goodbye(th_connection *connection)
@@ -77,7 +81,7 @@ static void say_goodbye(th_connection *connection)
     uint16_t code = g_htons(w->close_code);
 
     event_del(w->pulse);
-    send_control(connection, WSLAY_CONNECTION_CLOSE, &code, sizeof code);
+    send_frames(connection, WSLAY_CONNECTION_CLOSE, (const char *)&code, sizeof code);
     th_connection_linger(connection);
 }
 
@@ -123,7 +127,7 @@ static void end_frame(th_connection *connection, const struct wslay_frame_iocb *
         stop(connection,
              frame->payload_length == 1 ? WSLAY_CODE_PROTOCOL_ERROR : WSLAY_CODE_NORMAL_CLOSURE);
     else if (frame->opcode == WSLAY_PING)
-        send_control(connection, WSLAY_PONG, w->control, frame->payload_length);
+        send_frames(connection, WSLAY_PONG, w->control, frame->payload_length);
     if (wslay_is_ctrl_frame(frame->opcode))
         return;
     w->in_message = !frame->fin;
@@ -135,6 +139,12 @@ static void end_frame(th_connection *connection, const struct wslay_frame_iocb *
         stop(connection, WSLAY_CODE_INVALID_FRAME_PAYLOAD_DATA);
     g_string_truncate(message, 0);
     th_connection_trim_input(connection);
+}
+
+/* A client's frame is masked, and wslay accepts only the shortest form of its length. */
+static uint64_t frame_size(uint64_t payload)
+{
+    return payload + (payload < 126 ? 6 : payload <= UINT16_MAX ? 8 : 14);
 }
 
 static void take_piece(th_connection *connection, const struct wslay_frame_iocb *frame)
@@ -153,8 +163,10 @@ static void take_piece(th_connection *connection, const struct wslay_frame_iocb 
                             (gssize)frame->data_length);
     w->frame_left -= frame->data_length;
     w->in_frame = w->frame_left > 0;
-    if (!w->in_frame)
-        end_frame(connection, frame);
+    if (w->in_frame)
+        return;
+    w->unframed -= frame_size(frame->payload_length);
+    end_frame(connection, frame);
 }
 
 static void read_frames(th_connection *connection)
@@ -163,15 +175,19 @@ static void read_frames(th_connection *connection)
     struct wslay_frame_iocb frame;
 
     w->heard = true;
+    if (!w->codec)
+        w->codec = new_codec(connection);
     while (th_connection_is_listening(connection)) {
         ssize_t got = wslay_frame_recv(w->codec, &frame);
         if (got == WSLAY_ERR_WANT_READ)
-            return;
+            break;
         if (got < 0)
             stop(connection, WSLAY_CODE_PROTOCOL_ERROR);
         else
             take_piece(connection, &frame);
     }
+    if (w->unframed == 0)
+        g_clear_pointer(&w->codec, wslay_frame_context_free);
 }
 
 static void on_pulse(evutil_socket_t socket G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
@@ -184,14 +200,14 @@ static void on_pulse(evutil_socket_t socket G_GNUC_UNUSED, short what G_GNUC_UNU
         return;
     }
     w->heard = false;
-    send_control(connection, WSLAY_PING, "", 0);
+    send_frames(connection, WSLAY_PING, "", 0);
 }
 
 static void clear(th_connection *connection)
 {
     websocket *w = connection->frames;
 
-    wslay_frame_context_free(w->codec);
+    g_clear_pointer(&w->codec, wslay_frame_context_free);
     event_free(w->pulse);
     g_free(w);
 }
@@ -211,22 +227,18 @@ static char *write_handshake(const char *key)
 bool th_websocket_accept(th_connection *connection, struct evhttp_request *request)
 {
     static const th_framing framing = {read_frames, send_messages, say_goodbye, clear};
-    static const struct wslay_frame_callbacks callbacks = {give_bytes, take_bytes};
     const char *key = th_header(request, "Sec-WebSocket-Key");
     struct timeval interval = th_timeval(connection->net->limits.ping_interval_ms);
-    wslay_frame_context_ptr codec;
 
     if (!key || strlen(key) != KEY_LENGTH || !th_header_lists(request, "Upgrade", "websocket") ||
         !th_header_lists(request, "Connection", "upgrade") ||
-        !th_header_lists(request, "Sec-WebSocket-Version", "13") ||
-        wslay_frame_context_init(&codec, &callbacks, connection) != 0)
+        !th_header_lists(request, "Sec-WebSocket-Version", "13"))
         return false;
 
     g_autofree char *handshake = write_handshake(key);
     websocket *w = g_new(websocket, 1);
     *w =
-        (websocket){.codec = codec,
-                    .pulse = event_new(connection->net->base, -1, EV_PERSIST, on_pulse, connection),
+        (websocket){.pulse = event_new(connection->net->base, -1, EV_PERSIST, on_pulse, connection),
                     .heard = true,
                     .close_code = WSLAY_CODE_GOING_AWAY};
     if (evutil_timerisset(&interval))

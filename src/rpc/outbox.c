@@ -2,8 +2,8 @@
 
 #include "base/json.h"
 
-/* A buffer that has grown past this is given back when it is empty. */
-#define KEPT_BYTES 4096
+/* A buffer that has grown past this is given back when it is empty: most sessions are idle. */
+#define KEPT_BYTES 256
 
 #define UNAVAILABLE                                                                                \
     ",\"error\":{\"code\":10,\"message\":\"The server cannot write to its disk just now; try "     \
@@ -20,14 +20,17 @@ static void draft_clear(th_draft *draft)
     g_string_free(draft->fallback, TRUE);
 }
 
+static GString *emptied(GString *text)
+{
+    if (text->allocated_len <= KEPT_BYTES)
+        return g_string_truncate(text, 0);
+    g_string_free(text, TRUE);
+    return g_string_new(NULL);
+}
+
 static void draft_empty(th_draft *draft)
 {
-    if (MAX(draft->text->allocated_len, draft->fallback->allocated_len) > KEPT_BYTES) {
-        draft_clear(draft);
-        draft_init(draft);
-    }
-    g_string_truncate(draft->text, 0);
-    g_string_truncate(draft->fallback, 0);
+    *draft = (th_draft){emptied(draft->text), emptied(draft->fallback)};
 }
 
 static void draft_add(th_draft *draft, const char *text)

@@ -79,13 +79,12 @@ def duels(name, games=GAMES, request_bytes=0, reply_bytes=0):
     with server(name, reply_bytes) as (process, port):
         empty_kb = status(process, "VmRSS")
         with load(name, port, games, request_bytes) as players:
-            joined_kb = status(process, "VmRSS")
             play(players, 2)
             before = cpu_ms(process)
             played = play(players, SECONDS)
             moves = played["moves"]
             return {"us": (cpu_ms(process) - before) * 1000 / moves, "rate": moves / SECONDS,
-                    "kb": (joined_kb - empty_kb) / games,
+                    "kb": (status(process, "VmRSS") - empty_kb) / games,
                     "bytes": {"request_bytes": played["sent"] // moves,
                               "reply_bytes": played["received"] // moves}}
 

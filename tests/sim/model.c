@@ -63,9 +63,9 @@ static const sim_game *game_named(const char *id)
     return NULL;
 }
 
-/* 02:30 in Berlin, by the rules of the EU rather than the tz database: 03:30 on the day that it is
- * skipped, and the first time on the day that it repeats. Summer time makes both 00:30 or 01:30
- * UTC. */
+/* 02:30 and noon in Berlin, by the rules of the EU rather than the tz database. The first is 03:30
+ * on the day that it is skipped, and the earlier on the day that it repeats: both by the old time.
+ */
 static int64_t next_slot_ms(int64_t after_ms)
 {
     for (int64_t day = after_ms / TH_DAY_MS;; day++) {
@@ -73,11 +73,14 @@ static int64_t next_slot_ms(int64_t after_ms)
         int month = g_date_time_get_month(date);
         int last_sunday =
             31 - (g_date_time_get_day_of_week(date) + 31 - g_date_time_get_day_of_month(date)) % 7;
-        bool past = g_date_time_get_day_of_month(date) > last_sunday;
-        bool summer = (month > 3 && month < 10) || (month == 3 && past) || (month == 10 && !past);
-        int64_t slot_ms = day * TH_DAY_MS + (summer ? 30 : 90) * TH_MINUTE_MS;
-        if (slot_ms > after_ms)
-            return slot_ms;
+        for (int noon = 0; noon < 2; noon++) {
+            bool past = g_date_time_get_day_of_month(date) + noon > last_sunday;
+            bool summer =
+                (month > 3 && month < 10) || (month == 3 && past) || (month == 10 && !past);
+            int64_t slot_ms = day * TH_DAY_MS + ((noon ? 660 : 90) - summer * 60) * TH_MINUTE_MS;
+            if (slot_ms > after_ms)
+                return slot_ms;
+        }
     }
 }
 
@@ -151,7 +154,11 @@ static void compare(const sim *s, const th_record *record, const listed *was, co
         m->ends->len ? g_strdup_printf("%s: turn %d ended", record->id, (int)was->turn) : NULL;
 
     for (guint i = 0; i < m->ends->len && !m->steered; i++) {
-        if (g_str_has_prefix(m->ends->pdata[i], ended) && sim_now_ms(s) < was->deadline_ms)
+        if (!g_str_has_prefix(m->ends->pdata[i], ended))
+            continue;
+        if (sim_now_ms(s) < m->up_ms + GRACE_MS && !game->ends_early)
+            sim_fail(s, "%s with no grace after a restart", ended);
+        if (sim_now_ms(s) < was->deadline_ms)
             sim_fail(s, "%s, %" G_GINT64_FORMAT " ms early", ended,
                      was->deadline_ms - sim_now_ms(s));
     }

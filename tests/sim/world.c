@@ -18,7 +18,7 @@ const sim_game sim_games[GAMES] = {
     {"l2", LEDGER "'ruleset': 'ledger', 'mode': 'sequential', 'away_after': '1h'",
      "'max_length': '@'", BY_LENGTH, 2, true},
     {"l3", LEDGER "'ruleset': 'slow_ledger', 'scheduler': {'order': 'ranked'}",
-     "'type': 'calendar', 'at': '02:30', 'timezone': 'Europe/Berlin'", BY_SLOT},
+     "'type': 'calendar', 'at': ['02:30', '12:00'], 'timezone': 'Europe/Berlin'", BY_SLOT},
     {"arena", "'ruleset': 'arena', 'bots': 1", "'type': 'bank', 'initial': '@', 'increment': '@'",
      BY_OTHER, 4, true},
     {"tactics", "'ruleset': 'tactics', 'seats': 1, 'missed_turns': 2", "'max_length': '@'",
@@ -144,8 +144,9 @@ static void go_down(sim *s, ending how)
     int64_t down_ms = sim_below(s, 4) ? sim_below(s, 60000) : sim_below(s, 72) * TH_HOUR_MS;
     s->down_ms += down_ms;
     move_clocks(s, down_ms * 1000);
-
     start(s);
+    if (sim_below(s, 2))
+        wait_ms(s, 0);
 }
 
 static void fill_disk(sim *s)
