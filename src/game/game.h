@@ -74,9 +74,6 @@ int th_game_active(const th_game *game);
 /* The seats that a newcomer could take now. */
 int th_game_free_seats(const th_game *game);
 
-/* The player's seat, or an imported one that waits for that name; 0 if there is neither. */
-int th_game_seat_for(const th_game *game, int64_t player, const char *name);
-
 /* Whether the seat's action with this turn and retry key was accepted. */
 bool th_game_knows_key(const th_game *game, int seat, int64_t turn, const char *key);
 

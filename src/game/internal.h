@@ -113,6 +113,5 @@ void th_actors_stand_down(th_game *game);
 bool th_apply_from_player(th_game *game, const th_input *input, th_error *error);
 bool th_require_running(const th_game *game, th_error *error);
 
-/* Whether the seat, which may be NULL, could act or finish now. */
-bool th_require_wanted(const th_game *game, const th_seat *seat, th_error *error);
+/* Whether the seat, which may be NULL, could act now. */
 bool th_require_unfinished(const th_game *game, const th_seat *seat, th_error *error);

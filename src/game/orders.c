@@ -24,7 +24,8 @@ static bool require_alive(const th_seat *seat, th_error *error)
            th_fail(error, TH_NOT_YOUR_TURN, "Your seat is out of the game.");
 }
 
-bool th_require_wanted(const th_game *game, const th_seat *seat, th_error *error)
+/* Whether the seat, which may be NULL, could act or finish now. */
+static bool require_wanted(const th_game *game, const th_seat *seat, th_error *error)
 {
     if (!require_seat(seat, error) || !th_require_running(game, error) ||
         !require_alive(seat, error))
@@ -47,7 +48,7 @@ static bool require_unspent(const th_seat *seat, th_error *error)
 
 bool th_require_unfinished(const th_game *game, const th_seat *seat, th_error *error)
 {
-    if (!th_require_wanted(game, seat, error) || !require_unspent(seat, error))
+    if (!require_wanted(game, seat, error) || !require_unspent(seat, error))
         return false;
     return !(seat->flags & TH_SEAT_FINISHED) ||
            th_fail(error, TH_NOT_YOUR_TURN, "You have finished this turn; unfinish to act again.");
@@ -65,7 +66,8 @@ static bool require_turn(const th_game *game, int64_t turn, th_error *error)
     return false;
 }
 
-int th_game_seat_for(const th_game *game, int64_t player, const char *name)
+/* The player's seat, or an imported one that waits for that name; 0 if there is neither. */
+static int seat_for(const th_game *game, int64_t player, const char *name)
 {
     const th_roster *roster = &game->roster;
     const th_seat *seat = th_roster_find(roster, player);
@@ -86,8 +88,7 @@ int th_game_seat_for(const th_game *game, int64_t player, const char *name)
 
 static bool join(th_game *game, const th_input *input, th_error *error)
 {
-    th_seat *seat =
-        th_roster_seat(&game->roster, th_game_seat_for(game, input->player, input->text));
+    th_seat *seat = th_roster_seat(&game->roster, seat_for(game, input->player, input->text));
 
     if (seat) {
         game->outcome->unchanged = seat->player == input->player;
@@ -208,7 +209,7 @@ static bool finish(th_game *game, th_seat *seat, const th_input *input, th_error
         (seat->flags & (TH_SEAT_LAPSED | TH_SEAT_WANTED | TH_SEAT_DEAD)) == TH_SEAT_LAPSED;
 
     if (!require_turn(game, input->turn, error) ||
-        (!only_returns && !th_require_wanted(game, seat, error)))
+        (!only_returns && !require_wanted(game, seat, error)))
         return false;
     if (!input->on && !require_unspent(seat, error))
         return false;

@@ -181,7 +181,8 @@ th_room *th_room_add(th_host *host, const char *id)
     return room;
 }
 
-void th_room_note(th_room *room, const char *act, const char *by)
+/* Adds to its history that an admin did something. It must be free, but need not have caught up. */
+static void note_act(th_room *room, const char *act, const char *by)
 {
     json_auto_t *data = json_pack("{ss}", "act", act);
     th_input input;
@@ -227,7 +228,7 @@ void th_room_install(th_room *room, th_game *game, const char *act, const char *
         restart(room, 0);
     th_room_reseat(room);
     if (by)
-        th_room_note(room, act, by);
+        note_act(room, act, by);
     th_notify_reset(room);
 }
 
@@ -256,7 +257,7 @@ th_room *th_room_create(th_host *host, const char *id, const json_t *entry, cons
     room->record.creator = creator;
     th_room_install_new(room, entry);
     if (admin)
-        th_room_note(room, "create", admin);
+        note_act(room, "create", admin);
     th_room_tidy(room);
     return room;
 }

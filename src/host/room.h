@@ -55,9 +55,6 @@ const th_record *th_room_record(const th_room *room);
 /* The player who may steer it, or 0. */
 int64_t th_room_host(const th_room *room);
 
-/* Adds to its history that an admin did something. It must be free, but need not have caught up. */
-void th_room_note(th_room *room, const char *act, const char *by);
-
 /* Tells its subscribers, whom the caller must then drop. */
 void th_room_delete(th_room *room);
 

@@ -107,7 +107,8 @@ static void shift(th_sched *sched, th_member *member, int percent)
                                th_floor_div(th_sched_threshold(sched) * percent, 100));
 }
 
-bool th_sched_apply(th_sched *sched, th_change change)
+/* True if every meter had to be rescaled. */
+static bool apply(th_sched *sched, th_change change)
 {
     th_member *member = th_sched_find(sched, change.actor);
 
@@ -129,7 +130,7 @@ bool th_sched_apply(th_sched *sched, th_change change)
 
 void th_sched_change(th_sched *sched, th_change change)
 {
-    th_sched_apply(sched, change);
+    apply(sched, change);
 }
 
 /* A scheduler at the same moment and pace, with only the marker. */
@@ -173,7 +174,7 @@ static bool apply_all(th_sched *sched, const th_change *changes, size_t count)
     bool rescaled = false;
 
     for (size_t i = 0; i < count; i++)
-        rescaled |= th_sched_apply(sched, changes[i]);
+        rescaled |= apply(sched, changes[i]);
     return rescaled;
 }
 

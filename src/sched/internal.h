@@ -96,9 +96,6 @@ void th_sched_rewind(th_sched *sched);
 /* The threshold that the speeds now call for; counts pace_setters afresh. */
 int th_sched_find_pace(th_sched *sched);
 
-/* th_sched_change, which also tells whether every meter had to be rescaled. */
-bool th_sched_apply(th_sched *sched, th_change change);
-
 /* The goes taken this round, from a rank. */
 static inline int64_t th_rank_taken(int64_t rank)
 {
