@@ -150,11 +150,12 @@ def turn_over(count):
         client, _ = daemon.start().players(2)
         assert daemon.ctl("status")["loaded"] == 1 and now_ms() < slot_ms - 1000
         quiet = answer_times(client, lambda: now_ms() < slot_ms - 50)
-        turned, ended_ms = 0, None
+        turned, ended_ms, unended = 0, None, ""
 
         def going():
-            nonlocal turned, ended_ms
-            turned += sum("turn 1 ended" in line for line in log)
+            nonlocal turned, ended_ms, unended
+            lines, _, unended = (unended + log.read()).rpartition("\n")
+            turned += lines.count("turn 1 ended")
             ended_ms = ended_ms or (now_ms() if turned >= count else None)
             assert now_ms() < slot_ms + 60_000, f"only {turned} games have turned over"
             return not ended_ms
