@@ -98,7 +98,8 @@ void model_answered(sim_client *client, const json_t *request, const json_t *ans
                                         json_object_get(json_object_get(params, "action"), "n"),
                                         "turn", json_object_get(params, "turn")));
     if (result && strcmp(method, "game.resign") == 0)
-        g_hash_table_add(m->out, g_strdup_printf("%s %s", game, client->name));
+        g_hash_table_insert(m->out, g_strdup_printf("%s %s", game, client->name),
+                            g_hash_table_lookup(m->turns, game));
 }
 
 typedef struct {

@@ -101,7 +101,10 @@ static void check_started(sim *s, const sim_game *game, const json_t *post)
         sim_fail(s, "a turn of %s does not end on the next slot", game->name);
     json_array_foreach(json_object_get(post, "waiting_for"), index, name) {
         g_autofree char *who = g_strdup_printf("%s %s", game->name, json_string_value(name));
-        if (g_hash_table_contains(s->model->out, who))
+        void *known;
+        /* The next turn may have begun before the resignation, in the same pass. */
+        if (g_hash_table_lookup_extended(s->model->out, who, NULL, &known) &&
+            th_get_integer(post, "turn") > GPOINTER_TO_INT(known) + 1)
             sim_fail(s, "%s has resigned, and is waited for", who);
     }
 }

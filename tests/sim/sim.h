@@ -89,7 +89,7 @@ struct sim_model {
     GHashTable *fates; /* an order's or a chat line's number -> whether it must be there */
     json_t *told;      /* events that somebody has heard, each with its game's "key" */
     json_t *forecasts; /* each with its "game" and "seq" */
-    GHashTable *out;   /* "GAME NAME" of those who have resigned from a ledger */
+    GHashTable *out;   /* "GAME NAME" -> the last turn told of when they resigned */
     int64_t up_ms;     /* when the server last came up, until that has been checked */
     bool steered;      /* an order of an admin's or a player's has come since the last listing */
 };
