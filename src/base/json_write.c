@@ -1,7 +1,6 @@
 /* Compact JSON, byte for byte as jansson writes it, since digests of it are stored. jansson's own
  * writer formats each integer and each container's address with snprintf, and calls back for each
- * token, which is the largest cost of a move. It still writes reals, and text that needs escapes.
- */
+ * token. It still writes reals, and text that needs escapes. */
 #include "base/json.h"
 #include "base/time.h"
 
