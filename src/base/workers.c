@@ -1,6 +1,7 @@
 #include "base/workers.h"
 
 #include <glib.h>
+#include <openssl/crypto.h>
 #include <sys/resource.h>
 
 struct th_workers {
@@ -21,6 +22,8 @@ static void run(void *job, void *data)
 #endif
     if (!g_atomic_int_get(&workers->stopping))
         workers->crew.work(job);
+    /* GLib never joins a pool's threads, so one may end while OpenSSL is being shut down. */
+    OPENSSL_thread_stop();
     g_async_queue_push(workers->done, job);
     workers->crew.wake(workers->crew.context);
 }
