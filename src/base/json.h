@@ -21,3 +21,7 @@ json_t *th_json_optional(int64_t value, int64_t none);
 
 /* Whether brackets nest deeper than limit in text, which need not be valid JSON. */
 bool th_json_is_deeper(const char *text, size_t length, int limit);
+
+/* Returns a place in digits. */
+#define TH_INTEGER_BYTES 21
+const char *th_integer_text(int64_t value, char digits[TH_INTEGER_BYTES]);

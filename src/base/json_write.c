@@ -33,19 +33,27 @@ static void dump(GString *out, const json_t *value)
     json_dump_callback(value, put_dumped, out, JSON_COMPACT | JSON_ENCODE_ANY);
 }
 
-static void put_integer(GString *out, int64_t value)
+const char *th_integer_text(int64_t value, char digits[TH_INTEGER_BYTES])
 {
-    char digits[24];
-    char *first = digits + sizeof digits;
+    char *first = digits + TH_INTEGER_BYTES - 1;
     uint64_t left = value < 0 ? -(uint64_t)value : (uint64_t)value;
 
+    *first = '\0';
     do {
         *--first = (char)('0' + left % 10);
         left /= 10;
     } while (left > 0);
     if (value < 0)
         *--first = '-';
-    put(out, first, (size_t)(digits + sizeof digits - first));
+    return first;
+}
+
+static void put_integer(GString *out, int64_t value)
+{
+    char digits[TH_INTEGER_BYTES];
+    const char *first = th_integer_text(value, digits);
+
+    put(out, first, (size_t)(digits + TH_INTEGER_BYTES - 1 - first));
 }
 
 static void put_text(GString *out, const char *text, size_t length)

@@ -13,9 +13,9 @@ typedef struct th_session th_session;
 typedef struct th_link {
     /* Whole messages, each followed by a line end. */
     void (*send)(void *context, const char *bytes, size_t length);
-    /* Closes the connection once what was sent has gone. */
+    /* Closes the connection once what was sent has gone. Optional. */
     void (*close)(void *context);
-    /* The session is no longer busy. */
+    /* The session is no longer busy. Optional. */
     void (*resume)(void *context);
     void *context;
 } th_link;

@@ -98,7 +98,8 @@ void th_session_flush(th_session *session, bool committed, bool may_defer)
         th_session_send(session);
     if (session->closing && !session->closed && !is_waiting(session)) {
         session->closed = true;
-        session->link.close(session->link.context);
+        if (session->link.close)
+            session->link.close(session->link.context);
     }
 }
 
@@ -247,7 +248,8 @@ static void serve_message(th_session *session, resumption from)
     }
     th_outbox_end(&session->outbox, batch);
     g_clear_pointer(&session->message, json_decref);
-    if (resumed)
+    if (resumed && session->link.resume)
+
         session->link.resume(session->link.context);
 }
 

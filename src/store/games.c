@@ -2,7 +2,8 @@
 
 #include "store/internal.h"
 
-#define PURGE_BATCH 2000
+/* Each row may be on a page of its own. */
+#define PURGE_BATCH 200
 
 #define COLUMNS                                                                                    \
     "key, id, title, ruleset, password, status, creator, previous, turn, seq, inputs, boot, "      \
@@ -185,18 +186,11 @@ void th_store_delete_game(th_store *store, int64_t key)
 
 bool th_store_purge(th_store *store)
 {
-    for (int rows = 0; rows < PURGE_BATCH; rows += PURGE_BATCH / 50) {
+    for (int rows = 0; rows < PURGE_BATCH; rows++) {
         int64_t key = th_sql_number(store, "SELECT game FROM deleted LIMIT 1", "");
         if (!key)
             return false;
-        int freed = th_sql_write(store,
-                                 "DELETE FROM inputs WHERE game = ?1 AND number < (SELECT "
-                                 "min(number) FROM inputs WHERE game = ?1) + ?2",
-                                 "gi", key, PURGE_BATCH);
-        freed += th_sql_write(store,
-                              "DELETE FROM events WHERE game = ?1 AND seq < (SELECT min(seq) FROM "
-                              "events WHERE game = ?1) + ?2",
-                              "gi", key, PURGE_BATCH);
+        int freed = th_strands_shorten(store, key);
         if (freed == 0)
             th_sql_write(store, "DELETE FROM deleted WHERE game = ?", "l", key);
         rows += freed;

@@ -1,7 +1,7 @@
 /* Running SQL, for the files of this folder. */
 #pragma once
 
-#include "store/store.h"
+#include "store/strands.h"
 
 #include <sqlite3.h>
 
@@ -10,6 +10,7 @@ struct th_store {
     GHashTable *statements; /* by the address of their text */
     bool writing, spoiled;
     th_error fault;
+    th_leaf leaves[TH_STRANDS];
     sqlite3 *second; /* the checkpointer's */
     GThreadPool *checkpointer;
     int checkpointing, checkpointed; /* whether it is at work, and how long the log was then */

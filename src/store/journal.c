@@ -1,32 +1,40 @@
 #include "store/journal.h"
 
+#include "base/json.h"
 #include "store/internal.h"
 
 #include <string.h>
 
-static void read_pages(th_store *store, th_rows *rows, th_each_page *each, void *context)
-{
-    for (bool more = true; more && th_sql_next(store, rows);)
-        more = each(&(th_page){sqlite3_column_int64(rows, 0),
-                               (uint64_t)sqlite3_column_int64(rows, 1), th_sql_string(rows, 2)},
-                    context);
-}
+/* An event's tag. Any other is its audience, as ",1,4,", in which any seat is one search. */
+#define EVERYBODY "*"
 
+/* An input's tag is its digest, as a signed number. */
 void th_store_add_input(th_store *store, int64_t game, th_page page)
 {
-    th_sql_write(store, "REPLACE INTO inputs VALUES (?, ?, ?, ?)", "gllt", game, page.number,
-                 (int64_t)page.digest, page.body);
+    char digest[TH_INTEGER_BYTES];
+
+    th_strand_add(store, game, TH_INPUTS,
+                  (th_line){page.number, th_integer_text((int64_t)page.digest, digest), page.body});
+}
+
+typedef struct {
+    th_each_page *each;
+    void *context;
+} input_reader;
+
+static bool take_input(const th_line *line, void *reader)
+{
+    const input_reader *r = reader;
+
+    return r->each(
+        &(th_page){line->number, (uint64_t)g_ascii_strtoll(line->tag, NULL, 10), line->body},
+        r->context);
 }
 
 void th_store_read_inputs(th_store *store, int64_t game, int64_t after, th_each_page *each,
                           void *context)
 {
-    g_autoptr(th_rows) rows = th_sql_read(
-        store,
-        "SELECT number, digest, body FROM inputs WHERE game = ? AND number > ? ORDER BY number",
-        "gl", game, after);
-
-    read_pages(store, rows, each, context);
+    th_strand_read(store, game, TH_INPUTS, after, take_input, &(input_reader){each, context});
 }
 
 void th_store_put_snapshot(th_store *store, int64_t game, th_page page)
@@ -40,10 +48,12 @@ void th_store_read_snapshot(th_store *store, int64_t game, th_each_page *each, v
     g_autoptr(th_rows) rows =
         th_sql_read(store, "SELECT number, digest, body FROM snapshots WHERE game = ?", "g", game);
 
-    read_pages(store, rows, each, context);
+    if (th_sql_next(store, rows))
+        each(&(th_page){sqlite3_column_int64(rows, 0), (uint64_t)sqlite3_column_int64(rows, 1),
+                        th_sql_string(rows, 2)},
+             context);
 }
 
-/* An audience is stored as ",1,4,", in which any seat is one search. */
 void th_store_add_event(th_store *store, int64_t game, int64_t seq, const GArray *audience,
                         const char *body)
 {
@@ -51,23 +61,29 @@ void th_store_add_event(th_store *store, int64_t game, int64_t seq, const GArray
 
     for (guint i = 0; audience && i < audience->len; i++)
         g_string_append_printf(seats, "%d,", g_array_index(audience, int, i));
-    th_sql_write(store, "REPLACE INTO events VALUES (?, ?, ?, ?)", "gltt", game, seq,
-                 seats ? seats->str : NULL, body);
+    th_strand_add(store, game, TH_EVENTS, (th_line){seq, seats ? seats->str : EVERYBODY, body});
+}
+
+typedef struct {
+    const char *mark;
+    th_each_event *each;
+    void *context;
+} event_reader;
+
+static bool take_event(const th_line *line, void *reader)
+{
+    const event_reader *r = reader;
+
+    return r->each(line->number, line->body,
+                   strcmp(line->tag, EVERYBODY) == 0 || strstr(line->tag, r->mark), r->context);
 }
 
 void th_store_read_events(th_store *store, int64_t game, int64_t after, int seat,
                           th_each_event *each, void *context)
 {
-    g_autoptr(th_rows) rows = th_sql_read(
-        store, "SELECT seq, body, audience FROM events WHERE game = ? AND seq > ? ORDER BY seq",
-        "gl", game, after);
     g_autofree char *mark = g_strdup_printf(",%d,", seat);
 
-    for (bool more = true; more && th_sql_next(store, rows);) {
-        const char *audience = th_sql_text(rows, 2);
-        more = each(sqlite3_column_int64(rows, 0), th_sql_string(rows, 1),
-                    !audience || strstr(audience, mark), context);
-    }
+    th_strand_read(store, game, TH_EVENTS, after, take_event, &(event_reader){mark, each, context});
 }
 
 void th_store_put_save(th_store *store, const th_save *save, const char *body)

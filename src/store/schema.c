@@ -37,12 +37,30 @@ static const char version_1[] =
     "CREATE TABLE saves (owner INTEGER NOT NULL, name TEXT NOT NULL, game TEXT NOT NULL,\n"
     "  turn INTEGER NOT NULL, at INTEGER NOT NULL, body TEXT NOT NULL, UNIQUE (owner, name));\n";
 
+/* A leaf for each row of a table. */
+#define MAKE_STRAND(strand, table, number, tag)                                                    \
+    "INSERT INTO leaves SELECT top + row_number() OVER whole, game,\n"                             \
+    "  top + row_number() OVER whole - nullif(row_number() OVER span > 1, 0), " number ",\n"       \
+    "  " number " || ' ' || " tag " || ' ' || body || char(10)\n"                                  \
+    "  FROM " table ", (SELECT count(*) AS top FROM leaves)\n"                                     \
+    "  WINDOW whole AS (ORDER BY game, " number "),\n"                                             \
+    "  span AS (PARTITION BY game, " number " / 128 ORDER BY " number ");\n"                       \
+    "INSERT INTO spans SELECT game, " #strand ", last / 128, max(id) FROM leaves\n"                \
+    "  WHERE id > (SELECT coalesce(max(leaf), 0) FROM spans) GROUP BY game, last / 128;\n"         \
+    "DROP TABLE " table ";\n"
+
 static const char version_2[] =
     "ALTER TABLE games ADD COLUMN fault TEXT;\n"
     "ALTER TABLE games ADD COLUMN entry TEXT;\n"
     "CREATE TABLE posts (id INTEGER PRIMARY KEY AUTOINCREMENT, hook TEXT NOT NULL,\n"
     "  at INTEGER NOT NULL, body TEXT NOT NULL);\n"
-    "CREATE INDEX posts_by_hook ON posts (hook, id);\n";
+    "CREATE INDEX posts_by_hook ON posts (hook, id);\n"
+
+    "CREATE TABLE leaves (id INTEGER PRIMARY KEY, game INTEGER NOT NULL, previous INTEGER,\n"
+    "  last INTEGER NOT NULL, lines TEXT NOT NULL);\n"
+    "CREATE TABLE spans (game INTEGER, strand INTEGER, span INTEGER, leaf INTEGER NOT NULL,\n"
+    "  PRIMARY KEY (game, strand, span)) WITHOUT ROWID;\n" MAKE_STRAND(
+        0, "inputs", "number", "digest") MAKE_STRAND(1, "events", "seq", "coalesce(audience, '*')");
 
 static const char *const steps[] = {version_1, version_2};
 

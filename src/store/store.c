@@ -6,9 +6,6 @@
 
 #define BUSY_WAIT_MS 1000
 
-/* Enough for the last pages of some hundreds of busy games, so that a move reads nothing. */
-#define CACHE_KB 8000
-
 static void finalize(void *statement)
 {
     sqlite3_finalize(statement);
@@ -28,7 +25,7 @@ static bool configure(th_store *store, bool writer, th_error *error)
                th_schema_prepare(store->db, false, error);
     /* With temporary tables in memory, no statement needs a descriptor that may not be there. */
     return execute(store, "PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY", error) &&
-           execute(store, "PRAGMA cache_size = -" G_STRINGIFY(CACHE_KB), error) &&
+
            th_schema_prepare(store->db, true, error) &&
            execute(store, "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216", error);
 }
@@ -63,6 +60,10 @@ void th_store_close(th_store *store)
     if (store->checkpointer)
         g_thread_pool_free(store->checkpointer, TRUE, TRUE);
     sqlite3_close(store->second);
+    for (th_strand strand = 0; strand < TH_STRANDS; strand++) {
+        if (store->leaves[strand].lines)
+            g_string_free(store->leaves[strand].lines, TRUE);
+    }
     g_hash_table_unref(store->statements);
     sqlite3_close(store->db);
     g_free(store);
@@ -177,6 +178,7 @@ const char *th_sql_string(th_rows *rows, int column)
 
 bool th_store_commit(th_store *store, th_error *error)
 {
+    th_strands_close(store);
     if (store->writing)
         th_sql_number(store, "COMMIT", "");
     store->writing = false;
@@ -198,7 +200,8 @@ bool th_store_is_spoiled(const th_store *store)
 
 bool th_store_is_pending(const th_store *store)
 {
-    return store->writing || store->spoiled;
+    return store->writing || store->spoiled || store->leaves[TH_INPUTS].lines ||
+           store->leaves[TH_EVENTS].lines;
 }
 
 /* NULL, or what went wrong. */

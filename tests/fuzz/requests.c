@@ -37,10 +37,6 @@ static void check_log(void *context G_GNUC_UNUSED, th_level level, const char *l
         g_error("%s", line);
 }
 
-static void ignore(void *context G_GNUC_UNUSED)
-{
-}
-
 static const th_config *config_of(size_t game)
 {
     static th_config *configs[G_N_ELEMENTS(games)];
@@ -96,7 +92,7 @@ void fuzz_requests(const char *bytes, size_t length)
             "{\"jsonrpc\":\"2.0\",\"method\":\"auth.guest\",\"params\":{\"name\":\"p%d\"}}", i);
         g_autofree char *join = spell_out("game.join");
         /* The last is an admin. */
-        sessions[i] = th_session_new(server, (th_link){check_output, ignore, ignore},
+        sessions[i] = th_session_new(server, (th_link){check_output, NULL, NULL},
                                      i < CLIENTS - 1 ? "192.0.2.1" : NULL);
         deliver(server, sessions[i], hello);
         deliver(server, sessions[i], join);

@@ -13,10 +13,6 @@ static void hang_up(void *client)
     ((sim_client *)client)->closed = true;
 }
 
-static void ignore(void *client G_GNUC_UNUSED)
-{
-}
-
 static bool is_admin(const sim_client *c)
 {
     return c == &c->sim->clients[PLAYERS];
@@ -127,7 +123,7 @@ void sim_read(sim_client *c)
 
 static void connect_client(sim_client *c)
 {
-    c->session = th_session_new(c->sim->server, (th_link){hear, hang_up, ignore, c},
+    c->session = th_session_new(c->sim->server, (th_link){hear, hang_up, NULL, c},
                                 is_admin(c) ? NULL : c->name);
     c->fresh = false;
     if (!is_admin(c))

@@ -102,8 +102,8 @@ class Damage(Case):
         for script, turn in (
                 ("UPDATE snapshots SET body = replace(body, 'Ann', 'Amy') WHERE game = 1", 2),
                 ("DELETE FROM snapshots WHERE game = 1", 2),
-                ("UPDATE inputs SET body = replace(body, 'attack', 'quick') WHERE number > 1", 2),
-                ("DELETE FROM inputs WHERE game = 1 AND body LIKE '%end_turn%'", 1)):
+                ("UPDATE leaves SET lines = replace(lines, 'attack', 'quick') WHERE last > 1", 2),
+                ("UPDATE leaves SET lines = '' WHERE lines LIKE '% {_type_:_end_turn%'", 1)):
             with self.subTest(script=script):
                 daemon, ann = self.two_games()
                 daemon.kill()
@@ -137,7 +137,8 @@ class Damage(Case):
         daemon, _ = self.two_games()
         self.assertIn("agrees", daemon.ctl_text("verify", "g").stdout)
         daemon.stop()
-        edit_database(daemon, "UPDATE events SET body = replace(body, 'Ben', 'Bob')")
+        edit_database(daemon, "UPDATE leaves SET lines = replace(lines, 'Ben', 'Bob')"
+                              " WHERE lines LIKE '1 * %'")
         self.fails(daemon.ctl_text("verify", "g"), "history differs")
 
     def test_a_newer_or_foreign_database_is_refused_untouched(self):

@@ -19,6 +19,7 @@ int main(void)
         {"tactics_play", add_tactics_play_tests},
         {"long_games", add_long_game_tests},
         {"config", add_config_tests},
+        {"journal", add_journal_tests},
         {"clock", add_clock_tests},
         {"spectators", add_spectator_tests},
         {"fault", add_fault_tests},

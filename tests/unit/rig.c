@@ -13,10 +13,6 @@ static void hear(void *heard, const char *bytes, size_t length)
     g_string_append_len(heard, bytes, (gssize)length);
 }
 
-static void ignore(void *context G_GNUC_UNUSED)
-{
-}
-
 rig *rig_new(const char *settings)
 {
     json_auto_t *root = parse("{%s}", settings);
@@ -42,7 +38,7 @@ bool rig_start(rig *r)
     r->server = r->world.store ? th_server_new(&r->world, &error) : NULL;
     for (int i = 0; r->server && i < RIG_CLIENTS; i++)
         r->clients[i].session =
-            th_session_new(r->server, (th_link){hear, ignore, ignore, r->clients[i].heard}, NULL);
+            th_session_new(r->server, (th_link){hear, NULL, NULL, r->clients[i].heard}, NULL);
     if (!r->server)
         rig_crash(r);
     return r->server != NULL;

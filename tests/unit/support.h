@@ -21,6 +21,7 @@ void add_replay_tests(TCase *tests);
 void add_tactics_tests(TCase *tests);
 void add_tactics_play_tests(TCase *tests);
 void add_config_tests(TCase *tests);
+void add_journal_tests(TCase *tests);
 void add_clock_tests(TCase *tests);
 void add_spectator_tests(TCase *tests);
 void add_fault_tests(TCase *tests);

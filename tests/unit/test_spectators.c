@@ -17,10 +17,6 @@ static void count_first_views(void *count, const char *bytes, size_t length)
     *(int *)count += g_strstr_len(bytes, (gssize)length, "\"drawn\":1}") != NULL;
 }
 
-static void ignore(void *context G_GNUC_UNUSED)
-{
-}
-
 static void send_text(th_session *session, const char *method, const char *params)
 {
     json_auto_t *request =
@@ -47,7 +43,7 @@ START_TEST(a_thousand_spectators_share_one_drawing_of_the_view)
         g_autofree char *name = g_strdup_printf("'name': 's%d'", i);
         g_ptr_array_add(
             crowd,
-            th_session_new(r->server, (th_link){count_first_views, ignore, ignore, &told}, NULL));
+            th_session_new(r->server, (th_link){count_first_views, NULL, NULL, &told}, NULL));
         send_text(crowd->pdata[i], "auth.guest", name);
         send_text(crowd->pdata[i], "game.watch", "'game': 'g'");
     }

@@ -1,0 +1,155 @@
+/* The store's strands, against lists in memory. */
+#include "store/games.h"
+#include "store/journal.h"
+#include "support.h"
+
+#include <sqlite3.h>
+
+#define GAMES 3
+
+static bool note_input(const th_page *page, void *lines)
+{
+    g_ptr_array_add(lines, g_strdup_printf("%d %" G_GUINT64_FORMAT " %s", (int)page->number,
+                                           page->digest, page->body));
+    return true;
+}
+
+static bool note_event(int64_t seq, const char *body, bool visible, void *lines)
+{
+    g_ptr_array_add(lines, g_strdup_printf("%d %d %s", (int)seq, visible, body));
+    return true;
+}
+
+/* The even lists are a game's inputs, and the odd ones its events as seat 1 sees them. */
+static void assert_reads_as(th_store *store, int list, const GPtrArray *model, guint after)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+
+    if (list % 2)
+        th_store_read_events(store, 1 + list / 2, after, 1, note_event, lines);
+    else
+        th_store_read_inputs(store, 1 + list / 2, after, note_input, lines);
+    ck_assert_uint_eq(lines->len, model->len - after);
+    for (guint i = 0; i < lines->len; i++) {
+        if (strcmp(lines->pdata[i], model->pdata[after + i]) != 0)
+            ck_abort_msg("line %u is %.80s", after + i + 1, (char *)lines->pdata[i]);
+    }
+}
+
+static void add_line(th_store *store, int list, GPtrArray *model, GRand *chance)
+{
+    g_autofree char *body = g_strnfill(g_rand_int_range(chance, 0, 40) ? 30 : 9000,
+                                       (char)g_rand_int_range(chance, ' ', '#'));
+    th_page page = {model->len + 1, (uint64_t)g_rand_int(chance) << 32, body};
+    int seat = g_rand_int_range(chance, 0, 3) * 10 + 1;
+    g_autoptr(GArray) audience =
+        seat > 20 ? NULL : g_array_append_val(g_array_new(FALSE, FALSE, sizeof seat), seat);
+
+    if (list % 2) {
+        th_store_add_event(store, 1 + list / 2, page.number, audience, body);
+        note_event(page.number, body, seat != 11, model);
+    } else {
+        th_store_add_input(store, 1 + list / 2, page);
+        note_input(&page, model);
+    }
+}
+
+static int count_rows(const char *path)
+{
+    sqlite3 *db;
+    sqlite3_stmt *query;
+
+    sqlite3_open(path, &db);
+    sqlite3_prepare_v2(db, "SELECT count(*) + (SELECT count(*) FROM spans) FROM leaves", -1, &query,
+                       NULL);
+    ck_assert_int_eq(sqlite3_step(query), SQLITE_ROW);
+    int count = sqlite3_column_int(query, 0);
+    sqlite3_finalize(query);
+    sqlite3_close(db);
+    return count;
+}
+
+START_TEST(games_written_in_any_mix_read_back_from_anywhere_and_are_purged_alone)
+{
+    g_autoptr(GRand) chance = g_rand_new_with_seed(_i);
+    char *folder = make_folder();
+    g_autofree char *path = g_build_filename(folder, TH_DATABASE_NAME, NULL);
+    GPtrArray *models[GAMES * 2];
+    th_error error;
+    th_store *store = th_store_open(path, &error);
+
+    for (int list = 0; list < GAMES * 2; list++)
+        models[list] = g_ptr_array_new_with_free_func(g_free);
+    for (int step = 0; step < 1000; step++) {
+        int list = g_rand_int_range(chance, 0, GAMES * 2);
+        for (int count = step % 50 ? g_rand_int_range(chance, 0, 4) : 200; count > 0; count--)
+            add_line(store, list, models[list], chance);
+        if (step % 7 == 0)
+            assert_reads_as(store, list, models[list],
+                            g_rand_int_range(chance, 0, (int)models[list]->len + 1));
+        if (step % 100 == 0)
+            ck_assert(th_store_commit(store, &error));
+    }
+    for (int game = 1; game <= GAMES; game++) {
+        for (int list = (game - 1) * 2; list < GAMES * 2; list++)
+            assert_reads_as(store, list, models[list], 0);
+        th_store_delete_game(store, game);
+        while (th_store_purge(store))
+            ck_assert(th_store_commit(store, &error));
+    }
+    ck_assert(th_store_commit(store, &error));
+    th_store_close(store);
+    ck_assert_int_eq(count_rows(path), 0);
+    for (int list = 0; list < GAMES * 2; list++)
+        g_ptr_array_unref(models[list]);
+    remove_folder(folder);
+}
+END_TEST
+
+START_TEST(long_journals_of_the_first_format_are_migrated_whole)
+{
+    char *folder = make_folder();
+    g_autofree char *path = g_build_filename(folder, TH_DATABASE_NAME, NULL);
+    g_autofree char *fixture = source_path("tests/fixtures/database-1.sql");
+    g_autofree char *script = NULL;
+    sqlite3 *db;
+    th_error error;
+
+    ck_assert(g_file_get_contents(fixture, &script, NULL, NULL));
+    sqlite3_open(path, &db);
+    sqlite3_exec(db, script, NULL, NULL, NULL);
+    ck_assert_int_eq(
+        sqlite3_exec(db,
+                     "DELETE FROM inputs; DELETE FROM events;"
+                     "WITH n(i) AS (SELECT 0 UNION SELECT i + 1 FROM n WHERE i < 599) "
+                     "INSERT INTO inputs SELECT 1 + i % 2, 1 + i / 2, -i, 'a b' || i FROM n;"
+                     "INSERT INTO events SELECT game, number, nullif(',' || (number % 3) || ',', "
+                     "',0,'), body FROM inputs",
+                     NULL, NULL, NULL),
+        SQLITE_OK);
+    sqlite3_close(db);
+
+    th_store *store = th_store_open(path, &error);
+    for (int list = 0; list < 4; list++) {
+        g_autoptr(GPtrArray) model = g_ptr_array_new_with_free_func(g_free);
+        for (int number = 1, i = list / 2; number <= 300; number++, i += 2) {
+            g_autofree char *body = g_strdup_printf("a b%d", i);
+            if (list % 2)
+                note_event(number, body, number % 3 != 2, model);
+            else
+                note_input(&(th_page){number, (uint64_t) - (int64_t)i, body}, model);
+        }
+        assert_reads_as(store, list, model, 0);
+        assert_reads_as(store, list, model, 200);
+    }
+    th_store_close(store);
+    remove_folder(folder);
+}
+END_TEST
+
+void add_journal_tests(TCase *tests)
+{
+    tcase_add_loop_test(
+        tests, games_written_in_any_mix_read_back_from_anywhere_and_are_purged_alone, 0, 3);
+    tcase_add_test(tests, long_journals_of_the_first_format_are_migrated_whole);
+}
