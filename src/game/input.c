@@ -77,6 +77,15 @@ void th_outcome_clear(th_outcome *outcome)
     g_clear_pointer(&outcome->events, g_array_unref);
 }
 
+void th_outcome_precede(th_outcome *outcome, th_outcome *action)
+{
+    gsize count;
+    g_autofree th_event *events = g_array_steal(action->events, &count);
+
+    g_array_prepend_vals(outcome->events, events, (guint)count);
+    outcome->redraw = MAX(outcome->redraw, action->redraw);
+}
+
 uint64_t th_outcome_digest(const th_outcome *outcome)
 {
     uint64_t hash = th_hash_number(TH_HASH_START, outcome->turn);

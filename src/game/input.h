@@ -86,5 +86,8 @@ typedef struct th_outcome {
 void th_outcome_clear(th_outcome *outcome);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(th_outcome, th_outcome_clear)
 
+/* Makes outcome tell also of the action before it, whose events it takes. */
+void th_outcome_precede(th_outcome *outcome, th_outcome *action);
+
 /* A checksum by which a replay can be held to the first run. */
 uint64_t th_outcome_digest(const th_outcome *outcome);

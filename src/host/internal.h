@@ -47,7 +47,7 @@ struct th_room {
     GQueue waiters;
     th_waiter *serving;  /* the one of them that is being resumed */
     th_time as_of;       /* when it came */
-    bool slow;           /* an input has held the loop up */
+    int64_t strain_us;   /* by how much its inputs have lately been slow */
     bool unseated;       /* a subscription has changed while the room was busy */
     uint64_t trace_hash; /* of the last that was logged */
 
@@ -102,6 +102,9 @@ void th_host_trim(th_host *host);
 
 /* task.c: whether calls on its ruleset go to a worker. */
 bool th_room_is_heavy(const th_room *room);
+
+/* Counts the time that an input took towards that. */
+void th_room_weigh(th_room *room, int64_t took_us);
 void th_task_work(void *task);
 
 /* Both return false: with TH_UNDER_WAY, or with the reason that is given. */

@@ -47,7 +47,7 @@ static void drop_game(th_room *room)
     g_clear_pointer(&room->stored_seats, g_free);
     room->unsnapped = room->unsnapped_us = 0;
     room->roster_mark = 0;
-    room->slow = false;
+    room->strain_us = 0;
 }
 
 void th_room_forget(th_room *room)

@@ -5,9 +5,6 @@
 #include "host/internal.h"
 #include "host/journal.h"
 
-/* An input that holds the loop up this long sends its game to the workers from then on. */
-#define MAX_LIGHT_US 2000
-
 #define MAX_EVENTS_TOLD_AT_ONCE 500
 
 static void log_input(const th_room *room, const th_input *input, const th_outcome *outcome)
@@ -73,6 +70,18 @@ typedef struct {
     int64_t took_us, late_us;
     bool was_over;
 } step;
+
+static void clear_step(th_task *task)
+{
+    step *s = (step *)task;
+
+    th_outcome_clear(&s->outcome);
+    th_views_clear(&s->views);
+    if (s->snapshot)
+        g_string_free(s->snapshot, TRUE);
+    g_free((char *)s->input.text);
+    json_decref((json_t *)s->input.data);
+}
 
 static void play(th_task *task)
 {
@@ -147,17 +156,18 @@ static void report(const step *s)
         th_room_post(room, "warning");
 }
 
-static void record(th_task *task)
+/* False if there is nothing to tell. */
+static bool record(step *s)
 {
-    step *s = (step *)task;
-    th_room *room = task->room;
+    th_room *room = s->task.room;
     const th_outcome *outcome = &s->outcome;
 
+    th_room_weigh(room, s->took_us);
     th_room_log_trace(room);
     if (th_game_failure(room->game))
         th_room_halt(room, th_game_failure(room->game));
-    if (!task->answer.ok || outcome->unchanged)
-        return;
+    if (!s->task.answer.ok || outcome->unchanged)
+        return false;
     th_journal_add_input(room->host->world.store, room->record.key, ++room->record.progress.inputs,
                          &s->input, outcome);
     room->unsnapped += 1 + outcome->events->len;
@@ -167,29 +177,46 @@ static void record(th_task *task)
     if (outcome->over || (!s->was_over && outcome->seat))
         room->record.progress.touched_ms = s->input.at.wall_ms;
     th_enqueue(&room->host->dirty, &room->in_dirty, room);
-
     report(s);
-    if (s->views.ahead && outcome->events->len > MAX_EVENTS_TOLD_AT_ONCE && !outcome->over)
+    return true;
+}
+
+static void record_and_tell(th_task *task)
+{
+    step *s = (step *)task;
+
+    if (!record(s))
+        return;
+    if (s->outcome.events->len > MAX_EVENTS_TOLD_AT_ONCE && !s->outcome.over)
         tell_later(s);
     else
         tell(task);
 }
 
-static void clear_step(th_task *task)
+/* An action that ends its turn is told with the EOT, so that the views are drawn only once. */
+static void tell_with_eot(step *action)
 {
-    step *s = (step *)task;
+    th_room *room = action->task.room;
+    step eot = {{.room = room}, .views = {.game = room->game}};
 
-    th_outcome_clear(&s->outcome);
-    th_views_clear(&s->views);
-    if (s->snapshot)
-        g_string_free(s->snapshot, TRUE);
-    g_free((char *)s->input.text);
-    json_decref((json_t *)s->input.data);
+    if (action->input.type != TH_INPUT_ACT || action->outcome.redraw != TH_REDRAW_ALL ||
+        action->outcome.deadline || th_room_is_heavy(room) ||
+        !th_game_due(room->game, action->input.at, &eot.input)) {
+        tell(&action->task);
+        return;
+    }
+    play(&eot.task);
+    if (record(&eot)) {
+        th_outcome_precede(&eot.outcome, &action->outcome);
+        tell(&eot.task);
+    }
+    clear_step(&eot.task);
 }
 
 bool th_room_apply(th_room *room, const th_input *input, th_error *error)
 {
-    step s = {{play_and_draw, record, clear_step, room}, *input, .views = {.game = room->game}};
+    step s = {
+        {play_and_draw, record_and_tell, clear_step, room}, *input, .views = {.game = room->game}};
 
     if (th_input_needs_rules(room->game, input) && th_room_is_heavy(room)) {
         s.input.text = g_strdup(input->text);
@@ -198,8 +225,8 @@ bool th_room_apply(th_room *room, const th_input *input, th_error *error)
         return th_task_start(room, g_memdup2(&s, sizeof s), error);
     }
     play(&s.task);
-    room->slow |= s.took_us > MAX_LIGHT_US;
-    record(&s.task);
+    if (record(&s))
+        tell_with_eot(&s);
     th_outcome_clear(&s.outcome);
     th_views_clear(&s.views);
     if (!s.task.answer.ok)

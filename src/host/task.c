@@ -5,10 +5,21 @@
 /* Past any of these, a game of a quick ruleset goes to the workers too. */
 #define MAX_LIGHT_SEATS 64
 #define MAX_LIGHT_ACTORS 256
+#define MAX_LIGHT_STRAIN_US 10000
+
+/* Strain builds up with inputs that are slower than this, and wears off with those that are
+ * faster: an input can seem slow only because the system ran something else meanwhile. */
+#define EASY_US 200
+#define MAX_STRAIN_US 100000
+
+void th_room_weigh(th_room *room, int64_t took_us)
+{
+    room->strain_us = CLAMP(room->strain_us + took_us - EASY_US, 0, MAX_STRAIN_US);
+}
 
 bool th_room_is_heavy(const th_room *room)
 {
-    return room->slow || !th_game_spec(room->game)->ruleset->quick ||
+    return room->strain_us > MAX_LIGHT_STRAIN_US || !th_game_spec(room->game)->ruleset->quick ||
            th_game_roster(room->game)->count > MAX_LIGHT_SEATS ||
            th_game_actor_count(room->game) > MAX_LIGHT_ACTORS;
 }

@@ -24,9 +24,9 @@ struct th_session {
     th_bucket requests;
     int64_t stranger_since_ms;
 
-    th_outbox outbox;
-    json_t *message; /* in hand, while a job or a game keeps it from being finished */
-    size_t next;     /* the request of it that is being served */
+    th_outbox *outbox; /* NULL while there is nothing to say */
+    json_t *message;   /* in hand, while a job or a game keeps it from being finished */
+    size_t next;       /* the request of it that is being served */
     th_job *job;
     th_waiter waiter; /* for a game */
     th_bookmark bookmark;
@@ -53,6 +53,7 @@ struct th_server {
     GQueue sessions, dirty;
     GQueue backlog;   /* sessions with something unsent */
     GQueue strangers; /* sessions that have yet to sign in, the longest waiting first */
+    GPtrArray *spare_outboxes;
     th_workers *workers;
     th_buckets *brief_requests, *signups, *chat, *game_guesses;
     th_buckets *failures_by_address, *failures_by_name, *failures_by_both;

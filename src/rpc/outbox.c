@@ -2,8 +2,8 @@
 
 #include "base/json.h"
 
-/* A buffer that has grown past this is given back when it is empty: most sessions are idle. */
-#define KEPT_BYTES 256
+/* A buffer that has grown past this is given back when it is empty. */
+#define KEPT_BYTES 2048
 
 #define UNAVAILABLE                                                                                \
     ",\"error\":{\"code\":10,\"message\":\"The server cannot write to its disk just now; try "     \
@@ -55,19 +55,22 @@ static void draft_settle(th_draft *draft, bool committed)
         g_string_assign(draft->text, draft->fallback->str);
 }
 
-void th_outbox_init(th_outbox *outbox)
+th_outbox *th_outbox_new(void)
 {
+    th_outbox *outbox = g_new0(th_outbox, 1);
+
     draft_init(&outbox->ready);
     draft_init(&outbox->answers);
     draft_init(&outbox->notes);
-    outbox->in_message = false;
+    return outbox;
 }
 
-void th_outbox_clear(th_outbox *outbox)
+void th_outbox_free(th_outbox *outbox)
 {
     draft_clear(&outbox->ready);
     draft_clear(&outbox->answers);
     draft_clear(&outbox->notes);
+    g_free(outbox);
 }
 
 void th_outbox_begin(th_outbox *outbox)

@@ -16,8 +16,8 @@ typedef struct th_outbox {
     bool in_message;
 } th_outbox;
 
-void th_outbox_init(th_outbox *outbox);
-void th_outbox_clear(th_outbox *outbox);
+th_outbox *th_outbox_new(void);
+void th_outbox_free(th_outbox *outbox);
 
 /* Between these two, notifications are held back, so that they follow the answers. */
 void th_outbox_begin(th_outbox *outbox);

@@ -7,6 +7,8 @@
 /* A client may send this many seconds' worth of requests at once. */
 #define BURST_SECONDS 2
 
+#define MAX_SPARE_OUTBOXES 256
+
 static void resume(void *context, const th_answer *answer);
 
 static bool is_waiting(const th_session *session)
@@ -23,7 +25,7 @@ th_session *th_session_new(th_server *server, th_link link, const char *address)
     session->waiter = (th_waiter){resume, session};
     session->address = g_strdup(address);
     session->following = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    th_outbox_init(&session->outbox);
+
     th_enqueue(&server->sessions, &session->in_all, session);
     th_session_sign_in(session, NULL, NULL);
     th_session_settle_identity(session, true);
@@ -47,7 +49,7 @@ void th_session_free(th_session *session)
     th_dequeue(&server->backlog, &session->in_backlog);
     if (session->unsent)
         g_string_free(session->unsent, TRUE);
-    th_outbox_clear(&session->outbox);
+    g_clear_pointer(&session->outbox, th_outbox_free);
     g_hash_table_unref(session->following);
     json_decref(session->message);
     g_free(session->address);
@@ -59,6 +61,16 @@ void th_session_touch(th_session *session)
     th_enqueue(&session->server->dirty, &session->in_dirty, session);
 }
 
+static th_outbox *outbox_of(th_session *session)
+{
+    GPtrArray *spares = session->server->spare_outboxes;
+
+    if (!session->outbox)
+        session->outbox = spares->len > 0 ? g_ptr_array_steal_index_fast(spares, spares->len - 1)
+                                          : th_outbox_new();
+    return session->outbox;
+}
+
 GString *th_session_notes(void *data)
 {
     th_session *session = data;
@@ -66,7 +78,7 @@ GString *th_session_notes(void *data)
     if (session->brief)
         return g_string_truncate(session->server->unheard, 0);
     th_session_touch(session);
-    return th_outbox_notes(&session->outbox);
+    return th_outbox_notes(outbox_of(session));
 }
 
 void th_session_send(th_session *session)
@@ -78,22 +90,36 @@ void th_session_send(th_session *session)
         session->link.send(session->link.context, unsent->str, unsent->len);
 }
 
-void th_session_flush(th_session *session, bool committed, bool may_defer)
+static void empty_outbox(th_session *session, bool committed, bool defer)
 {
-    th_session_settle_identity(session, committed);
-    th_dequeue(&session->server->dirty, &session->in_dirty);
+    GPtrArray *spares = session->server->spare_outboxes;
+    const GString *out = th_outbox_settle(session->outbox, committed);
 
-    bool defer = may_defer && !session->closing && !th_outbox_has_answers(&session->outbox);
-    const GString *out = th_outbox_settle(&session->outbox, committed);
     if (out->len > 0 && !session->closed && session->unsent) {
         g_string_append_len(session->unsent, out->str, (gssize)out->len);
     } else if (out->len > 0 && !session->closed && defer) {
-        session->unsent = th_outbox_take(&session->outbox);
+        session->unsent = th_outbox_take(session->outbox);
         th_enqueue(&session->server->backlog, &session->in_backlog, session);
     } else if (out->len > 0 && !session->closed) {
         session->link.send(session->link.context, out->str, out->len);
     }
-    th_outbox_sent(&session->outbox);
+    th_outbox_sent(session->outbox);
+    if (session->outbox->in_message)
+        return;
+    if (spares->len < MAX_SPARE_OUTBOXES)
+        g_ptr_array_add(spares, g_steal_pointer(&session->outbox));
+    g_clear_pointer(&session->outbox, th_outbox_free);
+}
+
+void th_session_flush(th_session *session, bool committed, bool may_defer)
+{
+    bool defer = may_defer && !session->closing &&
+                 !(session->outbox && th_outbox_has_answers(session->outbox));
+
+    th_session_settle_identity(session, committed);
+    th_dequeue(&session->server->dirty, &session->in_dirty);
+    if (session->outbox)
+        empty_outbox(session, committed, defer);
     if (!defer)
         th_session_send(session);
     if (session->closing && !session->closed && !is_waiting(session)) {
@@ -117,9 +143,9 @@ void th_session_finish(th_session *session)
 static void refuse_message(th_session *session, const th_error *error)
 {
     th_server_count_refusal(session->server, error->reason);
-    th_outbox_begin(&session->outbox);
-    th_outbox_refuse(&session->outbox, "null", error);
-    th_outbox_end(&session->outbox, false);
+    th_outbox_begin(outbox_of(session));
+    th_outbox_refuse(session->outbox, "null", error);
+    th_outbox_end(session->outbox, false);
 }
 
 void th_session_dismiss(th_session *session, th_reason reason, const char *why)
@@ -228,9 +254,9 @@ static void serve(th_session *session, const json_t *request, resumption from)
         return;
     g_autofree char *id_text = id && fit_id ? th_json_text(id) : g_strdup("null");
     if (succeeded)
-        th_outbox_answer(&session->outbox, id_text, call.result);
+        th_outbox_answer(session->outbox, id_text, call.result);
     else
-        th_outbox_refuse(&session->outbox, id_text, &call.error);
+        th_outbox_refuse(session->outbox, id_text, &call.error);
 }
 
 static void serve_message(th_session *session, resumption from)
@@ -246,7 +272,7 @@ static void serve_message(th_session *session, resumption from)
         if (is_waiting(session))
             return;
     }
-    th_outbox_end(&session->outbox, batch);
+    th_outbox_end(session->outbox, batch);
     g_clear_pointer(&session->message, json_decref);
     if (resumed && session->link.resume)
 
@@ -295,7 +321,7 @@ void th_session_receive(th_session *session, const char *message, size_t length)
     session->message = parse(session, message, length, &call.error);
     session->next = 0;
     if (session->message) {
-        th_outbox_begin(&session->outbox);
+        th_outbox_begin(outbox_of(session));
         serve_message(session, (resumption){0});
     } else {
         charge(&call);
