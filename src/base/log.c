@@ -18,3 +18,9 @@ void th_log(const th_logger *logger, th_level level, const char *format, ...)
     g_autofree char *line = th_text_escape(message);
     logger->write(logger->context, level, line);
 }
+
+void th_log_flush(const th_logger *logger)
+{
+    if (logger->flush)
+        logger->flush(logger->context);
+}

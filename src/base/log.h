@@ -9,7 +9,10 @@ extern const char *const th_level_names[];
 typedef struct th_logger {
     void (*write)(void *context, th_level level, const char *line); /* NULL drops everything */
     void *context;
-    const th_level *least; /* what is below it is dropped; may be NULL */
+    const th_level *least;        /* what is below it is dropped; may be NULL */
+    void (*flush)(void *context); /* if lines can be held back; or NULL */
+
 } th_logger;
 
 void th_log(const th_logger *logger, th_level level, const char *format, ...) TH_PRINTF(3, 4);
+void th_log_flush(const th_logger *logger);

@@ -7,6 +7,11 @@
 #include <time.h>
 #include <unistd.h>
 
+static void flush(void *context G_GNUC_UNUSED)
+{
+    fflush(stderr);
+}
+
 static void write_line(void *context, th_level level, const char *line)
 {
     static const char *const prefixes[] = {"debug: ", "", "warning: ", "error: "};
@@ -30,6 +35,8 @@ static void write_line(void *context, th_level level, const char *line)
         strftime(stamp, sizeof stamp, "%Y-%m-%d %H:%M:%S", localtime_r(&now, &local));
         fprintf(stderr, "%s %s%s\n", stamp, prefixes[level], line);
     }
+    if (level > TH_INFO)
+        flush(context);
 }
 
 th_logger th_log_open(th_log_sink *sink)
@@ -43,7 +50,9 @@ th_logger th_log_open(th_log_sink *sink)
     *sink = (th_log_sink){TH_INFO, TH_INFO,
                           .journal = g_strcmp0(g_getenv("JOURNAL_STREAM"), stream) == 0};
     openlog("turnhostd", LOG_PID, LOG_DAEMON);
-    return (th_logger){write_line, sink, &sink->least};
+    /* One write for all the lines of a pass. */
+    setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
+    return (th_logger){write_line, sink, &sink->least, flush};
 }
 
 void th_log_configure(th_log_sink *sink, const th_options *options, const th_config *config)

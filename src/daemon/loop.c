@@ -142,6 +142,7 @@ static bool start(th_daemon *d, th_error *error)
 /* Serves what is ready, waiting at most wait_us for there to be something. */
 static void poll_once(th_daemon *d, int64_t wait_us)
 {
+    th_log_flush(&d->world.log);
     if (wait_us > 0)
         event_add(d->timer, &(struct timeval){(time_t)(wait_us / G_USEC_PER_SEC),
                                               (suseconds_t)(wait_us % G_USEC_PER_SEC)});

@@ -34,12 +34,14 @@ static void read_start(th_game *game)
 
 th_game *th_game_new(const th_catalog *catalog, const json_t *entry, const char *seed, th_time now)
 {
-    json_t *own = json_deep_copy(entry);
+    json_t *own = json_object_get(entry, "password") ? json_copy((json_t *)entry)
+                                                     : json_incref((json_t *)entry);
     th_game *game = th_game_frame(catalog, own);
 
     game->now = now;
     th_random_init(&game->random, th_get_text(own, "seed") ? th_get_text(own, "seed") : seed, 0);
-    json_object_del(own, "password");
+    if (own != entry)
+        json_object_del(own, "password");
     read_start(game);
     /* The coin is no secret, so it gets a draw from the stream and never the seed itself. */
     game->sched =
@@ -136,13 +138,15 @@ static void tick(th_game *game)
 
 static void configure(th_game *game, const json_t *entry)
 {
+    json_auto_t *old = game->spec.entry;
+    json_t *own = json_copy(old);
+
     for (const char *const *key = th_live_keys; *key; key++) {
-        if (json_object_set_new(game->spec.entry, *key,
-                                json_deep_copy(json_object_get(entry, *key))) != 0)
-            json_object_del(game->spec.entry, *key);
+        if (json_object_set_new(own, *key, json_deep_copy(json_object_get(entry, *key))) != 0)
+            json_object_del(own, *key);
     }
+    th_spec_read(game->catalog, own, &game->spec);
     read_start(game);
-    th_spec_read(game->catalog, game->spec.entry, &game->spec);
     for (int number = 1; game->spec.away_after_ms == 0 && number <= game->roster.count; number++) {
         if (game->roster.seats[number].flags & TH_SEAT_AWAY)
             th_roster_see(&game->roster, &game->roster.seats[number], game->now.steady_ms);

@@ -12,7 +12,8 @@
 typedef enum th_status { TH_WAITING, TH_RUNNING, TH_OVER, TH_HALTED } th_status;
 extern const char *const th_status_names[];
 
-/* Copies entry, which is checked, without its password. seed is used if entry has none. */
+/* Shares entry, which is checked and must never change again; the game keeps no password. seed is
+ * used if entry has none. */
 th_game *th_game_new(const th_catalog *catalog, const json_t *entry, const char *seed, th_time now);
 void th_game_free(th_game *game);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_game, th_game_free)
@@ -47,7 +48,8 @@ bool th_game_due(const th_game *game, th_time now, th_input *input);
 /* When th_game_due will next be true. */
 th_alarm th_game_alarm(const th_game *game);
 
-/* The whole game, as readable JSON; loading it gives one that plays on exactly alike. */
+/* The whole game, as readable JSON that shares nothing with it. Loading checks that in place, and
+ * gives a game that plays on exactly alike. */
 json_t *th_game_save(const th_game *game);
 th_game *th_game_load(const th_catalog *catalog, json_t *saved, th_origin origin, th_check *check);
 

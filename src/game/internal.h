@@ -27,7 +27,7 @@ typedef struct th_checkpoint th_checkpoint;
 
 struct th_game {
     const th_catalog *catalog;
-    th_spec spec; /* its entry is the game's own */
+    th_spec spec; /* its entry may be shared, so it is replaced and never changed */
     void *state;  /* the ruleset's */
     th_roster roster;
     th_random random;

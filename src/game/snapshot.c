@@ -63,8 +63,8 @@ json_t *th_game_save(const th_game *game)
     json_object_set_new(saved, "timer_lasting", json_deep_copy(game->timer_lasting));
     json_object_update_new(
         saved,
-        json_pack("{so so so s{ss sI} so* so so so so}", "entry", json_copy(game->spec.entry),
-                  "timer", json_copy(game->timer_settings), "timer_memory",
+        json_pack("{so so so s{ss sI} so* so so so so}", "entry", json_deep_copy(game->spec.entry),
+                  "timer", json_deep_copy(game->timer_settings), "timer_memory",
                   json_deep_copy(game->timer_memory), "random", "seed", game->random.seed, "drawn",
                   (json_int_t)game->random.drawn, "winners", json_deep_copy(game->winners), "seats",
                   th_roster_save(&game->roster), "actors", actors, "scheduler",

@@ -79,7 +79,7 @@ static bool differs(const json_t *a, const json_t *b, const char *key)
 /* Gives a game what it can take of a changed entry. True if that was all of it. */
 static bool update(th_room *room, const json_t *entry)
 {
-    const json_t *own = th_game_spec(room->game)->entry;
+    json_auto_t *own = json_incref(th_game_spec(room->game)->entry);
     g_autoptr(GString) taken = g_string_new(NULL);
     g_autoptr(GString) left = g_string_new(NULL);
     th_error error;

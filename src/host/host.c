@@ -262,6 +262,7 @@ void th_host_sync(th_host *host)
 bool th_host_commit(th_host *host)
 {
     th_host_sync(host);
+    th_log_flush(&host->world.log);
     if (!th_store_is_pending(host->world.store))
         return true;
     int64_t began_us = read_clocks(host).monotonic_us;

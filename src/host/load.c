@@ -93,7 +93,7 @@ static void mend(th_task *task)
         task->room->game ? NULL : th_journal_salvage(l->journal, l->catalog, &cause);
     const th_game *old = salvaged ? salvaged : task->room->game;
     json_auto_t *saved = old ? th_game_save(old) : NULL;
-    json_t *own = json_deep_copy(json_object_get(saved, "entry"));
+    json_t *own = json_object_get(saved, "entry");
 
     if (!old) {
         th_fail(error, TH_CONFLICT,
@@ -101,7 +101,7 @@ static void mend(th_task *task)
                 cause.message);
         return;
     }
-    json_object_set_new(saved, "entry", own);
+
     json_object_set_new(saved, "seq", json_integer(MAX(th_game_seq(old), l->seq)));
     if (l->entry && !json_object_get(own, "script"))
         th_check_fail(check, NULL, "only a game of a Lua script can be upgraded");

@@ -30,7 +30,7 @@ typedef struct th_waiter {
     /* The host's own. */
     th_room *room; /* set while it waits */
     th_time arrived;
-    th_answer answer;
+    th_answer *answer;
     GQueue *queue;
     GList link;
 } th_waiter;

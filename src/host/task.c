@@ -50,7 +50,7 @@ bool th_task_start(th_room *room, th_task *task, th_error *error)
 
 static void answer(th_host *host, th_waiter *waiter, const th_answer *given)
 {
-    waiter->answer = *given;
+    waiter->answer = g_memdup2(given, sizeof *given);
     waiter->queue = &host->answered;
     th_enqueue(waiter->queue, &waiter->link, waiter);
 }
@@ -113,28 +113,30 @@ void th_host_wait(th_host *host, th_waiter *waiter, const th_error *why)
     th_room_touch(room);
 }
 
+static void free_answer(th_answer *given)
+{
+    g_string_free(given->text, TRUE);
+    g_free(given);
+}
+
 void th_waiter_cancel(th_waiter *waiter)
 {
     if (waiter->queue)
         th_dequeue(waiter->queue, &waiter->link);
     else if (waiter->room)
         waiter->room->task->owner = NULL;
-    if (waiter->answer.text)
-        g_string_free(waiter->answer.text, TRUE);
+    g_clear_pointer(&waiter->answer, free_answer);
     waiter->queue = NULL;
     waiter->room = NULL;
-    waiter->answer.text = NULL;
 }
 
 static void resume(th_waiter *waiter)
 {
-    th_answer given = waiter->answer;
+    th_answer *given = g_steal_pointer(&waiter->answer);
 
-    waiter->answer.text = NULL;
     th_waiter_cancel(waiter);
-    waiter->resume(waiter->context, given.text ? &given : NULL);
-    if (given.text)
-        g_string_free(given.text, TRUE);
+    waiter->resume(waiter->context, given);
+    g_clear_pointer(&given, free_answer);
 }
 
 /* Those who waited go first, each as of when they came: a slow action makes nobody else late. */

@@ -8,6 +8,10 @@
 
 #define LINGER_MS 5000
 
+/* With thousands of sockets ready, the loop returns to its owner after so many, and goes on with
+ * the rest next time. So deadlines do not wait for them all, nor do answers pile up. */
+#define MAX_READS_AT_ONCE 512
+
 struct timeval th_timeval(int64_t ms)
 {
     return (struct timeval){(time_t)(ms / 1000), (suseconds_t)(ms % 1000 * 1000)};
@@ -110,6 +114,8 @@ static void on_read(struct bufferevent *stream, void *data)
     th_connection *connection = data;
     struct evbuffer *arrived = bufferevent_get_input(stream);
 
+    if (++connection->net->reads % MAX_READS_AT_ONCE == 0)
+        event_base_loopbreak(connection->net->base);
     if (!connection->deaf)
         connection->framing->read(connection);
     if (connection->deaf) {

@@ -22,7 +22,8 @@ struct th_net {
     GQueue connections;
     int remote;             /* of those, how many are TCP */
     GHashTable *by_address; /* -> how many */
-    int64_t complained_us;  /* when the log last heard of a refusal */
+    unsigned reads;
+    int64_t complained_us; /* when the log last heard of a refusal */
 };
 
 typedef struct th_listener {

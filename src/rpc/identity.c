@@ -17,7 +17,7 @@ static void clear_identity(th_identity *who)
 
 th_subscription *th_session_following(const th_session *session, int64_t key)
 {
-    return g_hash_table_lookup(session->following, &key);
+    return g_tree_lookup(session->following, &key);
 }
 
 static th_subscription *set_following(th_session *session, int64_t key, int64_t player)
@@ -25,14 +25,14 @@ static th_subscription *set_following(th_session *session, int64_t key, int64_t 
     th_subscription *subscription = th_session_following(session, key);
 
     if (subscription && player == NOT_FOLLOWING) {
-        g_hash_table_remove(session->following, &key);
+        g_tree_remove(session->following, &key);
         g_clear_pointer(&subscription, th_subscription_end);
     } else if (subscription) {
         th_subscription_set_player(subscription, player);
     } else if (player != NOT_FOLLOWING) {
         subscription = th_subscribe(session->server->host, key,
                                     (th_subscriber){th_session_notes, session}, player);
-        g_hash_table_insert(session->following, g_memdup2(&key, sizeof key), subscription);
+        g_tree_insert(session->following, g_memdup2(&key, sizeof key), subscription);
     }
     return subscription;
 }
@@ -73,9 +73,8 @@ void th_session_sign_in(th_session *session, const th_player *player, const char
         who = (th_identity){player->id, g_strdup(player->name), g_strdup(token), player->admin};
     /* The admin socket follows games as nobody. */
     if (!player || who.player != session->who.player) {
-        g_autoptr(GList) keys = g_hash_table_get_keys(session->following);
-        for (const GList *key = keys; key; key = key->next)
-            th_session_unfollow(session, *(int64_t *)key->data);
+        for (GTreeNode *first; (first = g_tree_node_first(session->following));)
+            th_session_unfollow(session, *(int64_t *)g_tree_node_key(first));
     }
     if (session->who_changed)
         clear_identity(&session->who);

@@ -20,7 +20,7 @@ struct th_session {
     th_link link;
     char *address; /* NULL on the admin socket */
     th_identity who;
-    GHashTable *following; /* &key -> th_subscription */
+    GTree *following; /* &key -> th_subscription */
     th_bucket requests;
     int64_t stranger_since_ms;
 

@@ -75,9 +75,11 @@ json_t *th_call_preset(th_call *call)
     } else if (title && !th_text_is_plain(title)) {
         th_fail(&call->error, TH_INVALID_PARAMS,
                 "The parameter \"title\" must be one line, without control characters.");
+    } else if (!title || strcmp(title, th_get_text(preset, "title")) == 0) {
+        return json_incref(preset);
     } else {
         json_t *entry = json_copy(preset);
-        json_object_update_new(entry, json_pack("{ss*}", "title", title));
+        json_object_set_new(entry, "title", json_string(title));
         return entry;
     }
     return NULL;
@@ -123,7 +125,7 @@ static bool may_enter(th_call *call)
     int most = call->server->world.config->limits.games_per_connection;
     const th_session *session = call->session;
 
-    if (most && (int)g_hash_table_size(session->following) >= most &&
+    if (most && g_tree_nnodes(session->following) >= most &&
         !th_session_following(session, th_room_record(call->room)->key))
         return th_fail(&call->error, TH_CONFLICT,
                        "A connection follows at most %d games; leave one first.", most);

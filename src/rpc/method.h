@@ -105,7 +105,7 @@ bool th_call_is_admitted(const th_call *call);
 /* lobby.c: game.list, which is also admin.games. */
 bool th_list_games(th_call *call);
 
-/* A copy of the preset that the call names, with its title; or NULL. */
+/* The preset that the call names, with its title, as a new reference; or NULL. */
 json_t *th_call_preset(th_call *call);
 
 /* steer.c: the caller's name, for a game's history. */

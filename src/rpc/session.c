@@ -16,6 +16,12 @@ static bool is_waiting(const th_session *session)
     return session->job || session->waiter.room;
 }
 
+static int by_key(const void *a, const void *b, void *unused G_GNUC_UNUSED)
+{
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
+}
+
 th_session *th_session_new(th_server *server, th_link link, const char *address)
 {
     th_session *session = g_new0(th_session, 1);
@@ -24,7 +30,7 @@ th_session *th_session_new(th_server *server, th_link link, const char *address)
     session->link = link;
     session->waiter = (th_waiter){resume, session};
     session->address = g_strdup(address);
-    session->following = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    session->following = g_tree_new_full(by_key, NULL, g_free, NULL);
 
     th_enqueue(&server->sessions, &session->in_all, session);
     th_session_sign_in(session, NULL, NULL);
@@ -50,7 +56,7 @@ void th_session_free(th_session *session)
     if (session->unsent)
         g_string_free(session->unsent, TRUE);
     g_clear_pointer(&session->outbox, th_outbox_free);
-    g_hash_table_unref(session->following);
+    g_tree_unref(session->following);
     json_decref(session->message);
     g_free(session->address);
     g_free(session);

@@ -128,13 +128,8 @@ def goes():
     for actors, target in ((10, 10), (1000, 40), (100_000, 200)):
         theirs, ours = zip(*((rot_ns(actors), in_process("next", actors, "paced"))
                              for _ in range(RUNS)))
-        ratio(
-            f"a go of rot-js against ours, {actors:,} actors",
-            theirs,
-            ours,
-            target,
-            "ns",
-            "least")
+        ratio(f"a go of rot-js against ours, {actors:,} actors", theirs, ours, target, "ns",
+              "least")
 
 
 def turn_over(count):
@@ -176,6 +171,7 @@ def midnight():
 
 def lateness_ms(players, rate, next_due_ms):
     """As a client sees it, of 300 deadlines."""
+    play(players, 2, rate)
     begin(players, 17, rate)
     began_ms, late = time.time() * 1000, []
     while len(late) < 300:
@@ -191,13 +187,11 @@ def commit_totals(port):
     return [float(re.search(rf"commit_seconds_{part} (\S+)", text)[1]) for part in ("sum", "count")]
 
 
-def deadlines():
-    full = duels("turnhost")
-    half, sizes = full["rate"] / 2, full["bytes"]
-    ticking = game(
-        STURDY +
-        'start = "now"; bots = 1; timer = { type = "basic"; length = "50ms"; };')
-    with running(DUELS + ticking) as daemon, load("turnhost", daemon.ports[1]) as players:
+def our_lateness(rate):
+    """With the mean ms of a commit."""
+    ticking = 'start = "now"; bots = 1; timer = { type = "basic"; length = "50ms"; };'
+    with running(DUELS + game(STURDY + ticking)) as daemon, \
+            load("turnhost", daemon.ports[1]) as players:
         watcher, = daemon.players(1)
         due = []
 
@@ -206,16 +200,28 @@ def deadlines():
             return due[-2] if len(due) > 1 else 0
 
         before = commit_totals(daemon.ports[1])
-        ours = lateness_ms(players, half, next_due_ms)
+        late = lateness_ms(players, rate, next_due_ms)
         seconds, count = (b - a for a, b in zip(before, commit_totals(daemon.ports[1])))
-    with server("floor", sizes["reply_bytes"]) as (process, port), \
-            load("floor", port, GAMES, sizes["request_bytes"]) as players:
+        return late, seconds * 1000 / count
+
+
+def bare_lateness(rate, request_bytes, reply_bytes):
+    with server("floor", reply_bytes) as (process, port), \
+            load("floor", port, GAMES, request_bytes) as players:
         lines = process.watcher.makefile()
-        bare = lateness_ms(players, half, lambda: int(lines.readline()) / 1000)
-    commit_ms = seconds * 1000 / count
-    report("ms of p99 lateness past a bare timer and a commit", p99(ours) - p99(bare) - commit_ms,
-           5, f"{p99(ours):.1f}, {p99(bare):.1f} and {commit_ms:.1f} ms; {half:.0f} moves a second")
-    report("ms by which the earliest deadline was late", min(ours), 0, "of 300", "least")
+        return lateness_ms(players, rate, lambda: int(lines.readline()) / 1000)
+
+
+def deadlines():
+    full = duels("turnhost")
+    half = full["rate"] / 2
+    late, commits, bare = zip(*((*our_lateness(half), bare_lateness(half, **full["bytes"]))
+                                for _ in range(3)))
+    ours, theirs = [p99(run) for run in late], [p99(run) for run in bare]
+    report("ms of p99 lateness past a bare timer and a commit",
+           statistics.median(ours) - statistics.median(theirs) - statistics.median(commits), 5,
+           f"{spread(ours)}, {spread(theirs)} and {spread(commits)} ms; {half:.0f} moves a second")
+    report("ms by which the earliest deadline was late", min(map(min, late)), 0, "of 900", "least")
 
 
 if __name__ == "__main__":
