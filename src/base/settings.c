@@ -173,6 +173,8 @@ static void check_row(th_check *check, const th_setting *row, json_t *object)
     json_t *given = json_object_get(object, row->name);
     json_t *kept = NULL;
 
+    if (!given && !row->required && !row->fallback)
+        return;
     th_check_enter(check, "%s", row->name);
     if (given && !json_is_null(given)) {
         kept = row->list ? check_list(check, row, given) : check_value(check, row, given);

@@ -20,7 +20,7 @@ static bool is_plain(gunichar c)
 bool th_text_is_plain(const char *text)
 {
     for (; *text; text = g_utf8_next_char(text)) {
-        if (!is_plain(g_utf8_get_char(text)))
+        if (!g_ascii_isprint(*text) && !is_plain(g_utf8_get_char(text)))
             return false;
     }
     return true;
@@ -29,13 +29,13 @@ bool th_text_is_plain(const char *text)
 char *th_text_escape(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    GString *line = g_string_sized_new(strlen(valid));
 
+    if (th_text_is_plain(valid))
+        return g_steal_pointer(&valid);
+    GString *line = g_string_new(NULL);
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-        gunichar c = g_ascii_isprint(*at) ? (gunichar)*at : g_utf8_get_char(at);
-        if (g_ascii_isprint(*at))
-            g_string_append_c(line, *at);
-        else if (is_plain(c))
+        gunichar c = g_utf8_get_char(at);
+        if (is_plain(c))
             g_string_append_unichar(line, c);
         else
             g_string_append_printf(line, "\\u%04x", c);

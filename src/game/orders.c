@@ -179,7 +179,7 @@ static bool act(th_game *game, th_seat *seat, const th_input *input, th_error *e
         return th_fail(error, TH_TOO_LARGE, "A seat may give at most %d orders in a turn.",
                        input->max_orders);
 
-    th_fail(error, TH_ILLEGAL_ACTION, "The rules do not allow that action.");
+    error->reason = TH_OK;
     game->refusal = error;
     /* Counted first: an action that ends its own go also resets the count. */
     seat->orders++;
@@ -187,7 +187,8 @@ static bool act(th_game *game, th_seat *seat, const th_input *input, th_error *e
     game->refusal = NULL;
     if (!legal) {
         seat->orders--;
-        return false;
+        return error->reason == TH_OK &&
+               th_fail(error, TH_ILLEGAL_ACTION, "The rules do not allow that action.");
     }
     note_activity(game, seat);
     if (input->text)

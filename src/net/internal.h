@@ -12,12 +12,20 @@
 /* A buffer that has grown past this is given back when it is empty. */
 #define TH_KEPT_BYTES 8192
 
+/* A WebSocket codec takes 4 KB, so a connection has one only in the middle of a frame. */
+typedef struct th_codecs {
+    struct wslay_frame_context *spare;
+    th_connection *reading;
+    GString *written;
+} th_codecs;
+
 struct th_net {
     struct event_base *base;
     th_net_handler handler;
     th_net_limits limits;
     th_logger log;
     th_site *site;
+    th_codecs codecs;
     GPtrArray *listeners;
     GQueue connections;
     int remote;             /* of those, how many are TCP */
@@ -105,6 +113,7 @@ extern const th_framing th_lines_framing;
 
 /* websocket.c: answers the handshake and takes the connection over; or returns false. */
 bool th_websocket_accept(th_connection *connection, struct evhttp_request *request);
+void th_codecs_clear(th_codecs *codecs);
 
 /* http.c */
 void th_http_listen(th_listener *listener);

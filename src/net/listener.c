@@ -84,6 +84,7 @@ void th_net_free(th_net *net)
     g_ptr_array_unref(net->listeners);
     g_hash_table_unref(net->by_address);
     th_net_set_site(net, NULL);
+    th_codecs_clear(&net->codecs);
     g_free(net);
 }
 

@@ -21,38 +21,51 @@ typedef struct {
     uint16_t close_code;
 } websocket;
 
-static ssize_t take_bytes(uint8_t *bytes, size_t length, int flags G_GNUC_UNUSED, void *data)
+static ssize_t take_bytes(uint8_t *bytes, size_t length, int flags G_GNUC_UNUSED, void *codecs)
 {
-    const th_connection *connection = data;
+    const th_connection *connection = ((th_codecs *)codecs)->reading;
     int taken = evbuffer_remove(bufferevent_get_input(connection->stream), bytes, length);
 
     ((websocket *)connection->frames)->unframed += (uint64_t)MAX(taken, 0);
     return taken;
 }
 
-static ssize_t give_bytes(const uint8_t *bytes, size_t length, int flags G_GNUC_UNUSED, void *out)
+static ssize_t give_bytes(const uint8_t *bytes, size_t length, int flags G_GNUC_UNUSED,
+                          void *codecs)
 {
-    g_string_append_len(out, (const char *)bytes, (gssize)length);
+    g_string_append_len(((th_codecs *)codecs)->written, (const char *)bytes, (gssize)length);
     return (ssize_t)length;
 }
 
-/* One takes 4 KB, so an idle connection has none. */
-static wslay_frame_context_ptr new_codec(void *context)
+static wslay_frame_context_ptr borrow_codec(th_codecs *codecs)
 {
     static const struct wslay_frame_callbacks callbacks = {give_bytes, take_bytes};
-    wslay_frame_context_ptr codec;
 
-    if (wslay_frame_context_init(&codec, &callbacks, context) != 0)
+    if (!codecs->spare && wslay_frame_context_init(&codecs->spare, &callbacks, codecs) != 0)
         g_error("out of memory");
-    return codec;
+    return g_steal_pointer(&codecs->spare);
+}
+
+static void return_codec(th_codecs *codecs, wslay_frame_context_ptr codec)
+{
+    th_codecs_clear(codecs);
+    codecs->spare = codec;
+}
+
+void th_codecs_clear(th_codecs *codecs)
+{
+    g_clear_pointer(&codecs->spare, wslay_frame_context_free);
 }
 
 /* For text, a frame for each line; otherwise one frame. */
 static void send_frames(th_connection *connection, uint8_t opcode, const char *bytes, size_t length)
 {
     g_autoptr(GString) output = g_string_sized_new(length + 32);
-    wslay_frame_context_ptr codec = new_codec(output);
+    th_codecs *codecs = &connection->net->codecs;
+    wslay_frame_context_ptr codec = borrow_codec(codecs);
     const char *end = bytes + length;
+
+    codecs->written = output;
 
     do {
         const char *stop =
@@ -66,7 +79,7 @@ static void send_frames(th_connection *connection, uint8_t opcode, const char *b
                                                            .data_length = (size_t)(stop - bytes)});
         bytes = stop + (stop < end);
     } while (bytes < end);
-    wslay_frame_context_free(codec);
+    return_codec(codecs, codec);
     th_connection_write(connection, output->str, output->len);
 }
 
@@ -176,7 +189,8 @@ static void read_frames(th_connection *connection)
 
     w->heard = true;
     if (!w->codec)
-        w->codec = new_codec(connection);
+        w->codec = borrow_codec(&connection->net->codecs);
+    connection->net->codecs.reading = connection;
     while (th_connection_is_listening(connection)) {
         ssize_t got = wslay_frame_recv(w->codec, &frame);
         if (got == WSLAY_ERR_WANT_READ)
@@ -187,7 +201,7 @@ static void read_frames(th_connection *connection)
             take_piece(connection, &frame);
     }
     if (w->unframed == 0)
-        g_clear_pointer(&w->codec, wslay_frame_context_free);
+        return_codec(&connection->net->codecs, g_steal_pointer(&w->codec));
 }
 
 static void on_pulse(evutil_socket_t socket G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
