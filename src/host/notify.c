@@ -3,6 +3,8 @@
 #include "base/json.h"
 #include "host/internal.h"
 
+#define MAX_ROOMS_TOLD_AT_ONCE 512
+
 static GString *begin(const th_room *room, const char *method)
 {
     GString *text = g_string_sized_new(200);
@@ -281,7 +283,7 @@ void th_notify_coalesced(th_host *host)
         if (!room->task)
             th_notify_soon(room);
     }
-    while (host->untold.head) {
+    for (int told = 0; host->untold.head && told < MAX_ROOMS_TOLD_AT_ONCE; told++) {
         th_room *room = host->untold.head->data;
         th_dequeue(&host->untold, &room->in_untold);
         if (room->task)

@@ -61,6 +61,7 @@ struct th_server {
     GString *unheard; /* where notifications to a brief session go */
     json_t *listeners;
     int64_t started_ms, requests, refusals[TH_REFUSAL_KINDS];
+    int64_t flushed_requests; /* as of the last pass */
 };
 
 /* session.c */

@@ -4,9 +4,10 @@
 /* The tries that an address keeps at a name which others are guessing at. */
 #define TRIES_UNDER_ATTACK 3
 
-/* A pass with more clients than this to write to answers those who asked, and then sends the rest
- * a slice at a time, so that one crowded game does not hold up the others. */
+/* A pass with more clients to write to than this, and so many for each request, answers those who
+ * asked and sends the rest a slice at a time: one crowded game must not hold up the others. */
 #define MAX_SENDS_AT_ONCE 256
+#define MAX_SENDS_PER_REQUEST 4
 #define BACKLOG_SLICE_US 500
 
 static void set_rate(th_buckets **buckets, th_rate rate)
@@ -113,7 +114,11 @@ static int64_t next_dismissal_ms(const th_server *server)
 static void flush(th_server *server, bool committed)
 {
     const th_world *world = &server->world;
-    bool burst = server->dirty.length > MAX_SENDS_AT_ONCE;
+    bool burst =
+        server->dirty.length >
+        MAX_SENDS_AT_ONCE + MAX_SENDS_PER_REQUEST * (server->requests - server->flushed_requests);
+
+    server->flushed_requests = server->requests;
 
     while (server->dirty.head)
         th_session_flush(server->dirty.head->data, committed, burst);
