@@ -53,16 +53,16 @@ libturnhost_a_SOURCES = \
 	src/rules/tactics/view.c src/rules/tactics/worth.c src/sched/change.c src/sched/heap.c \
 	src/sched/internal.h src/sched/save.c src/sched/sched.c src/sched/sched.h \
 	src/sched/script.c src/sched/script.h src/script/api.c src/script/budget.c \
-	src/script/codec.c src/script/convert.c src/script/entry.c src/script/freeze.c \
-	src/script/guard.c src/script/internal.h src/script/library.c src/script/machine.c \
-	src/script/order.c src/script/pattern.c src/script/ruleset.c src/script/script.h \
-	src/store/checkpoints.c src/store/games.c src/store/games.h src/store/internal.h \
-	src/store/journal.c src/store/journal.h src/store/players.c src/store/players.h \
-	src/store/posts.c src/store/posts.h src/store/schema.c src/store/store.c \
-	src/store/store.h src/store/strands.c src/store/strands.h src/timer/bank.c \
-	src/timer/basic.c src/timer/calendar.c src/timer/players_finished.c src/timer/quiet.c \
-	src/timer/quiet.h src/timer/schedule.c src/timer/schedule.h src/timer/schedule_read.c \
-	src/timer/threshold.c src/timer/timers.h
+	src/script/call.c src/script/codec.c src/script/convert.c src/script/entry.c \
+	src/script/freeze.c src/script/guard.c src/script/internal.h src/script/library.c \
+	src/script/machine.c src/script/menu.c src/script/order.c src/script/pattern.c \
+	src/script/ruleset.c src/script/script.h src/store/checkpoints.c src/store/games.c \
+	src/store/games.h src/store/internal.h src/store/journal.c src/store/journal.h \
+	src/store/players.c src/store/players.h src/store/posts.c src/store/posts.h \
+	src/store/schema.c src/store/store.c src/store/store.h src/store/strands.c \
+	src/store/strands.h src/timer/bank.c src/timer/basic.c src/timer/calendar.c \
+	src/timer/players_finished.c src/timer/quiet.c src/timer/quiet.h src/timer/schedule.c \
+	src/timer/schedule.h src/timer/schedule_read.c src/timer/threshold.c src/timer/timers.h
 
 sbin_PROGRAMS = turnhostd
 turnhostd_LDADD = $(LDADD) $(QRENCODE_LIBS) $(CURL_LIBS) $(SYSTEMD_LIBS) $(AVAHI_LIBS)
@@ -184,9 +184,9 @@ tests_unit_unit_SOURCES = \
 	tests/unit/main.c tests/unit/rig.c tests/unit/rig.h tests/unit/support.c \
 	tests/unit/support.h tests/unit/test_arena.c tests/unit/test_base.c \
 	tests/unit/test_calendar.c tests/unit/test_clock.c tests/unit/test_config.c \
-	tests/unit/test_cycle.c tests/unit/test_fault.c tests/unit/test_journal.c \
-	tests/unit/test_long_games.c tests/unit/test_replay.c tests/unit/test_sched.c \
-	tests/unit/test_sched_model.c tests/unit/test_spectators.c tests/unit/test_tactics.c \
+	tests/unit/test_cost.c tests/unit/test_cycle.c tests/unit/test_fault.c \
+	tests/unit/test_journal.c tests/unit/test_long_games.c tests/unit/test_replay.c \
+	tests/unit/test_sched.c tests/unit/test_sched_model.c tests/unit/test_tactics.c \
 	tests/unit/test_tactics_play.c tests/unit/test_timer.c
 else
 tests/unit/unit:

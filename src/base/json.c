@@ -13,6 +13,14 @@ json_t *th_json_optional(int64_t value, int64_t none)
     return value == none ? json_null() : json_integer(value);
 }
 
+bool th_json_differs(const json_t *a, const json_t *b, const char *key)
+{
+    const json_t *first = json_object_get(a, key);
+    const json_t *second = json_object_get(b, key);
+
+    return (first || second) && !json_equal(first, second);
+}
+
 bool th_json_is_deeper(const char *text, size_t length, int limit)
 {
     int depth = 0;

@@ -19,9 +19,12 @@ char *th_json_text(const json_t *value);
 /* An integer, or null when value is none. */
 json_t *th_json_optional(int64_t value, int64_t none);
 
+/* Whether two objects disagree about a key, which both may lack. */
+bool th_json_differs(const json_t *a, const json_t *b, const char *key);
+
 /* Whether brackets nest deeper than limit in text, which need not be valid JSON. */
 bool th_json_is_deeper(const char *text, size_t length, int limit);
 
-/* Returns a place in digits. */
+/* In decimal, at the end of digits. */
 #define TH_INTEGER_BYTES 21
 const char *th_integer_text(int64_t value, char digits[TH_INTEGER_BYTES]);

@@ -38,6 +38,9 @@ extern const th_command th_author_commands[], th_steer_commands[];
  * detail. */
 json_t *th_ctl_call(th_ctl *ctl, const char *method, json_t *params);
 
+/* Follows "next" through every page, and returns all that was listed under key. */
+json_t *th_ctl_call_pages(th_ctl *ctl, const char *method, json_t *params, const char *key);
+
 /* The next message, however long it takes; or NULL. */
 json_t *th_ctl_listen(th_ctl *ctl);
 
@@ -48,9 +51,6 @@ void th_ctl_set_patience(int socket, bool limited);
 
 /* remote.c */
 BIO *th_ctl_dial(th_ctl *ctl);
-
-/* Follows "next" through every page, and returns all that was listed under key. */
-json_t *th_ctl_call_pages(th_ctl *ctl, const char *method, json_t *params, const char *key);
 
 /* input.c: a file in the state directory, for g_free; or NULL. */
 char *th_ctl_state_path(th_ctl *ctl, const char *name);

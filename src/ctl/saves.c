@@ -119,7 +119,8 @@ static bool verify(th_ctl *ctl)
         return th_fail(&ctl->error, TH_NOT_FOUND, "There is no game \"%s\".", ctl->args[0]);
     /* The config is needed only for its plug-ins. */
     if (!th_journal_verify(store, &th_builtin_catalog, &record, &cause) &&
-        (!ctl->config || !th_ctl_load_config(ctl) ||
+        (!(ctl->config || g_file_test(TH_DEFAULT_CONFIG, G_FILE_TEST_EXISTS)) ||
+         !th_ctl_load_config(ctl) ||
          !th_journal_verify(store, ctl->loaded->catalog, &record, &cause)))
         return th_fail(&ctl->error, TH_CONFLICT, "%s: %s", record.id, cause.message);
     return th_ctl_print(

@@ -53,8 +53,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_doors, th_doors_free)
 void th_announce(const th_logger *log, const th_listen_settings *settings, int port,
                  const char *fingerprint);
 
-/* discovery.c: publishes listeners, as admin.status lists them, through Avahi. NULL if it cannot.
- */
+/* discovery.c: publishes listeners, as admin.status lists them, through Avahi; or gives NULL. */
 typedef struct th_discovery th_discovery;
 th_discovery *th_discovery_start(const char *name, const json_t *listeners, const th_logger *log);
 void th_discovery_stop(th_discovery *discovery);

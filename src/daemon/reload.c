@@ -1,5 +1,6 @@
 /* Reading the config, at the start and again. */
 #include "base/check.h"
+#include "base/json.h"
 #include "daemon/daemon.h"
 
 #include <string.h>
@@ -49,17 +50,11 @@ void th_daemon_take_doors(th_daemon *d, th_doors *doors)
 #endif
 }
 
-static bool differ(const json_t *old, const json_t *new, const char *key)
-{
-    return (json_object_get(old, key) || json_object_get(new, key)) &&
-           !json_equal(json_object_get(old, key), json_object_get(new, key));
-}
-
 /* A setting that only a start can apply goes back to what is in force. */
 static void hold(const th_logger *log, const json_t *old, json_t *new, const char *group,
                  const char *key)
 {
-    if (!differ(old, new, key))
+    if (!th_json_differs(old, new, key))
         return;
     th_log(log, TH_WARNING, "%s%s cannot change until the daemon is restarted", group, key);
     if (json_object_set(new, key, json_object_get(old, key)) != 0)
@@ -72,7 +67,7 @@ static void tell_differences(const th_logger *log, json_t *old, json_t *new, con
     json_t *value;
 
     json_object_foreach(new, key, value) {
-        if (differ(old, new, key))
+        if (th_json_differs(old, new, key))
             th_log(log, TH_INFO, "%s.%s: %s", group, key,
                    json_object_get(old, key) ? "changed" : "added");
     }
@@ -95,7 +90,7 @@ static void compare(const th_logger *log, const th_config *old, th_config *new)
         tell_differences(log, json_object_get(old->settings, groups[i]),
                          json_object_get(new->settings, groups[i]), groups[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        if (differ(old->settings, new->settings, lists[i]))
+        if (th_json_differs(old->settings, new->settings, lists[i]))
             th_log(log, TH_INFO, "%s: changed", lists[i]);
     }
     tell_differences(log, old->presets, new->presets, "presets");

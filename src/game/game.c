@@ -1,4 +1,4 @@
-/* A game's life, and the inputs that do not come from players. */
+/* A game's life, and the inputs that come from the server itself. */
 #include "game/internal.h"
 
 const char *const th_status_names[] = {"waiting", "running", "over", "halted", NULL};

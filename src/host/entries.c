@@ -68,14 +68,6 @@ static void set_password(th_room *room, const char *password)
     th_room_log(room, TH_INFO, "takes the config's new %s", "password");
 }
 
-static bool differs(const json_t *a, const json_t *b, const char *key)
-{
-    const json_t *first = json_object_get(a, key);
-    const json_t *second = json_object_get(b, key);
-
-    return (first || second) && !json_equal(first, second);
-}
-
 /* Gives a game what it can take of a changed entry. True if that was all of it. */
 static bool update(th_room *room, const json_t *entry)
 {
@@ -86,7 +78,7 @@ static bool update(th_room *room, const json_t *entry)
 
     for (const th_setting *row = th_spec_settings; row->name; row++) {
         GString *list = th_word_index(row->name, th_live_keys) >= 0 ? taken : left;
-        if (differs(own, entry, row->name))
+        if (th_json_differs(own, entry, row->name))
             g_string_append_printf(list, "%s%s", list->len ? ", " : "", row->name);
     }
     if (left->len > 0 && th_game_roster(room->game)->joined == 0 && th_game_seq(room->game) == 0) {
@@ -100,7 +92,7 @@ static bool update(th_room *room, const json_t *entry)
         th_room_apply(room, &(th_input){TH_INPUT_CONFIGURE, th_host_now(room->host), .data = entry},
                       &error);
     }
-    if (differs(own, entry, "script") && json_object_get(own, "script"))
+    if (th_json_differs(own, entry, "script") && json_object_get(own, "script"))
         th_room_log(
             room, TH_WARNING,
             "keeps the script that it has; \"turnhostctl upgrade %s\" moves it to the config's",

@@ -37,10 +37,9 @@ typedef struct th_task {
 
 struct th_room {
     th_host *host;
-    th_record record;  /* only its key, while the host is down */
-    th_game *game;     /* NULL while it is halted or the host is down */
-    int64_t unsnapped; /* inputs and events since the last snapshot */
-
+    th_record record;     /* only its key, while the host is down */
+    th_game *game;        /* NULL while it is halted or the host is down */
+    int64_t unsnapped;    /* inputs and events since the last snapshot */
     int64_t unsnapped_us; /* and the time that they took */
 
     th_task *task; /* while it is set, the game is a worker's */

@@ -168,8 +168,7 @@ th_room *th_room_add(th_host *host, const char *id)
 {
     int64_t key = th_store_add_game(host->world.store, id);
 
-    /* A spoiled store gives no key. Any unused one will do until the commit throws the room away.
-     */
+    /* A spoiled store gives no key. Any unused one will do until the commit drops the room. */
     while (key <= 0 && g_hash_table_contains(host->by_key, &key))
         key--;
     th_room *room = th_room_shell(host, key);

@@ -42,9 +42,9 @@ void th_waiter_cancel(th_waiter *waiter);
 th_room *th_room_open(th_host *host, const char *id, th_error *error);
 th_room *th_room_open_key(th_host *host, int64_t key, th_error *error);
 
-/* A new game from a checked entry. id must be free; NULL makes one up. password is in clear. admin
- * is who made it, or NULL for a player or the config. The room may be busy already: only its record
- * can be read. */
+/* A new game from a checked entry, which it shares. id must be free; NULL makes one up. password is
+ * in clear. admin is who made it, or NULL for a player or the config. The room may be busy already:
+ * only its record can be read. */
 th_room *th_room_create(th_host *host, const char *id, const json_t *entry, const char *password,
                         int64_t creator, const char *admin);
 

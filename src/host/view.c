@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* One page of history stops at either of these, with a "next" to go on from. */
-#define MAX_EVENTS_SCANNED 20000
+#define MAX_EVENTS_SCANNED 5000
 #define MAX_PAGE_BYTES (1 << 20)
 
 typedef struct {

@@ -123,5 +123,29 @@ void scr_close(script *s);
 /* Runs body, with data as its one argument. Returns its error, with a traceback, for g_free. */
 char *scr_protect(script *s, scr_access access, lua_CFunction body, void *data);
 
+/* call.c: rules[name](state, seat, actor, json), leaving out what is 0 or NULL at the end. */
+typedef struct scr_call {
+    const char *name;
+    int first, second;
+    const json_t *json;
+    enum { SCR_NOTHING, SCR_TRUTH, SCR_OBJECT, SCR_LIST, SCR_REASON } wants;
+    bool may_refuse;
+    bool absent, truth;
+    json_t *result;
+} scr_call;
+
+/* Returns its error, for g_free. */
+char *scr_try(script *s, scr_access access, scr_call *c);
+
+/* False if it failed or refused, either of which the game has been told. */
+bool scr_invoke(const void *state, scr_access access, scr_call *c);
+bool scr_has(const void *state, const char *name);
+
+/* menu.c */
+bool scr_actions(const void *state, int number, const json_t *prefix);
+
+/* By the script's forbid; or else by its menu, if it has one. */
+bool scr_is_allowed(const script *s, int number, const json_t *action);
+
 /* entry.c */
 void scr_check_entry(json_t *entry, th_check *check);

@@ -21,7 +21,7 @@ int main(void)
         {"config", add_config_tests},
         {"journal", add_journal_tests},
         {"clock", add_clock_tests},
-        {"spectators", add_spectator_tests},
+        {"cost", add_cost_tests},
         {"fault", add_fault_tests},
     };
     Suite *suite = suite_create("turnhost");

@@ -23,7 +23,7 @@ void add_tactics_play_tests(TCase *tests);
 void add_config_tests(TCase *tests);
 void add_journal_tests(TCase *tests);
 void add_clock_tests(TCase *tests);
-void add_spectator_tests(TCase *tests);
+void add_cost_tests(TCase *tests);
 void add_fault_tests(TCase *tests);
 
 /* JSON in which ' stands for ". */

@@ -54,6 +54,15 @@ static void add_line(th_store *store, int list, GPtrArray *model, GRand *chance)
     }
 }
 
+static void edit(const char *path, const char *sql)
+{
+    sqlite3 *db;
+
+    sqlite3_open(path, &db);
+    ck_assert_msg(sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK, "%s", sqlite3_errmsg(db));
+    sqlite3_close(db);
+}
+
 static int count_rows(const char *path)
 {
     sqlite3 *db;
@@ -112,22 +121,15 @@ START_TEST(long_journals_of_the_first_format_are_migrated_whole)
     g_autofree char *path = g_build_filename(folder, TH_DATABASE_NAME, NULL);
     g_autofree char *fixture = source_path("tests/fixtures/database-1.sql");
     g_autofree char *script = NULL;
-    sqlite3 *db;
     th_error error;
 
     ck_assert(g_file_get_contents(fixture, &script, NULL, NULL));
-    sqlite3_open(path, &db);
-    sqlite3_exec(db, script, NULL, NULL, NULL);
-    ck_assert_int_eq(
-        sqlite3_exec(db,
-                     "DELETE FROM inputs; DELETE FROM events;"
-                     "WITH n(i) AS (SELECT 0 UNION SELECT i + 1 FROM n WHERE i < 599) "
-                     "INSERT INTO inputs SELECT 1 + i % 2, 1 + i / 2, -i, 'a b' || i FROM n;"
-                     "INSERT INTO events SELECT game, number, nullif(',' || (number % 3) || ',', "
-                     "',0,'), body FROM inputs",
-                     NULL, NULL, NULL),
-        SQLITE_OK);
-    sqlite3_close(db);
+    edit(path, script);
+    edit(path, "DELETE FROM inputs; DELETE FROM events;"
+               "WITH n(i) AS (SELECT 0 UNION SELECT i + 1 FROM n WHERE i < 599) "
+               "INSERT INTO inputs SELECT 1 + i % 2, 1 + i / 2, -i, 'a b' || i FROM n;"
+               "INSERT INTO events SELECT game, number, nullif(',' || (number % 3) || ',', "
+               "',0,'), body FROM inputs");
 
     th_store *store = th_store_open(path, &error);
     for (int list = 0; list < 4; list++) {
@@ -147,8 +149,30 @@ START_TEST(long_journals_of_the_first_format_are_migrated_whole)
 }
 END_TEST
 
+START_TEST(a_damaged_link_leads_neither_in_a_circle_nor_into_another_game)
+{
+    char *folder = make_folder();
+    g_autofree char *path = g_build_filename(folder, TH_DATABASE_NAME, NULL);
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    th_error error;
+    th_store *store = th_store_open(path, &error);
+
+    for (int i = 0; i < 4; i++)
+        th_store_add_event(store, 1 + i % 2, 1 + i / 2, NULL, i % 2 ? "theirs" : "ours");
+    ck_assert(th_store_commit(store, &error));
+    edit(path, _i ? "UPDATE leaves SET previous = id" : "UPDATE leaves SET previous = id - 1");
+    th_store_read_events(store, 1, 0, 1, note_event, lines);
+    ck_assert_uint_eq(lines->len, 1);
+    ck_assert_str_eq(lines->pdata[0], "2 1 ours");
+    th_store_close(store);
+    remove_folder(folder);
+}
+END_TEST
+
 void add_journal_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_damaged_link_leads_neither_in_a_circle_nor_into_another_game, 0,
+                        2);
     tcase_add_loop_test(
         tests, games_written_in_any_mix_read_back_from_anywhere_and_are_purged_alone, 0, 3);
     tcase_add_test(tests, long_journals_of_the_first_format_are_migrated_whole);

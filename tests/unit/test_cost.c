@@ -1,0 +1,140 @@
+/* What crowds, moves and slow rules cost the loop. */
+#include "base/json.h"
+#include "rig.h"
+#include "rules/catalog.h"
+
+#define SPECTATORS 1000
+
+static int views_drawn;
+
+static json_t *count_view(const void *state G_GNUC_UNUSED, int seat G_GNUC_UNUSED)
+{
+    return json_pack("{si}", "drawn", ++views_drawn);
+}
+
+static void count_first_views(void *count, const char *bytes, size_t length)
+{
+    *(int *)count += g_strstr_len(bytes, (gssize)length, "\"drawn\":1}") != NULL;
+}
+
+static void send_text(th_session *session, const char *method, const char *params)
+{
+    json_auto_t *request =
+        parse("{'jsonrpc': '2.0', 'method': '%s', 'params': {%s}}", method, params);
+    g_autofree char *text = th_json_text(request);
+
+    th_session_receive(session, text, strlen(text));
+}
+
+START_TEST(a_thousand_spectators_share_one_drawing_of_the_view)
+{
+    g_autoptr(rig) r = rig_new("'games': [{'name': 'g', 'ruleset': 'arena', 'start': 'now'}]");
+    th_ruleset counting = *th_ruleset_find(&th_builtin_catalog, "arena");
+    th_catalog catalog = th_builtin_catalog;
+    const th_ruleset *rulesets[] = {&counting, NULL};
+    GPtrArray *crowd = g_ptr_array_new_with_free_func((GDestroyNotify)th_session_free);
+    int told = 0;
+
+    counting.view = count_view;
+    catalog.rulesets = rulesets;
+    r->world.catalog = &catalog;
+    ck_assert(rig_start(r));
+    for (int i = 0; i < SPECTATORS; i++) {
+        g_autofree char *name = g_strdup_printf("'name': 's%d'", i);
+        g_ptr_array_add(
+            crowd,
+            th_session_new(r->server, (th_link){count_first_views, NULL, NULL, &told}, NULL));
+        send_text(crowd->pdata[i], "auth.guest", name);
+        send_text(crowd->pdata[i], "game.watch", "'game': 'g'");
+    }
+    rig_wait(r, 1000);
+    views_drawn = told = 0;
+    json_decref(rig_call(r, 0, "admin.end_turn", "'game': 'g'"));
+    rig_wait(r, 1000);
+    ck_assert_int_eq(told, SPECTATORS);
+    ck_assert_int_le(views_drawn, 2);
+    g_ptr_array_unref(crowd);
+    rig_crash(r);
+}
+END_TEST
+
+#define DUEL                                                                                       \
+    "'games': [{'name': 'g', 'ruleset': 'arena', 'mode': 'sequential', 'options': {'fighters': "   \
+    "{'name': 'F', 'hp': 9999}}}]"
+
+static void sit_down(rig *r)
+{
+    ck_assert(rig_start(r));
+    for (int who = 0; who < RIG_CLIENTS; who++) {
+        json_decref(rig_call(r, who, "auth.guest", who ? "'name': 'Ben'" : "'name': 'Ann'"));
+        json_decref(rig_call(r, who, "game.join", "'game': 'g'"));
+    }
+    rig_wait(r, 1000);
+}
+
+/* The players take turns. Returns whether the move went to a worker. */
+static bool guard(rig *r, int turn)
+{
+    g_autofree char *params =
+        g_strdup_printf("'game': 'g', 'turn': %d, 'action': {'type': 'guard'}", turn);
+    int who = (turn - 1) % 2;
+
+    rig_send(r, who, "game.act", params);
+    bool waits = th_session_is_busy(r->clients[who].session);
+    json_auto_t *answer = rig_answer(r, who);
+    ck_assert_ptr_nonnull(json_object_get(answer, "result"));
+    return waits;
+}
+
+START_TEST(a_move_that_ends_its_turn_is_told_with_one_view)
+{
+    g_autoptr(rig) r = rig_new(DUEL);
+
+    sit_down(r);
+    g_string_truncate(r->clients[1].heard, 0);
+    guard(r, 1);
+    g_auto(GStrv) lines = g_strsplit(r->clients[1].heard->str, "\n", -1);
+    assert_has(lines[0], "turn.ended");
+    assert_has(lines[1], "\"turn\":1,\"events\":[{\"type\":\"guard\"");
+    assert_has(lines[1], "[\"guarding\"]");
+    assert_has(lines[2], "turn.started");
+}
+END_TEST
+
+static th_clocks *stalled_clocks;
+static int64_t stall_us;
+
+static void stall(void *state G_GNUC_UNUSED, th_actor actor G_GNUC_UNUSED)
+{
+    stalled_clocks->wall_us += stall_us;
+    stalled_clocks->monotonic_us += stall_us;
+}
+
+START_TEST(a_quick_game_goes_to_the_workers_only_while_it_keeps_being_slow)
+{
+    g_autoptr(rig) r = rig_new(DUEL);
+    th_ruleset stalling = *th_ruleset_find(&th_builtin_catalog, "arena");
+    th_catalog catalog = {(const th_ruleset *[]){&stalling, NULL}, th_builtin_catalog.timers};
+    int turn = 1;
+
+    stalling.go = stall;
+    stalled_clocks = &r->clocks;
+    r->world.catalog = &catalog;
+    sit_down(r);
+    stall_us = 5000;
+    ck_assert(!guard(r, turn++) && !guard(r, turn++));
+    while (!guard(r, turn++))
+        ck_assert_int_lt(turn, 10);
+    stall_us = 0;
+    while (guard(r, turn++))
+        ck_assert_int_lt(turn, 200);
+    rig_crash(r);
+}
+END_TEST
+
+void add_cost_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_move_that_ends_its_turn_is_told_with_one_view);
+    tcase_add_test(tests, a_quick_game_goes_to_the_workers_only_while_it_keeps_being_slow);
+    tcase_add_test(tests, a_thousand_spectators_share_one_drawing_of_the_view);
+}
