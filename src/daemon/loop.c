@@ -153,6 +153,7 @@ static void serve(th_daemon *d)
 {
     th_log(&d->world.log, TH_INFO, "%s is ready (turnhost " PACKAGE_VERSION ")",
            d->world.config->server.name);
+    th_log_flush(&d->world.log);
     th_service_tell("READY=1");
     while (!d->signal) {
         th_error error;
