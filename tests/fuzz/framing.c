@@ -3,6 +3,7 @@
 #include "fuzz.h"
 #include "net/net.h"
 
+#include <errno.h>
 #include <netinet/tcp.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -124,8 +125,9 @@ void fuzz_framing(const char *bytes, size_t length)
     /* A reset leaves no port waiting to time out. */
     setsockopt(client, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
     setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    if (connect(client, (struct sockaddr *)&address, size) != 0)
-        g_error("cannot connect");
+    /* libFuzzer's alarm can interrupt this, and then the connection is made all the same. */
+    if (connect(client, (struct sockaddr *)&address, size) != 0 && errno != EINTR)
+        g_error("cannot connect: %s", g_strerror(errno));
     send(client, handshake, how % 3 == 2 ? strlen(handshake) : 0, MSG_NOSIGNAL);
     for (size_t at = 1, piece = 1 + how / 3 * length / 64 + length / 32; at < length; at += piece) {
         send(client, bytes + at, MIN(piece, length - at), MSG_NOSIGNAL);
