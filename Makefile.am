@@ -30,18 +30,19 @@ libturnhost_a_SOURCES = \
 	src/game/timing.c src/game/verify.c src/host/alarms.c src/host/alarms.h \
 	src/host/entries.c src/host/host.c src/host/host.h src/host/internal.h \
 	src/host/journal.c src/host/journal.h src/host/lifecycle.c src/host/load.c \
-	src/host/notify.c src/host/posts.c src/host/progress.c src/host/question.c \
-	src/host/room.c src/host/room.h src/host/saves.c src/host/saves.h \
+	src/host/note.c src/host/note.h src/host/notify.c src/host/posts.c src/host/progress.c \
+	src/host/question.c src/host/room.c src/host/room.h src/host/saves.c src/host/saves.h \
 	src/host/subscription.c src/host/sweep.c src/host/task.c src/host/view.c \
 	src/net/connection.c src/net/headers.c src/net/http.c src/net/internal.h src/net/lines.c \
 	src/net/listener.c src/net/net.h src/net/site.c src/net/site.h src/net/sockets.c \
 	src/net/tls.c src/net/tls.h src/net/websocket.c src/rpc/accounts.c src/rpc/admin.c \
-	src/rpc/auth.c src/rpc/call.c src/rpc/identity.c src/rpc/internal.h src/rpc/lobby.c \
-	src/rpc/method.h src/rpc/metrics.c src/rpc/outbox.c src/rpc/outbox.h src/rpc/password.c \
-	src/rpc/password.h src/rpc/play.c src/rpc/saves.c src/rpc/server.c src/rpc/server.h \
-	src/rpc/session.c src/rpc/steer.c src/rules/arena/arena.c src/rules/arena/arena.h \
-	src/rules/arena/bot.c src/rules/arena/fighters.c src/rules/arena/internal.h \
-	src/rules/arena/moves.c src/rules/arena/orders.c src/rules/catalog.c src/rules/catalog.h \
+	src/rpc/auth.c src/rpc/call.c src/rpc/identity.c src/rpc/internal.h src/rpc/letter.c \
+	src/rpc/letter.h src/rpc/lobby.c src/rpc/method.h src/rpc/metrics.c src/rpc/outbox.c \
+	src/rpc/outbox.h src/rpc/password.c src/rpc/password.h src/rpc/play.c src/rpc/saves.c \
+	src/rpc/server.c src/rpc/server.h src/rpc/session.c src/rpc/steer.c \
+	src/rules/arena/arena.c src/rules/arena/arena.h src/rules/arena/bot.c \
+	src/rules/arena/fighters.c src/rules/arena/internal.h src/rules/arena/moves.c \
+	src/rules/arena/orders.c src/rules/catalog.c src/rules/catalog.h \
 	src/rules/tactics/attacks.c src/rules/tactics/battle.c src/rules/tactics/battle.h \
 	src/rules/tactics/bot.c src/rules/tactics/bot.h src/rules/tactics/data.c \
 	src/rules/tactics/data.h src/rules/tactics/effects.c src/rules/tactics/feats.c \

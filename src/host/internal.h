@@ -181,9 +181,10 @@ void th_views_draw_ahead(th_views *views, const th_outcome *outcome);
 void th_views_clear(th_views *views);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(th_views, th_views_clear)
 
-/* Draws a seat's view and returns its hash; th_views_write then appends it. */
+/* Draws a seat's view and returns its hash; th_views_end then appends what follows its opening
+ * brace and the common members. */
 uint64_t th_views_draw(th_views *views, int seat);
-void th_views_write(const th_views *views, GString *out);
+void th_views_end(const th_views *views, GString *out);
 
 /* Makes the description that ends out into the state for a seat. Returns the view's hash. */
 uint64_t th_views_end_state(th_views *views, int seat, GString *out);

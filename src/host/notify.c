@@ -1,49 +1,8 @@
-/* Notifications. They are written as text, and what several subscribers share is written once.
- * Ids and reasons need no escaping. */
+/* What subscribers are told, and when. */
 #include "base/json.h"
-#include "host/internal.h"
+#include "host/note.h"
 
 #define MAX_ROOMS_TOLD_AT_ONCE 512
-
-static GString *begin(const th_room *room, const char *method)
-{
-    GString *text = g_string_sized_new(200);
-
-    g_string_append(text, "{\"jsonrpc\":\"2.0\",\"method\":\"");
-    g_string_append(text, method);
-    g_string_append(text, "\",\"params\":{\"game\":\"");
-    g_string_append(text, room->record.id);
-    return g_string_append_c(text, '"');
-}
-
-static GString *add_key(GString *text, const char *key)
-{
-    return g_string_append(g_string_append(g_string_append(text, ",\""), key), "\":");
-}
-
-static void add_number(GString *text, const char *key, int64_t value)
-{
-    th_json_append_integer(add_key(text, key), value);
-}
-
-static void add_word(GString *text, const char *key, const char *word)
-{
-    g_string_append_c(g_string_append(g_string_append_c(add_key(text, key), '"'), word), '"');
-}
-
-static GString *outbox(const th_subscription *subscription)
-{
-    return subscription->subscriber.outbox(subscription->subscriber.context);
-}
-
-/* Takes text. */
-static void broadcast(const th_room *room, GString *text)
-{
-    g_string_append(text, "}}\n");
-    for (const GList *link = room->subscriptions.head; link; link = link->next)
-        g_string_append_len(outbox(link->data), text->str, (gssize)text->len);
-    g_string_free(text, TRUE);
-}
 
 static int64_t deadline_ms(const th_room *room)
 {
@@ -52,29 +11,30 @@ static int64_t deadline_ms(const th_room *room)
 
 void th_notify_deadline(th_room *room, const char *reason)
 {
-    GString *text = begin(room, "turn.deadline");
+    GString *text = th_note_begin(room, "turn.deadline");
 
-    add_number(text, "turn", th_game_turn(room->game));
-    add_number(text, "deadline", deadline_ms(room));
-    add_number(text, "left", MAX(th_clock_left_ms(th_game_clock(room->game), room->host->now), 0));
-    add_word(text, "reason", reason);
-    broadcast(room, text);
+    th_note_number(text, "turn", th_game_turn(room->game));
+    th_note_number(text, "deadline", deadline_ms(room));
+    th_note_number(text, "left",
+                   MAX(th_clock_left_ms(th_game_clock(room->game), room->host->now), 0));
+    th_note_word(text, "reason", reason);
+    th_note_broadcast(room, text);
 }
 
 static void notify_started(th_room *room)
 {
-    GString *text = begin(room, "turn.started");
+    GString *text = th_note_begin(room, "turn.started");
     int active = th_game_active(room->game);
 
-    add_number(text, "turn", th_game_turn(room->game));
-    add_number(text, "began", th_game_clock(room->game)->began.wall_ms);
-    add_number(text, "deadline", deadline_ms(room));
-    add_number(text, "awaited", th_game_roster(room->game)->awaited);
-    add_number(text, "active", active ? active : TH_NEVER);
+    th_note_number(text, "turn", th_game_turn(room->game));
+    th_note_number(text, "began", th_game_clock(room->game)->began.wall_ms);
+    th_note_number(text, "deadline", deadline_ms(room));
+    th_note_number(text, "awaited", th_game_roster(room->game)->awaited);
+    th_note_number(text, "active", active ? active : TH_NEVER);
     json_auto_t *clocks = th_game_seat_clocks(room->game, room->host->now);
     if (clocks)
-        th_json_append(add_key(text, "clocks"), clocks);
-    broadcast(room, text);
+        th_json_append(th_note_key(text, "clocks"), clocks);
+    th_note_broadcast(room, text);
 }
 
 /* One outcome's events, sorted by who may see them. */
@@ -84,6 +44,7 @@ typedef struct {
     GString *common;     /* the public events, each followed by a comma */
     GHashTable *secrets; /* seat -> GArray of secret; NULL if there are none */
     th_views *views;
+    th_passage events, view; /* the public events without the last comma, and the common view */
 } delivery;
 
 typedef struct {
@@ -112,21 +73,18 @@ static void sort_event(delivery *d, const th_event *event)
     }
 }
 
-static void write_events(const delivery *d, const GArray *secrets, GString *out)
+static void write_with_secrets(const delivery *d, const GArray *secrets, GString *out)
 {
     size_t written = 0;
 
-    g_string_append_len(out, d->head->str, (gssize)d->head->len);
-    for (guint i = 0; secrets && i < secrets->len; i++) {
+    for (guint i = 0; i < secrets->len; i++) {
         const secret *own = &g_array_index(secrets, secret, i);
         g_string_append_len(out, d->common->str + written, (gssize)(own->place - written));
         g_string_append_c(g_string_append(out, own->json), ',');
         written = own->place;
     }
     g_string_append_len(out, d->common->str + written, (gssize)(d->common->len - written));
-    if (secrets || d->common->len > 0)
-        g_string_truncate(out, out->len - 1);
-    g_string_append_c(out, ']');
+    g_string_truncate(out, out->len - 1);
 }
 
 static void deliver(delivery *d, th_subscription *subscription)
@@ -142,10 +100,18 @@ static void deliver(delivery *d, th_subscription *subscription)
 
     if (!has_events && !outcome->ended && hash == subscription->view_hash)
         return;
-    GString *out = outbox(subscription);
-    write_events(d, secrets, out);
-    if (hash != subscription->view_hash)
-        th_views_write(d->views, add_key(out, "view"));
+    GString *out = th_note_outbox(subscription);
+    g_string_append_len(out, d->head->str, (gssize)d->head->len);
+    if (secrets)
+        write_with_secrets(d, secrets, out);
+    else
+        th_note_passage(subscription, out, &d->events);
+    g_string_append_c(out, ']');
+    if (hash != subscription->view_hash) {
+        d->view = (th_passage){d->views->common->str, d->views->common->len, d->view.bytes};
+        th_note_passage(subscription, g_string_append_c(th_note_key(out, "view"), '{'), &d->view);
+        th_views_end(d->views, out);
+    }
     g_string_append(out, "}}\n");
     subscription->view_hash = hash;
 }
@@ -154,17 +120,20 @@ static void notify_events(th_room *room, const th_outcome *outcome, th_views *vi
 {
     if (outcome->events->len == 0 && outcome->redraw == TH_REDRAW_NONE)
         return;
-    delivery d = {outcome, begin(room, "game.events"), g_string_new(NULL), NULL, views};
+    delivery d = {outcome, th_note_begin(room, "game.events"), g_string_new(NULL), NULL, views};
     /* An order given in silence concerns one seat, however many follow the game. */
     bool concerns_all = outcome->events->len > 0 || outcome->redraw == TH_REDRAW_ALL;
     const GQueue *concerned = concerns_all ? &room->subscriptions : &room->by_seat[outcome->seat];
 
-    add_number(d.head, "turn", outcome->turn);
+    th_note_number(d.head, "turn", outcome->turn);
     g_string_append(d.head, ",\"events\":[");
     for (guint i = 0; i < outcome->events->len; i++)
         sort_event(&d, &g_array_index(outcome->events, th_event, i));
+    d.events = (th_passage){d.common->str, d.common->len - (d.common->len > 0)};
     for (const GList *link = concerned->head; link; link = link->next)
         deliver(&d, link->data);
+    g_bytes_unref(d.events.bytes);
+    g_bytes_unref(d.view.bytes);
     g_string_free(d.head, TRUE);
     g_string_free(d.common, TRUE);
     g_clear_pointer(&d.secrets, g_hash_table_unref);
@@ -182,12 +151,12 @@ static void tell_seats(th_room *room)
     if (roster->changed->len == 0)
         return;
 
-    GString *text = begin(room, "game.seats");
-    add_number(text, "turn", th_game_turn(room->game));
-    add_number(text, "finished", roster->finished);
-    add_number(text, "awaited", roster->awaited);
-    th_game_take_seat_changes(room->game, add_key(text, "seats"));
-    broadcast(room, text);
+    GString *text = th_note_begin(room, "game.seats");
+    th_note_number(text, "turn", th_game_turn(room->game));
+    th_note_number(text, "finished", roster->finished);
+    th_note_number(text, "awaited", roster->awaited);
+    th_game_take_seat_changes(room->game, th_note_key(text, "seats"));
+    th_note_broadcast(room, text);
 }
 
 /* Every view drawn afresh, with no input behind it. */
@@ -247,11 +216,11 @@ void th_notify_outcome(th_room *room, const th_outcome *outcome, th_views *views
         return;
     }
     if (outcome->ended) {
-        GString *text = begin(room, "turn.ended");
-        add_number(text, "turn", outcome->turn);
-        add_number(text, "at", room->host->now.wall_ms);
-        add_word(text, "reason", outcome->ended);
-        broadcast(room, text);
+        GString *text = th_note_begin(room, "turn.ended");
+        th_note_number(text, "turn", outcome->turn);
+        th_note_number(text, "at", room->host->now.wall_ms);
+        th_note_word(text, "reason", outcome->ended);
+        th_note_broadcast(room, text);
     }
     notify_events(room, outcome, views);
     if (outcome->started)
@@ -261,11 +230,11 @@ void th_notify_outcome(th_room *room, const th_outcome *outcome, th_views *views
     if (outcome->redraw >= TH_REDRAW_SOON)
         room->views_stale = outcome->redraw == TH_REDRAW_SOON;
     if (outcome->over) {
-        GString *text = begin(room, "game.over");
-        th_json_append(add_key(text, "winners"), th_game_winners(room->game));
+        GString *text = th_note_begin(room, "game.over");
+        th_json_append(th_note_key(text, "winners"), th_game_winners(room->game));
         if (kept_as)
-            add_word(text, "kept_as", kept_as);
-        broadcast(room, text);
+            th_note_word(text, "kept_as", kept_as);
+        th_note_broadcast(room, text);
         /* Now, while the game still has the id that its players know. */
         tell_seats(room);
     }
@@ -313,19 +282,19 @@ void th_notify_cancel(th_room *room)
 
 void th_notify_halted(th_room *room)
 {
-    broadcast(room, begin(room, "game.halted"));
+    th_note_broadcast(room, th_note_begin(room, "game.halted"));
 }
 
 void th_notify_deleted(th_room *room)
 {
-    broadcast(room, begin(room, "game.deleted"));
+    th_note_broadcast(room, th_note_begin(room, "game.deleted"));
 }
 
 static void send_states(th_task *task, bool to_all)
 {
     th_room *room = task->room;
 
-    g_autoptr(GString) head = add_key(begin(room, "game.reset"), "state");
+    g_autoptr(GString) head = th_note_key(th_note_begin(room, "game.reset"), "state");
 
     if (room->subscriptions.length > 0)
         th_room_describe(room, NULL, head);
@@ -333,7 +302,7 @@ static void send_states(th_task *task, bool to_all)
         th_subscription *subscription = link->data;
         if (!to_all && !subscription->moved)
             continue;
-        GString *out = g_string_append(outbox(subscription), head->str);
+        GString *out = g_string_append(th_note_outbox(subscription), head->str);
         subscription->view_hash =
             th_views_end_state(&((redrawing *)task)->views, subscription->seat, out);
         g_string_append(out, "}}\n");

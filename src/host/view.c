@@ -96,10 +96,8 @@ void th_views_draw_ahead(th_views *views, const th_outcome *outcome)
         draw_ahead(views, seat);
 }
 
-void th_views_write(const th_views *views, GString *out)
+void th_views_end(const th_views *views, GString *out)
 {
-    g_string_append_c(out, '{');
-    g_string_append_len(out, views->common->str, (gssize)views->common->len);
     if (views->common->len > 0 && views->own->len > 0)
         g_string_append_c(out, ',');
     g_string_append_len(out, views->own->str, (gssize)views->own->len);
@@ -180,10 +178,10 @@ uint64_t th_views_end_state(th_views *views, int seat, GString *out)
 
     g_string_truncate(out, out->len - 1);
     th_json_append_integer(g_string_append(out, ",\"seat\":"), seat ? seat : TH_NEVER);
-    g_string_append(out, ",\"view\":");
+    g_string_append(out, ",\"view\":{");
     if (views->game)
-        th_views_write(views, out);
-    g_string_append(out, views->game ? "}" : "{}}");
+        th_views_end(views, g_string_append(out, views->common->str));
+    g_string_append(out, views->game ? "}" : "}}");
     return hash;
 }
 

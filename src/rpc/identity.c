@@ -30,8 +30,9 @@ static th_subscription *set_following(th_session *session, int64_t key, int64_t 
     } else if (subscription) {
         th_subscription_set_player(subscription, player);
     } else if (player != NOT_FOLLOWING) {
-        subscription = th_subscribe(session->server->host, key,
-                                    (th_subscriber){th_session_notes, session}, player);
+        subscription =
+            th_subscribe(session->server->host, key,
+                         (th_subscriber){th_session_notes, th_session_share, session}, player);
         g_tree_insert(session->following, g_memdup2(&key, sizeof key), subscription);
     }
     return subscription;

@@ -31,7 +31,7 @@ struct th_session {
     th_waiter waiter; /* for a game */
     th_bookmark bookmark;
     GString *carried; /* the result so far of the call that waits */
-    GString *unsent;  /* committed, but waiting its turn in a burst; or NULL */
+    th_letter unsent; /* committed, but waiting its turn in a burst; or without a text */
     bool closing, closed;
     bool brief;     /* it lasts for one message */
     bool bad_token; /* which came with a token that is no good */
@@ -58,6 +58,7 @@ struct th_server {
     th_buckets *brief_requests, *signups, *chat, *game_guesses;
     th_buckets *failures_by_address, *failures_by_name, *failures_by_both;
     GString *result;
+    GString *spelled; /* the letter that is being sent */
     GString *unheard; /* where notifications to a brief session go */
     json_t *listeners;
     int64_t started_ms, requests, refusals[TH_REFUSAL_KINDS];
@@ -68,6 +69,7 @@ struct th_server {
 th_rate th_request_rate(const th_limits *limits);
 void th_session_touch(th_session *session);
 GString *th_session_notes(void *data);
+void th_session_share(void *data, GBytes *passage);
 
 /* Ends the pass for a session that it touched. With may_defer, mere notifications go into the
  * backlog, from which th_session_send takes them. */

@@ -59,7 +59,8 @@ th_outbox *th_outbox_new(void)
 {
     th_outbox *outbox = g_new0(th_outbox, 1);
 
-    draft_init(&outbox->ready);
+    outbox->ready.text = g_string_new(NULL);
+    outbox->ready_fallback = g_string_new(NULL);
     draft_init(&outbox->answers);
     draft_init(&outbox->notes);
     return outbox;
@@ -67,7 +68,8 @@ th_outbox *th_outbox_new(void)
 
 void th_outbox_free(th_outbox *outbox)
 {
-    draft_clear(&outbox->ready);
+    th_letter_clear(&outbox->ready);
+    g_string_free(outbox->ready_fallback, TRUE);
     draft_clear(&outbox->answers);
     draft_clear(&outbox->notes);
     g_free(outbox);
@@ -80,12 +82,14 @@ void th_outbox_begin(th_outbox *outbox)
 
 void th_outbox_end(th_outbox *outbox, bool batch)
 {
+    th_draft ready = {outbox->ready.text, outbox->ready_fallback};
+
     if (outbox->answers.text->len > 0) {
-        draft_add(&outbox->ready, batch ? "[" : "");
-        draft_move(&outbox->ready, &outbox->answers);
-        draft_add(&outbox->ready, batch ? "]\n" : "\n");
+        draft_add(&ready, batch ? "[" : "");
+        draft_move(&ready, &outbox->answers);
+        draft_add(&ready, batch ? "]\n" : "\n");
     }
-    draft_move(&outbox->ready, &outbox->notes);
+    draft_move(&ready, &outbox->notes);
     outbox->in_message = false;
 }
 
@@ -132,29 +136,36 @@ GString *th_outbox_notes(th_outbox *outbox)
     return outbox->in_message ? outbox->notes.text : outbox->ready.text;
 }
 
-const GString *th_outbox_settle(th_outbox *outbox, bool committed)
+void th_outbox_share(th_outbox *outbox, GBytes *passage)
+{
+    if (outbox->in_message)
+        g_string_append_len(outbox->notes.text, g_bytes_get_data(passage, NULL),
+                            (gssize)g_bytes_get_size(passage));
+    else
+        th_letter_add_passage(&outbox->ready, passage);
+}
+
+th_letter *th_outbox_settle(th_outbox *outbox, bool committed)
 {
     if (outbox->in_message) {
         draft_settle(&outbox->answers, committed);
         draft_settle(&outbox->notes, committed);
     }
-    return committed ? outbox->ready.text : outbox->ready.fallback;
+    if (!committed) {
+        g_string_assign(outbox->ready.text, outbox->ready_fallback->str);
+        th_letter_drop_passages(&outbox->ready);
+    }
+    return &outbox->ready;
 }
 
 void th_outbox_sent(th_outbox *outbox)
 {
-    draft_empty(&outbox->ready);
+    outbox->ready.text = emptied(outbox->ready.text);
+    outbox->ready_fallback = emptied(outbox->ready_fallback);
+    th_letter_drop_passages(&outbox->ready);
 }
 
 bool th_outbox_has_answers(const th_outbox *outbox)
 {
-    return outbox->ready.fallback->len > 0;
-}
-
-GString *th_outbox_take(th_outbox *outbox)
-{
-    GString *text = outbox->ready.text;
-
-    outbox->ready.text = g_string_new(NULL);
-    return text;
+    return outbox->ready_fallback->len > 0;
 }

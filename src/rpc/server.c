@@ -50,6 +50,7 @@ th_server *th_server_new(const th_world *world, th_error *error)
         .workers = th_workers_new((th_crew){th_job_work, 1, 19, world->wake, world->context}),
         .spare_outboxes = g_ptr_array_new_with_free_func((GDestroyNotify)th_outbox_free),
         .result = g_string_new(NULL),
+        .spelled = g_string_new(NULL),
         .unheard = g_string_new(NULL),
         .listeners = json_array(),
         .started_ms = th_host_now(host).wall_ms,
@@ -80,6 +81,7 @@ void th_server_free(th_server *server)
     g_hash_table_unref(server->methods);
     g_ptr_array_unref(server->spare_outboxes);
     g_string_free(server->result, TRUE);
+    g_string_free(server->spelled, TRUE);
     g_string_free(server->unheard, TRUE);
     json_decref(server->listeners);
     g_free(server);

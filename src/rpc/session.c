@@ -53,8 +53,7 @@ void th_session_free(th_session *session)
     th_dequeue(&server->dirty, &session->in_dirty);
     th_dequeue(&server->strangers, &session->in_strangers);
     th_dequeue(&server->backlog, &session->in_backlog);
-    if (session->unsent)
-        g_string_free(session->unsent, TRUE);
+    th_letter_clear(&session->unsent);
     g_clear_pointer(&session->outbox, th_outbox_free);
     g_tree_unref(session->following);
     json_decref(session->message);
@@ -87,27 +86,40 @@ GString *th_session_notes(void *data)
     return th_outbox_notes(outbox_of(session));
 }
 
+void th_session_share(void *data, GBytes *passage)
+{
+    th_session *session = data;
+
+    if (!session->brief)
+        th_outbox_share(session->outbox, passage);
+}
+
+static void send_letter(const th_session *session, const th_letter *letter)
+{
+    const GString *whole = th_letter_spell(letter, session->server->spelled);
+
+    session->link.send(session->link.context, whole->str, whole->len);
+}
+
 void th_session_send(th_session *session)
 {
-    g_autoptr(GString) unsent = g_steal_pointer(&session->unsent);
-
     th_dequeue(&session->server->backlog, &session->in_backlog);
-    if (unsent)
-        session->link.send(session->link.context, unsent->str, unsent->len);
+    if (session->unsent.text)
+        send_letter(session, &session->unsent);
+    th_letter_clear(&session->unsent);
 }
 
 static void empty_outbox(th_session *session, bool committed, bool defer)
 {
     GPtrArray *spares = session->server->spare_outboxes;
-    const GString *out = th_outbox_settle(session->outbox, committed);
+    th_letter *letter = th_outbox_settle(session->outbox, committed);
+    bool any = letter->text->len > 0 && !session->closed;
 
-    if (out->len > 0 && !session->closed && session->unsent) {
-        g_string_append_len(session->unsent, out->str, (gssize)out->len);
-    } else if (out->len > 0 && !session->closed && defer) {
-        session->unsent = th_outbox_take(session->outbox);
+    if (any && (defer || session->unsent.text)) {
+        th_letter_move(&session->unsent, letter);
         th_enqueue(&session->server->backlog, &session->in_backlog, session);
-    } else if (out->len > 0 && !session->closed) {
-        session->link.send(session->link.context, out->str, out->len);
+    } else if (any) {
+        send_letter(session, letter);
     }
     th_outbox_sent(session->outbox);
     if (session->outbox->in_message)

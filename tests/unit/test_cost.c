@@ -1,6 +1,7 @@
 /* What crowds, moves and slow rules cost the loop. */
 #include "base/json.h"
 #include "rig.h"
+#include "rpc/outbox.h"
 #include "rules/catalog.h"
 
 #define SPECTATORS 1000
@@ -132,8 +133,78 @@ START_TEST(a_quick_game_goes_to_the_workers_only_while_it_keeps_being_slow)
 }
 END_TEST
 
+START_TEST(letters_that_share_passages_read_as_if_they_were_copied)
+{
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+    g_autoptr(GBytes) passage = g_bytes_new_static("<shared>", strlen("<shared>"));
+    g_autoptr(GString) model = g_string_new(NULL);
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    th_outbox *outbox = th_outbox_new();
+    th_letter unsent = {0};
+
+    for (int pass = 0; pass < 500; pass++) {
+        bool committed = g_rand_int_range(chance, 0, 4);
+        bool in_message = g_rand_boolean(chance);
+        if (in_message)
+            th_outbox_begin(outbox);
+        for (int piece = g_rand_int_range(chance, 0, 6); piece > 0; piece--) {
+            bool shared = g_rand_boolean(chance);
+            if (shared)
+                th_outbox_share(outbox, passage);
+            else
+                g_string_append(th_outbox_notes(outbox), "own");
+            g_string_append(model, !committed ? "" : shared ? "<shared>" : "own");
+        }
+        th_outbox_end(outbox, false);
+        th_letter_move(&unsent, th_outbox_settle(outbox, committed));
+        th_outbox_sent(outbox);
+        ck_assert_str_eq(th_letter_spell(&unsent, scratch)->str, model->str);
+        if (pass % 5 == 4) {
+            th_letter_clear(&unsent);
+            g_string_truncate(model, 0);
+        }
+    }
+    th_outbox_free(outbox);
+}
+END_TEST
+
+static void note_last_events(void *last, const char *bytes, size_t length)
+{
+    const char *note =
+        g_strstr_len(bytes, (gssize)length, "{\"jsonrpc\":\"2.0\",\"method\":\"game.events");
+
+    if (note)
+        json_object_update_new(
+            last, json_loadb(note, length - (size_t)(note - bytes), JSON_DISABLE_EOF_CHECK, NULL));
+}
+
+START_TEST(a_long_view_and_long_events_arrive_whole)
+{
+    g_autoptr(rig) r =
+        rig_new("'games': [{'name': 'g', 'ruleset': 'arena', 'start': 'now', 'bots': 40}]");
+    json_auto_t *last = json_object();
+
+    ck_assert(rig_start(r));
+    th_session *spectator =
+        th_session_new(r->server, (th_link){note_last_events, .context = last}, NULL);
+    send_text(spectator, "auth.guest", "'name': 'Ann'");
+    send_text(spectator, "game.watch", "'game': 'g'");
+    json_decref(rig_call(r, 0, "auth.guest", "'name': 'Ben'"));
+    json_decref(rig_call(r, 0, "admin.end_turn", "'game': 'g'"));
+    json_auto_t *state = rig_call(r, 0, "game.state", "'game': 'g'");
+    json_auto_t *history = rig_call(r, 0, "game.history", "'game': 'g'");
+    const json_t *told = json_object_get(last, "params");
+    ck_assert_uint_gt(json_array_size(json_object_get(told, "events")), 20);
+    ck_assert(json_equal(json_object_get(told, "events"), json_object_get(history, "events")));
+    ck_assert(json_equal(json_object_get(told, "view"), json_object_get(state, "view")));
+    th_session_free(spectator);
+}
+END_TEST
+
 void add_cost_tests(TCase *tests)
 {
+    tcase_add_test(tests, letters_that_share_passages_read_as_if_they_were_copied);
+    tcase_add_test(tests, a_long_view_and_long_events_arrive_whole);
     tcase_add_test(tests, a_move_that_ends_its_turn_is_told_with_one_view);
     tcase_add_test(tests, a_quick_game_goes_to_the_workers_only_while_it_keeps_being_slow);
     tcase_add_test(tests, a_thousand_spectators_share_one_drawing_of_the_view);
