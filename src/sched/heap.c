@@ -2,6 +2,15 @@
 
 #define WAYS 4
 
+/* Until it has held more than this it is a heap of one way, which is a sorted list: a node then
+ * sinks with one unforeseeable branch. A sorted list is in order as a heap of four ways too. */
+#define MOST_IN_A_LIST 16
+
+static inline uint32_t ways_of(const th_heap *heap)
+{
+    return heap->wide ? WAYS : 1;
+}
+
 static inline bool goes_before(const th_node *a, const th_node *b)
 {
     if (a->due != b->due)
@@ -19,10 +28,10 @@ static inline void store(th_heap *heap, uint32_t at, const th_node *node)
     heap->nodes[at] = *node;
 }
 
-static void sink(th_heap *heap, uint32_t at, const th_node *node)
+static inline void sink(th_heap *heap, uint32_t ways, uint32_t at, const th_node *node)
 {
-    for (uint32_t child; (child = at * WAYS + 1) < heap->count;) {
-        uint32_t end = MIN(child + WAYS, heap->count);
+    for (uint32_t child; (child = at * ways + 1) < heap->count;) {
+        uint32_t end = MIN(child + ways, heap->count);
         uint32_t best = child;
         while (++child < end) {
             if (goes_before(&heap->nodes[child], &heap->nodes[best]))
@@ -38,17 +47,20 @@ static void sink(th_heap *heap, uint32_t at, const th_node *node)
 
 static void settle(th_heap *heap, uint32_t at, const th_node *node)
 {
-    while (at > 0 && goes_before(node, &heap->nodes[(at - 1) / WAYS])) {
-        store(heap, at, &heap->nodes[(at - 1) / WAYS]);
-        at = (at - 1) / WAYS;
+    uint32_t ways = ways_of(heap);
+
+    while (at > 0 && goes_before(node, &heap->nodes[(at - 1) / ways])) {
+        store(heap, at, &heap->nodes[(at - 1) / ways]);
+        at = (at - 1) / ways;
     }
-    sink(heap, at, node);
+    sink(heap, ways, at, node);
 }
 
 void th_heap_put(th_heap *heap, th_node node)
 {
     uint32_t at = heap->index[node.slot];
 
+    heap->wide |= heap->count > MOST_IN_A_LIST;
     settle(heap, at == NOT_QUEUED ? heap->count++ : at, &node);
 }
 
@@ -66,14 +78,18 @@ void th_heap_remove(th_heap *heap, uint32_t slot)
 
 void th_heap_replace_top(th_heap *heap, const th_node *node)
 {
-    sink(heap, 0, node);
+    /* Each gets a loop compiled for its constant. */
+    if (heap->wide)
+        sink(heap, WAYS, 0, node);
+    else
+        sink(heap, 1, 0, node);
 }
 
 bool th_heap_top_is_tied(const th_heap *heap)
 {
     const th_node *top = heap->nodes;
 
-    for (uint32_t i = 1; i <= WAYS && i < heap->count; i++) {
+    for (uint32_t i = 1; i <= ways_of(heap) && i < heap->count; i++) {
         if (top[i].due == top->due && top[i].rank == top->rank && top[i].speed == top->speed)
             return true;
     }

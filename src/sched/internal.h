@@ -50,11 +50,12 @@ typedef struct th_go {
     th_moment moment;
 } th_go;
 
-/* A four-way heap of nodes that can find each by its slot. */
+/* A heap of nodes that can find each by its slot. */
 typedef struct th_heap {
     th_node *nodes;
     uint32_t *index; /* by slot, or NOT_QUEUED */
     uint32_t count;
+    bool wide;
 } th_heap;
 
 struct th_sched {
