@@ -89,11 +89,7 @@ void th_check_enter(th_check *check, const char *format, ...)
     if (check->path->len > 0 && format[0] != '[')
         g_string_append_c(check->path, '.');
     va_start(args, format);
-    /* Nearly every step is a plain key. */
-    if (strcmp(format, "%s") == 0)
-        g_string_append(check->path, va_arg(args, const char *));
-    else
-        g_string_append_vprintf(check->path, format, args);
+    g_string_append_vprintf(check->path, format, args);
     va_end(args);
 }
 

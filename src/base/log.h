@@ -11,7 +11,6 @@ typedef struct th_logger {
     void *context;
     const th_level *least;        /* what is below it is dropped; may be NULL */
     void (*flush)(void *context); /* if lines can be held back; or NULL */
-
 } th_logger;
 
 void th_log(const th_logger *logger, th_level level, const char *format, ...) TH_PRINTF(3, 4);

@@ -32,16 +32,22 @@ static void read_start(th_game *game)
     game->start_ms = ms > game->now.wall_ms || ms == game->start_ms ? ms : 0;
 }
 
+static json_t *without_password(json_t *entry)
+{
+    if (!json_object_get(entry, "password"))
+        return json_incref(entry);
+    json_t *copy = json_copy(entry);
+    json_object_del(copy, "password");
+    return copy;
+}
+
 th_game *th_game_new(const th_catalog *catalog, const json_t *entry, const char *seed, th_time now)
 {
-    json_t *own = json_object_get(entry, "password") ? json_copy((json_t *)entry)
-                                                     : json_incref((json_t *)entry);
+    json_t *own = without_password((json_t *)entry);
     th_game *game = th_game_frame(catalog, own);
 
     game->now = now;
     th_random_init(&game->random, th_get_text(own, "seed") ? th_get_text(own, "seed") : seed, 0);
-    if (own != entry)
-        json_object_del(own, "password");
     read_start(game);
     /* The coin is no secret, so it gets a draw from the stream and never the seed itself. */
     game->sched =

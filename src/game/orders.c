@@ -187,8 +187,9 @@ static bool act(th_game *game, th_seat *seat, const th_input *input, th_error *e
     game->refusal = NULL;
     if (!legal) {
         seat->orders--;
-        return error->reason == TH_OK &&
-               th_fail(error, TH_ILLEGAL_ACTION, "The rules do not allow that action.");
+        if (error->reason == TH_OK)
+            th_fail(error, TH_ILLEGAL_ACTION, "The rules do not allow that action.");
+        return false;
     }
     note_activity(game, seat);
     if (input->text)

@@ -82,7 +82,6 @@ bool th_room_mend(th_room *room, const json_t *entry, const char *by, th_error *
 typedef struct th_subscriber {
     GString *(*outbox)(void *context); /* where to append a notification and a line end, now */
     void (*share)(void *context, GBytes *passage); /* appends there, in the middle of one */
-
     void *context;
 } th_subscriber;
 

@@ -293,7 +293,6 @@ static void serve_message(th_session *session, resumption from)
     th_outbox_end(session->outbox, batch);
     g_clear_pointer(&session->message, json_decref);
     if (resumed && session->link.resume)
-
         session->link.resume(session->link.context);
 }
 

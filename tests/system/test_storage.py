@@ -216,6 +216,14 @@ class Saves(Case):
 class Fixtures(Case):
     """What each format version stored. These files are never rewritten."""
 
+    def open_database(self, name):
+        daemon = self.daemon("", start=False)
+        daemon.state.mkdir()
+        edit_database(daemon, (SOURCE / "tests/fixtures" / name).read_text())
+        client = daemon.start().connect()
+        client.call("auth.login", name="Ann", password="correct horse")
+        return daemon, client
+
     def check(self, daemon, client):
         state = client.call("game.join", game="kept")
         self.assertEqual((state["turn"], state["seat"], state["paused"]), (3, 1, True))
@@ -223,11 +231,7 @@ class Fixtures(Case):
         self.assertEqual(daemon.ctl("end-turn", "kept")["turn"], 4)
 
     def test_database_1(self):
-        daemon = self.daemon("", start=False)
-        daemon.state.mkdir()
-        edit_database(daemon, (SOURCE / "tests/fixtures/database-1.sql").read_text())
-        client = daemon.start().connect()
-        client.call("auth.login", name="Ann", password="correct horse")
+        daemon, client = self.open_database("database-1.sql")
         self.assertEqual(client.history("kept")[0]["text"], "hello")
         self.check(daemon, client)
         self.assertEqual(daemon.ctl("load", "early", "--as", "old")["turn"], 2)
@@ -240,11 +244,7 @@ class Fixtures(Case):
         self.assertEqual(daemon.ctl("end-turn", game_id)["turn"], 3)
 
     def test_database_2(self):
-        daemon = self.daemon("", start=False)
-        daemon.state.mkdir()
-        edit_database(daemon, (SOURCE / "tests/fixtures/database-2.sql").read_text())
-        client = daemon.start().connect()
-        client.call("auth.login", name="Ann", password="correct horse")
+        daemon, client = self.open_database("database-2.sql")
         self.assertEqual(daemon.ctl("verify", "noughts")["game"], "noughts")
         self.check_script(daemon, client, "noughts")
 
