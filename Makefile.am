@@ -146,9 +146,9 @@ SYSTEM_TESTS = \
 	tests/system/test_accounts.py tests/system/test_authors.py tests/system/test_conquest.py \
 	tests/system/test_discovery.py tests/system/test_http.py tests/system/test_install.py \
 	tests/system/test_kills.py tests/system/test_lua.py tests/system/test_play.py \
-	tests/system/test_protocol.py tests/system/test_service.py tests/system/test_steering.py \
-	tests/system/test_storage.py tests/system/test_tactics.py tests/system/test_tools.py \
-	tests/system/test_webhooks.py
+	tests/system/test_protocol.py tests/system/test_released.py tests/system/test_service.py \
+	tests/system/test_steering.py tests/system/test_storage.py tests/system/test_tactics.py \
+	tests/system/test_tools.py tests/system/test_webhooks.py
 
 WEB_TESTS = \
 	tests/web/test_arena.js tests/web/test_reconnect.js tests/web/test_scripts.js \
@@ -227,7 +227,8 @@ EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
 	tests/bench/peers/duel.js tests/bench/peers/load.js tests/bench/peers/package.json \
 	tests/bench/peers/players.js tests/bench/peers/rot.js tests/bench/peers/serve.js \
 	tests/bench/tactics.py tests/cases/calendar.json tests/cases/scheduler.json \
-	tests/fixtures/database-1.sql tests/fixtures/database-2.sql \
+	tests/fixtures/database-1.sql tests/fixtures/database-2-killed.tar.xz \
+	tests/fixtures/database-2-stopped.tar.xz tests/fixtures/database-2.sql \
 	tests/fixtures/save-1-script.json tests/fixtures/save-1.json \
 	tests/fuzz/corpus/config/bad-list-entry tests/fuzz/corpus/config/everything \
 	tests/fuzz/corpus/config/script tests/fuzz/corpus/framing/http \

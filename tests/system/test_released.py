@@ -1,0 +1,48 @@
+"""What a release left on disk opens whole.
+
+Each archive has the state directory as that release left it, the config that it ran, and what it
+had last told Ann. It holds a game of every ruleset, in mid-turn. They are never rewritten."""
+
+import json
+import tarfile
+
+from harness import SOURCE, Case
+
+TOLD = ("title", "ruleset", "status", "turn", "deadline", "active", "finished", "awaited", "seq",
+        "seat", "view")
+
+
+class Released(Case):
+    def unpack(self, name):
+        daemon = self.daemon("", start=False)
+        daemon.state.mkdir()
+        with tarfile.open(SOURCE / "tests/fixtures" / name) as archive:
+            for member in archive:
+                (daemon.folder / member.name).write_bytes(archive.extractfile(member).read())
+        daemon.configure((daemon.folder / "games.conf").read_text())
+        return daemon.start(), json.loads((daemon.folder / "told.json").read_text())
+
+    def check(self, name):
+        daemon, told = self.unpack(name)
+        ann = daemon.connect()
+        ann.call("auth.login", name="Ann", password="correct horse")
+        self.assertEqual(ann.call("game.list")["games"], told["listing"])
+        for game_id, before in told["games"].items():
+            state = ann.call("game.join", game=game_id)
+            self.assertEqual({key: state[key] for key in TOLD},
+                             {key: before["state"][key] for key in TOLD})
+            self.assertEqual(ann.history(game_id), before["history"])
+            daemon.ctl("end-turn", game_id)
+            self.assertEqual(ann.history(game_id)[:len(before["history"])], before["history"])
+            self.assertGreater(len(ann.history(game_id)), len(before["history"]))
+            daemon.ctl("verify", game_id)
+        solo, = (game_id for game_id in told["games"] if game_id.startswith("solo"))
+        self.assertEqual(ann.call("game.load", game=solo, name="early")["turn"], 2)
+        self.assertEqual(daemon.ctl("load", "kept", "--as", "copy")["turn"], 2)
+        self.refused("forbidden", daemon.guest("Cat"), "game.watch", game="tictactoe")
+
+    def test_database_2_after_a_clean_stop(self):
+        self.check("database-2-stopped.tar.xz")
+
+    def test_database_2_after_a_kill_in_mid_turn(self):
+        self.check("database-2-killed.tar.xz")
