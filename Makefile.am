@@ -93,8 +93,8 @@ pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = turnhost.pc
 
 dist_pkgdata_DATA = \
-	conf/conquest.css conf/conquest.js conf/conquest.lua conf/lan.conf conf/persistent.conf \
-	conf/tictactoe.lua
+	conf/games/conquest.css conf/games/conquest.js conf/games/conquest.lua \
+	conf/games/tictactoe.lua conf/lan.conf conf/persistent.conf
 
 systemdsystemunit_DATA = turnhostd.service
 turnhostd.service: conf/turnhostd.service.in Makefile
@@ -122,7 +122,8 @@ dist_authoring_DATA = \
 
 tacticsdir = $(pkgdatadir)/tactics
 dist_tactics_DATA = \
-	conf/tactics/actions.conf conf/tactics/creatures.conf conf/tactics/scenarios.conf
+	conf/games/tactics/actions.conf conf/games/tactics/creatures.conf \
+	conf/games/tactics/scenarios.conf
 
 webdir = $(pkgdatadir)/web
 dist_web_DATA = \

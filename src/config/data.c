@@ -29,7 +29,7 @@ static json_t *read_script(const char *path, th_check *check)
 json_t *th_data_read(const char *name, th_check *check, void *context)
 {
     th_data_files *files = context;
-    const char *const folders[] = {files->folder, th_data_folder()};
+    const char *const folders[] = {files->folder, th_games_folder()};
 
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
         g_autofree char *path = g_canonicalize_filename(name, folders[i]);

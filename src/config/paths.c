@@ -37,6 +37,11 @@ const char *th_data_folder(void)
     return installed_folder() ? installed_folder() : SRCDIR "/conf";
 }
 
+const char *th_games_folder(void)
+{
+    return installed_folder() ? installed_folder() : SRCDIR "/conf/games";
+}
+
 char *th_web_folder(void)
 {
     return installed_folder() ? g_build_filename(installed_folder(), "web", NULL)

@@ -6,8 +6,9 @@
 /* Replaces *path, unless it is NULL. */
 void th_path_make_absolute(char **path, const char *folder);
 
-/* The data and the web client that come with turnhost: those in the source tree for a program
- * that runs where it was built, and otherwise the installed ones, even if the installation has been
- * moved. */
+/* The templates, the games and the web client that come with turnhost: those in the source tree for
+ * a program that runs where it was built, and otherwise the installed ones, even if the
+ * installation has been moved. */
 const char *th_data_folder(void);
+const char *th_games_folder(void);
 char *th_web_folder(void); /* for g_free */

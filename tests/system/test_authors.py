@@ -34,7 +34,7 @@ class Lua(Case):
         self.fails(shell(folder, commands[0]), "is here already")
 
         script = example("turnhost-ruleset.7", "tictactoe.lua")
-        self.assertEqual(script, (SOURCE / "conf/tictactoe.lua").read_text())
+        self.assertEqual(script, (SOURCE / "conf/games/tictactoe.lua").read_text())
         self.assertLess(len(script.splitlines()), 60)
         for text in (script, (SOURCE / "tests/games/spoils.lua").read_text()):
             (folder / "mygame.lua").write_text(text)

@@ -129,7 +129,7 @@ th_reason act(table *t, int seat, const char *action)
 
 static json_t *read_shipped(const char *name, th_check *check, void *context G_GNUC_UNUSED)
 {
-    g_autofree char *folder = source_path("conf");
+    g_autofree char *folder = source_path("conf/games");
     g_autofree char *path = g_build_filename(folder, name, NULL);
 
     return th_config_file_read(path, check);

@@ -1,10 +1,10 @@
 // Conquest's star map. An order is two clicks, from and to, and then how many.
 
-/** @typedef {import("../src/web/connection.js").Json} Json */
+/** @typedef {import("../../src/web/connection.js").Json} Json */
 
 const MARGIN = 5;
 
-/** @param {import("../src/web/table.js").Kit} kit @returns {import("../src/web/table.js").View} */
+/** @param {import("../../src/web/table.js").Kit} kit @returns {import("../../src/web/table.js").View} */
 export default function conquest({ game, menu, h, svg, refill, hueOf }) {
   const [facts, sky, sender, leaders] = [h("p.muted"), h("div.sky"), h("div"), h("ol.leaders")];
   const element = h("div.conquest", {}, facts, sky, sender, leaders);
