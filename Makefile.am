@@ -10,14 +10,15 @@ LDADD = libturnhost.a $(DEPS_LIBS) $(LUA_LIBS)
 
 noinst_LIBRARIES = libturnhost.a
 libturnhost_a_SOURCES = \
-	src/base/address.c src/base/address.h src/base/bucket.c src/base/bucket.h \
-	src/base/check.c src/base/check.h src/base/duration.c src/base/duration.h \
-	src/base/error.c src/base/error.h src/base/hash.h src/base/json.c src/base/json.h \
-	src/base/json_write.c src/base/log.c src/base/log.h src/base/metrics.c \
-	src/base/metrics.h src/base/queue.h src/base/random.c src/base/random.h \
-	src/base/record.c src/base/secret.c src/base/secret.h src/base/settings.c \
-	src/base/text.c src/base/text.h src/base/time.h src/base/workers.c src/base/workers.h \
-	src/base/zone.c src/base/zone.h src/config/config.c src/config/config.h \
+	src/accounts/guesses.c src/accounts/guesses.h src/accounts/password.c \
+	src/accounts/password.h src/base/address.c src/base/address.h src/base/bucket.c \
+	src/base/bucket.h src/base/buffer.h src/base/check.c src/base/check.h \
+	src/base/duration.c src/base/duration.h src/base/error.c src/base/error.h \
+	src/base/hash.h src/base/json.c src/base/json.h src/base/json_write.c src/base/log.c \
+	src/base/log.h src/base/metrics.c src/base/metrics.h src/base/owner.h src/base/pool.c \
+	src/base/pool.h src/base/queue.h src/base/random.c src/base/random.h src/base/record.c \
+	src/base/secret.c src/base/secret.h src/base/settings.c src/base/text.c src/base/text.h \
+	src/base/time.h src/base/zone.c src/base/zone.h src/config/config.c src/config/config.h \
 	src/config/data.c src/config/data.h src/config/file.c src/config/file.h \
 	src/config/listen.c src/config/listen.h src/config/paths.c src/config/paths.h \
 	src/config/plugins.c src/config/plugins.h src/config/source.c src/config/source.h \
@@ -27,22 +28,21 @@ libturnhost_a_SOURCES = \
 	src/game/input.h src/game/internal.h src/game/orders.c src/game/query.c \
 	src/game/roster.c src/game/roster.h src/game/roster_save.c src/game/simulate.c \
 	src/game/simulate.h src/game/snapshot.c src/game/spec.c src/game/spec.h src/game/steer.c \
-	src/game/timing.c src/game/verify.c src/host/alarms.c src/host/alarms.h \
-	src/host/entries.c src/host/host.c src/host/host.h src/host/internal.h \
-	src/host/journal.c src/host/journal.h src/host/lifecycle.c src/host/load.c \
-	src/host/note.c src/host/note.h src/host/notify.c src/host/posts.c src/host/progress.c \
-	src/host/question.c src/host/room.c src/host/room.h src/host/saves.c src/host/saves.h \
-	src/host/subscription.c src/host/sweep.c src/host/task.c src/host/view.c \
-	src/net/connection.c src/net/headers.c src/net/http.c src/net/internal.h src/net/lines.c \
-	src/net/listener.c src/net/net.h src/net/site.c src/net/site.h src/net/sockets.c \
-	src/net/tls.c src/net/tls.h src/net/websocket.c src/rpc/accounts.c src/rpc/admin.c \
-	src/rpc/auth.c src/rpc/call.c src/rpc/identity.c src/rpc/internal.h src/rpc/letter.c \
-	src/rpc/letter.h src/rpc/lobby.c src/rpc/method.h src/rpc/metrics.c src/rpc/outbox.c \
-	src/rpc/outbox.h src/rpc/password.c src/rpc/password.h src/rpc/play.c src/rpc/saves.c \
-	src/rpc/server.c src/rpc/server.h src/rpc/session.c src/rpc/steer.c \
-	src/rules/arena/arena.c src/rules/arena/arena.h src/rules/arena/bot.c \
-	src/rules/arena/fighters.c src/rules/arena/internal.h src/rules/arena/moves.c \
-	src/rules/arena/orders.c src/rules/catalog.c src/rules/catalog.h \
+	src/game/timing.c src/game/verify.c src/net/admission.c src/net/connection.c \
+	src/net/handshake.c src/net/headers.c src/net/http.c src/net/internal.h src/net/lines.c \
+	src/net/listener.c src/net/net.h src/net/requests.c src/net/site.c src/net/site.h \
+	src/net/sockets.c src/net/tls.c src/net/tls.h src/net/websocket.c \
+	src/protocol/messages.c src/protocol/messages.h src/protocol/notifications.c \
+	src/protocol/notifications.h src/protocol/params.c src/protocol/params.h \
+	src/protocol/state.c src/protocol/state.h src/protocol/views.c src/protocol/views.h \
+	src/protocol/webhook.c src/protocol/webhook.h src/rpc/accounts.c src/rpc/admin.c \
+	src/rpc/answers.c src/rpc/auth.c src/rpc/call.c src/rpc/hashing.c src/rpc/identity.c \
+	src/rpc/intake.c src/rpc/lobby.c src/rpc/method.h src/rpc/metrics.c src/rpc/output.c \
+	src/rpc/output.h src/rpc/play.c src/rpc/request.c src/rpc/saves.c src/rpc/server.c \
+	src/rpc/server.h src/rpc/session.c src/rpc/session.h src/rpc/share.c src/rpc/share.h \
+	src/rpc/stage.c src/rpc/steer.c src/rules/arena/arena.c src/rules/arena/arena.h \
+	src/rules/arena/bot.c src/rules/arena/fighters.c src/rules/arena/internal.h \
+	src/rules/arena/moves.c src/rules/arena/orders.c src/rules/catalog.c src/rules/catalog.h \
 	src/rules/tactics/attacks.c src/rules/tactics/battle.c src/rules/tactics/battle.h \
 	src/rules/tactics/bot.c src/rules/tactics/bot.h src/rules/tactics/data.c \
 	src/rules/tactics/data.h src/rules/tactics/effects.c src/rules/tactics/feats.c \
@@ -51,27 +51,41 @@ libturnhost_a_SOURCES = \
 	src/rules/tactics/rolls.c src/rules/tactics/save.c src/rules/tactics/scenario.c \
 	src/rules/tactics/schema.c src/rules/tactics/space.c src/rules/tactics/stealth.c \
 	src/rules/tactics/survey.c src/rules/tactics/tactics.c src/rules/tactics/tactics.h \
-	src/rules/tactics/view.c src/rules/tactics/worth.c src/sched/change.c src/sched/heap.c \
-	src/sched/internal.h src/sched/save.c src/sched/sched.c src/sched/sched.h \
-	src/sched/script.c src/sched/script.h src/script/api.c src/script/budget.c \
-	src/script/call.c src/script/codec.c src/script/convert.c src/script/entry.c \
-	src/script/freeze.c src/script/guard.c src/script/internal.h src/script/library.c \
-	src/script/machine.c src/script/menu.c src/script/order.c src/script/pattern.c \
-	src/script/ruleset.c src/script/script.h src/store/checkpoints.c src/store/games.c \
-	src/store/games.h src/store/internal.h src/store/journal.c src/store/journal.h \
-	src/store/players.c src/store/players.h src/store/posts.c src/store/posts.h \
-	src/store/schema.c src/store/store.c src/store/store.h src/store/strands.c \
-	src/store/strands.h src/timer/bank.c src/timer/basic.c src/timer/calendar.c \
-	src/timer/players_finished.c src/timer/quiet.c src/timer/quiet.h src/timer/schedule.c \
-	src/timer/schedule.h src/timer/schedule_read.c src/timer/threshold.c src/timer/timers.h
+	src/rules/tactics/view.c src/rules/tactics/worth.c src/runtime/alarms.c \
+	src/runtime/alarms.h src/runtime/batch.c src/runtime/batch.h src/runtime/batches.c \
+	src/runtime/boot.c src/runtime/claims.c src/runtime/claims.h src/runtime/commit.c \
+	src/runtime/entries.c src/runtime/entries.h src/runtime/followers.c src/runtime/halt.c \
+	src/runtime/instance.c src/runtime/instance.h src/runtime/journal.c \
+	src/runtime/journal.h src/runtime/lifecycle.c src/runtime/loop.h src/runtime/notify.c \
+	src/runtime/progress.c src/runtime/queues.c src/runtime/recover.c src/runtime/repeat.c \
+	src/runtime/run.c src/runtime/runtime.c src/runtime/runtime.h src/runtime/saves.c \
+	src/runtime/saves.h src/runtime/scripts.c src/runtime/scripts.h src/runtime/step.h \
+	src/runtime/subscriptions.c src/runtime/sweep.c src/runtime/sweep.h \
+	src/runtime/timebase.c src/runtime/timebase.h src/runtime/worker.h src/sched/change.c \
+	src/sched/heap.c src/sched/internal.h src/sched/save.c src/sched/sched.c \
+	src/sched/sched.h src/sched/script.c src/sched/script.h src/script/api.c \
+	src/script/budget.c src/script/call.c src/script/codec.c src/script/convert.c \
+	src/script/entry.c src/script/freeze.c src/script/guard.c src/script/internal.h \
+	src/script/library.c src/script/machine.c src/script/menu.c src/script/order.c \
+	src/script/pattern.c src/script/ruleset.c src/script/script.h src/store/append.c \
+	src/store/append.h src/store/backend.h src/store/records.c src/store/records.h \
+	src/store/sqlite/append.c src/store/sqlite/backend.c src/store/sqlite/backup.c \
+	src/store/sqlite/chunks.c src/store/sqlite/chunks.h src/store/sqlite/connection.c \
+	src/store/sqlite/connection.h src/store/sqlite/deliveries.c src/store/sqlite/functions.h \
+	src/store/sqlite/games.c src/store/sqlite/journal.c src/store/sqlite/players.c \
+	src/store/sqlite/schema.c src/store/sqlite/schema.h src/store/store.c src/store/store.h \
+	src/timer/bank.c src/timer/basic.c src/timer/calendar.c src/timer/players_finished.c \
+	src/timer/quiet.c src/timer/quiet.h src/timer/schedule.c src/timer/schedule.h \
+	src/timer/schedule_read.c src/timer/threshold.c src/timer/timers.h
 
 sbin_PROGRAMS = turnhostd
 turnhostd_LDADD = $(LDADD) $(QRENCODE_LIBS) $(CURL_LIBS) $(SYSTEMD_LIBS) $(AVAHI_LIBS)
 turnhostd_SOURCES = \
-	src/daemon/announce.c src/daemon/courier.c src/daemon/daemon.h src/daemon/discovery.c \
-	src/daemon/doors.c src/daemon/log.c src/daemon/loop.c src/daemon/main.c \
-	src/daemon/reload.c src/daemon/service.c src/daemon/sessions.c src/daemon/shape.c \
-	src/daemon/state_dir.c
+	src/daemon/announce.c src/daemon/daemon.h src/daemon/discovery.c src/daemon/listeners.c \
+	src/daemon/log.c src/daemon/loop.c src/daemon/main.c src/daemon/reload.c \
+	src/daemon/service.c src/daemon/sessions.c src/daemon/state_dir.c src/notify/format.c \
+	src/notify/format.h src/notify/post.c src/notify/post.h src/notify/webhooks.c \
+	src/notify/webhooks.h
 
 bin_PROGRAMS = turnhostctl
 turnhostctl_SOURCES = \
@@ -166,12 +180,12 @@ AM_TESTS_ENVIRONMENT = export TURNHOST_SOURCE='$(abs_srcdir)' TURNHOST_BUILD='$(
 
 check_PROGRAMS = tests/sim/sim tests/fuzz/fuzz
 tests_sim_sim_SOURCES = \
-	tests/sim/hearing.c tests/sim/ledger.c tests/sim/main.c tests/sim/model.c \
-	tests/sim/players.c tests/sim/sim.h tests/sim/world.c tests/unit/disk.c \
-	tests/unit/disk.h
+	tests/sim/ledger.c tests/sim/main.c tests/sim/messages.c tests/sim/mishaps.c \
+	tests/sim/model.c tests/sim/players.c tests/sim/sim.h tests/support/disk.c \
+	tests/support/disk.h tests/support/jobs.c tests/support/jobs.h
 tests_fuzz_fuzz_SOURCES = \
 	tests/fuzz/files.c tests/fuzz/framing.c tests/fuzz/fuzz.h tests/fuzz/main.c \
-	tests/fuzz/requests.c
+	tests/fuzz/requests.c tests/support/jobs.c tests/support/jobs.h
 
 .PHONY: fuzz
 fuzz:
@@ -182,12 +196,13 @@ check_PROGRAMS += tests/unit/unit
 tests_unit_unit_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 tests_unit_unit_LDADD = $(LDADD) $(CHECK_LIBS)
 tests_unit_unit_SOURCES = \
-	tests/unit/disk.c tests/unit/disk.h tests/unit/field.c tests/unit/field.h \
-	tests/unit/main.c tests/unit/rig.c tests/unit/rig.h tests/unit/support.c \
-	tests/unit/support.h tests/unit/test_arena.c tests/unit/test_base.c \
-	tests/unit/test_calendar.c tests/unit/test_clock.c tests/unit/test_config.c \
-	tests/unit/test_cost.c tests/unit/test_cycle.c tests/unit/test_fault.c \
-	tests/unit/test_journal.c tests/unit/test_long_games.c tests/unit/test_replay.c \
+	tests/support/disk.c tests/support/disk.h tests/support/jobs.c tests/support/jobs.h \
+	tests/unit/field.c tests/unit/field.h tests/unit/main.c tests/unit/rig.c \
+	tests/unit/rig.h tests/unit/support.c tests/unit/support.h tests/unit/test_arena.c \
+	tests/unit/test_base.c tests/unit/test_calendar.c tests/unit/test_clock.c \
+	tests/unit/test_config.c tests/unit/test_cost.c tests/unit/test_cycle.c \
+	tests/unit/test_fault.c tests/unit/test_isolation.c tests/unit/test_journal.c \
+	tests/unit/test_long_games.c tests/unit/test_pool.c tests/unit/test_replay.c \
 	tests/unit/test_sched.c tests/unit/test_sched_model.c tests/unit/test_tactics.c \
 	tests/unit/test_tactics_play.c tests/unit/test_timer.c
 else
@@ -210,6 +225,7 @@ clean-local:
 	rm -rf .node .stage .fuzz .peers
 
 EXTRA_PROGRAMS = tests/bench/bench tests/bench/floor
+tests_bench_bench_SOURCES = tests/bench/bench.c tests/support/jobs.c tests/support/jobs.h
 CLEANFILES = $(EXTRA_PROGRAMS) $(systemdsystemunit_DATA) $(completion_DATA)
 
 .PHONY: bench bench-peers

@@ -17,6 +17,7 @@ PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.68 jansson >= 2.13 libconfig >= 1.5 lib
 libevent_openssl openssl >= 3.0 sqlite3 >= 3.31 libargon2 gmodule-export-2.0])
 PKG_CHECK_MODULES([LUA], [lua5.4], [], [PKG_CHECK_MODULES([LUA], [lua-5.4], [],
     [PKG_CHECK_MODULES([LUA], [lua >= 5.4 lua < 5.5])])])
+AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([wslay_frame_recv], [wslay], [], [AC_MSG_ERROR([wslay is needed, for WebSocket])])
 PKG_CHECK_MODULES([QRENCODE], [libqrencode],
     [AC_DEFINE([HAVE_QRENCODE], [1], [Whether to show the URL as a QR code.])], [:])

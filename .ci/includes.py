@@ -18,20 +18,28 @@ MAY_INCLUDE = {
     "config": {"base", "game"},
     "store": {"base"},
     "net": {"base"},
-    "host": {"base", "game", "config", "store"},
-    "rpc": {"base", "game", "config", "store", "host"},
-    "daemon": {"base", "rules", "config", "store", "net", "rpc"},
-    "ctl": {"base", "sched", "timer", "game", "rules", "config", "store", "net", "host"},
+    "accounts": {"base"},
+    "protocol": {"base", "game", "store"},
+    "runtime": {"base", "game", "config", "store", "protocol"},
+    "notify": {"base", "runtime"},
+    "rpc": {"base", "game", "config", "protocol", "runtime", "accounts"},
+    "daemon": {"base", "rules", "config", "net", "notify", "rpc"},
+    "ctl": {"base", "sched", "timer", "game", "rules", "config", "store", "net", "runtime"},
 }
 
 # The only folders that may use each library.
 LIBRARIES = {
     "event2/": {"net", "daemon"},
     "sys/socket.h": {"net", "daemon", "ctl"},
-    "sqlite3.h": {"store"},
+    "sqlite3.h": {"store/sqlite"},
+    "curl/": {"notify"},
+    "argon2.h": {"accounts"},
     "libconfig.h": {"config"},
     "lua.h": {"script"},
 }
+
+# Headers that are only for their own folder.
+PRIVATE = re.compile(r"internal\.h|runtime/(loop|worker)\.h|rpc/(?!server)|store/sqlite/")
 
 IMPURE = re.compile(r"\b(clock_gettime|gettimeofday|time|s?rand|g_get_\w+_time|g_random_\w+|"
                     r"g_date_time_new_now\w*|th_secret_new|th_log|f?printf|f?open)\(")
@@ -41,7 +49,7 @@ def may_include(parts: tuple[str, ...], header: str) -> bool:
     folder, target = parts[0], header.split("/")[0]
     if folder == "rules" and len(parts) > 2:
         return header.startswith(f"rules/{parts[1]}/")
-    return target == folder or (target in MAY_INCLUDE[folder] and "internal" not in header)
+    return target == folder or (target in MAY_INCLUDE[folder] and not PRIVATE.search(header))
 
 
 def find_faults(source: pathlib.Path) -> list[str]:
@@ -53,7 +61,7 @@ def find_faults(source: pathlib.Path) -> list[str]:
                    for header in re.findall(r'^#include "(.+)"', text, re.M)
                    if not may_include(parts, header)]
         faults += [f"{path}: may not use {library}" for library, users in LIBRARIES.items()
-                   if f"#include <{library}" in text and parts[0] not in users]
+                   if f"#include <{library}" in text and "/".join(parts[:-1]) not in users]
         # The clock behind a script's budget can only stop it.
         if parts[0] in PURE - {"base"} and parts != ("script", "budget.c"):
             faults += [f"{path}: may not call {name}" for name in IMPURE.findall(text)]

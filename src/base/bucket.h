@@ -3,6 +3,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct th_rate {
@@ -15,7 +16,18 @@ typedef int64_t th_bucket;
 /* Takes one use and returns 0, or takes none and returns the milliseconds to wait. */
 int64_t th_bucket_take(th_bucket *bucket, th_rate rate, int64_t now_ms);
 
-/* A bucket for each key. Full ones are forgotten, so memory follows recent use only. */
+/* Takes uses that have been made already, even more than there are. */
+void th_bucket_charge(th_bucket *bucket, th_rate rate, int64_t uses, int64_t now_ms);
+
+/* The milliseconds until it is no longer overdrawn, or 0. */
+int64_t th_bucket_debt_ms(th_bucket bucket, th_rate rate, int64_t now_ms);
+
+/* Leaves it overdrawn by at most so long. */
+void th_bucket_forgive(th_bucket *bucket, th_rate rate, int64_t most_ms, int64_t now_ms);
+bool th_bucket_is_full(th_bucket bucket, int64_t now_ms);
+
+/* A bucket for each key, which any thread may use. Full ones are forgotten, so memory follows
+ * recent use only. */
 typedef struct th_buckets th_buckets;
 
 th_buckets *th_buckets_new(th_rate rate);

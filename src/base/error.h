@@ -16,9 +16,6 @@ typedef enum th_reason {
     TH_RATE_LIMITED = 8,
     TH_TOO_LARGE = 9,
     TH_UNAVAILABLE = 10,
-    /* These two never reach a client; see th_host_wait. */
-    TH_BUSY = -1,
-    TH_UNDER_WAY = -2,
     TH_PARSE_ERROR = -32700,
     TH_INVALID_REQUEST = -32600,
     TH_METHOD_NOT_FOUND = -32601,

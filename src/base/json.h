@@ -7,6 +7,9 @@
 /* Appends value as compact JSON. */
 void th_json_append(GString *out, const json_t *value);
 
+/* Appends an object's members, without its braces. Anything else has none. */
+void th_json_append_members(GString *out, const json_t *object);
+
 /* Appends UTF-8 as a JSON string, or null for NULL. */
 void th_json_append_text(GString *out, const char *text);
 

@@ -1,6 +1,7 @@
 /* Compact JSON, byte for byte as jansson writes it, since digests of it are stored. jansson's own
  * writer formats each integer and each container's address with snprintf, and calls back for each
  * token. It still writes reals, and text that needs escapes. */
+#include "base/buffer.h"
 #include "base/json.h"
 #include "base/time.h"
 
@@ -9,22 +10,9 @@
 /* Deeper values are left to jansson, which needs no more stack for one that contains itself. */
 #define MAX_DEPTH 16
 
-#define put_literal(out, text) put(out, text, sizeof(text) - 1)
-
-static inline void put(GString *out, const char *bytes, size_t length)
-{
-    if (out->len + length >= out->allocated_len) {
-        g_string_append_len(out, bytes, (gssize)length);
-        return;
-    }
-    memcpy(out->str + out->len, bytes, length);
-    out->len += length;
-    out->str[out->len] = '\0';
-}
-
 static int put_dumped(const char *bytes, size_t length, void *out)
 {
-    put(out, bytes, length);
+    th_put_bytes(out, bytes, length);
     return 0;
 }
 
@@ -53,7 +41,7 @@ static void put_integer(GString *out, int64_t value)
     char digits[TH_INTEGER_BYTES];
     const char *first = th_integer_text(value, digits);
 
-    put(out, first, (size_t)(digits + TH_INTEGER_BYTES - 1 - first));
+    th_put_bytes(out, first, (size_t)(digits + TH_INTEGER_BYTES - 1 - first));
 }
 
 static void put_text(GString *out, const char *text, size_t length)
@@ -69,15 +57,14 @@ static void put_text(GString *out, const char *text, size_t length)
         return;
     }
     g_string_append_c(out, '"');
-    put(out, text, length);
+    th_put_bytes(out, text, length);
     g_string_append_c(out, '"');
 }
 
 static void put_value(GString *out, const json_t *value, int depth);
 
-static void put_object(GString *out, json_t *object, int depth)
+static void put_members(GString *out, json_t *object, int depth)
 {
-    g_string_append_c(out, '{');
     for (void *member = json_object_iter(object); member;) {
         th_json_append_text(out, json_object_iter_key(member));
         g_string_append_c(out, ':');
@@ -86,6 +73,11 @@ static void put_object(GString *out, json_t *object, int depth)
         if (member)
             g_string_append_c(out, ',');
     }
+}
+
+static void put_object(GString *out, json_t *object, int depth)
+{
+    put_members(g_string_append_c(out, '{'), object, depth);
     g_string_append_c(out, '}');
 }
 
@@ -107,9 +99,9 @@ static void put_value(GString *out, const json_t *value, int depth)
     else if (json_is_string(value))
         put_text(out, json_string_value(value), json_string_length(value));
     else if (json_is_true(value))
-        put_literal(out, "true");
+        th_put(out, "true");
     else if (json_is_false(value))
-        put_literal(out, "false");
+        th_put(out, "false");
     else if (json_is_object(value) && depth < MAX_DEPTH)
         put_object(out, (json_t *)value, depth);
     else if (json_is_array(value) && depth < MAX_DEPTH)
@@ -123,10 +115,15 @@ void th_json_append(GString *out, const json_t *value)
     put_value(out, value, 0);
 }
 
+void th_json_append_members(GString *out, const json_t *object)
+{
+    put_members(out, (json_t *)object, 0);
+}
+
 void th_json_append_integer(GString *out, int64_t value)
 {
     if (value == TH_NEVER)
-        put_literal(out, "null");
+        th_put(out, "null");
     else
         put_integer(out, value);
 }
@@ -136,5 +133,5 @@ void th_json_append_text(GString *out, const char *text)
     if (text)
         put_text(out, text, strlen(text));
     else
-        put_literal(out, "null");
+        th_put(out, "null");
 }

@@ -14,4 +14,7 @@ typedef struct th_logger {
 } th_logger;
 
 void th_log(const th_logger *logger, th_level level, const char *format, ...) TH_PRINTF(3, 4);
+
+/* Passes on a line that th_log has made for another logger. */
+void th_log_line(const th_logger *logger, th_level level, const char *line);
 void th_log_flush(const th_logger *logger);

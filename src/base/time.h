@@ -12,6 +12,11 @@ typedef struct th_time {
     int64_t steady_ms;
 } th_time;
 
+static inline th_time th_time_later(th_time a, th_time b)
+{
+    return b.steady_ms < a.steady_ms ? a : b;
+}
+
 /* Rings when either clock reaches its time; each may be TH_NEVER. */
 typedef struct th_alarm {
     int64_t wall_ms;

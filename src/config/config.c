@@ -69,6 +69,7 @@ static const th_setting limit_settings[] = {
     LIMIT(orders_per_turn, 100000, "500"),
     LIMIT(chat_length, MAX_LIMIT, "1000"),
     LIMIT(chat_per_minute, 1000000, "30"),
+    LIMIT(stored_per_hour, MAX_LIMIT, "33554432"),
     {0},
 };
 
@@ -131,7 +132,7 @@ json_t *th_config_next_game(const th_config *config, size_t *offset)
 th_config *th_config_from_json(json_t *root, const char *folder, const th_catalog *catalog,
                                th_check *check)
 {
-    g_autoptr(th_config) config = g_new0(th_config, 1);
+    g_autoptr(th_config) config = th_config_ref(g_new0(th_config, 1));
     th_data_files files = {folder};
 
     th_check_settings(check, th_config_settings, root);
@@ -190,8 +191,16 @@ char *th_config_find_state_dir(const char *path, th_check *check)
                                    folder);
 }
 
-void th_config_free(th_config *config)
+th_config *th_config_ref(th_config *config)
 {
+    config->references++;
+    return config;
+}
+
+void th_config_unref(th_config *config)
+{
+    if (--config->references > 0)
+        return;
     g_free(config->server.name);
     g_free(config->server.state_dir);
     g_array_unref(config->listen);

@@ -5,6 +5,8 @@
 #include "config/listen.h"
 #include "game/spec.h"
 
+#include <stdatomic.h>
+
 #define TH_DEFAULT_CONFIG SYSCONFDIR "/turnhostd.conf"
 
 /* In the state directory. */
@@ -35,9 +37,11 @@ typedef struct th_limits {
     int signups_per_hour, failed_logins_per_hour, password_queue;
     int games_per_player, games_per_connection, orders_per_turn;
     int chat_length, chat_per_minute;
+    int stored_per_hour;
 } th_limits;
 
 typedef struct th_config {
+    atomic_int references;
     th_server_settings server;
     th_account_settings accounts;
     th_limits limits;
@@ -60,8 +64,11 @@ th_config *th_config_load(const char *path, const char *state_dir, const th_cata
 /* The same from the file's settings, which it rewrites; paths are relative to folder. */
 th_config *th_config_from_json(json_t *root, const char *folder, const th_catalog *catalog,
                                th_check *check);
-void th_config_free(th_config *config);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_config, th_config_free)
+
+/* A config is shared by all the work that began while it was in force. */
+th_config *th_config_ref(th_config *config);
+void th_config_unref(th_config *config);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_config, th_config_unref)
 
 /* The game's entry at *offset, which starts at 0 and moves on to the next; NULL after the last. */
 json_t *th_config_next_game(const th_config *config, size_t *offset);

@@ -155,6 +155,6 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         if (option->arg == G_OPTION_ARG_FILENAME)
             g_free(*(char **)option->arg_data);
     }
-    g_clear_pointer(&ctl.loaded, th_config_free);
+    g_clear_pointer(&ctl.loaded, th_config_unref);
     return status;
 }

@@ -1,8 +1,9 @@
 /* Saves and backups. The last two commands read the database themselves, so that however long
  * they take they hold up no game, and need no daemon. */
 #include "ctl/ctl.h"
-#include "host/journal.h"
 #include "rules/catalog.h"
+#include "runtime/journal.h"
+#include "store/store.h"
 
 #include <stdio.h>
 
@@ -76,11 +77,20 @@ static bool import_game(th_ctl *ctl)
                         show_loaded);
 }
 
-static th_store *open_database(th_ctl *ctl)
+/* Runs a command on one reading of the database. */
+static bool with_database(th_ctl *ctl, bool (*run)(th_ctl *ctl, th_db *db))
 {
     g_autofree char *path = th_ctl_state_path(ctl, TH_DATABASE_NAME);
+    g_autoptr(th_store) store = path ? th_store_open(path, TH_DB_READER, &ctl->error) : NULL;
 
-    return path ? th_store_open_reader(path, &ctl->error) : NULL;
+    if (!store)
+        return false;
+    th_db *db = th_store_begin_read(store);
+    bool done = run(ctl, db);
+    th_error cause;
+    return (th_store_end(store, db, &cause) ||
+            th_fail(&ctl->error, TH_CONFLICT, "cannot read the database: %s", cause.message)) &&
+           done;
 }
 
 static void show_backup(const json_t *result)
@@ -91,14 +101,18 @@ static void show_backup(const json_t *result)
     th_table_print(table);
 }
 
-static bool backup(th_ctl *ctl)
+static bool copy_database(th_ctl *ctl, th_db *db)
 {
-    g_autoptr(th_store) store = open_database(ctl);
     g_autofree char *path = g_canonicalize_filename(ctl->args[0], NULL);
     g_autofree char *shown = g_filename_display_name(path);
 
-    return store && th_store_backup(store, path, &ctl->error) &&
+    return db->backend->backup(db, path, &ctl->error) &&
            th_ctl_print(ctl, json_pack("{ss}", "file", shown), show_backup);
+}
+
+static bool backup(th_ctl *ctl)
+{
+    return with_database(ctl, copy_database);
 }
 
 static void show_verified(const json_t *result)
@@ -107,25 +121,26 @@ static void show_verified(const json_t *result)
            th_get_text(result, "game"), th_get_integer(result, "inputs"));
 }
 
-static bool verify(th_ctl *ctl)
+static bool replay_game(th_ctl *ctl, th_db *db)
 {
-    g_autoptr(th_store) store = open_database(ctl);
     g_auto(th_record) record = {0};
     th_error cause;
 
-    if (!store)
-        return false;
-    if (!th_store_get_game(store, th_store_game_key(store, ctl->args[0]), &record))
+    if (!db->backend->get_game(db, db->backend->find_game(db, ctl->args[0]), &record))
         return th_fail(&ctl->error, TH_NOT_FOUND, "There is no game \"%s\".", ctl->args[0]);
     /* The config is needed only for its plug-ins. */
-    if (!th_journal_verify(store, &th_builtin_catalog, &record, &cause) &&
+    if (!th_journal_verify(db, &th_builtin_catalog, &record, &cause) &&
         (!(ctl->config || g_file_test(TH_DEFAULT_CONFIG, G_FILE_TEST_EXISTS)) ||
-         !th_ctl_load_config(ctl) ||
-         !th_journal_verify(store, ctl->loaded->catalog, &record, &cause)))
+         !th_ctl_load_config(ctl) || !th_journal_verify(db, ctl->loaded->catalog, &record, &cause)))
         return th_fail(&ctl->error, TH_CONFLICT, "%s: %s", record.id, cause.message);
     return th_ctl_print(
         ctl, json_pack("{ss sI}", "game", record.id, "inputs", (json_int_t)record.progress.inputs),
         show_verified);
+}
+
+static bool verify(th_ctl *ctl)
+{
+    return with_database(ctl, replay_game);
 }
 
 const th_command th_save_commands[] = {

@@ -26,16 +26,16 @@ static th_clocks read_clocks(void *context G_GNUC_UNUSED)
     }
 }
 
-static void ring_bell(void *context)
+static void wake(void *context)
 {
-    send(((th_daemon *)context)->bell[1], "", 1, MSG_DONTWAIT);
+    send(((th_daemon *)context)->wakeup[1], "", 1, MSG_DONTWAIT);
 }
 
-static void on_bell(evutil_socket_t socket, short what G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
+static void on_woken(evutil_socket_t socket, short what G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
 {
-    char rings[256];
+    char bytes[256];
 
-    recv(socket, rings, sizeof rings, MSG_DONTWAIT);
+    recv(socket, bytes, sizeof bytes, MSG_DONTWAIT);
 }
 
 static void on_timer(evutil_socket_t socket G_GNUC_UNUSED, short what G_GNUC_UNUSED,
@@ -48,10 +48,12 @@ static void on_signal(evutil_socket_t number, short what G_GNUC_UNUSED, void *da
 {
     th_daemon *d = data;
 
-    if (number == SIGHUP)
-        d->hung_up = true;
-    else
+    if (number != SIGHUP)
         d->signal = number;
+    else if (d->listeners && !d->signal)
+        th_daemon_reload(d, NULL, NULL);
+    else
+        d->hung_up = true;
 }
 
 static void on_watchdog(evutil_socket_t socket G_GNUC_UNUSED, short what G_GNUC_UNUSED,
@@ -88,12 +90,12 @@ static bool open_loop(th_daemon *d, th_error *error)
     event_config_set_flag(settings, EVENT_BASE_FLAG_PRECISE_TIMER | EVENT_BASE_FLAG_NO_CACHE_TIME);
     d->base = event_base_new_with_config(settings);
     event_config_free(settings);
-    if (!d->base || socketpair(AF_UNIX, SOCK_STREAM, 0, d->bell) != 0)
+    if (!d->base || socketpair(AF_UNIX, SOCK_STREAM, 0, d->wakeup) != 0)
         return th_fail(error, TH_UNAVAILABLE,
                        "cannot start an event loop; is the limit on open files too low?");
     d->timer = evtimer_new(d->base, on_timer, NULL);
     g_ptr_array_add(d->events, d->timer);
-    watch(d, d->bell[0], EV_READ, on_bell, 0);
+    watch(d, d->wakeup[0], EV_READ, on_woken, 0);
     watch(d, SIGTERM, EV_SIGNAL, on_signal, 0);
     watch(d, SIGHUP, EV_SIGNAL, on_signal, 0);
     if (th_service_watchdog_us() > 0)
@@ -109,87 +111,115 @@ static bool open_loop(th_daemon *d, th_error *error)
     return true;
 }
 
+/* Serves what is ready, after waiting at most most_us for there to be something. */
+static void run_once(th_daemon *d, int64_t most_us)
+{
+    int64_t waits_us[] = {th_webhook_sender_pass(d->webhooks), th_net_pass(d->net),
+                          d->step_watch < 0 ? STEP_POLL_US : INT64_MAX, most_us};
+    int64_t wait_us = th_server_idle_us(d->server);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(waits_us); i++)
+        wait_us = MIN(wait_us, waits_us[i]);
+    th_log_flush(&d->environment.log);
+    if (wait_us > 0)
+        event_add(d->timer, &(struct timeval){(time_t)(wait_us / G_USEC_PER_SEC),
+                                              (suseconds_t)(wait_us % G_USEC_PER_SEC)});
+    event_base_loop(d->base, wait_us > 0 ? EVLOOP_ONCE : EVLOOP_ONCE | EVLOOP_NONBLOCK);
+    th_server_pass(d->server);
+}
+
+typedef struct {
+    bool done;
+    th_error error;
+} outcome;
+
+static void on_applied(void *context, const th_error *error)
+{
+    *(outcome *)context = (outcome){true, error ? *error : (th_error){TH_OK}};
+}
+
+/* The config's games exist before anybody can ask for them. */
+static bool start_server(th_daemon *d, th_error *error)
+{
+    g_autofree char *database =
+        g_build_filename(d->config->server.state_dir, TH_DATABASE_NAME, NULL);
+    outcome applied = {0};
+
+    d->environment.store = th_store_open(database, TH_DB_WRITER, error);
+    d->server = d->environment.store ? th_server_new(&d->environment, error) : NULL;
+    if (!d->server)
+        return false;
+    d->net = th_sessions_open(d->base, d->server, &d->environment);
+    d->webhooks = th_webhook_sender_new(&d->environment, th_server_runtime(d->server));
+    th_server_set_reloader(d->server, (th_reloader){th_daemon_reload, d});
+    th_server_configure(d->server, d->config, (th_entries_request){NULL, on_applied, &applied});
+    while (!applied.done)
+        run_once(d, INT64_MAX);
+    th_daemon_trim_config(d->config);
+    return applied.error.reason == TH_OK ||
+           th_fail(error, TH_UNAVAILABLE, "cannot write to the database: %s",
+                   th_runtime_last_failure(th_server_runtime(d->server)));
+}
+
 /* Whatever may need root comes first. Without a user to become, the lock comes before that, since
  * "already running" says more than a port that is taken. */
 static bool start(th_daemon *d, th_error *error)
 {
     const th_server_settings *server = &d->config->server;
-    g_autofree char *database = g_build_filename(server->state_dir, TH_DATABASE_NAME, NULL);
     g_autofree char *admin = g_build_filename(server->state_dir, TH_ADMIN_SOCKET, NULL);
 
     if (!server->user &&
-        (d->lock = th_state_dir_claim(server->state_dir, &d->world.log, error)) < 0)
+        (d->lock = th_state_dir_claim(server->state_dir, &d->environment.log, error)) < 0)
         return false;
-    g_autoptr(th_doors) doors = th_doors_prepare(d->config, true, NULL, error);
-    if (!doors || (server->user &&
-                   (!th_become_user(server->user, server->state_dir, error) ||
-                    (d->lock = th_state_dir_claim(server->state_dir, &d->world.log, error)) < 0)))
+    g_autoptr(th_listeners) listeners = th_listeners_prepare(d->config, true, NULL, error);
+    if (!listeners ||
+        (server->user &&
+         (!th_become_user(server->user, server->state_dir, error) ||
+          (d->lock = th_state_dir_claim(server->state_dir, &d->environment.log, error)) < 0)))
         return false;
-    if (!open_loop(d, error) || !th_doors_sign(doors, d->config, error))
+    if (!open_loop(d, error) || !th_listeners_sign(listeners, d->config, error) ||
+        !start_server(d, error))
         return false;
-    d->world.store = th_store_open(database, error);
-    d->server = d->world.store && th_store_checkpoint_aside(d->world.store, error)
-                    ? th_server_new(&d->world, error)
-                    : NULL;
-    if (!d->server)
-        return false;
-    d->net = th_sessions_open(d->base, d->server, &d->world.log);
-    d->courier = th_courier_new(&d->world);
-    th_daemon_take_doors(d, g_steal_pointer(&doors));
+    th_daemon_take_listeners(d, g_steal_pointer(&listeners), &d->environment.log);
     return th_net_listen_local(d->net, admin, error);
-}
-
-/* Serves what is ready, waiting at most wait_us for there to be something. */
-static void poll_once(th_daemon *d, int64_t wait_us)
-{
-    th_log_flush(&d->world.log);
-    if (wait_us > 0)
-        event_add(d->timer, &(struct timeval){(time_t)(wait_us / G_USEC_PER_SEC),
-                                              (suseconds_t)(wait_us % G_USEC_PER_SEC)});
-    event_base_loop(d->base, wait_us > 0 ? EVLOOP_ONCE : EVLOOP_ONCE | EVLOOP_NONBLOCK);
 }
 
 static void serve(th_daemon *d)
 {
-    th_log(&d->world.log, TH_INFO, "%s is ready (turnhost " PACKAGE_VERSION ")",
-           d->world.config->server.name);
-    th_log_flush(&d->world.log);
+    th_log(&d->environment.log, TH_INFO, "%s is ready (turnhost " PACKAGE_VERSION ")",
+           d->config->server.name);
+    th_log_flush(&d->environment.log);
     th_service_tell("READY=1");
-    while (!d->signal) {
-        th_error error;
-        int64_t posts_us = th_server_is_healthy(d->server, &error)
-                               ? th_courier_pass(d->courier, th_server_post_count(d->server))
-                               : INT64_MAX;
-        int64_t idle_us = th_server_idle_us(d->server);
-        idle_us = MIN(idle_us, posts_us);
-        poll_once(d, d->step_watch < 0 ? MIN(idle_us, STEP_POLL_US) : idle_us);
-        if (d->hung_up)
-            json_decref(th_daemon_reload(d, &error));
-        d->hung_up = false;
-        th_server_pass(d->server);
-    }
+    if (d->hung_up)
+        th_daemon_reload(d, NULL, NULL);
+    while (!d->signal)
+        run_once(d, INT64_MAX);
     th_service_tell("STOPPING=1");
-    th_log(&d->world.log, TH_INFO, "stopping, on %s", d->signal == SIGINT ? "SIGINT" : "SIGTERM");
+    th_log(&d->environment.log, TH_INFO, "stopping, on %s",
+           d->signal == SIGINT ? "SIGINT" : "SIGTERM");
     th_net_stop_listening(d->net);
-    g_clear_pointer(&d->doors, th_doors_free);
+    if (!d->reload)
+        g_clear_pointer(&d->listeners, th_listeners_free);
     th_server_stop(d->server);
+    while (th_runtime_is_busy(th_server_runtime(d->server)))
+        run_once(d, INT64_MAX);
 
     int64_t end_us = g_get_monotonic_time() + FAREWELL_US;
     while (th_net_connection_count(d->net) > 0 && g_get_monotonic_time() < end_us)
-        poll_once(d, end_us - g_get_monotonic_time());
+        run_once(d, end_us - g_get_monotonic_time());
 }
 
 static void finish(th_daemon *d)
 {
-    int descriptors[] = {d->bell[0], d->bell[1], d->step_watch, d->lock};
+    int descriptors[] = {d->wakeup[0], d->wakeup[1], d->step_watch, d->lock};
 
     g_clear_pointer(&d->discovery, th_discovery_stop);
-    g_clear_pointer(&d->courier, th_courier_free);
-    g_clear_pointer(&d->doors, th_doors_free);
     g_clear_pointer(&d->net, th_net_free);
     g_clear_pointer(&d->server, th_server_free);
-    g_clear_pointer(&d->world.store, th_store_close);
-    th_config_free(d->config);
+    g_clear_pointer(&d->webhooks, th_webhook_sender_free);
+    g_clear_pointer(&d->listeners, th_listeners_free);
+    g_clear_pointer(&d->environment.store, th_store_close);
+    th_config_unref(d->config);
     th_plugins_free(d->catalog);
     g_ptr_array_unref(d->events);
     g_clear_pointer(&d->base, event_base_free);
@@ -206,12 +236,12 @@ bool th_daemon_run(const th_options *options, th_config *config)
                    .catalog = g_steal_pointer(&config->catalog),
                    .events = g_ptr_array_new_with_free_func((GDestroyNotify)event_free),
                    .lock = -1,
-                   .bell = {-1, -1},
+                   .wakeup = {-1, -1},
                    .step_watch = -1};
     th_error error;
 
-    d.world = (th_world){config,      d.catalog, NULL, th_log_open(&d.sink),
-                         read_clocks, ring_bell, &d,   th_daemon_reload};
+    d.environment = (th_environment){config, d.catalog, .log = th_log_open(&d.sink),
+                                     .read_clocks = read_clocks, .executor = {wake, .context = &d}};
     th_log_configure(&d.sink, options, config);
 
     bool started = start(&d, &error);
@@ -220,7 +250,7 @@ bool th_daemon_run(const th_options *options, th_config *config)
     } else {
         /* Whoever started it is looking at standard error. */
         d.sink.target = TH_LOG_STDERR;
-        th_log(&d.world.log, TH_ERROR, "%s", error.message);
+        th_log(&d.environment.log, TH_ERROR, "%s", error.message);
     }
     finish(&d);
     return started;

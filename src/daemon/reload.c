@@ -15,9 +15,10 @@ th_config *th_daemon_read_config(const th_options *options, const th_catalog *ca
     g_autoptr(th_config) config =
         th_config_load(options->config, options->state_dir, catalog, check);
     th_error error;
-    g_autoptr(th_doors) doors = config ? th_doors_prepare(config, false, NULL, &error) : NULL;
+    g_autoptr(th_listeners) listeners =
+        config ? th_listeners_prepare(config, false, NULL, &error) : NULL;
 
-    if (doors)
+    if (listeners)
         return g_steal_pointer(&config);
     if (config) {
         g_autofree char *key = error.detail < 0
@@ -30,19 +31,21 @@ th_config *th_daemon_read_config(const th_options *options, const th_catalog *ca
     return NULL;
 }
 
-void th_daemon_take_doors(th_daemon *d, th_doors *doors)
+void th_daemon_take_listeners(th_daemon *d, th_listeners *listeners, const th_logger *log)
 {
     th_config *config = d->config;
-    json_t *listeners = th_doors_open(doors, d->doors, d->net, config, &d->world.log);
+    json_t *described = th_listeners_open(listeners, d->listeners, d->net, config, log);
 
-    d->doors = doors;
+    d->listeners = listeners;
     g_clear_pointer(&d->discovery, th_discovery_stop);
     if (config->server.announce)
-        d->discovery = th_discovery_start(config->server.name, listeners, &d->world.log);
-    th_server_set_listeners(d->server, listeners);
-    th_courier_configure(d->courier, config->webhooks);
+        d->discovery = th_discovery_start(config->server.name, described, log);
+    th_server_set_listeners(d->server, described);
+    th_webhook_sender_configure(d->webhooks, config->webhooks);
+}
 
-    /* The store has them now, and a long list would outweigh the games themselves. */
+void th_daemon_trim_config(th_config *config)
+{
     g_string_free(config->games, TRUE);
     config->games = g_string_new(NULL);
 #ifdef HAVE_MALLOC_TRIM
@@ -96,37 +99,146 @@ static void compare(const th_logger *log, const th_config *old, th_config *new)
     tell_differences(log, old->presets, new->presets, "presets");
 }
 
-static json_t *refuse(const th_daemon *d, GString *mistakes, th_error *error)
-{
-    g_auto(GStrv) lines = g_strsplit(g_strchomp(mistakes->str), "\n", -1);
-    g_autofree char *joined = g_strjoinv(" / ", lines);
+typedef struct {
+    th_reload_done *done;
+    void *context;
+} waiter;
 
-    for (char **line = lines; *line; line++)
-        th_log(&d->world.log, TH_ERROR, "not reloaded: %s", *line);
-    th_fail(error, TH_CONFLICT, "Nothing was changed: %s", joined);
-    return NULL;
+/* A worker reads the file and all that it names. The loop then puts that into effect, and the games
+ * take their entries as steps. */
+typedef struct th_reload {
+    th_step step;
+    th_daemon *daemon;
+    GArray *waiters;
+    th_config *config;
+    th_listeners *listeners;
+    GString *mistakes;
+    json_t *report;
+    th_logger log; /* adds its lines to the report */
+} th_reload;
+
+static void start_next(th_daemon *d)
+{
+    if (d->reload || !d->next_reload)
+        return;
+    d->reload = g_steal_pointer(&d->next_reload);
+    th_runtime_submit(th_server_runtime(d->server), &d->reload->step);
 }
 
-json_t *th_daemon_reload(void *context, th_error *error)
+/* error is NULL after a success. */
+static void finish(th_reload *r, const th_error *error)
+{
+    th_daemon *d = r->daemon;
+
+    for (guint i = 0; i < r->waiters->len; i++) {
+        const waiter *w = &g_array_index(r->waiters, waiter, i);
+        w->done(w->context, error ? NULL : json_incref(r->report), error);
+    }
+    g_array_unref(r->waiters);
+    g_clear_pointer(&r->config, th_config_unref);
+    g_clear_pointer(&r->listeners, th_listeners_free);
+    g_string_free(r->mistakes, TRUE);
+    json_decref(r->report);
+    g_clear_pointer(&d->reload, g_free);
+    start_next(d);
+}
+
+static void refuse(th_reload *r)
+{
+    g_auto(GStrv) lines = g_strsplit(
+        r->mistakes->len ? g_strchomp(r->mistakes->str) : r->step.error.message, "\n", -1);
+    g_autofree char *joined = g_strjoinv(" / ", lines);
+    th_error error;
+
+    for (char **line = lines; *line; line++)
+        th_log(&r->daemon->environment.log, TH_ERROR, "not reloaded: %s", *line);
+    th_fail(&error, TH_CONFLICT, "Nothing was changed: %s", joined);
+    finish(r, &error);
+}
+
+static bool trim(th_step *step, th_batch *batch G_GNUC_UNUSED)
+{
+    th_daemon_trim_config(((th_reload *)step)->config);
+    return true;
+}
+
+static void on_trimmed(th_step *step)
+{
+    th_reload *r = (th_reload *)step;
+
+    th_log(&r->daemon->environment.log, TH_INFO, "reloaded the config");
+    finish(r, NULL);
+}
+
+static void on_applied(void *context, const th_error *error)
+{
+    th_reload *r = context;
+
+    if (error) {
+        th_log(&r->daemon->environment.log, TH_ERROR,
+               "the config's games are only partly reloaded: %s", error->message);
+        finish(r, error);
+        return;
+    }
+    r->step = (th_step){trim, .done = on_trimmed, .priority = TH_BACKGROUND};
+    th_runtime_submit(th_server_runtime(r->daemon->server), &r->step);
+}
+
+static void add_to_report(void *context, th_level level, const char *line)
+{
+    const th_reload *r = context;
+
+    if (level >= TH_INFO)
+        json_array_append_new(
+            json_object_get(r->report, level == TH_INFO ? "changed" : "unchanged"),
+            json_string(line));
+    th_log_line(&r->daemon->environment.log, level, line);
+}
+
+static void on_read(th_step *step)
+{
+    th_reload *r = (th_reload *)step;
+    th_daemon *d = r->daemon;
+
+    if (!step->ok || !th_server_is_healthy(d->server, &step->error)) {
+        refuse(r);
+        return;
+    }
+    g_autoptr(th_config) old = d->config;
+    d->config = th_config_ref(r->config);
+    r->report = json_pack("{s[] s[]}", "changed", "unchanged");
+    r->log = (th_logger){add_to_report, r};
+    th_log_configure(&d->sink, &d->options, d->config);
+    compare(&r->log, old, d->config);
+    th_daemon_take_listeners(d, g_steal_pointer(&r->listeners), &r->log);
+    th_server_configure(d->server, d->config, (th_entries_request){&r->log, on_applied, r});
+}
+
+/* Only a reload changes the daemon's config and listeners, and they run one at a time. */
+static bool read_again(th_step *step, th_batch *batch G_GNUC_UNUSED)
+{
+    th_reload *r = (th_reload *)step;
+    const th_daemon *d = r->daemon;
+    th_options options = {d->options.config, d->config->server.state_dir};
+
+    r->config = th_daemon_read_config(&options, d->catalog, r->mistakes);
+    r->listeners =
+        r->config ? th_listeners_prepare(r->config, true, d->listeners, &step->error) : NULL;
+    return r->listeners && th_listeners_sign(r->listeners, r->config, &step->error);
+}
+
+void th_daemon_reload(void *context, th_reload_done *done, void *waiting)
 {
     th_daemon *d = context;
-    g_autoptr(GString) mistakes = g_string_new(NULL);
-    th_options options = {d->options.config, d->config->server.state_dir};
-    g_autoptr(th_config) config = th_daemon_read_config(&options, d->catalog, mistakes);
-    g_autoptr(th_doors) doors = config ? th_doors_prepare(config, true, d->doors, error) : NULL;
 
-    if (!doors || !th_doors_sign(doors, config, error) || !th_server_is_healthy(d->server, error))
-        return refuse(d, g_string_append(mistakes, config ? error->message : ""), error);
-
-    json_t *report = json_pack("{s[] s[]}", "changed", "unchanged");
-    g_autoptr(th_config) old = d->config;
-    d->world.config = d->config = g_steal_pointer(&config);
-    th_log_configure(&d->sink, &d->options, d->config);
-    th_log_report(&d->sink, report);
-    compare(&d->world.log, old, d->config);
-    th_server_configure(d->server, d->config);
-    th_daemon_take_doors(d, g_steal_pointer(&doors));
-    th_log_report(&d->sink, NULL);
-    th_log(&d->world.log, TH_INFO, "reloaded the config");
-    return report;
+    if (!d->next_reload) {
+        d->next_reload = g_new(th_reload, 1);
+        *d->next_reload = (th_reload){{read_again, .done = on_read, .priority = TH_BACKGROUND},
+                                      d,
+                                      g_array_new(FALSE, FALSE, sizeof(waiter)),
+                                      .mistakes = g_string_new(NULL)};
+    }
+    if (done)
+        g_array_append_vals(d->next_reload->waiters, &(waiter){done, waiting}, 1);
+    start_next(d);
 }

@@ -16,10 +16,21 @@ static void link_resume(void *connection)
     th_connection_resume(connection);
 }
 
+static size_t link_unsent(void *connection)
+{
+    return th_connection_unsent(connection);
+}
+
+static void link_drop(void *connection)
+{
+    th_connection_drop(connection);
+}
+
 static void *on_open(void *server, th_connection *connection, const char *address)
 {
-    return th_session_new(server, (th_link){link_send, link_close, link_resume, connection},
-                          address);
+    return th_session_new(
+        server, (th_link){link_send, link_close, link_resume, link_unsent, link_drop, connection},
+        address);
 }
 
 static bool is_busy(void *session)
@@ -37,6 +48,11 @@ static void on_only_message(void *session, const char *token, const char *text, 
     th_session_receive_only(session, token, text, length);
 }
 
+static void on_metrics(void *session)
+{
+    th_session_serve_metrics(session);
+}
+
 static void on_overflow(void *session, size_t limit)
 {
     th_session_overflow(session, limit);
@@ -47,6 +63,11 @@ static void on_finished(void *session)
     th_session_finish(session);
 }
 
+static void on_drained(void *session)
+{
+    th_session_drained(session);
+}
+
 static void on_closed(void *session)
 {
     th_session_free(session);
@@ -54,27 +75,24 @@ static void on_closed(void *session)
 
 static char *refuse(void *server, const char *why)
 {
-    th_server_count_refusal(server, TH_RATE_LIMITED);
-    return th_refusal_line(why);
+    return th_server_turn_away(server, why);
 }
 
-static bool report(void *server, bool metrics, GString *body)
+static bool report_health(void *server, GString *body)
 {
     th_error error;
-
-    if (metrics) {
-        th_server_write_metrics(server, body);
-        return true;
-    }
     bool well = th_server_is_healthy(server, &error);
+
     g_string_printf(body, "%s\n", well ? "ok" : error.message);
     return well;
 }
 
-th_net *th_sessions_open(struct event_base *base, th_server *server, const th_logger *log)
+th_net *th_sessions_open(struct event_base *base, th_server *server,
+                         const th_environment *environment)
 {
-    th_net_handler handler = {on_open,         refuse,      report,      is_busy,   on_message,
-                              on_only_message, on_overflow, on_finished, on_closed, server};
+    th_net_handler handler = {on_open,     refuse,          report_health, is_busy,
+                              on_message,  on_only_message, on_metrics,    on_overflow,
+                              on_finished, on_drained,      on_closed,     server};
 
-    return th_net_new(base, handler, *log);
+    return th_net_new(base, handler, environment->log, environment->executor);
 }

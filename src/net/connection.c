@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/socket.h>
 
+/* A closing connection waits so long for its peer to take more of its output, and then to end. */
+#define STALL_MS 30000
 #define LINGER_MS 5000
 
 /* With thousands of sockets ready, the loop returns to its owner after so many, and goes on with
@@ -20,10 +22,10 @@ struct timeval th_timeval(int64_t ms)
 th_connection *th_connection_new(th_listener *listener, int socket)
 {
     th_net *net = listener->net;
-    SSL_CTX *tls = listener->door.tls;
+    SSL_CTX *tls = listener->options.tls;
     struct bufferevent *stream =
-        tls ? bufferevent_openssl_socket_new(net->base, socket, SSL_new(tls),
-                                             BUFFEREVENT_SSL_ACCEPTING, BEV_OPT_CLOSE_ON_FREE)
+        tls ? bufferevent_openssl_socket_new(net->base, socket, SSL_new(tls), BUFFEREVENT_SSL_OPEN,
+                                             BEV_OPT_CLOSE_ON_FREE)
             : bufferevent_socket_new(net->base, socket, BEV_OPT_CLOSE_ON_FREE);
 
     if (!stream)
@@ -42,6 +44,8 @@ th_connection *th_connection_new(th_listener *listener, int socket)
 
 void th_connection_free(th_connection *connection)
 {
+    if (!th_handshake_end(connection))
+        return;
     /* This comes back here, with the stream gone. */
     if (connection->http) {
         evhttp_connection_free(connection->http);
@@ -85,7 +89,7 @@ void th_connection_reap_in(th_connection *connection, int64_t ms)
     evtimer_add(connection->reaper, &wait);
 }
 
-static size_t unsent(const th_connection *connection)
+size_t th_connection_unsent(const th_connection *connection)
 {
     return evbuffer_get_length(bufferevent_get_output(connection->stream));
 }
@@ -109,13 +113,18 @@ void th_connection_trim_input(th_connection *connection)
     }
 }
 
+static void count_read(th_net *net)
+{
+    if (++net->reads % MAX_READS_AT_ONCE == 0)
+        event_base_loopbreak(net->base);
+}
+
 static void on_read(struct bufferevent *stream, void *data)
 {
     th_connection *connection = data;
     struct evbuffer *arrived = bufferevent_get_input(stream);
 
-    if (++connection->net->reads % MAX_READS_AT_ONCE == 0)
-        event_base_loopbreak(connection->net->base);
+    count_read(connection->net);
     if (!connection->deaf)
         connection->framing->read(connection);
     if (connection->deaf) {
@@ -134,28 +143,36 @@ static void on_drained(struct bufferevent *stream, void *data)
 {
     th_connection *connection = data;
 
+    if (!connection->closing)
+        connection->net->handler.drained(connection->user);
     if (!connection->closing || connection->dropped)
         return;
     if (connection->secure && SSL_is_init_finished(bufferevent_openssl_get_ssl(stream)))
         SSL_shutdown(bufferevent_openssl_get_ssl(stream));
     shutdown(bufferevent_getfd(stream), SHUT_WR);
-    if (connection->at_end)
-        th_connection_reap_in(connection, 0);
+    th_connection_reap_in(connection, connection->at_end ? 0 : LINGER_MS);
 }
 
 static void on_event(struct bufferevent *stream, short what, void *data)
 {
     th_connection *connection = data;
 
-    if (what & BEV_EVENT_CONNECTED)
-        return;
+    count_read(connection->net);
     if (what != (BEV_EVENT_EOF | BEV_EVENT_READING) ||
-        (connection->closing && unsent(connection) == 0)) {
+        (connection->closing && th_connection_unsent(connection) == 0)) {
         th_connection_free(connection);
         return;
     }
     connection->at_end = true;
+    /* A TLS stream stops writing too when its input ends. */
+    bufferevent_disable(stream, EV_READ);
+    bufferevent_enable(stream, EV_WRITE);
     on_read(stream, connection);
+}
+
+static void enable(th_connection *connection)
+{
+    bufferevent_enable(connection->stream, EV_READ | EV_WRITE);
 }
 
 void th_connection_start(th_connection *connection, const th_framing *framing)
@@ -165,7 +182,16 @@ void th_connection_start(th_connection *connection, const th_framing *framing)
     connection->framing = framing;
     connection->user = handler->open(handler->context, connection, connection->address);
     bufferevent_setcb(connection->stream, on_read, on_drained, on_event, connection);
-    bufferevent_enable(connection->stream, EV_READ | EV_WRITE);
+    if (connection->secure && !connection->http)
+        th_handshake_start(connection, enable);
+    else
+        enable(connection);
+}
+
+void th_connection_drop(th_connection *connection)
+{
+    connection->dropped = connection->deaf = true;
+    th_connection_reap_in(connection, 0);
 }
 
 void th_connection_write(th_connection *connection, const char *bytes, size_t length)
@@ -173,17 +199,17 @@ void th_connection_write(th_connection *connection, const char *bytes, size_t le
     size_t limit = connection->remote ? connection->net->limits.unsent_output : 0;
     ssize_t sent = 0;
 
-    if (connection->dropped)
+    if (connection->dropped || connection->handshake)
         return;
-    if (limit && unsent(connection) > limit) {
+    if (limit && th_connection_unsent(connection) > limit) {
         th_log(&connection->net->log, TH_WARNING,
-               "dropped a client at %s, which has stopped reading", connection->address);
-        connection->dropped = connection->deaf = true;
-        th_connection_reap_in(connection, 0);
+               "dropped a client at %s, which has stopped reading, by limits.unsent_output",
+               connection->address);
+        th_connection_drop(connection);
         return;
     }
     /* Usually the socket takes it all, and the loop need not be asked to watch for room. */
-    if (!connection->secure && unsent(connection) == 0)
+    if (!connection->secure && th_connection_unsent(connection) == 0)
         sent = send(bufferevent_getfd(connection->stream), bytes, length, MSG_NOSIGNAL);
     sent = MAX(sent, 0);
     if ((size_t)sent < length)
@@ -192,13 +218,17 @@ void th_connection_write(th_connection *connection, const char *bytes, size_t le
 
 void th_connection_linger(th_connection *connection)
 {
+    struct timeval stall = th_timeval(STALL_MS);
+
+    if (connection->handshake)
+        th_connection_drop(connection);
     if (connection->dropped)
         return;
     connection->closing = connection->deaf = true;
-    th_connection_reap_in(connection, LINGER_MS);
+    bufferevent_set_timeouts(connection->stream, NULL, &stall);
     if (!connection->at_end)
         bufferevent_enable(connection->stream, EV_READ);
-    if (unsent(connection) == 0)
+    if (th_connection_unsent(connection) == 0)
         on_drained(connection->stream, connection);
 }
 
@@ -216,7 +246,7 @@ void th_connection_close(th_connection *connection)
 
 void th_connection_resume(th_connection *connection)
 {
-    if (!connection->framing->read)
+    if (!connection->framing->read || connection->handshake)
         return;
     if (!connection->at_end)
         bufferevent_enable(connection->stream, EV_READ);

@@ -36,10 +36,10 @@ bool th_header_lists(struct evhttp_request *request, const char *name, const cha
     return false;
 }
 
-bool th_door_trusts(const th_door *door, struct in6_addr address)
+bool th_listener_trusts(const th_listener_options *options, struct in6_addr address)
 {
-    for (guint i = 0; i < door->trusted_proxies->len; i++) {
-        if (th_network_holds(&g_array_index(door->trusted_proxies, th_network, i), address))
+    for (guint i = 0; i < options->trusted_proxies->len; i++) {
+        if (th_network_holds(&g_array_index(options->trusted_proxies, th_network, i), address))
             return true;
     }
     return false;
@@ -47,19 +47,19 @@ bool th_door_trusts(const th_door *door, struct in6_addr address)
 
 /* Each proxy appends the address that it saw. What stands before the first stranger is only the
  * stranger's word. */
-struct in6_addr th_request_client(const th_door *door, struct evhttp_request *request,
-                                  struct in6_addr peer)
+struct in6_addr th_request_client(const th_listener_options *options,
+                                  struct evhttp_request *request, struct in6_addr peer)
 {
     g_autoptr(GPtrArray) hops = items_of(request, "X-Forwarded-For");
     struct in6_addr earlier;
 
-    for (guint i = hops->len;
-         i-- > 0 && th_door_trusts(door, peer) && th_address_parse(hops->pdata[i], &earlier);)
+    for (guint i = hops->len; i-- > 0 && th_listener_trusts(options, peer) &&
+                              th_address_parse(hops->pdata[i], &earlier);)
         peer = earlier;
     return peer;
 }
 
-bool th_request_is_welcome(const th_door *door, struct evhttp_request *request)
+bool th_request_is_welcome(const th_listener_options *options, struct evhttp_request *request)
 {
     const char *origin = th_header(request, "Origin");
     const char *host = origin ? strstr(origin, "://") : NULL;
@@ -68,8 +68,8 @@ bool th_request_is_welcome(const th_door *door, struct evhttp_request *request)
     if (!origin || (host && (th_header_lists(request, "Host", host + 3) ||
                              th_header_lists(request, "X-Forwarded-Host", host + 3))))
         return true;
-    for (guint i = 0; i < door->allowed_origins->len; i++) {
-        const char *allowed = door->allowed_origins->pdata[i];
+    for (guint i = 0; i < options->allowed_origins->len; i++) {
+        const char *allowed = options->allowed_origins->pdata[i];
         if (strcmp(allowed, "*") == 0 || g_ascii_strcasecmp(allowed, origin) == 0)
             return true;
     }

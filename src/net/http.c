@@ -1,7 +1,9 @@
-/* HTTP, by evhttp: the site, POST at /rpc, and the way in to a WebSocket. */
+/* An HTTP connection, which evhttp runs: counting it, timing it, and its end. */
 #include "net/internal.h"
 
+#include <event2/bufferevent_ssl.h>
 #include <string.h>
+#include <sys/socket.h>
 
 #define MAX_HEADER_BYTES 16384
 
@@ -9,196 +11,14 @@
  * evhttp refuses it in its own words. */
 #define BODY_ALLOWANCE 16
 
-#define HTTP_FORBIDDEN 403
-#define HTTP_UPGRADE_REQUIRED 426
-#define HTTP_TOO_MANY_REQUESTS 429
+/* A connection that has yet to send anything gives way only after this long. */
+#define SILENCE_MS 5000
 
-static const char *const standing_headers[][2] = {
-    {"Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; img-src "
-                                "'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
-                                "frame-ancestors 'none'; require-trusted-types-for 'script'"},
-    {"X-Content-Type-Options", "nosniff"},
-    {"Referrer-Policy", "same-origin"},
-    {"Vary", "Origin"},
-};
-
-static void set_header(struct evhttp_request *request, const char *name, const char *value)
+static void on_input(struct evbuffer *input G_GNUC_UNUSED, const struct evbuffer_cb_info *change,
+                     void *connection)
 {
-    evhttp_add_header(evhttp_request_get_output_headers(request), name, value);
-}
-
-static void reply(struct evhttp_request *request, int status, const char *type, const char *body)
-{
-    set_header(request, "Content-Type", type);
-    set_header(request, "Cache-Control", "no-store");
-    if (evhttp_request_get_command(request) != EVHTTP_REQ_HEAD)
-        evbuffer_add(evhttp_request_get_output_buffer(request), body, strlen(body));
-    evhttp_send_reply(request, status, NULL, NULL);
-}
-
-static void refuse(struct evhttp_request *request, int status, const char *why)
-{
-    reply(request, status, "text/plain; charset=utf-8", why);
-}
-
-static void allow_time(th_connection *connection)
-{
-    int64_t ms = connection->net->limits.request_time_ms;
-
-    th_connection_reap_in(connection, ms ? ms : TH_NEVER);
-}
-
-/* While a POST waits for its answer, the connection's frames are the request. */
-static void gather_answer(th_connection *connection, const char *bytes, size_t length)
-{
-    evbuffer_add(evhttp_request_get_output_buffer(connection->frames), bytes, length);
-}
-
-static bool is_too_long(const th_connection *connection, struct evhttp_request *request)
-{
-    size_t limit = connection->net->limits.message_size;
-
-    return limit && evbuffer_get_length(evhttp_request_get_input_buffer(request)) > limit;
-}
-
-static void send_answer(th_connection *connection)
-{
-    struct evhttp_request *request = g_steal_pointer(&connection->frames);
-    int status =
-        evbuffer_get_length(evhttp_request_get_output_buffer(request)) ? HTTP_OK : HTTP_NOCONTENT;
-
-    if (is_too_long(connection, request)) {
-        status = HTTP_ENTITYTOOLARGE;
-        set_header(request, "Connection", "close");
-    }
-    allow_time(connection);
-    reply(request, status, "application/json", "");
-}
-
-/* evhttp leaves an unanswered request to its handler when the peer goes. */
-static void abandon_answer(th_connection *connection)
-{
-    if (connection->frames && !evhttp_request_get_connection(connection->frames))
-        evhttp_request_free(connection->frames);
-}
-
-static void on_answered(struct evhttp_request *request G_GNUC_UNUSED, void *data)
-{
-    th_connection *connection = data;
-
-    g_clear_pointer(&connection->user, connection->net->handler.closed);
-    connection->framing = NULL;
-    allow_time(connection);
-}
-
-static void serve_post(th_connection *connection, struct evhttp_request *request,
-                       const char *address)
-{
-    static const th_framing framing = {NULL, gather_answer, send_answer, abandon_answer};
-    const th_net_handler *handler = &connection->net->handler;
-    struct evbuffer *body = evhttp_request_get_input_buffer(request);
-    size_t length = evbuffer_get_length(body);
-    g_autofree char *credentials = g_strdup(th_header(request, "Authorization"));
-    bool has_token =
-        credentials && g_ascii_strncasecmp(credentials, "Bearer ", strlen("Bearer ")) == 0;
-
-    th_connection_reap_in(connection, TH_NEVER);
-    connection->framing = &framing;
-    connection->frames = request;
-    connection->user = handler->open(handler->context, connection, address);
-    if (is_too_long(connection, request))
-        handler->overflow(connection->user, connection->net->limits.message_size);
-    else
-        handler->only_message(connection->user,
-                              has_token ? g_strstrip(credentials + strlen("Bearer ")) : NULL,
-                              length ? (const char *)evbuffer_pullup(body, -1) : "", length);
-}
-
-static void serve_upgrade(th_connection *connection, struct evhttp_request *request,
-                          const char *address)
-{
-    bool proxied = !connection->address;
-    const char *objection = proxied ? th_net_admit(connection, address) : NULL;
-
-    if (objection) {
-        g_autofree char *line =
-            connection->net->handler.refusal(connection->net->handler.context, objection);
-        set_header(request, "Connection", "close");
-        reply(request, HTTP_TOO_MANY_REQUESTS, "application/json", line);
-    } else if (!th_websocket_accept(connection, request)) {
-        set_header(request, "Connection", "close");
-        set_header(request, "Upgrade", "websocket");
-        set_header(request, "Sec-WebSocket-Version", "13");
-        refuse(request, HTTP_UPGRADE_REQUIRED,
-               "This takes a POST or a WebSocket. A proxy must pass on the Upgrade and Connection "
-               "headers.\n");
-    }
-}
-
-static void serve_rpc(th_connection *connection, struct evhttp_request *request)
-{
-    struct in6_addr peer = th_address_of(evhttp_connection_get_addr(connection->http));
-    g_autofree char *address =
-        th_address_group(th_request_client(&connection->listener->door, request, peer));
-    enum evhttp_cmd_type method = evhttp_request_get_command(request);
-
-    if (method == EVHTTP_REQ_POST) {
-        serve_post(connection, request, address);
-    } else if (method == EVHTTP_REQ_GET) {
-        serve_upgrade(connection, request, address);
-    } else {
-        set_header(request, "Allow", "GET, POST, OPTIONS");
-        set_header(request, "Access-Control-Allow-Methods", "POST");
-        set_header(request, "Access-Control-Allow-Headers", "Authorization, Content-Type");
-        set_header(request, "Access-Control-Max-Age", "600");
-        refuse(request, method == EVHTTP_REQ_OPTIONS ? HTTP_NOCONTENT : HTTP_BADMETHOD, "");
-    }
-}
-
-static void serve_report(const th_connection *connection, struct evhttp_request *request,
-                         bool metrics)
-{
-    const th_net_handler *handler = &connection->net->handler;
-    g_autoptr(GString) body = g_string_new(NULL);
-    bool well = handler->report(handler->context, metrics, body);
-
-    reply(request, well ? HTTP_OK : HTTP_SERVUNAVAIL,
-          metrics ? "text/plain; version=0.0.4; charset=utf-8" : "text/plain; charset=utf-8",
-          body->str);
-}
-
-static void on_request(struct evhttp_request *request, void *data G_GNUC_UNUSED)
-{
-    th_connection *connection = g_dataset_get_data(evhttp_request_get_connection(request), "owner");
-    const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
-    bool welcome = th_request_is_welcome(&connection->listener->door, request);
-    bool reads = evhttp_request_get_command(request) & (EVHTTP_REQ_GET | EVHTTP_REQ_HEAD);
-
-    evhttp_request_set_on_complete_cb(request, on_answered, connection);
-    for (size_t i = 0; i < G_N_ELEMENTS(standing_headers); i++)
-        set_header(request, standing_headers[i][0], standing_headers[i][1]);
-    if (welcome && th_header(request, "Origin"))
-        set_header(request, "Access-Control-Allow-Origin", th_header(request, "Origin"));
-
-    if (g_strcmp0(path, "/rpc") == 0 && welcome) {
-        serve_rpc(connection, request);
-    } else if (g_strcmp0(path, "/rpc") == 0) {
-        th_net_complain(connection->net, th_header(request, "Origin"),
-                        "a page from there was turned away; allowed_origins would let it in, and a "
-                        "proxy must pass on the Host header");
-        refuse(request, HTTP_FORBIDDEN,
-               "Pages from your site may not connect: it is not among this server's "
-               "allowed_origins.\n");
-    } else if (!reads) {
-        set_header(request, "Allow", "GET, HEAD");
-        refuse(request, HTTP_BADMETHOD, "Only /rpc takes anything but GET and HEAD.\n");
-    } else if (g_strcmp0(path, "/healthz") == 0) {
-        serve_report(connection, request, false);
-    } else if (g_strcmp0(path, "/metrics") == 0 && connection->listener->door.metrics) {
-        serve_report(connection, request, true);
-    } else if (!path || !th_site_serve(connection->net->site, path, request)) {
-        refuse(request, HTTP_NOTFOUND, "There is no such page.\n");
-    }
+    if (change->n_added > 0)
+        th_net_mark_used(connection);
 }
 
 static void on_closed(struct evhttp_connection *http, void *data)
@@ -206,6 +26,7 @@ static void on_closed(struct evhttp_connection *http, void *data)
     th_connection *connection = data;
 
     g_dataset_destroy(http);
+    evbuffer_remove_cb(bufferevent_get_input(connection->stream), on_input, connection);
     connection->http = NULL;
     connection->stream = NULL;
     th_connection_free(connection);
@@ -220,6 +41,50 @@ static void turn_away(th_connection *connection, const char *why)
         strlen(line), line);
 
     th_connection_turn_away(connection, response);
+}
+
+/* Returns the one that it replaces. */
+static bufferevent_event_cb set_event_callback(struct bufferevent *stream,
+                                               bufferevent_event_cb on_event)
+{
+    bufferevent_data_cb on_read;
+    bufferevent_data_cb on_written;
+    bufferevent_event_cb replaced;
+    void *data;
+
+    bufferevent_getcb(stream, &on_read, &on_written, &replaced, &data);
+    bufferevent_setcb(stream, on_read, on_written, on_event, data);
+    return replaced;
+}
+
+static void put_off_end(struct bufferevent *stream, short what G_GNUC_UNUSED, void *http)
+{
+    th_connection *connection = g_dataset_get_data(http, "owner");
+
+    set_event_callback(stream, g_steal_pointer(&connection->http_on_event));
+    shutdown(bufferevent_getfd(stream), SHUT_RD);
+    bufferevent_enable(stream, bufferevent_get_enabled(stream));
+}
+
+/* A TLS stream reports the end of its input before the requests that came with it. So that report
+ * is caught, and the socket is left to make another when evhttp next reads. */
+static void on_tls_event(const SSL *tls, int where, int alert)
+{
+    th_connection *connection = SSL_get_app_data(tls);
+
+    if (where == SSL_CB_READ_ALERT && (alert & UINT8_MAX) == SSL_AD_CLOSE_NOTIFY &&
+        !connection->framing)
+        connection->http_on_event = set_event_callback(connection->stream, put_off_end);
+}
+
+static void on_secured(th_connection *connection)
+{
+    SSL *tls = bufferevent_openssl_get_ssl(connection->stream);
+
+    SSL_set_app_data(tls, connection);
+    SSL_set_info_callback(tls, on_tls_event);
+    bufferevent_enable(connection->stream, EV_READ);
+    th_net_mark_idle(connection, SILENCE_MS);
 }
 
 /* libevent 2.1 tells of a connection only with its first whole request, too late to count it or
@@ -239,14 +104,19 @@ static void on_accepted(evutil_socket_t socket G_GNUC_UNUSED, short what G_GNUC_
     g_dataset_set_data(http, "owner", connection);
     evhttp_connection_set_closecb(http, on_closed, connection);
     th_net_tune(bufferevent_getfd(connection->stream));
-    allow_time(connection);
+    th_http_allow_time(connection);
 
     struct in6_addr peer = th_address_of(evhttp_connection_get_addr(http));
     g_autofree char *address =
-        th_door_trusts(&connection->listener->door, peer) ? NULL : th_address_group(peer);
+        th_listener_trusts(&connection->listener->options, peer) ? NULL : th_address_group(peer);
     const char *objection = th_net_admit(connection, address);
+    evbuffer_add_cb(bufferevent_get_input(connection->stream), on_input, connection);
     if (objection)
         turn_away(connection, objection);
+    else if (connection->secure)
+        th_handshake_start(connection, on_secured);
+    else
+        th_net_mark_idle(connection, SILENCE_MS);
 }
 
 static struct bufferevent *make_stream(struct event_base *base, void *data)
@@ -258,6 +128,7 @@ static struct bufferevent *make_stream(struct event_base *base, void *data)
     /* evhttp would carry on with a stream of its own, without TLS. */
     if (!connection || event_base_once(base, -1, EV_TIMEOUT, on_accepted, connection, NULL) != 0)
         g_error("out of memory");
+    th_listener_pace(listener);
     bufferevent_incref(connection->stream);
     if (most)
         bufferevent_setwatermark(connection->stream, EV_READ, 0, most + MAX_HEADER_BYTES);
@@ -270,7 +141,7 @@ void th_http_listen(th_listener *listener)
 
     listener->http = evhttp_new(listener->net->base);
     evhttp_set_bevcb(listener->http, make_stream, listener);
-    evhttp_set_gencb(listener->http, on_request, NULL);
+    evhttp_set_gencb(listener->http, th_http_serve, NULL);
     evhttp_set_default_content_type(listener->http, NULL);
     evhttp_set_allowed_methods(listener->http, UINT16_MAX);
     evhttp_set_max_headers_size(listener->http, MAX_HEADER_BYTES);

@@ -1,6 +1,7 @@
 /* The inside of th_net, for the files of this folder. */
 #pragma once
 
+#include "base/bucket.h"
 #include "base/time.h"
 #include "net/net.h"
 
@@ -28,17 +29,20 @@ struct th_net {
     th_codecs codecs;
     GPtrArray *listeners;
     GQueue connections;
-    int remote;             /* of those, how many are TCP */
-    GHashTable *by_address; /* -> how many */
-    unsigned reads;
-    int64_t complained_us; /* when the log last heard of a refusal */
+    GQueue idle;       /* of those, the ones that would give way; the longest idle first */
+    int remote;        /* how many are TCP */
+    GHashTable *peers; /* address -> th_peer */
+    th_pool *handshakers;
+    int handshakes; /* that those have */
+    unsigned reads, accepts;
+    th_buckets *complaints;
 };
 
 typedef struct th_listener {
     th_net *net;
     struct evconnlistener *acceptor; /* NULL once it has stopped */
     struct event *pause;
-    th_door door;
+    th_listener_options options;
     char *path; /* of a Unix socket */
     int connections;
     struct evhttp *http;
@@ -54,33 +58,56 @@ typedef struct th_framing {
     void (*clear)(th_connection *connection); /* optional */
 } th_framing;
 
+typedef struct th_handshake th_handshake;
+
 struct th_connection {
     th_net *net;
     th_listener *listener;
     const th_framing *framing;
     void *frames; /* the framing's own */
     struct bufferevent *stream;
-    struct evhttp_connection *http; /* if set, it owns the stream */
+    struct evhttp_connection *http;     /* if set, it owns the stream */
+    bufferevent_event_cb http_on_event; /* evhttp's, while another stands in for it */
     bool remote, secure, admitted;
     char *address; /* that it counts against; NULL if it is local, or a proxy's */
+    struct th_peer *peer;
+    th_handshake *handshake; /* until that is over */
     void *user;
     GString *input;  /* the message so far */
     size_t searched; /* how much of the input is known to hold no line end */
     struct event *reaper;
     bool at_end, deaf, closing, dropped;
-    GList link;
+    int64_t gives_way_us; /* while it is idle: from when */
+    GList link, in_idle, in_peer_idle;
 };
 
-/* listener.c: counts a connection against the limits, or returns why there is no room for it.
+/* admission.c: counts a connection against the limits, or returns why there is no room for it.
  * address may be NULL, and given by a later call. */
 const char *th_net_admit(th_connection *connection, const char *address);
 void th_net_release(th_connection *connection);
 
+/* An idle connection is closed if another needs its place, once so much time has passed. */
+void th_net_mark_idle(th_connection *connection, int64_t after_ms);
+void th_net_mark_used(th_connection *connection);
+
+/* Logs each why at most once a minute, so that a flood of connections is no flood in the log. */
+void th_net_complain(th_net *net, const char *what, const char *why);
+
+/* listener.c: for each connection that is accepted, so that a crowd is let in a few at a time. */
+void th_listener_pace(th_listener *listener);
+
 /* sockets.c */
 void th_net_tune(int socket);
 
-/* Logs at most once a minute, so that a flood of connections is no flood in the log. */
-void th_net_complain(th_net *net, const char *what, const char *why);
+/* handshake.c: calls then once it has succeeded, with the stream disabled; or frees the connection.
+ */
+void th_handshake_start(th_connection *connection, void (*then)(th_connection *connection));
+
+/* Ends any handshake. False if a thread has it, and then the connection is freed when it is back.
+ */
+bool th_handshake_end(th_connection *connection);
+th_pool *th_handshakers_new(th_executor executor);
+void th_handshakers_free(th_pool *handshakers);
 
 /* connection.c: socket may be -1 for now. NULL if memory ran out. */
 th_connection *th_connection_new(th_listener *listener, int socket);
@@ -103,7 +130,7 @@ void th_connection_overflow(th_connection *connection, size_t limit);
 void th_connection_trim_input(th_connection *connection);
 void th_connection_write(th_connection *connection, const char *bytes, size_t length);
 
-/* Closes once what was written has gone, or after a few seconds. */
+/* Closes once what was written has gone, or the peer has stopped taking it. */
 void th_connection_linger(th_connection *connection);
 
 struct timeval th_timeval(int64_t ms);
@@ -115,6 +142,12 @@ extern const th_framing th_lines_framing;
 bool th_websocket_accept(th_connection *connection, struct evhttp_request *request);
 void th_codecs_clear(th_codecs *codecs);
 
+/* requests.c: evhttp's callback. */
+void th_http_serve(struct evhttp_request *request, void *data);
+
+/* Gives the peer limits.request_time, from now, for its next request or to take an answer. */
+void th_http_allow_time(th_connection *connection);
+
 /* http.c */
 void th_http_listen(th_listener *listener);
 
@@ -123,14 +156,14 @@ const char *th_header(struct evhttp_request *request, const char *name);
 
 /* Whether a header is a list that has this item, in any case. */
 bool th_header_lists(struct evhttp_request *request, const char *name, const char *item);
-bool th_door_trusts(const th_door *door, struct in6_addr address);
+bool th_listener_trusts(const th_listener_options *options, struct in6_addr address);
 
 /* The client, which is the peer unless that is a trusted proxy. */
-struct in6_addr th_request_client(const th_door *door, struct evhttp_request *request,
-                                  struct in6_addr peer);
+struct in6_addr th_request_client(const th_listener_options *options,
+                                  struct evhttp_request *request, struct in6_addr peer);
 
 /* Whether it is from no page at all, from one of our own, or from an allowed origin. */
-bool th_request_is_welcome(const th_door *door, struct evhttp_request *request);
+bool th_request_is_welcome(const th_listener_options *options, struct evhttp_request *request);
 
 /* site.c: answers a GET or HEAD; false if there is no such file. */
 bool th_site_serve(const th_site *site, const char *path, struct evhttp_request *request);

@@ -1,13 +1,12 @@
-/* Listening, and deciding whom to let in. */
+/* The network as a whole, and its listeners. */
 #include "net/internal.h"
 
 #include <errno.h>
-
 #include <string.h>
 #include <unistd.h>
 
 #define ACCEPT_PAUSE_US 200000
-#define COMPLAINT_INTERVAL_US ((int64_t)60 * G_USEC_PER_SEC)
+#define MAX_ACCEPTS_AT_ONCE 32
 
 static void stop_listener(th_listener *l)
 {
@@ -24,11 +23,11 @@ static void stop_listener(th_listener *l)
         unlink(l->path);
 }
 
-static void clear_door(th_door *door)
+static void clear_options(th_listener_options *options)
 {
-    SSL_CTX_free(door->tls);
-    g_clear_pointer(&door->allowed_origins, g_ptr_array_unref);
-    g_clear_pointer(&door->trusted_proxies, g_array_unref);
+    SSL_CTX_free(options->tls);
+    g_clear_pointer(&options->allowed_origins, g_ptr_array_unref);
+    g_clear_pointer(&options->trusted_proxies, g_array_unref);
 }
 
 static void free_listener(void *data)
@@ -38,21 +37,23 @@ static void free_listener(void *data)
     stop_listener(l);
     g_clear_pointer(&l->http, evhttp_free);
     event_free(l->pause);
-    clear_door(&l->door);
+    clear_options(&l->options);
     g_free(l->path);
     g_free(l);
 }
 
-th_net *th_net_new(struct event_base *base, th_net_handler handler, th_logger log)
+th_net *th_net_new(struct event_base *base, th_net_handler handler, th_logger log,
+                   th_executor executor)
 {
     th_net *net = g_new(th_net, 1);
 
     *net = (th_net){.base = base,
                     .handler = handler,
-
                     .log = log,
                     .listeners = g_ptr_array_new_with_free_func(free_listener),
-                    .by_address = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                    .peers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                    .handshakers = th_handshakers_new(executor),
+                    .complaints = th_buckets_new((th_rate){1, TH_MINUTE_MS})};
     return net;
 }
 
@@ -79,62 +80,27 @@ size_t th_net_connection_count(const th_net *net)
 
 void th_net_free(th_net *net)
 {
+    th_handshakers_free(net->handshakers);
     while (net->connections.head)
         th_connection_free(net->connections.head->data);
     g_ptr_array_unref(net->listeners);
-    g_hash_table_unref(net->by_address);
+    g_hash_table_unref(net->peers);
+    th_buckets_free(net->complaints);
     th_net_set_site(net, NULL);
     th_codecs_clear(&net->codecs);
     g_free(net);
 }
 
-void th_net_complain(th_net *net, const char *what, const char *why)
+static void pause_listener(th_listener *l, int us)
 {
-    int64_t now_us = g_get_monotonic_time();
-
-    if (net->complained_us == 0 || now_us - net->complained_us >= COMPLAINT_INTERVAL_US) {
-        net->complained_us = now_us;
-        th_log(&net->log, TH_WARNING, "%s: %s", what, why);
-    }
+    evconnlistener_disable(l->acceptor);
+    evtimer_add(l->pause, &(struct timeval){.tv_usec = us});
 }
 
-static int count(th_net *net, const char *address, int change)
+void th_listener_pace(th_listener *listener)
 {
-    int held = GPOINTER_TO_INT(g_hash_table_lookup(net->by_address, address)) + change;
-
-    if (held > 0)
-        g_hash_table_insert(net->by_address, g_strdup(address), GINT_TO_POINTER(held));
-    else
-        g_hash_table_remove(net->by_address, address);
-    return held;
-}
-
-const char *th_net_admit(th_connection *connection, const char *address)
-{
-    th_net *net = connection->net;
-    int held = address ? count(net, address, 1) : 0;
-    const char *why = NULL;
-
-    net->remote += !connection->admitted;
-    connection->admitted = true;
-    connection->address = g_strdup(address);
-    if (net->limits.connections && net->remote > net->limits.connections)
-        why = "The server has as many connections as it can take.";
-    else if (net->limits.connections_per_address && held > net->limits.connections_per_address)
-        why = "There are too many connections from your address.";
-    if (why) {
-        g_autofree char *what = g_strconcat("turned away ", address ? address : "a proxy", NULL);
-        th_net_complain(net, what, why);
-    }
-    return why;
-}
-
-void th_net_release(th_connection *connection)
-{
-    connection->net->remote -= connection->admitted;
-    if (connection->address)
-        count(connection->net, connection->address, -1);
-    g_clear_pointer(&connection->address, g_free);
+    if (++listener->net->accepts % MAX_ACCEPTS_AT_ONCE == 0)
+        pause_listener(listener, 1);
 }
 
 static void on_accept(struct evconnlistener *acceptor G_GNUC_UNUSED, evutil_socket_t socket,
@@ -145,6 +111,7 @@ static void on_accept(struct evconnlistener *acceptor G_GNUC_UNUSED, evutil_sock
     g_autofree char *address = l->path ? NULL : th_address_group(th_address_of(peer));
     const char *why = connection && address ? th_net_admit(connection, address) : NULL;
 
+    th_listener_pace(l);
     if (!connection) {
         close(socket);
     } else if (why) {
@@ -171,12 +138,11 @@ static void on_accept_error(struct evconnlistener *acceptor, void *data G_GNUC_U
     th_listener *l = g_dataset_get_data(acceptor, "owner");
 
     th_net_complain(l->net, "cannot accept a connection", g_strerror(cause));
-    evconnlistener_disable(acceptor);
-    evtimer_add(l->pause, &(struct timeval){.tv_usec = ACCEPT_PAUSE_US});
+    pause_listener(l, ACCEPT_PAUSE_US);
 }
 
 /* The socket must be listening. */
-static void add_listener(th_net *net, int socket, th_door door, const char *path)
+static void add_listener(th_net *net, int socket, th_listener_options options, const char *path)
 {
     th_listener *l = g_new(th_listener, 1);
 
@@ -185,17 +151,17 @@ static void add_listener(th_net *net, int socket, th_door door, const char *path
     *l = (th_listener){net,
                        evconnlistener_new(net->base, on_accept, l,
                                           LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC, 0, socket),
-                       evtimer_new(net->base, on_pause_over, l), door, g_strdup(path)};
+                       evtimer_new(net->base, on_pause_over, l), options, g_strdup(path)};
     g_dataset_set_data(l->acceptor, "owner", l);
     evconnlistener_set_error_cb(l->acceptor, on_accept_error);
-    if (door.http)
+    if (options.http)
         th_http_listen(l);
     g_ptr_array_add(net->listeners, l);
 }
 
-void th_net_listen(th_net *net, int socket, th_door door)
+void th_net_listen(th_net *net, int socket, th_listener_options options)
 {
-    add_listener(net, dup(socket), door, NULL);
+    add_listener(net, dup(socket), options, NULL);
 }
 
 void th_net_retire_listeners(th_net *net)
@@ -220,7 +186,7 @@ bool th_net_listen_local(th_net *net, const char *path, th_error *error)
 
     unlink(path);
     if (fd >= 0 && th_local_socket_attach(fd, path, true) == 0 && listen(fd, SOMAXCONN) == 0) {
-        add_listener(net, fd, (th_door){0}, path);
+        add_listener(net, fd, (th_listener_options){0}, path);
         return true;
     }
     th_fail(error, TH_UNAVAILABLE, "cannot listen on %s: %s", path, g_strerror(errno));

@@ -9,6 +9,9 @@
 #define SELF_SIGNED_DAYS 36500
 #define SERIAL_BITS 127
 
+/* For TLS 1.2: only authenticated encryption, as in TLS 1.3. */
+#define CIPHERS "DEFAULT:!SHA1:!SHA256:!SHA384"
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SSL_CTX, SSL_CTX_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EVP_PKEY, EVP_PKEY_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(X509, X509_free)
@@ -31,6 +34,7 @@ SSL_CTX *th_tls_load(const char *certificate, const char *key, th_error *error)
     g_autoptr(SSL_CTX) tls = SSL_CTX_new(TLS_server_method());
 
     SSL_CTX_set_min_proto_version(tls, TLS1_2_VERSION);
+    SSL_CTX_set_cipher_list(tls, CIPHERS);
     SSL_CTX_set_options(tls, SSL_OP_NO_RENEGOTIATION | SSL_OP_IGNORE_UNEXPECTED_EOF);
     SSL_CTX_set_mode(tls, SSL_MODE_RELEASE_BUFFERS);
     /* An empty passphrase, so that an encrypted key fails instead of prompting. */
@@ -52,6 +56,7 @@ SSL_CTX *th_tls_load(const char *certificate, const char *key, th_error *error)
             key, certificate);
     else
         return g_steal_pointer(&tls);
+    ERR_clear_error();
     return NULL;
 }
 

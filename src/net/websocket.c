@@ -16,6 +16,7 @@ typedef struct {
     struct event *pulse;
     bool heard; /* since the last ping */
     bool in_message, in_frame;
+    bool is_sending; /* a message whose end has yet to come */
     uint64_t frame_left;
     char control[MAX_CONTROL_PAYLOAD];
     uint16_t close_code;
@@ -57,35 +58,46 @@ void th_codecs_clear(th_codecs *codecs)
     g_clear_pointer(&codecs->spare, wslay_frame_context_free);
 }
 
-/* For text, a frame for each line; otherwise one frame. */
-static void send_frames(th_connection *connection, uint8_t opcode, const char *bytes, size_t length)
+static void add_frame(th_codecs *codecs, GString *output, struct wslay_frame_iocb frame)
 {
-    g_autoptr(GString) output = g_string_sized_new(length + 32);
-    th_codecs *codecs = &connection->net->codecs;
     wslay_frame_context_ptr codec = borrow_codec(codecs);
-    const char *end = bytes + length;
 
     codecs->written = output;
-
-    do {
-        const char *stop =
-            opcode == WSLAY_TEXT_FRAME ? memchr(bytes, '\n', (size_t)(end - bytes)) : end;
-        if (!stop)
-            break;
-        wslay_frame_send(codec, &(struct wslay_frame_iocb){.fin = 1,
-                                                           .opcode = opcode,
-                                                           .payload_length = (size_t)(stop - bytes),
-                                                           .data = (const uint8_t *)bytes,
-                                                           .data_length = (size_t)(stop - bytes)});
-        bytes = stop + (stop < end);
-    } while (bytes < end);
+    frame.payload_length = frame.data_length;
+    wslay_frame_send(codec, &frame);
     return_codec(codecs, codec);
+}
+
+static void send_control(th_connection *connection, uint8_t opcode, const char *bytes,
+                         size_t length)
+{
+    g_autoptr(GString) output = g_string_new(NULL);
+
+    add_frame(
+        &connection->net->codecs, output,
+        (struct wslay_frame_iocb){
+            .fin = 1, .opcode = opcode, .data = (const uint8_t *)bytes, .data_length = length});
     th_connection_write(connection, output->str, output->len);
 }
 
+/* A frame for each line, and one for what there is of a last line that goes on. */
 static void send_messages(th_connection *connection, const char *lines, size_t length)
 {
-    send_frames(connection, WSLAY_TEXT_FRAME, lines, length);
+    g_autoptr(GString) output = g_string_sized_new(length + 32);
+    websocket *w = connection->frames;
+
+    for (const char *end = lines + length; lines < end;) {
+        const char *stop = memchr(lines, '\n', (size_t)(end - lines));
+        add_frame(&connection->net->codecs, output,
+                  (struct wslay_frame_iocb){.fin = stop != NULL,
+                                            .opcode = w->is_sending ? WSLAY_CONTINUATION_FRAME
+                                                                    : WSLAY_TEXT_FRAME,
+                                            .data = (const uint8_t *)lines,
+                                            .data_length = (size_t)((stop ? stop : end) - lines)});
+        w->is_sending = !stop;
+        lines = stop ? stop + 1 : end;
+    }
+    th_connection_write(connection, output->str, output->len);
 }
 
 static void say_goodbye(th_connection *connection)
@@ -94,7 +106,7 @@ static void say_goodbye(th_connection *connection)
     uint16_t code = g_htons(w->close_code);
 
     event_del(w->pulse);
-    send_frames(connection, WSLAY_CONNECTION_CLOSE, (const char *)&code, sizeof code);
+    send_control(connection, WSLAY_CONNECTION_CLOSE, (const char *)&code, sizeof code);
     th_connection_linger(connection);
 }
 
@@ -131,22 +143,50 @@ static void begin_frame(th_connection *connection, const struct wslay_frame_iocb
     }
 }
 
+/* GLib refuses U+0000, which is UTF-8 all the same. */
+static bool is_utf8(const char *text, size_t length)
+{
+    const char *end = text + length;
+
+    while (!g_utf8_validate_len(text, (size_t)(end - text), &text)) {
+        if (*text++ != '\0')
+            return false;
+    }
+    return true;
+}
+
+/* The codes that RFC 6455 and its registry let a peer send. */
+static bool is_close_code(unsigned code)
+{
+    return (code >= 1000 && code <= 1003) || (code >= 1007 && code <= 1014) ||
+           (code >= 3000 && code <= 4999);
+}
+
+static uint16_t answer_to_close(const char *payload, size_t length)
+{
+    if (length == 0)
+        return WSLAY_CODE_NORMAL_CLOSURE;
+    if (length == 1 || !is_close_code((uint8_t)payload[0] << 8U | (uint8_t)payload[1]))
+        return WSLAY_CODE_PROTOCOL_ERROR;
+    return is_utf8(payload + 2, length - 2) ? WSLAY_CODE_NORMAL_CLOSURE
+                                            : WSLAY_CODE_INVALID_FRAME_PAYLOAD_DATA;
+}
+
 static void end_frame(th_connection *connection, const struct wslay_frame_iocb *frame)
 {
     websocket *w = connection->frames;
     GString *message = connection->input;
 
     if (frame->opcode == WSLAY_CONNECTION_CLOSE)
-        stop(connection,
-             frame->payload_length == 1 ? WSLAY_CODE_PROTOCOL_ERROR : WSLAY_CODE_NORMAL_CLOSURE);
+        stop(connection, answer_to_close(w->control, frame->payload_length));
     else if (frame->opcode == WSLAY_PING)
-        send_frames(connection, WSLAY_PONG, w->control, frame->payload_length);
+        send_control(connection, WSLAY_PONG, w->control, frame->payload_length);
     if (wslay_is_ctrl_frame(frame->opcode))
         return;
     w->in_message = !frame->fin;
     if (w->in_message)
         return;
-    if (g_utf8_validate_len(message->str, message->len, NULL))
+    if (is_utf8(message->str, message->len))
         connection->net->handler.message(connection->user, message->str, message->len);
     else
         stop(connection, WSLAY_CODE_INVALID_FRAME_PAYLOAD_DATA);
@@ -214,7 +254,7 @@ static void on_pulse(evutil_socket_t socket G_GNUC_UNUSED, short what G_GNUC_UNU
         return;
     }
     w->heard = false;
-    send_frames(connection, WSLAY_PING, "", 0);
+    send_control(connection, WSLAY_PING, "", 0);
 }
 
 static void clear(th_connection *connection)

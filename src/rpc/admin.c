@@ -1,35 +1,46 @@
 /* The server as a whole, and which games it has. */
 #include "base/text.h"
-#include "rpc/internal.h"
+#include "protocol/messages.h"
+#include "rpc/session.h"
+
+static bool reply_status(th_call *call)
+{
+    const th_server *server = call->server;
+
+    return th_reply(
+        call, json_pack("{ss ss si sI sI sb sO si si sO}", "name", call->config->server.name,
+                        "version", PACKAGE_VERSION, "protocol", TH_PROTOCOL_VERSION, "now",
+                        (json_int_t)call->now.wall_ms, "started", (json_int_t)server->started_ms,
+                        "writable", !json_is_null(call->json), "games", call->json, "loaded",
+                        (int)th_runtime_loaded_count(server->runtime), "connections",
+                        (int)server->sessions.length, "listeners", server->listeners));
+}
 
 static bool status(th_call *call)
 {
-    th_server *server = call->server;
-    th_error unused;
-    bool up = th_host_is_up(server->host, &unused);
-    json_t *games = up ? json_object() : json_null();
+    th_call_count_games(call);
+    return th_call_then(call, TH_ON_LOOP, reply_status);
+}
 
-    th_host_sync(server->host);
-    for (th_status kind = TH_WAITING; up && kind <= TH_HALTED; kind++)
-        json_object_set_new(games, th_status_names[kind],
-                            json_integer(th_store_count_games(server->world.store, (int)kind)));
-    return th_reply(
-        call, json_pack("{ss ss si sI sI sb so si si sO}", "name",
-                        server->world.config->server.name, "version", PACKAGE_VERSION, "protocol",
-                        TH_PROTOCOL_VERSION, "now", (json_int_t)th_host_now(server->host).wall_ms,
-                        "started", (json_int_t)server->started_ms, "writable", up, "games", games,
-                        "loaded", (int)th_host_loaded_count(server->host), "connections",
-                        (int)server->sessions.length, "listeners", server->listeners));
+static void on_reloaded(void *waiter, json_t *report, const th_error *error)
+{
+    th_call *call = waiter;
+
+    call->step.ok = th_reply(call, report);
+    if (!report)
+        call->step.error = *error;
+    th_call_resume(call);
 }
 
 static bool reload(th_call *call)
 {
-    const th_world *world = &call->server->world;
+    const th_reloader *reloader = &call->server->reloader;
 
-    if (!world->reload)
-        return th_fail(&call->error, TH_CONFLICT, "This server has no config file.");
-    json_t *report = world->reload(world->context, &call->error);
-    return report && th_reply(call, report);
+    if (!reloader->start)
+        return th_call_fail(call, TH_CONFLICT, "This server has no config file.");
+    reloader->start(reloader->context, on_reloaded, call);
+    th_call_suspend(call);
+    return true;
 }
 
 static bool create(th_call *call)
@@ -40,38 +51,31 @@ static bool create(th_call *call)
     if (!entry)
         return false;
     if (id && !th_is_id(id))
-        return th_fail(&call->error, TH_INVALID_PARAMS, "A game's id is " TH_ID_RULE ".");
-    if (id && th_store_game_key(call->server->world.store, id))
-        return th_fail(&call->error, TH_CONFLICT, "There is a game \"%s\" already.", id);
-    call->room = th_room_create(call->server->host, id, entry, th_get_text(entry, "password"), 0,
-                                th_call_author(call));
-    return th_call_then(call, th_reply_shown);
+        return th_call_fail(call, TH_INVALID_PARAMS, "A game's id is " TH_ID_RULE ".");
+    if (!th_instance_create(call->instance, (th_new_game){id, entry, th_get_text(entry, "password"),
+                                                          0, th_call_author(call)}))
+        return th_call_fail(call, TH_CONFLICT, "There is a game \"%s\" already.", id);
+    return th_call_catch_up(call) && th_reply_shown(call);
 }
 
 static bool delete_game(th_call *call)
 {
-    const th_record *record = th_room_record(call->room);
-    int64_t key = record->key;
+    const th_record *record = th_call_record(call);
 
-    th_log(&call->server->world.log, TH_INFO, "%s: deleted, by %s", record->id,
-           th_call_author(call));
+    th_log(&call->batch->log, TH_INFO, "%s: deleted, by %s", record->id, th_call_author(call));
     th_reply(call, json_pack("{ss}", "game", record->id));
-    th_room_delete(call->room);
-    for (GList *link = call->server->sessions.head; link; link = link->next) {
-        if (th_session_following(link->data, key))
-            th_session_unfollow(link->data, key);
-    }
+    th_instance_delete(call->instance);
     return true;
 }
 
 const th_method th_admin_methods[] = {
-    {"admin.status", status, TH_ADMINS, .diskless = true},
-    {"admin.reload", reload, TH_ADMINS},
-    {"admin.games", th_list_games, TH_ADMINS,
+    {"admin.status", status, TH_ADMINS, .place = TH_ON_WORKER, .diskless = true},
+    {"admin.reload", reload, TH_ADMINS, .place = TH_ON_LOOP},
+    {"admin.games", th_list_games, TH_ADMINS, .place = TH_ON_WORKER,
      .params = {{"status", .optional = true},
                 {"after", .optional = true},
                 {"limit", TH_P_INTEGER, true, 1, 1000}}},
-    {"admin.create", create, TH_ADMINS,
+    {"admin.create", create, TH_ADMINS, .place = TH_IN_NEW_GAME, .overlaps = true,
      .params = {{"preset"},
                 {"as", .optional = true},
                 {"title", .optional = true, .min = 1, .max = TH_MAX_TITLE}}},

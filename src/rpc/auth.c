@@ -1,19 +1,19 @@
-/* server.info, and auth.*: the ways in. */
+/* server.info, and auth.*: the ways in. A call's text is the name that it is about, cleaned. */
 #include "base/secret.h"
 #include "base/text.h"
-#include "rpc/internal.h"
-#include "rpc/password.h"
+#include "protocol/messages.h"
+#include "rpc/session.h"
 
 #define TOKEN_BYTES 32
 
 static const char *address_of(const th_call *call)
 {
-    return call->session->address ? call->session->address : "admin socket";
+    return call->who->address ? call->who->address : "admin socket";
 }
 
 static bool info(th_call *call)
 {
-    const th_config *config = call->server->world.config;
+    const th_config *config = call->config;
     json_t *presets = json_array();
     const char *name;
     json_t *entry;
@@ -28,212 +28,244 @@ static bool info(th_call *call)
     }
     return th_reply(call, json_pack("{ss ss si sI so sb sb}", "name", config->server.name,
                                     "version", PACKAGE_VERSION, "protocol", TH_PROTOCOL_VERSION,
-                                    "now", (json_int_t)th_host_now(call->server->host).wall_ms,
-                                    "presets", presets, "guests", config->accounts.guests,
-                                    "registration", config->accounts.registration));
+                                    "now", (json_int_t)call->now.wall_ms, "presets", presets,
+                                    "guests", config->accounts.guests, "registration",
+                                    config->accounts.registration));
 }
 
-/* Signs the session in on a token, new if it is NULL, whose lifetime starts afresh. */
-static bool admit(th_call *call, const th_player *player, const char *token)
+static bool sign_in(th_call *call)
 {
-    const th_world *world = &call->server->world;
+    g_autofree char *hash = th_secret_hash(th_get_text(call->json, "token"));
+
+    th_session_sign_in(call->session, &call->player, hash);
+    th_log(&call->server->log, TH_INFO, "%s signed in from %s", call->player.name,
+           address_of(call));
+    return th_reply(call, g_steal_pointer(&call->json));
+}
+
+/* In the commit: gives the call's player a token, new if it is NULL, whose lifetime starts afresh.
+ */
+static bool admit(th_call *call, const char *token)
+{
     g_autofree char *own = token ? g_strdup(token) : th_secret_new(TOKEN_BYTES);
     g_autofree char *hash = th_secret_hash(own);
 
-    if (player->banned)
-        return th_fail(&call->error, TH_FORBIDDEN, "This player is banned from this server.");
-    th_store_put_token(world->store, hash, player->id,
-                       th_host_now(call->server->host).wall_ms +
-                           world->config->accounts.token_lifetime_ms);
-    th_session_sign_in(call->session, player, hash);
-    th_log(&world->log, TH_INFO, "%s signed in from %s", player->name, address_of(call));
-    return th_reply(call, json_pack("{ss ss}", "player", player->name, "token", own));
+    if (call->player.banned)
+        return th_call_fail(call, TH_FORBIDDEN, "This player is banned from this server.");
+    call->db->backend->put_token(call->db, hash, call->player.id,
+                                 call->now.wall_ms + call->config->accounts.token_lifetime_ms);
+    json_decref(call->json);
+    call->json = json_pack("{ss ss}", "player", call->player.name, "token", own);
+    return th_call_then(call, TH_ON_LOOP, sign_in);
 }
 
-static bool find_by_name(th_call *call, const char *name, th_player *player)
+static bool clean_name(th_call *call)
 {
-    return th_store_player_by_name(call->server->world.store, name,
-                                   th_host_now(call->server->host).wall_ms, player);
+    call->text = th_name_clean(th_get_text(call->params, "name"), &call->step.error);
+    return call->text != NULL;
 }
 
-static bool refuse_taken(th_call *call, const char *name)
+static bool refuse_taken(th_call *call)
 {
-    return th_fail(
-        &call->error, TH_CONFLICT,
+    return th_call_fail(
+        call, TH_CONFLICT,
         "The name \"%s\" is taken. If it is yours, use auth.resume with its token, or auth.login.",
-        name);
+        call->text);
 }
 
+/* The call's number says whether it has been charged. */
 static bool charge_signup(th_call *call)
 {
-    const char *address = call->session->address;
-    int64_t wait_ms = address ? th_buckets_take(call->server->signups, address,
-                                                th_host_now(call->server->host).steady_ms)
-                              : 0;
+    const char *address = call->who->address;
+    int64_t wait_ms = address && !call->number
+                          ? th_buckets_take(call->server->signups, address, call->now.steady_ms)
+                          : 0;
 
-    return wait_ms == 0 || th_call_wait(call, wait_ms, "new players from your address");
+    call->number = wait_ms == 0;
+    return wait_ms == 0 ||
+           th_call_fail_for_now(call, wait_ms, "new players from your address", "signups_per_hour");
+}
+
+static bool store_player(th_call *call)
+{
+    if (!call->player.name)
+        call->player.name = g_strdup(call->text);
+    call->db->backend->put_player(call->db, &call->player);
+    return true;
+}
+
+static bool add_guest(th_call *call)
+{
+    if (th_call_find_player(call, call->text))
+        return refuse_taken(call);
+    return charge_signup(call) && store_player(call) && admit(call, NULL);
 }
 
 static bool guest(th_call *call)
 {
-    g_auto(th_player) player = {0};
-
-    if (!call->server->world.config->accounts.guests)
-        return th_fail(&call->error, TH_FORBIDDEN, "This server takes no guests.");
-    g_autofree char *name = th_name_clean(th_get_text(call->params, "name"), &call->error);
-    if (!name)
-        return false;
-    if (find_by_name(call, name, &player))
-        return refuse_taken(call, name);
-    if (!charge_signup(call))
-        return false;
-    player.name = g_steal_pointer(&name);
-    th_store_put_player(call->server->world.store, &player);
-    return admit(call, &player, NULL);
+    if (!call->config->accounts.guests)
+        return th_call_fail(call, TH_FORBIDDEN, "This server takes no guests.");
+    return clean_name(call) && th_call_then(call, TH_IN_COMMIT, add_guest);
 }
 
 static bool resume(th_call *call)
 {
     const char *token = th_get_text(call->params, "token");
     g_autofree char *hash = th_secret_hash(token);
-    g_auto(th_player) player = {0};
 
-    if (!th_store_player_by_token(call->server->world.store, hash,
-                                  th_host_now(call->server->host).wall_ms, &player))
-        return th_fail(&call->error, TH_UNAUTHENTICATED,
-                       "That token is unknown, or has ended; sign in again.");
-    return admit(call, &player, token);
+    th_player_clear(&call->player);
+    if (!call->db->backend->player_by_token(call->db, hash, call->now.wall_ms, &call->player))
+        return th_call_fail(call, TH_UNAUTHENTICATED,
+                            "That token is unknown, or has ended; sign in again.");
+    return admit(call, token);
+}
+
+/* A guest may register their own name. */
+static bool may_register(th_call *call)
+{
+    return !th_call_find_player(call, call->text) ||
+           (!call->player.password && call->player.id == call->who->player) || refuse_taken(call);
+}
+
+static bool add_account(th_call *call)
+{
+    return may_register(call) && th_call_take_hash(call) && store_player(call) && admit(call, NULL);
+}
+
+static bool hash_first_password(th_call *call)
+{
+    if (!th_call_may_hash(call) || (!call->player.id && !charge_signup(call)))
+        return false;
+    th_call_hash(call, NULL, NULL, th_get_text(call->params, "password"));
+    return th_call_then(call, TH_IN_COMMIT, add_account);
 }
 
 static bool register_name(th_call *call)
 {
-    g_auto(th_player) player = {0};
-
-    if (!call->server->world.config->accounts.registration)
-        return th_fail(&call->error, TH_FORBIDDEN,
-                       "This server takes no registrations; ask its admin for an account.");
-    g_autofree char *name = th_name_clean(th_get_text(call->params, "name"), &call->error);
-    if (!name)
-        return false;
-    if (find_by_name(call, name, &player) &&
-        (player.password || player.id != call->session->who.player))
-        return refuse_taken(call, name);
-    if (!call->job)
-        return th_job_has_room(call) && (player.id || charge_signup(call)) &&
-               th_job_start(call, NULL, NULL, th_get_text(call->params, "password"));
-    if (!th_job_has_hash(call))
-        return false;
-    if (!player.name)
-        player.name = g_steal_pointer(&name);
-    player.password = g_strdup(call->job->hash);
-    th_store_put_player(call->server->world.store, &player);
-    return admit(call, &player, NULL);
+    if (!call->config->accounts.registration)
+        return th_call_fail(call, TH_FORBIDDEN,
+                            "This server takes no registrations; ask its admin for an account.");
+    return clean_name(call) && may_register(call) &&
+           th_call_then(call, TH_ON_LOOP, hash_first_password);
 }
 
-/* Each try counts as a failure until it succeeds, so that tries in parallel gain nothing. Once a
- * name has run out of tries, each address still has a few of its own at it: guessing is slowed,
- * but only the owner's own mistakes can keep the owner out. */
-static bool charge_try(th_call *call, const char *name)
+static bool refuse_password(th_call *call)
 {
-    th_server *server = call->server;
-    int64_t now_ms = th_host_now(server->host).steady_ms;
-    g_autofree char *key = th_name_key(name);
-    g_autofree char *both = g_strconcat(address_of(call), "\n", key, NULL);
-    int64_t wait_ms = th_buckets_take(server->failures_by_address, address_of(call), now_ms);
-
-    if (wait_ms == 0) {
-        int64_t name_ms = th_buckets_take(server->failures_by_name, key, now_ms);
-        int64_t both_ms = th_buckets_take(server->failures_by_both, both, now_ms);
-        wait_ms = MIN(name_ms, both_ms);
-        if (wait_ms > 0)
-            th_buckets_refund(server->failures_by_address, address_of(call));
-    }
-    return wait_ms == 0 || th_call_wait(call, wait_ms, "failed sign-ins");
+    /* An unknown name may be a password typed in the wrong place. */
+    th_log(&call->server->log, TH_WARNING, "a wrong password for %s, from %s",
+           call->player.name ? call->player.name : "an unknown name", address_of(call));
+    return th_call_fail(call, TH_UNAUTHENTICATED, "The name or the password is wrong.");
 }
 
-/* Whether the finished job proved the player's password as it is now. */
-static bool settle_try(th_call *call, const char *name, const th_player *player)
+/* In the commit: whether the password that was proved is still the player's. */
+static bool is_still_proved(th_call *call)
 {
-    th_server *server = call->server;
-    g_autofree char *key = th_name_key(name);
-    g_autofree char *both = g_strconcat(address_of(call), "\n", key, NULL);
+    th_call_find_player(call, call->text);
+    return g_strcmp0(call->hashing->work.stored, call->player.password) == 0;
+}
 
-    if (!player->password || !call->job || !call->job->matches ||
-        g_strcmp0(call->job->stored, player->password) != 0) {
-        /* An unknown name may be a password typed in the wrong place. */
-        th_log(&server->world.log, TH_WARNING, "a wrong password for %s, from %s",
-               player->name ? player->name : "an unknown name", address_of(call));
-        return th_fail(&call->error, TH_UNAUTHENTICATED, "The name or the password is wrong.");
-    }
-    th_buckets_refund(server->failures_by_address, address_of(call));
-    th_buckets_refund(server->failures_by_name, key);
-    th_buckets_refund(server->failures_by_both, both);
+static bool end_other_sessions(th_call *call)
+{
+    th_server_sign_out(call->server, call->player.id, call->who->token, false);
     return true;
+}
+
+static bool use_proof(th_call *call)
+{
+    if (!is_still_proved(call))
+        return th_call_then(call, TH_ON_LOOP, refuse_password);
+    if (!call->hashing->work.wanted)
+        return admit(call, NULL);
+    if (!th_call_take_hash(call) || !store_player(call))
+        return false;
+    call->db->backend->end_tokens(call->db, call->player.id, call->who->token);
+    return th_call_then(call, TH_ON_LOOP, end_other_sessions);
+}
+
+static bool judge_password(th_call *call)
+{
+    if (!call->hashing->work.matches)
+        return refuse_password(call);
+    th_guesses_refund(call->server->guesses, address_of(call), call->text);
+    return th_call_then(call, TH_IN_COMMIT, use_proof);
+}
+
+/* For auth.login, and for auth.password, which also has a new one to hash. */
+static bool try_password(th_call *call)
+{
+    const char *wanted = th_get_text(call->params, "new");
+
+    if (!th_call_may_hash(call))
+        return false;
+    int64_t wait_ms =
+        th_guesses_take(call->server->guesses, address_of(call), call->text, call->now.steady_ms);
+    if (wait_ms > 0)
+        return th_call_fail_for_now(call, wait_ms, "failed sign-ins",
+                                    call->who->address ? "failed_logins_per_hour" : NULL);
+    if (!call->player.password)
+        return refuse_password(call);
+    th_call_hash(call, call->player.password,
+                 th_get_text(call->params, wanted ? "old" : "password"), wanted);
+    return th_call_then(call, TH_ON_LOOP, judge_password);
 }
 
 static bool login(th_call *call)
 {
-    g_autofree char *name = th_name_clean(th_get_text(call->params, "name"), &call->error);
-    g_auto(th_player) player = {0};
-
-    if (!name || (!call->job && (!th_job_has_room(call) || !charge_try(call, name))))
+    if (!clean_name(call))
         return false;
-    if (find_by_name(call, name, &player) && player.password && !call->job)
-        return th_job_start(call, player.password, th_get_text(call->params, "password"), NULL);
-    return settle_try(call, name, &player) && admit(call, &player, NULL);
+    th_call_find_player(call, call->text);
+    return th_call_then(call, TH_ON_LOOP, try_password);
+}
+
+static void read_caller(th_call *call)
+{
+    th_db *db = th_batch_begin_read(call->batch);
+
+    db->backend->player_by_id(db, call->who->player, &call->player);
+    th_batch_end_read(call->batch, db);
 }
 
 static bool change_password(th_call *call)
 {
-    th_server *server = call->server;
-    g_auto(th_player) player = {0};
-
-    if (!th_store_player_by_id(server->world.store, call->session->who.player, &player) ||
-        !player.password)
-        return th_fail(&call->error, TH_FORBIDDEN,
-                       "A guest has no password; auth.register gives your name one.");
-    if (!call->job)
-        return th_job_has_room(call) && charge_try(call, player.name) &&
-               th_job_start(call, player.password, th_get_text(call->params, "old"),
-                            th_get_text(call->params, "new"));
-    if (!settle_try(call, player.name, &player) || !th_job_has_hash(call))
-        return false;
-    g_free(player.password);
-    player.password = g_strdup(call->job->hash);
-    th_store_put_player(server->world.store, &player);
-    th_server_end_other_tokens(server, player.id, call->session->who.token);
-    return true;
+    read_caller(call);
+    if (!call->player.password)
+        return th_call_fail(call, TH_FORBIDDEN,
+                            "A guest has no password; auth.register gives your name one.");
+    call->text = g_strdup(call->player.name);
+    return th_call_then(call, TH_ON_LOOP, try_password);
 }
 
 static bool status(th_call *call)
 {
-    const th_identity *who = &call->session->who;
-    g_auto(th_player) player = {0};
+    read_caller(call);
+    return th_reply(call, json_pack("{ss sb sb}", "player", call->who->name, "guest",
+                                    !call->player.password, "admin", call->who->admin));
+}
 
-    th_store_player_by_id(call->server->world.store, who->player, &player);
-    return th_reply(call, json_pack("{ss sb sb}", "player", who->name, "guest", !player.password,
-                                    "admin", who->admin));
+static bool sign_out(th_call *call)
+{
+    th_session_sign_in(call->session, NULL, NULL);
+    th_server_sign_out(call->server, call->who->player, call->who->token, true);
+    return true;
 }
 
 static bool logout(th_call *call)
 {
-    g_autofree char *token = g_strdup(call->session->who.token);
-    int64_t player = call->session->who.player;
-
-    th_session_sign_in(call->session, NULL, NULL);
-    th_server_end_token(call->server, player, token);
-    return true;
+    call->db->backend->end_token(call->db, call->who->token);
+    return th_call_then(call, TH_ON_LOOP, sign_out);
 }
 
 const th_method th_auth_methods[] = {
-    {"server.info", info, TH_ANYBODY, .diskless = true},
-    {"auth.guest", guest, TH_ANYBODY, .params = {{"name"}}},
-    {"auth.register", register_name, TH_ANYBODY, .params = {{"name"}, TH_NEW_PASSWORD("password")}},
-    {"auth.login", login, TH_ANYBODY, .params = {{"name"}, {"password", .max = TH_MAX_PASSWORD}}},
-    {"auth.resume", resume, TH_ANYBODY, .params = {{"token"}}},
-    {"auth.password", change_password,
+    {"server.info", info, TH_ANYBODY, .place = TH_ON_LOOP, .diskless = true},
+    {"auth.guest", guest, TH_ANYBODY, .place = TH_ON_LOOP, .params = {{"name"}}},
+    {"auth.register", register_name, TH_ANYBODY, .place = TH_ON_WORKER,
+     .params = {{"name"}, TH_NEW_PASSWORD("password")}},
+    {"auth.login", login, TH_ANYBODY, .place = TH_ON_WORKER,
+     .params = {{"name"}, {"password", .max = TH_MAX_PASSWORD}}},
+    {"auth.resume", resume, TH_ANYBODY, .place = TH_IN_COMMIT, .params = {{"token"}}},
+    {"auth.password", change_password, .place = TH_ON_WORKER,
      .params = {{"old", .max = TH_MAX_PASSWORD}, TH_NEW_PASSWORD("new")}},
-    {"auth.status", status},
-    {"auth.logout", logout},
+    {"auth.status", status, .place = TH_ON_WORKER},
+    {"auth.logout", logout, .place = TH_IN_COMMIT},
     {0},
 };

@@ -1,280 +1,234 @@
-/* Holds a request to what its method declares. */
-#include "base/json.h"
-#include "base/text.h"
-#include "rpc/internal.h"
+/* A call's way through its stages. */
+#include "rpc/session.h"
 
-static const th_param game_param = {"game", TH_P_TEXT, .min = 1, .max = 256};
+#include <string.h>
 
-bool th_reply(th_call *call, json_t *result)
+th_call *th_call_new(th_session *session, const th_method *method, json_t *request)
 {
-    th_json_append(call->result, result);
-    json_decref(result);
+    th_runtime *runtime = session->server->runtime;
+    th_call *call = g_new0(th_call, 1);
+
+    call->method = method;
+    call->request = request;
+    call->server = session->server;
+    call->session = session;
+    call->config = th_config_ref(th_runtime_context(runtime)->config);
+    call->who = g_rc_box_acquire(session->who);
+    call->share = th_share_ref(session->share);
+    call->result = g_string_new(NULL);
+    call->now = th_runtime_now(runtime);
+    th_enqueue(&session->calls, &call->link, call);
+    return call;
+}
+
+/* Freeing a large tree takes as long as many moves. */
+typedef struct {
+    th_step step;
+    json_t *tree;
+} disposal;
+
+static bool dispose(th_step *step, th_batch *batch G_GNUC_UNUSED)
+{
+    g_clear_pointer(&((disposal *)step)->tree, json_decref);
     return true;
 }
 
-bool th_call_wait(th_call *call, int64_t wait_ms, const char *what)
+static void on_disposed(th_step *step)
 {
-    th_fail(&call->error, TH_RATE_LIMITED, "Too many %s; try again in %.1f s.", what,
-            (double)(wait_ms + 49) / 1000);
-    call->error.detail = wait_ms;
-    return false;
+    dispose(step, NULL);
+    g_free(step);
 }
 
-int64_t th_call_integer(const th_call *call, const char *name, int64_t fallback)
+static void free_call(th_call *call)
 {
-    return json_object_get(call->params, name) ? th_get_integer(call->params, name) : fallback;
-}
-
-static bool is_within(const th_param *param, int64_t value)
-{
-    return value >= param->min && (param->max == 0 || value <= param->max);
-}
-
-static bool is_seat_list(const json_t *value)
-{
-    size_t index;
-    json_t *item;
-
-    json_array_foreach(value, index, item) {
-        if (!json_is_integer(item))
-            return false;
+    if (call->is_large) {
+        disposal *d = g_new(disposal, 1);
+        *d = (disposal){{dispose, .done = on_disposed, .priority = TH_BACKGROUND},
+                        g_steal_pointer(&call->request)};
+        th_runtime_submit(call->server->runtime, &d->step);
     }
-    return json_array_size(value) > 0 && json_array_size(value) <= TH_MAX_SEATS;
+    if (call->hashing)
+        th_password_clear(&call->hashing->work);
+    g_free(call->hashing);
+    th_player_clear(&call->player);
+    g_free(call->text);
+    json_decref(call->json);
+    json_decref(call->request);
+    g_string_free(call->result, TRUE);
+    th_share_unref(call->share);
+    th_identity_unref(call->who);
+    th_config_unref(call->config);
+    g_free(call);
 }
 
-static bool fits(const th_param *param, const json_t *value)
+static void wake_share(const th_call *call)
 {
-    switch (param->type) {
-    case TH_P_TEXT:
-        return json_is_string(value) &&
-               is_within(param, g_utf8_strlen(json_string_value(value), -1));
-    case TH_P_INTEGER:
-        return json_is_integer(value) && is_within(param, json_integer_value(value));
-    case TH_P_BOOLEAN:
-        return json_is_boolean(value);
-    case TH_P_OBJECT:
-        return json_is_object(value);
-    default:
-        return is_seat_list(value);
-    }
+    if (call->share->waiting.head)
+        th_enqueue(&call->server->woken, &call->share->in_woken, call->share);
 }
 
-static bool check_param(th_call *call, const th_param *param)
+static void finish(th_call *call)
 {
-    static const char *const kinds[] = {"a string", "a whole number", "true or false", "an object",
-                                        "a list of seat numbers"};
-    const json_t *value = json_object_get(call->params, param->name);
-    const char *unit = param->type == TH_P_TEXT ? " characters" : "";
-    char range[64] = "";
+    th_session *session = call->session;
 
-    if (param->optional && (!value || json_is_null(value))) {
-        json_object_del(call->params, param->name);
-        return true;
+    /* It may have subscribed after its session was signed out. */
+    if (call->method && call->method->subscribes && call->who->player != session->who->player)
+        th_subscriber_clear(&session->subscriber);
+    if (call->is_exclusive) {
+        call->share->has_exclusive = false;
+        wake_share(call);
     }
-    if (fits(param, value))
-        return true;
-    if (param->max)
-        g_snprintf(range, sizeof range, " of %d to %d%s", (int)param->min, (int)param->max, unit);
-    else if (param->min)
-        g_snprintf(range, sizeof range, " of at least %d%s", (int)param->min, unit);
-    return th_fail(&call->error, TH_INVALID_PARAMS, "The parameter \"%s\" %s %s%s.", param->name,
-                   value ? "must be" : "is missing: it is", kinds[param->type], range);
-}
-
-static bool check_params(th_call *call, const th_method *method)
-{
-    const char *names[G_N_ELEMENTS(method->params) + 2] = {0};
-    size_t count = 0;
-    const char *key;
-    json_t *value;
-
-    for (; count < G_N_ELEMENTS(method->params) && method->params[count].name; count++)
-        names[count] = method->params[count].name;
-    names[count] = method->target == TH_NO_GAME ? NULL : game_param.name;
-    json_object_foreach(call->params, key, value) {
-        if (!g_strv_contains(names, key)) {
-            g_autofree char *advice = th_word_advice(key, names);
-            return th_fail(&call->error, TH_INVALID_PARAMS, "%s has no parameter \"%.64s\"; %s",
-                           method->name, key, advice);
-        }
+    call->is_done = call->has_run = true;
+    th_call_hold_notifications(call);
+    while ((call = th_queue_first(&session->calls)) && call->is_done) {
+        th_call_answer(th_queue_pop(&session->calls));
+        free_call(call);
     }
-    if (method->target != TH_NO_GAME && !check_param(call, &game_param))
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        if (!check_param(call, &method->params[i]))
-            return false;
-    }
-    return true;
-}
-
-static bool check_access(th_call *call, const th_method *method)
-{
-    const th_session *session = call->session;
-
-    if (method->access == TH_ANYBODY || (method->access == TH_ADMINS && !session->address))
-        return true;
-    if (!session->who.player && session->brief)
-        return th_host_is_up(call->server->host, &call->error) &&
-               th_fail(
-                   &call->error, TH_UNAUTHENTICATED, "%s",
-                   session->bad_token
-                       ? "That token is unknown, or has ended; sign in again."
-                       : "Sign in first, and send the token as \"Authorization: Bearer TOKEN\".");
-    if (!session->who.player)
-        return th_fail(&call->error, TH_UNAUTHENTICATED,
-                       "Sign in first, with auth.guest, auth.login, auth.register or auth.resume.");
-    return method->access == TH_PLAYERS || session->who.admin ||
-           th_fail(&call->error, TH_FORBIDDEN, "Only an admin may do that.");
+    th_session_wake(session);
 }
 
 bool th_call_is_admitted(const th_call *call)
 {
-    const th_record *record = th_room_record(call->room);
-    const th_session *session = call->session;
+    const th_record *record = th_instance_record(call->instance);
 
-    return !record->password || call->seat || session->who.admin ||
-           record->creator == session->who.player || th_session_following(session, record->key);
+    return !record->password || call->seat || call->who->admin ||
+           record->creator == call->who->player || call->step.is_following;
 }
 
-static bool take_room(th_call *call, th_room *room)
+static bool find_seat(th_call *call)
 {
-    const th_game *game = room ? th_room_game(room) : NULL;
-    const th_seat *seat =
-        game ? th_roster_find(th_game_roster(game), call->session->who.player) : NULL;
+    const th_game *game = th_instance_game(call->instance);
+    const th_seat *seat = game ? th_roster_find(th_game_roster(game), call->who->player) : NULL;
 
-    call->room = room;
     call->seat = seat ? seat->number : 0;
-    return room &&
-           (game || call->bookmark.method->target != TH_LIVE_GAME ||
-            th_fail(&call->error, TH_CONFLICT, "This game is halted until an admin resumes it."));
+    return game || call->method->target != TH_LIVE_GAME ||
+           th_call_fail(call, TH_CONFLICT, "This game is halted until an admin resumes it.");
 }
 
-static bool find_target(th_call *call, const th_method *method)
+bool th_call_catch_up(th_call *call)
 {
-    return take_room(call, th_room_open(call->server->host, th_get_text(call->params, "game"),
-                                        &call->error)) &&
-           (!method->reads || th_call_is_admitted(call) ||
-            th_fail(&call->error, TH_FORBIDDEN,
-                    "This game has a password; join or watch it first."));
+    th_instance_catch_up(call->instance);
+    return find_seat(call);
 }
 
-static bool settle(th_call *call, int64_t key)
+static bool enter_game(th_call *call)
 {
-    return th_host_is_up(call->server->host, &call->error) &&
-           check_access(call, call->bookmark.method) &&
-           take_room(call, th_room_open_key(call->server->host, key, &call->error)) &&
-           call->bookmark.next(call);
+    call->key = th_instance_record(call->instance)->key;
+    return find_seat(call) &&
+           (!call->method->shows || th_call_is_admitted(call) ||
+            th_call_fail(call, TH_FORBIDDEN, "This game has a password; join or watch it first."));
 }
 
-bool th_call_then(th_call *call, th_step *next)
+static bool run_stage(th_step *step, th_batch *batch)
 {
-    call->bookmark = (th_bookmark){call->bookmark.method, next, true};
-    return settle(call, th_room_record(call->room)->key);
+    th_call *call = (th_call *)step;
+
+    call->batch = batch;
+    call->instance = batch->instance;
+
+    bool ok = (!call->instance || step->creates || enter_game(call)) && call->stage(call);
+    call->batch = NULL;
+    call->instance = NULL;
+    return ok;
 }
 
-static bool submit(th_call *call, th_input input, th_bookmark bookmark)
+static void write_stage(th_step *step, th_db *db)
 {
-    bool done = th_room_submit(call->room, input, &call->error);
+    th_call *call = (th_call *)step;
 
-    if (done || call->error.reason == TH_UNDER_WAY)
-        call->bookmark = bookmark;
-    return done;
+    call->db = db;
+    call->next = NULL;
+    g_string_truncate(call->result, 0);
+    step->ok = call->stage(call);
+    call->db = NULL;
 }
 
-bool th_call_submit(th_call *call, th_input input, th_step *reply)
+static void on_ran(th_step *step)
 {
-    th_error unused;
+    th_call *call = (th_call *)step;
 
-    if (!submit(call, input, (th_bookmark){call->bookmark.method, reply}))
-        return false;
-    th_room_catch_up(call->room, &unused);
-    return !reply || reply(call);
+    call->share->running--;
+    if (call->who->address && !call->who->admin)
+        th_share_charge(call->share, &call->config->limits, step->cpu_us, step->stored_bytes,
+                        th_server_steady_ms(call->server));
+    wake_share(call);
+    call->has_run = !call->next;
+    if (call->method->overlaps && th_session_has_message(call->session))
+        th_session_wake(call->session);
 }
 
-bool th_call_submit_then(th_call *call, th_input input, th_step *next)
+static void on_done(th_step *step)
 {
-    return submit(call, input, (th_bookmark){call->bookmark.method, next, true}) &&
-           th_call_then(call, next);
+    if (step->id || step->key || step->write)
+        th_call_hold_notifications((th_call *)step);
+    th_call_resume((th_call *)step);
 }
 
-static bool take_answer(th_call *call, int64_t key, const th_answer *answer)
+static void submit(th_call *call)
 {
-    th_subscription *subscription = th_session_following(call->session, key);
+    th_session *session = call->session;
+    bool in_game = call->place == TH_IN_GAME;
+    th_step *step = &call->step;
 
-    if (answer->view_hash && subscription)
-        th_subscription_saw(subscription, answer->seat, answer->view_hash);
-    if (!answer->ok)
-        call->error = answer->error;
-    return answer->ok;
+    memset(step, 0, offsetof(th_step, error));
+    if (call->place == TH_IN_COMMIT) {
+        step->write = write_stage;
+    } else {
+        step->run = run_stage;
+        step->ran = on_ran;
+        call->share->running++;
+    }
+    step->done = on_done;
+    step->key = in_game ? call->key : 0;
+    step->id = in_game && !call->key ? call->id : NULL;
+    step->creates = call->place == TH_IN_NEW_GAME;
+    step->priority = th_share_priority(call->share, call->now.steady_ms);
+    step->subscriber = &session->subscriber;
+    step->may_subscribe = call->method->subscribes && !session->detached;
+    call->following = th_subscriber_count(&session->subscriber);
+    th_runtime_submit(call->server->runtime, step);
 }
 
-bool th_call_ask(th_call *call,
-                 bool (*ask)(th_game *game, const th_question *question, th_answer *answer))
+/* Between two stages, the caller may have been signed out, or the disk may have failed. */
+static bool may_go_on(th_call *call)
 {
-    th_answer answer = {.text = call->result};
-
-    call->bookmark = (th_bookmark){call->bookmark.method};
-    th_room_ask(call->room, (th_question){ask, call->seat, call->params}, &answer);
-    return take_answer(call, th_room_record(call->room)->key, &answer);
+    call->now = th_runtime_now(call->server->runtime);
+    return call->place == TH_ON_LOOP ||
+           (th_call_check_access(call) &&
+            (call->method->diskless || th_server_is_healthy(call->server, &call->step.error)));
 }
 
-bool th_reply_state(th_call *call, int seat)
+void th_call_resume(th_call *call)
 {
-    th_answer answer = {.text = g_string_truncate(call->result, 0)};
-
-    call->bookmark = (th_bookmark){call->bookmark.method};
-    th_room_ask_state(call->room, seat, &answer);
-    return take_answer(call, th_room_record(call->room)->key, &answer);
+    call->is_suspended = false;
+    while (call->step.ok && call->next) {
+        call->step.ok = !call->stage || may_go_on(call);
+        call->stage = g_steal_pointer(&call->next);
+        if (call->step.ok && call->place != TH_ON_LOOP) {
+            submit(call);
+            return;
+        }
+        call->step.ok = call->step.ok && call->stage(call);
+        if (call->is_suspended)
+            return;
+    }
+    finish(call);
 }
 
-bool th_call_resume(th_call *call, const json_t *request, int64_t key, const th_answer *answer)
+void th_call_suspend(th_call *call)
 {
-    if (!answer && !call->bookmark.settles)
-        return th_call_run(call, request);
-    call->params = json_object_get(request, "params");
-    if (answer && !take_answer(call, key, answer))
-        return false;
-    if (answer)
-        g_string_append_len(call->result, answer->text->str, (gssize)answer->text->len);
-    if (call->bookmark.settles)
-        return settle(call, key);
-    return !call->bookmark.next || call->bookmark.next(call);
+    call->is_suspended = true;
 }
 
-static bool refuse_unknown(th_call *call, const char *name)
+bool th_call_then(th_call *call, th_place place, th_stage *next)
 {
-    g_autofree const char **known =
-        (const char **)g_hash_table_get_keys_as_array(call->server->methods, NULL);
-    g_autofree char *advice = th_word_advice(name, known);
-
-    return th_fail(&call->error, TH_METHOD_NOT_FOUND, "There is no method \"%.64s\"; %s", name,
-                   advice);
+    call->place = place;
+    call->next = next;
+    return true;
 }
 
-bool th_call_run(th_call *call, const json_t *request)
+void th_call_start(th_call *call, bool ok)
 {
-    const char *name = th_get_text(request, "method");
-
-    if (!name || g_strcmp0(th_get_text(request, "jsonrpc"), "2.0") != 0)
-        return th_fail(&call->error, TH_INVALID_REQUEST,
-                       "A request is an object with \"jsonrpc\": \"2.0\", a \"method\", an \"id\" "
-                       "and perhaps \"params\".");
-    const th_method *method = g_hash_table_lookup(call->server->methods, name);
-    if (!method)
-        return refuse_unknown(call, name);
-    call->bookmark = (th_bookmark){method};
-    if (!check_access(call, method))
-        return false;
-
-    /* Some libraries say "no parameters" with null or an empty list. */
-    call->params = json_object_get(request, "params");
-    if (json_is_null(call->params) ||
-        (json_is_array(call->params) && json_array_size(call->params) == 0))
-        call->params = NULL;
-    if (call->params && !json_is_object(call->params))
-        return th_fail(&call->error, TH_INVALID_PARAMS,
-                       "Parameters are named: \"params\" must be an object.");
-    return check_params(call, method) &&
-           (method->diskless || th_host_is_up(call->server->host, &call->error)) &&
-           (method->target == TH_NO_GAME || find_target(call, method)) && method->run(call);
+    call->step.ok = ok && th_call_then(call, call->method->place, call->method->run);
+    th_call_resume(call);
 }

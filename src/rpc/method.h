@@ -1,25 +1,15 @@
-/* A method declares its parameters, who may call it, and what it needs of its game. All of that
- * is checked before its function runs, so the function is only the deed. */
+/* What a method is written with.
+ *
+ * A method declares its parameters, who may call it, what it needs of its game, and where its
+ * function runs. All of that is checked first, so the function is only the deed. A deed that needs
+ * more than one place is done in stages: each names the next with th_call_then, and none runs
+ * twice. A stage returns false, by way of th_call_fail, to end the call. */
 #pragma once
 
-#include "host/room.h"
+#include "accounts/password.h"
+#include "protocol/params.h"
 #include "rpc/server.h"
-#include "store/players.h"
-
-typedef enum th_param_type {
-    TH_P_TEXT,
-    TH_P_INTEGER,
-    TH_P_BOOLEAN,
-    TH_P_OBJECT,
-    TH_P_SEATS
-} th_param_type;
-
-typedef struct th_param {
-    const char *name;
-    th_param_type type;
-    bool optional;
-    int64_t min, max; /* a value, or a text's characters; a max of 0 is none */
-} th_param;
+#include "runtime/instance.h"
 
 typedef enum th_access { TH_PLAYERS, TH_ANYBODY, TH_ADMINS } th_access;
 
@@ -30,39 +20,89 @@ typedef enum th_target {
     TH_LIVE_GAME,
 } th_target;
 
-typedef struct th_call th_call;
-typedef struct th_job th_job;
+/* Where a stage runs, and so what it may use. */
+typedef enum th_place {
+    TH_IN_GAME,     /* on a worker, in the game's queue: batch, instance and seat */
+    TH_IN_NEW_GAME, /* the same, with an instance that it is to create */
+    TH_ON_WORKER,   /* batch, through which it can read the store */
+    TH_IN_COMMIT,   /* db. It alone can be run again: if the commit fails for another's fault. */
+    TH_ON_LOOP,     /* the session, and all of the server */
+} th_place;
 
-typedef bool th_step(th_call *call);
+typedef struct th_call th_call;
+typedef bool th_stage(th_call *call);
 
 typedef struct th_method {
     const char *name;
-    th_step *run;
+    th_stage *run;
     th_access access;
     th_target target;
-    bool reads;    /* shows the game, so a locked one must have been entered */
-    bool diskless; /* works while the store is down */
-    th_param params[5];
+    th_place place;
+    bool shows;      /* the game, so a locked one must have been entered; it changes nothing */
+    bool read_only;  /* it changes nothing either */
+    bool subscribes; /* it may change what the session follows */
+    bool diskless;   /* it works while the store is down */
+    bool overlaps;   /* it need not wait for the commit of an earlier call that also overlaps */
+    /* Whether it checks a quota in the store, and so must wait for the player's other such calls.
+     */
+    bool (*is_exclusive)(const th_limits *limits);
+    th_param params[TH_MAX_PARAMS];
 } th_method;
 
-/* What a call keeps while it waits for its game. A method that fails with TH_BUSY is run again
- * from the top, or from its last th_call_then; after TH_UNDER_WAY, it goes on with next. */
-typedef struct th_bookmark {
-    const th_method *method;
-    th_step *next;
-    bool settles; /* next needs the room, caught up */
-} th_bookmark;
+/* Who a session is. It never changes: a session that signs in or out gets another. */
+typedef struct th_identity {
+    int64_t player; /* 0 until signed in */
+    char *name;
+    char *token;   /* its hash */
+    char *address; /* NULL on the admin socket */
+    bool admin;
+} th_identity;
+
+/* A password that is being checked or hashed. */
+typedef struct th_hashing {
+    th_job job;
+    th_call *call;
+    th_password_work work;
+} th_hashing;
 
 struct th_call {
-    th_bookmark bookmark;
+    th_step step;
+    const th_method *method;
+    th_config *config;
+    th_identity *who;
+    json_t *params;
+    GString *result; /* JSON; left empty, it is {} */
+    th_time now;     /* when the stage was started */
+    int following;   /* how many games the session followed then */
+
+    /* By the stage's place. */
     th_server *server;
     th_session *session;
-    json_t *params;
-    th_room *room;
-    int seat;        /* the caller's, or 0 */
-    GString *result; /* JSON; left empty, it is {} */
-    th_error error;
-    th_job *job; /* set by a method that is waiting for it, and in the call that follows it up */
+    th_batch *batch;
+    th_instance *instance;
+    int seat; /* the caller's, or 0 */
+    th_db *db;
+
+    /* The game for the next stage: by its key, or with 0 by its id. */
+    int64_t key;
+    const char *id;
+
+    /* For a stage to leave to the next. They are freed with the call. */
+    th_player player;
+    char *text;
+    json_t *json;
+    int64_t number;
+    th_hashing *hashing;
+
+    /* The framework's own. */
+    json_t *request;
+    struct th_share *share;
+    th_stage *stage, *next;
+    th_place place;
+    const char *limit; /* the key of the limit that has refused it */
+    bool is_suspended, has_run, is_done, is_exclusive, holds_notifications;
+    bool in_batch, ends_batch, is_large;
+    GList link;
 };
 
 /* Each ends with a row that has no name. */
@@ -70,37 +110,68 @@ extern const th_method th_auth_methods[], th_lobby_methods[], th_play_methods[];
 extern const th_method th_admin_methods[], th_save_methods[], th_account_methods[];
 extern const th_method th_steer_methods[];
 
-/* Checks a request, and runs its method. */
-bool th_call_run(th_call *call, const json_t *request);
+/* call.c: next runs once all that this stage did is on disk. Returns true. */
+bool th_call_then(th_call *call, th_place place, th_stage *next);
 
-/* Goes on with a call that has waited for the game with this key; answer may be NULL. */
-bool th_call_resume(th_call *call, const json_t *request, int64_t key, const th_answer *answer);
+/* On the loop: the call goes no further until th_call_resume, for which step.ok says whether it is
+ * to go on at all. */
+void th_call_suspend(th_call *call);
+void th_call_resume(th_call *call);
 
-/* Runs next once the call's room is free and has caught up. */
-bool th_call_then(th_call *call, th_step *next);
+/* For a stage in a game: runs whatever the stage has made due, and finds the seat anew. False if
+ * the game has halted and the method needs it live. */
+bool th_call_catch_up(th_call *call);
 
-/* Submits an input, and at once runs reply, which must not touch the room and may be NULL. */
-bool th_call_submit(th_call *call, th_input input, th_step *reply);
+/* Whether the call's game has no password, or one that the caller is past. */
+bool th_call_is_admitted(const th_call *call);
 
-/* The same with th_call_then, which a long EOT can put off. */
-bool th_call_submit_then(th_call *call, th_input input, th_step *next);
+/* stage.c: the first two return false. */
+bool th_call_fail(th_call *call, th_reason reason, const char *format, ...) TH_PRINTF(3, 4);
 
-/* Each makes the call's result: a question's answer, or the state for the caller. */
-bool th_call_ask(th_call *call,
-                 bool (*ask)(th_game *game, const th_question *question, th_answer *answer));
+/* Refuses the call as too soon. limit is the key to name in the log, or NULL. */
+bool th_call_fail_for_now(th_call *call, int64_t wait_ms, const char *what, const char *limit);
+
+/* Takes result, which is NULL after a refusal. */
+bool th_reply(th_call *call, json_t *result);
 bool th_reply_state(th_call *call, int seat);
 
-/* Takes result. Returns true. */
-bool th_reply(th_call *call, json_t *result);
-
-/* Refuses the call as too soon. Returns false. */
-bool th_call_wait(th_call *call, int64_t wait_ms, const char *what);
+/* The result of admin.show. */
+bool th_reply_shown(th_call *call);
 
 /* A parameter, or fallback if it is absent. */
 int64_t th_call_integer(const th_call *call, const char *name, int64_t fallback);
 
-/* Whether the call's game has no password, or one that the caller is past. */
-bool th_call_is_admitted(const th_call *call);
+/* The caller's name, for a game's history. */
+const char *th_call_author(const th_call *call);
+
+/* For a stage in a game. */
+const th_record *th_call_record(const th_call *call);
+th_game *th_call_game(const th_call *call);
+bool th_call_submit(th_call *call, th_input input);
+bool th_call_is_host(const th_call *call);
+
+/* Fills the call's player, if there is one of that name. */
+bool th_call_find_player(th_call *call, const char *name);
+
+/* The same for the "player" parameter, which may be absent; false, with the error, if it is nobody.
+ */
+bool th_call_find_named_player(th_call *call);
+
+/* hashing.c, for a stage on the loop. False, with the error, if the queue is full. */
+bool th_call_may_hash(th_call *call);
+
+/* The next stage waits for the call's hashing. */
+void th_call_hash(th_call *call, const char *stored, const char *given, const char *wanted);
+
+/* Gives the call's player the password that was hashed; false, with the error, if it could not be.
+ */
+bool th_call_take_hash(th_call *call);
+
+/* A parameter that holds a password to be set. */
+#define TH_NEW_PASSWORD(name)                                                                      \
+    {                                                                                              \
+        name, TH_P_TEXT, .min = TH_MIN_PASSWORD, .max = TH_MAX_PASSWORD                            \
+    }
 
 /* lobby.c: game.list, which is also admin.games. */
 bool th_list_games(th_call *call);
@@ -108,12 +179,6 @@ bool th_list_games(th_call *call);
 /* The preset that the call names, with its title, as a new reference; or NULL. */
 json_t *th_call_preset(th_call *call);
 
-/* steer.c: the caller's name, for a game's history. */
-const char *th_call_author(const th_call *call);
-bool th_call_is_host(const th_call *call);
-
-/* Fills player if there is a "player" parameter. */
-bool th_call_find_player(th_call *call, th_player *player);
-
-/* The result of admin.show. */
-bool th_reply_shown(th_call *call);
+/* metrics.c, for a stage on a worker: leaves the number of games of each status in the call's json,
+ * or null while the store is down. */
+void th_call_count_games(th_call *call);

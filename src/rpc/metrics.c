@@ -1,5 +1,5 @@
 /* What a monitor is told. */
-#include "rpc/internal.h"
+#include "rpc/session.h"
 
 static const th_reason reasons[TH_REFUSAL_KINDS] = {
     TH_UNAUTHENTICATED, TH_FORBIDDEN,       TH_NOT_FOUND,        TH_CONFLICT,      TH_STALE_TURN,
@@ -12,9 +12,20 @@ void th_server_count_refusal(th_server *server, th_reason reason)
         server->refusals[i] += reasons[i] == reason;
 }
 
-bool th_server_is_healthy(const th_server *server, th_error *error)
+void th_call_count_games(th_call *call)
 {
-    return th_host_is_up(server->host, error);
+    th_error unused;
+
+    if (!th_context_is_up(&call->batch->context, &unused)) {
+        call->json = json_null();
+        return;
+    }
+    th_db *db = th_batch_begin_read(call->batch);
+    call->json = json_object();
+    for (th_status status = TH_WAITING; status <= TH_HALTED; status++)
+        json_object_set_new(call->json, th_status_names[status],
+                            json_integer(db->backend->count_games(db, (int)status)));
+    th_batch_end_read(call->batch, db);
 }
 
 static void write_one(GString *out, const char *name, const char *type, const char *help,
@@ -24,20 +35,22 @@ static void write_one(GString *out, const char *name, const char *type, const ch
     th_metric_sample(out, name, NULL, NULL, number);
 }
 
-void th_server_write_metrics(th_server *server, GString *out)
+static bool write_metrics(th_call *call)
 {
-    const th_timings *timings = th_host_timings(server->host);
-    th_error unused;
-    bool up = th_host_is_up(server->host, &unused);
+    const th_server *server = call->server;
+    const th_timings *timings = th_runtime_timings(server->runtime);
+    GString *out = call->result;
+    const char *status;
+    json_t *count;
 
-    write_one(out, "writable", "gauge", "Whether the database can be written.", up);
+    write_one(out, "writable", "gauge", "Whether the database can be written.",
+              !json_is_null(call->json));
     th_metric_begin(out, "games", "gauge", "Games, by status.");
-    th_host_sync(server->host);
-    for (th_status status = TH_WAITING; up && status <= TH_HALTED; status++)
-        th_metric_sample(out, "games", "status", th_status_names[status],
-                         th_store_count_games(server->world.store, (int)status));
+    json_object_foreach(call->json, status, count) {
+        th_metric_sample(out, "games", "status", status, json_integer_value(count));
+    }
     write_one(out, "games_loaded", "gauge", "Games in memory.",
-              (int64_t)th_host_loaded_count(server->host));
+              (int64_t)th_runtime_loaded_count(server->runtime));
     write_one(out, "connections", "gauge", "Clients that are connected.", server->sessions.length);
     write_one(out, "requests_total", "counter", "Requests received.", server->requests);
     th_metric_begin(out, "refusals_total", "counter",
@@ -49,4 +62,14 @@ void th_server_write_metrics(th_server *server, GString *out)
                         "From a deadline to the start of its EOT.", &timings->lateness);
     th_metric_histogram(out, "eot_seconds", "The time that an end of turn takes.", &timings->eot);
     th_metric_histogram(out, "commit_seconds", "The time that a commit takes.", &timings->commit);
+    return true;
 }
+
+static bool count_games(th_call *call)
+{
+    th_call_count_games(call);
+    return th_call_then(call, TH_ON_LOOP, write_metrics);
+}
+
+const th_method th_metrics_task = {"the metrics", count_games, TH_ANYBODY, .place = TH_ON_WORKER,
+                                   .diskless = true};

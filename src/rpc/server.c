@@ -1,61 +1,43 @@
-#include "rpc/internal.h"
-#include "rpc/password.h"
+/* The server as a whole, and its pass. */
+#include "protocol/messages.h"
+#include "rpc/session.h"
 
-/* The tries that an address keeps at a name which others are guessing at. */
-#define TRIES_UNDER_ATTACK 3
+/* A pass sends notifications to so many sessions for each that it answers, and then to as many as
+ * it can in a slice of time: one crowded game must not hold up the others. */
+#define SENDS_PER_ANSWER 4
+#define SLICE_US 500
 
-/* A pass with more clients to write to than this, and so many for each request, answers those who
- * asked and sends the rest a slice at a time: one crowded game must not hold up the others. */
-#define MAX_SENDS_AT_ONCE 256
-#define MAX_SENDS_PER_REQUEST 4
-#define BACKLOG_SLICE_US 500
+#define HASHER_NICENESS 19
+#define TURNED_AWAY_WAIT_MS 5000
 
-static void set_rate(th_buckets **buckets, th_rate rate)
-{
-    if (*buckets)
-        th_buckets_set_rate(*buckets, rate);
-    else
-        *buckets = th_buckets_new(rate);
-}
-
-static void set_rates(th_server *server)
-{
-    const th_limits *limits = &server->world.config->limits;
-    th_rate failures = {limits->failed_logins_per_hour, TH_HOUR_MS};
-
-    set_rate(&server->brief_requests, th_request_rate(limits));
-    set_rate(&server->signups, (th_rate){limits->signups_per_hour, TH_HOUR_MS});
-    set_rate(&server->chat, (th_rate){limits->chat_per_minute, TH_MINUTE_MS});
-    set_rate(&server->game_guesses, failures);
-    set_rate(&server->failures_by_address, failures);
-    set_rate(&server->failures_by_name, failures);
-    set_rate(&server->failures_by_both, (th_rate){TRIES_UNDER_ATTACK, TH_HOUR_MS});
-}
-
-th_server *th_server_new(const th_world *world, th_error *error)
+th_server *th_server_new(const th_environment *environment, th_error *error)
 {
     static const th_method *const tables[] = {
         th_auth_methods, th_lobby_methods,   th_play_methods, th_admin_methods,
         th_save_methods, th_account_methods, th_steer_methods};
 
-    th_host *host = th_host_new(world, error);
+    th_runtime *runtime = th_runtime_new(environment, error);
 
-    if (!host)
+    if (!runtime)
         return NULL;
     th_server *server = g_new(th_server, 1);
     *server = (th_server){
-        .world = *world,
-        .host = host,
+        .runtime = runtime,
+        .log = environment->log,
         .methods = g_hash_table_new(g_str_hash, g_str_equal),
-        .workers = th_workers_new((th_crew){th_job_work, 1, 19, world->wake, world->context}),
-        .spare_outboxes = g_ptr_array_new_with_free_func((GDestroyNotify)th_outbox_free),
-        .result = g_string_new(NULL),
-        .spelled = g_string_new(NULL),
-        .unheard = g_string_new(NULL),
+        .shares = th_shares_new(),
+        .hasher = th_pool_new(environment->executor, (th_pool_options){1, HASHER_NICENESS}),
+        .wake_ms = TH_NEVER,
+        .scratch = g_string_new(NULL),
         .listeners = json_array(),
-        .started_ms = th_host_now(host).wall_ms,
+        .started_ms = th_runtime_now(runtime).wall_ms,
+        .one_shot_requests = th_buckets_new((th_rate){0}),
+        .signups = th_buckets_new((th_rate){0}),
+        .chat = th_buckets_new((th_rate){0}),
+        .game_guesses = th_buckets_new((th_rate){0}),
+        .complaints = th_buckets_new((th_rate){1, TH_MINUTE_MS}),
+        .guesses = th_guesses_new(),
     };
-    set_rates(server);
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         for (const th_method *method = tables[i]; method->name; method++)
             g_hash_table_insert(server->methods, (char *)method->name, (th_method *)method);
@@ -65,33 +47,50 @@ th_server *th_server_new(const th_world *world, th_error *error)
 
 void th_server_free(th_server *server)
 {
-    th_buckets *buckets[] = {server->brief_requests,
-                             server->signups,
-                             server->chat,
-                             server->game_guesses,
-                             server->failures_by_address,
-                             server->failures_by_name,
-                             server->failures_by_both};
+    th_buckets *buckets[] = {server->one_shot_requests, server->signups, server->chat,
+                             server->game_guesses, server->complaints};
 
     g_assert(server->sessions.length == 0);
-    th_workers_free(server->workers, th_job_free);
+    th_runtime_close(server->runtime);
+    th_pool_free(server->hasher, th_hashing_abandon);
+    do {
+        while (server->ready.head)
+            th_session_advance(server->ready.head->data);
+        th_runtime_close(server->runtime);
+    } while (server->ready.head);
+    th_runtime_free(server->runtime);
     for (size_t i = 0; i < G_N_ELEMENTS(buckets); i++)
         th_buckets_free(buckets[i]);
-    th_host_free(server->host);
+    th_guesses_free(server->guesses);
+    th_shares_free(server->shares);
     g_hash_table_unref(server->methods);
-    g_ptr_array_unref(server->spare_outboxes);
-    g_string_free(server->result, TRUE);
-    g_string_free(server->spelled, TRUE);
-    g_string_free(server->unheard, TRUE);
+    g_string_free(server->scratch, TRUE);
     json_decref(server->listeners);
     g_free(server);
 }
 
-void th_server_configure(th_server *server, const th_config *config)
+th_runtime *th_server_runtime(const th_server *server)
 {
-    server->world.config = config;
-    set_rates(server);
-    th_host_configure(server->host, config);
+    return server->runtime;
+}
+
+void th_server_configure(th_server *server, th_config *config, th_entries_request request)
+{
+    const th_limits *limits = &config->limits;
+
+    th_buckets_set_rate(server->one_shot_requests, th_request_rate(limits));
+    th_buckets_set_rate(server->signups, (th_rate){limits->signups_per_hour, TH_HOUR_MS});
+    th_buckets_set_rate(server->chat, (th_rate){limits->chat_per_minute, TH_MINUTE_MS});
+    th_buckets_set_rate(server->game_guesses,
+                        (th_rate){limits->failed_logins_per_hour, TH_HOUR_MS});
+    th_guesses_set_limit(server->guesses, limits->failed_logins_per_hour);
+    th_runtime_set_config(server->runtime, config);
+    th_entries_apply(server->runtime, request);
+}
+
+void th_server_set_reloader(th_server *server, th_reloader reloader)
+{
+    server->reloader = reloader;
 }
 
 void th_server_set_listeners(th_server *server, json_t *listeners)
@@ -100,77 +99,121 @@ void th_server_set_listeners(th_server *server, json_t *listeners)
     server->listeners = listeners;
 }
 
-int64_t th_server_post_count(const th_server *server)
+bool th_server_is_healthy(const th_server *server, th_error *error)
 {
-    return th_host_post_count(server->host);
+    return th_context_is_up(th_runtime_context(server->runtime), error);
+}
+
+char *th_server_turn_away(th_server *server, const char *why)
+{
+    GString *line = g_string_new(NULL);
+    th_error error;
+
+    th_server_count_refusal(server, TH_RATE_LIMITED);
+    th_fail(&error, TH_RATE_LIMITED, "%s", why);
+    error.detail = TURNED_AWAY_WAIT_MS;
+    th_write_error(line, NULL, &error);
+    return g_string_free(g_string_append_c(line, '\n'), FALSE);
 }
 
 static int64_t next_dismissal_ms(const th_server *server)
 {
-    const th_session *oldest = server->strangers.head ? server->strangers.head->data : NULL;
-    int64_t allowed_ms = server->world.config->limits.sign_in_time_ms;
+    const th_session *oldest = th_queue_first(&server->unauthenticated);
+    int64_t allowed_ms = th_server_limits(server)->sign_in_time_ms;
 
-    return oldest && allowed_ms ? oldest->stranger_since_ms + allowed_ms : TH_NEVER;
+    return oldest && allowed_ms ? oldest->unauthenticated_since_ms + allowed_ms : TH_NEVER;
 }
 
-static void flush(th_server *server, bool committed)
+/* One who is waiting for the server may be about to sign in, and gets the time again. */
+static void dismiss_unauthenticated(th_server *server, int64_t now_ms)
 {
-    const th_world *world = &server->world;
-    bool burst =
-        server->dirty.length >
-        MAX_SENDS_AT_ONCE + MAX_SENDS_PER_REQUEST * (server->requests - server->flushed_requests);
+    while (next_dismissal_ms(server) <= now_ms) {
+        th_session *session = th_queue_pop(&server->unauthenticated);
+        if (session->calls.head)
+            th_session_sign_in(session, NULL, NULL);
+        else
+            th_session_dismiss(session, TH_UNAUTHENTICATED,
+                               "You took too long to sign in; connect again.");
+    }
+}
 
-    server->flushed_requests = server->requests;
+static void wake_sleepers(th_server *server, int64_t now_ms)
+{
+    server->wake_ms = TH_NEVER;
+    for (const GList *link = server->sleeping.head; link; link = link->next) {
+        th_session *session = link->data;
+        if (session->sleeps_until_ms <= now_ms)
+            th_session_wake(session);
+        else
+            server->wake_ms = MIN(server->wake_ms, session->sleeps_until_ms);
+    }
+}
 
-    while (server->dirty.head)
-        th_session_flush(server->dirty.head->data, committed, burst);
+/* Those who have waited for their share go first, so that a player's connections take turns. */
+static void advance_sessions(th_server *server, int64_t now_ms)
+{
+    for (th_share *share; (share = th_queue_pop(&server->woken));) {
+        th_share_ref(share);
+        for (guint left = share->waiting.length;
+             left > 0 && share->waiting.head && th_share_has_room(share, now_ms); left--)
+            th_session_advance(share->waiting.head->data);
+        th_share_unref(share);
+    }
+    while (server->ready.head)
+        th_session_advance(server->ready.head->data);
+}
 
-    int64_t stop_us = server->backlog.head
-                          ? world->read_clocks(world->context).monotonic_us + BACKLOG_SLICE_US
-                          : 0;
-    while (server->backlog.head && world->read_clocks(world->context).monotonic_us < stop_us)
-        th_session_send(server->backlog.head->data);
+static void flush_sessions(th_server *server)
+{
+    guint unhurried = server->answered.length * SENDS_PER_ANSWER;
+
+    while (server->answered.head)
+        th_session_flush(server->answered.head->data);
+    for (; server->notified.head && unhurried > 0; unhurried--)
+        th_session_flush(server->notified.head->data);
+
+    int64_t stop_us =
+        server->notified.head ? th_runtime_monotonic_us(server->runtime) + SLICE_US : 0;
+    while (server->notified.head && th_runtime_monotonic_us(server->runtime) < stop_us)
+        th_session_flush(server->notified.head->data);
 }
 
 void th_server_pass(th_server *server)
 {
-    for (th_job *job; (job = th_workers_collect(server->workers));) {
-        if (job->session)
-            th_session_continue(job->session);
-        th_job_free(job);
-    }
-    while (next_dismissal_ms(server) <= th_host_now(server->host).steady_ms) {
-        th_session *session = server->strangers.head->data;
-        th_dequeue(&server->strangers, &session->in_strangers);
-        if (!th_session_is_busy(session))
-            th_session_dismiss(session, TH_UNAUTHENTICATED,
-                               "You took too long to sign in; connect again.");
-        else
-            th_session_sign_in(session, NULL, NULL);
-    }
-    th_host_work(server->host);
-    flush(server, th_host_commit(server->host));
+    th_runtime_work(server->runtime);
+
+    int64_t now_ms = th_server_steady_ms(server);
+    th_server_collect_hashings(server);
+    dismiss_unauthenticated(server, now_ms);
+    if (server->wake_ms <= now_ms)
+        wake_sleepers(server, now_ms);
+    advance_sessions(server, now_ms);
+    /* Before the sending, so that the other threads work meanwhile. */
+    th_runtime_flush(server->runtime);
+    server->hasher_us = server->hashings > 0 ? th_pool_flush(server->hasher) : INT64_MAX;
+    flush_sessions(server);
 }
 
 int64_t th_server_idle_us(th_server *server)
 {
-    int64_t idle_us =
-        server->dirty.head || server->backlog.head || th_workers_are_ready(server->workers)
-            ? 0
-            : th_host_idle_us(server->host);
-    int64_t dismissal_ms = next_dismissal_ms(server);
+    if (server->ready.head || server->woken.head || server->answered.head || server->notified.head)
+        return 0;
 
-    if (dismissal_ms == TH_NEVER)
+    int64_t idle_us = th_runtime_idle_us(server->runtime);
+    int64_t next_ms = next_dismissal_ms(server);
+    idle_us = MIN(idle_us, server->hasher_us);
+    next_ms = MIN(next_ms, server->wake_ms);
+    if (next_ms == TH_NEVER)
         return idle_us;
-    int64_t wait_us = (dismissal_ms - th_host_now(server->host).steady_ms) * 1000;
+    int64_t wait_us = (next_ms - th_server_steady_ms(server)) * 1000;
     return CLAMP(wait_us, 0, idle_us);
 }
 
 void th_server_stop(th_server *server)
 {
-    th_server_pass(server);
-    bool committed = th_host_stop(server->host);
-    for (GList *link = server->sessions.head; link; link = link->next)
+    th_runtime_stop(server->runtime);
+    for (const GList *link = server->sessions.head; link; link = link->next) {
         th_session_finish(link->data);
-    flush(server, committed);
+        th_session_wake(link->data);
+    }
 }

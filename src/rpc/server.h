@@ -1,54 +1,75 @@
-/* The protocol, apart from any transport: sessions take messages in, and th_server_pass is the
- * one door by which anything comes out. */
+/* The protocol, apart from any transport.
+ *
+ * A session takes one client's messages. Each request becomes a call, which is checked here on the
+ * loop and then done in stages, most often a single step in a game's queue. Answers go out in the
+ * order of their requests, and only from th_server_pass. All of these functions are for the loop.
+ */
 #pragma once
 
-#include "host/host.h"
-
-#define TH_PROTOCOL_VERSION 1
+#include "runtime/entries.h"
 
 typedef struct th_server th_server;
 typedef struct th_session th_session;
 
-/* A session's way back to its client. None of these may end the session before it returns. */
+/* A session's way back to its client. None of these may end the session before it returns. Only the
+ * first is needed. */
 typedef struct th_link {
-    /* Whole messages, each followed by a line end. */
+    /* Messages, each followed by a line end. A long one may be continued by the next call. */
     void (*send)(void *context, const char *bytes, size_t length);
-    /* Closes the connection once what was sent has gone. Optional. */
+    /* Closes the connection once what was sent has gone. */
     void (*close)(void *context);
-    /* The session is no longer busy. Optional. */
+    /* The session is no longer busy. */
     void (*resume)(void *context);
+    /* How many bytes have yet to go. Once that is 0 again, th_session_drained must be called. */
+    size_t (*unsent)(void *context);
+    /* Closes the connection, with whatever has not gone. */
+    void (*drop)(void *context);
     void *context;
 } th_link;
 
-th_server *th_server_new(const th_world *world, th_error *error);
+/* th_server_configure must follow. */
+th_server *th_server_new(const th_environment *environment, th_error *error);
 
-/* Does the work that is due, commits, and only then sends what was said since the last pass. */
-void th_server_pass(th_server *server);
-
-/* How long the next pass can wait, if no message comes. */
-int64_t th_server_idle_us(th_server *server);
-
-/* Finishes the pass, stores every game, and closes every session. */
-void th_server_stop(th_server *server);
-
-/* Every session must have been freed. */
+/* Every session must have been freed. Whatever is not on disk yet is abandoned. */
 void th_server_free(th_server *server);
 
-/* Takes another config, which it borrows like the first. */
-void th_server_configure(th_server *server, const th_config *config);
+/* For steps of the owner's own. */
+th_runtime *th_server_runtime(const th_server *server);
+
+/* Takes a config at once, and then applies its games. */
+void th_server_configure(th_server *server, th_config *config, th_entries_request request);
+
+/* How admin.reload is done. start must call done later, with a report to take or else an error. */
+typedef void th_reload_done(void *waiter, json_t *report, const th_error *error);
+typedef struct th_reloader {
+    void (*start)(void *context, th_reload_done *done, void *waiter);
+    void *context;
+} th_reloader;
+
+void th_server_set_reloader(th_server *server, th_reloader reloader);
 
 /* Takes a list for admin.status to give. */
 void th_server_set_listeners(th_server *server, json_t *listeners);
 
-/* As th_host_post_count. */
-int64_t th_server_post_count(const th_server *server);
+/* Answers what has been finished, starts what was waiting, and sends all that there is to say. */
+void th_server_pass(th_server *server);
+
+/* How long the next pass can wait, if no message comes and the executor does not call. */
+int64_t th_server_idle_us(th_server *server);
+
+/* Refuses further work, stores every game, and closes every session once it has its answers. It
+ * takes passes until the runtime is no longer busy. */
+void th_server_stop(th_server *server);
 
 bool th_server_is_healthy(const th_server *server, th_error *error);
-void th_server_write_metrics(th_server *server, GString *out);
-void th_server_count_refusal(th_server *server, th_reason reason);
+
+/* Counts a connection that is turned away, and returns the line to send it, for g_free. */
+char *th_server_turn_away(th_server *server, const char *why);
 
 /* address groups clients for the limits; NULL is the admin socket, which has none. */
 th_session *th_session_new(th_server *server, th_link link, const char *address);
+
+/* Its link is not used again. What the client has asked to be done is still done. */
 void th_session_free(th_session *session);
 
 /* While a session is busy, it must be given no message. */
@@ -60,9 +81,11 @@ void th_session_receive(th_session *session, const char *message, size_t length)
 void th_session_receive_only(th_session *session, const char *token, const char *message,
                              size_t length);
 
+/* Sends a new session the metrics, and closes. */
+void th_session_serve_metrics(th_session *session);
+
 /* The client has sent its last message, or one that is too long: answers, and closes. */
 void th_session_finish(th_session *session);
 void th_session_overflow(th_session *session, size_t limit);
 
-/* The line for a connection that is turned away, for g_free. */
-char *th_refusal_line(const char *why);
+void th_session_drained(th_session *session);

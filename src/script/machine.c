@@ -7,7 +7,7 @@
 #define MODULES "modules"
 #define MAX_MODULES 100
 
-/* Loading happens on the event loop, so it has a budget of its own. */
+/* A script is loaded whenever its game is, so that has a small budget of its own. */
 #define LOAD_STEPS 2000000
 
 static int add_traceback(lua_State *lua)

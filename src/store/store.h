@@ -1,40 +1,26 @@
-/* All that outlives the process. Writes gather in one transaction until th_store_commit, and
- * reads see them. No write reports failure: the first fault spoils the transaction, later calls
- * do nothing and find nothing, and the commit says so. */
+/* All that outlives the process: one connection that writes, and a few that read.
+ *
+ * Every use of one may wait for a disk, so none is for the event loop. A read sees all that was
+ * committed before it began, and never waits for a commit. */
 #pragma once
 
-#include "base/error.h"
-
-#include <glib.h>
+#include "store/backend.h"
 
 #define TH_DATABASE_NAME "turnhost.db"
 
 typedef struct th_store th_store;
 
-/* Creates or migrates the database as needed. */
-th_store *th_store_open(const char *path, th_error *error);
-
-/* One unchanging view of a database that a daemon may be writing to. */
-th_store *th_store_open_reader(const char *path, th_error *error);
-
-/* Moves the upkeep of the write-ahead log from the commits to a thread. */
-bool th_store_checkpoint_aside(th_store *store, th_error *error);
-
+/* As a reader, it cannot write, and suits a database that a daemon is writing to. */
+th_store *th_store_open(const char *path, th_db_role role, th_error *error);
 void th_store_close(th_store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_store, th_store_close)
 
-/* True once every write since the last commit is on disk. Otherwise they are all undone, error
- * says why, and its detail is the key of the game whose rows are damaged, or 0. */
-bool th_store_commit(th_store *store, th_error *error);
+/* From any thread. It waits for a free connection, so a thread must not hold two. */
+th_db *th_store_begin_read(th_store *store);
 
-bool th_store_is_spoiled(const th_store *store);
+/* From one thread at a time. */
+th_db *th_store_begin_write(th_store *store);
 
-/* Whether there is anything for a commit to do or to report. */
-bool th_store_is_pending(const th_store *store);
-
-/* Copies a reader's view to a new file that only its owner can read. */
-bool th_store_backup(th_store *store, const char *path, th_error *error);
-
-/* The host's own few numbers; 0 until set. */
-int64_t th_store_get_number(th_store *store, const char *name);
-void th_store_set_number(th_store *store, const char *name, int64_t value);
+/* Ends either; true once a write is on disk. Otherwise all of it is undone, what was read is not to
+ * be trusted, and error says why. Its detail is 1 if the failure is local: see th_db. */
+bool th_store_end(th_store *store, th_db *db, th_error *error);

@@ -1,10 +1,10 @@
 /* The measurements that need no daemon. Each prints one number, for bench.py to compare:
  *   bench go ACTORS ORDER    nanoseconds of CPU for a go, with a forecast kept up
  *   bench next ACTORS ORDER  the same, with no forecast
- *   bench finish SEATS DIR   the same for a game.finish, through RPC, host and store */
+ *   bench finish SEATS DIR   the same for a game.finish, through RPC, runtime and store */
+#include "../support/jobs.h"
 #include "base/check.h"
 #include "base/text.h"
-#include "rpc/server.h"
 #include "rules/catalog.h"
 
 #include <stdio.h>
@@ -66,7 +66,7 @@ static void call(th_session *session, const char *method, const char *params)
 }
 
 /* Every seat is connected. All but one finish and unfinish in turn, so that no EOT is counted. */
-static double finish_in_turn(th_server *server, int seats)
+static double finish_in_turn(GPtrArray *jobs, th_server *server, int seats)
 {
     g_autoptr(GPtrArray) sessions = g_ptr_array_new_with_free_func((GDestroyNotify)th_session_free);
 
@@ -76,14 +76,14 @@ static double finish_in_turn(th_server *server, int seats)
         g_ptr_array_add(sessions, th_session_new(server, (th_link){.send = hear}, NULL));
         call(sessions->pdata[seat], "auth.guest", name);
         call(sessions->pdata[seat], "game.join", "\"game\":\"g\"");
-        th_server_pass(server);
+        jobs_run_all(jobs, server);
     }
     double began_ns = cpu_ns();
     for (int i = 0; i < FINISHES; i++) {
         call(sessions->pdata[i % (seats - 1)],
              i / (seats - 1) % 2 ? "game.unfinish" : "game.finish", "\"game\":\"g\",\"turn\":1");
         if (i % PASS_SIZE == PASS_SIZE - 1)
-            th_server_pass(server);
+            jobs_run_all(jobs, server);
     }
     return (cpu_ns() - began_ns) / FINISHES;
 }
@@ -96,16 +96,17 @@ static double measure_finish(int seats, const char *folder)
     g_autoptr(th_config) config = th_config_from_json(root, folder, &th_builtin_catalog, check);
     g_autofree char *path = g_build_filename(folder, TH_DATABASE_NAME, NULL);
     th_error error;
-    g_autoptr(th_store) store = th_store_open(path, &error);
-    th_server *server = store ? th_server_new(&(th_world){config, &th_builtin_catalog, store,
-                                                          .read_clocks = read_clocks},
-                                              &error)
-                              : NULL;
+    g_autoptr(th_store) store = th_store_open(path, TH_DB_WRITER, &error);
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new();
+    th_server *server =
+        store ? jobs_start_server(jobs, (th_environment){config, &th_builtin_catalog, store,
+                                                         .read_clocks = read_clocks})
+              : NULL;
 
     if (!server)
-        g_error("%s", error.message);
-    double result = finish_in_turn(server, seats);
-    th_server_free(server);
+        g_error("cannot store a game in %s", folder);
+    double result = finish_in_turn(jobs, server, seats);
+    jobs_free_server(jobs, server);
     return result;
 }
 

@@ -122,7 +122,7 @@ static void play_config(th_config *config, th_check *check)
     json_auto_t *entry = th_config_next_game(config, &(size_t){0});
     if (entry)
         play_entry(entry);
-    th_config_free(config);
+    th_config_unref(config);
 }
 
 static void fuzz_config(const char *bytes, size_t length)

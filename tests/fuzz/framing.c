@@ -18,7 +18,7 @@ static const char handshake[] =
 /* As a session does, it answers only once the loop has come round. */
 typedef struct {
     th_connection *connection;
-    bool owes, closing, closed;
+    bool owes, in_pieces, closing, closed;
 } peer;
 
 static void *on_open(void *only, th_connection *connection, const char *address G_GNUC_UNUSED)
@@ -32,9 +32,9 @@ static char *refuse(void *context G_GNUC_UNUSED, const char *why)
     return g_strdup(why);
 }
 
-static bool report(void *context G_GNUC_UNUSED, bool metrics, GString *body G_GNUC_UNUSED)
+static bool report_health(void *context G_GNUC_UNUSED, GString *body G_GNUC_UNUSED)
 {
-    return metrics;
+    return false;
 }
 
 static bool is_busy(void *user)
@@ -47,6 +47,7 @@ static void on_message(void *user, const char *text, size_t length)
     g_assert(length <= MESSAGE_SIZE);
     g_free(g_memdup2(text, length));
     ((peer *)user)->owes = true;
+    ((peer *)user)->in_pieces = length % 2;
 }
 
 static void on_finished(void *user)
@@ -61,9 +62,19 @@ static void on_only_message(void *user, const char *token G_GNUC_UNUSED, const c
     on_finished(user);
 }
 
+static void on_metrics(void *user)
+{
+    on_only_message(user, NULL, "", 0);
+}
+
 static void on_overflow(void *user, size_t limit G_GNUC_UNUSED)
 {
     on_finished(user);
+}
+
+static void on_drained(void *user)
+{
+    g_assert(((peer *)user)->connection);
 }
 
 static void on_closed(void *user)
@@ -77,6 +88,8 @@ static void turn_loop(struct event_base *base, peer *p)
         event_base_loop(base, EVLOOP_NONBLOCK);
         if (p->owes) {
             p->owes = false;
+            if (p->in_pieces)
+                th_connection_send(p->connection, " ", 1);
             th_connection_send(p->connection, "{}\n", 3);
             th_connection_resume(p->connection);
             idle = -1;
@@ -88,15 +101,15 @@ static void turn_loop(struct event_base *base, peer *p)
     }
 }
 
-static th_door make_door(bool http)
+static th_listener_options make_options(bool http)
 {
-    th_door door = {NULL, http, true, g_ptr_array_new(),
-                    g_array_new(FALSE, TRUE, sizeof(th_network))};
+    th_listener_options options = {NULL, http, true, g_ptr_array_new(),
+                                   g_array_new(FALSE, TRUE, sizeof(th_network))};
 
-    g_ptr_array_add(door.allowed_origins, "https://example.org");
+    g_ptr_array_add(options.allowed_origins, "https://example.org");
     th_network_parse("127.0.0.0/8",
-                     &g_array_index(g_array_set_size(door.trusted_proxies, 1), th_network, 0));
-    return door;
+                     &g_array_index(g_array_set_size(options.trusted_proxies, 1), th_network, 0));
+    return options;
 }
 
 void fuzz_framing(const char *bytes, size_t length)
@@ -108,11 +121,11 @@ void fuzz_framing(const char *bytes, size_t length)
     socklen_t size = sizeof address;
     peer only = {0};
     th_error error;
-    th_net *net =
-        th_net_new(base,
-                   (th_net_handler){on_open, refuse, report, is_busy, on_message, on_only_message,
-                                    on_overflow, on_finished, on_closed, &only},
-                   (th_logger){0});
+    th_net *net = th_net_new(base,
+                             (th_net_handler){on_open, refuse, report_health, is_busy, on_message,
+                                              on_only_message, on_metrics, on_overflow, on_finished,
+                                              on_drained, on_closed, &only},
+                             (th_logger){0}, (th_executor){0});
     th_site *site = th_site_new();
     int client = socket(AF_INET, SOCK_STREAM, 0);
 
@@ -120,7 +133,7 @@ void fuzz_framing(const char *bytes, size_t length)
     th_site_add_text(site, "index.html", "hello");
     th_net_set_site(net, site);
     th_net_set_limits(net, (th_net_limits){MESSAGE_SIZE, 1000, 5, 5});
-    th_net_listen(net, listener, make_door(how % 3 > 0));
+    th_net_listen(net, listener, make_options(how % 3 > 0));
     getsockname(listener, (struct sockaddr *)&address, &size);
     /* A reset leaves no port waiting to time out. */
     setsockopt(client, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));

@@ -1,7 +1,7 @@
 /* Requests through the whole server, to each ruleset. The first byte picks the game. Each line is
  * a message, after a byte that picks who sends it and how much time passes. */
+#include "../support/jobs.h"
 #include "fuzz.h"
-#include "rpc/server.h"
 
 #include <string.h>
 
@@ -37,7 +37,7 @@ static void check_log(void *context G_GNUC_UNUSED, th_level level, const char *l
         g_error("%s", line);
 }
 
-static const th_config *config_of(size_t game)
+static th_config *config_of(size_t game)
 {
     static th_config *configs[G_N_ELEMENTS(games)];
 
@@ -53,18 +53,15 @@ static const th_config *config_of(size_t game)
     return configs[game];
 }
 
-static void deliver(th_server *server, th_session *session, const char *text)
+static void deliver(GPtrArray *jobs, th_server *server, th_session *session, const char *text)
 {
     if (!th_session_is_busy(session))
         th_session_receive(session, text, strlen(text));
-    for (int passes = 0; th_server_idle_us(server) == 0; passes++) {
-        g_assert(passes < 1000);
-        th_server_pass(server);
-    }
+    jobs_run_all(jobs, server);
 }
 
-/* "METHOD MEMBERS" is spelled out, with the game; anything else is sent as it is. */
-static char *spell_out(const char *line)
+/* "METHOD MEMBERS" is made a request, with the game; anything else is sent as it is. */
+static char *expand(const char *line)
 {
     g_auto(GStrv) parts = g_strsplit(line, " ", 2);
 
@@ -77,35 +74,36 @@ static char *spell_out(const char *line)
 
 void fuzz_requests(const char *bytes, size_t length)
 {
-    const th_config *config = config_of((unsigned char)bytes[0] % G_N_ELEMENTS(games));
+    th_config *config = config_of((unsigned char)bytes[0] % G_N_ELEMENTS(games));
     th_clocks clocks = {FUZZ_NOW_MS * 1000, 0};
     th_error error;
-    g_autoptr(th_store) store = th_store_open(":memory:", &error);
-    th_server *server = th_server_new(
-        &(th_world){config, config->catalog, store, {check_log}, read_clocks, .context = &clocks},
-        &error);
+    g_autoptr(th_store) store = th_store_open("file::memory:?cache=shared", TH_DB_WRITER, &error);
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new();
+    th_server *server = jobs_start_server(
+        jobs, (th_environment){config, config->catalog, store, {check_log}, read_clocks, &clocks});
     g_auto(GStrv) lines = g_strsplit(bytes + (length > 0), "\n", MAX_LINES);
     th_session *sessions[CLIENTS];
 
     for (int i = 0; i < CLIENTS; i++) {
         g_autofree char *hello = g_strdup_printf(
             "{\"jsonrpc\":\"2.0\",\"method\":\"auth.guest\",\"params\":{\"name\":\"p%d\"}}", i);
-        g_autofree char *join = spell_out("game.join");
+        g_autofree char *join = expand("game.join");
         /* The last is an admin. */
-        sessions[i] = th_session_new(server, (th_link){check_output, NULL, NULL},
-                                     i < CLIENTS - 1 ? "192.0.2.1" : NULL);
-        deliver(server, sessions[i], hello);
-        deliver(server, sessions[i], join);
+        sessions[i] =
+            th_session_new(server, (th_link){check_output}, i < CLIENTS - 1 ? "192.0.2.1" : NULL);
+        deliver(jobs, server, sessions[i], hello);
+        deliver(jobs, server, sessions[i], join);
     }
     for (char **line = lines; *line; line++) {
         unsigned char how = (unsigned char)**line;
-        g_autofree char *message = spell_out(*line + (how != 0));
+        g_autofree char *message = expand(*line + (how != 0));
         int64_t passed_us = how >= 'a' ? (int64_t)70 * G_USEC_PER_SEC : 1000;
         clocks = (th_clocks){clocks.wall_us + passed_us, clocks.monotonic_us + passed_us};
-        deliver(server, sessions[how % CLIENTS], message);
+        deliver(jobs, server, sessions[how % CLIENTS], message);
     }
     th_server_stop(server);
+    jobs_run_all(jobs, server);
     for (int i = 0; i < CLIENTS; i++)
         th_session_free(sessions[i]);
-    th_server_free(server);
+    jobs_free_server(jobs, server);
 }

@@ -61,20 +61,25 @@ static json_t *view(const void *state, int number)
     return number ? json_pack("{so}", "secret", secret_of(state, number)) : NULL;
 }
 
-#define LEDGER                                                                                     \
-    .abi = TH_RULESET_ABI, .both_modes = true, .create = create, .destroy = g_free, .save = save,  \
-    .load = load, .seat = seat, .act = act, .go = go, .view = view
-
 const th_catalog *sim_catalog(void)
 {
-    static const th_ruleset quick = {LEDGER, .name = "ledger", .quick = true};
-    static const th_ruleset slow = {LEDGER, .name = "slow_ledger"};
-    static const th_ruleset *rulesets[] = {&quick, &slow, NULL, NULL, NULL};
+    static const th_ruleset ruleset = {.abi = TH_RULESET_ABI,
+                                       .name = "ledger",
+                                       .both_modes = true,
+                                       .create = create,
+                                       .destroy = g_free,
+                                       .save = save,
+                                       .load = load,
+                                       .seat = seat,
+                                       .act = act,
+                                       .go = go,
+                                       .view = view};
+    static const th_ruleset *rulesets[] = {&ruleset, NULL, NULL, NULL};
     static th_catalog catalog;
 
     catalog = th_builtin_catalog;
-    rulesets[2] = th_ruleset_find(&th_builtin_catalog, "arena");
-    rulesets[3] = th_ruleset_find(&th_builtin_catalog, "tactics");
+    rulesets[1] = th_ruleset_find(&th_builtin_catalog, "arena");
+    rulesets[2] = th_ruleset_find(&th_builtin_catalog, "tactics");
     catalog.rulesets = rulesets;
     return &catalog;
 }

@@ -1,6 +1,6 @@
 /* The model of time: each turn ends once, neither early nor never. */
+#include "game/game.h"
 #include "sim.h"
-#include "store/posts.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -84,10 +84,10 @@ static int64_t next_slot_ms(int64_t after_ms)
     }
 }
 
-static void check_started(sim *s, const sim_game *game, const json_t *post)
+static void check_started(sim *s, const sim_game *game, const json_t *message)
 {
-    int64_t deadline_ms = th_get_integer(post, "deadline");
-    int64_t length_ms = deadline_ms - th_get_integer(post, "at");
+    int64_t deadline_ms = th_get_integer(message, "deadline");
+    int64_t length_ms = deadline_ms - th_get_integer(message, "at");
     size_t index;
     json_t *name;
 
@@ -97,14 +97,14 @@ static void check_started(sim *s, const sim_game *game, const json_t *post)
         length_ms != 2 * game->units * s->unit_ms)
         sim_fail(s, "a turn of %s is given %" G_GINT64_FORMAT " ms", game->name, length_ms);
     if (deadline_ms && game->ends == BY_SLOT &&
-        deadline_ms != next_slot_ms(th_get_integer(post, "at")))
+        deadline_ms != next_slot_ms(th_get_integer(message, "at")))
         sim_fail(s, "a turn of %s does not end on the next slot", game->name);
-    json_array_foreach(json_object_get(post, "waiting_for"), index, name) {
+    json_array_foreach(json_object_get(message, "waiting_for"), index, name) {
         g_autofree char *who = g_strdup_printf("%s %s", game->name, json_string_value(name));
         void *known;
         /* The next turn may have begun before the resignation, in the same pass. */
         if (g_hash_table_lookup_extended(s->model->out, who, NULL, &known) &&
-            th_get_integer(post, "turn") > GPOINTER_TO_INT(known) + 1)
+            th_get_integer(message, "turn") > GPOINTER_TO_INT(known) + 1)
             sim_fail(s, "%s has resigned, and is waited for", who);
     }
 }
@@ -114,42 +114,42 @@ static gboolean is_in_game(void *who, void *unused G_GNUC_UNUSED, void *name)
     return g_str_has_prefix(who, name);
 }
 
-/* As the courier would. */
-static void read_posts(sim *s)
+/* As the webhook sender would. */
+static void read_deliveries(sim *s, th_db *db)
 {
     int64_t id;
 
-    for (char *body; (body = th_store_first_post(s->world.store, "model", &id)); g_free(body)) {
-        json_auto_t *post = json_loads(body, 0, NULL);
-        const sim_game *game = game_named(th_get_text(post, "game"));
-        int64_t turn = th_get_integer(post, "turn");
-        th_store_delete_post(s->world.store, id);
+    for (char *body; (body = db->backend->first_delivery(db, "model", &id)); g_free(body)) {
+        json_auto_t *message = json_loads(body, 0, NULL);
+        const sim_game *game = game_named(th_get_text(message, "game"));
+        int64_t turn = th_get_integer(message, "turn");
+        db->backend->delete_delivery(db, id);
         /* Its deletion may have been lost. */
         if (id <= GPOINTER_TO_INT(g_hash_table_lookup(s->model->turns, "")))
             continue;
         g_hash_table_insert(s->model->turns, g_strdup(""), GINT_TO_POINTER(id));
         int64_t last = GPOINTER_TO_INT(g_hash_table_lookup(s->model->turns, game->name));
-        bool started = strcmp(th_get_text(post, "event"), "turn_started") == 0;
+        bool started = strcmp(th_get_text(message, "event"), "turn_started") == 0;
         if (turn != last + started)
             sim_fail(s, "after turn %d of %s comes: %s", (int)last, game->name, body);
         if (started)
-            check_started(s, game, post);
-        if (json_object_get(post, "winners"))
+            check_started(s, game, message);
+        if (json_object_get(message, "winners"))
             g_hash_table_foreach_remove(s->model->out, is_in_game, (char *)game->name);
         g_hash_table_insert(s->model->turns, g_strdup(game->name),
-                            GINT_TO_POINTER(json_object_get(post, "winners") ? 0 : turn));
+                            GINT_TO_POINTER(json_object_get(message, "winners") ? 0 : turn));
     }
 }
 
 typedef struct {
     sim *s;
     int64_t skew_ms;
-    bool settled;
+    bool is_idle;
 } listing;
 
 /* With no order behind it, a deadline can only have moved for a restart. */
 static void compare(const sim *s, const th_record *record, const listed *was, const listed *is,
-                    bool settled)
+                    bool is_idle)
 {
     const sim_model *m = s->model;
     const sim_game *game = game_named(record->id);
@@ -172,9 +172,9 @@ static void compare(const sim *s, const th_record *record, const listed *was, co
     if (is->turn == was->turn && is->deadline_ms != was->deadline_ms && !m->steered && !m->up_ms &&
         game->ends != BY_OTHER && !strstr(game->timer, "threshold"))
         sim_fail(s, "the deadline of %s has moved by itself", record->id);
-    if (settled && is->deadline_ms <= sim_now_ms(s))
+    if (is_idle && is->deadline_ms <= sim_now_ms(s))
         sim_fail(s, "%s has missed its deadline", record->id);
-    if (settled && m->up_ms && !m->steered && is->deadline_ms < m->up_ms + GRACE_MS &&
+    if (is_idle && m->up_ms && !m->steered && is->deadline_ms < m->up_ms + GRACE_MS &&
         game->ends != BY_OTHER && !game->ends_early)
         sim_fail(s, "%s has had no grace after a restart", record->id);
 }
@@ -189,32 +189,33 @@ static void check_listed(const th_record *record, int seat G_GNUC_UNUSED,
     listed *was = g_hash_table_lookup(l->s->model->games, &record->key);
 
     if (was)
-        compare(l->s, record, was, &is, l->settled);
+        compare(l->s, record, was, &is, l->is_idle);
     g_hash_table_insert(l->s->model->games, g_memdup2(&record->key, sizeof record->key),
                         g_memdup2(&is, sizeof is));
 }
 
-void model_check(sim *s, bool settled)
+void model_check(sim *s, bool is_idle)
 {
     sim_model *m = s->model;
     th_error error;
 
-    /* Only a pass ends with all that is stored being committed. */
     if (s->faulty || !th_server_is_healthy(s->server, &error)) {
         m->steered = true;
         return;
     }
-    listing l = {s, th_store_get_number(s->world.store, "skew"), settled};
-    th_store_list_games(s->world.store,
-                        &(th_game_filter){.status = TH_RUNNING, .after = "", .limit = 100},
-                        check_listed, &l);
+    th_db *db = th_store_begin_write(s->environment.store);
+    listing l = {s, db->backend->get_number(db, "skew"), is_idle};
+    db->backend->list_games(db, &(th_game_filter){.status = TH_RUNNING, .after = "", .limit = 100},
+                            check_listed, &l);
     g_ptr_array_set_size(m->ends, 0);
-    if (settled) {
+    if (is_idle) {
         m->up_ms = 0;
         m->steered = false;
     } else {
-        read_posts(s);
+        read_deliveries(s, db);
     }
+    if (!th_store_end(s->environment.store, db, &error))
+        sim_fail(s, "%s", error.message);
 }
 
 void model_restarted(sim *s)

@@ -51,7 +51,7 @@ void sim_disconnect(sim_client *c)
         g_clear_pointer(&c->request, json_decref);
 }
 
-static void note_turn(sim_client *c, const json_t *told)
+static void remember_turn(sim_client *c, const json_t *told)
 {
     for (int i = 0; i < GAMES; i++) {
         if (g_strcmp0(th_get_text(told, "game"), sim_games[i].name) == 0 &&
@@ -73,7 +73,7 @@ static void take_sign_in(sim_client *c, const json_t *answer)
     if (token && !c->token)
         c->token = g_strdup(token);
     c->closed |= !token;
-    c->fresh = c->request && !c->closed;
+    c->fresh = c->reconnected && !c->closed;
 }
 
 static void take_answer(sim_client *c, const json_t *answer)
@@ -86,7 +86,7 @@ static void take_answer(sim_client *c, const json_t *answer)
         sim_fail(c->sim, "%s got an answer to nothing: %s", c->name, th_json_text(answer));
     c->fresh = false;
     model_answered(c, request, answer);
-    note_turn(c, result);
+    remember_turn(c, result);
     if (json_array_size(offers) > 0) {
         json_decref(c->picked);
         c->picked = json_copy(
@@ -110,7 +110,7 @@ void sim_read(sim_client *c)
             json_auto_t *message = json_loads(*line, 0, NULL);
             model_hears(c, *line, message);
             if (json_object_get(message, "method"))
-                note_turn(c, json_object_get(message, "params"));
+                remember_turn(c, json_object_get(message, "params"));
             else if (th_get_integer(message, "id") == 2)
                 take_sign_in(c, message);
             else
@@ -123,9 +123,10 @@ void sim_read(sim_client *c)
 
 static void connect_client(sim_client *c)
 {
-    c->session = th_session_new(c->sim->server, (th_link){hear, hang_up, NULL, c},
+    c->session = th_session_new(c->sim->server, (th_link){hear, hang_up, .context = c},
                                 is_admin(c) ? NULL : c->name);
     c->fresh = false;
+    c->reconnected = c->request;
     if (!is_admin(c))
         transmit(c, json_pack("{ss si ss s{ss}}", "jsonrpc", "2.0", "id", 2, "method",
                               c->token ? "auth.resume" : "auth.guest", "params",

@@ -1,9 +1,9 @@
-/* The real server on a virtual clock, network and disk, all from one seed; and a model that knows
- * only what clients, webhooks, listings and the log are told. */
+/* The real server on a virtual clock, network and disk, with its jobs run in any order, all from
+ * one seed; and a model that knows only what clients, webhooks, listings and the log are told. */
 #pragma once
 
+#include "../support/jobs.h"
 #include "base/json.h"
-#include "rpc/server.h"
 
 #define PLAYERS 7
 #define GAMES 8
@@ -20,6 +20,7 @@ typedef struct sim_client {
     json_t *picked;       /* from the last menu: "game", "action" and "complete" */
     int64_t turns[GAMES]; /* as it last heard, which may be long ago */
     bool fresh, closed;   /* its request is to be sent again; the server has hung up */
+    bool reconnected;     /* its request was sent on an earlier connection */
 } sim_client;
 
 /* What the config says of a game's timer, for the model to reckon with. */
@@ -42,9 +43,11 @@ struct sim {
     char *folder;
     th_clocks clocks;
     th_config *config;
-    th_world world;
-    th_server *server;               /* NULL while it is down */
-    bool faulty;                     /* the disk is about to fail, or has */
+    th_environment environment;
+    GPtrArray *jobs;   /* steps and commits that have been handed over, and have not run */
+    bool is_applying;  /* the config's games */
+    th_server *server; /* NULL while it is down */
+    bool faulty;       /* the disk is about to fail, or has */
     sim_client clients[PLAYERS + 1]; /* the last is the admin */
     sim_model *model;
     int64_t orders, requests, turns, faults, down_ms;
@@ -56,7 +59,7 @@ struct sim {
 /* main.c */
 G_GNUC_NORETURN void sim_fail(const sim *s, const char *format, ...) TH_PRINTF(2, 3);
 
-/* world.c */
+/* mishaps.c */
 void sim_run(sim *s, int64_t span_ms);
 
 /* players.c: something that a client might do next, without a pass. */
@@ -67,13 +70,13 @@ void sim_disconnect(sim_client *client);
 /* ledger.c: rulesets that tell of every order and go, and give each seat a secret. */
 const th_catalog *sim_catalog(void);
 
-/* model.c and hearing.c */
+/* model.c and messages.c */
 sim_model *model_new(void);
 void model_free(sim_model *model);
 void model_log(void *context, th_level level, const char *line);
 
-/* After each pass; settled if the server has nothing left to do at this moment. */
-void model_check(sim *s, bool settled);
+/* After each pass; is_idle if the server has nothing left to do at this moment. */
+void model_check(sim *s, bool is_idle);
 void model_restarted(sim *s);
 void model_clock_stepped(sim *s, int64_t by_ms);
 void model_hears(sim_client *client, const char *line, const json_t *message);

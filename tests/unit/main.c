@@ -22,6 +22,8 @@ int main(void)
         {"journal", add_journal_tests},
         {"clock", add_clock_tests},
         {"cost", add_cost_tests},
+        {"pool", add_pool_tests},
+        {"isolation", add_isolation_tests},
         {"fault", add_fault_tests},
     };
     Suite *suite = suite_create("turnhost");

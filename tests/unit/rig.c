@@ -8,9 +8,27 @@ static th_clocks read_clocks(void *context)
     return ((rig *)context)->clocks;
 }
 
-static void hear(void *heard, const char *bytes, size_t length)
+static void hear(void *c, const char *bytes, size_t length)
 {
-    g_string_append_len(heard, bytes, (gssize)length);
+    g_string_append_len(((client *)c)->heard, bytes, (gssize)length);
+}
+
+static size_t count_unread(void *context)
+{
+    const client *c = context;
+
+    return c->is_stalled ? c->heard->len : 0;
+}
+
+static void drop(void *c)
+{
+    ((client *)c)->is_dropped = true;
+}
+
+void rig_connect(rig *r, client *c)
+{
+    c->session = th_session_new(
+        r->server, (th_link){hear, .unsent = count_unread, .drop = drop, .context = c}, r->address);
 }
 
 rig *rig_new(const char *settings)
@@ -22,7 +40,9 @@ rig *rig_new(const char *settings)
     r->folder = make_folder();
     r->config = th_config_from_json(root, r->folder, &th_builtin_catalog, check);
     ck_assert_ptr_nonnull(r->config);
-    r->world = (th_world){r->config, &th_builtin_catalog, .read_clocks = read_clocks, .context = r};
+    r->environment =
+        (th_environment){r->config, &th_builtin_catalog, .read_clocks = read_clocks, .context = r};
+    r->jobs = g_ptr_array_new();
     r->clocks = (th_clocks){EPOCH_MS * 1000, 5000000};
     for (int i = 0; i < RIG_CLIENTS; i++)
         r->clients[i].heard = g_string_new(NULL);
@@ -34,11 +54,10 @@ bool rig_start(rig *r)
     g_autofree char *path = g_build_filename(r->folder, TH_DATABASE_NAME, NULL);
     th_error error;
 
-    r->world.store = th_store_open(path, &error);
-    r->server = r->world.store ? th_server_new(&r->world, &error) : NULL;
+    r->environment.store = th_store_open(path, TH_DB_WRITER, &error);
+    r->server = r->environment.store ? jobs_start_server(r->jobs, r->environment) : NULL;
     for (int i = 0; r->server && i < RIG_CLIENTS; i++)
-        r->clients[i].session =
-            th_session_new(r->server, (th_link){hear, NULL, NULL, r->clients[i].heard}, NULL);
+        rig_connect(r, &r->clients[i]);
     if (!r->server)
         rig_crash(r);
     return r->server != NULL;
@@ -48,8 +67,9 @@ void rig_crash(rig *r)
 {
     for (int i = 0; i < RIG_CLIENTS; i++)
         g_clear_pointer(&r->clients[i].session, th_session_free);
-    g_clear_pointer(&r->server, th_server_free);
-    g_clear_pointer(&r->world.store, th_store_close);
+    if (r->server)
+        jobs_free_server(r->jobs, g_steal_pointer(&r->server));
+    g_clear_pointer(&r->environment.store, th_store_close);
 }
 
 void rig_free(rig *r)
@@ -57,7 +77,8 @@ void rig_free(rig *r)
     rig_crash(r);
     for (int i = 0; i < RIG_CLIENTS; i++)
         g_string_free(r->clients[i].heard, TRUE);
-    th_config_free(r->config);
+    g_ptr_array_unref(r->jobs);
+    th_config_unref(r->config);
     remove_folder(r->folder);
     g_free(r);
 }
@@ -66,15 +87,15 @@ void rig_wait(rig *r, int64_t ms)
 {
     int64_t left_us = ms * 1000;
 
-    for (int passes = 0;; passes++) {
+    for (;;) {
+        jobs_run_all(r->jobs, r->server);
+
         int64_t idle_us = th_server_idle_us(r->server);
         int64_t step_us = MIN(idle_us, left_us);
         r->clocks = (th_clocks){r->clocks.wall_us + step_us, r->clocks.monotonic_us + step_us};
         left_us -= step_us;
         if (idle_us > step_us)
             return;
-        ck_assert_msg(passes < 10000, "the server spins");
-        th_server_pass(r->server);
     }
 }
 
@@ -92,7 +113,7 @@ json_t *rig_answer(rig *r, int who)
     const GString *heard = r->clients[who].heard;
     size_t before = heard->len;
 
-    th_server_pass(r->server);
+    jobs_run_all(r->jobs, r->server);
     const char *answer = g_strrstr(heard->str + before, "{\"jsonrpc\":\"2.0\",\"id\"");
     ck_assert_ptr_nonnull(answer);
     return json_loads(answer, JSON_DISABLE_EOF_CHECK, NULL);

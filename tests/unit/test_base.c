@@ -3,10 +3,7 @@
 #include "base/json.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "base/workers.h"
 #include "support.h"
-
-#include <openssl/err.h>
 
 START_TEST(durations_read_as_people_write_them)
 {
@@ -125,33 +122,8 @@ START_TEST(json_is_written_exactly_as_jansson_writes_it)
 }
 END_TEST
 
-static void note_and_leave_an_error(void *found)
-{
-    *(unsigned long *)found = ERR_peek_error();
-    ERR_raise(ERR_LIB_USER, 1);
-}
-
-static void wake_nobody(void *context G_GNUC_UNUSED)
-{
-}
-
-START_TEST(a_worker_keeps_nothing_of_openssl_past_its_job)
-{
-    th_workers *workers = th_workers_new((th_crew){note_and_leave_an_error, 1, 0, wake_nobody});
-
-    for (int i = 0; i < 2; i++) {
-        unsigned long found = 1;
-        th_workers_submit(workers, &found);
-        th_workers_await(workers);
-        ck_assert_uint_eq(found, 0);
-    }
-    th_workers_free(workers, g_free);
-}
-END_TEST
-
 void add_base_tests(TCase *tests)
 {
-    tcase_add_test(tests, a_worker_keeps_nothing_of_openssl_past_its_job);
     tcase_add_test(tests, json_is_written_exactly_as_jansson_writes_it);
     tcase_add_test(tests, durations_read_as_people_write_them);
     tcase_add_test(tests, a_formatted_duration_reads_back);

@@ -1,6 +1,6 @@
-/* The host and its clocks. */
-#include "host/journal.h"
+/* The runtime and its clocks. */
 #include "rig.h"
+#include "runtime/journal.h"
 
 #define GAMES                                                                                      \
     "'games': [{'name': 'basic', 'ruleset': 'arena', 'start': 'now', 'timer': {'type': 'basic', "  \
@@ -111,11 +111,17 @@ START_TEST(two_finishes_in_one_instant_both_count_and_wait_for_the_commit)
 
     ck_assert(rig_start(r));
     for (int who = 0; who < 2; who++) {
-        rig_send(r, who, "auth.guest", who ? "'name': 'ben'" : "'name': 'ann'");
-        rig_send(r, who, "game.join", "'game': 'g'");
+        json_decref(rig_call(r, who, "auth.guest", who ? "'name': 'ben'" : "'name': 'ann'"));
+        json_decref(rig_call(r, who, "game.join", "'game': 'g'"));
     }
-    for (int who = 0; who < 2; who++)
+    for (int who = 0; who < 2; who++) {
+        g_string_truncate(r->clients[who].heard, 0);
         rig_send(r, who, "game.finish", "'game': 'g', 'turn': 1");
+    }
+    th_server_pass(r->server);
+    jobs_run(r->jobs, 0);
+    th_server_pass(r->server);
+    ck_assert_uint_eq(r->jobs->len, 1);
     ck_assert_uint_eq(r->clients[0].heard->len + r->clients[1].heard->len, 0);
     ck_assert_int_eq(rig_number(r, "admin.show", "'game': 'g'", "turn"), 2);
 }
@@ -132,9 +138,11 @@ START_TEST(a_load_replays_little_however_old_the_game_is)
     json_decref(rig_call(r, 0, "auth.guest", "'name': 'ann'"));
     json_decref(rig_call(r, 0, "game.watch", "'game': 'basic'"));
     rig_wait(r, 30 * TH_DAY_MS);
-    th_store_get_game(r->world.store, 1, &record);
-    g_autoptr(th_journal) journal = th_journal_read(r->world.store, &record, TH_FROM_SNAPSHOT);
-    g_autoptr(th_game) game = th_journal_replay(journal, r->world.catalog, &error);
+    th_db *db = th_store_begin_read(r->environment.store);
+    db->backend->get_game(db, 1, &record);
+    g_autoptr(th_journal) journal = th_journal_read(db, &record, TH_FROM_SNAPSHOT);
+    ck_assert(th_store_end(r->environment.store, db, &error));
+    g_autoptr(th_game) game = th_journal_replay(journal, r->environment.catalog, &error);
     ck_assert_int_eq(th_game_turn(game), 721);
     ck_assert_int_le(th_journal_length(journal), 460);
 }

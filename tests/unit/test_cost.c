@@ -1,7 +1,7 @@
-/* What crowds, moves and slow rules cost the loop. */
+/* What crowds and moves cost. */
 #include "base/json.h"
 #include "rig.h"
-#include "rpc/outbox.h"
+#include "rpc/output.h"
 #include "rules/catalog.h"
 
 #define SPECTATORS 1000
@@ -38,13 +38,12 @@ START_TEST(a_thousand_spectators_share_one_drawing_of_the_view)
 
     counting.view = count_view;
     catalog.rulesets = rulesets;
-    r->world.catalog = &catalog;
+    r->environment.catalog = &catalog;
     ck_assert(rig_start(r));
     for (int i = 0; i < SPECTATORS; i++) {
         g_autofree char *name = g_strdup_printf("'name': 's%d'", i);
         g_ptr_array_add(
-            crowd,
-            th_session_new(r->server, (th_link){count_first_views, NULL, NULL, &told}, NULL));
+            crowd, th_session_new(r->server, (th_link){count_first_views, .context = &told}, NULL));
         send_text(crowd->pdata[i], "auth.guest", name);
         send_text(crowd->pdata[i], "game.watch", "'game': 'g'");
     }
@@ -73,18 +72,13 @@ static void sit_down(rig *r)
     rig_wait(r, 1000);
 }
 
-/* The players take turns. Returns whether the move went to a worker. */
-static bool guard(rig *r, int turn)
+/* The players take turns. */
+static void guard(rig *r, int turn)
 {
     g_autofree char *params =
         g_strdup_printf("'game': 'g', 'turn': %d, 'action': {'type': 'guard'}", turn);
-    int who = (turn - 1) % 2;
 
-    rig_send(r, who, "game.act", params);
-    bool waits = th_session_is_busy(r->clients[who].session);
-    json_auto_t *answer = rig_answer(r, who);
-    ck_assert_ptr_nonnull(json_object_get(answer, "result"));
-    return waits;
+    json_decref(rig_call(r, (turn - 1) % 2, "game.act", params));
 }
 
 START_TEST(a_move_that_ends_its_turn_is_told_with_one_view)
@@ -102,80 +96,40 @@ START_TEST(a_move_that_ends_its_turn_is_told_with_one_view)
 }
 END_TEST
 
-static th_clocks *stalled_clocks;
-static int64_t stall_us;
-
-static void stall(void *state G_GNUC_UNUSED, th_actor actor G_GNUC_UNUSED)
-{
-    stalled_clocks->wall_us += stall_us;
-    stalled_clocks->monotonic_us += stall_us;
-}
-
-START_TEST(a_quick_game_goes_to_the_workers_only_while_it_keeps_being_slow)
-{
-    g_autoptr(rig) r = rig_new(DUEL);
-    th_ruleset stalling = *th_ruleset_find(&th_builtin_catalog, "arena");
-    th_catalog catalog = {(const th_ruleset *[]){&stalling, NULL}, th_builtin_catalog.timers};
-    int turn = 1;
-
-    stalling.go = stall;
-    stalled_clocks = &r->clocks;
-    r->world.catalog = &catalog;
-    sit_down(r);
-    stall_us = 5000;
-    ck_assert(!guard(r, turn++) && !guard(r, turn++));
-    while (!guard(r, turn++))
-        ck_assert_int_lt(turn, 10);
-    stall_us = 0;
-    while (guard(r, turn++))
-        ck_assert_int_lt(turn, 200);
-    rig_crash(r);
-}
-END_TEST
-
-START_TEST(letters_that_share_passages_read_as_if_they_were_copied)
+START_TEST(output_with_shared_chunks_reads_as_if_they_were_copied)
 {
     g_autoptr(GRand) chance = g_rand_new_with_seed(1);
-    g_autoptr(GBytes) passage = g_bytes_new_static("<shared>", strlen("<shared>"));
+    g_autoptr(GBytes) chunk = g_bytes_new_static("<shared>", strlen("<shared>"));
     g_autoptr(GString) model = g_string_new(NULL);
     g_autoptr(GString) scratch = g_string_new(NULL);
-    th_outbox *outbox = th_outbox_new();
-    th_letter unsent = {0};
+    th_output output = {0};
 
-    for (int pass = 0; pass < 500; pass++) {
-        bool committed = g_rand_int_range(chance, 0, 4);
-        bool in_message = g_rand_boolean(chance);
-        if (in_message)
-            th_outbox_begin(outbox);
+    for (int round = 0; round < 500; round++) {
         for (int piece = g_rand_int_range(chance, 0, 6); piece > 0; piece--) {
             bool shared = g_rand_boolean(chance);
             if (shared)
-                th_outbox_share(outbox, passage);
+                th_output_share(&output, chunk);
             else
-                g_string_append(th_outbox_notes(outbox), "own");
-            g_string_append(model, !committed ? "" : shared ? "<shared>" : "own");
+                g_string_append(th_output_text(&output), "own");
+            g_string_append(model, shared ? "<shared>" : "own");
         }
-        th_outbox_end(outbox, false);
-        th_letter_move(&unsent, th_outbox_settle(outbox, committed));
-        th_outbox_sent(outbox);
-        ck_assert_str_eq(th_letter_spell(&unsent, scratch)->str, model->str);
-        if (pass % 5 == 4) {
-            th_letter_clear(&unsent);
+        ck_assert_str_eq(th_output_flatten(&output, scratch)->str, model->str);
+        if (round % 5 == 4) {
+            th_output_clear(&output);
             g_string_truncate(model, 0);
         }
     }
-    th_outbox_free(outbox);
 }
 END_TEST
 
-static void note_last_events(void *last, const char *bytes, size_t length)
+static void keep_last_events(void *last, const char *bytes, size_t length)
 {
-    const char *note =
+    const char *line =
         g_strstr_len(bytes, (gssize)length, "{\"jsonrpc\":\"2.0\",\"method\":\"game.events");
 
-    if (note)
+    if (line)
         json_object_update_new(
-            last, json_loadb(note, length - (size_t)(note - bytes), JSON_DISABLE_EOF_CHECK, NULL));
+            last, json_loadb(line, length - (size_t)(line - bytes), JSON_DISABLE_EOF_CHECK, NULL));
 }
 
 START_TEST(a_long_view_and_long_events_arrive_whole)
@@ -186,9 +140,10 @@ START_TEST(a_long_view_and_long_events_arrive_whole)
 
     ck_assert(rig_start(r));
     th_session *spectator =
-        th_session_new(r->server, (th_link){note_last_events, .context = last}, NULL);
+        th_session_new(r->server, (th_link){keep_last_events, .context = last}, NULL);
     send_text(spectator, "auth.guest", "'name': 'Ann'");
     send_text(spectator, "game.watch", "'game': 'g'");
+    rig_wait(r, 0);
     json_decref(rig_call(r, 0, "auth.guest", "'name': 'Ben'"));
     json_decref(rig_call(r, 0, "admin.end_turn", "'game': 'g'"));
     json_auto_t *state = rig_call(r, 0, "game.state", "'game': 'g'");
@@ -203,9 +158,8 @@ END_TEST
 
 void add_cost_tests(TCase *tests)
 {
-    tcase_add_test(tests, letters_that_share_passages_read_as_if_they_were_copied);
+    tcase_add_test(tests, output_with_shared_chunks_reads_as_if_they_were_copied);
     tcase_add_test(tests, a_long_view_and_long_events_arrive_whole);
     tcase_add_test(tests, a_move_that_ends_its_turn_is_told_with_one_view);
-    tcase_add_test(tests, a_quick_game_goes_to_the_workers_only_while_it_keeps_being_slow);
     tcase_add_test(tests, a_thousand_spectators_share_one_drawing_of_the_view);
 }

@@ -1,9 +1,9 @@
 /* Fails each write and sync of a short game in turn. Whatever happens, the clients are told only
  * what is true, and the game ends as it does with no fault at all. */
+#include "../support/disk.h"
 #include "base/json.h"
-#include "disk.h"
-#include "host/journal.h"
 #include "rig.h"
+#include "runtime/journal.h"
 
 #define CONFIG                                                                                     \
     "'games': {'name': 'g', 'ruleset': 'arena', 'bots': 1, 'seed': 1}, 'server': "                 \
@@ -94,9 +94,11 @@ static json_t *run_script(int failing, bool power_cut, int *faults)
     /* An outage takes time, and some events say when they came. */
     for (size_t i = 0; i < json_array_size(json_object_get(history, "events")); i++)
         json_object_del(json_array_get(json_object_get(history, "events"), i), "at");
-    ck_assert(th_store_get_game(r->world.store, 1, &record));
-    ck_assert_msg(th_journal_verify(r->world.store, r->world.catalog, &record, &error), "%s",
+    th_db *db = th_store_begin_read(r->environment.store);
+    ck_assert(db->backend->get_game(db, 1, &record));
+    ck_assert_msg(th_journal_verify(db, r->environment.catalog, &record, &error), "%s",
                   error.message);
+    ck_assert(th_store_end(r->environment.store, db, &error));
     *faults += t.faults;
     for (int who = 0; who < RIG_CLIENTS; who++)
         g_free(t.tokens[who]);

@@ -1,34 +1,84 @@
-/* The store's strands, against lists in memory. */
-#include "store/games.h"
-#include "store/journal.h"
+/* The store's logs, against lists in memory. */
+#include "store/store.h"
 #include "support.h"
 
 #include <sqlite3.h>
 
 #define GAMES 3
 
-static bool note_input(const th_page *page, void *lines)
+static bool list_input(const th_page *page, void *lines)
 {
     g_ptr_array_add(lines, g_strdup_printf("%d %" G_GUINT64_FORMAT " %s", (int)page->number,
                                            page->digest, page->body));
     return true;
 }
 
-static bool note_event(int64_t seq, const char *body, bool visible, void *lines)
+static bool list_event(int64_t seq, const char *body, bool visible, void *lines)
 {
     g_ptr_array_add(lines, g_strdup_printf("%d %d %s", (int)seq, visible, body));
     return true;
+}
+
+static void end(th_store *store, th_db *db)
+{
+    th_error error;
+
+    ck_assert_msg(th_store_end(store, db, &error), "%s", error.message);
+}
+
+static th_append *begin_append(int64_t key)
+{
+    th_append *append = th_append_new();
+
+    th_append_reset(append, key);
+    th_append_progress(append, &(th_progress){0}, NULL, 0);
+    return append;
+}
+
+/* Takes append. */
+static void write_append(th_store *store, th_append *append)
+{
+    th_db *db = th_store_begin_write(store);
+
+    db->backend->append(db, append);
+    end(store, db);
+    th_append_free(append);
+}
+
+static void add_game(th_store *store, int64_t key)
+{
+    g_autofree char *id = g_strdup_printf("g%d", (int)key);
+    th_append *append = begin_append(key);
+
+    append->is_new = true;
+    th_append_record(append, &(th_record){key, id, id, id});
+    write_append(store, append);
+}
+
+static void delete_game(th_store *store, int64_t key)
+{
+    th_append *append = begin_append(key);
+
+    append->is_deleted = true;
+    write_append(store, append);
+    for (bool more = true; more;) {
+        th_db *db = th_store_begin_write(store);
+        more = db->backend->purge(db);
+        end(store, db);
+    }
 }
 
 /* The even lists are a game's inputs, and the odd ones its events as seat 1 sees them. */
 static void assert_reads_as(th_store *store, int list, const GPtrArray *model, guint after)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    th_db *db = th_store_begin_read(store);
 
     if (list % 2)
-        th_store_read_events(store, 1 + list / 2, after, 1, note_event, lines);
+        db->backend->read_events(db, 1 + list / 2, after, 1, list_event, lines);
     else
-        th_store_read_inputs(store, 1 + list / 2, after, note_input, lines);
+        db->backend->read_inputs(db, 1 + list / 2, after, list_input, lines);
+    end(store, db);
     ck_assert_uint_eq(lines->len, model->len - after);
     for (guint i = 0; i < lines->len; i++) {
         if (strcmp(lines->pdata[i], model->pdata[after + i]) != 0)
@@ -36,7 +86,7 @@ static void assert_reads_as(th_store *store, int list, const GPtrArray *model, g
     }
 }
 
-static void add_line(th_store *store, int list, GPtrArray *model, GRand *chance)
+static void add_line(th_append *append, int list, GPtrArray *model, GRand *chance)
 {
     g_autofree char *body = g_strnfill(g_rand_int_range(chance, 0, 40) ? 30 : 9000,
                                        (char)g_rand_int_range(chance, ' ', '#'));
@@ -46,11 +96,11 @@ static void add_line(th_store *store, int list, GPtrArray *model, GRand *chance)
         seat > 20 ? NULL : g_array_append_val(g_array_new(FALSE, FALSE, sizeof seat), seat);
 
     if (list % 2) {
-        th_store_add_event(store, 1 + list / 2, page.number, audience, body);
-        note_event(page.number, body, seat != 11, model);
+        th_append_event(append, page.number, audience, body);
+        list_event(page.number, body, seat != 11, model);
     } else {
-        th_store_add_input(store, 1 + list / 2, page);
-        note_input(&page, model);
+        th_append_input(append, page);
+        list_input(&page, model);
     }
 }
 
@@ -85,28 +135,27 @@ START_TEST(games_written_in_any_mix_read_back_from_anywhere_and_are_purged_alone
     g_autofree char *path = g_build_filename(folder, TH_DATABASE_NAME, NULL);
     GPtrArray *models[GAMES * 2];
     th_error error;
-    th_store *store = th_store_open(path, &error);
+    th_store *store = th_store_open(path, TH_DB_WRITER, &error);
 
     for (int list = 0; list < GAMES * 2; list++)
         models[list] = g_ptr_array_new_with_free_func(g_free);
-    for (int step = 0; step < 1000; step++) {
+    for (int game = 1; game <= GAMES; game++)
+        add_game(store, game);
+    for (int step = 0; step < 600; step++) {
         int list = g_rand_int_range(chance, 0, GAMES * 2);
+        th_append *append = begin_append(1 + list / 2);
         for (int count = step % 50 ? g_rand_int_range(chance, 0, 4) : 200; count > 0; count--)
-            add_line(store, list, models[list], chance);
+            add_line(append, list, models[list], chance);
+        write_append(store, append);
         if (step % 7 == 0)
             assert_reads_as(store, list, models[list],
                             g_rand_int_range(chance, 0, (int)models[list]->len + 1));
-        if (step % 100 == 0)
-            ck_assert(th_store_commit(store, &error));
     }
     for (int game = 1; game <= GAMES; game++) {
         for (int list = (game - 1) * 2; list < GAMES * 2; list++)
             assert_reads_as(store, list, models[list], 0);
-        th_store_delete_game(store, game);
-        while (th_store_purge(store))
-            ck_assert(th_store_commit(store, &error));
+        delete_game(store, game);
     }
-    ck_assert(th_store_commit(store, &error));
     th_store_close(store);
     ck_assert_int_eq(count_rows(path), 0);
     for (int list = 0; list < GAMES * 2; list++)
@@ -131,15 +180,15 @@ START_TEST(long_journals_of_the_first_format_are_migrated_whole)
                "INSERT INTO events SELECT game, number, nullif(',' || (number % 3) || ',', "
                "',0,'), body FROM inputs");
 
-    th_store *store = th_store_open(path, &error);
+    th_store *store = th_store_open(path, TH_DB_WRITER, &error);
     for (int list = 0; list < 4; list++) {
         g_autoptr(GPtrArray) model = g_ptr_array_new_with_free_func(g_free);
         for (int number = 1, i = list / 2; number <= 300; number++, i += 2) {
             g_autofree char *body = g_strdup_printf("a b%d", i);
             if (list % 2)
-                note_event(number, body, number % 3 != 2, model);
+                list_event(number, body, number % 3 != 2, model);
             else
-                note_input(&(th_page){number, (uint64_t) - (int64_t)i, body}, model);
+                list_input(&(th_page){number, (uint64_t) - (int64_t)i, body}, model);
         }
         assert_reads_as(store, list, model, 0);
         assert_reads_as(store, list, model, 200);
@@ -155,13 +204,19 @@ START_TEST(a_damaged_link_leads_neither_in_a_circle_nor_into_another_game)
     g_autofree char *path = g_build_filename(folder, TH_DATABASE_NAME, NULL);
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
     th_error error;
-    th_store *store = th_store_open(path, &error);
+    th_store *store = th_store_open(path, TH_DB_WRITER, &error);
 
-    for (int i = 0; i < 4; i++)
-        th_store_add_event(store, 1 + i % 2, 1 + i / 2, NULL, i % 2 ? "theirs" : "ours");
-    ck_assert(th_store_commit(store, &error));
+    for (int i = 0; i < 4; i++) {
+        th_append *append = begin_append(1 + i % 2);
+        if (i < 2)
+            add_game(store, 1 + i);
+        th_append_event(append, 1 + i / 2, NULL, i % 2 ? "theirs" : "ours");
+        write_append(store, append);
+    }
     edit(path, _i ? "UPDATE leaves SET previous = id" : "UPDATE leaves SET previous = id - 1");
-    th_store_read_events(store, 1, 0, 1, note_event, lines);
+    th_db *db = th_store_begin_read(store);
+    db->backend->read_events(db, 1, 0, 1, list_event, lines);
+    end(store, db);
     ck_assert_uint_eq(lines->len, 1);
     ck_assert_str_eq(lines->pdata[0], "2 1 ours");
     th_store_close(store);

@@ -1,0 +1,353 @@
+#include "base/pool.h"
+
+#include "base/owner.h"
+#include "base/queue.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+/* No job waits longer than this for a free core, nor a finished one to be reported. */
+#define PATIENCE_US 1000
+
+/* A job that has run this long is long, and its thread moves to the background. */
+#define LONG_JOB_US 5000
+#define BACKGROUND_NICENESS 10
+
+/* Threads past this many end when they run out of work. */
+#define MAX_IDLE_THREADS 4
+
+/* The threads that take one kind of job. */
+typedef struct {
+    int threads, idle;
+    int wakeups; /* signals that no idle thread has answered yet */
+    pthread_cond_t signal;
+} lane;
+
+typedef struct {
+    th_pool *pool;
+    pthread_t thread;
+    id_t id; /* for setpriority; 0 until the thread has started, and where it has none */
+    lane *lane;
+    int64_t busy_since_us; /* 0 between jobs */
+    int64_t cpu_us, cpu_read_us, reported_us;
+    GList link;
+} worker;
+
+struct th_pool {
+    th_executor executor;
+    th_pool_options options;
+    int cores;
+
+    th_owner owner; /* of these two */
+    GQueue submitted[TH_PRIORITIES], collected;
+
+    pthread_mutex_t lock; /* over the rest; not a GMutex, which ThreadSanitizer cannot see */
+    GQueue waiting[TH_PRIORITIES], done;
+    GQueue workers, ended;
+    lane foreground, background;
+    bool urgent_next, woken, stopping;
+};
+
+th_pool *th_pool_new(th_executor executor, th_pool_options options)
+{
+    th_pool *pool = g_new0(th_pool, 1);
+
+    pool->executor = executor;
+    pool->options = options;
+    pool->options.niceness += getpriority(PRIO_PROCESS, 0);
+    pool->cores = (int)g_get_num_processors();
+    th_owner_take(&pool->owner);
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->foreground.signal, NULL);
+    pthread_cond_init(&pool->background.signal, NULL);
+    return pool;
+}
+
+static void join_ended(th_pool *pool)
+{
+    for (worker *w; (w = th_queue_pop(&pool->ended)); g_free(w))
+        pthread_join(w->thread, NULL);
+}
+
+void th_pool_free(th_pool *pool, void (*discard)(th_job *job))
+{
+    GQueue left = G_QUEUE_INIT;
+
+    pthread_mutex_lock(&pool->lock);
+    pool->stopping = true;
+    pthread_cond_broadcast(&pool->foreground.signal);
+    pthread_cond_broadcast(&pool->background.signal);
+    pthread_mutex_unlock(&pool->lock);
+    th_queue_move(&pool->ended, &pool->workers);
+    join_ended(pool);
+
+    th_queue_move(&left, &pool->collected);
+    th_queue_move(&left, &pool->done);
+    for (th_priority priority = 0; priority < TH_PRIORITIES; priority++) {
+        th_queue_move(&left, &pool->waiting[priority]);
+        th_queue_move(&left, &pool->submitted[priority]);
+    }
+    for (th_job *job; (job = th_queue_pop(&left));)
+        discard(job);
+    pthread_cond_destroy(&pool->foreground.signal);
+    pthread_cond_destroy(&pool->background.signal);
+    pthread_mutex_destroy(&pool->lock);
+    g_free(pool);
+}
+
+static void set_niceness(const worker *w)
+{
+    const th_pool *pool = w->pool;
+    int more = w->lane == &pool->background ? BACKGROUND_NICENESS : 0;
+
+    if (w->id)
+        setpriority(PRIO_PROCESS, w->id, pool->options.niceness + more);
+}
+
+/* The queue that the lane takes its next job from; it may be empty. */
+static GQueue *next_queue(th_pool *pool, const lane *l)
+{
+    GQueue *urgent = &pool->waiting[TH_URGENT];
+    GQueue *normal = &pool->waiting[TH_NORMAL];
+
+    if (l == &pool->background)
+        return &pool->waiting[TH_BACKGROUND];
+    return urgent->head && (pool->urgent_next || !normal->head) ? urgent : normal;
+}
+
+/* Sleeps until there is a job. NULL if the thread is to end. */
+static th_job *take_job(worker *w)
+{
+    th_pool *pool = w->pool;
+    lane *l = w->lane;
+
+    while (!pool->stopping &&
+           (l != &pool->background || l->threads <= pool->options.background_threads)) {
+        th_job *job = th_queue_pop(next_queue(pool, l));
+        if (job && l == &pool->foreground)
+            pool->urgent_next = job->priority != TH_URGENT;
+        if (job || l->idle >= MAX(MAX_IDLE_THREADS, pool->cores))
+            return job;
+        l->idle++;
+        while (l->wakeups == 0 && !pool->stopping)
+            pthread_cond_wait(&l->signal, &pool->lock);
+        l->wakeups--;
+    }
+    return NULL;
+}
+
+/* The CPU time since the last call. */
+static int64_t read_cpu_us(worker *w, int64_t now_us)
+{
+    int64_t before_us = w->cpu_us;
+    struct timespec cpu;
+
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
+    w->cpu_us = (int64_t)cpu.tv_sec * G_USEC_PER_SEC + cpu.tv_nsec / 1000;
+    w->cpu_read_us = now_us;
+    return w->cpu_us - before_us;
+}
+
+/* The CPU's clock costs a system call, so a short job is timed by the monotonic one. Returns the
+ * time at which it ended. */
+static int64_t run_timed(worker *w, th_job *job, int64_t began_us)
+{
+    if (began_us - w->cpu_read_us > LONG_JOB_US)
+        read_cpu_us(w, began_us);
+    job->run(job);
+
+    int64_t now_us = g_get_monotonic_time();
+    job->cpu_us = now_us - began_us;
+    if (job->cpu_us > PATIENCE_US) {
+        int64_t cpu_us = read_cpu_us(w, now_us);
+        job->cpu_us = MIN(job->cpu_us, cpu_us);
+    }
+    return now_us;
+}
+
+static void report(worker *w, int64_t now_us)
+{
+    th_pool *pool = w->pool;
+
+    if (pool->woken || (next_queue(pool, w->lane)->head && now_us - w->reported_us < PATIENCE_US))
+        return;
+    pool->woken = true;
+    w->reported_us = now_us;
+    pthread_mutex_unlock(&pool->lock);
+    pool->executor.wake(pool->executor.context);
+    pthread_mutex_lock(&pool->lock);
+}
+
+static void *work(void *data)
+{
+    worker *w = data;
+    th_pool *pool = w->pool;
+
+    pthread_mutex_lock(&pool->lock);
+#ifdef __linux__
+    /* Only here is a priority the thread's own, and not the whole process's. */
+    w->id = (id_t)gettid();
+#endif
+    set_niceness(w);
+    for (th_job *job; (job = take_job(w));) {
+        int64_t now_us = w->busy_since_us = g_get_monotonic_time();
+        if (!pool->done.head)
+            w->reported_us = now_us;
+        pthread_mutex_unlock(&pool->lock);
+        now_us = run_timed(w, job, now_us);
+        pthread_mutex_lock(&pool->lock);
+        w->busy_since_us = 0;
+        th_enqueue(&pool->done, &job->link, job);
+        report(w, now_us);
+    }
+    w->lane->threads--;
+    if (!pool->stopping) {
+        th_dequeue(&pool->workers, &w->link);
+        th_enqueue(&pool->ended, &w->link, w);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+static void add_thread(th_pool *pool, lane *l)
+{
+    worker *w = g_new(worker, 1);
+    sigset_t all;
+    sigset_t before;
+
+    *w = (worker){.pool = pool, .lane = l};
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    if (pthread_create(&w->thread, NULL, work, w) == 0) {
+        l->threads++;
+        th_enqueue(&pool->workers, &w->link, w);
+    } else {
+        g_free(w);
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+/* Returns how many of the lane's threads a job is holding up. */
+static int count_held(th_pool *pool, const lane *l, int64_t now_us)
+{
+    int held = 0;
+
+    for (GList *link = pool->workers.head; link; link = link->next) {
+        worker *w = link->data;
+        int64_t busy_us = w->busy_since_us ? now_us - w->busy_since_us : 0;
+        if (busy_us >= LONG_JOB_US && w->lane == &pool->foreground &&
+            pool->options.background_threads > 0) {
+            w->lane->threads--;
+            w->lane = &pool->background;
+            w->lane->threads++;
+            set_niceness(w);
+        }
+        held += w->lane == l && busy_us >= PATIENCE_US;
+    }
+    return held;
+}
+
+/* Returns how many idle threads are to be signalled. Each thread that is newly held up brings one
+ * more, so that a run of long jobs is soon taken off the front of the queue. */
+static int staff(th_pool *pool, lane *l, int64_t now_us)
+{
+    bool front = l == &pool->foreground;
+    const GQueue *queue = next_queue(pool, l);
+    int held = count_held(pool, l, now_us);
+    int signals = 0;
+
+    if (!queue->head)
+        return 0;
+    bool behind = now_us - ((th_job *)queue->head->data)->queued_us >= PATIENCE_US;
+    int wanted = behind ? pool->cores + (front ? held : 0) : 1;
+    for (int more = MIN(wanted - (l->threads - l->idle - held), (int)queue->length); more > 0;
+         more--) {
+        if (l->idle > signals)
+            signals++;
+        else if ((int)pool->workers.length < pool->options.threads &&
+                 (front || l->threads < pool->options.background_threads))
+            add_thread(pool, l);
+    }
+    l->idle -= signals;
+    l->wakeups += signals;
+    return signals;
+}
+
+static int64_t next_flush_us(th_pool *pool)
+{
+    bool may_demote =
+        pool->options.background_threads > 0 && pool->foreground.threads > pool->foreground.idle;
+
+    if (pool->done.head || pool->collected.head)
+        return 0;
+    if (!pool->executor.wake)
+        return INT64_MAX;
+    if (next_queue(pool, &pool->foreground)->head)
+        return pool->options.threads > 1 ? PATIENCE_US : LONG_JOB_US;
+    return may_demote || pool->waiting[TH_BACKGROUND].head ? LONG_JOB_US : INT64_MAX;
+}
+
+void th_pool_submit(th_pool *pool, th_job *job)
+{
+    th_owner_check(&pool->owner);
+    job->pool = pool;
+    job->cpu_us = 0;
+    if (pool->executor.wake) {
+        job->queued_us = g_get_monotonic_time();
+        th_enqueue(&pool->submitted[job->priority], &job->link, job);
+    } else {
+        th_enqueue(&pool->waiting[job->priority], &job->link, job);
+        pool->executor.defer(pool->executor.context, job);
+    }
+}
+
+int64_t th_pool_flush(th_pool *pool)
+{
+    lane *lanes[] = {&pool->foreground, &pool->background};
+    int signals[G_N_ELEMENTS(lanes)] = {0};
+    int64_t now_us = g_get_monotonic_time();
+
+    th_owner_check(&pool->owner);
+    pthread_mutex_lock(&pool->lock);
+    for (th_priority priority = 0; priority < TH_PRIORITIES; priority++)
+        th_queue_move(&pool->waiting[priority], &pool->submitted[priority]);
+    join_ended(pool);
+    for (size_t i = 0; pool->executor.wake && i < G_N_ELEMENTS(lanes); i++)
+        signals[i] = staff(pool, lanes[i], now_us);
+    int64_t wait_us = next_flush_us(pool);
+    pthread_mutex_unlock(&pool->lock);
+    for (size_t i = 0; i < G_N_ELEMENTS(lanes); i++) {
+        while (signals[i]-- > 0)
+            pthread_cond_signal(&lanes[i]->signal);
+    }
+    return wait_us;
+}
+
+th_job *th_pool_collect(th_pool *pool)
+{
+    th_owner_check(&pool->owner);
+    if (!pool->collected.head) {
+        pthread_mutex_lock(&pool->lock);
+        th_queue_move(&pool->collected, &pool->done);
+        pool->woken = false;
+        pthread_mutex_unlock(&pool->lock);
+    }
+    return th_queue_pop(&pool->collected);
+}
+
+size_t th_pool_waiting(th_pool *pool, th_priority priority)
+{
+    pthread_mutex_lock(&pool->lock);
+    size_t count = pool->waiting[priority].length;
+    pthread_mutex_unlock(&pool->lock);
+    return count + pool->submitted[priority].length;
+}
+
+void th_job_run(th_job *job)
+{
+    th_dequeue(&job->pool->waiting[job->priority], &job->link);
+    job->run(job);
+    th_enqueue(&job->pool->done, &job->link, job);
+}

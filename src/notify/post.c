@@ -1,0 +1,85 @@
+#include "notify/post.h"
+
+#include <glib.h>
+#include <string.h>
+#include <turnhost/settings.h>
+
+#ifdef HAVE_CURL
+#include <curl/curl.h>
+
+#define TIMEOUT_SECONDS 15L
+#define MAX_REPLY_BYTES 4096
+
+static size_t take_reply(const char *bytes, size_t size, size_t count, void *reply)
+{
+    g_string_truncate(g_string_append_len(reply, bytes, (gssize)(size * count)), MAX_REPLY_BYTES);
+    return size * count;
+}
+
+static int check_stopping(void *stopping, curl_off_t a G_GNUC_UNUSED, curl_off_t b G_GNUC_UNUSED,
+                          curl_off_t c G_GNUC_UNUSED, curl_off_t d G_GNUC_UNUSED)
+{
+    return *(atomic_bool *)stopping;
+}
+
+static struct curl_slist *make_headers(const json_t *hook, const char *body)
+{
+    const char *secret = th_get_text(hook, "secret");
+    struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/json");
+
+    if (!secret)
+        return headers;
+    g_autofree char *digest = g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)secret,
+                                                        strlen(secret), body, -1);
+    g_autofree char *line = g_strconcat("X-Turnhost-Signature: sha256=", digest, NULL);
+    return curl_slist_append(headers, line);
+}
+
+void th_post_init(void)
+{
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+}
+
+th_post_result th_post(const json_t *hook, const char *body, atomic_bool *stopping)
+{
+    th_post_result result = {0};
+    CURL *curl = curl_easy_init();
+    struct curl_slist *headers = make_headers(hook, body);
+    g_autoptr(GString) reply = g_string_new(NULL);
+    curl_off_t retry_after = 0;
+
+    curl_easy_setopt(curl, CURLOPT_URL, th_get_text(hook, "url"));
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "turnhost/" PACKAGE_VERSION);
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT, TIMEOUT_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_reply);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, reply);
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, check_stopping);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, stopping);
+    result.problem = curl_easy_strerror(curl_easy_perform(curl));
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &result.status);
+    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &retry_after);
+    curl_easy_cleanup(curl);
+    curl_slist_free_all(headers);
+
+    /* Discord's body has the fraction of a second that the header lacks. */
+    json_auto_t *said = json_loads(reply->str, 0, NULL);
+    double exact = json_real_value(json_object_get(said, "retry_after"));
+    result.retry_after_seconds = exact > 0 ? exact : (double)retry_after;
+    return result;
+}
+#else
+/* No config can have a webhook. */
+void th_post_init(void)
+{
+}
+
+th_post_result th_post(const json_t *hook G_GNUC_UNUSED, const char *body G_GNUC_UNUSED,
+                       atomic_bool *stopping G_GNUC_UNUSED)
+{
+    return (th_post_result){.problem = "it was built without libcurl"};
+}
+#endif

@@ -1,0 +1,99 @@
+#include "protocol/notifications.h"
+
+#include "base/buffer.h"
+#include "base/json.h"
+
+GString *th_notification_begin(GString *out, const char *method, const char *id)
+{
+    th_put(th_put(out, "{\"jsonrpc\":\"2.0\",\"method\":\""), method);
+    th_put(th_put(out, "\",\"params\":{\"game\":\""), id);
+    return g_string_append_c(out, '"');
+}
+
+GString *th_notification_key(GString *out, const char *key)
+{
+    return th_put(th_put(th_put(out, ",\""), key), "\":");
+}
+
+void th_notification_end(GString *out)
+{
+    th_put(out, "}}\n");
+}
+
+static void add_number(GString *out, const char *key, int64_t value)
+{
+    th_json_append_integer(th_notification_key(out, key), value);
+}
+
+static void add_word(GString *out, const char *key, const char *word)
+{
+    g_string_append_c(th_put(g_string_append_c(th_notification_key(out, key), '"'), word), '"');
+}
+
+static int64_t deadline_ms(const th_game *game, th_time now)
+{
+    return th_alarm_wall_ms(th_clock_deadline(th_game_clock(game)), now);
+}
+
+void th_write_turn_started(GString *out, const char *id, const th_game *game, th_time now)
+{
+    json_auto_t *clocks = th_game_seat_clocks(game, now);
+    int active = th_game_active(game);
+
+    th_notification_begin(out, "turn.started", id);
+    add_number(out, "turn", th_game_turn(game));
+    add_number(out, "began", th_game_clock(game)->began.wall_ms);
+    add_number(out, "deadline", deadline_ms(game, now));
+    add_number(out, "awaited", th_game_roster(game)->awaited);
+    add_number(out, "active", active ? active : TH_NEVER);
+    if (clocks)
+        th_json_append(th_notification_key(out, "clocks"), clocks);
+    th_notification_end(out);
+}
+
+void th_write_turn_deadline(GString *out, const char *id, const th_game *game, th_time now,
+                            const char *reason)
+{
+    int64_t left_ms = th_clock_left_ms(th_game_clock(game), now);
+
+    th_notification_begin(out, "turn.deadline", id);
+    add_number(out, "turn", th_game_turn(game));
+    add_number(out, "deadline", deadline_ms(game, now));
+    add_number(out, "left", MAX(left_ms, 0));
+    add_word(out, "reason", reason);
+    th_notification_end(out);
+}
+
+void th_write_turn_ended(GString *out, const char *id, const th_outcome *outcome, th_time now)
+{
+    th_notification_begin(out, "turn.ended", id);
+    add_number(out, "turn", outcome->turn);
+    add_number(out, "at", now.wall_ms);
+    add_word(out, "reason", outcome->ended);
+    th_notification_end(out);
+}
+
+void th_write_game_seats(GString *out, const char *id, th_game *game)
+{
+    th_notification_begin(out, "game.seats", id);
+    add_number(out, "turn", th_game_turn(game));
+    add_number(out, "finished", th_game_roster(game)->finished);
+    add_number(out, "awaited", th_game_roster(game)->awaited);
+    th_game_take_seat_changes(game, th_notification_key(out, "seats"));
+    th_notification_end(out);
+}
+
+void th_write_game_over(GString *out, const char *id, const th_game *game, const char *kept_as)
+{
+    th_notification_begin(out, "game.over", id);
+    th_json_append(th_notification_key(out, "winners"), th_game_winners(game));
+    if (kept_as)
+        add_word(out, "kept_as", kept_as);
+    th_notification_end(out);
+}
+
+void th_begin_game_events(GString *out, const char *id, int64_t turn)
+{
+    add_number(th_notification_begin(out, "game.events", id), "turn", turn);
+    th_put(out, ",\"events\":[");
+}

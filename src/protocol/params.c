@@ -1,0 +1,89 @@
+#include "protocol/params.h"
+
+#include "base/text.h"
+#include "game/spec.h"
+
+static const th_param game_param = {"game", TH_P_TEXT, .min = 1, .max = 256};
+
+static bool is_within(const th_param *param, int64_t value)
+{
+    return value >= param->min && (param->max == 0 || value <= param->max);
+}
+
+static bool is_seat_list(const json_t *value)
+{
+    size_t index;
+    json_t *item;
+
+    json_array_foreach(value, index, item) {
+        if (!json_is_integer(item))
+            return false;
+    }
+    return json_array_size(value) > 0 && json_array_size(value) <= TH_MAX_SEATS;
+}
+
+static bool fits(const th_param *param, const json_t *value)
+{
+    switch (param->type) {
+    case TH_P_TEXT:
+        return json_is_string(value) &&
+               is_within(param, g_utf8_strlen(json_string_value(value), -1));
+    case TH_P_INTEGER:
+        return json_is_integer(value) && is_within(param, json_integer_value(value));
+    case TH_P_BOOLEAN:
+        return json_is_boolean(value);
+    case TH_P_OBJECT:
+        return json_is_object(value);
+    default:
+        return is_seat_list(value);
+    }
+}
+
+static bool check_param(const th_param *param, json_t *given, th_error *error)
+{
+    static const char *const kinds[] = {"a string", "a whole number", "true or false", "an object",
+                                        "a list of seat numbers"};
+    const json_t *value = json_object_get(given, param->name);
+    const char *unit = param->type == TH_P_TEXT ? " characters" : "";
+    char range[64] = "";
+
+    if (param->optional && (!value || json_is_null(value))) {
+        json_object_del(given, param->name);
+        return true;
+    }
+    if (fits(param, value))
+        return true;
+    if (param->max)
+        g_snprintf(range, sizeof range, " of %d to %d%s", (int)param->min, (int)param->max, unit);
+    else if (param->min)
+        g_snprintf(range, sizeof range, " of at least %d%s", (int)param->min, unit);
+    return th_fail(error, TH_INVALID_PARAMS, "The parameter \"%s\" %s %s%s.", param->name,
+                   value ? "must be" : "is missing: it is", kinds[param->type], range);
+}
+
+bool th_check_params(const char *method, const th_param params[TH_MAX_PARAMS], bool of_game,
+                     json_t *given, th_error *error)
+{
+    const char *names[TH_MAX_PARAMS + 2] = {0};
+    size_t count = 0;
+    const char *key;
+    json_t *value;
+
+    for (; count < TH_MAX_PARAMS && params[count].name; count++)
+        names[count] = params[count].name;
+    names[count] = of_game ? game_param.name : NULL;
+    json_object_foreach(given, key, value) {
+        if (!g_strv_contains(names, key)) {
+            g_autofree char *advice = th_word_advice(key, names);
+            return th_fail(error, TH_INVALID_PARAMS, "%s has no parameter \"%.64s\"; %s", method,
+                           key, advice);
+        }
+    }
+    if (of_game && !check_param(&game_param, given, error))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        if (!check_param(&params[i], given, error))
+            return false;
+    }
+    return true;
+}

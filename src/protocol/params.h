@@ -1,0 +1,26 @@
+/* How a method describes its parameters, and the check of a request against that. */
+#pragma once
+
+#include "base/error.h"
+
+#define TH_MAX_PARAMS 5
+
+typedef enum th_param_type {
+    TH_P_TEXT,
+    TH_P_INTEGER,
+    TH_P_BOOLEAN,
+    TH_P_OBJECT,
+    TH_P_SEATS
+} th_param_type;
+
+typedef struct th_param {
+    const char *name;
+    th_param_type type;
+    bool optional;
+    int64_t min, max; /* a value, or a text's characters; a max of 0 is none */
+} th_param;
+
+/* given may be NULL, and loses the optional parameters that are null. With of_game, the method also
+ * has the parameter "game". */
+bool th_check_params(const char *method, const th_param params[TH_MAX_PARAMS], bool of_game,
+                     json_t *given, th_error *error);

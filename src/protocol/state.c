@@ -1,0 +1,135 @@
+#include "protocol/state.h"
+
+#include "base/json.h"
+
+/* One page of history stops at either of these, with a "next" to go on from. */
+#define MAX_EVENTS_SCANNED 5000
+#define MAX_PAGE_BYTES (1 << 20)
+
+th_status th_record_status(const th_record *record)
+{
+    return record->status >= TH_WAITING && record->status <= TH_HALTED ? (th_status)record->status
+                                                                       : TH_HALTED;
+}
+
+int64_t th_game_host(const th_record *record, const th_game *game)
+{
+    const th_spec *spec = game ? th_game_spec(game) : NULL;
+
+    if (!spec || !spec->hosted)
+        return 0;
+    if (record->creator)
+        return record->creator;
+    const th_seat *first =
+        spec->start == TH_START_FULL ? th_roster_first(th_game_roster(game)) : NULL;
+    return first ? first->player : 0;
+}
+
+static const char *host_name(const th_record *record, const th_game *game)
+{
+    int64_t host = th_game_host(record, game);
+
+    if (!host)
+        return NULL;
+    return host == record->creator ? record->creator_name
+                                   : th_roster_find(th_game_roster(game), host)->name;
+}
+
+/* All but the seats. */
+static json_t *describe_turn(const th_record *record, const th_game *game, th_time now)
+{
+    if (!game)
+        return json_pack("{ss ss ss ss? sn ss sb sI sn sn sn sI sn si si si sI sn}", "game",
+                         record->id, "title", record->title, "ruleset", record->ruleset, "creator",
+                         record->creator_name, "mode", "status", "halted", "paused", false, "turn",
+                         (json_int_t)record->progress.turn, "began", "deadline", "left", "now",
+                         (json_int_t)now.wall_ms, "active", "finished", 0, "awaited", 0, "free", 0,
+                         "seq", (json_int_t)record->progress.seq, "winners");
+
+    const th_spec *spec = th_game_spec(game);
+    const th_clock *clock = th_game_clock(game);
+    const th_roster *roster = th_game_roster(game);
+    return json_pack(
+        "{ss ss ss ss? ss ss sb sI so so so sI so si si si sI so?}", "game", record->id, "title",
+        th_get_text(spec->entry, "title"), "ruleset", th_get_text(spec->entry, "ruleset"),
+        "creator", record->creator_name, "mode", th_mode_names[spec->mode], "status",
+        th_status_names[th_game_status(game)], "paused", clock->paused, "turn",
+        (json_int_t)th_game_turn(game), "began", th_json_optional(clock->began.wall_ms, 0),
+        "deadline", th_json_optional(th_alarm_wall_ms(th_clock_deadline(clock), now), TH_NEVER),
+        "left", th_json_optional(MAX(th_clock_left_ms(clock, now), 0), TH_NEVER), "now",
+        (json_int_t)now.wall_ms, "active", th_json_optional(th_game_active(game), 0), "finished",
+        roster->finished, "awaited", roster->awaited, "free", th_game_free_seats(game), "seq",
+        (json_int_t)th_game_seq(game), "winners", json_deep_copy(th_game_winners(game)));
+}
+
+void th_write_description(GString *out, const th_record *record, const th_game *game, th_time now,
+                          json_t *more)
+{
+    json_auto_t *description = describe_turn(record, game, now);
+
+    json_object_update_new(
+        description, json_pack("{ss? so so*}", "host", host_name(record, game), "starts_at",
+                               th_json_optional(game ? th_game_start_ms(game) : TH_NEVER, TH_NEVER),
+                               "clocks", game ? th_game_seat_clocks(game, now) : NULL));
+    json_object_update_new(description, more);
+    th_json_append_members(g_string_append_c(out, '{'), description);
+    g_string_append(out, ",\"seats\":");
+    if (game)
+        th_roster_write(th_game_roster(game), out);
+    g_string_append(out, game ? "}" : "[]}");
+}
+
+uint64_t th_write_seat_and_view(GString *out, th_views *views, int seat)
+{
+    uint64_t hash = views->game ? th_views_draw(views, seat) : 0;
+
+    g_string_truncate(out, out->len - 1);
+    th_json_append_integer(g_string_append(out, ",\"seat\":"), seat ? seat : TH_NEVER);
+    g_string_append(out, ",\"view\":{");
+    if (views->game)
+        th_views_write_own(views, g_string_append(out, views->common->str));
+    g_string_append(out, views->game ? "}" : "}}");
+    return hash;
+}
+
+json_t *th_listed_game(const th_record *record, int seat, bool pending, th_time now)
+{
+    const th_progress *progress = &record->progress;
+
+    return json_pack("{ss ss ss ss sI so si sb so sb sb}", "game", record->id, "title",
+                     record->title, "ruleset", record->ruleset, "status",
+                     th_status_names[th_record_status(record)], "turn", (json_int_t)progress->turn,
+                     "deadline",
+                     th_json_optional(th_alarm_wall_ms(progress->deadline, now), TH_NEVER), "free",
+                     progress->free, "your_turn", pending, "seat", th_json_optional(seat, 0),
+                     "paused", progress->paused, "locked", record->password != NULL);
+}
+
+th_history th_history_begin(GString *out, int limit)
+{
+    g_string_append(out, "{\"events\":[");
+    return (th_history){out, out->len + MAX_PAGE_BYTES, limit, .next = TH_NEVER};
+}
+
+bool th_history_add(int64_t seq, const char *body, bool visible, void *history)
+{
+    th_history *p = history;
+
+    if (p->scanned++ == MAX_EVENTS_SCANNED ||
+        (visible && (p->found == p->wanted || p->out->len > p->most_bytes))) {
+        p->next = p->last;
+        return false;
+    }
+    if (visible) {
+        g_string_append(p->out, p->found++ ? "," : "");
+        g_string_append(p->out, body);
+    }
+    p->last = seq;
+    return true;
+}
+
+void th_history_end(const th_history *history)
+{
+    th_json_append_integer(g_string_append(history->out, "],\"next\":"), history->next);
+    g_string_append_c(history->out, '}');
+}

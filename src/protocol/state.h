@@ -1,0 +1,34 @@
+/* A game as answers show it. Wherever a record comes with its game, that is NULL if it is halted.
+ */
+#pragma once
+
+#include "protocol/views.h"
+#include "store/records.h"
+
+/* A record's status, which is halted also if the stored number is none. */
+th_status th_record_status(const th_record *record);
+
+/* The player who may steer a game, or 0. */
+int64_t th_game_host(const th_record *record, const th_game *game);
+
+/* Appends the state without seat and view, and with the members of more, which it takes. */
+void th_write_description(GString *out, const th_record *record, const th_game *game, th_time now,
+                          json_t *more);
+
+/* Makes the description that ends out into the state for a seat. Returns the view's hash. */
+uint64_t th_write_seat_and_view(GString *out, th_views *views, int seat);
+
+/* A game in a listing, for a player who has that seat in it, or 0. */
+json_t *th_listed_game(const th_record *record, int seat, bool pending, th_time now);
+
+/* A page of game.history. It is begun, given events until th_history_add says no, and ended. */
+typedef struct th_history {
+    GString *out;
+    size_t most_bytes;
+    int wanted, found, scanned;
+    int64_t last, next;
+} th_history;
+
+th_history th_history_begin(GString *out, int limit);
+bool th_history_add(int64_t seq, const char *body, bool visible, void *history);
+void th_history_end(const th_history *history);

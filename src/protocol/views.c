@@ -1,0 +1,58 @@
+#include "protocol/views.h"
+
+#include "base/buffer.h"
+#include "base/json.h"
+
+void th_views_clear(th_views *views)
+{
+    if (views->common) {
+        g_string_free(views->common, TRUE);
+        g_string_free(views->own, TRUE);
+    }
+}
+
+/* Takes object. */
+static void set_members(GString *text, json_t *object)
+{
+    g_string_truncate(text, 0);
+    th_json_append_members(text, object);
+    json_decref(object);
+}
+
+/* Eight bytes at a time. It is never stored, so it need not be th_hash_text. */
+static uint64_t hash_members(uint64_t hash, const GString *text)
+{
+    for (size_t at = 0; at < text->len; at += sizeof hash) {
+        uint64_t word = 0;
+        if (text->len - at >= sizeof word)
+            memcpy(&word, text->str + at, sizeof word);
+        else
+            memcpy(&word, text->str + at, text->len - at);
+        hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+        hash ^= hash >> 29;
+    }
+    return hash + 1;
+}
+
+uint64_t th_views_draw(th_views *views, int seat)
+{
+    if (!views->common) {
+        views->common = g_string_sized_new(500);
+        views->own = g_string_sized_new(100);
+        set_members(views->common, th_game_common_view(views->game));
+        views->common_hash = hash_members(1, views->common);
+    } else if (seat == views->seat) {
+        return views->hash;
+    }
+    set_members(views->own, th_game_own_view(views->game, seat));
+    views->seat = seat;
+    views->hash = hash_members(views->common_hash, views->own);
+    return views->hash;
+}
+
+void th_views_write_own(const th_views *views, GString *out)
+{
+    if (views->common->len > 0 && views->own->len > 0)
+        g_string_append_c(out, ',');
+    g_string_append_c(th_put_bytes(out, views->own->str, views->own->len), '}');
+}

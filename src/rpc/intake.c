@@ -1,0 +1,196 @@
+/* From a message to its calls: reading it, and starting each request when its turn has come and its
+ * sender's share allows. */
+#include "base/secret.h"
+#include "protocol/messages.h"
+#include "rpc/session.h"
+
+/* A longer message is read on a worker. */
+#define MAX_SHORT_BYTES 4096
+
+#define MAX_UNANSWERED 128
+
+/* One who would have to wait longer than this to store more is refused instead. */
+#define MAX_STORAGE_WAIT_MS 10000
+
+static json_t *read_message(const th_limits *limits, const th_identity *who, const char *text,
+                            size_t length, th_error *error)
+{
+    return th_read_message(text, length, who->address ? limits->json_depth : 0,
+                           who->address ? limits->batch_length : 0, error);
+}
+
+static bool take_read_message(th_call *call)
+{
+    th_session *session = call->session;
+
+    if (call->player.id && !call->player.banned)
+        th_session_sign_in(session, &call->player, session->token);
+    else
+        session->bad_token = session->token;
+    session->message = g_steal_pointer(&call->json);
+    if (!session->message) {
+        th_server_count_refusal(call->server, call->step.error.reason);
+        th_call_charge_request(call);
+        call->limit = NULL;
+    }
+    return true;
+}
+
+/* The session's token does not change while it has a call. */
+static bool read_on_worker(th_call *call)
+{
+    g_autofree char *text = g_steal_pointer(&call->text);
+    size_t length = (size_t)call->number;
+    const char *token = call->session->token;
+
+    if (token) {
+        th_db *db = th_batch_begin_read(call->batch);
+        db->backend->player_by_token(db, token, call->now.wall_ms, &call->player);
+        th_batch_end_read(call->batch, db);
+    }
+    call->json = read_message(&call->config->limits, call->who, text, length, &call->step.error);
+    if (!call->json)
+        th_write_unread(call->result, text, length, &call->step.error);
+    return th_call_then(call, TH_ON_LOOP, take_read_message);
+}
+
+static const th_method reading_task = {"a message", read_on_worker, TH_ANYBODY,
+                                       .place = TH_ON_WORKER, .diskless = true};
+
+void th_session_take(th_session *session, const char *token, const char *text, size_t length)
+{
+    th_error unused;
+
+    session->next = 0;
+    session->is_large = length > MAX_SHORT_BYTES;
+    if (!token && !session->is_large)
+        session->message =
+            read_message(th_server_limits(session->server), session->who, text, length, &unused);
+    if (session->message)
+        return;
+    session->task = &reading_task;
+    session->text = length ? g_memdup2(text, length) : g_strdup("");
+    session->length = length;
+    session->token = token ? th_secret_hash(token) : NULL;
+}
+
+static bool is_its_turn(const th_session *session, const th_method *method)
+{
+    const th_call *last = session->calls.tail ? session->calls.tail->data : NULL;
+
+    return !last || (method && method->overlaps && last->has_run && last->method &&
+                     last->method->overlaps && session->calls.length < MAX_UNANSWERED);
+}
+
+static bool is_exclusive(const th_session *session, const th_method *method)
+{
+    return method && method->is_exclusive && session->who->player &&
+           method->is_exclusive(th_server_limits(session->server));
+}
+
+static int64_t storage_wait_ms(const th_session *session, const th_method *method)
+{
+    bool stores = method && (method->place == TH_IN_GAME || method->place == TH_IN_NEW_GAME) &&
+                  !method->shows && !method->read_only;
+
+    return stores && session->who->address && !session->who->admin
+               ? th_share_storage_wait_ms(session->share, th_server_limits(session->server),
+                                          th_server_steady_ms(session->server))
+               : 0;
+}
+
+/* If not, the session is left where it will be woken. */
+static bool share_allows(th_session *session, const th_method *method)
+{
+    th_server *server = session->server;
+    th_share *share = session->share;
+    int64_t now_ms = th_server_steady_ms(server);
+    int64_t wait_ms = storage_wait_ms(session, method);
+
+    if ((session->unsent > 0 || (session->output.text && session->who->address)) &&
+        th_share_is_congested(share, th_server_limits(server)))
+        return false;
+    if ((session->who->address && !th_share_has_room(share, now_ms)) ||
+        (share->has_exclusive && is_exclusive(session, method))) {
+        th_enqueue(&share->waiting, &session->in_waiting, session);
+        return false;
+    }
+    if (wait_ms == 0 || wait_ms > MAX_STORAGE_WAIT_MS ||
+        th_runtime_context(server->runtime)->stopping)
+        return true;
+    session->sleeps_until_ms = now_ms + wait_ms;
+    server->wake_ms = MIN(server->wake_ms, session->sleeps_until_ms);
+    th_enqueue(&server->sleeping, &session->in_sleeping, session);
+    return false;
+}
+
+static json_t *next_request(const th_session *session)
+{
+    return json_is_array(session->message) ? json_array_get(session->message, session->next)
+                                           : session->message;
+}
+
+static void start_task(th_session *session)
+{
+    th_call *call = th_call_new(session, g_steal_pointer(&session->task), NULL);
+
+    call->text = g_steal_pointer(&session->text);
+    call->number = (int64_t)session->length;
+    th_call_start(call, true);
+}
+
+static void start_request(th_session *session, const th_method *method)
+{
+    th_call *call = th_call_new(session, method, json_incref(next_request(session)));
+    int64_t wait_ms = storage_wait_ms(session, method);
+
+    call->in_batch = json_is_array(session->message);
+    call->is_large = session->is_large && !call->in_batch;
+    call->ends_batch = ++session->next >= json_array_size(session->message);
+    if (call->ends_batch)
+        g_clear_pointer(&session->message, json_decref);
+    call->is_exclusive = is_exclusive(session, method);
+    call->share->has_exclusive |= call->is_exclusive;
+    th_call_start(call, th_call_check(call) &&
+                            (wait_ms == 0 || th_call_fail_for_now(call, wait_ms, "bytes stored",
+                                                                  "stored_per_hour")));
+}
+
+static void drop_message(th_session *session)
+{
+    g_clear_pointer(&session->message, json_decref);
+    g_clear_pointer(&session->text, g_free);
+    session->task = NULL;
+}
+
+void th_session_advance(th_session *session)
+{
+    th_server *server = session->server;
+
+    th_dequeue(&session->share->waiting, &session->in_waiting);
+    th_dequeue(&server->sleeping, &session->in_sleeping);
+    while (th_session_has_message(session)) {
+        const th_method *method =
+            session->task ? session->task : th_request_method(server, next_request(session));
+        if (!is_its_turn(session, method))
+            break;
+        bool allowed = share_allows(session, method);
+        /* Nobody can count the connections that are gone, so none of those may queue up. */
+        if (!allowed && session->detached)
+            drop_message(session);
+        else if (!allowed)
+            break;
+        else if (session->task)
+            start_task(session);
+        else
+            start_request(session, method);
+    }
+    th_dequeue(&server->ready, &session->in_ready);
+    if (session->detached && !session->calls.head) {
+        th_session_destroy(session);
+    } else if (session->was_busy && !th_session_is_busy(session)) {
+        session->was_busy = false;
+        if (session->link.resume)
+            session->link.resume(session->link.context);
+    }
+}

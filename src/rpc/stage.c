@@ -1,0 +1,111 @@
+/* What many methods' stages have in common. */
+#include "base/json.h"
+#include "base/text.h"
+#include "protocol/state.h"
+#include "rpc/method.h"
+
+bool th_call_fail(th_call *call, th_reason reason, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    th_failv(&call->step.error, reason, format, args);
+    va_end(args);
+    return false;
+}
+
+bool th_call_fail_for_now(th_call *call, int64_t wait_ms, const char *what, const char *limit)
+{
+    th_call_fail(call, TH_RATE_LIMITED, "Too many %s; try again in %.1f s.", what,
+                 (double)(wait_ms + 49) / 1000);
+    call->step.error.detail = wait_ms;
+    call->limit = limit;
+    return false;
+}
+
+bool th_reply(th_call *call, json_t *result)
+{
+    if (result)
+        th_json_append(call->result, result);
+    json_decref(result);
+    return result != NULL;
+}
+
+bool th_reply_state(th_call *call, int seat)
+{
+    th_instance_write_state(call->instance, &call->step, seat, call->result);
+    return true;
+}
+
+bool th_reply_shown(th_call *call)
+{
+    const th_game *game = th_call_game(call);
+    const th_record *record = th_call_record(call);
+    json_t *waiting = json_array();
+
+    for (int number = 1; game && number <= th_seat_count(game); number++) {
+        const th_seat *seat = &th_game_roster(game)->seats[number];
+        if (th_seat_is_pending(seat))
+            json_array_append_new(waiting, json_string(seat->name));
+    }
+    th_instance_describe(call->instance,
+                         json_pack("{so ss? ss?}", "waiting_for", waiting, "fault", record->fault,
+                                   "entry", record->entry),
+                         call->result);
+    return true;
+}
+
+int64_t th_call_integer(const th_call *call, const char *name, int64_t fallback)
+{
+    return json_object_get(call->params, name) ? th_get_integer(call->params, name) : fallback;
+}
+
+const char *th_call_author(const th_call *call)
+{
+    return call->who->name ? call->who->name : "admin";
+}
+
+const th_record *th_call_record(const th_call *call)
+{
+    return th_instance_record(call->instance);
+}
+
+th_game *th_call_game(const th_call *call)
+{
+    return th_instance_game(call->instance);
+}
+
+bool th_call_submit(th_call *call, th_input input)
+{
+    return th_instance_submit(call->instance, input, &call->step.error);
+}
+
+bool th_call_is_host(const th_call *call)
+{
+    const th_identity *who = call->who;
+
+    return who->admin ||
+           (who->player && who->player == th_game_host(th_call_record(call), th_call_game(call)));
+}
+
+bool th_call_find_player(th_call *call, const char *name)
+{
+    th_db *db = call->db ? call->db : th_batch_begin_read(call->batch);
+
+    th_player_clear(&call->player);
+
+    bool found = db->backend->player_by_name(db, name, call->now.wall_ms, &call->player);
+    if (!call->db)
+        th_batch_end_read(call->batch, db);
+    return found;
+}
+
+bool th_call_find_named_player(th_call *call)
+{
+    const char *given = th_get_text(call->params, "player");
+    g_autofree char *name = given ? th_name_clean(given, &call->step.error) : NULL;
+
+    return !given || (name && th_call_find_player(call, name)) ||
+           th_call_fail(call, TH_NOT_FOUND,
+                        "There is no player \"%.64s\"; they must have signed in once.", given);
+}

@@ -1,0 +1,98 @@
+/* A batch is what one trip to a worker carries: the steps that were waiting in one game's queue, or
+ * one step without a game. It has all that a step may use besides its game, and it collects what
+ * the steps yield: changes for the store, and messages to be held until those are on disk. */
+#pragma once
+
+#include "config/config.h"
+#include "runtime/claims.h"
+#include "runtime/step.h"
+#include "runtime/timebase.h"
+#include "store/store.h"
+
+typedef struct th_instance th_instance;
+
+/* A part of a batch's text. */
+typedef struct th_range {
+    size_t begin, end;
+} th_range;
+
+typedef enum th_message_kind {
+    TH_MESSAGE_TEXT,     /* range, for subscription */
+    TH_MESSAGE_LOG,      /* range, at the level in value */
+    TH_MESSAGE_EOT,      /* value, in microseconds, for that histogram */
+    TH_MESSAGE_LATENESS, /* likewise */
+} th_message_kind;
+
+typedef struct th_message {
+    th_message_kind kind;
+    th_range range;
+    th_subscription *subscription;
+    int64_t value;
+} th_message;
+
+/* The server as it stood when a batch was sent off. */
+typedef struct th_context {
+    th_config *config;
+    const th_catalog *catalog;
+    th_store *store;
+    th_claims *claims;
+    th_timebase time;
+    th_level log_level;
+    int64_t boot, up_since_ms; /* which start of the server this is, and when that was */
+    bool down, stopping;
+} th_context;
+
+struct th_batch {
+    th_job job;
+    th_context context;
+    th_instance *instance; /* NULL without a game */
+    bool reloads;          /* what the instance holds is not what is on disk */
+    GQueue steps;
+    th_logger log; /* its lines are messages */
+    th_level log_level;
+
+    /* What it yields. */
+    GQueue unrun;       /* steps that are left for the next batch */
+    GPtrArray *appends; /* th_append: the game's own, and those of the games that succeed it */
+    GPtrArray *claimed; /* ids */
+    GString *text;
+    GArray *messages;  /* th_message */
+    bool has_alarm;    /* if not, the game's alarm stays as it is */
+    th_alarm alarm;    /* when the game next needs a step */
+    bool holds_game;   /* the instance is worth keeping */
+    bool has_webhooks; /* it leaves a message for one */
+    th_error failure;  /* of the store, which undoes all of the batch; as from th_store_end */
+
+    /* The loop's own. */
+    struct th_runtime *runtime;
+    struct th_game_queue *queue;
+    bool failed, settled;
+    GList in_queue, in_stage;
+};
+
+th_batch *th_batch_new(void);
+void th_batch_free(th_batch *batch);
+
+/* Empties it, for another use. */
+void th_batch_reset(th_batch *batch);
+
+/* False, with the error for a client, while the server is down or stopping. */
+bool th_context_is_up(const th_context *context, th_error *error);
+
+/* Fills error for a client whose request the store has failed. Returns false. */
+bool th_fail_unwritable(th_error *error);
+
+th_time th_batch_now(const th_batch *batch);
+
+/* A read of the store, which sees only what is committed. A failure fails the whole batch. */
+th_db *th_batch_begin_read(th_batch *batch);
+bool th_batch_end_read(th_batch *batch, th_db *db);
+bool th_batch_has_failed(const th_batch *batch);
+
+/* Claims an id for a game. False if it is taken. */
+bool th_batch_claim(th_batch *batch, const char *id);
+
+/* What has been added to the text since it had this length. */
+th_range th_batch_since(const th_batch *batch, size_t begin);
+void th_batch_tell(th_batch *batch, th_subscription *subscription, th_range range);
+void th_batch_measure(th_batch *batch, th_message_kind histogram, int64_t us);

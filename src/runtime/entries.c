@@ -1,0 +1,267 @@
+#include "runtime/entries.h"
+
+#include "base/json.h"
+#include "base/secret.h"
+#include "base/text.h"
+#include "runtime/scripts.h"
+#include "runtime/worker.h"
+
+#include <string.h>
+
+/* So many games are dealt with at a time. */
+#define MAX_UNFINISHED 128
+
+/* A game that may have to change. */
+typedef struct {
+    char *name;
+    size_t offset; /* of its entry in the config */
+    enum { CREATE, UPDATE, RELEASE } kind;
+} change;
+
+typedef struct {
+    th_step step; /* first the comparison, and last the removal of the entries that are gone */
+    th_runtime *runtime;
+    th_entries_request request;
+    th_config *config;
+    GArray *changes;
+    guint next;
+    int unfinished;
+    th_error error;
+} application;
+
+typedef struct {
+    th_step step;
+    application *application;
+    const change *change;
+} change_step;
+
+static void set_password(th_instance *instance, const char *password)
+{
+    char *sealed = instance->record.password;
+
+    if (password ? sealed && th_secret_matches(sealed, password) : !sealed)
+        return;
+    g_free(sealed);
+    instance->record.password = password ? th_secret_seal(password) : NULL;
+    th_append_record(instance->append, &instance->record);
+    th_instance_log(instance, TH_INFO, "takes the config's new %s", "password");
+}
+
+/* Gives a game what it can take of a changed entry. True if that was all of it. */
+static bool update(th_instance *instance, const json_t *entry)
+{
+    json_auto_t *own = json_incref(th_game_spec(instance->game)->entry);
+    g_autoptr(GString) taken = g_string_new(NULL);
+    g_autoptr(GString) left = g_string_new(NULL);
+    th_error error;
+
+    for (const th_setting *row = th_spec_settings; row->name; row++) {
+        GString *list = th_word_index(row->name, th_live_keys) >= 0 ? taken : left;
+        if (th_json_differs(own, entry, row->name))
+            g_string_append_printf(list, "%s%s", list->len ? ", " : "", row->name);
+    }
+    if (left->len > 0 && th_game_roster(instance->game)->joined == 0 &&
+        th_game_seq(instance->game) == 0) {
+        th_instance_log(instance, TH_INFO,
+                        "has not been played yet, so it takes the config's new %s", left->str);
+        th_instance_install_new(instance, entry);
+        return true;
+    }
+    if (taken->len > 0) {
+        th_instance_log(instance, TH_INFO, "takes the config's new %s", taken->str);
+        th_instance_apply(
+            instance,
+            &(th_input){TH_INPUT_CONFIGURE, th_instance_time_before_due(instance), .data = entry},
+            &error);
+    }
+    if (th_json_differs(own, entry, "script") && json_object_get(own, "script"))
+        th_instance_log(
+            instance, TH_WARNING,
+            "keeps the script that it has; \"turnhostctl upgrade %s\" moves it to the config's",
+            instance->record.id);
+    if (left->len > 0 && strcmp(left->str, "script") != 0)
+        th_instance_log(
+            instance, TH_WARNING,
+            "cannot take the config's new %s, and keeps what it was created with; give the "
+            "entry another name for a new game",
+            left->str);
+    return left->len == 0;
+}
+
+/* As it is stored, for g_free. */
+static char *entry_text(const json_t *entry, th_append *append)
+{
+    json_auto_t *packed = th_scripts_pack(entry, append);
+
+    json_object_del(packed, "password");
+    return th_json_text(packed);
+}
+
+static void keep_entry(th_instance *instance, json_t *entry, bool applied)
+{
+    g_autofree char *text = entry_text(entry, instance->append);
+
+    th_append_edit(instance->append,
+                   (th_edit){TH_EDIT_ENTRY, instance->record.id, text, .on = applied});
+    json_decref(instance->config_entry);
+    instance->config_entry = json_incref(entry);
+}
+
+static bool apply_change(th_step *step, th_batch *batch)
+{
+    const change_step *s = (change_step *)step;
+    th_instance *instance = batch->instance;
+    size_t offset = s->change->offset;
+
+    if (s->change->kind == RELEASE) {
+        g_clear_pointer(&instance->config_entry, json_decref);
+        return true;
+    }
+    json_auto_t *entry = th_config_next_game(s->application->config, &offset);
+    g_autofree char *password = g_strdup(th_get_text(entry, "password"));
+    json_object_del(entry, "password");
+    if (s->change->kind == UPDATE) {
+        set_password(instance, password);
+        keep_entry(instance, entry, instance->game && update(instance, entry));
+        if (instance->game && th_game_is_over(instance->game))
+            th_succession_carry_out(instance, th_succession_plan(instance));
+    } else if (th_instance_create(instance, (th_new_game){s->change->name, entry, password})) {
+        keep_entry(instance, entry, true);
+        if (step->log)
+            th_log(&batch->log, TH_INFO, "%s: created", s->change->name);
+    }
+    return true;
+}
+
+static void delete_entries(th_step *step, th_db *db)
+{
+    const application *a = (application *)step;
+
+    for (guint i = 0; i < a->changes->len; i++) {
+        const change *c = &g_array_index(a->changes, change, i);
+        if (c->kind == RELEASE)
+            db->backend->delete_entry(db, c->name);
+    }
+}
+
+static void on_applied(th_step *step)
+{
+    application *a = (application *)step;
+
+    if (!step->ok)
+        a->error = step->error;
+    a->request.done(a->request.context, a->error.reason == TH_OK ? NULL : &a->error);
+    th_config_unref(a->config);
+    g_array_unref(a->changes);
+    g_free(a);
+}
+
+static void submit_changes(application *a);
+
+/* A game that has just been deleted, or halted by its own damage, is no reason to give up. */
+static void on_changed(th_step *step)
+{
+    application *a = ((change_step *)step)->application;
+    th_error error;
+
+    if (!step->ok && !th_context_is_up(th_runtime_context(a->runtime), &error))
+        a->error = error;
+    g_free(step);
+    a->unfinished--;
+    submit_changes(a);
+}
+
+static void submit_changes(application *a)
+{
+    for (; a->next < a->changes->len && a->unfinished < MAX_UNFINISHED && a->error.reason == TH_OK;
+         a->unfinished++) {
+        const change *c = &g_array_index(a->changes, change, a->next++);
+        change_step *s = g_new(change_step, 1);
+        *s = (change_step){{apply_change, .done = on_changed,
+                            .id = c->kind == CREATE ? NULL : c->name, .creates = c->kind == CREATE,
+                            .needs = c->kind == RELEASE ? TH_NEEDS_NOTHING : TH_NEEDS_GAME,
+                            .priority = TH_BACKGROUND, .log = a->request.log},
+                           a,
+                           c};
+        th_runtime_submit(a->runtime, &s->step);
+    }
+    if (a->unfinished > 0)
+        return;
+    a->step = (th_step){.write = delete_entries, .done = on_applied};
+    th_runtime_submit(a->runtime, &a->step);
+}
+
+static void compare_entry(application *a, th_batch *batch, const json_t *entry, size_t offset)
+{
+    const char *name = th_get_text(entry, "name");
+    g_autofree char *text = entry_text(entry, NULL);
+    g_auto(th_record) record = {0};
+    bool applied;
+    th_db *db = th_batch_begin_read(batch);
+    g_autofree char *stored = db->backend->get_entry(db, name, &applied);
+    bool exists = db->backend->get_game(db, db->backend->find_game(db, name), &record);
+
+    th_batch_end_read(batch, db);
+    if (!exists || !applied || strcmp(stored, text) != 0 || record.password ||
+        th_get_text(entry, "password"))
+        g_array_append_vals(a->changes, &(change){g_strdup(name), offset, exists ? UPDATE : CREATE},
+                            1);
+}
+
+static void add_name(const char *name, const char *body G_GNUC_UNUSED, void *names)
+{
+    g_hash_table_add(names, g_strdup(name));
+}
+
+/* Lists the games that may have to change, so that the rest need not be loaded. */
+static bool compare(th_step *step, th_batch *batch)
+{
+    application *a = (application *)step;
+    g_autoptr(GHashTable) unnamed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    th_db *db = th_batch_begin_read(batch);
+    size_t offset = 0;
+    size_t next = 0;
+
+    db->backend->list_entries(db, add_name, unnamed);
+    th_batch_end_read(batch, db);
+    for (json_t *entry; (entry = th_config_next_game(a->config, &next)); offset = next) {
+        g_hash_table_remove(unnamed, th_get_text(entry, "name"));
+        compare_entry(a, batch, entry, offset);
+        json_decref(entry);
+    }
+    g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(unnamed), (GCompareFunc)strcmp);
+    for (const GList *name = names; name; name = name->next) {
+        th_log(&batch->log, TH_WARNING,
+               "%s: is no longer in the config; the game is kept, but will not repeat",
+               (char *)name->data);
+        g_array_append_vals(a->changes, &(change){g_strdup(name->data), 0, RELEASE}, 1);
+    }
+    return true;
+}
+
+static void on_compared(th_step *step)
+{
+    if (step->ok)
+        submit_changes((application *)step);
+    else
+        on_applied(step);
+}
+
+static void clear_change(void *c)
+{
+    g_free(((change *)c)->name);
+}
+
+void th_entries_apply(th_runtime *runtime, th_entries_request request)
+{
+    application *a = g_new(application, 1);
+
+    *a =
+        (application){{compare, .done = on_compared, .priority = TH_BACKGROUND, .log = request.log},
+                      runtime,
+                      request,
+                      th_config_ref(th_runtime_context(runtime)->config),
+                      g_array_new(FALSE, FALSE, sizeof(change))};
+    g_array_set_clear_func(a->changes, clear_change);
+    th_runtime_submit(runtime, &a->step);
+}

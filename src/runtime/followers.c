@@ -1,0 +1,71 @@
+/* Who follows an instance, and from which seat. A seat is online while anybody follows from it. */
+#include "runtime/worker.h"
+
+static void move_to(th_instance *instance, th_subscription *subscription, int seat)
+{
+    if (subscription->seat)
+        th_dequeue(&instance->by_seat[subscription->seat], &subscription->in_seat);
+    subscription->seat = seat;
+    if (seat)
+        th_enqueue(&instance->by_seat[seat], &subscription->in_seat, subscription);
+}
+
+static int seat_of(const th_instance *instance, int64_t player)
+{
+    const th_seat *seat =
+        instance->game ? th_roster_find(th_game_roster(instance->game), player) : NULL;
+
+    return seat ? seat->number : 0;
+}
+
+static void report_presence(th_instance *instance, int number)
+{
+    const th_seat *seat =
+        instance->game ? th_roster_seat(th_game_roster(instance->game), number) : NULL;
+    bool online = seat && instance->by_seat[number].length > 0;
+    th_error unused;
+
+    if (seat && online != (bool)(seat->flags & TH_SEAT_ONLINE) &&
+        !instance->batch->context.stopping)
+        th_instance_apply(instance,
+                          &(th_input){TH_INPUT_PRESENCE, th_instance_time_before_due(instance),
+                                      number, .on = online},
+                          &unused);
+}
+
+void th_followers_reseat(th_instance *instance)
+{
+    for (GList *link = instance->subscriptions.head; link; link = link->next) {
+        th_subscription *subscription = link->data;
+        int seat = seat_of(instance, subscription->player);
+        subscription->moved = seat != subscription->seat;
+        move_to(instance, subscription, seat);
+    }
+    for (int seat = 1; instance->game && seat <= th_game_roster(instance->game)->player_seats;
+         seat++)
+        report_presence(instance, seat);
+}
+
+void th_followers_set(th_instance *instance, th_subscription *subscription, int64_t player)
+{
+    int before = subscription->seat;
+
+    th_owner_check(&instance->owner);
+    if (player == TH_NOBODY)
+        th_dequeue(&instance->subscriptions, &subscription->in_instance);
+    else
+        th_enqueue(&instance->subscriptions, &subscription->in_instance, subscription);
+    subscription->player = player;
+    move_to(instance, subscription, seat_of(instance, player));
+    report_presence(instance, before);
+    report_presence(instance, subscription->seat);
+}
+
+void th_instance_follow(th_instance *instance, th_step *step, int64_t player)
+{
+    if (!step->subscription)
+        return;
+    step->resubscribes = true;
+    step->player = player;
+    th_followers_set(instance, step->subscription, player);
+}

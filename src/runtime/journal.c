@@ -1,0 +1,243 @@
+#include "runtime/journal.h"
+
+#include "base/check.h"
+#include "base/hash.h"
+#include "base/json.h"
+#include "runtime/scripts.h"
+
+#include <string.h>
+
+#define ORIGIN_PREFIX "{\"origin\":"
+
+void th_journal_add_input(th_append *append, int64_t number, const th_input *input,
+                          const th_outcome *outcome)
+{
+    g_autoptr(GString) body = g_string_sized_new(200);
+    json_auto_t *entry =
+        input->type == TH_INPUT_CONFIGURE ? th_scripts_pack(input->data, append) : NULL;
+    th_input stored = *input;
+
+    stored.data = entry ? entry : input->data;
+    th_input_write(&stored, body);
+    th_append_input(
+        append, (th_page){number, th_hash_text(th_outcome_digest(outcome), body->str), body->str});
+    for (guint i = 0; i < outcome->events->len; i++) {
+        const th_event *event = &g_array_index(outcome->events, th_event, i);
+        th_append_event(append, event->seq, event->audience, event->json);
+    }
+}
+
+/* A snapshot has the form of an origin, so that a replay takes both alike. */
+static void add_snapshot(th_append *append, int64_t number, const th_game *game, bool is_origin)
+{
+    json_auto_t *saved = th_game_save(game);
+    g_autoptr(GString) body = g_string_new(ORIGIN_PREFIX);
+
+    json_object_set_new(saved, "entry", th_scripts_pack(json_object_get(saved, "entry"), append));
+    th_json_append(body, saved);
+    g_string_append_c(body, '}');
+
+    th_page page = {number, th_hash_text(TH_HASH_START, body->str), body->str};
+    if (is_origin)
+        th_append_input(append, page);
+    th_append_edit(append, (th_edit){TH_EDIT_SNAPSHOT, .page = page});
+}
+
+void th_journal_add_origin(th_append *append, int64_t number, const th_game *game)
+{
+    add_snapshot(append, number, game, true);
+}
+
+void th_journal_add_snapshot(th_append *append, int64_t number, const th_game *game)
+{
+    add_snapshot(append, number, game, false);
+}
+
+struct th_journal {
+    GStringChunk *bodies;
+    GArray *pages; /* th_page: the snapshot if there is one, then the inputs */
+    guint snapshots;
+    int64_t last; /* the number that the last input should have */
+    th_scripts *scripts;
+};
+
+static bool copy_page(const th_page *page, void *context)
+{
+    th_journal *journal = context;
+    th_page copy = {page->number, page->digest, g_string_chunk_insert(journal->bodies, page->body)};
+
+    g_array_append_val(journal->pages, copy);
+    return true;
+}
+
+th_journal *th_journal_read(th_db *db, const th_record *record, th_journal_start start)
+{
+    th_journal *journal = g_new(th_journal, 1);
+
+    *journal =
+        (th_journal){g_string_chunk_new(4096), g_array_new(FALSE, FALSE, sizeof(th_page)),
+                     .last = record->progress.inputs, .scripts = th_scripts_read(db, record->key)};
+    db->backend->read_snapshot(db, record->key, copy_page, journal);
+    journal->snapshots = journal->pages->len;
+    if (start == TH_FROM_ORIGIN)
+        db->backend->read_inputs(db, record->key, 0, copy_page, journal);
+    else if (journal->snapshots > 0)
+        db->backend->read_inputs(db, record->key, g_array_index(journal->pages, th_page, 0).number,
+                                 copy_page, journal);
+    return journal;
+}
+
+void th_journal_free(th_journal *journal)
+{
+    g_string_chunk_free(journal->bodies);
+    g_array_unref(journal->pages);
+    th_scripts_free(journal->scripts);
+    g_free(journal);
+}
+
+int64_t th_journal_length(const th_journal *journal)
+{
+    return journal->pages->len - journal->snapshots;
+}
+
+typedef struct {
+    const th_catalog *catalog;
+    const th_scripts *scripts;
+    bool from_origin, lenient;
+    th_game *game;
+    int64_t number;  /* the last page's */
+    uint64_t events; /* a checksum of all that were emitted */
+    th_error error;
+} replay;
+
+static bool take_origin(replay *r, const th_page *page, json_t *body)
+{
+    g_autoptr(th_check) check = th_check_new(0);
+    th_error cause;
+
+    if (th_hash_text(TH_HASH_START, page->body) != page->digest ||
+        !th_scripts_unpack(r->scripts, json_object_get(json_object_get(body, "origin"), "entry")))
+        return th_fail(&r->error, TH_CONFLICT,
+                       "its snapshot at input %" G_GINT64_FORMAT " is damaged", page->number);
+    th_game *game = th_game_load(r->catalog, json_object_get(body, "origin"), TH_FROM_STORE, check);
+    if (!th_check_passed(check, TH_CONFLICT, &cause))
+        return th_fail(&r->error, TH_CONFLICT, "its snapshot cannot be read: %s", cause.message);
+    g_clear_pointer(&r->game, th_game_free);
+    r->game = game;
+    return true;
+}
+
+/* A damaged input may lack what the RPC layer made sure of. */
+static bool is_well_formed(const replay *r, const th_input *input)
+{
+    if (input->type == TH_INPUT_CONFIGURE) {
+        g_autoptr(th_check) check = th_check_new(0);
+        return th_scripts_unpack(r->scripts, (json_t *)input->data) &&
+               th_spec_check(r->catalog, (json_t *)input->data, TH_FROM_STORE, check);
+    }
+    if (input->type == TH_INPUT_HAND_OVER)
+        return !input->player == !th_get_text(input->data, "name");
+    if (input->type == TH_INPUT_JOIN || input->type == TH_INPUT_CHAT ||
+        (input->type == TH_INPUT_STAND_IN && input->player))
+        return input->text != NULL;
+    return input->type != TH_INPUT_ACT || json_is_object(input->data);
+}
+
+static bool take_input(replay *r, const th_page *page, const json_t *body)
+{
+    g_auto(th_outcome) outcome = {0};
+    th_error refusal;
+    th_input input;
+
+    bool accepted = r->game && th_input_read(body, &input) && is_well_formed(r, &input) &&
+                    th_game_apply(r->game, &input, &outcome, &refusal);
+    if (r->game && th_game_failure(r->game))
+        return th_fail(&r->error, TH_CONFLICT,
+                       "its rules failed in replaying input %" G_GINT64_FORMAT ": %s", page->number,
+                       th_game_failure(r->game));
+    for (guint i = 0; accepted && i < outcome.events->len; i++)
+        r->events = th_hash_text(r->events, g_array_index(outcome.events, th_event, i).json);
+    if (r->lenient || (accepted && page->number == r->number + 1 &&
+                       th_hash_text(th_outcome_digest(&outcome), page->body) == page->digest))
+        return true;
+    return th_fail(&r->error, TH_CONFLICT,
+                   "replaying input %" G_GINT64_FORMAT " disagrees with what was recorded",
+                   r->number + 1);
+}
+
+static bool take_page(replay *r, const th_page *page)
+{
+    json_auto_t *body = json_loads(page->body, 0, NULL);
+    bool taken = g_str_has_prefix(page->body, ORIGIN_PREFIX) ? take_origin(r, page, body)
+                                                             : take_input(r, page, body);
+
+    r->number = page->number;
+    return taken;
+}
+
+static th_game *run(const th_journal *journal, replay *r, th_error *error)
+{
+    r->scripts = journal->scripts;
+
+    bool going = r->from_origin || (journal->snapshots > 0 &&
+                                    take_page(r, &g_array_index(journal->pages, th_page, 0)));
+
+    for (guint i = journal->snapshots; going && i < journal->pages->len; i++) {
+        const th_page *page = &g_array_index(journal->pages, th_page, i);
+        going = page->number <= r->number || take_page(r, page);
+    }
+    if (r->error.reason == TH_OK && (!r->game || (!r->lenient && r->number != journal->last)))
+        th_fail(&r->error, TH_CONFLICT, "part of its journal is missing or cannot be read");
+    if (r->error.reason == TH_OK) {
+        g_free(th_game_take_trace(r->game));
+        return r->game;
+    }
+    g_clear_pointer(&r->game, th_game_free);
+    *error = r->error;
+    return NULL;
+}
+
+th_game *th_journal_replay(const th_journal *journal, const th_catalog *catalog, th_error *error)
+{
+    return run(journal, &(replay){.catalog = catalog}, error);
+}
+
+th_game *th_journal_salvage(const th_journal *journal, const th_catalog *catalog, th_error *error)
+{
+    th_game *game = NULL;
+
+    for (int attempt = 0; !game && attempt < 4; attempt++)
+        game =
+            run(journal,
+                &(replay){.catalog = catalog, .from_origin = attempt % 2, .lenient = attempt >= 2},
+                error);
+    return game;
+}
+
+static bool add_event(int64_t seq G_GNUC_UNUSED, const char *body, bool visible G_GNUC_UNUSED,
+                      void *checksum)
+{
+    *(uint64_t *)checksum = th_hash_text(*(uint64_t *)checksum, body);
+    return true;
+}
+
+bool th_journal_verify(th_db *db, const th_catalog *catalog, const th_record *record,
+                       th_error *error)
+{
+    replay r = {.catalog = catalog, .from_origin = true};
+    g_autoptr(th_journal) journal = th_journal_read(db, record, TH_FROM_ORIGIN);
+    g_autoptr(th_game) replayed = run(journal, &r, error);
+    g_autoptr(th_game) loaded = replayed ? th_journal_replay(journal, catalog, error) : NULL;
+    uint64_t events = 0;
+
+    if (!loaded)
+        return false;
+    db->backend->read_events(db, record->key, 0, 0, add_event, &events);
+    if (events != r.events)
+        return th_fail(error, TH_CONFLICT, "its history differs from the events of a replay");
+
+    json_auto_t *first = th_game_save(replayed);
+    json_auto_t *second = th_game_save(loaded);
+    return json_equal(first, second) ||
+           th_fail(error, TH_CONFLICT, "a replay ends in another state than its snapshot");
+}

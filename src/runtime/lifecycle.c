@@ -1,0 +1,178 @@
+/* How a game comes into an instance: from the store, new, or from a save. And how it leaves. */
+#include "base/secret.h"
+#include "protocol/state.h"
+#include "runtime/journal.h"
+#include "runtime/worker.h"
+
+/* Short enough to read out. */
+#define ID_RANDOM_BYTES 3
+#define MAX_ID_STEM 40
+
+th_instance *th_instance_new(int64_t key)
+{
+    th_instance *instance = g_new0(th_instance, 1);
+
+    instance->key = key;
+    return instance;
+}
+
+void th_instance_forget(th_instance *instance)
+{
+    th_owner_check(&instance->owner);
+    th_instance_drop_game(instance);
+    th_record_clear(&instance->record);
+    g_clear_pointer(&instance->config_entry, json_decref);
+    instance->has_record = instance->is_loaded = false;
+}
+
+void th_instance_free(th_instance *instance)
+{
+    th_owner_take(&instance->owner);
+    g_queue_init(&instance->subscriptions);
+    th_instance_forget(instance);
+    g_free(instance);
+}
+
+static void adopt(th_instance *instance, th_game *game)
+{
+    int count = th_game_roster(game)->count + 1;
+
+    th_instance_drop_game(instance);
+    instance->game = game;
+    instance->by_seat = g_new0(GQueue, count);
+    instance->stored_seats = g_new0(th_stored_seat, count);
+    th_game_take_seat_changes(game, NULL);
+}
+
+/* Tells the game that nobody could reach it until ago_ms before now. */
+static void restart(th_instance *instance, int64_t ago_ms)
+{
+    const th_context *context = &instance->batch->context;
+    th_input input = {TH_INPUT_RESTART, instance->now,
+                      .ms = context->config->server.restart_grace_ms, .ago_ms = ago_ms};
+    th_error unused;
+
+    instance->record.progress.boot = context->boot;
+    th_instance_apply(instance, &input, &unused);
+}
+
+static void replay(th_instance *instance, const th_journal *journal)
+{
+    const th_context *context = &instance->batch->context;
+    th_error error;
+    th_game *game = th_journal_replay(journal, context->catalog, &error);
+
+    if (!game) {
+        th_instance_halt(instance, error.message);
+        return;
+    }
+    adopt(instance, game);
+    th_progress_assume_seats(instance);
+    instance->unsaved = th_journal_length(journal);
+    instance->now = th_time_later(th_game_now(game), instance->now);
+    if (instance->record.progress.boot != context->boot)
+        restart(instance, MAX(instance->now.steady_ms - context->up_since_ms, 0));
+    th_followers_reseat(instance);
+}
+
+void th_instance_load(th_instance *instance, th_needs needs)
+{
+    g_autoptr(th_journal) journal = NULL;
+
+    if (instance->is_loaded || needs == TH_NEEDS_NOTHING)
+        return;
+    th_db *db = th_batch_begin_read(instance->batch);
+    if (!instance->has_record)
+        db->backend->get_game(db, instance->key, &instance->record);
+    if (needs == TH_NEEDS_GAME && instance->record.id &&
+        th_record_status(&instance->record) != TH_HALTED)
+        journal = th_journal_read(db, &instance->record, TH_FROM_SNAPSHOT);
+    if (!th_batch_end_read(instance->batch, db))
+        return;
+    instance->has_record = true;
+    instance->is_loaded = needs == TH_NEEDS_GAME;
+    if (journal)
+        replay(instance, journal);
+}
+
+void th_instance_name(th_instance *instance, const char *id)
+{
+    instance->record = (th_record){instance->key, g_strdup(id), .status = TH_HALTED,
+                                   .progress.boot = instance->batch->context.boot};
+    instance->has_record = instance->is_loaded = true;
+    instance->append->is_new = true;
+}
+
+/* Adds to its history that an admin did something. */
+static void record_act(th_instance *instance, const char *act, const char *by)
+{
+    json_auto_t *data = json_pack("{ss}", "act", act);
+    th_error unused;
+
+    if (instance->game)
+        th_instance_apply(instance,
+                          &(th_input){TH_INPUT_NOTE, th_instance_time_before_due(instance),
+                                      .text = by, .data = data},
+                          &unused);
+}
+
+void th_instance_install(th_instance *instance, th_game *game, const char *act, const char *by)
+{
+    adopt(instance, game);
+    th_append_edit(instance->append, (th_edit){.kind = TH_EDIT_CLEAR_SEATS});
+    th_journal_add_origin(instance->append, ++instance->record.progress.inputs, game);
+    instance->record.progress.touched_ms = instance->now.wall_ms;
+    instance->changed = true;
+    th_progress_append(instance);
+    if (th_game_status(game) != TH_WAITING || th_game_roster(game)->joined > 0)
+        restart(instance, 0);
+    th_followers_reseat(instance);
+    if (by)
+        record_act(instance, act, by);
+    th_notify_reset(instance);
+}
+
+void th_instance_install_new(th_instance *instance, const json_t *entry)
+{
+    g_autofree char *seed = th_secret_new(32);
+
+    th_instance_install(instance,
+                        th_game_new(instance->batch->context.catalog, entry, seed, instance->now),
+                        NULL, NULL);
+}
+
+static char *make_id(th_batch *batch, const json_t *entry)
+{
+    for (;;) {
+        g_autofree char *suffix = th_secret_new(ID_RANDOM_BYTES);
+        g_autofree char *id =
+            g_strdup_printf("%.*s-%s", MAX_ID_STEM, th_get_text(entry, "name"), suffix);
+        if (th_batch_claim(batch, id))
+            return g_steal_pointer(&id);
+    }
+}
+
+bool th_instance_create(th_instance *instance, th_new_game game)
+{
+    g_autofree char *made = game.id ? NULL : make_id(instance->batch, game.entry);
+
+    if (game.id && !th_batch_claim(instance->batch, game.id))
+        return false;
+    th_instance_name(instance, game.id ? game.id : made);
+    instance->record.password = game.password ? th_secret_seal(game.password) : NULL;
+    instance->record.creator = game.creator;
+    instance->record.creator_name = game.creator ? g_strdup(game.by) : NULL;
+    th_instance_install_new(instance, game.entry);
+    if (game.by && !game.creator)
+        record_act(instance, "create", game.by);
+    return true;
+}
+
+void th_instance_delete(th_instance *instance)
+{
+    th_notify_plain(instance, "game.deleted");
+    th_progress_append(instance);
+    th_instance_forget(instance);
+    instance->has_record = instance->is_loaded = true;
+    instance->append->is_deleted = true;
+}

@@ -1,0 +1,118 @@
+/* The loop's side of the runtime, for the files of this folder. */
+#pragma once
+
+#include "runtime/alarms.h"
+#include "runtime/runtime.h"
+#include "runtime/sweep.h"
+#include "runtime/worker.h"
+
+/* How soon a disk that has failed is tried again. */
+#define TH_RETRY_MS 500
+
+/* A game that is loaded, or about to be. */
+typedef struct th_game_queue {
+    th_runtime *runtime;
+    int64_t key;
+    char *id;              /* under which it is in by_id, or NULL */
+    th_instance *instance; /* only a worker looks inside */
+    GQueue steps;          /* that wait for a batch */
+    GQueue batches;        /* sent off, and not yet next to be delivered; the oldest first */
+    int undelivered;       /* those, and the ones that are next */
+    GQueue subscriptions;
+    bool running; /* a worker has the instance */
+    bool reloads; /* a batch has failed, so the instance is ahead of the disk */
+    bool slow;    /* its last batch took long */
+    bool holds_game;
+    int64_t used_ms;
+    GList in_ready, in_idle;
+} th_game_queue;
+
+/* The batches that go to the disk in one transaction. */
+typedef struct th_commit {
+    th_job job;
+    th_store *store;
+    th_timebase time;
+    GPtrArray *batches;
+    th_error failure; /* of the whole */
+    int64_t took_us;
+} th_commit;
+
+struct th_runtime {
+    th_owner owner;
+    th_logger log;
+    th_context context;
+    th_pool *workers, *writer;
+    int64_t flush_us; /* how soon the pools want their next flush */
+    bool closed;      /* the pools are gone */
+
+    GHashTable *by_key; /* the queues */
+    GHashTable *by_id;  /* some of them, by the id that they were last found under */
+    GQueue ready;       /* queues with steps to send off */
+    GQueue idle;        /* queues that nothing is using, the least recently used first */
+
+    /* A batch's stages, after it has run. */
+    GQueue gathered;    /* waiting for the next commit */
+    th_commit commit;   /* on its way, if it has any batches */
+    GQueue deliverable; /* on disk or failed, as are all before it of its game */
+    size_t batches;     /* in any stage */
+    GPtrArray *spares;  /* batches to use again */
+
+    /* A followed game's deadline does not wait behind ten thousand that have to be loaded first. */
+    th_alarms *loaded_alarms, *stored_alarms;
+    bool clock_stepped; /* and nobody has been told */
+    int64_t retry_ms;   /* while it is down: when to try the disk again */
+    th_error last_failure;
+
+    th_sweep *sweep;
+    th_timings timings;
+    int64_t webhook_count;
+};
+
+/* subscriptions.c: finds or prepares the subscription that a step may use in a queue. */
+void th_subscriptions_bind(th_game_queue *queue, th_step *step);
+
+/* Makes a step's change to its subscription hold, or takes it back if the step has failed. */
+void th_subscriptions_confirm(th_step *step);
+void th_subscriptions_end_all(th_game_queue *queue);
+
+/* queues.c: a queue is made if there is none. */
+th_game_queue *th_queues_find(th_runtime *runtime, int64_t key);
+void th_queues_add(th_game_queue *queue, th_step *step);
+
+/* Adds a step that is freed once it is done. Without run, it loads the game and catches up. */
+void th_queues_add_own(th_game_queue *queue, th_needs needs, th_priority priority,
+                       bool (*run)(th_step *step, th_batch *batch));
+
+/* Finds the game that has a step's id, and queues the step there. The queue that it was in, which
+ * may be NULL, does not have it. */
+void th_queues_look_up(th_runtime *runtime, th_step *step, th_game_queue *wrong);
+
+/* Files a queue by what it now has: as ready, as idle, or not at all, which frees it. */
+void th_queues_review(th_game_queue *queue);
+
+/* Sends off a batch for each ready queue. */
+void th_queues_dispatch(th_runtime *runtime);
+
+/* batches.c: sends off steps, which it takes, for a queue or for none. */
+void th_batches_send(th_runtime *runtime, th_game_queue *queue, GQueue *steps,
+                     th_priority priority);
+
+/* For a batch that is back from its worker, or will not get one. */
+void th_batches_receive(th_runtime *runtime, th_batch *batch);
+
+/* For a batch that has nothing more to wait for. A failed one takes its game's later ones along. */
+void th_batches_settle(th_runtime *runtime, th_batch *batch, bool failed);
+
+/* Finishes the first deliverable batch's steps, and passes on its messages. */
+void th_batches_deliver(th_runtime *runtime);
+
+/* commit.c: starts the next commit, if there is something to write and the last is over. */
+void th_commit_start(th_runtime *runtime);
+
+/* For a commit that is back from the store's thread, or will not get there. */
+void th_commit_finish(th_runtime *runtime);
+
+/* boot.c: records a start of the server, and reads the alarms. The end of an outage is a start
+ * too: to the games they are the same. The first does it at once, and the second as a step. */
+bool th_boot_now(th_runtime *runtime, th_error *error);
+void th_boot_again(th_runtime *runtime);

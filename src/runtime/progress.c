@@ -1,0 +1,98 @@
+/* What is stored of a game beside its journal: its record, its seats and its snapshot. */
+#include "base/hash.h"
+#include "runtime/journal.h"
+#include "runtime/worker.h"
+
+/* A snapshot is due after this many inputs and events; more in a large game, whose snapshot costs
+ * more. So the share of each input stays the same, and a load replays a bounded amount. */
+#define SNAPSHOT_EVERY 400
+#define SNAPSHOT_EVERY_PER_SEAT 30
+
+/* Or once a replay would take this long. */
+#define SNAPSHOT_EVERY_US 5000000
+
+void th_progress_snapshot(th_instance *instance)
+{
+    if (instance->unsaved > 0)
+        th_journal_add_snapshot(instance->append, instance->record.progress.inputs, instance->game);
+    instance->unsaved = instance->unsaved_us = 0;
+}
+
+static th_stored_seat seat_to_store(const th_game *game, int number)
+{
+    const th_seat *seat = &th_game_roster(game)->seats[number];
+
+    return (th_stored_seat){seat->player, seat->stand_in,
+                            th_seat_is_alive(game, number) && !th_game_is_over(game)};
+}
+
+void th_progress_assume_seats(th_instance *instance)
+{
+    for (int number = 1; number <= th_game_roster(instance->game)->player_seats; number++)
+        instance->stored_seats[number] = seat_to_store(instance->game, number);
+}
+
+static void append_seats(th_instance *instance)
+{
+    const th_roster *roster = th_game_roster(instance->game);
+    uint64_t mark = th_hash_number(th_hash_number(TH_HASH_START, roster->arrivals), roster->living);
+
+    mark = th_hash_number(th_hash_number(mark, roster->handovers), instance->record.status);
+    for (int number = 1; mark != instance->roster_mark && number <= roster->player_seats;
+         number++) {
+        th_stored_seat seat = seat_to_store(instance->game, number);
+        th_stored_seat *stored = &instance->stored_seats[number];
+        if (seat.player != stored->player || seat.alive != stored->alive)
+            th_append_edit(instance->append, (th_edit){TH_EDIT_SEAT, .seat = number,
+                                                       .player = seat.player, .on = seat.alive});
+        if (seat.stand_in != stored->stand_in)
+            th_append_edit(instance->append,
+                           (th_edit){TH_EDIT_SEAT, .seat = -number, .player = seat.stand_in});
+        *stored = seat;
+    }
+    instance->roster_mark = mark;
+}
+
+static void append_record(th_instance *instance)
+{
+    th_record *record = &instance->record;
+    const json_t *entry = th_game_spec(instance->game)->entry;
+
+    if (record->status == (int)th_game_status(instance->game) &&
+        g_strcmp0(record->title, th_get_text(entry, "title")) == 0 &&
+        g_strcmp0(record->ruleset, th_get_text(entry, "ruleset")) == 0)
+        return;
+    g_free(record->title);
+    g_free(record->ruleset);
+    g_free(record->entry);
+    g_clear_pointer(&record->fault, g_free);
+    record->entry = g_strdup(th_get_text(entry, "name"));
+    record->title = g_strdup(th_get_text(entry, "title"));
+    record->ruleset = g_strdup(th_get_text(entry, "ruleset"));
+    record->status = (int)th_game_status(instance->game);
+    th_append_record(instance->append, record);
+}
+
+void th_progress_append(th_instance *instance)
+{
+    const th_game *game = instance->game;
+    th_progress *progress = &instance->record.progress;
+
+    if (!instance->changed)
+        return;
+    instance->changed = false;
+    append_record(instance);
+    progress->turn = th_game_turn(game);
+    progress->seq = th_game_seq(game);
+    progress->free = th_game_free_seats(game);
+    progress->paused = th_game_clock(game)->paused;
+    progress->deadline = th_clock_deadline(th_game_clock(game));
+    progress->alarm = th_game_alarm(game);
+    th_append_progress(instance->append, progress, th_game_roster(game)->pending,
+                       (size_t)th_game_roster(game)->player_seats / 8 + 1);
+    append_seats(instance);
+    if (instance->unsaved >=
+            SNAPSHOT_EVERY + (int64_t)SNAPSHOT_EVERY_PER_SEAT * th_seat_count(game) ||
+        instance->unsaved_us >= SNAPSHOT_EVERY_US)
+        th_progress_snapshot(instance);
+}

@@ -1,0 +1,68 @@
+/* Getting a halted game going again, and moving a game to another script. */
+#include "base/check.h"
+#include "runtime/journal.h"
+#include "runtime/worker.h"
+
+static th_game *salvage(th_instance *instance, th_error *error)
+{
+    th_db *db = th_batch_begin_read(instance->batch);
+    g_auto(th_record) stored = {0};
+    g_autoptr(th_journal) journal = th_journal_read(db, &instance->record, TH_FROM_ORIGIN);
+    th_error cause;
+
+    db->backend->get_game(db, instance->key, &stored);
+    th_batch_end_read(instance->batch, db);
+    if (stored.progress.inputs != instance->record.progress.inputs) {
+        th_fail(error, TH_UNAVAILABLE, "This game's last moves are not on disk yet; try again.");
+        return NULL;
+    }
+    th_game *game = th_journal_salvage(journal, instance->batch->context.catalog, &cause);
+    if (!game)
+        th_fail(error, TH_CONFLICT,
+                "This game cannot go on: %s. Load a save of it, or restore a backup.",
+                cause.message);
+    return game;
+}
+
+/* The game keeps its options, and gains the defaults of those that are new. */
+static void take_script(json_t *own, const json_t *entry, th_check *check)
+{
+    if (!json_object_get(own, "script")) {
+        th_check_fail(check, NULL, "only a game of a Lua script can be upgraded");
+    } else if (!json_equal(json_object_get(own, "mode"), json_object_get(entry, "mode"))) {
+        th_check_fail(check, NULL, "its mode is %s, and cannot change", th_get_text(own, "mode"));
+    } else {
+        json_object_set(own, "script", json_object_get(entry, "script"));
+        json_object_set(own, "budget", json_object_get(entry, "budget"));
+        json_object_set(own, "ruleset", json_object_get(entry, "ruleset"));
+        json_object_update_missing(json_object_get(own, "options"),
+                                   json_object_get(entry, "options"));
+    }
+}
+
+bool th_instance_recover(th_instance *instance, const json_t *entry, const char *by,
+                         th_error *error)
+{
+    g_autoptr(th_game) salvaged = th_instance_game(instance) ? NULL : salvage(instance, error);
+    const th_game *old = instance->game ? instance->game : salvaged;
+
+    if (!old)
+        return false;
+    g_autoptr(th_check) check = th_check_new(0);
+    json_auto_t *saved = th_game_save(old);
+    th_game *game = NULL;
+    th_error cause;
+
+    json_object_set_new(saved, "seq",
+                        json_integer(MAX(th_game_seq(old), instance->record.progress.seq)));
+    if (entry)
+        take_script(json_object_get(saved, "entry"), entry, check);
+    if (th_check_count(check) == 0)
+        game = th_game_load(instance->batch->context.catalog, saved, TH_FROM_STORE, check);
+    if (!th_check_passed(check, TH_CONFLICT, &cause))
+        return th_fail(error, TH_CONFLICT, "This game stays as it was: %s", cause.message);
+    th_instance_log(instance, TH_INFO, "%s; going on from turn %" G_GINT64_FORMAT,
+                    entry ? "upgraded" : "no longer halted", th_game_turn(game));
+    th_instance_install(instance, game, entry ? "upgrade" : "revive", by);
+    return true;
+}

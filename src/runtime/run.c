@@ -1,0 +1,112 @@
+/* A worker runs a batch: the one route by which anything happens to a game. */
+#include "runtime/worker.h"
+
+#include <string.h>
+
+/* After this long, the steps that have run go back to be committed without waiting for the rest. */
+#define BATCH_US 2000
+
+static bool has_what_it_needs(th_instance *instance, th_step *step)
+{
+    if (step->needs == TH_NEEDS_NOTHING)
+        return true;
+    if (!th_context_is_up(&instance->batch->context, &step->error))
+        return false;
+    if (step->creates)
+        return true;
+    th_instance_load(instance, step->needs);
+    if (step->needs == TH_NEEDS_GAME)
+        th_instance_catch_up(instance);
+    step->misdirected = step->id && g_strcmp0(step->id, instance->record.id) != 0;
+    return (instance->record.id && !step->misdirected) ||
+           th_fail(&step->error, TH_NOT_FOUND, "That game is gone.");
+}
+
+static size_t appended_bytes(const th_batch *batch)
+{
+    size_t size = 0;
+
+    for (guint i = 0; i < batch->appends->len; i++)
+        size += ((const th_append *)batch->appends->pdata[i])->size;
+    return size;
+}
+
+/* The step counts as of when it came, so a slow one before it does not make it late. */
+static void run_in_game(th_instance *instance, th_step *step)
+{
+    th_batch *batch = instance->batch;
+
+    instance->unloads = false;
+    instance->now = step->arrived;
+    if (instance->game)
+        instance->now = th_time_later(th_game_now(instance->game), step->arrived);
+    step->ok = has_what_it_needs(instance, step);
+
+    size_t before = appended_bytes(batch);
+    step->ok = step->ok && (!step->run || step->run(step, batch));
+    if (step->run && step->needs == TH_NEEDS_GAME && !batch->context.stopping)
+        th_instance_catch_up(instance);
+    th_instance_log_trace(instance);
+    th_progress_append(instance);
+    step->stored_bytes = appended_bytes(batch) - before;
+}
+
+static void take_instance(th_instance *instance, th_batch *batch)
+{
+    th_owner_take(&instance->owner);
+    instance->batch = batch;
+    instance->append = batch->appends->pdata[0];
+    instance->append->key = instance->key;
+    if (batch->reloads || batch->context.down || instance->boot != batch->context.boot)
+        th_instance_forget(instance);
+    instance->boot = batch->context.boot;
+}
+
+static void release_instance(th_instance *instance)
+{
+    th_batch *batch = instance->batch;
+    int64_t gathered_ms = th_notify_gathered(instance);
+
+    th_instance_log_trace(instance);
+    batch->has_alarm = instance->has_record;
+    batch->alarm = instance->record.id ? instance->record.progress.alarm : TH_NO_ALARM;
+    if (instance->game)
+        batch->alarm = th_game_alarm(instance->game);
+    batch->alarm.steady_ms = MIN(batch->alarm.steady_ms, gathered_ms);
+    if (instance->unloads)
+        th_instance_forget(instance);
+    batch->holds_game = instance->is_loaded && instance->record.id;
+    instance->batch = NULL;
+    instance->append = NULL;
+    th_owner_release(&instance->owner);
+}
+
+void th_batch_run(th_job *job)
+{
+    th_batch *batch = (th_batch *)job;
+    const th_timebase *time = &batch->context.time;
+    int64_t began_us = th_timebase_extrapolate(time).monotonic_us;
+    int64_t now_us = began_us;
+    th_step *step = NULL;
+
+    if (batch->instance)
+        take_instance(batch->instance, batch);
+    th_queue_move(&batch->unrun, &batch->steps);
+    while (batch->unrun.head && now_us - began_us < BATCH_US && !th_batch_has_failed(batch)) {
+        int64_t before_us = now_us;
+        step = th_queue_pop(&batch->unrun);
+        th_enqueue(&batch->steps, &step->link, step);
+        batch->log_level = MIN(batch->context.log_level, step->log ? TH_INFO : TH_ERROR);
+        if (batch->instance)
+            run_in_game(batch->instance, step);
+        else
+            step->ok = step->run(step, batch);
+        now_us = th_timebase_extrapolate(time).monotonic_us;
+        step->cpu_us = now_us - before_us;
+        step->messages_end = batch->messages->len;
+    }
+    if (batch->instance)
+        release_instance(batch->instance);
+    if (step)
+        step->messages_end = batch->messages->len;
+}

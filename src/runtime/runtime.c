@@ -1,0 +1,347 @@
+/* The loop's round: time, finished steps, alarms and unloading. */
+#include "base/duration.h"
+#include "runtime/loop.h"
+
+#define WORK_BUDGET_US 2000
+#define MAX_IDLE_GAMES 256
+
+/* Enough threads that slow games leave some for the rest; the system shares the CPU among them. */
+#define WORKER_THREADS 256
+#define BACKGROUND_THREADS 32
+
+/* Alarms and unloads are queued only so far ahead of the workers and of the disk, so that ten
+ * thousand of them at once neither fill the memory nor stand in front of the next. */
+#define MAX_URGENT_WAITING 32
+#define MAX_GATHERED 2048
+
+th_time th_runtime_now(th_runtime *runtime)
+{
+    th_timebase *time = &runtime->context.time;
+
+    th_owner_check(&runtime->owner);
+
+    int64_t step_us = th_timebase_update(time);
+    if (step_us != 0) {
+        runtime->clock_stepped = true;
+        th_alarms_set_skew(runtime->loaded_alarms, time->skew_ms);
+        th_alarms_set_skew(runtime->stored_alarms, time->skew_ms);
+        g_autofree char *size = th_duration_format(ABS(step_us) / 1000);
+        th_log(&runtime->log, TH_WARNING, "the wall clock jumped %s by %s",
+               step_us > 0 ? "forward" : "back", size);
+    }
+    return time->now;
+}
+
+int64_t th_runtime_monotonic_us(const th_runtime *runtime)
+{
+    return th_timebase_extrapolate(&runtime->context.time).monotonic_us;
+}
+
+th_runtime *th_runtime_new(const th_environment *environment, th_error *error)
+{
+    th_db *db = th_store_begin_read(environment->store);
+    int64_t skew_ms = db->backend->get_number(db, "skew");
+    int64_t last_key = db->backend->last_key(db);
+    th_error cause;
+    bool readable = th_store_end(environment->store, db, &cause);
+    th_runtime *runtime = g_new(th_runtime, 1);
+
+    *runtime = (th_runtime){
+        .log = environment->log,
+        .context = {th_config_ref(environment->config), environment->catalog, environment->store,
+                    th_claims_new(last_key), .down = true},
+        .workers = th_pool_new(environment->executor,
+                               (th_pool_options){WORKER_THREADS, 0, BACKGROUND_THREADS}),
+        .writer = th_pool_new(environment->executor, (th_pool_options){1}),
+        .by_key = g_hash_table_new(g_int64_hash, g_int64_equal),
+        .by_id = g_hash_table_new(g_str_hash, g_str_equal),
+        .commit.batches = g_ptr_array_new(),
+        .spares = g_ptr_array_new_with_free_func((GDestroyNotify)th_batch_free),
+        .loaded_alarms = th_alarms_new(skew_ms),
+        .stored_alarms = th_alarms_new(skew_ms),
+        .sweep = th_sweep_new(runtime),
+    };
+    th_owner_take(&runtime->owner);
+    th_timebase_init(&runtime->context.time, environment->read_clocks, environment->context,
+                     skew_ms);
+    if (readable && th_boot_now(runtime, &cause))
+        return runtime;
+    th_fail(error, TH_UNAVAILABLE, "cannot write to the database: %s", cause.message);
+    th_runtime_free(runtime);
+    return NULL;
+}
+
+static void abandon_batch(th_job *job)
+{
+    th_batch *batch = (th_batch *)job;
+
+    batch->failed = true;
+    th_batches_receive(batch->runtime, batch);
+}
+
+static void abandon_commit(th_job *job G_GNUC_UNUSED)
+{
+    /* Its batches are failed below, whether it was written or not. */
+}
+
+void th_runtime_close(th_runtime *runtime)
+{
+    if (!runtime->closed) {
+        runtime->closed = runtime->context.stopping = true;
+        th_pool_free(runtime->writer, abandon_commit);
+        th_pool_free(runtime->workers, abandon_batch);
+        th_commit_finish(runtime);
+    }
+    while (th_runtime_is_busy(runtime)) {
+        th_queues_dispatch(runtime);
+        th_commit_start(runtime);
+        if (runtime->deliverable.head)
+            th_batches_deliver(runtime);
+    }
+}
+
+void th_runtime_free(th_runtime *runtime)
+{
+    th_runtime_close(runtime);
+    while (runtime->idle.head)
+        th_queues_review(runtime->idle.head->data);
+    g_assert(g_hash_table_size(runtime->by_key) == 0);
+    th_sweep_free(runtime->sweep);
+    th_alarms_free(runtime->loaded_alarms);
+    th_alarms_free(runtime->stored_alarms);
+    g_ptr_array_unref(runtime->spares);
+    g_ptr_array_unref(runtime->commit.batches);
+    g_hash_table_unref(runtime->by_key);
+    g_hash_table_unref(runtime->by_id);
+    th_claims_free(runtime->context.claims);
+    th_config_unref(runtime->context.config);
+    g_free(runtime);
+}
+
+void th_runtime_set_config(th_runtime *runtime, th_config *config)
+{
+    g_autoptr(th_config) old = runtime->context.config;
+
+    runtime->context.config = th_config_ref(config);
+    th_sweep_soon(runtime->sweep);
+}
+
+void th_runtime_submit(th_runtime *runtime, th_step *step)
+{
+    GQueue alone = G_QUEUE_INIT;
+
+    step->arrived = th_runtime_now(runtime);
+    step->ok = true;
+    step->cpu_us = 0;
+    step->stored_bytes = step->messages_end = 0;
+    if (step->id) {
+        th_queues_look_up(runtime, step, NULL);
+    } else if (step->key || step->creates) {
+        int64_t key = step->creates ? th_claims_next_key(runtime->context.claims) : step->key;
+        th_queues_add(th_queues_find(runtime, key), step);
+    } else {
+        th_enqueue(&alone, &step->link, step);
+        th_batches_send(runtime, NULL, &alone, step->priority);
+    }
+}
+
+typedef struct {
+    th_step step;
+    int64_t skew_ms;
+} skew_change;
+
+static void write_skew(th_step *step, th_db *db)
+{
+    db->backend->set_number(db, "skew", ((skew_change *)step)->skew_ms);
+}
+
+static bool announce_deadline(th_step *step G_GNUC_UNUSED, th_batch *batch)
+{
+    const th_game *game = th_instance_game(batch->instance);
+
+    if (game && th_clock_deadline(th_game_clock(game)).steady_ms != TH_NEVER)
+        th_notify_deadline(batch->instance, "clock");
+    return true;
+}
+
+static void announce_if_followed(void *key G_GNUC_UNUSED, void *data, void *unused G_GNUC_UNUSED)
+{
+    th_game_queue *queue = data;
+
+    if (queue->subscriptions.head)
+        th_queues_add_own(queue, TH_NEEDS_NOTHING, TH_NORMAL, announce_deadline);
+}
+
+/* Before anything is sent off with the new time, so that the skew is on disk no later than that. */
+static void record_clock_step(th_runtime *runtime)
+{
+    if (!runtime->clock_stepped || runtime->context.down)
+        return;
+    skew_change *change = g_new(skew_change, 1);
+    *change =
+        (skew_change){{.write = write_skew, .done = th_step_free}, runtime->context.time.skew_ms};
+    runtime->clock_stepped = false;
+    th_runtime_submit(runtime, &change->step);
+    g_hash_table_foreach(runtime->by_key, announce_if_followed, NULL);
+}
+
+static bool unload(th_step *step G_GNUC_UNUSED, th_batch *batch)
+{
+    th_instance *instance = batch->instance;
+
+    if (th_instance_game(instance))
+        th_progress_snapshot(instance);
+    instance->unloads = true;
+    return true;
+}
+
+static int64_t next_unload_ms(const th_runtime *runtime)
+{
+    const th_game_queue *oldest = th_queue_first(&runtime->idle);
+
+    if (runtime->idle.length > MAX_IDLE_GAMES)
+        return oldest->used_ms;
+    return oldest ? oldest->used_ms + runtime->context.config->server.unload_after_ms : TH_NEVER;
+}
+
+/* How many more alarms and unloads may be queued now. */
+static int room_for_urgent(th_runtime *runtime)
+{
+    return MAX_URGENT_WAITING - (int)th_pool_waiting(runtime->workers, TH_URGENT);
+}
+
+static int64_t next_stored_alarm_ms(const th_runtime *runtime)
+{
+    return runtime->gathered.length < MAX_GATHERED ? th_alarms_first_ms(runtime->stored_alarms)
+                                                   : TH_NEVER;
+}
+
+static void ring(th_runtime *runtime, th_alarms *alarms)
+{
+    bool slow;
+    th_game_queue *queue = th_queues_find(runtime, th_alarms_take(alarms, &slow));
+
+    queue->slow |= slow;
+    th_queues_add_own(queue, TH_NEEDS_GAME, TH_URGENT, NULL);
+}
+
+static int64_t next_urgent_ms(const th_runtime *runtime)
+{
+    int64_t next_ms = th_alarms_first_ms(runtime->loaded_alarms);
+
+    next_ms = MIN(next_ms, next_stored_alarm_ms(runtime));
+    return MIN(next_ms, next_unload_ms(runtime));
+}
+
+/* Loading and unloading take turns, so that neither runs ahead of the other. */
+static void queue_urgent(th_runtime *runtime, int64_t now_ms)
+{
+    for (int room = next_urgent_ms(runtime) <= now_ms ? room_for_urgent(runtime) : 0;
+         room > 0 && next_urgent_ms(runtime) <= now_ms; room--) {
+        if (th_alarms_first_ms(runtime->loaded_alarms) <= now_ms)
+            ring(runtime, runtime->loaded_alarms);
+        else if (next_stored_alarm_ms(runtime) <= now_ms &&
+                 (room % 2 || next_unload_ms(runtime) > now_ms))
+            ring(runtime, runtime->stored_alarms);
+        else
+            th_queues_add_own(th_queue_first(&runtime->idle), TH_NEEDS_NOTHING, TH_URGENT, unload);
+    }
+}
+
+void th_runtime_work(th_runtime *runtime)
+{
+    int64_t now_ms = th_runtime_now(runtime).steady_ms;
+    int64_t stop_us = runtime->context.time.last.monotonic_us + WORK_BUDGET_US;
+
+    if (th_pool_collect(runtime->writer))
+        th_commit_finish(runtime);
+    for (th_job *job; (job = th_pool_collect(runtime->workers));)
+        th_batches_receive(runtime, (th_batch *)job);
+    while (runtime->deliverable.head && th_runtime_monotonic_us(runtime) < stop_us)
+        th_batches_deliver(runtime);
+    if (runtime->context.stopping)
+        return;
+    if (runtime->context.down && runtime->retry_ms <= now_ms)
+        th_boot_again(runtime);
+    if (runtime->context.down)
+        return;
+    queue_urgent(runtime, now_ms);
+    if (th_sweep_next_ms(runtime->sweep) <= now_ms)
+        th_sweep_run(runtime->sweep);
+}
+
+void th_runtime_flush(th_runtime *runtime)
+{
+    th_owner_check(&runtime->owner);
+    record_clock_step(runtime);
+    th_queues_dispatch(runtime);
+    th_commit_start(runtime);
+
+    int64_t writer_us = th_pool_flush(runtime->writer);
+    int64_t workers_us = th_pool_flush(runtime->workers);
+    runtime->flush_us = MIN(writer_us, workers_us);
+}
+
+int64_t th_runtime_idle_us(th_runtime *runtime)
+{
+    const th_context *context = &runtime->context;
+    th_time now = th_runtime_now(runtime);
+    int64_t next_ms = context->stopping ? TH_NEVER : runtime->retry_ms;
+
+    if (runtime->ready.head || runtime->deliverable.head)
+        return 0;
+    if (!context->down && !context->stopping) {
+        if (runtime->clock_stepped)
+            return 0;
+        next_ms = next_urgent_ms(runtime);
+        if (next_ms <= now.steady_ms && room_for_urgent(runtime) <= 0)
+            next_ms = TH_NEVER;
+        next_ms = MIN(next_ms, th_sweep_next_ms(runtime->sweep));
+    }
+    int64_t wait_ms = CLAMP(next_ms, now.steady_ms, now.steady_ms + TH_DAY_MS) - now.steady_ms;
+    int64_t wait_us = (now.wall_ms + wait_ms) * 1000 - context->time.last.wall_us;
+    return MIN(CLAMP(wait_us, 0, wait_ms * 1000), runtime->flush_us);
+}
+
+static void queue_unload(void *key G_GNUC_UNUSED, void *queue, void *unused G_GNUC_UNUSED)
+{
+    th_queues_add_own(queue, TH_NEEDS_NOTHING, TH_NORMAL, unload);
+}
+
+void th_runtime_stop(th_runtime *runtime)
+{
+    th_runtime_flush(runtime);
+    runtime->context.stopping = true;
+    g_hash_table_foreach(runtime->by_key, queue_unload, NULL);
+}
+
+bool th_runtime_is_busy(const th_runtime *runtime)
+{
+    return runtime->batches > 0 || runtime->ready.head;
+}
+
+const th_context *th_runtime_context(const th_runtime *runtime)
+{
+    th_owner_check(&runtime->owner);
+    return &runtime->context;
+}
+
+const char *th_runtime_last_failure(const th_runtime *runtime)
+{
+    return runtime->last_failure.message;
+}
+
+const th_timings *th_runtime_timings(const th_runtime *runtime)
+{
+    return &runtime->timings;
+}
+
+size_t th_runtime_loaded_count(const th_runtime *runtime)
+{
+    return g_hash_table_size(runtime->by_key);
+}
+
+int64_t th_runtime_webhook_count(const th_runtime *runtime)
+{
+    return runtime->webhook_count;
+}

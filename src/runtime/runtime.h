@@ -1,0 +1,84 @@
+/* The runtime runs steps: it keeps the loaded games, rings their alarms, and stores what they do.
+ *
+ * Each loaded game has one queue. A request, an alarm, a reload or a load is a step in it, with its
+ * time of arrival. The steps that are waiting go to a worker as one batch. The worker loads the
+ * game if need be, applies each step and all that it makes due, and draws the notifications. The
+ * batch then joins the next commit, which one thread writes while the one after it gathers. Only
+ * when it is on disk does the loop call each step's done, and pass on its notifications. A batch
+ * that wrote nothing waits only for the earlier batches of its own game.
+ *
+ * The loop itself runs no ruleset and waits for no disk. It calls th_runtime_work, submits any
+ * steps, calls th_runtime_flush, and sleeps for th_runtime_idle_us or until it is woken. All the
+ * functions here are for that thread. turnhost-internals(7) has more. */
+#pragma once
+
+#include "base/metrics.h"
+#include "runtime/batch.h"
+
+/* The catalog and the store are borrowed, for as long as the runtime lives. */
+typedef struct th_environment {
+    th_config *config; /* the first */
+    const th_catalog *catalog;
+    th_store *store;
+    th_logger log;
+    th_clocks (*read_clocks)(void *context); /* from any thread */
+    void *context;
+    th_executor executor;
+} th_environment;
+
+typedef struct th_timings {
+    th_histogram lateness, eot, commit;
+} th_timings;
+
+typedef struct th_runtime th_runtime;
+
+/* Only this one waits for the disk, to record that the server has started. */
+th_runtime *th_runtime_new(const th_environment *environment, th_error *error);
+
+/* Ends its threads, and fails every step that is not done. Freeing it does that too. */
+void th_runtime_close(th_runtime *runtime);
+void th_runtime_free(th_runtime *runtime);
+
+/* Steps that are submitted from now on get this config. Its games are for th_entries_apply. */
+void th_runtime_set_config(th_runtime *runtime, th_config *config);
+
+/* The step's done is never called from within this. */
+void th_runtime_submit(th_runtime *runtime, th_step *step);
+
+/* Finishes the steps that are on disk, and queues those that time calls for. It takes only a few
+ * milliseconds, and leaves any more for the next call. */
+void th_runtime_work(th_runtime *runtime);
+
+/* Hands what is ready to the workers and the store. */
+void th_runtime_flush(th_runtime *runtime);
+
+/* How long until there is work, unless the executor says so first; at most a day. */
+int64_t th_runtime_idle_us(th_runtime *runtime);
+
+/* Refuses further steps, and snapshots every loaded game. It has stopped once it is not busy. */
+void th_runtime_stop(th_runtime *runtime);
+
+/* Whether any step is not done yet. */
+bool th_runtime_is_busy(const th_runtime *runtime);
+
+/* Reads the clocks. */
+th_time th_runtime_now(th_runtime *runtime);
+int64_t th_runtime_monotonic_us(const th_runtime *runtime);
+
+/* Its time is that of the last reading. */
+const th_context *th_runtime_context(const th_runtime *runtime);
+
+/* Why the last commit that failed did so. */
+const char *th_runtime_last_failure(const th_runtime *runtime);
+
+const th_timings *th_runtime_timings(const th_runtime *runtime);
+size_t th_runtime_loaded_count(const th_runtime *runtime);
+
+/* Grows with each commit that leaves a message for a webhook. */
+int64_t th_runtime_webhook_count(const th_runtime *runtime);
+
+/* How many games it follows, or is about to. */
+int th_subscriber_count(const th_subscriber *subscriber);
+
+/* Ends all of its subscriptions. It is told nothing more. */
+void th_subscriber_clear(th_subscriber *subscriber);

@@ -1,0 +1,23 @@
+/* A game taken out of its server, as one readable document, and put back. All of these are for a
+ * step, and may rewrite the document that they are given. */
+#pragma once
+
+#include "runtime/instance.h"
+
+/* Appends the document. The game must not be halted. */
+void th_save_export(th_instance *instance, GString *out);
+
+/* For a step that creates: makes a paused game. A NULL id is the document's. */
+bool th_save_import(th_instance *instance, json_t *document, const char *id, const char *by,
+                    th_error *error);
+
+/* Named saves have an owner, as in th_save. One of the same name is replaced. */
+void th_save_keep(th_instance *instance, int64_t owner, const char *name);
+json_t *th_save_read(th_batch *batch, int64_t owner, const char *name, th_error *error);
+json_t *th_save_list(th_batch *batch, int64_t owner);
+
+/* Puts the document's game in place of the instance's, paused unless resume is set, after saving
+ * that one for the admin under keep_as, unless it is NULL. The game keeps its id, password, history
+ * and subscribers. */
+bool th_save_restore(th_instance *instance, json_t *document, const char *keep_as, bool resume,
+                     const char *by, th_error *error);

@@ -1,0 +1,209 @@
+#include "runtime/sweep.h"
+
+#include "runtime/worker.h"
+
+#define GAMES_PER_SLICE 200
+
+typedef enum { FINISHED, LOBBIES, TOKENS, RESTING } stage;
+
+struct th_sweep {
+    th_step step; /* the slice */
+    th_runtime *runtime;
+    stage stage;
+    int64_t next_ms; /* of the next sweep */
+    bool purges;
+    int unfinished; /* steps */
+
+    /* The slice's. */
+    int64_t before_ms; /* what was last touched before this goes */
+    char *after;       /* the last id that was looked at */
+    int seen;
+    GArray *old; /* keys */
+    bool more;
+};
+
+th_sweep *th_sweep_new(th_runtime *runtime)
+{
+    th_sweep *sweep = g_new(th_sweep, 1);
+
+    *sweep = (th_sweep){.runtime = runtime,
+                        .stage = RESTING,
+                        .next_ms = TH_NEVER,
+                        .after = g_strdup(""),
+                        .old = g_array_new(FALSE, FALSE, sizeof(int64_t))};
+    return sweep;
+}
+
+void th_sweep_free(th_sweep *sweep)
+{
+    g_free(sweep->after);
+    g_array_unref(sweep->old);
+    g_free(sweep);
+}
+
+void th_sweep_soon(th_sweep *sweep)
+{
+    sweep->next_ms = INT64_MIN;
+    sweep->purges = true;
+}
+
+void th_sweep_purge(th_sweep *sweep)
+{
+    sweep->purges = true;
+}
+
+int64_t th_sweep_next_ms(const th_sweep *sweep)
+{
+    if (sweep->unfinished > 0)
+        return TH_NEVER;
+    return sweep->stage != RESTING || sweep->purges ? INT64_MIN : sweep->next_ms;
+}
+
+static th_status status_of(stage s)
+{
+    return s == FINISHED ? TH_OVER : TH_WAITING;
+}
+
+typedef struct {
+    th_step step;
+    th_sweep *sweep;
+} pruning;
+
+/* Spares a game that somebody is following, and one that the config names. */
+static bool prune(th_step *step, th_batch *batch)
+{
+    const th_sweep *sweep = ((pruning *)step)->sweep;
+    th_instance *instance = batch->instance;
+    const th_record *record = th_instance_record(instance);
+    th_db *db = th_batch_begin_read(batch);
+    g_autofree char *entry = db->backend->get_entry(db, record->id, NULL);
+
+    if (!th_batch_end_read(batch, db) || entry || instance->config_entry ||
+        instance->subscriptions.head || record->status != (int)status_of(sweep->stage) ||
+        record->progress.touched_ms > sweep->before_ms)
+        return true;
+    th_instance_log(instance, TH_INFO, "deleted, by server.%s",
+                    sweep->stage == FINISHED ? "keep_finished" : "keep_lobbies");
+    th_instance_delete(instance);
+    return true;
+}
+
+static void finish_step(th_sweep *sweep)
+{
+    if (--sweep->unfinished > 0 || sweep->more)
+        return;
+    sweep->stage++;
+    sweep->after[0] = '\0';
+}
+
+static void on_pruned(th_step *step)
+{
+    finish_step(((pruning *)step)->sweep);
+    g_free(step);
+}
+
+static void judge(const th_record *record, int seat G_GNUC_UNUSED, bool pending G_GNUC_UNUSED,
+                  void *context)
+{
+    th_sweep *sweep = context;
+
+    if (record->progress.touched_ms <= sweep->before_ms)
+        g_array_append_val(sweep->old, record->key);
+    g_free(sweep->after);
+    sweep->after = g_strdup(record->id);
+    sweep->more = ++sweep->seen == GAMES_PER_SLICE;
+}
+
+static bool find_old_games(th_step *step, th_batch *batch)
+{
+    th_sweep *sweep = (th_sweep *)step;
+    g_autofree char *after = g_strdup(sweep->after);
+    th_db *db = th_batch_begin_read(batch);
+
+    sweep->seen = 0;
+    db->backend->list_games(db,
+                            &(th_game_filter){.status = (int)status_of(sweep->stage),
+                                              .after = after,
+                                              .limit = GAMES_PER_SLICE},
+                            judge, sweep);
+    return th_batch_end_read(batch, db);
+}
+
+static void prune_tokens(th_step *step, th_db *db)
+{
+    th_sweep *sweep = (th_sweep *)step;
+
+    sweep->more = db->backend->prune_tokens(db, sweep->before_ms);
+}
+
+/* A slice that fails would fail again, so its stage is left for the next sweep. */
+static void on_slice_done(th_step *step)
+{
+    th_sweep *sweep = (th_sweep *)step;
+
+    sweep->more &= step->ok;
+    for (guint i = 0; step->ok && i < sweep->old->len; i++) {
+        pruning *p = g_new(pruning, 1);
+        *p = (pruning){{prune, .done = on_pruned, .key = g_array_index(sweep->old, int64_t, i),
+                        .needs = TH_NEEDS_RECORD, .priority = TH_BACKGROUND},
+                       sweep};
+        sweep->unfinished++;
+        th_runtime_submit(sweep->runtime, &p->step);
+    }
+    g_array_set_size(sweep->old, 0);
+    finish_step(sweep);
+}
+
+static void purge(th_step *step, th_db *db)
+{
+    ((th_sweep *)step)->more = db->backend->purge(db);
+}
+
+static void on_purged(th_step *step)
+{
+    th_sweep *sweep = (th_sweep *)step;
+
+    sweep->unfinished--;
+    sweep->purges |= step->ok && sweep->more;
+}
+
+/* Hourly, or often enough that nothing outstays its time by more than a quarter. */
+static int64_t interval_ms(const th_server_settings *server)
+{
+    int64_t interval = TH_HOUR_MS;
+
+    if (server->keep_finished_ms)
+        interval = MIN(interval, server->keep_finished_ms / 4);
+    if (server->keep_lobbies_ms)
+        interval = MIN(interval, server->keep_lobbies_ms / 4);
+    return MAX(interval, TH_SECOND_MS / 4);
+}
+
+void th_sweep_run(th_sweep *sweep)
+{
+    const th_context *context = th_runtime_context(sweep->runtime);
+    const th_server_settings *server = &context->config->server;
+    th_time now = context->time.now;
+
+    if (sweep->stage == RESTING && sweep->next_ms <= now.steady_ms) {
+        sweep->stage = FINISHED;
+        sweep->next_ms = now.steady_ms + interval_ms(server);
+    }
+    int64_t keep_ms[] = {server->keep_finished_ms, server->keep_lobbies_ms, 0, 0};
+    while (sweep->stage < TOKENS && keep_ms[sweep->stage] == 0) {
+        sweep->stage++;
+        sweep->after[0] = '\0';
+    }
+    sweep->before_ms = now.wall_ms - keep_ms[sweep->stage];
+    sweep->more = false;
+    if (sweep->stage < TOKENS) {
+        sweep->step = (th_step){find_old_games, .done = on_slice_done, .priority = TH_BACKGROUND};
+    } else if (sweep->stage == TOKENS) {
+        sweep->step = (th_step){.write = prune_tokens, .done = on_slice_done};
+    } else {
+        sweep->step = (th_step){.write = purge, .done = on_purged};
+        sweep->purges = false;
+    }
+    sweep->unfinished++;
+    th_runtime_submit(sweep->runtime, &sweep->step);
+}

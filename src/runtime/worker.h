@@ -1,0 +1,135 @@
+/* The workers' side of the runtime, for the files of this folder. They are listed so that each
+ * calls only those above it. */
+#pragma once
+
+#include "base/queue.h"
+#include "runtime/instance.h"
+
+/* Its two halves have different owners. The first is as of the last step that is done, and the
+ * second as of the last that has run. */
+struct th_subscription {
+    /* The loop's. */
+    struct th_game_queue *queue;
+    th_subscriber *subscriber; /* NULL once it has ended */
+    int64_t confirmed;         /* a player, 0 for a spectator, or TH_NOBODY at first */
+    GList in_queue;
+
+    /* The instance's. */
+    int64_t player;
+    int seat;
+    bool moved;         /* to another seat, and has not been sent the state since */
+    uint64_t view_hash; /* of the last view that it was sent */
+    GList in_instance, in_seat;
+};
+
+/* Who has a seat, as the store has it. */
+typedef struct th_stored_seat {
+    int64_t player, stand_in;
+    bool alive;
+} th_stored_seat;
+
+struct th_instance {
+    th_owner owner;
+    th_batch *batch; /* these two while a worker has it */
+    th_append *append;
+    th_time now; /* of the step, or of the game's last input if that is later */
+
+    int64_t key, boot;
+    bool has_record; /* it has been read; without an id, there is no such game */
+    bool is_loaded;
+    bool unloads; /* at the end of this batch */
+    th_record record;
+    th_game *game;        /* NULL unless it is loaded and not halted */
+    json_t *config_entry; /* the config's, if that was set while it was loaded; or NULL */
+
+    bool changed;                /* since the progress was last appended */
+    int64_t unsaved, unsaved_us; /* the inputs and events since the last snapshot, and their time */
+    th_stored_seat *stored_seats;
+    uint64_t roster_mark; /* changes when stored_seats may have to */
+    uint64_t trace_hash;  /* of the last that was logged */
+
+    GQueue subscriptions;
+    GQueue *by_seat; /* the same, by seat; not spectators */
+    bool views_stale;
+    int64_t next_seats_ms; /* on the steady clock: no game.seats is sent before this */
+};
+
+#define th_instance_log(instance, level, format, ...)                                              \
+    th_log(&(instance)->batch->log, level, "%s: " format, (instance)->record.id, __VA_ARGS__)
+
+/* progress.c: appends the record if it has changed, the progress, the seats, and a snapshot if one
+ * is due. */
+void th_progress_append(th_instance *instance);
+
+/* Takes the seats of a game that has just been loaded to be those in the store. */
+void th_progress_assume_seats(th_instance *instance);
+
+/* Appends a snapshot, unless there has been no input since the last. */
+void th_progress_snapshot(th_instance *instance);
+
+/* notify.c. kept_as is NULL unless the game is over and repeats. */
+void th_notify_outcome(th_instance *instance, const th_outcome *outcome, const char *kept_as);
+void th_notify_deadline(th_instance *instance, const char *reason);
+
+/* A notification with only the game's id. */
+void th_notify_plain(th_instance *instance, const char *method);
+
+/* A game.reset for everybody, or for those who have lost or gained a seat. */
+void th_notify_reset(th_instance *instance);
+void th_notify_moved(th_instance *instance);
+
+/* Sends the changes to seats and views that are gathered, if it is time to. Returns when to call
+ * again, on the steady clock, or TH_NEVER. */
+int64_t th_notify_gathered(th_instance *instance);
+
+/* Leaves a message for each webhook that wants the event. */
+void th_notify_webhooks(th_instance *instance, const char *event);
+
+/* halt.c: frees the game, and keeps the record and the subscriptions. */
+void th_instance_drop_game(th_instance *instance);
+void th_instance_halt(th_instance *instance, const char *why);
+
+/* instance.c: input has its time. A game that this ends may be renamed, through repeat.c. */
+bool th_instance_apply(th_instance *instance, const th_input *input, th_error *error);
+void th_instance_log_trace(th_instance *instance);
+
+/* The time for an input that does not catch up first: it comes just before whatever is due. */
+th_time th_instance_time_before_due(const th_instance *instance);
+
+/* followers.c: as th_instance_follow. */
+void th_followers_set(th_instance *instance, th_subscription *subscription, int64_t player);
+
+/* Gives each subscription its player's seat, and each seat its presence. */
+void th_followers_reseat(th_instance *instance);
+
+/* lifecycle.c */
+th_instance *th_instance_new(int64_t key);
+void th_instance_free(th_instance *instance);
+
+/* Drops all that was read from the store, but not the subscriptions. */
+void th_instance_forget(th_instance *instance);
+
+/* Reads what a step needs and the instance lacks. A game that does not replay is halted. */
+void th_instance_load(th_instance *instance, th_needs needs);
+
+/* Begins the record of a new game, whose id has been claimed. th_instance_install must follow. */
+void th_instance_name(th_instance *instance, const char *id);
+
+/* Takes game, in place of any that the instance has, and journals it as an origin. If by is not
+ * NULL, its history says that they did act. */
+void th_instance_install(th_instance *instance, th_game *game, const char *act, const char *by);
+void th_instance_install_new(th_instance *instance, const json_t *entry);
+
+/* repeat.c: what becomes of a game that is over. Both are NULL unless it repeats. */
+typedef struct th_succession {
+    json_t *entry; /* the next game's */
+    char *kept_as; /* this game's new id, which is claimed */
+} th_succession;
+
+th_succession th_succession_plan(th_instance *instance);
+
+/* Renames the game and stores the next. Frees what the plan holds. */
+void th_succession_carry_out(th_instance *instance, th_succession plan);
+
+/* run.c: the function of a batch's job. */
+void th_batch_run(th_job *job);

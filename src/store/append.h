@@ -1,0 +1,62 @@
+/* All that some steps of one game add to the store. A worker fills it, with no database at hand,
+ * and a back end then writes it. It copies whatever it is given. */
+#pragma once
+
+#include "store/records.h"
+
+/* A game has two logs of numbered lines. These numbers are stored. */
+typedef enum th_log_kind { TH_INPUTS, TH_EVENTS, TH_LOG_KINDS } th_log_kind;
+
+/* An event's tag. Any other is its audience, as ",1,4,", in which any seat is one search. */
+#define TH_TAG_EVERYBODY "*"
+
+typedef enum th_edit_kind {
+    TH_EDIT_SNAPSHOT,    /* page */
+    TH_EDIT_SCRIPT,      /* name (its hash), body */
+    TH_EDIT_SEAT,        /* seat, player (0 frees the seat), on (it counts against the player) */
+    TH_EDIT_CLEAR_SEATS, /* no members */
+    TH_EDIT_SAVE,        /* save, body */
+    TH_EDIT_ENTRY,       /* name, body, on (the game took all of it) */
+    TH_EDIT_DELIVERY,    /* name (the webhook's id), at_ms, body */
+} th_edit_kind;
+
+/* A change that only some steps make. */
+typedef struct th_edit {
+    th_edit_kind kind;
+    const char *name, *body;
+    th_page page;
+    th_save save;
+    int seat; /* negated for the seat's stand-in */
+    int64_t player, at_ms;
+    bool on;
+} th_edit;
+
+typedef struct th_append {
+    int64_t key;
+    bool is_new, is_deleted;
+    th_record record; /* without an id, only its progress has changed */
+    bool has_progress;
+    GString *pending;            /* bit n: seat n is awaited and has not finished */
+    GString *logs[TH_LOG_KINDS]; /* each line is "NUMBER TAG BODY"; an input's tag is its digest */
+    GArray *edits;               /* th_edit, in order; NULL while there are none */
+    GStringChunk *texts;         /* theirs */
+    size_t size;                 /* the bytes by which it can make the store grow */
+} th_append;
+
+th_append *th_append_new(void);
+void th_append_free(th_append *append);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_append, th_append_free)
+
+/* Empties it, for another use. */
+void th_append_reset(th_append *append, int64_t key);
+bool th_append_is_empty(const th_append *append);
+
+/* An append that has a line or a new game must also be given the progress. */
+void th_append_input(th_append *append, th_page page);
+
+/* audience is a GArray of seat numbers, or NULL for everybody. */
+void th_append_event(th_append *append, int64_t seq, const GArray *audience, const char *body);
+void th_append_record(th_append *append, const th_record *record);
+void th_append_progress(th_append *append, const th_progress *progress, const void *pending,
+                        size_t size);
+void th_append_edit(th_append *append, th_edit edit);

@@ -1,0 +1,63 @@
+/* What the store holds, as C values. */
+#pragma once
+
+#include "base/time.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* What changes from move to move. */
+typedef struct th_progress {
+    int64_t turn, seq, inputs;
+    int64_t boot; /* the start of the server that it last heard of */
+    int free;
+    bool paused;
+    int64_t touched_ms; /* Unix time at which a player last did anything, or it ended */
+    th_alarm deadline, alarm;
+} th_progress;
+
+/* What is known of a game without loading it. Its key never changes and is never used again; its
+ * id can do both. */
+typedef struct th_record {
+    int64_t key;
+    char *id, *title, *ruleset;
+    char *password; /* sealed, or NULL */
+    int status;
+    char *entry;        /* the name of the game or preset that it was made from; may be NULL */
+    char *fault;        /* why it is halted, or NULL */
+    int64_t creator;    /* a player, or 0 */
+    char *creator_name; /* only read, and only by get_game; NULL if that player is gone */
+    int64_t previous;   /* the key of the game that had this id before, or 0 */
+    th_progress progress;
+} th_record;
+
+th_record th_record_copy(const th_record *record);
+void th_record_clear(th_record *record);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(th_record, th_record_clear)
+
+/* An input, or a snapshot of the game after the input of that number. Its body is one line, which
+ * the store does not read. */
+typedef struct th_page {
+    int64_t number;
+    uint64_t digest;
+    const char *body;
+} th_page;
+
+typedef struct th_save {
+    int64_t owner; /* 0 for the admin, or minus the key of the game that it is deleted with */
+    const char *name, *game;
+    int64_t turn, at_ms;
+} th_save;
+
+/* A player's oldest tokens end when there would be more. */
+#define TH_MAX_TOKENS 100
+
+typedef struct th_player {
+    int64_t id; /* random, so that a save means the same player on any server */
+    char *name;
+    char *password; /* its hash; NULL for a guest */
+    bool admin, banned;
+} th_player;
+
+void th_player_clear(th_player *player);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(th_player, th_player_clear)

@@ -1,0 +1,261 @@
+/* Time, and all that goes wrong in it. */
+#include "../support/disk.h"
+#include "base/check.h"
+#include "sim.h"
+
+#include <glib/gstdio.h>
+
+#define LEDGER "'seats': 12, 'start': 'now', "
+
+/* In a timer, each @ is its length. The ledgers always have a free seat, and so never end; the
+ * others repeat. */
+const sim_game sim_games[GAMES] = {
+    {"l0", LEDGER "'ruleset': 'ledger', 'bots': 1, 'missed_turns': 4",
+     "'type': 'basic', 'length': '@'", BY_LENGTH, 3},
+    {"l1", LEDGER "'ruleset': 'ledger', 'scheduler': {'order': 'meter', 'ties': 'coin'}",
+     "'type': 'threshold', 'percent': 50, 'grace': '30s', 'max_length': '@', 'warnings': '20s'",
+     BY_LENGTH, 5, true},
+    {"l2", LEDGER "'ruleset': 'ledger', 'mode': 'sequential', 'away_after': '1h'",
+     "'max_length': '@'", BY_LENGTH, 2, true},
+    {"l3", LEDGER "'ruleset': 'ledger', 'scheduler': {'order': 'ranked'}",
+     "'type': 'calendar', 'at': ['02:30', '12:00'], 'timezone': 'Europe/Berlin'", BY_SLOT},
+    {"arena", "'ruleset': 'arena', 'bots': 1", "'type': 'bank', 'initial': '@', 'increment': '@'",
+     BY_OTHER, 4, true},
+    {"tactics", "'ruleset': 'tactics', 'seats': 1, 'missed_turns': 2", "'max_length': '@'",
+     BY_LENGTH, 40, true},
+    {"tictactoe", "'ruleset': 'tictactoe.lua'",
+     "'max_length': '@', 'quiet': {'from': '23:00', 'to': '08:00', 'timezone': 'America/New_York'}",
+     BY_OTHER, 12, true},
+    {"conquest", "'ruleset': 'conquest.lua', 'bots': 1, 'options': {'turns': 6}",
+     "'type': 'basic', 'length': '@'", BY_LENGTH, 60},
+};
+
+static th_clocks read_clocks(void *s)
+{
+    return ((sim *)s)->clocks;
+}
+
+static th_config *make_config(sim *s)
+{
+    g_autoptr(th_check) check = th_check_new(sim_now_ms(s));
+    g_autoptr(GString) text =
+        g_string_new("{'server': {'keep_finished': '30d'}, 'accounts': {'token_lifetime': "
+                     "'3650d'}, 'limits': {'chat_per_minute': 0, 'sign_in_time': 0}, 'games': [");
+    th_error error;
+
+    for (const sim_game *game = sim_games; game < sim_games + GAMES; game++) {
+        g_autofree char *length =
+            g_strdup_printf("%" G_GINT64_FORMAT "ms", game->units * s->unit_ms * s->stretch);
+        g_string_append_printf(
+            text, "%s{'name': '%s', 'seed': %u, 'repeat': true, %s, 'timer': {%s}}",
+            game > sim_games ? "," : "", game->name, s->seed, game->entry, game->timer);
+        g_string_replace(text, "@", length, 0);
+    }
+    json_auto_t *root =
+        json_loads(g_strdelimit(g_string_append(text, "]}")->str, "'", '"'), 0, NULL);
+    th_config *config = th_config_from_json(root, s->folder, sim_catalog(), check);
+    if (!th_check_passed(check, TH_CONFLICT, &error))
+        sim_fail(s, "%s", error.message);
+    /* Set by hand, since a build without libcurl would refuse it. */
+    json_object_set_new(config->settings, "webhooks",
+                        config->webhooks = json_pack("[{ss}]", "id", "model"));
+    return config;
+}
+
+/* Runs some of the jobs that wait, in any order. Any may be left waiting for many passes. */
+static void run_jobs(sim *s)
+{
+    for (int count = sim_below(s, (int)s->jobs->len + 2); count > 0 && s->jobs->len > 0; count--)
+        jobs_run(s->jobs, (guint)sim_below(s, (int)s->jobs->len));
+}
+
+static void pass(sim *s)
+{
+    run_jobs(s);
+    th_server_pass(s->server);
+    for (int i = 0; i <= PLAYERS; i++)
+        sim_read(&s->clients[i]);
+    model_check(s, false);
+}
+
+static void move_clocks(sim *s, int64_t us)
+{
+    s->clocks = (th_clocks){s->clocks.wall_us + us, s->clocks.monotonic_us + us};
+}
+
+static void wait_ms(sim *s, int64_t ms)
+{
+    for (int64_t left_us = ms * 1000, passes = 0;; pass(s)) {
+        int64_t idle_us = s->jobs->len > 0 ? 0 : th_server_idle_us(s->server);
+        if (idle_us > 0)
+            model_check(s, true);
+        move_clocks(s, MIN(idle_us, left_us));
+        if (idle_us > left_us)
+            return;
+        left_us -= idle_us;
+        passes = idle_us > 0 ? 0 : passes + 1;
+        if (passes > 5000)
+            sim_fail(s, "the server spins");
+    }
+}
+
+static void on_applied(void *s, const th_error *error G_GNUC_UNUSED)
+{
+    ((sim *)s)->is_applying = false;
+}
+
+static void apply_config(sim *s)
+{
+    s->is_applying = true;
+    th_server_configure(s->server, s->config, (th_entries_request){NULL, on_applied, s});
+}
+
+static void start(sim *s)
+{
+    g_autofree char *path = g_build_filename(s->folder, TH_DATABASE_NAME, NULL);
+    th_error error;
+
+    s->environment = (th_environment){s->config,
+                                      sim_catalog(),
+                                      th_store_open(path, TH_DB_WRITER, &error),
+                                      {model_log, s},
+                                      read_clocks,
+                                      s,
+                                      jobs_executor(s->jobs)};
+    s->server = s->environment.store ? th_server_new(&s->environment, &error) : NULL;
+    if (!s->server)
+        sim_fail(s, "it does not start: %s", error.message);
+    model_restarted(s);
+    for (apply_config(s); s->is_applying;)
+        pass(s);
+}
+
+typedef enum { STOP, KILL, POWER_CUT } ending;
+
+static void end(sim *s, ending how)
+{
+    if (how == STOP) {
+        th_server_stop(s->server);
+        jobs_run_all(s->jobs, s->server);
+    } else {
+        disk_break(1, true);
+    }
+    for (int i = 0; i <= PLAYERS; i++) {
+        sim_read(&s->clients[i]);
+        sim_disconnect(&s->clients[i]);
+    }
+    jobs_free_server(s->jobs, g_steal_pointer(&s->server));
+    g_clear_pointer(&s->environment.store, th_store_close);
+    if (how == POWER_CUT)
+        disk_lose_unsynced();
+    disk_mend();
+    s->faulty = false;
+}
+
+static void stir(sim *s)
+{
+    for (int count = 1 + sim_below(s, 4); count > 0; count--)
+        sim_stir(&s->clients[sim_below(s, 25) ? sim_below(s, PLAYERS) : PLAYERS]);
+}
+
+/* With steps at any stage; and half of the time, in the middle of a commit. */
+static void go_down(sim *s, ending how)
+{
+    stir(s);
+    s->faulty = how != STOP && sim_below(s, 2);
+    if (s->faulty)
+        disk_break(1 + sim_below(s, 12), true);
+    for (int passes = sim_below(s, 6); passes > 0; passes--)
+        pass(s);
+    run_jobs(s);
+    end(s, how);
+
+    int64_t down_ms = sim_below(s, 4) ? sim_below(s, 60000) : sim_below(s, 72) * TH_HOUR_MS;
+    s->down_ms += down_ms;
+    move_clocks(s, down_ms * 1000);
+    start(s);
+    if (sim_below(s, 2))
+        wait_ms(s, 0);
+}
+
+static void fill_disk(sim *s)
+{
+    th_error error;
+
+    s->faulty = true;
+    disk_break(1 + sim_below(s, 30), sim_below(s, 2));
+    for (int rounds = sim_below(s, 20); rounds > 0; rounds--) {
+        stir(s);
+        wait_ms(s, sim_below(s, 3000));
+    }
+    disk_mend();
+    wait_ms(s, 1000);
+    s->faulty = false;
+    if (!th_server_is_healthy(s->server, &error))
+        sim_fail(s, "it has not recovered from a full disk");
+}
+
+static void reload(sim *s)
+{
+    if (s->is_applying)
+        return;
+    s->stretch = 3 - s->stretch;
+
+    g_autoptr(th_config) old = s->config;
+    s->config = make_config(s);
+    s->model->steered = true;
+    apply_config(s);
+}
+
+static void step_clock(sim *s)
+{
+    int64_t by_ms = (sim_below(s, 2) ? 1 : -1) * (int64_t)(100 + sim_below(s, 3 * TH_HOUR_MS));
+
+    wait_ms(s, 0);
+    s->clocks.wall_us += by_ms * 1000;
+    model_clock_stepped(s, by_ms);
+}
+
+static void mishap(sim *s)
+{
+    int kind = sim_below(s, 6);
+
+    s->faults++;
+    if (kind <= POWER_CUT)
+        go_down(s, (ending)kind);
+    else
+        (kind == 3 ? fill_disk : kind == 4 ? reload : step_clock)(s);
+}
+
+void sim_run(sim *s, int64_t span_ms)
+{
+    static const char *const suffixes[] = {"", "-wal", "-shm"};
+
+    disk_plan(0, false);
+    s->jobs = g_ptr_array_new();
+    s->config = make_config(s);
+    start(s);
+    while (s->clocks.monotonic_us / 1000 < span_ms + s->down_ms) {
+        if (sim_below(s, 150) == 0)
+            mishap(s);
+        stir(s);
+        /* Often a request finds others under way; and now and then the server is late. */
+        for (int passes = sim_below(s, 3); passes > 0; passes--)
+            pass(s);
+        if (sim_below(s, 40) == 0)
+            move_clocks(s, sim_below(s, 1000) * s->unit_ms);
+        else if (sim_below(s, 4))
+            wait_ms(s,
+                    sim_below(s, 3) ? sim_below(s, 2000) : sim_below(s, 3000) * s->unit_ms / 1000);
+    }
+    end(s, STOP);
+    start(s);
+    model_audit(s);
+    end(s, STOP);
+    th_config_unref(s->config);
+    g_ptr_array_unref(s->jobs);
+    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
+        g_autofree char *path = g_strconcat(s->folder, "/" TH_DATABASE_NAME, suffixes[i], NULL);
+        g_remove(path);
+    }
+}
