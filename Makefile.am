@@ -67,14 +67,15 @@ libturnhost_a_SOURCES = \
 	src/script/budget.c src/script/call.c src/script/codec.c src/script/convert.c \
 	src/script/entry.c src/script/freeze.c src/script/guard.c src/script/internal.h \
 	src/script/library.c src/script/machine.c src/script/menu.c src/script/order.c \
-	src/script/pattern.c src/script/ruleset.c src/script/script.h src/store/append.c \
-	src/store/append.h src/store/backend.h src/store/records.c src/store/records.h \
-	src/store/sqlite/append.c src/store/sqlite/backend.c src/store/sqlite/backup.c \
-	src/store/sqlite/chunks.c src/store/sqlite/chunks.h src/store/sqlite/connection.c \
-	src/store/sqlite/connection.h src/store/sqlite/deliveries.c src/store/sqlite/functions.h \
-	src/store/sqlite/games.c src/store/sqlite/journal.c src/store/sqlite/players.c \
-	src/store/sqlite/schema.c src/store/sqlite/schema.h src/store/store.c src/store/store.h \
-	src/timer/bank.c src/timer/basic.c src/timer/calendar.c src/timer/players_finished.c \
+	src/script/pack.c src/script/pattern.c src/script/ruleset.c src/script/script.h \
+	src/script/spares.c src/store/append.c src/store/append.h src/store/backend.h \
+	src/store/records.c src/store/records.h src/store/sqlite/append.c \
+	src/store/sqlite/backend.c src/store/sqlite/backup.c src/store/sqlite/chunks.c \
+	src/store/sqlite/chunks.h src/store/sqlite/connection.c src/store/sqlite/connection.h \
+	src/store/sqlite/deliveries.c src/store/sqlite/functions.h src/store/sqlite/games.c \
+	src/store/sqlite/journal.c src/store/sqlite/players.c src/store/sqlite/schema.c \
+	src/store/sqlite/schema.h src/store/store.c src/store/store.h src/timer/bank.c \
+	src/timer/bank.h src/timer/basic.c src/timer/calendar.c src/timer/players_finished.c \
 	src/timer/quiet.c src/timer/quiet.h src/timer/schedule.c src/timer/schedule.h \
 	src/timer/schedule_read.c src/timer/threshold.c src/timer/timers.h
 
@@ -160,10 +161,11 @@ dist_tacticsview_DATA = \
 SYSTEM_TESTS = \
 	tests/system/test_accounts.py tests/system/test_authors.py tests/system/test_conquest.py \
 	tests/system/test_discovery.py tests/system/test_http.py tests/system/test_install.py \
-	tests/system/test_kills.py tests/system/test_lua.py tests/system/test_play.py \
-	tests/system/test_protocol.py tests/system/test_released.py tests/system/test_service.py \
-	tests/system/test_steering.py tests/system/test_storage.py tests/system/test_tactics.py \
-	tests/system/test_tools.py tests/system/test_webhooks.py
+	tests/system/test_isolation.py tests/system/test_kills.py tests/system/test_lua.py \
+	tests/system/test_play.py tests/system/test_protocol.py tests/system/test_released.py \
+	tests/system/test_service.py tests/system/test_steering.py tests/system/test_storage.py \
+	tests/system/test_tactics.py tests/system/test_threads.py tests/system/test_tools.py \
+	tests/system/test_webhooks.py
 
 WEB_TESTS = \
 	tests/web/test_arena.js tests/web/test_reconnect.js tests/web/test_scripts.js \
@@ -199,12 +201,13 @@ tests_unit_unit_SOURCES = \
 	tests/support/disk.c tests/support/disk.h tests/support/jobs.c tests/support/jobs.h \
 	tests/unit/field.c tests/unit/field.h tests/unit/main.c tests/unit/rig.c \
 	tests/unit/rig.h tests/unit/support.c tests/unit/support.h tests/unit/test_arena.c \
-	tests/unit/test_base.c tests/unit/test_calendar.c tests/unit/test_clock.c \
-	tests/unit/test_config.c tests/unit/test_cost.c tests/unit/test_cycle.c \
-	tests/unit/test_fault.c tests/unit/test_isolation.c tests/unit/test_journal.c \
-	tests/unit/test_long_games.c tests/unit/test_pool.c tests/unit/test_replay.c \
-	tests/unit/test_sched.c tests/unit/test_sched_model.c tests/unit/test_tactics.c \
-	tests/unit/test_tactics_play.c tests/unit/test_timer.c
+	tests/unit/test_bank.c tests/unit/test_base.c tests/unit/test_calendar.c \
+	tests/unit/test_clock.c tests/unit/test_config.c tests/unit/test_cost.c \
+	tests/unit/test_cycle.c tests/unit/test_fault.c tests/unit/test_isolation.c \
+	tests/unit/test_journal.c tests/unit/test_long_games.c tests/unit/test_pool.c \
+	tests/unit/test_replay.c tests/unit/test_sched.c tests/unit/test_sched_model.c \
+	tests/unit/test_scripts.c tests/unit/test_tactics.c tests/unit/test_tactics_play.c \
+	tests/unit/test_timer.c
 else
 tests/unit/unit:
 	@echo 'The tests need Check: install it, and run configure again.' >&2; exit 1
@@ -240,7 +243,7 @@ bench: all tests/bench/bench$(EXEEXT)
 EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
 	conf/completion.bash conf/debian/control conf/debian/postinst conf/debian/rules \
 	conf/debian/turnhostd.conf conf/turnhostd.service.in tests/bench/bench.py \
-	tests/bench/conquest.py tests/bench/measure.py tests/bench/peers.py \
+	tests/bench/conquest.py tests/bench/duel.lua tests/bench/measure.py tests/bench/peers.py \
 	tests/bench/peers/duel.js tests/bench/peers/load.js tests/bench/peers/package.json \
 	tests/bench/peers/players.js tests/bench/peers/rot.js tests/bench/peers/serve.js \
 	tests/bench/tactics.py tests/cases/calendar.json tests/cases/scheduler.json \
@@ -256,7 +259,7 @@ EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
 	tests/fuzz/corpus/saves/ranked tests/fuzz/corpus/saves/tactics \
 	tests/fuzz/corpus/saves/tictactoe tests/fuzz/corpus/schedules/days \
 	tests/fuzz/corpus/schedules/elapsed tests/fuzz/corpus/schedules/quiet \
-	tests/fuzz/corpus/tactics/small tests/fuzz/run tests/games/spoils.lua tests/leaks.supp \
-	tests/system/harness.py tests/system/manual.py tests/system/tap.py \
-	tests/system/websocket.py tests/web/harness.js tests/web/package-lock.json \
-	tests/web/package.json
+	tests/fuzz/corpus/tactics/small tests/fuzz/run tests/games/scribble.lua \
+	tests/games/spoils.lua tests/leaks.supp tests/races.supp tests/system/harness.py \
+	tests/system/manual.py tests/system/tap.py tests/system/websocket.py \
+	tests/web/harness.js tests/web/package-lock.json tests/web/package.json

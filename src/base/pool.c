@@ -11,7 +11,7 @@
 /* No job waits longer than this for a free core, nor a finished one to be reported. */
 #define PATIENCE_US 1000
 
-/* A job that has run this long is long, and its thread moves to the background. */
+/* A job that has had this much of the CPU is long, and its thread moves to the background. */
 #define LONG_JOB_US 5000
 #define BACKGROUND_NICENESS 10
 
@@ -20,9 +20,8 @@
 
 /* The threads that take one kind of job. */
 typedef struct {
-    int threads, idle;
-    int wakeups; /* signals that no idle thread has answered yet */
-    pthread_cond_t signal;
+    int threads;
+    GQueue idle; /* the last to have worked first, since its caches are warm */
 } lane;
 
 typedef struct {
@@ -31,8 +30,10 @@ typedef struct {
     id_t id; /* for setpriority; 0 until the thread has started, and where it has none */
     lane *lane;
     int64_t busy_since_us; /* 0 between jobs */
+    int64_t cpu_before_us; /* the most that its CPU clock can have read by then */
     int64_t cpu_us, cpu_read_us, reported_us;
-    GList link;
+    pthread_cond_t signal;
+    GList link, in_idle;
 } worker;
 
 struct th_pool {
@@ -40,8 +41,9 @@ struct th_pool {
     th_pool_options options;
     int cores;
 
-    th_owner owner; /* of these two */
+    th_owner owner; /* of these three */
     GQueue submitted[TH_PRIORITIES], collected;
+    GPtrArray *to_signal;
 
     pthread_mutex_t lock; /* over the rest; not a GMutex, which ThreadSanitizer cannot see */
     GQueue waiting[TH_PRIORITIES], done;
@@ -59,16 +61,17 @@ th_pool *th_pool_new(th_executor executor, th_pool_options options)
     pool->options.niceness += getpriority(PRIO_PROCESS, 0);
     pool->cores = (int)g_get_num_processors();
     th_owner_take(&pool->owner);
+    pool->to_signal = g_ptr_array_new();
     pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->foreground.signal, NULL);
-    pthread_cond_init(&pool->background.signal, NULL);
     return pool;
 }
 
 static void join_ended(th_pool *pool)
 {
-    for (worker *w; (w = th_queue_pop(&pool->ended)); g_free(w))
+    for (worker *w; (w = th_queue_pop(&pool->ended)); g_free(w)) {
         pthread_join(w->thread, NULL);
+        pthread_cond_destroy(&w->signal);
+    }
 }
 
 void th_pool_free(th_pool *pool, void (*discard)(th_job *job))
@@ -77,8 +80,8 @@ void th_pool_free(th_pool *pool, void (*discard)(th_job *job))
 
     pthread_mutex_lock(&pool->lock);
     pool->stopping = true;
-    pthread_cond_broadcast(&pool->foreground.signal);
-    pthread_cond_broadcast(&pool->background.signal);
+    for (const GList *link = pool->workers.head; link; link = link->next)
+        pthread_cond_signal(&((worker *)link->data)->signal);
     pthread_mutex_unlock(&pool->lock);
     th_queue_move(&pool->ended, &pool->workers);
     join_ended(pool);
@@ -91,9 +94,8 @@ void th_pool_free(th_pool *pool, void (*discard)(th_job *job))
     }
     for (th_job *job; (job = th_queue_pop(&left));)
         discard(job);
-    pthread_cond_destroy(&pool->foreground.signal);
-    pthread_cond_destroy(&pool->background.signal);
     pthread_mutex_destroy(&pool->lock);
+    g_ptr_array_unref(pool->to_signal);
     g_free(pool);
 }
 
@@ -128,24 +130,32 @@ static th_job *take_job(worker *w)
         th_job *job = th_queue_pop(next_queue(pool, l));
         if (job && l == &pool->foreground)
             pool->urgent_next = job->priority != TH_URGENT;
-        if (job || l->idle >= MAX(MAX_IDLE_THREADS, pool->cores))
+        if (job || (int)l->idle.length >= MAX(MAX_IDLE_THREADS, pool->cores))
             return job;
-        l->idle++;
-        while (l->wakeups == 0 && !pool->stopping)
-            pthread_cond_wait(&l->signal, &pool->lock);
-        l->wakeups--;
+        w->in_idle.data = w;
+        g_queue_push_head_link(&l->idle, &w->in_idle);
+        while (w->in_idle.data && !pool->stopping)
+            pthread_cond_wait(&w->signal, &pool->lock);
     }
     return NULL;
+}
+
+static int64_t cpu_clock_us(pthread_t thread)
+{
+    struct timespec cpu = {0};
+    clockid_t clock;
+
+    if (pthread_getcpuclockid(thread, &clock) == 0)
+        clock_gettime(clock, &cpu);
+    return (int64_t)cpu.tv_sec * G_USEC_PER_SEC + cpu.tv_nsec / 1000;
 }
 
 /* The CPU time since the last call. */
 static int64_t read_cpu_us(worker *w, int64_t now_us)
 {
     int64_t before_us = w->cpu_us;
-    struct timespec cpu;
 
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
-    w->cpu_us = (int64_t)cpu.tv_sec * G_USEC_PER_SEC + cpu.tv_nsec / 1000;
+    w->cpu_us = cpu_clock_us(pthread_self());
     w->cpu_read_us = now_us;
     return w->cpu_us - before_us;
 }
@@ -154,8 +164,6 @@ static int64_t read_cpu_us(worker *w, int64_t now_us)
  * time at which it ended. */
 static int64_t run_timed(worker *w, th_job *job, int64_t began_us)
 {
-    if (began_us - w->cpu_read_us > LONG_JOB_US)
-        read_cpu_us(w, began_us);
     job->run(job);
 
     int64_t now_us = g_get_monotonic_time();
@@ -193,6 +201,9 @@ static void *work(void *data)
     set_niceness(w);
     for (th_job *job; (job = take_job(w));) {
         int64_t now_us = w->busy_since_us = g_get_monotonic_time();
+        if (now_us - w->cpu_read_us > LONG_JOB_US)
+            read_cpu_us(w, now_us);
+        w->cpu_before_us = w->cpu_us + now_us - w->cpu_read_us;
         if (!pool->done.head)
             w->reported_us = now_us;
         pthread_mutex_unlock(&pool->lock);
@@ -218,6 +229,7 @@ static void add_thread(th_pool *pool, lane *l)
     sigset_t before;
 
     *w = (worker){.pool = pool, .lane = l};
+    pthread_cond_init(&w->signal, NULL);
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
     if (pthread_create(&w->thread, NULL, work, w) == 0) {
@@ -238,7 +250,8 @@ static int count_held(th_pool *pool, const lane *l, int64_t now_us)
         worker *w = link->data;
         int64_t busy_us = w->busy_since_us ? now_us - w->busy_since_us : 0;
         if (busy_us >= LONG_JOB_US && w->lane == &pool->foreground &&
-            pool->options.background_threads > 0) {
+            pool->options.background_threads > 0 &&
+            cpu_clock_us(w->thread) - w->cpu_before_us >= LONG_JOB_US) {
             w->lane->threads--;
             w->lane = &pool->background;
             w->lane->threads++;
@@ -249,36 +262,32 @@ static int count_held(th_pool *pool, const lane *l, int64_t now_us)
     return held;
 }
 
-/* Returns how many idle threads are to be signalled. Each thread that is newly held up brings one
- * more, so that a run of long jobs is soon taken off the front of the queue. */
-static int staff(th_pool *pool, lane *l, int64_t now_us)
+/* Adds the idle threads that are to be signalled to to_signal. Each thread that is newly held up
+ * brings one more, so that a run of long jobs is soon taken off the front of the queue. */
+static void staff(th_pool *pool, lane *l, int64_t now_us)
 {
     bool front = l == &pool->foreground;
     const GQueue *queue = next_queue(pool, l);
     int held = count_held(pool, l, now_us);
-    int signals = 0;
 
     if (!queue->head)
-        return 0;
+        return;
     bool behind = now_us - ((th_job *)queue->head->data)->queued_us >= PATIENCE_US;
     int wanted = behind ? pool->cores + (front ? held : 0) : 1;
-    for (int more = MIN(wanted - (l->threads - l->idle - held), (int)queue->length); more > 0;
-         more--) {
-        if (l->idle > signals)
-            signals++;
+    for (int more = MIN(wanted - (l->threads - (int)l->idle.length - held), (int)queue->length);
+         more > 0; more--) {
+        if (l->idle.head)
+            g_ptr_array_add(pool->to_signal, th_queue_pop(&l->idle));
         else if ((int)pool->workers.length < pool->options.threads &&
                  (front || l->threads < pool->options.background_threads))
             add_thread(pool, l);
     }
-    l->idle -= signals;
-    l->wakeups += signals;
-    return signals;
 }
 
 static int64_t next_flush_us(th_pool *pool)
 {
-    bool may_demote =
-        pool->options.background_threads > 0 && pool->foreground.threads > pool->foreground.idle;
+    bool may_demote = pool->options.background_threads > 0 &&
+                      pool->foreground.threads > (int)pool->foreground.idle.length;
 
     if (pool->done.head || pool->collected.head)
         return 0;
@@ -306,7 +315,6 @@ void th_pool_submit(th_pool *pool, th_job *job)
 int64_t th_pool_flush(th_pool *pool)
 {
     lane *lanes[] = {&pool->foreground, &pool->background};
-    int signals[G_N_ELEMENTS(lanes)] = {0};
     int64_t now_us = g_get_monotonic_time();
 
     th_owner_check(&pool->owner);
@@ -315,13 +323,11 @@ int64_t th_pool_flush(th_pool *pool)
         th_queue_move(&pool->waiting[priority], &pool->submitted[priority]);
     join_ended(pool);
     for (size_t i = 0; pool->executor.wake && i < G_N_ELEMENTS(lanes); i++)
-        signals[i] = staff(pool, lanes[i], now_us);
+        staff(pool, lanes[i], now_us);
     int64_t wait_us = next_flush_us(pool);
     pthread_mutex_unlock(&pool->lock);
-    for (size_t i = 0; i < G_N_ELEMENTS(lanes); i++) {
-        while (signals[i]-- > 0)
-            pthread_cond_signal(&lanes[i]->signal);
-    }
+    while (pool->to_signal->len > 0)
+        pthread_cond_signal(&((worker *)g_ptr_array_steal_index_fast(pool->to_signal, 0))->signal);
     return wait_us;
 }
 

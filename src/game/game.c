@@ -66,6 +66,7 @@ void th_game_free(th_game *game)
     g_free(game->seat_actors);
     g_tree_destroy(game->roles);
     g_clear_pointer(&game->sched, th_sched_free);
+    th_timing_clear(game);
     th_roster_clear(&game->roster);
     json_decref(game->winners);
     json_decref(game->timer_settings);
@@ -77,6 +78,17 @@ void th_game_free(th_game *game)
         g_string_free(game->trace, TRUE);
     g_free(game->failure);
     g_free(game);
+}
+
+void th_game_on_rest(th_game *game, void (*rest)(void *state))
+{
+    game->rest = rest;
+}
+
+void th_game_rest(th_game *game)
+{
+    if (game->rest)
+        game->rest(game->state);
 }
 
 void th_game_redraw(th_game *game, th_redraw redraw)
@@ -201,24 +213,6 @@ static bool dispatch(th_game *game, const th_input *input, th_error *error)
         return th_apply_from_admin(game, input, error);
     default:
         return th_apply_from_player(game, input, error);
-    }
-}
-
-bool th_input_needs_rules(const th_game *game, const th_input *input)
-{
-    switch (input->type) {
-    case TH_INPUT_JOIN:
-        return game->status == TH_RUNNING;
-    case TH_INPUT_TICK:
-    case TH_INPUT_BEGIN:
-    case TH_INPUT_START:
-    case TH_INPUT_OPEN:
-    case TH_INPUT_ACT:
-    case TH_INPUT_RESIGN:
-    case TH_INPUT_END_TURN:
-        return true;
-    default:
-        return false;
     }
 }
 

@@ -30,9 +30,6 @@ const char *th_game_failure(const th_game *game);
 /* The lines that the ruleset has traced since the last such call, for g_free; or NULL. */
 char *th_game_take_trace(th_game *game);
 
-/* Whether the input may call on the ruleset. */
-bool th_input_needs_rules(const th_game *game, const th_input *input);
-
 /* Changes with each input, so that a ruleset can budget its work. */
 uint64_t th_game_epoch(const th_game *game);
 
@@ -41,6 +38,11 @@ bool th_game_is_in_input(const th_game *game);
 
 /* For a ruleset that learns only once it is created that it has no bot. */
 void th_game_use_random_bots(th_game *game);
+
+/* Tells the game that nothing more is asked of it for now. A ruleset that can then hold its state
+ * in less memory gives a function for that. */
+void th_game_rest(th_game *game);
+void th_game_on_rest(th_game *game, void (*rest)(void *state));
 
 /* Whether a tick or a beginning is due; if so, fills input with it. */
 bool th_game_due(const th_game *game, th_time now, th_input *input);

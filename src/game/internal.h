@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "game/game.h"
+#include "timer/bank.h"
 
 /* An EOT stops after this many goes, and the next one carries on from there. */
 #define MAX_GOES_PER_EOT 100000
@@ -38,6 +39,7 @@ struct th_game {
 
     const th_timer *timer; /* this turn's, which may lag behind the spec's */
     json_t *timer_settings, *timer_memory, *timer_lasting;
+    th_bank *bank; /* during a turn with that timer, what is in its memory; or NULL */
     int min_players;
     int64_t start_ms; /* the Unix time that it waits for, or 0 */
     th_clock clock;
@@ -52,7 +54,8 @@ struct th_game {
     th_actor last_actor, up;
     bool own_actors; /* the ruleset adds actors itself */
 
-    bool random_bots; /* the ruleset's choose is not to be used */
+    bool random_bots;          /* the ruleset's choose is not to be used */
+    void (*rest)(void *state); /* or NULL */
     uint64_t epoch;
     char *failure;
     GString *trace; /* NULL while it is empty */
@@ -85,6 +88,10 @@ void th_timing_ask(th_game *game);
 
 /* Tells the timer that the turn is over. */
 void th_timing_close(th_game *game);
+
+/* Brings the timer's memory up to date, for saving. */
+void th_timing_write(const th_game *game);
+void th_timing_clear(th_game *game);
 
 /* steer.c */
 bool th_apply_from_admin(th_game *game, const th_input *input, th_error *error);

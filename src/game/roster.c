@@ -54,12 +54,15 @@ static void mark_changed(th_roster *roster, th_seat *seat)
 void th_roster_set(th_roster *roster, th_seat *seat, unsigned flags, bool on)
 {
     unsigned before = shown(seat);
+    bool was_pending = th_seat_is_pending(seat);
 
     tally(roster, seat, -1);
     seat->flags = on ? seat->flags | flags : seat->flags & ~flags;
     tally(roster, seat, 1);
     if (shown(seat) != before)
         mark_changed(roster, seat);
+    if (roster->flipped && th_seat_is_pending(seat) != was_pending)
+        g_array_append_val(roster->flipped, seat->number);
 }
 
 void th_roster_see(th_roster *roster, th_seat *seat, int64_t now_ms)

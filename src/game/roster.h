@@ -59,6 +59,7 @@ typedef struct th_roster {
     int64_t handovers;       /* counts the changes to either */
     GQueue offline;          /* who may go away, longest unseen first */
     GArray *changed;         /* seat numbers */
+    GArray *flipped;         /* if set, it is given each seat that begins or ceases to be pending */
 } th_roster;
 
 /* Seats the bots, after the players' seats. */

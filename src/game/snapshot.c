@@ -60,6 +60,7 @@ json_t *th_game_save(const th_game *game)
 
     g_tree_foreach(game->roles, save_role, actors);
     json_object_set_new(saved, "arrivals", json_integer(game->roster.arrivals));
+    th_timing_write(game);
     json_object_set_new(saved, "timer_lasting", json_deep_copy(game->timer_lasting));
     json_object_update_new(
         saved,

@@ -23,6 +23,22 @@ static th_turn describe_turn(const th_game *game, th_time now)
     return turn;
 }
 
+static th_deadline decide(th_game *game, const th_turn *turn)
+{
+    GArray **flipped = &game->roster.flipped;
+
+    if (game->timer != &th_bank_timer)
+        return game->timer->decide(turn);
+    if (!game->bank) {
+        game->bank = th_bank_new(turn);
+        *flipped = g_array_new(FALSE, FALSE, sizeof(int));
+    }
+    for (guint i = 0; i < (*flipped)->len; i++)
+        th_bank_mark(game->bank, g_array_index(*flipped, int, i));
+    g_array_set_size(*flipped, 0);
+    return th_bank_decide(game->bank, turn);
+}
+
 void th_timing_ask(th_game *game)
 {
     th_turn turn;
@@ -31,7 +47,7 @@ void th_timing_ask(th_game *game)
     /* A timer that has finished seats is asked what follows from that. */
     do {
         turn = describe_turn(game, game->now);
-        answer = game->timer->decide(&turn);
+        answer = decide(game, &turn);
     } while (game->roster.finished > turn.finished);
 
     /* Under no timer do the others sit out the go of one who died or handed over during it. */
@@ -43,10 +59,24 @@ void th_timing_ask(th_game *game)
         game->outcome->deadline = answer.reason ? answer.reason : "timer";
 }
 
+void th_timing_write(const th_game *game)
+{
+    if (game->bank)
+        th_bank_write(game->bank, game->timer_memory, game->timer_lasting);
+}
+
+void th_timing_clear(th_game *game)
+{
+    g_clear_pointer(&game->bank, th_bank_free);
+    g_clear_pointer(&game->roster.flipped, g_array_unref);
+}
+
 void th_timing_close(th_game *game)
 {
     th_turn turn = describe_turn(game, game->now);
 
+    th_timing_write(game);
+    th_timing_clear(game);
     turn.ending = true;
     game->timer->decide(&turn);
 }
@@ -58,7 +88,9 @@ json_t *th_game_seat_clocks(const th_game *game, th_time now)
     th_turn turn = describe_turn(game, now);
     json_t *clocks = json_array();
     for (int seat = 1; seat <= game->roster.player_seats; seat++)
-        json_array_append_new(clocks, json_integer(game->timer->seat_left_ms(&turn, seat)));
+        json_array_append_new(
+            clocks, json_integer(game->bank ? th_bank_left_ms(game->bank, seat, turn.elapsed_ms)
+                                            : game->timer->seat_left_ms(&turn, seat)));
     return clocks;
 }
 

@@ -12,7 +12,7 @@
 
 /* With thousands of sockets ready, the loop returns to its owner after so many, and goes on with
  * the rest next time. So deadlines do not wait for them all, nor do answers pile up. */
-#define MAX_READS_AT_ONCE 512
+#define MAX_READS_AT_ONCE 128
 
 struct timeval th_timeval(int64_t ms)
 {

@@ -50,6 +50,7 @@ th_net *th_net_new(struct event_base *base, th_net_handler handler, th_logger lo
     *net = (th_net){.base = base,
                     .handler = handler,
                     .log = log,
+                    .codecs.written = g_string_new(NULL),
                     .listeners = g_ptr_array_new_with_free_func(free_listener),
                     .peers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                     .handshakers = th_handshakers_new(executor),
@@ -88,6 +89,7 @@ void th_net_free(th_net *net)
     th_buckets_free(net->complaints);
     th_net_set_site(net, NULL);
     th_codecs_clear(&net->codecs);
+    g_string_free(net->codecs.written, TRUE);
     g_free(net);
 }
 

@@ -21,6 +21,13 @@ static void set_header(struct evhttp_request *request, const char *name, const c
     evhttp_add_header(evhttp_request_get_output_headers(request), name, value);
 }
 
+/* If evhttp read the end of the input now, it would drop the answers that are owed. It turns
+ * reading on whenever it is given something to send, and for the next request. */
+static void pause_reading(const th_connection *connection)
+{
+    bufferevent_disable(connection->stream, EV_READ);
+}
+
 static void describe_body(struct evhttp_request *request, const char *type)
 {
     set_header(request, "Content-Type", type);
@@ -78,6 +85,7 @@ static void gather_answer(th_connection *connection, const char *bytes, size_t l
         th_http_allow_time(connection);
         evhttp_send_reply_chunk_with_cb(request, evhttp_request_get_output_buffer(request),
                                         on_piece_sent, connection);
+        pause_reading(connection);
     }
 }
 
@@ -104,6 +112,7 @@ static void send_answer(th_connection *connection)
     } else {
         reply(request, is_empty ? HTTP_NOCONTENT : HTTP_OK, answer->type, "");
     }
+    pause_reading(connection);
 }
 
 /* evhttp leaves an unanswered request to its handler when the peer goes. */
@@ -219,8 +228,6 @@ void th_http_serve(struct evhttp_request *request, void *data G_GNUC_UNUSED)
     bool welcome = th_request_is_welcome(&connection->listener->options, request);
     bool reads = evhttp_request_get_command(request) & (EVHTTP_REQ_GET | EVHTTP_REQ_HEAD);
 
-    /* If evhttp read the end of the input now, it would drop the answers that are owed. */
-    bufferevent_disable(connection->stream, EV_READ);
     evhttp_request_set_on_complete_cb(request, on_answered, connection);
     for (size_t i = 0; i < G_N_ELEMENTS(standing_headers); i++)
         set_header(request, standing_headers[i][0], standing_headers[i][1]);
@@ -247,4 +254,6 @@ void th_http_serve(struct evhttp_request *request, void *data G_GNUC_UNUSED)
     } else if (!path || !th_site_serve(connection->net->site, path, request)) {
         refuse(request, HTTP_NOTFOUND, "There is no such page.\n");
     }
+    if (!connection->framing || !connection->framing->read)
+        pause_reading(connection);
 }

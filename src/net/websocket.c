@@ -1,5 +1,6 @@
 /* The framing of RFC 6455. wslay cuts the frames; they are put together here, so that reading
  * can stop after any message, and a refusal can go out before the closing frame. */
+#include "base/buffer.h"
 #include "net/internal.h"
 
 #include <openssl/sha.h>
@@ -34,7 +35,7 @@ static ssize_t take_bytes(uint8_t *bytes, size_t length, int flags G_GNUC_UNUSED
 static ssize_t give_bytes(const uint8_t *bytes, size_t length, int flags G_GNUC_UNUSED,
                           void *codecs)
 {
-    g_string_append_len(((th_codecs *)codecs)->written, (const char *)bytes, (gssize)length);
+    th_put_bytes(((th_codecs *)codecs)->written, (const char *)bytes, length);
     return (ssize_t)length;
 }
 
@@ -58,11 +59,18 @@ void th_codecs_clear(th_codecs *codecs)
     g_clear_pointer(&codecs->spare, wslay_frame_context_free);
 }
 
-static void add_frame(th_codecs *codecs, GString *output, struct wslay_frame_iocb frame)
+static void write_frames(th_connection *connection)
+{
+    GString **written = &connection->net->codecs.written;
+
+    th_connection_write(connection, (*written)->str, (*written)->len);
+    *written = th_string_recycle(*written);
+}
+
+static void add_frame(th_codecs *codecs, struct wslay_frame_iocb frame)
 {
     wslay_frame_context_ptr codec = borrow_codec(codecs);
 
-    codecs->written = output;
     frame.payload_length = frame.data_length;
     wslay_frame_send(codec, &frame);
     return_codec(codecs, codec);
@@ -71,24 +79,21 @@ static void add_frame(th_codecs *codecs, GString *output, struct wslay_frame_ioc
 static void send_control(th_connection *connection, uint8_t opcode, const char *bytes,
                          size_t length)
 {
-    g_autoptr(GString) output = g_string_new(NULL);
-
-    add_frame(
-        &connection->net->codecs, output,
-        (struct wslay_frame_iocb){
-            .fin = 1, .opcode = opcode, .data = (const uint8_t *)bytes, .data_length = length});
-    th_connection_write(connection, output->str, output->len);
+    add_frame(&connection->net->codecs, (struct wslay_frame_iocb){.fin = 1,
+                                                                  .opcode = opcode,
+                                                                  .data = (const uint8_t *)bytes,
+                                                                  .data_length = length});
+    write_frames(connection);
 }
 
 /* A frame for each line, and one for what there is of a last line that goes on. */
 static void send_messages(th_connection *connection, const char *lines, size_t length)
 {
-    g_autoptr(GString) output = g_string_sized_new(length + 32);
     websocket *w = connection->frames;
 
     for (const char *end = lines + length; lines < end;) {
         const char *stop = memchr(lines, '\n', (size_t)(end - lines));
-        add_frame(&connection->net->codecs, output,
+        add_frame(&connection->net->codecs,
                   (struct wslay_frame_iocb){.fin = stop != NULL,
                                             .opcode = w->is_sending ? WSLAY_CONTINUATION_FRAME
                                                                     : WSLAY_TEXT_FRAME,
@@ -97,7 +102,7 @@ static void send_messages(th_connection *connection, const char *lines, size_t l
         w->is_sending = !stop;
         lines = stop ? stop + 1 : end;
     }
-    th_connection_write(connection, output->str, output->len);
+    write_frames(connection);
 }
 
 static void say_goodbye(th_connection *connection)

@@ -4,16 +4,30 @@
 
 /* Enough for a move's answer and notifications. */
 #define FIRST_BYTES 1000
+#define MAX_SPARES 256
 
 typedef struct {
     size_t place; /* in the text */
     GBytes *bytes;
 } shared_chunk;
 
+static void free_text(void *text)
+{
+    g_string_free(text, TRUE);
+}
+
+GPtrArray *th_output_spares_new(void)
+{
+    return g_ptr_array_new_with_free_func(free_text);
+}
+
 GString *th_output_text(th_output *output)
 {
+    GPtrArray *spares = output->spares;
+
     if (!output->text)
-        output->text = g_string_sized_new(FIRST_BYTES);
+        output->text = spares->len > 0 ? g_ptr_array_steal_index_fast(spares, spares->len - 1)
+                                       : g_string_sized_new(FIRST_BYTES);
     return output->text;
 }
 
@@ -52,6 +66,8 @@ const GString *th_output_flatten(th_output *output, GString *scratch)
 
 void th_output_clear(th_output *output)
 {
+    if (output->text && output->spares->len < MAX_SPARES)
+        g_ptr_array_add(output->spares, th_string_recycle(g_steal_pointer(&output->text)));
     th_string_clear(&output->text);
     g_clear_pointer(&output->chunks, g_array_unref);
 }

@@ -4,11 +4,14 @@
 
 #include <glib.h>
 
-/* Zeroed, it is empty. */
+/* With only spares set, it is empty. */
 typedef struct th_output {
-    GString *text;  /* NULL while it is empty */
-    GArray *chunks; /* NULL while there are none */
+    GPtrArray *spares; /* GString: emptied texts, for any buffer to use again */
+    GString *text;     /* NULL while it is empty */
+    GArray *chunks;    /* NULL while there are none */
 } th_output;
+
+GPtrArray *th_output_spares_new(void);
 
 /* Where to append. */
 GString *th_output_text(th_output *output);

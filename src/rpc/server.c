@@ -29,6 +29,7 @@ th_server *th_server_new(const th_environment *environment, th_error *error)
         .hasher = th_pool_new(environment->executor, (th_pool_options){1, HASHER_NICENESS}),
         .wake_ms = TH_NEVER,
         .scratch = g_string_new(NULL),
+        .spare_texts = th_output_spares_new(),
         .listeners = json_array(),
         .started_ms = th_runtime_now(runtime).wall_ms,
         .one_shot_requests = th_buckets_new((th_rate){0}),
@@ -65,6 +66,7 @@ void th_server_free(th_server *server)
     th_shares_free(server->shares);
     g_hash_table_unref(server->methods);
     g_string_free(server->scratch, TRUE);
+    g_ptr_array_unref(server->spare_texts);
     json_decref(server->listeners);
     g_free(server);
 }

@@ -9,6 +9,7 @@ th_session *th_session_new(th_server *server, th_link link, const char *address)
     session->subscriber.tell = th_session_tell;
     session->server = server;
     session->link = link;
+    session->output.spares = server->spare_texts;
     session->who = th_identity_new(NULL, NULL, address);
     th_enqueue(&server->sessions, &session->in_all, session);
     th_session_sign_in(session, NULL, NULL);

@@ -66,6 +66,7 @@ struct th_server {
     GQueue answered;        /* sessions with an answer to send, or to be closed */
     GQueue notified;        /* sessions with only notifications to send */
     GString *scratch;
+    GPtrArray *spare_texts;
 
     json_t *listeners;
     int64_t started_ms, requests, refusals[TH_REFUSAL_KINDS];

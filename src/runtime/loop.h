@@ -55,6 +55,7 @@ struct th_runtime {
     th_commit commit;   /* on its way, if it has any batches */
     GQueue deliverable; /* on disk or failed, as are all before it of its game */
     size_t batches;     /* in any stage */
+    size_t submitted;   /* steps, since the last th_runtime_work */
     GPtrArray *spares;  /* batches to use again */
 
     /* A followed game's deadline does not wait behind ten thousand that have to be loaded first. */

@@ -75,6 +75,8 @@ static void release_instance(th_instance *instance)
     batch->alarm.steady_ms = MIN(batch->alarm.steady_ms, gathered_ms);
     if (instance->unloads)
         th_instance_forget(instance);
+    if (instance->game)
+        th_game_rest(instance->game);
     batch->holds_game = instance->is_loaded && instance->record.id;
     instance->batch = NULL;
     instance->append = NULL;

@@ -132,6 +132,7 @@ void th_runtime_submit(th_runtime *runtime, th_step *step)
 
     step->arrived = th_runtime_now(runtime);
     step->ok = true;
+    runtime->submitted++;
     step->cpu_us = 0;
     step->stored_bytes = step->messages_end = 0;
     if (step->id) {
@@ -257,8 +258,12 @@ void th_runtime_work(th_runtime *runtime)
         th_commit_finish(runtime);
     for (th_job *job; (job = th_pool_collect(runtime->workers));)
         th_batches_receive(runtime, (th_batch *)job);
+    /* At least as fast as requests come in, or finished batches would pile up. */
+    for (size_t owed = 2 * runtime->submitted; runtime->deliverable.head && owed > 0; owed--)
+        th_batches_deliver(runtime);
     while (runtime->deliverable.head && th_runtime_monotonic_us(runtime) < stop_us)
         th_batches_deliver(runtime);
+    runtime->submitted = 0;
     if (runtime->context.stopping)
         return;
     if (runtime->context.down && runtime->retry_ms <= now_ms)

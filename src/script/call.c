@@ -1,15 +1,40 @@
 /* Calling one of the functions of a script's rules. */
 #include "script/internal.h"
 
+/* Rules with a metatable could give another function at each look. */
+void scr_survey_rules(lua_State *lua)
+{
+    script *s = scr_of(lua);
+    int rules = lua_gettop(lua);
+    lua_Debug view;
+
+    if (!lua_getmetatable(lua, rules)) {
+        for (scr_function function = 0; function < SCR_FUNCTIONS; function++) {
+            s->absent |= (uint64_t)(lua_getfield(lua, rules, scr_functions[function]) == LUA_TNIL)
+                         << function;
+            lua_pop(lua, 1);
+        }
+        s->view_is_common = s->absent >> SCR_ON_COMMON_VIEW & 1 &&
+                            lua_getfield(lua, rules, "view") == LUA_TFUNCTION &&
+                            lua_getinfo(lua, ">u", &view) && view.nparams < 2 && !view.isvararg;
+    }
+    lua_settop(lua, rules);
+}
+
+static bool is_known_absent(const script *s, scr_function function)
+{
+    return !s->broken && s->absent >> function & 1;
+}
+
 static int run(lua_State *lua)
 {
     scr_call *c = lua_touserdata(lua, 1);
 
-    lua_getfield(lua, LUA_REGISTRYINDEX, SCR_RULES);
-    c->absent = lua_getfield(lua, 2, c->name) == LUA_TNIL;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_RULES);
+    c->absent = lua_getfield(lua, 2, scr_functions[c->function]) == LUA_TNIL;
     if (c->absent)
         return 0;
-    lua_getfield(lua, LUA_REGISTRYINDEX, SCR_STATE);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_STATE);
     for (int i = 0; i < (c->json ? 1 : 2); i++) {
         if (i ? c->second : c->first)
             lua_pushinteger(lua, i ? c->second : c->first);
@@ -32,6 +57,10 @@ static int run(lua_State *lua)
 /* An input has one budget, however many calls it makes; a question has its own. */
 char *scr_try(script *s, scr_access access, scr_call *c)
 {
+    c->absent = is_known_absent(s, c->function);
+    if (c->absent)
+        return NULL;
+
     uint64_t epoch = th_game_is_in_input(s->game) ? th_game_epoch(s->game) : 0;
 
     if (!epoch || epoch != s->epoch)
@@ -40,16 +69,14 @@ char *scr_try(script *s, scr_access access, scr_call *c)
     return s->broken ? g_strdup(s->broken) : scr_protect(s, access, run, c);
 }
 
-bool scr_invoke(const void *state, scr_access access, scr_call *c)
+bool scr_invoke(script *s, scr_access access, scr_call *c)
 {
-    script *s = (script *)state;
-
     if (th_game_failure(s->game))
         return false;
 
     g_autofree char *problem = scr_try(s, access, c);
     if (problem && !(s->refused && c->may_refuse))
-        th_game_fail(s->game, "%s\n  in the rules' %s", problem, c->name);
+        th_game_fail(s->game, "%s\n  in the rules' %s", problem, scr_functions[c->function]);
     if (problem)
         g_clear_pointer(&c->result, json_decref);
     return !problem;
@@ -59,17 +86,16 @@ static int find_function(lua_State *lua)
 {
     scr_call *c = lua_touserdata(lua, 1);
 
-    lua_getfield(lua, LUA_REGISTRYINDEX, SCR_RULES);
-    c->absent = lua_getfield(lua, 2, c->name) == LUA_TNIL;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_RULES);
+    c->absent = lua_getfield(lua, 2, scr_functions[c->function]) == LUA_TNIL;
     return 0;
 }
 
-bool scr_has(const void *state, const char *name)
+bool scr_has(script *s, scr_function function)
 {
-    script *s = (script *)state;
-    scr_call c = {name, .absent = true};
+    scr_call c = {function, .absent = true};
 
-    if (!s->broken)
+    if (!s->broken && !is_known_absent(s, function))
         g_free(scr_protect(s, SCR_READ, find_function, &c));
     return !c.absent;
 }

@@ -117,7 +117,7 @@ void scr_save_state(lua_State *lua, json_t *saved)
     json_t *tables = json_array();
 
     json_object_set_new(saved, "tables", tables);
-    lua_getfield(lua, LUA_REGISTRYINDEX, SCR_STATE);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_STATE);
     push_shared(lua, lua_gettop(lua));
 
     saver s = {lua, lua_gettop(lua)};

@@ -54,6 +54,15 @@ static json_t *attach(json_t *parent, const char *key, json_t *value)
     return value;
 }
 
+/* Pushes the key at the top as a string. */
+static const char *push_name(lua_State *lua)
+{
+    if (lua_type(lua, -1) != LUA_TSTRING)
+        return luaL_tolstring(lua, -1, NULL);
+    lua_pushvalue(lua, -1);
+    return lua_tostring(lua, -1);
+}
+
 /* Converts the value at the top, and pops it. */
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_DEPTH
 static void convert(lua_State *lua, json_t *parent, const char *key, int depth)
@@ -82,7 +91,7 @@ static void convert(lua_State *lua, json_t *parent, const char *key, int depth)
          i++) {
         lua_rawgeti(lua, value + 2, i);
         scr_check_scalar(lua, -1);
-        const char *name = luaL_tolstring(lua, -1, NULL);
+        const char *name = push_name(lua);
         count_output(lua, lua_rawlen(lua, -1));
         lua_pushvalue(lua, -2);
         lua_rawget(lua, value + 1);

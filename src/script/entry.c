@@ -7,10 +7,12 @@
 
 #define MAX_OPTION_TEXT 10000
 
-static const char *const functions[] = {"check",       "setup",    "seat", "start",     "resign",
-                                        "actions",     "forbid",   "act",  "preview",   "choose",
-                                        "begin_round", "begin_go", "go",   "end_round", "awaits",
-                                        "common_view", "view",     "sees", "migrate",   NULL};
+const char *const scr_functions[] = {"check",       "setup",    "seat", "start",     "resign",
+                                     "actions",     "forbid",   "act",  "preview",   "choose",
+                                     "begin_round", "begin_go", "go",   "end_round", "awaits",
+                                     "common_view", "view",     "sees", "migrate",   NULL};
+G_STATIC_ASSERT(G_N_ELEMENTS(scr_functions) == SCR_FUNCTIONS + 1);
+
 static const char *const mode_choices[] = {"simultaneous", "sequential", "either", NULL};
 
 static const th_setting declaration_fields[] = {
@@ -42,7 +44,7 @@ static int read_declarations(lua_State *lua)
 {
     json_t *declared = lua_touserdata(lua, 1);
 
-    lua_getfield(lua, LUA_REGISTRYINDEX, SCR_RULES);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_RULES);
     scr_push_contents(lua, 2);
     for (lua_Integer i = 1, count = scr_push_keys(lua, 3); i <= count; i++) {
         lua_rawgeti(lua, 4, i);
@@ -50,9 +52,9 @@ static int read_declarations(lua_State *lua)
         bool is_function = lua_getfield(lua, 3, key) == LUA_TFUNCTION;
         if (is_declaration(key)) {
             json_object_set(declared, key, scr_to_json(lua, -1, strcmp(key, "options") == 0));
-        } else if (!g_strv_contains(functions, key)) {
+        } else if (!g_strv_contains(scr_functions, key)) {
             char advice[512];
-            char *made = th_word_advice(key, functions);
+            char *made = th_word_advice(key, scr_functions);
             g_strlcpy(advice, made, sizeof advice);
             g_free(made);
             luaL_error(lua, "the rules have \"%s\", which the server never calls; %s", key, advice);
@@ -143,7 +145,7 @@ static int run_check(lua_State *lua)
 {
     const json_t *entry = lua_touserdata(lua, 1);
 
-    lua_getfield(lua, LUA_REGISTRYINDEX, SCR_RULES);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_RULES);
     if (lua_getfield(lua, -1, "check") == LUA_TNIL)
         return 0;
     scr_push_json(lua, json_object_get(entry, "options"));

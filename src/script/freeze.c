@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define VARIABLES "variables"
-
 int scr_setmetatable(lua_State *lua)
 {
     /* These would show when garbage is collected, or mislead the charges for lists. */
@@ -130,7 +128,7 @@ static void freeze_table(lua_State *lua, int table, int work)
 /* Each variable is listed once, as a function that has it, its number there, and its value. */
 static void watch_variables(lua_State *lua, int function, int work)
 {
-    luaL_getsubtable(lua, LUA_REGISTRYINDEX, VARIABLES);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_VARIABLES);
 
     int list = lua_gettop(lua);
     for (int number = 1; lua_getupvalue(lua, function, number); number++) {
@@ -160,6 +158,8 @@ static void watch_variables(lua_State *lua, int function, int work)
 void scr_freeze(lua_State *lua)
 {
     lua_newtable(lua);
+    lua_rawseti(lua, LUA_REGISTRYINDEX, SCR_VARIABLES);
+    lua_newtable(lua);
     lua_rotate(lua, -2, 1);
 
     int work = lua_gettop(lua) - 1;
@@ -177,7 +177,7 @@ void scr_freeze(lua_State *lua)
 const char *scr_restore_variables(lua_State *lua)
 {
     int list = lua_gettop(lua) + 1;
-    bool any = lua_getfield(lua, LUA_REGISTRYINDEX, VARIABLES) == LUA_TTABLE;
+    bool any = lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_VARIABLES) == LUA_TTABLE;
     const char *changed = NULL;
 
     for (lua_Integer i = 1; any && lua_rawgeti(lua, list, i) != LUA_TNIL; i++) {

@@ -1,7 +1,7 @@
 /* Guarded tables, and what happens when the state is written to. */
 #include "script/internal.h"
 
-#define UNDO_LOG "undo"
+#define FIRST_LOG_LENGTH 6
 #define WRITE_STEPS 8
 #define ADOPTION_STEPS 60
 
@@ -163,7 +163,11 @@ static void log_write(lua_State *lua, int contents, int key)
 {
     script *s = scr_of(lua);
 
-    lua_getfield(lua, LUA_REGISTRYINDEX, UNDO_LOG);
+    if (s->logged == 0) {
+        lua_createtable(lua, FIRST_LOG_LENGTH, 0);
+        lua_rawseti(lua, LUA_REGISTRYINDEX, SCR_UNDO_LOG);
+    }
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_UNDO_LOG);
     lua_pushvalue(lua, contents);
     lua_rawseti(lua, -2, s->logged + 1);
     lua_pushvalue(lua, key);
@@ -193,25 +197,24 @@ static int write_state(lua_State *lua)
     return 0;
 }
 
-void scr_begin_undo(lua_State *lua)
-{
-    lua_newtable(lua);
-    lua_setfield(lua, LUA_REGISTRYINDEX, UNDO_LOG);
-    scr_of(lua)->undoing = true;
-}
-
 void scr_undo(lua_State *lua)
 {
     script *s = scr_of(lua);
 
-    lua_getfield(lua, LUA_REGISTRYINDEX, UNDO_LOG);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_UNDO_LOG);
     for (int log = lua_gettop(lua); s->logged > 0; s->logged -= 3) {
         for (lua_Integer part = 2; part >= 0; part--)
             lua_rawgeti(lua, log, s->logged - part);
         lua_rawset(lua, -3);
         lua_pop(lua, 1);
     }
-    lua_pushnil(lua);
-    lua_setfield(lua, LUA_REGISTRYINDEX, UNDO_LOG);
     lua_pop(lua, 1);
+}
+
+/* The place exists from the start, so this allocates nothing, and cannot fail. */
+void scr_end_undo(script *s)
+{
+    s->logged = 0;
+    lua_pushboolean(s->lua, false);
+    lua_rawseti(s->lua, LUA_REGISTRYINDEX, SCR_UNDO_LOG);
 }

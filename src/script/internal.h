@@ -1,9 +1,12 @@
 /* How a script is held.
  *
- * Each game has a Lua state of its own. Once the script has been run, everything that it can reach
- * is frozen; from then on only the state table changes. Both kinds of table are guarded: their
- * contents move to a hidden table behind an empty one, so that every write is seen. That gives
- * read-only views, undo, and a state that can always be saved.
+ * A machine is a Lua state that has run a script. Everything that the script can reach is then
+ * frozen, and only the state table changes. Both kinds of table are guarded: their contents move to
+ * a hidden table behind an empty one, so that every write is seen. That gives read-only views,
+ * undo, and a state that can always be saved.
+ *
+ * A machine takes some 30 KB, and most games' states a few hundred bytes. So between its steps a
+ * game with a small state packs it, and gives the machine back for another game to use.
  *
  * A Lua error is a longjmp, so a function that takes a lua_State owns no C memory. */
 #pragma once
@@ -17,6 +20,33 @@
 /* What the function that is running may do. Each includes those before it. */
 typedef enum { SCR_LOAD, SCR_READ, SCR_PREVIEW, SCR_WRITE } scr_access;
 
+/* The functions that a script's rules may have. */
+typedef enum scr_function {
+    SCR_ON_CHECK,
+    SCR_ON_SETUP,
+    SCR_ON_SEAT,
+    SCR_ON_START,
+    SCR_ON_RESIGN,
+    SCR_ON_ACTIONS,
+    SCR_ON_FORBID,
+    SCR_ON_ACT,
+    SCR_ON_PREVIEW,
+    SCR_ON_CHOOSE,
+    SCR_ON_BEGIN_ROUND,
+    SCR_ON_BEGIN_GO,
+    SCR_ON_GO,
+    SCR_ON_END_ROUND,
+    SCR_ON_AWAITS,
+    SCR_ON_COMMON_VIEW,
+    SCR_ON_VIEW,
+    SCR_ON_SEES,
+    SCR_ON_MIGRATE,
+    SCR_FUNCTIONS
+} scr_function;
+
+/* Ends with NULL. */
+extern const char *const scr_functions[];
+
 typedef struct scr_budget {
     int64_t steps, steps_left;
     size_t memory, used;
@@ -27,7 +57,8 @@ typedef struct scr_budget {
 
 typedef struct script {
     lua_State *lua;
-    th_game *game;   /* NULL while an entry is checked */
+    th_game *game;   /* NULL while it is spare, or an entry is checked */
+    json_t *entry;   /* that it was opened for, if it is a game's */
     json_t *sources; /* module -> text */
     th_check *check; /* if set, missing modules are read through it */
     char *folder;    /* from here */
@@ -36,11 +67,12 @@ typedef struct script {
     scr_access access;
     bool undoing; /* writes are logged */
     lua_Integer logged;
-    bool doomed;  /* the error that is on its way cannot be caught */
-    bool refused; /* and it is game.refuse */
-    bool started;
-    json_t *scratch; /* what a call is building, kept here in case it fails */
-    char *broken;    /* why the script did not load */
+    bool doomed;         /* the error that is on its way cannot be caught */
+    bool refused;        /* and it is game.refuse */
+    uint64_t absent;     /* a bit for each scr_function that the rules are known to lack */
+    bool view_is_common; /* the rules' view takes no seat, so one drawing does for all */
+    json_t *scratch;     /* what a call is building, kept here in case it fails */
+    char *broken;        /* why the script did not load */
 } script;
 
 static inline script *scr_of(lua_State *lua)
@@ -48,9 +80,8 @@ static inline script *scr_of(lua_State *lua)
     return *(script **)lua_getextraspace(lua);
 }
 
-/* In the registry. */
-#define SCR_RULES "rules"
-#define SCR_STATE "state"
+/* Places in the registry. Lua keeps the first few for itself, and luaL_ref is not used. */
+enum { SCR_RULES = LUA_RIDX_LAST + 1, SCR_STATE, SCR_UNDO_LOG, SCR_VARIABLES };
 
 /* budget.c */
 lua_State *scr_new_lua(script *s);
@@ -73,8 +104,10 @@ void scr_guard(lua_State *lua, int table, scr_kind kind);
 
 /* As #, but a function of the contents alone, also where there are holes. */
 lua_Integer scr_length(lua_State *lua, int table);
-void scr_begin_undo(lua_State *lua);
+
+/* Takes back the writes that were made while undoing was set; or forgets them. */
 void scr_undo(lua_State *lua);
+void scr_end_undo(script *s);
 
 /* freeze.c: freezes all that the value at the top reaches, and pops it. */
 void scr_freeze(lua_State *lua);
@@ -123,9 +156,22 @@ void scr_close(script *s);
 /* Runs body, with data as its one argument. Returns its error, with a traceback, for g_free. */
 char *scr_protect(script *s, scr_access access, lua_CFunction body, void *data);
 
-/* call.c: rules[name](state, seat, actor, json), leaving out what is 0 or NULL at the end. */
+/* spares.c: a machine for the game, with any state in it. */
+script *scr_borrow(th_game *game);
+void scr_give_back(script *s);
+
+/* A larger machine may hold a large state, and is neither packed nor kept. */
+#define SCR_MAX_SHARED_BYTES (512 << 10)
+bool scr_is_worth_sharing(const script *s);
+
+/* pack.c, both for scr_protect. The first sets a char * to the state, for g_free, if that is small.
+ * The second makes the state from one, or an empty state from NULL. */
+int scr_pack_state(lua_State *lua);
+int scr_unpack_state(lua_State *lua);
+
+/* call.c: rules[function](state, seat, actor, json), leaving out what is 0 or NULL at the end. */
 typedef struct scr_call {
-    const char *name;
+    scr_function function;
     int first, second;
     const json_t *json;
     enum { SCR_NOTHING, SCR_TRUTH, SCR_OBJECT, SCR_LIST, SCR_REASON } wants;
@@ -134,18 +180,21 @@ typedef struct scr_call {
     json_t *result;
 } scr_call;
 
+/* Looks at the rules at the top, before they are frozen, for calls that can be saved. */
+void scr_survey_rules(lua_State *lua);
+
 /* Returns its error, for g_free. */
 char *scr_try(script *s, scr_access access, scr_call *c);
 
 /* False if it failed or refused, either of which the game has been told. */
-bool scr_invoke(const void *state, scr_access access, scr_call *c);
-bool scr_has(const void *state, const char *name);
+bool scr_invoke(script *s, scr_access access, scr_call *c);
+bool scr_has(script *s, scr_function function);
 
 /* menu.c */
-bool scr_actions(const void *state, int number, const json_t *prefix);
+bool scr_actions(script *s, int number, const json_t *prefix);
 
 /* By the script's forbid; or else by its menu, if it has one. */
-bool scr_is_allowed(const script *s, int number, const json_t *action);
+bool scr_is_allowed(script *s, int number, const json_t *action);
 
 /* entry.c */
 void scr_check_entry(json_t *entry, th_check *check);

@@ -126,6 +126,8 @@ static int load(lua_State *lua)
     const json_t *entry = lua_touserdata(lua, 1);
     script *s = scr_of(lua);
 
+    lua_pushboolean(lua, false);
+    lua_rawseti(lua, LUA_REGISTRYINDEX, SCR_UNDO_LOG);
     scr_open_library(lua);
     lua_register(lua, "require", require);
     lua_getglobal(lua, "game");
@@ -136,8 +138,9 @@ static int load(lua_State *lua)
         return luaL_error(lua, "%s.lua must end by returning its table of rules",
                           th_get_text(entry, "ruleset"));
     s->budget.lifted = true;
+    scr_survey_rules(lua);
     lua_pushvalue(lua, -1);
-    lua_setfield(lua, LUA_REGISTRYINDEX, SCR_RULES);
+    lua_rawseti(lua, LUA_REGISTRYINDEX, SCR_RULES);
     lua_setfield(lua, 3, th_get_text(entry, "ruleset"));
     lua_pushliteral(lua, "options");
     scr_push_json(lua, json_object_get(entry, "options"));
@@ -155,11 +158,6 @@ static int load(lua_State *lua)
     lua_rawseti(lua, -3, 4);
     lua_pop(lua, 1);
     scr_freeze(lua);
-
-    lua_newtable(lua);
-    lua_newtable(lua);
-    scr_guard(lua, -2, SCR_STATEFUL);
-    lua_setfield(lua, LUA_REGISTRYINDEX, SCR_STATE);
     return 0;
 }
 
@@ -175,6 +173,8 @@ void scr_open(script *s, const json_t *entry)
     s->lua = scr_new_lua(s);
     scr_refill(s, LOAD_STEPS);
     s->broken = scr_protect(s, SCR_LOAD, load, (void *)entry);
+    /* This collects what loading has left. From here on, most of what is made is soon dropped. */
+    lua_gc(s->lua, LUA_GCGEN, 0, 0);
     s->budget.steps = th_get_integer(budget, "steps");
     s->budget.lifted = false;
 }
@@ -183,6 +183,7 @@ void scr_close(script *s)
 {
     lua_close(s->lua);
     json_decref(s->sources);
+    json_decref(s->entry);
     json_decref(s->scratch);
     g_free(s->folder);
     g_free(s->broken);

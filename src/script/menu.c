@@ -4,9 +4,9 @@
 #define MAX_MENU_DEPTH 16
 
 /* The script's offers, each with a label, an action and "complete"; or NULL. */
-static json_t *list_offers(const script *s, int number, const json_t *prefix)
+static json_t *list_offers(script *s, int number, const json_t *prefix)
 {
-    scr_call c = {"actions", number, .json = json_object_size(prefix) > 0 ? prefix : NULL,
+    scr_call c = {SCR_ON_ACTIONS, number, .json = json_object_size(prefix) > 0 ? prefix : NULL,
                   .wants = SCR_LIST, .may_refuse = true};
     size_t index;
     json_t *offer;
@@ -26,9 +26,8 @@ static json_t *list_offers(const script *s, int number, const json_t *prefix)
     return sound ? json_incref(offers) : NULL;
 }
 
-bool scr_actions(const void *state, int number, const json_t *prefix)
+bool scr_actions(script *s, int number, const json_t *prefix)
 {
-    const script *s = state;
     json_auto_t *offers = list_offers(s, number, prefix);
     size_t index;
     json_t *offer;
@@ -59,7 +58,7 @@ static bool begins_with(const json_t *whole, json_t *part)
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_MENU_DEPTH
-static bool is_listed(const script *s, int number, const json_t *action, json_t *prefix, int depth)
+static bool is_listed(script *s, int number, const json_t *action, json_t *prefix, int depth)
 {
     json_auto_t *offers = list_offers(s, number, prefix);
     size_t index;
@@ -77,11 +76,12 @@ static bool is_listed(const script *s, int number, const json_t *action, json_t 
     return offers && th_refuse(s->game, "That is not one of the actions that you can take now.");
 }
 
-bool scr_is_allowed(const script *s, int number, const json_t *action)
+bool scr_is_allowed(script *s, int number, const json_t *action)
 {
-    scr_call c = {"forbid", number, .json = action, .wants = SCR_REASON, .may_refuse = true};
+    scr_call c = {SCR_ON_FORBID, number, .json = action, .wants = SCR_REASON, .may_refuse = true};
 
     if (!scr_invoke(s, SCR_READ, &c))
         return false;
-    return c.absent ? !scr_has(s, "actions") || is_listed(s, number, action, NULL, 0) : !c.truth;
+    return c.absent ? !scr_has(s, SCR_ON_ACTIONS) || is_listed(s, number, action, NULL, 0)
+                    : !c.truth;
 }

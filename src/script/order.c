@@ -7,6 +7,8 @@
 #define STEPS_PER_KEY 4
 #define STEPS_PER_SORTED_KEY 30
 
+#define FEW_KEYS 16
+
 /* Numbers come first, then strings byte by byte, then false and true. */
 typedef struct {
     int rank;
@@ -72,34 +74,48 @@ lua_Integer scr_list_length(lua_State *lua, int contents)
     return highest == count ? count : -1;
 }
 
+/* Puts each item of the list at the top where its key has been sorted to, a cycle at a time. */
+static void permute(lua_State *lua, key *keys, lua_Integer count)
+{
+    for (lua_Integer first = 1; first <= count; first++) {
+        lua_Integer to = first;
+        if (keys[first - 1].place == first)
+            continue;
+        lua_rawgeti(lua, -1, first);
+        for (lua_Integer from; (from = keys[to - 1].place) != first; to = from) {
+            lua_rawgeti(lua, -2, from);
+            lua_rawseti(lua, -3, to);
+            keys[to - 1].place = to;
+        }
+        lua_rawseti(lua, -2, to);
+        keys[to - 1].place = to;
+    }
+}
+
 lua_Integer scr_push_keys(lua_State *lua, int contents)
 {
     lua_Integer count = 0;
+    key few[FEW_KEYS];
 
     contents = lua_absindex(lua, contents);
-    lua_createtable(lua, 8, 0);
-
-    int found = lua_gettop(lua);
-    for (lua_pushnil(lua); lua_next(lua, contents);) {
-        lua_copy(lua, -2, -1);
-        lua_rawseti(lua, found, ++count);
-    }
+    for (lua_pushnil(lua); lua_next(lua, contents); lua_pop(lua, 1))
+        count++;
     scr_charge(lua, (double)count * STEPS_PER_SORTED_KEY);
-    key *keys = lua_newuserdatauv(lua, (size_t)count * sizeof(key), 0);
-    for (lua_Integer i = 0; i < count; i++) {
-        lua_rawgeti(lua, found, i + 1);
+
+    key *keys = count <= FEW_KEYS ? few : lua_newuserdatauv(lua, (size_t)count * sizeof(key), 0);
+    lua_createtable(lua, (int)count, 0);
+    lua_pushnil(lua);
+    for (lua_Integer i = 0; i < count && lua_next(lua, contents); i++) {
+        lua_copy(lua, -2, -1);
         keys[i] = read_key(lua, -1);
         keys[i].place = i + 1;
-        lua_pop(lua, 1);
+        lua_rawseti(lua, -3, i + 1);
     }
+    lua_pop(lua, 1);
     qsort(keys, (size_t)count, sizeof(key), compare);
-    lua_createtable(lua, (int)count, 0);
-    for (lua_Integer i = 0; i < count; i++) {
-        lua_rawgeti(lua, found, keys[i].place);
-        lua_rawseti(lua, -2, i + 1);
-    }
-    lua_replace(lua, found);
-    lua_settop(lua, found);
+    permute(lua, keys, count);
+    if (keys != few)
+        lua_remove(lua, -2);
     return count;
 }
 

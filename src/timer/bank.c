@@ -2,14 +2,28 @@
  *
  * What lasts is "left", by seat. The turn's memory has each seat's part in it so far, and the time
  * at which they were last charged. */
-#include "timer/timers.h"
+#include "timer/bank.h"
 
 #include <glib.h>
 
 /* With no increment, an empty bank is lent this much, so that turns do not fly by. */
 #define LEAST_MS 1000
 
+/* These numbers are stored. */
 enum { ABSENT, STOPPED, RUNNING };
+
+typedef struct {
+    int64_t ms; /* what it has left; or while it runs, the elapsed time at which it is empty */
+    int64_t part;
+} seat_clock;
+
+struct th_bank {
+    int64_t charged_ms; /* the elapsed time of the last answer */
+    GTree *running;     /* of the clocks, the first to run out first */
+    GArray *marked;     /* seat numbers */
+    int count;
+    seat_clock clocks[]; /* by seat, so [0] is unused */
+};
 
 static const th_setting settings[] = {
     {"initial", TH_DURATION, .required = true, .min = TH_MIN_TURN_MS},
@@ -37,14 +51,116 @@ static int64_t item(const json_t *object, const char *key, int seat, int64_t fal
                                   : fallback;
 }
 
-static int64_t left_ms(const th_turn *turn, int seat)
+static int64_t charged_ms(const th_turn *turn)
 {
-    int64_t ms = item(turn->lasting, "left", seat, -1);
-    int64_t spent_ms = turn->elapsed_ms -
-                       CLAMP(th_get_integer(turn->memory, "charged"), -TH_MAX_EXACT, TH_MAX_EXACT);
+    return CLAMP(th_get_integer(turn->memory, "charged"), -TH_MAX_EXACT, TH_MAX_EXACT);
+}
 
-    ms = ms < 0 ? th_get_duration_ms(turn->settings, "initial") : ms;
-    return MAX(ms - (item(turn->memory, "parts", seat, ABSENT) == RUNNING ? spent_ms : 0), 0);
+static seat_clock read_clock(const th_turn *turn, int seat)
+{
+    seat_clock c = {item(turn->lasting, "left", seat, -1),
+                    item(turn->memory, "parts", seat, ABSENT)};
+
+    c.ms = c.ms < 0 ? th_get_duration_ms(turn->settings, "initial") : c.ms;
+    c.ms += c.part == RUNNING ? charged_ms(turn) : 0;
+    return c;
+}
+
+static int64_t left_at_ms(seat_clock c, int64_t elapsed_ms)
+{
+    return MAX(c.ms - (c.part == RUNNING ? elapsed_ms : 0), 0);
+}
+
+static int by_end(const void *first, const void *second)
+{
+    const seat_clock *a = first;
+    const seat_clock *b = second;
+
+    return a->ms != b->ms ? (a->ms > b->ms) - (a->ms < b->ms) : (a > b) - (a < b);
+}
+
+th_bank *th_bank_new(const th_turn *turn)
+{
+    int count = th_seat_count(turn->game);
+    th_bank *bank = g_malloc(sizeof *bank + sizeof(seat_clock) * (size_t)(count + 1));
+
+    *bank = (th_bank){charged_ms(turn), g_tree_new(by_end), g_array_new(FALSE, FALSE, sizeof(int)),
+                      count};
+    for (int seat = 1; seat <= count; seat++) {
+        bank->clocks[seat] = read_clock(turn, seat);
+        th_bank_mark(bank, seat);
+    }
+    return bank;
+}
+
+void th_bank_free(th_bank *bank)
+{
+    g_tree_unref(bank->running);
+    g_array_unref(bank->marked);
+    g_free(bank);
+}
+
+void th_bank_write(const th_bank *bank, json_t *memory, json_t *lasting)
+{
+    json_t *banks = json_array();
+    json_t *parts = json_array();
+
+    for (int seat = 1; seat <= bank->count; seat++) {
+        json_array_append_new(banks, json_integer(th_bank_left_ms(bank, seat, bank->charged_ms)));
+        json_array_append_new(parts, json_integer(bank->clocks[seat].part));
+    }
+    json_object_set_new(lasting, "left", banks);
+    json_object_set_new(memory, "parts", parts);
+    json_object_set_new(memory, "charged", json_integer(bank->charged_ms));
+}
+
+void th_bank_mark(th_bank *bank, int seat)
+{
+    g_array_append_val(bank->marked, seat);
+}
+
+int64_t th_bank_left_ms(const th_bank *bank, int seat, int64_t elapsed_ms)
+{
+    return left_at_ms(bank->clocks[seat], elapsed_ms);
+}
+
+/* Starts or stops a seat's clock, and finishes the seat if that has run out. */
+static void review(th_bank *bank, const th_turn *turn, int seat)
+{
+    seat_clock *c = &bank->clocks[seat];
+    int64_t ms = left_at_ms(*c, turn->elapsed_ms);
+
+    g_tree_remove(bank->running, c);
+    if (ms == 0 && th_seat_is_waited_for(turn->game, seat))
+        th_seat_finish(turn->game, seat);
+    if (ms > 0 && th_seat_is_waited_for(turn->game, seat)) {
+        *c = (seat_clock){turn->elapsed_ms + ms, RUNNING};
+        g_tree_insert(bank->running, c, c);
+    } else {
+        *c = (seat_clock){ms, ms == 0 || c->part != ABSENT ? STOPPED : ABSENT};
+    }
+}
+
+static const seat_clock *clock_at(GTreeNode *node)
+{
+    return node ? g_tree_node_value(node) : NULL;
+}
+
+th_deadline th_bank_decide(th_bank *bank, const th_turn *turn)
+{
+    const seat_clock *first;
+
+    for (guint i = 0; i < bank->marked->len; i++)
+        review(bank, turn, g_array_index(bank->marked, int, i));
+    g_array_set_size(bank->marked, 0);
+    while ((first = clock_at(g_tree_node_first(bank->running))) && first->ms <= turn->elapsed_ms)
+        review(bank, turn, (int)(first - bank->clocks));
+    bank->charged_ms = turn->elapsed_ms;
+    if (!first)
+        return (th_deadline){.ends = turn->all_finished ? TH_ENDS_NOW : TH_ENDS_NEVER,
+                             .reason = "bank"};
+    return (th_deadline){TH_ENDS_AFTER, clock_at(g_tree_node_last(bank->running))->ms, "bank",
+                         first->ms - turn->elapsed_ms};
 }
 
 static int64_t topped_up_ms(const th_turn *turn, int64_t ms)
@@ -57,30 +173,22 @@ static int64_t topped_up_ms(const th_turn *turn, int64_t ms)
 
 static th_deadline decide(const th_turn *turn)
 {
-    json_t *banks = json_array();
-    json_t *parts = json_array();
-    int64_t least_ms = INT64_MAX;
-    int64_t most_ms = 0;
+    th_bank *bank = th_bank_new(turn);
+    th_deadline answer = th_bank_decide(bank, turn);
 
-    for (int seat = 1; seat <= th_seat_count(turn->game); seat++) {
-        int64_t ms = left_ms(turn, seat);
-        if (ms == 0 && th_seat_is_waited_for(turn->game, seat))
-            th_seat_finish(turn->game, seat);
-        bool running = th_seat_is_waited_for(turn->game, seat);
-        bool took_part = running || ms == 0 || item(turn->memory, "parts", seat, ABSENT) != ABSENT;
-        least_ms = running ? MIN(least_ms, ms) : least_ms;
-        most_ms = running ? MAX(most_ms, ms) : most_ms;
-        json_array_append_new(
-            banks, json_integer(turn->ending && took_part ? topped_up_ms(turn, ms) : ms));
-        json_array_append_new(parts, json_integer(running && !turn->ending ? RUNNING : took_part));
+    for (int seat = 1; turn->ending && seat <= bank->count; seat++) {
+        seat_clock *c = &bank->clocks[seat];
+        if (c->part != ABSENT)
+            *c = (seat_clock){topped_up_ms(turn, left_at_ms(*c, turn->elapsed_ms)), STOPPED};
     }
-    json_object_set_new(turn->lasting, "left", banks);
-    json_object_set_new(turn->memory, "parts", parts);
-    json_object_set_new(turn->memory, "charged", json_integer(turn->elapsed_ms));
-    if (most_ms == 0)
-        return (th_deadline){.ends = turn->all_finished ? TH_ENDS_NOW : TH_ENDS_NEVER,
-                             .reason = "bank"};
-    return (th_deadline){TH_ENDS_AFTER, turn->elapsed_ms + most_ms, "bank", least_ms};
+    th_bank_write(bank, turn->memory, turn->lasting);
+    th_bank_free(bank);
+    return answer;
+}
+
+static int64_t left_ms(const th_turn *turn, int seat)
+{
+    return left_at_ms(read_clock(turn, seat), turn->elapsed_ms);
 }
 
 const th_timer th_bank_timer = {.abi = TH_TIMER_ABI,

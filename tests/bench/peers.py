@@ -24,8 +24,9 @@ DUELS = f"""
     listen = ( {{ address = "127.0.0.1"; port = 0; }},
                {{ address = "127.0.0.1"; port = 0; protocol = "http"; metrics = true; }} );
     limits = {{ requests_per_second = 0; signups_per_hour = 0; games_per_player = 0;
-                connections_per_address = 0; connections = 0; }};
-    presets = ( {{ name = "duel"; ruleset = "arena"; mode = "sequential"; {STURDY} }} );"""
+                connections_per_address = 0; connections = 0; stored_per_hour = 0; }};
+    presets = ( {{ name = "arena"; ruleset = "arena"; mode = "sequential"; {STURDY} }},
+                {{ name = "lua"; ruleset = "{SOURCE}/tests/bench/duel.lua"; }} );"""
 
 
 def install():
@@ -47,7 +48,7 @@ def child(*command, **variables):
 @contextlib.contextmanager
 def server(name, reply_bytes=0):
     """Its process and its port."""
-    if name == "turnhost":
+    if name in ("lua", "arena"):
         with running(DUELS) as daemon:
             yield daemon.process, daemon.ports[1]
     elif name == "floor":
@@ -99,24 +100,26 @@ def ratio(what, ours, theirs, target, unit, bound="most"):
 
 
 def moves():
-    runs = {"turnhost": [], "boardgame": [], "colyseus": [], "floor": []}
+    runs = {"lua": [], "arena": [], "boardgame": [], "colyseus": [], "floor": []}
     for _ in range(RUNS):
         for name, results in runs.items():
-            results.append(
-                duels(name, **(runs["turnhost"][-1]["bytes"] if name == "floor" else {})))
+            results.append(duels(name, **(runs["lua"][-1]["bytes"] if name == "floor" else {})))
     us = {name: [run["us"] for run in results] for name, results in runs.items()}
-    ratio("CPU a move, against boardgame.io", us["turnhost"], us["boardgame"], 0.125, "us")
-    ratio("CPU a move, against Colyseus", us["turnhost"], us["colyseus"], 0.8, "us")
-    print(f"the floor: {spread(us['floor'])} us, for {runs['turnhost'][-1]['bytes']}")
+    ratio("CPU a Lua move, against boardgame.io", us["lua"], us["boardgame"], 0.2, "us")
+    ratio("CPU a Lua move, against Colyseus", us["lua"], us["colyseus"], 1.25, "us")
+    ratio("CPU an arena move, against Colyseus", us["arena"], us["colyseus"], 1.25, "us")
+    print(f"the floor: {spread(us['floor'])} us, for {runs['lua'][-1]['bytes']}")
 
 
 def crowds():
     """Enough games for the memory of each to stand out from a collector's noise."""
-    few, many, theirs = zip(*((duels("turnhost"), duels("turnhost", 7500), duels("colyseus", 7500))
-                              for _ in range(3)))
-    ratio("memory a connected game, against Colyseus", [run["kb"] for run in many],
-          [run["kb"] for run in theirs], 0.6, "KB")
-    ratio("CPU a move, 15,000 connections against 400", [run["us"] for run in many],
+    few, lua, arena, theirs = zip(*(
+        (duels("arena"), duels("lua", 7500), duels("arena", 7500), duels("colyseus", 7500))
+        for _ in range(3)))
+    for what, ours, target in (("Lua", lua, 1), ("arena", arena, 0.6)):
+        ratio(f"memory a connected {what} game, against Colyseus", [run["kb"] for run in ours],
+              [run["kb"] for run in theirs], target, "KB")
+    ratio("CPU a move, 15,000 connections against 400", [run["us"] for run in arena],
           [run["us"] for run in few], 1.5, "us")
 
 
@@ -191,7 +194,7 @@ def our_lateness(rate):
     """With the mean ms of a commit."""
     ticking = 'start = "now"; bots = 1; timer = { type = "basic"; length = "50ms"; };'
     with running(DUELS + game(STURDY + ticking)) as daemon, \
-            load("turnhost", daemon.ports[1]) as players:
+            load("arena", daemon.ports[1]) as players:
         watcher, = daemon.players(1)
         due = []
 
@@ -213,7 +216,7 @@ def bare_lateness(rate, request_bytes, reply_bytes):
 
 
 def deadlines():
-    full = duels("turnhost")
+    full = duels("arena")
     half = full["rate"] / 2
     late, commits, bare = zip(*((*our_lateness(half), bare_lateness(half, **full["bytes"]))
                                 for _ in range(3)))

@@ -19,7 +19,8 @@ PATIENCE = 60
 
 LOOPBACK = 'listen = ( { address = "127.0.0.1"; port = 0; } );'
 NO_LIMITS = """limits = { requests_per_second = 0; signups_per_hour = 0; games_per_player = 0;
-                          connections_per_address = 0; chat_per_minute = 0; };"""
+                          connections_per_address = 0; chat_per_minute = 0;
+                          stored_per_hour = 0; };"""
 
 # Fighters who outlast any test.
 STURDY = """options = { fighters = ( { name = "Ann"; hp = 1000000; attack = 1; },

@@ -5,7 +5,7 @@ import struct
 
 from harness import Client
 
-TEXT, BINARY, CLOSE, PING, PONG = 1, 2, 8, 9, 10
+CONTINUATION, TEXT, BINARY, CLOSE, PING, PONG = 0, 1, 2, 8, 9, 10
 
 # The example in RFC 6455, section 1.3.
 KEY, PROOF = "dGhlIHNhbXBsZSBub25jZQ==", "s3pPLMBiTxaQ9kYGzzhZRbK+xOo="
@@ -51,16 +51,20 @@ class WebSocket(Client):
         length = head[1]
         if length >= 126:
             length = int.from_bytes(self.lines.read(2 if length == 126 else 8), "big")
+        self.is_last = head[0] >> 7
         return head[0] & 15, self.lines.read(length)
 
     def read(self):
+        text = b""
         while True:
             opcode, payload = self.read_frame()
-            if opcode == TEXT:
-                return json.loads(payload)
-            if opcode == CLOSE:
+            if opcode == (CONTINUATION if text else TEXT):
+                text += payload
+                if self.is_last:
+                    return json.loads(text)
+            elif opcode == CLOSE:
                 raise Closed(int.from_bytes(payload, "big"))
-            if opcode == PONG:
+            elif opcode == PONG:
                 self.pongs.append(payload)
             else:
                 self.socket.sendall(frame(PONG, payload))

@@ -24,6 +24,8 @@ int main(void)
         {"cost", add_cost_tests},
         {"pool", add_pool_tests},
         {"isolation", add_isolation_tests},
+        {"bank", add_bank_tests},
+        {"scripts", add_script_tests},
         {"fault", add_fault_tests},
     };
     Suite *suite = suite_create("turnhost");

@@ -1,7 +1,7 @@
 #include "support.h"
 
 #include "base/json.h"
-#include "config/file.h"
+#include "config/data.h"
 #include "rules/catalog.h"
 
 #include <glib/gstdio.h>
@@ -130,9 +130,11 @@ th_reason act(table *t, int seat, const char *action)
 static json_t *read_shipped(const char *name, th_check *check, void *context G_GNUC_UNUSED)
 {
     g_autofree char *folder = source_path("conf/games");
-    g_autofree char *path = g_build_filename(folder, name, NULL);
+    th_data_files files = {folder};
+    json_t *file = th_data_read(name, check, &files);
 
-    return th_config_file_read(path, check);
+    g_free(files.script);
+    return file;
 }
 
 table *table_with(const th_catalog *catalog, const char *settings, int players)

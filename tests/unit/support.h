@@ -24,6 +24,8 @@ void add_config_tests(TCase *tests);
 void add_journal_tests(TCase *tests);
 void add_clock_tests(TCase *tests);
 void add_cost_tests(TCase *tests);
+void add_bank_tests(TCase *tests);
+void add_script_tests(TCase *tests);
 void add_pool_tests(TCase *tests);
 void add_isolation_tests(TCase *tests);
 void add_fault_tests(TCase *tests);

@@ -102,7 +102,8 @@ START_TEST(output_with_shared_chunks_reads_as_if_they_were_copied)
     g_autoptr(GBytes) chunk = g_bytes_new_static("<shared>", strlen("<shared>"));
     g_autoptr(GString) model = g_string_new(NULL);
     g_autoptr(GString) scratch = g_string_new(NULL);
-    th_output output = {0};
+    g_autoptr(GPtrArray) spares = th_output_spares_new();
+    th_output output = {spares};
 
     for (int round = 0; round < 500; round++) {
         for (int piece = g_rand_int_range(chance, 0, 6); piece > 0; piece--) {

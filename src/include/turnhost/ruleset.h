@@ -26,7 +26,7 @@ typedef struct th_ruleset {
     th_mode mode;    /* the default */
     bool both_modes; /* whether a game may choose the other */
     th_order order;  /* the default */
-    bool quick;      /* in a small game every call takes microseconds, and needs no thread */
+    bool quick;      /* has no effect: every ruleset runs on a worker thread */
     const th_setting *options;
 
     /* The checks that a table cannot state, on a game's whole entry. */

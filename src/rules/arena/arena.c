@@ -161,7 +161,6 @@ const th_ruleset th_arena = {
     .name = "arena",
     .mode = TH_SIMULTANEOUS,
     .both_modes = true,
-    .quick = true,
     .options = options,
     .check = check_entry,
     .create = arena_create,

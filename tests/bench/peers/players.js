@@ -35,7 +35,7 @@ async function signIn(port, name, onStarted) {
   return { send, call };
 }
 
-async function turnhost(port, number, seen) {
+async function turnhost(preset, port, number, seen) {
   const seats = [];
   let now;
   for (const seat of [1, 2]) {
@@ -45,15 +45,15 @@ async function turnhost(port, number, seen) {
       seen();
     });
   }
-  const { game } = await seats[1].call("game.create", { preset: "duel" });
+  const { game } = await seats[1].call("game.create", { preset });
   await seats[1].call("game.join", { game });
   now = await seats[2].call("game.join", { game });
-  const fighters = now.view.fighters.map((fighter) => fighter.name);
+  const fighters = now.view.fighters?.map((fighter) => fighter.name);
   return () =>
     seats[now.active].send("game.act", {
       game,
       turn: now.turn,
-      action: { type: "attack", target: fighters[2 - now.active] },
+      action: { type: "attack", target: fighters?.[2 - now.active] },
     });
 }
 
@@ -120,4 +120,10 @@ async function floor(port, _number, seen) {
   return () => sockets[up].write(request);
 }
 
-export const players = { turnhost, colyseus, boardgame, floor };
+export const players = {
+  lua: (...rest) => turnhost("lua", ...rest),
+  arena: (...rest) => turnhost("arena", ...rest),
+  colyseus,
+  boardgame,
+  floor,
+};

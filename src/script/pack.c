@@ -1,0 +1,143 @@
+/* A small state as a few bytes, which hold it while its game has no machine. They are never stored.
+ *
+ * Each table in turn, the state first, is its keys and values and then an end mark. A value is its
+ * kind and its bytes, and a table among them is its number. */
+#include "script/internal.h"
+
+#include <string.h>
+
+/* Past these, packing and unpacking at each move would cost more than a machine's memory is worth.
+ */
+#define MAX_TABLES 16
+#define MAX_BYTES 2048
+
+typedef enum { END, FALSE_VALUE, TRUE_VALUE, INTEGER, REAL, STRING, TABLE } kind;
+
+/* The tables that have been met are on the stack, from first on. */
+typedef struct {
+    int first, tables;
+    size_t length;
+    char bytes[MAX_BYTES];
+} packer;
+
+static bool put(packer *p, const void *bytes, size_t length)
+{
+    if (length > MAX_BYTES - p->length)
+        return false;
+    memcpy(p->bytes + p->length, bytes, length);
+    p->length += length;
+    return true;
+}
+
+static bool put_byte(packer *p, int byte)
+{
+    return put(p, &(uint8_t){(uint8_t)byte}, 1);
+}
+
+static bool put_table(lua_State *lua, packer *p, int value)
+{
+    int number = 0;
+
+    while (number < p->tables && !lua_rawequal(lua, p->first + number, value))
+        number++;
+    if (number == MAX_TABLES)
+        return false;
+    lua_copy(lua, value, p->first + number);
+    p->tables += number == p->tables;
+    return put_byte(p, TABLE) && put_byte(p, number);
+}
+
+static bool put_value(lua_State *lua, packer *p, int value)
+{
+    size_t length;
+
+    if (lua_isinteger(lua, value))
+        return put_byte(p, INTEGER) &&
+               put(p, &(lua_Integer){lua_tointeger(lua, value)}, sizeof(lua_Integer));
+    switch (lua_type(lua, value)) {
+    case LUA_TBOOLEAN:
+        return put_byte(p, lua_toboolean(lua, value) ? TRUE_VALUE : FALSE_VALUE);
+    case LUA_TNUMBER:
+        return put_byte(p, REAL) &&
+               put(p, &(lua_Number){lua_tonumber(lua, value)}, sizeof(lua_Number));
+    case LUA_TTABLE:
+        return put_table(lua, p, value);
+    default: {
+        /* A string in the state has no zero byte. */
+        const char *text = lua_tolstring(lua, value, &length);
+        return put_byte(p, STRING) && put(p, text, length + 1);
+    }
+    }
+}
+
+int scr_pack_state(lua_State *lua)
+{
+    char **packed = lua_touserdata(lua, 1);
+    packer p;
+
+    luaL_checkstack(lua, MAX_TABLES + LUA_MINSTACK, NULL);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_STATE);
+    p.first = lua_gettop(lua);
+    p.tables = 1;
+    p.length = 1;
+    lua_settop(lua, p.first + MAX_TABLES - 1);
+    for (int number = 0; number < p.tables; number++, lua_pop(lua, 1)) {
+        scr_push_contents(lua, p.first + number);
+        for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+            if (!put_value(lua, &p, -2) || !put_value(lua, &p, -1))
+                return 0;
+        }
+        if (!put_byte(&p, END))
+            return 0;
+    }
+    p.bytes[0] = (char)p.tables;
+    *packed = g_memdup2(p.bytes, p.length);
+    return 0;
+}
+
+/* Returns what follows the value. */
+static const char *push_value(lua_State *lua, const char *at, int first)
+{
+    lua_Integer integer;
+    lua_Number real;
+
+    switch (*at++) {
+    case INTEGER:
+        memcpy(&integer, at, sizeof integer);
+        lua_pushinteger(lua, integer);
+        return at + sizeof integer;
+    case REAL:
+        memcpy(&real, at, sizeof real);
+        lua_pushnumber(lua, real);
+        return at + sizeof real;
+    case STRING:
+        lua_pushlstring(lua, at, strlen(at));
+        return at + lua_rawlen(lua, -1) + 1;
+    case TABLE:
+        lua_pushvalue(lua, first + *at);
+        return at + 1;
+    default:
+        lua_pushboolean(lua, at[-1] == TRUE_VALUE);
+        return at;
+    }
+}
+
+int scr_unpack_state(lua_State *lua)
+{
+    static const char empty[] = {1, END};
+    const char *at = lua_touserdata(lua, 1) ? lua_touserdata(lua, 1) : empty;
+    int tables = (uint8_t)*at++;
+    int first = lua_gettop(lua) + 1;
+
+    luaL_checkstack(lua, MAX_TABLES + LUA_MINSTACK, NULL);
+    for (int number = 0; number < tables; number++)
+        lua_newtable(lua);
+    for (int number = 0; number < tables; number++, at++) {
+        for (lua_newtable(lua); *at != END; lua_rawset(lua, -3))
+            at = push_value(lua, push_value(lua, at, first), first);
+        scr_guard(lua, first + number, SCR_STATEFUL);
+    }
+    lua_settop(lua, first);
+    lua_rawseti(lua, LUA_REGISTRYINDEX, SCR_STATE);
+    return 0;
+}
