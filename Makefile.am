@@ -13,12 +13,13 @@ libturnhost_a_SOURCES = \
 	src/accounts/guesses.c src/accounts/guesses.h src/accounts/password.c \
 	src/accounts/password.h src/base/address.c src/base/address.h src/base/bucket.c \
 	src/base/bucket.h src/base/buffer.h src/base/check.c src/base/check.h \
-	src/base/duration.c src/base/duration.h src/base/error.c src/base/error.h \
-	src/base/hash.h src/base/json.c src/base/json.h src/base/json_write.c src/base/log.c \
-	src/base/log.h src/base/metrics.c src/base/metrics.h src/base/owner.h src/base/pool.c \
-	src/base/pool.h src/base/queue.h src/base/random.c src/base/random.h src/base/record.c \
-	src/base/secret.c src/base/secret.h src/base/settings.c src/base/text.c src/base/text.h \
-	src/base/time.h src/base/zone.c src/base/zone.h src/config/config.c src/config/config.h \
+	src/base/compress.c src/base/compress.h src/base/duration.c src/base/duration.h \
+	src/base/error.c src/base/error.h src/base/hash.h src/base/json.c src/base/json.h \
+	src/base/json_write.c src/base/log.c src/base/log.h src/base/metrics.c \
+	src/base/metrics.h src/base/owner.h src/base/pool.c src/base/pool.h src/base/queue.h \
+	src/base/random.c src/base/random.h src/base/record.c src/base/secret.c \
+	src/base/secret.h src/base/settings.c src/base/text.c src/base/text.h src/base/time.h \
+	src/base/zone.c src/base/zone.h src/config/config.c src/config/config.h \
 	src/config/data.c src/config/data.h src/config/file.c src/config/file.h \
 	src/config/listen.c src/config/listen.h src/config/paths.c src/config/paths.h \
 	src/config/plugins.c src/config/plugins.h src/config/source.c src/config/source.h \
@@ -229,7 +230,7 @@ clean-local:
 
 EXTRA_PROGRAMS = tests/bench/bench tests/bench/floor
 tests_bench_bench_SOURCES = tests/bench/bench.c tests/support/jobs.c tests/support/jobs.h
-CLEANFILES = $(EXTRA_PROGRAMS) $(systemdsystemunit_DATA) $(completion_DATA)
+CLEANFILES = $(EXTRA_PROGRAMS) tests/bench/slow_disk.so $(systemdsystemunit_DATA) $(completion_DATA)
 
 .PHONY: bench bench-peers
 bench-peers: all $(EXTRA_PROGRAMS)
@@ -243,23 +244,25 @@ bench: all tests/bench/bench$(EXEEXT)
 EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
 	conf/completion.bash conf/debian/control conf/debian/postinst conf/debian/rules \
 	conf/debian/turnhostd.conf conf/turnhostd.service.in tests/bench/bench.py \
-	tests/bench/conquest.py tests/bench/duel.lua tests/bench/measure.py tests/bench/peers.py \
-	tests/bench/peers/duel.js tests/bench/peers/load.js tests/bench/peers/package.json \
-	tests/bench/peers/players.js tests/bench/peers/rot.js tests/bench/peers/serve.js \
-	tests/bench/tactics.py tests/cases/calendar.json tests/cases/scheduler.json \
-	tests/fixtures/database-1.sql tests/fixtures/database-2-killed.tar.xz \
-	tests/fixtures/database-2-stopped.tar.xz tests/fixtures/database-2.sql \
-	tests/fixtures/save-1-script.json tests/fixtures/save-1.json \
-	tests/fuzz/corpus/config/bad-list-entry tests/fuzz/corpus/config/everything \
-	tests/fuzz/corpus/config/script tests/fuzz/corpus/framing/http \
-	tests/fuzz/corpus/framing/lines tests/fuzz/corpus/framing/websocket \
-	tests/fuzz/corpus/requests/arena tests/fuzz/corpus/requests/arena-sequential \
-	tests/fuzz/corpus/requests/conquest tests/fuzz/corpus/requests/tactics \
-	tests/fuzz/corpus/requests/tictactoe tests/fuzz/corpus/saves/arena \
-	tests/fuzz/corpus/saves/ranked tests/fuzz/corpus/saves/tactics \
-	tests/fuzz/corpus/saves/tictactoe tests/fuzz/corpus/schedules/days \
-	tests/fuzz/corpus/schedules/elapsed tests/fuzz/corpus/schedules/quiet \
-	tests/fuzz/corpus/tactics/small tests/fuzz/run tests/games/scribble.lua \
-	tests/games/spoils.lua tests/leaks.supp tests/races.supp tests/system/harness.py \
-	tests/system/manual.py tests/system/tap.py tests/system/websocket.py \
-	tests/web/harness.js tests/web/package-lock.json tests/web/package.json
+	tests/bench/bystander.py tests/bench/conquest.py tests/bench/duel.lua \
+	tests/bench/measure.py tests/bench/peers.py tests/bench/peers/duel.js \
+	tests/bench/peers/load.js tests/bench/peers/package.json tests/bench/peers/players.js \
+	tests/bench/peers/rot.js tests/bench/peers/serve.js tests/bench/slow.lua \
+	tests/bench/slow_disk.c tests/bench/tactics.py tests/cases/calendar.json \
+	tests/cases/scheduler.json tests/fixtures/database-1.sql \
+	tests/fixtures/database-2-killed.tar.xz tests/fixtures/database-2-stopped.tar.xz \
+	tests/fixtures/database-2.sql tests/fixtures/save-1-script.json \
+	tests/fixtures/save-1.json tests/fuzz/corpus/config/bad-list-entry \
+	tests/fuzz/corpus/config/everything tests/fuzz/corpus/config/script \
+	tests/fuzz/corpus/framing/http tests/fuzz/corpus/framing/lines \
+	tests/fuzz/corpus/framing/websocket tests/fuzz/corpus/requests/arena \
+	tests/fuzz/corpus/requests/arena-sequential tests/fuzz/corpus/requests/conquest \
+	tests/fuzz/corpus/requests/tactics tests/fuzz/corpus/requests/tictactoe \
+	tests/fuzz/corpus/saves/arena tests/fuzz/corpus/saves/ranked \
+	tests/fuzz/corpus/saves/tactics tests/fuzz/corpus/saves/tictactoe \
+	tests/fuzz/corpus/schedules/days tests/fuzz/corpus/schedules/elapsed \
+	tests/fuzz/corpus/schedules/quiet tests/fuzz/corpus/tactics/small tests/fuzz/run \
+	tests/games/scribble.lua tests/games/spoils.lua tests/leaks.supp tests/races.supp \
+	tests/system/harness.py tests/system/manual.py tests/system/tap.py \
+	tests/system/websocket.py tests/web/harness.js tests/web/package-lock.json \
+	tests/web/package.json

@@ -12,8 +12,14 @@
 #define PATIENCE_US 1000
 
 /* A job that has had this much of the CPU is long, and its thread moves to the background. */
-#define LONG_JOB_US 5000
+#define LONG_JOB_US 3000
 #define BACKGROUND_NICENESS 10
+
+/* Background jobs take turns at one thread for each core, since many threads of low priority add up
+ * to a high one. A job no longer counts against that once it has had this much of the CPU, or has
+ * taken this long. */
+#define BACKGROUND_CPU_US 250000
+#define BACKGROUND_WAIT_US 2000000
 
 /* Threads past this many end when they run out of work. */
 #define MAX_IDLE_THREADS 4
@@ -21,6 +27,7 @@
 /* The threads that take one kind of job. */
 typedef struct {
     int threads;
+    int held;    /* of those, how many a job was holding up at the last flush */
     GQueue idle; /* the last to have worked first, since its caches are warm */
 } lane;
 
@@ -31,7 +38,9 @@ typedef struct {
     lane *lane;
     int64_t busy_since_us; /* 0 between jobs */
     int64_t cpu_before_us; /* the most that its CPU clock can have read by then */
-    int64_t cpu_us, cpu_read_us, reported_us;
+    int64_t cpu_us;        /* that clock, as last read */
+    int64_t unread_us;     /* the time that its jobs have taken since */
+    int64_t reported_us;
     pthread_cond_t signal;
     GList link, in_idle;
 } worker;
@@ -99,10 +108,10 @@ void th_pool_free(th_pool *pool, void (*discard)(th_job *job))
     g_free(pool);
 }
 
-static void set_niceness(const worker *w)
+static void set_niceness(const worker *w, const lane *l)
 {
     const th_pool *pool = w->pool;
-    int more = w->lane == &pool->background ? BACKGROUND_NICENESS : 0;
+    int more = l == &pool->background ? BACKGROUND_NICENESS : 0;
 
     if (w->id)
         setpriority(PRIO_PROCESS, w->id, pool->options.niceness + more);
@@ -119,6 +128,11 @@ static GQueue *next_queue(th_pool *pool, const lane *l)
     return urgent->head && (pool->urgent_next || !normal->head) ? urgent : normal;
 }
 
+static int count_working(const lane *l)
+{
+    return l->threads - (int)l->idle.length - l->held;
+}
+
 /* Sleeps until there is a job. NULL if the thread is to end. */
 static th_job *take_job(worker *w)
 {
@@ -127,7 +141,8 @@ static th_job *take_job(worker *w)
 
     while (!pool->stopping &&
            (l != &pool->background || l->threads <= pool->options.background_threads)) {
-        th_job *job = th_queue_pop(next_queue(pool, l));
+        bool is_spare = l == &pool->background && count_working(l) > pool->cores;
+        th_job *job = is_spare ? NULL : th_queue_pop(next_queue(pool, l));
         if (job && l == &pool->foreground)
             pool->urgent_next = job->priority != TH_URGENT;
         if (job || (int)l->idle.length >= MAX(MAX_IDLE_THREADS, pool->cores))
@@ -150,16 +165,6 @@ static int64_t cpu_clock_us(pthread_t thread)
     return (int64_t)cpu.tv_sec * G_USEC_PER_SEC + cpu.tv_nsec / 1000;
 }
 
-/* The CPU time since the last call. */
-static int64_t read_cpu_us(worker *w, int64_t now_us)
-{
-    int64_t before_us = w->cpu_us;
-
-    w->cpu_us = cpu_clock_us(pthread_self());
-    w->cpu_read_us = now_us;
-    return w->cpu_us - before_us;
-}
-
 /* The CPU's clock costs a system call, so a short job is timed by the monotonic one. Returns the
  * time at which it ended. */
 static int64_t run_timed(worker *w, th_job *job, int64_t began_us)
@@ -168,9 +173,12 @@ static int64_t run_timed(worker *w, th_job *job, int64_t began_us)
 
     int64_t now_us = g_get_monotonic_time();
     job->cpu_us = now_us - began_us;
-    if (job->cpu_us > PATIENCE_US) {
-        int64_t cpu_us = read_cpu_us(w, now_us);
-        job->cpu_us = MIN(job->cpu_us, cpu_us);
+    w->unread_us += job->cpu_us;
+    if (w->unread_us > PATIENCE_US) {
+        int64_t before_us = w->cpu_us;
+        w->cpu_us = cpu_clock_us(pthread_self());
+        w->unread_us = 0;
+        job->cpu_us = MIN(job->cpu_us, w->cpu_us - before_us);
     }
     return now_us;
 }
@@ -193,17 +201,15 @@ static void *work(void *data)
     worker *w = data;
     th_pool *pool = w->pool;
 
-    pthread_mutex_lock(&pool->lock);
 #ifdef __linux__
     /* Only here is a priority the thread's own, and not the whole process's. */
     w->id = (id_t)gettid();
 #endif
-    set_niceness(w);
+    set_niceness(w, w->lane);
+    pthread_mutex_lock(&pool->lock);
     for (th_job *job; (job = take_job(w));) {
         int64_t now_us = w->busy_since_us = g_get_monotonic_time();
-        if (now_us - w->cpu_read_us > LONG_JOB_US)
-            read_cpu_us(w, now_us);
-        w->cpu_before_us = w->cpu_us + now_us - w->cpu_read_us;
+        w->cpu_before_us = w->cpu_us + w->unread_us;
         if (!pool->done.head)
             w->reported_us = now_us;
         pthread_mutex_unlock(&pool->lock);
@@ -241,25 +247,32 @@ static void add_thread(th_pool *pool, lane *l)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-/* Returns how many of the lane's threads a job is holding up. */
-static int count_held(th_pool *pool, const lane *l, int64_t now_us)
+static bool has_used(const worker *w, int64_t cpu_us, int64_t now_us)
 {
-    int held = 0;
+    return now_us - w->busy_since_us >= cpu_us &&
+           cpu_clock_us(w->thread) - w->cpu_before_us >= cpu_us;
+}
 
+/* Moves the threads that have long jobs to the background, and counts those that are held up. */
+static void review_threads(th_pool *pool, int64_t now_us)
+{
+    pool->foreground.held = pool->background.held = 0;
     for (GList *link = pool->workers.head; link; link = link->next) {
         worker *w = link->data;
-        int64_t busy_us = w->busy_since_us ? now_us - w->busy_since_us : 0;
-        if (busy_us >= LONG_JOB_US && w->lane == &pool->foreground &&
-            pool->options.background_threads > 0 &&
-            cpu_clock_us(w->thread) - w->cpu_before_us >= LONG_JOB_US) {
+        if (!w->busy_since_us)
+            continue;
+        if (w->lane == &pool->foreground && pool->options.background_threads > 0 &&
+            has_used(w, LONG_JOB_US, now_us)) {
             w->lane->threads--;
             w->lane = &pool->background;
             w->lane->threads++;
-            set_niceness(w);
+            set_niceness(w, w->lane);
         }
-        held += w->lane == l && busy_us >= PATIENCE_US;
+        w->lane->held += w->lane == &pool->foreground
+                             ? now_us - w->busy_since_us >= PATIENCE_US
+                             : now_us - w->busy_since_us >= BACKGROUND_WAIT_US ||
+                                   has_used(w, BACKGROUND_CPU_US, now_us);
     }
-    return held;
 }
 
 /* Adds the idle threads that are to be signalled to to_signal. Each thread that is newly held up
@@ -268,14 +281,12 @@ static void staff(th_pool *pool, lane *l, int64_t now_us)
 {
     bool front = l == &pool->foreground;
     const GQueue *queue = next_queue(pool, l);
-    int held = count_held(pool, l, now_us);
 
     if (!queue->head)
         return;
     bool behind = now_us - ((th_job *)queue->head->data)->queued_us >= PATIENCE_US;
-    int wanted = behind ? pool->cores + (front ? held : 0) : 1;
-    for (int more = MIN(wanted - (l->threads - (int)l->idle.length - held), (int)queue->length);
-         more > 0; more--) {
+    int wanted = behind ? pool->cores + (front ? l->held : 0) : 1;
+    for (int more = MIN(wanted - count_working(l), (int)queue->length); more > 0; more--) {
         if (l->idle.head)
             g_ptr_array_add(pool->to_signal, th_queue_pop(&l->idle));
         else if ((int)pool->workers.length < pool->options.threads &&
@@ -322,6 +333,7 @@ int64_t th_pool_flush(th_pool *pool)
     for (th_priority priority = 0; priority < TH_PRIORITIES; priority++)
         th_queue_move(&pool->waiting[priority], &pool->submitted[priority]);
     join_ended(pool);
+    review_threads(pool, now_us);
     for (size_t i = 0; pool->executor.wake && i < G_N_ELEMENTS(lanes); i++)
         staff(pool, lanes[i], now_us);
     int64_t wait_us = next_flush_us(pool);

@@ -120,6 +120,12 @@ static void read_entries(th_config *config, json_t *root, const char *key, th_da
     }
 }
 
+void th_config_drop_games(th_config *config)
+{
+    g_string_free(config->games, TRUE);
+    config->games = g_string_new(NULL);
+}
+
 json_t *th_config_next_game(const th_config *config, size_t *offset)
 {
     const char *line = config->games->str + *offset;

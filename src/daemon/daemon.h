@@ -92,10 +92,6 @@ th_config *th_daemon_read_config(const th_options *options, const th_catalog *ca
 /* Puts the daemon's config into effect, apart from its games. Takes listeners. */
 void th_daemon_take_listeners(th_daemon *d, th_listeners *listeners, const th_logger *log);
 
-/* Once the store has the config's games: a long list of them would outweigh the games themselves.
- * Any thread may call it. */
-void th_daemon_trim_config(th_config *config);
-
 /* A th_reloader's start; context is the daemon. done may be NULL. */
 void th_daemon_reload(void *context, th_reload_done *done, void *waiting);
 

@@ -6,6 +6,9 @@
 #include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
+#ifdef HAVE_MALLOC_TRIM
+#include <malloc.h>
+#endif
 #ifdef HAVE_SYS_TIMERFD_H
 #include <sys/timerfd.h>
 #endif
@@ -155,7 +158,11 @@ static bool start_server(th_daemon *d, th_error *error)
     th_server_configure(d->server, d->config, (th_entries_request){NULL, on_applied, &applied});
     while (!applied.done)
         run_once(d, INT64_MAX);
-    th_daemon_trim_config(d->config);
+    th_config_drop_games(d->config);
+#ifdef HAVE_MALLOC_TRIM
+    /* Only now, since it can keep every thread from allocating for half a second. */
+    malloc_trim(0);
+#endif
     return applied.error.reason == TH_OK ||
            th_fail(error, TH_UNAVAILABLE, "cannot write to the database: %s",
                    th_runtime_last_failure(th_server_runtime(d->server)));

@@ -4,9 +4,6 @@
 #include "daemon/daemon.h"
 
 #include <string.h>
-#ifdef HAVE_MALLOC_TRIM
-#include <malloc.h>
-#endif
 
 th_config *th_daemon_read_config(const th_options *options, const th_catalog *catalog,
                                  GString *mistakes)
@@ -42,15 +39,6 @@ void th_daemon_take_listeners(th_daemon *d, th_listeners *listeners, const th_lo
         d->discovery = th_discovery_start(config->server.name, described, log);
     th_server_set_listeners(d->server, described);
     th_webhook_sender_configure(d->webhooks, config->webhooks);
-}
-
-void th_daemon_trim_config(th_config *config)
-{
-    g_string_free(config->games, TRUE);
-    config->games = g_string_new(NULL);
-#ifdef HAVE_MALLOC_TRIM
-    malloc_trim(0);
-#endif
 }
 
 /* A setting that only a start can apply goes back to what is in force. */
@@ -156,20 +144,6 @@ static void refuse(th_reload *r)
     finish(r, &error);
 }
 
-static bool trim(th_step *step, th_batch *batch G_GNUC_UNUSED)
-{
-    th_daemon_trim_config(((th_reload *)step)->config);
-    return true;
-}
-
-static void on_trimmed(th_step *step)
-{
-    th_reload *r = (th_reload *)step;
-
-    th_log(&r->daemon->environment.log, TH_INFO, "reloaded the config");
-    finish(r, NULL);
-}
-
 static void on_applied(void *context, const th_error *error)
 {
     th_reload *r = context;
@@ -180,8 +154,9 @@ static void on_applied(void *context, const th_error *error)
         finish(r, error);
         return;
     }
-    r->step = (th_step){trim, .done = on_trimmed, .priority = TH_BACKGROUND};
-    th_runtime_submit(th_server_runtime(r->daemon->server), &r->step);
+    th_config_drop_games(r->config);
+    th_log(&r->daemon->environment.log, TH_INFO, "reloaded the config");
+    finish(r, NULL);
 }
 
 static void add_to_report(void *context, th_level level, const char *line)

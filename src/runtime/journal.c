@@ -1,6 +1,7 @@
 #include "runtime/journal.h"
 
 #include "base/check.h"
+#include "base/compress.h"
 #include "base/hash.h"
 #include "base/json.h"
 #include "runtime/scripts.h"
@@ -36,6 +37,7 @@ static void add_snapshot(th_append *append, int64_t number, const th_game *game,
     json_object_set_new(saved, "entry", th_scripts_pack(json_object_get(saved, "entry"), append));
     th_json_append(body, saved);
     g_string_append_c(body, '}');
+    th_compress(body);
 
     th_page page = {number, th_hash_text(TH_HASH_START, body->str), body->str};
     if (is_origin)
@@ -167,9 +169,10 @@ static bool take_input(replay *r, const th_page *page, const json_t *body)
 
 static bool take_page(replay *r, const th_page *page)
 {
-    json_auto_t *body = json_loads(page->body, 0, NULL);
-    bool taken = g_str_has_prefix(page->body, ORIGIN_PREFIX) ? take_origin(r, page, body)
-                                                             : take_input(r, page, body);
+    g_autofree char *text = th_uncompress(page->body);
+    json_auto_t *body = text ? json_loads(text, 0, NULL) : NULL;
+    bool taken = !text || g_str_has_prefix(text, ORIGIN_PREFIX) ? take_origin(r, page, body)
+                                                                : take_input(r, page, body);
 
     r->number = page->number;
     return taken;

@@ -1,6 +1,7 @@
 #include "runtime/saves.h"
 
 #include "base/check.h"
+#include "base/compress.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "runtime/worker.h"
@@ -119,6 +120,7 @@ void th_save_keep(th_instance *instance, int64_t owner, const char *name)
                     instance->now.wall_ms};
 
     th_save_export(instance, document);
+    th_compress(document);
     th_append_edit(instance->append, (th_edit){TH_EDIT_SAVE, .body = document->str, .save = save});
     th_instance_log(instance, TH_INFO, "saved as %s", name);
 }
@@ -149,7 +151,8 @@ json_t *th_save_read(th_batch *batch, int64_t owner, const char *name, th_error 
 
     th_batch_end_read(batch, db);
 
-    json_t *document = body ? json_loads(body, 0, NULL) : NULL;
+    g_autofree char *text = body ? th_uncompress(body) : NULL;
+    json_t *document = text ? json_loads(text, 0, NULL) : NULL;
     if (!body)
         th_fail(error, TH_NOT_FOUND, "There is no save \"%s\".", name);
     else if (!document)

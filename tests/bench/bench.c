@@ -1,7 +1,8 @@
 /* The measurements that need no daemon. Each prints one number, for bench.py to compare:
  *   bench go ACTORS ORDER    nanoseconds of CPU for a go, with a forecast kept up
  *   bench next ACTORS ORDER  the same, with no forecast
- *   bench finish SEATS DIR   the same for a game.finish, through RPC, runtime and store */
+ *   bench finish SEATS DIR   the same for a game.finish, through RPC, runtime and store
+ *   bench bank SEATS DIR     the same under the bank timer */
 #include "../support/jobs.h"
 #include "base/check.h"
 #include "base/text.h"
@@ -88,10 +89,11 @@ static double finish_in_turn(GPtrArray *jobs, th_server *server, int seats)
     return (cpu_ns() - began_ns) / FINISHES;
 }
 
-static double measure_finish(int seats, const char *folder)
+static double measure_finish(int seats, bool banks, const char *folder)
 {
     json_auto_t *root =
-        json_pack("{s{ss ss si}}", "games", "name", "g", "ruleset", "arena", "seats", seats);
+        json_pack("{s{ss ss si so*}}", "games", "name", "g", "ruleset", "arena", "seats", seats,
+                  "timer", banks ? json_pack("{ss ss}", "type", "bank", "initial", "1d") : NULL);
     g_autoptr(th_check) check = th_check_new(0);
     g_autoptr(th_config) config = th_config_from_json(root, folder, &th_builtin_catalog, check);
     g_autofree char *path = g_build_filename(folder, TH_DATABASE_NAME, NULL);
@@ -115,8 +117,9 @@ int main(int argc, char **argv)
     if (argc != 4)
         return EXIT_FAILURE;
     int size = (int)g_ascii_strtoll(argv[2], NULL, 10);
-    printf("%.1f\n", strcmp(argv[1], "finish") == 0
-                         ? measure_finish(size, argv[3])
+    bool banks = strcmp(argv[1], "bank") == 0;
+    printf("%.1f\n", banks || strcmp(argv[1], "finish") == 0
+                         ? measure_finish(size, banks, argv[3])
                          : measure_go(size, (th_order)th_word_index(argv[3], th_order_names),
                                       strcmp(argv[1], "go") == 0));
     return EXIT_SUCCESS;

@@ -7,10 +7,15 @@ import socket
 import statistics
 import time
 
+import bystander
 import conquest
 import tactics
-from harness import STURDY, Client, game
-from measure import RUNS, create_games, in_process, report, run_parts, running, scratch, status
+from harness import SOURCE, STURDY, Client, game
+from measure import (RUNS, cpu_ms, create_games, in_process, report, run_parts, running, scratch,
+                     status)
+
+YEARLY = """presets = ( { name = "p"; ruleset = "arena"; start = "now"; bots = 2;
+                          timer = { type = "calendar"; every = "52w"; }; } );"""
 
 
 def compare(what, large, small, target, unit):
@@ -37,9 +42,7 @@ def start_up_ms(daemon):
 
 
 def many_games():
-    config = """presets = ( { name = "p"; ruleset = "arena"; start = "now"; bots = 2;
-                              timer = { type = "calendar"; every = "52w"; }; } );"""
-    with running(config) as large, running(config) as small:
+    with running(YEARLY) as large, running(YEARLY) as small:
         create_games(large, 100_000)
         create_games(small, 10_000)
         created = status(large.process, "VmHWM")
@@ -48,6 +51,37 @@ def many_games():
         restarted = status(large.process, "VmHWM")
         report("MB resident with 100,000 running games", created / 1000, 64,
                f"the peak while making them; {restarted / 1000:.1f} after a restart")
+
+
+def a_million_games():
+    small = YEARLY.replace('"arena"', f'"{SOURCE}/tests/bench/duel.lua"').replace("bots = 2;", "")
+    with running(small) as daemon:
+        create_games(daemon, 1_000_000)
+        created = status(daemon.process, "VmHWM")
+        start_up_ms(daemon)
+        report("MB resident with 1,000,000 running games", created / 1000, 160,
+               f"the peak while making them; {status(daemon.process, 'VmRSS') / 1000:.1f} after a "
+               "restart")
+
+
+def games_us(daemon, client, count):
+    """The CPU time to make, join and resign from a game."""
+    before = cpu_ms(daemon.process)
+    for _ in range(count):
+        made = client.call("game.create", preset="p")["game"]
+        for method in ("game.join", "game.resign", "game.leave"):
+            client.call(method, game=made)
+    return (cpu_ms(daemon.process) - before) * 1000 / count
+
+
+def old_games():
+    with running("""limits = { requests_per_second = 0; stored_per_hour = 0; };
+                    presets = ( { name = "p"; ruleset = "arena"; seats = 1; } );""") as daemon:
+        games_us(daemon, veteran := daemon.guest("veteran"), 10_000)
+        names = (f"p{number}" for number in range(RUNS))
+        compare("a game, after 10,000 of one's own against none",
+                lambda: games_us(daemon, veteran, 300),
+                lambda: games_us(daemon, daemon.guest(next(names)), 300), 1.5, "us")
 
 
 def flood(port, stop):
@@ -115,8 +149,9 @@ def scaling():
         compare(f"a {order} go, 100,000 actors against 100",
                 lambda: in_process("go", 100_000, order), lambda: in_process("go", 100, order),
                 8, "ns")
-    compare("a finish, 1,000 seats against 10", lambda: in_process("finish", 1000) / 1000,
-            lambda: in_process("finish", 10) / 1000, 2, "us")
+    for kind, what in (("finish", "a finish"), ("bank", "a finish with banks")):
+        compare(f"{what}, 1,000 seats against 10", lambda: in_process(kind, 1000) / 1000,
+                lambda: in_process(kind, 10) / 1000, 2, "us")
 
 
 def bots():
@@ -128,4 +163,5 @@ def bots():
 
 
 if __name__ == "__main__":
-    run_parts(scaling, bots, idle, many_games, logins, large_eot)
+    run_parts(scaling, bots, idle, many_games, a_million_games, old_games, logins, large_eot,
+              *bystander.PARTS)

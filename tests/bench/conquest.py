@@ -28,14 +28,17 @@ def drain(sockets):
             return
 
 
-def answer_times(client, going):
-    """A request every millisecond, answered or not: so a stall counts for all that it delays."""
+def answer_times(client, going, question=None):
+    """A request every millisecond, answered or not: so a stall counts for all that it delays.
+    It is a move, unless question names a method."""
     sent, times, due = [], [], time.perf_counter()
-    client.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if client.socket.family != socket.AF_UNIX:
+        client.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     while (sending := going()) or len(times) < len(sent):
         if sending and time.perf_counter() >= due:
             method = "game.unfinish" if len(sent) % 2 else "game.finish"
-            client.send(client.request(method, game="g", turn=1))
+            client.send(client.request(question, game="g") if question else
+                        client.request(method, game="g", turn=1))
             sent.append(time.perf_counter())
             due += 0.001
         if select.select([client.socket], [], [], max(due - time.perf_counter(), 0))[0]:

@@ -1,12 +1,15 @@
 """What the benchmarks share: daemons, readings from /proc, and the verdict."""
 
 import contextlib
+import os
 import pathlib
 import re
+import resource
+import subprocess
 import sys
 import tempfile
 
-from harness import BUILD, Daemon, run
+from harness import BUILD, SOURCE, Daemon, run
 
 RUNS = 5
 missed = []
@@ -28,13 +31,21 @@ def in_process(kind, size, order=None):
 
 
 @contextlib.contextmanager
-def running(config):
+def running(config, **options):
     with scratch() as folder:
         daemon = Daemon(folder, config)
         try:
-            yield daemon.start()
+            yield daemon.start(**options)
         finally:
             daemon.stop()
+
+
+def slow_disk(sync_ms):
+    """The options that start a daemon on a disk whose syncs take this much longer."""
+    shim = BUILD / "tests/bench/slow_disk.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", shim, SOURCE / "tests/bench/slow_disk.c"],
+                   check=True)
+    return {"env": os.environ | {"LD_PRELOAD": str(shim), "SYNC_MS": str(sync_ms)}}
 
 
 def status(process, key):
@@ -49,15 +60,17 @@ def cpu_ms(process):
 
 
 def create_games(daemon, count):
-    client = daemon.guest("maker")
+    admin = daemon.admin()
     for _ in range(count // 100):
-        client.send([client.request("game.create", preset="p") for _ in range(100)])
-        client.answer()
+        admin.send([admin.request("admin.create", preset="p") for _ in range(100)])
+        admin.answer()
     assert daemon.ctl("status")["games"]["running"] >= count
 
 
 def run_parts(*parts):
     """Those that the command line names, or all."""
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     for part in parts:
         if part.__name__ in (sys.argv[1:] or [part.__name__]):
             part()

@@ -5,7 +5,6 @@ import datetime
 import json
 import os
 import re
-import resource
 import shutil
 import socket
 import statistics
@@ -15,7 +14,8 @@ import urllib.request
 
 from conquest import answer_times, p99
 from harness import BUILD, SOURCE, STURDY, game, now_ms
-from measure import (RUNS, cpu_ms, create_games, in_process, report, run_parts, running, status)
+from measure import (RUNS, cpu_ms, create_games, in_process, report, run_parts, running,
+                     slow_disk, status)
 
 FOLDER = BUILD / ".peers"
 GAMES = 200
@@ -135,7 +135,7 @@ def goes():
               "least")
 
 
-def turn_over(count):
+def turn_over(count, **options):
     """The ms from a slot until the last game has turned; another's answer times before and then."""
     slot_ms = (now_ms() // 1000 + 5 + count // 1500) * 1000
     slot = datetime.datetime.fromtimestamp(slot_ms / 1000, datetime.timezone.utc)
@@ -145,7 +145,7 @@ def turn_over(count):
                 timer = {{ type = "calendar"; at = "{slot:%H:%M:%S}"; }}; }} );""") as daemon:
         create_games(daemon, count)
         daemon.stop()
-        client, _ = daemon.start().players(2)
+        client, _ = daemon.start(**options).players(2)
         assert daemon.ctl("status")["loaded"] == 1 and now_ms() < slot_ms - 1000
         quiet = answer_times(client, lambda: now_ms() < slot_ms - 50)
         turned, ended_ms, unended = 0, None, ""
@@ -170,6 +170,13 @@ def midnight():
     report("ms added to another game's p99 at midnight",
            statistics.median(busy) - statistics.median(quiet), 20,
            f"{spread(busy)} and {spread(quiet)} ms")
+
+
+def slow_midnight():
+    slow, quick = zip(*((turn_over(1000, **slow_disk(50))[0], turn_over(1000)[0]) for _ in range(3)))
+    report("syncs of 50 ms that 1,000 games on one slot add",
+           (statistics.median(slow) - statistics.median(quick)) / 50, 8,
+           f"{spread(slow)} and {spread(quick)} ms")
 
 
 def lateness_ms(players, rate, next_due_ms):
@@ -228,7 +235,5 @@ def deadlines():
 
 
 if __name__ == "__main__":
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     install()
-    run_parts(moves, crowds, goes, midnight, deadlines)
+    run_parts(moves, crowds, goes, midnight, slow_midnight, deadlines)
