@@ -3,6 +3,7 @@
 #include "base/owner.h"
 #include "base/queue.h"
 
+#include <semaphore.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -11,21 +12,24 @@
 /* No job waits longer than this for a free core, nor a finished one to be reported. */
 #define PATIENCE_US 1000
 
-/* A job that has had this much of the CPU is long, and its thread moves to the background. */
-#define LONG_JOB_US 3000
+/* A job that has had this much of the CPU is long, and its thread moves to the background. Many
+ * threads of low priority add up to a high one. So only one for each core takes background jobs,
+ * and any further one that a long job brings there gets the lowest priority, and ends with its job.
+ */
+#define LONG_JOB_US 2000
 #define BACKGROUND_NICENESS 10
+#define SURPLUS_NICENESS 19
 
-/* Background jobs take turns at one thread for each core, since many threads of low priority add up
- * to a high one. A job no longer counts against that once it has had this much of the CPU, or has
- * taken this long. */
-#define BACKGROUND_CPU_US 250000
-#define BACKGROUND_WAIT_US 2000000
+/* How often the threads are looked at while any is busy. */
+#define REVIEW_US 3000
 
 /* Threads past this many end when they run out of work. */
 #define MAX_IDLE_THREADS 4
 
 /* The threads that take one kind of job. */
 typedef struct {
+    /* A job holds its thread up once it has had this much of the CPU, or has taken this long. */
+    int64_t held_cpu_us, held_us;
     int threads;
     int held;    /* of those, how many a job was holding up at the last flush */
     GQueue idle; /* the last to have worked first, since its caches are warm */
@@ -36,12 +40,13 @@ typedef struct {
     pthread_t thread;
     id_t id; /* for setpriority; 0 until the thread has started, and where it has none */
     lane *lane;
+    bool is_surplus;
     int64_t busy_since_us; /* 0 between jobs */
     int64_t cpu_before_us; /* the most that its CPU clock can have read by then */
     int64_t cpu_us;        /* that clock, as last read */
     int64_t unread_us;     /* the time that its jobs have taken since */
     int64_t reported_us;
-    pthread_cond_t signal;
+    sem_t signal; /* posted once for each time that it is taken off the idle list */
     GList link, in_idle;
 } worker;
 
@@ -56,7 +61,8 @@ struct th_pool {
 
     pthread_mutex_t lock; /* over the rest; not a GMutex, which ThreadSanitizer cannot see */
     GQueue waiting[TH_PRIORITIES], done;
-    GQueue workers, ended;
+    GQueue workers;
+    worker *ended; /* the last thread to end, which has joined the one before it; or NULL */
     lane foreground, background;
     bool urgent_next, woken, stopping;
 };
@@ -71,16 +77,19 @@ th_pool *th_pool_new(th_executor executor, th_pool_options options)
     pool->cores = (int)g_get_num_processors();
     th_owner_take(&pool->owner);
     pool->to_signal = g_ptr_array_new();
+    pool->foreground = (lane){LONG_JOB_US, 10000};
+    pool->background = (lane){250000, 2000000};
     pthread_mutex_init(&pool->lock, NULL);
     return pool;
 }
 
-static void join_ended(th_pool *pool)
+static void join(worker *w)
 {
-    for (worker *w; (w = th_queue_pop(&pool->ended)); g_free(w)) {
-        pthread_join(w->thread, NULL);
-        pthread_cond_destroy(&w->signal);
-    }
+    if (!w)
+        return;
+    pthread_join(w->thread, NULL);
+    sem_destroy(&w->signal);
+    g_free(w);
 }
 
 void th_pool_free(th_pool *pool, void (*discard)(th_job *job))
@@ -90,10 +99,11 @@ void th_pool_free(th_pool *pool, void (*discard)(th_job *job))
     pthread_mutex_lock(&pool->lock);
     pool->stopping = true;
     for (const GList *link = pool->workers.head; link; link = link->next)
-        pthread_cond_signal(&((worker *)link->data)->signal);
+        sem_post(&((worker *)link->data)->signal);
     pthread_mutex_unlock(&pool->lock);
-    th_queue_move(&pool->ended, &pool->workers);
-    join_ended(pool);
+    while (pool->workers.head)
+        join(th_queue_pop(&pool->workers));
+    join(pool->ended);
 
     th_queue_move(&left, &pool->collected);
     th_queue_move(&left, &pool->done);
@@ -108,13 +118,10 @@ void th_pool_free(th_pool *pool, void (*discard)(th_job *job))
     g_free(pool);
 }
 
-static void set_niceness(const worker *w, const lane *l)
+static void set_niceness(const worker *w, int more)
 {
-    const th_pool *pool = w->pool;
-    int more = l == &pool->background ? BACKGROUND_NICENESS : 0;
-
     if (w->id)
-        setpriority(PRIO_PROCESS, w->id, pool->options.niceness + more);
+        setpriority(PRIO_PROCESS, w->id, w->pool->options.niceness + more);
 }
 
 /* The queue that the lane takes its next job from; it may be empty. */
@@ -139,8 +146,7 @@ static th_job *take_job(worker *w)
     th_pool *pool = w->pool;
     lane *l = w->lane;
 
-    while (!pool->stopping &&
-           (l != &pool->background || l->threads <= pool->options.background_threads)) {
+    while (!pool->stopping && !w->is_surplus) {
         bool is_spare = l == &pool->background && count_working(l) > pool->cores;
         th_job *job = is_spare ? NULL : th_queue_pop(next_queue(pool, l));
         if (job && l == &pool->foreground)
@@ -149,8 +155,10 @@ static th_job *take_job(worker *w)
             return job;
         w->in_idle.data = w;
         g_queue_push_head_link(&l->idle, &w->in_idle);
-        while (w->in_idle.data && !pool->stopping)
-            pthread_cond_wait(&w->signal, &pool->lock);
+        pthread_mutex_unlock(&pool->lock);
+        while (sem_wait(&w->signal) != 0)
+            continue;
+        pthread_mutex_lock(&pool->lock);
     }
     return NULL;
 }
@@ -205,7 +213,7 @@ static void *work(void *data)
     /* Only here is a priority the thread's own, and not the whole process's. */
     w->id = (id_t)gettid();
 #endif
-    set_niceness(w, w->lane);
+    set_niceness(w, w->lane == &pool->background ? BACKGROUND_NICENESS : 0);
     pthread_mutex_lock(&pool->lock);
     for (th_job *job; (job = take_job(w));) {
         int64_t now_us = w->busy_since_us = g_get_monotonic_time();
@@ -220,11 +228,14 @@ static void *work(void *data)
         report(w, now_us);
     }
     w->lane->threads--;
+    /* The loop must not wait for a thread of low priority to end, so the next one does. */
+    worker *earlier = pool->stopping ? NULL : pool->ended;
     if (!pool->stopping) {
         th_dequeue(&pool->workers, &w->link);
-        th_enqueue(&pool->ended, &w->link, w);
+        pool->ended = w;
     }
     pthread_mutex_unlock(&pool->lock);
+    join(earlier);
     return NULL;
 }
 
@@ -235,7 +246,7 @@ static void add_thread(th_pool *pool, lane *l)
     sigset_t before;
 
     *w = (worker){.pool = pool, .lane = l};
-    pthread_cond_init(&w->signal, NULL);
+    sem_init(&w->signal, 0, 0);
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
     if (pthread_create(&w->thread, NULL, work, w) == 0) {
@@ -263,15 +274,14 @@ static void review_threads(th_pool *pool, int64_t now_us)
             continue;
         if (w->lane == &pool->foreground && pool->options.background_threads > 0 &&
             has_used(w, LONG_JOB_US, now_us)) {
+            w->is_surplus = count_working(&pool->background) >= pool->cores;
             w->lane->threads--;
             w->lane = &pool->background;
             w->lane->threads++;
-            set_niceness(w, w->lane);
+            set_niceness(w, w->is_surplus ? SURPLUS_NICENESS : BACKGROUND_NICENESS);
         }
-        w->lane->held += w->lane == &pool->foreground
-                             ? now_us - w->busy_since_us >= PATIENCE_US
-                             : now_us - w->busy_since_us >= BACKGROUND_WAIT_US ||
-                                   has_used(w, BACKGROUND_CPU_US, now_us);
+        w->lane->held += now_us - w->busy_since_us >= w->lane->held_us ||
+                         has_used(w, w->lane->held_cpu_us, now_us);
     }
 }
 
@@ -305,8 +315,8 @@ static int64_t next_flush_us(th_pool *pool)
     if (!pool->executor.wake)
         return INT64_MAX;
     if (next_queue(pool, &pool->foreground)->head)
-        return pool->options.threads > 1 ? PATIENCE_US : LONG_JOB_US;
-    return may_demote || pool->waiting[TH_BACKGROUND].head ? LONG_JOB_US : INT64_MAX;
+        return pool->options.threads > 1 ? PATIENCE_US : REVIEW_US;
+    return may_demote || pool->waiting[TH_BACKGROUND].head ? REVIEW_US : INT64_MAX;
 }
 
 void th_pool_submit(th_pool *pool, th_job *job)
@@ -332,14 +342,13 @@ int64_t th_pool_flush(th_pool *pool)
     pthread_mutex_lock(&pool->lock);
     for (th_priority priority = 0; priority < TH_PRIORITIES; priority++)
         th_queue_move(&pool->waiting[priority], &pool->submitted[priority]);
-    join_ended(pool);
     review_threads(pool, now_us);
     for (size_t i = 0; pool->executor.wake && i < G_N_ELEMENTS(lanes); i++)
         staff(pool, lanes[i], now_us);
     int64_t wait_us = next_flush_us(pool);
     pthread_mutex_unlock(&pool->lock);
     while (pool->to_signal->len > 0)
-        pthread_cond_signal(&((worker *)g_ptr_array_steal_index_fast(pool->to_signal, 0))->signal);
+        sem_post(&((worker *)g_ptr_array_steal_index_fast(pool->to_signal, 0))->signal);
     return wait_us;
 }
 

@@ -74,12 +74,25 @@ void th_session_take(th_session *session, const char *token, const char *text, s
     session->token = token ? th_secret_hash(token) : NULL;
 }
 
+static json_t *next_request(const th_session *session)
+{
+    return json_is_array(session->message) ? json_array_get(session->message, session->next)
+                                           : session->message;
+}
+
+/* Requests take effect in order. So one waits until the last has run, or is ahead of it in the same
+ * game's queue; and unless both overlap, until the last is on disk. */
 static bool is_its_turn(const th_session *session, const th_method *method)
 {
     const th_call *last = session->calls.tail ? session->calls.tail->data : NULL;
 
-    return !last || (method && method->overlaps && last->has_run && last->method &&
-                     last->method->overlaps && session->calls.length < MAX_UNANSWERED);
+    if (!last)
+        return true;
+    if (!method || !method->overlaps || !last->method || !last->method->overlaps ||
+        session->calls.length >= MAX_UNANSWERED)
+        return false;
+    const char *id = th_get_text(json_object_get(next_request(session), "params"), "game");
+    return last->has_run || (last->step.is_queued && id && g_strcmp0(id, last->step.id) == 0);
 }
 
 static bool is_exclusive(const th_session *session, const th_method *method)
@@ -122,12 +135,6 @@ static bool share_allows(th_session *session, const th_method *method)
     server->wake_ms = MIN(server->wake_ms, session->sleeps_until_ms);
     th_enqueue(&server->sleeping, &session->in_sleeping, session);
     return false;
-}
-
-static json_t *next_request(const th_session *session)
-{
-    return json_is_array(session->message) ? json_array_get(session->message, session->next)
-                                           : session->message;
 }
 
 static void start_task(th_session *session)

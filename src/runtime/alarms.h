@@ -12,7 +12,8 @@ th_alarms *th_alarms_new(int64_t skew_ms);
 void th_alarms_free(th_alarms *alarms);
 void th_alarms_set_skew(th_alarms *alarms, int64_t skew_ms);
 
-/* TH_NO_ALARM removes it. slow is only kept, so that it is known of a game that is not loaded. */
+/* TH_NO_ALARM removes it. slow is only kept, so that it is known of a game that is not loaded
+ * whether its EOT takes long. */
 void th_alarms_set(th_alarms *alarms, int64_t key, th_alarm alarm, bool slow);
 
 /* When the first will ring, on the steady clock, or TH_NEVER. */

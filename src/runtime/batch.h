@@ -56,10 +56,11 @@ struct th_batch {
     GPtrArray *appends; /* th_append: the game's own, and those of the games that succeed it */
     GPtrArray *claimed; /* ids */
     GString *text;
-    GArray *messages;  /* th_message */
-    bool has_alarm;    /* if not, the game's alarm stays as it is */
-    th_alarm alarm;    /* when the game next needs a step */
-    bool holds_game;   /* the instance is worth keeping */
+    GArray *messages; /* th_message */
+    bool has_alarm;   /* if not, the game's alarm stays as it is */
+    th_alarm alarm;   /* when the game next needs a step */
+    bool holds_game;  /* the instance is worth keeping */
+    bool ends_turn;
     bool has_webhooks; /* it leaves a message for one */
     th_error failure;  /* of the store, which undoes all of the batch; as from th_store_end */
 

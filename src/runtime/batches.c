@@ -61,10 +61,12 @@ static void take_back_instance(th_runtime *runtime, th_batch *batch)
     queue->holds_game = batch->holds_game;
     if (batch->holds_game)
         queue->slow = batch->job.cpu_us >= SLOW_US;
+    if (batch->ends_turn)
+        queue->slow_eot = batch->job.cpu_us >= SLOW_US;
     th_queue_move(&batch->unrun, &queue->steps);
     th_queue_move(&queue->steps, &batch->unrun);
     if (batch->has_alarm)
-        set_alarm(runtime, queue->key, batch->alarm, batch->holds_game, queue->slow);
+        set_alarm(runtime, queue->key, batch->alarm, batch->holds_game, queue->slow_eot);
     th_queues_review(queue);
 }
 
@@ -183,6 +185,7 @@ static void finish_step(th_runtime *runtime, const th_batch *batch, th_step *ste
     bool misdirected = step->misdirected;
 
     step->misdirected = false;
+    step->is_queued = false;
     if (batch->failed)
         step->ok = th_fail_unwritable(&step->error);
     th_subscriptions_confirm(step);

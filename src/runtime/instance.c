@@ -82,6 +82,7 @@ typedef struct {
 /* To monitors and webhooks. */
 static void report(th_instance *instance, const applied *a, int64_t late_us)
 {
+    instance->batch->ends_turn |= a->outcome.ended != NULL;
     if (a->outcome.ended)
         th_batch_measure(instance->batch, TH_MESSAGE_EOT, a->took_us);
     if (g_strcmp0(a->outcome.ended, "deadline") == 0)

@@ -19,9 +19,10 @@ typedef struct th_game_queue {
     GQueue batches;        /* sent off, and not yet next to be delivered; the oldest first */
     int undelivered;       /* those, and the ones that are next */
     GQueue subscriptions;
-    bool running; /* a worker has the instance */
-    bool reloads; /* a batch has failed, so the instance is ahead of the disk */
-    bool slow;    /* its last batch took long */
+    bool running;  /* a worker has the instance */
+    bool reloads;  /* a batch has failed, so the instance is ahead of the disk */
+    bool slow;     /* its last batch took long */
+    bool slow_eot; /* and so did the last that ended a turn */
     bool holds_game;
     int64_t used_ms;
     GList in_ready, in_idle;

@@ -55,6 +55,7 @@ void th_queues_review(th_game_queue *queue)
 
 void th_queues_add(th_game_queue *queue, th_step *step)
 {
+    step->is_queued = true;
     th_subscriptions_bind(queue, step);
     th_enqueue(&queue->steps, &step->link, step);
     th_queues_review(queue);
@@ -132,7 +133,7 @@ static th_priority priority_of(const th_game_queue *queue)
 
     for (const GList *link = queue->steps.head; link && !queue->slow; link = link->next) {
         const th_step *step = link->data;
-        if (step->priority == TH_URGENT)
+        if (step->priority == TH_URGENT && !queue->slow_eot)
             return TH_URGENT;
         priority = MIN(priority, step->priority);
     }

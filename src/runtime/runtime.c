@@ -132,6 +132,7 @@ void th_runtime_submit(th_runtime *runtime, th_step *step)
 
     step->arrived = th_runtime_now(runtime);
     step->ok = true;
+    step->is_queued = false;
     runtime->submitted++;
     step->cpu_us = 0;
     step->stored_bytes = step->messages_end = 0;
@@ -222,8 +223,8 @@ static void ring(th_runtime *runtime, th_alarms *alarms)
     bool slow;
     th_game_queue *queue = th_queues_find(runtime, th_alarms_take(alarms, &slow));
 
-    queue->slow |= slow;
-    th_queues_add_own(queue, TH_NEEDS_GAME, TH_URGENT, NULL);
+    queue->slow_eot = slow;
+    th_queues_add_own(queue, TH_NEEDS_GAME, slow ? TH_BACKGROUND : TH_URGENT, NULL);
 }
 
 static int64_t next_urgent_ms(const th_runtime *runtime)

@@ -50,6 +50,7 @@ typedef struct th_step {
     bool may_subscribe;        /* whether run may call th_instance_follow */
 
     /* From the runtime. */
+    bool is_queued; /* it has found its game's queue, so a later step with its id runs after it */
     bool is_following; /* the subscriber followed the game when the step was queued */
     bool ok;
     int64_t cpu_us;
