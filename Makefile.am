@@ -12,73 +12,75 @@ noinst_LIBRARIES = libturnhost.a
 libturnhost_a_SOURCES = \
 	src/accounts/guesses.c src/accounts/guesses.h src/accounts/password.c \
 	src/accounts/password.h src/base/address.c src/base/address.h src/base/bucket.c \
-	src/base/bucket.h src/base/buffer.h src/base/check.c src/base/check.h \
-	src/base/compress.c src/base/compress.h src/base/duration.c src/base/duration.h \
-	src/base/error.c src/base/error.h src/base/hash.h src/base/json.c src/base/json.h \
-	src/base/json_write.c src/base/log.c src/base/log.h src/base/metrics.c \
-	src/base/metrics.h src/base/owner.h src/base/pool.c src/base/pool.h src/base/queue.h \
-	src/base/random.c src/base/random.h src/base/record.c src/base/secret.c \
-	src/base/secret.h src/base/settings.c src/base/text.c src/base/text.h src/base/time.h \
-	src/base/zone.c src/base/zone.h src/config/config.c src/config/config.h \
-	src/config/data.c src/config/data.h src/config/file.c src/config/file.h \
-	src/config/listen.c src/config/listen.h src/config/paths.c src/config/paths.h \
-	src/config/plugins.c src/config/plugins.h src/config/source.c src/config/source.h \
-	src/config/webhooks.c src/config/webhooks.h src/game/actors.c src/game/bot.c \
+	src/base/bucket.h src/base/buffer.h src/base/check.c src/base/check.h src/base/compress.c \
+	src/base/compress.h src/base/duration.c src/base/duration.h src/base/error.c \
+	src/base/error.h src/base/hash.h src/base/json.c src/base/json.h src/base/json_write.c \
+	src/base/log.c src/base/log.h src/base/metrics.c src/base/metrics.h src/base/owner.h \
+	src/base/pool.c src/base/pool.h src/base/queue.h src/base/random.c src/base/random.h \
+	src/base/record.c src/base/secret.c src/base/secret.h src/base/settings.c src/base/text.c \
+	src/base/text.h src/base/time.h src/base/zone.c src/base/zone.h src/config/config.c \
+	src/config/config.h src/config/data.c src/config/data.h src/config/edition.c \
+	src/config/edition.h src/config/file.c src/config/file.h src/config/listen.c \
+	src/config/listen.h src/config/paths.c src/config/paths.h src/config/plugins.c \
+	src/config/plugins.h src/config/source.c src/config/source.h src/config/webhooks.c \
+	src/config/webhooks.h src/game/absence.c src/game/actors.c src/game/bot.c \
 	src/game/checkpoint.c src/game/checkpoint.h src/game/clock.c src/game/clock.h \
-	src/game/context.c src/game/cycle.c src/game/game.c src/game/game.h src/game/input.c \
-	src/game/input.h src/game/internal.h src/game/orders.c src/game/query.c \
-	src/game/roster.c src/game/roster.h src/game/roster_save.c src/game/simulate.c \
-	src/game/simulate.h src/game/snapshot.c src/game/spec.c src/game/spec.h src/game/steer.c \
-	src/game/timing.c src/game/verify.c src/net/admission.c src/net/connection.c \
-	src/net/handshake.c src/net/headers.c src/net/http.c src/net/internal.h src/net/lines.c \
-	src/net/listener.c src/net/net.h src/net/requests.c src/net/site.c src/net/site.h \
-	src/net/sockets.c src/net/tls.c src/net/tls.h src/net/websocket.c \
-	src/protocol/messages.c src/protocol/messages.h src/protocol/notifications.c \
-	src/protocol/notifications.h src/protocol/params.c src/protocol/params.h \
-	src/protocol/state.c src/protocol/state.h src/protocol/views.c src/protocol/views.h \
-	src/protocol/webhook.c src/protocol/webhook.h src/rpc/accounts.c src/rpc/admin.c \
-	src/rpc/answers.c src/rpc/auth.c src/rpc/call.c src/rpc/hashing.c src/rpc/identity.c \
-	src/rpc/intake.c src/rpc/lobby.c src/rpc/method.h src/rpc/metrics.c src/rpc/output.c \
-	src/rpc/output.h src/rpc/play.c src/rpc/request.c src/rpc/saves.c src/rpc/server.c \
-	src/rpc/server.h src/rpc/session.c src/rpc/session.h src/rpc/share.c src/rpc/share.h \
-	src/rpc/stage.c src/rpc/steer.c src/rules/arena/arena.c src/rules/arena/arena.h \
-	src/rules/arena/bot.c src/rules/arena/fighters.c src/rules/arena/internal.h \
-	src/rules/arena/moves.c src/rules/arena/orders.c src/rules/catalog.c src/rules/catalog.h \
-	src/rules/tactics/attacks.c src/rules/tactics/battle.c src/rules/tactics/battle.h \
-	src/rules/tactics/bot.c src/rules/tactics/bot.h src/rules/tactics/data.c \
-	src/rules/tactics/data.h src/rules/tactics/effects.c src/rules/tactics/feats.c \
-	src/rules/tactics/handling.c src/rules/tactics/menu.c src/rules/tactics/movement.c \
-	src/rules/tactics/orders.c src/rules/tactics/path.c src/rules/tactics/plan.c \
-	src/rules/tactics/rolls.c src/rules/tactics/save.c src/rules/tactics/scenario.c \
-	src/rules/tactics/schema.c src/rules/tactics/space.c src/rules/tactics/stealth.c \
-	src/rules/tactics/survey.c src/rules/tactics/tactics.c src/rules/tactics/tactics.h \
-	src/rules/tactics/view.c src/rules/tactics/worth.c src/runtime/alarms.c \
-	src/runtime/alarms.h src/runtime/batch.c src/runtime/batch.h src/runtime/batches.c \
-	src/runtime/boot.c src/runtime/claims.c src/runtime/claims.h src/runtime/commit.c \
-	src/runtime/entries.c src/runtime/entries.h src/runtime/followers.c src/runtime/halt.c \
-	src/runtime/instance.c src/runtime/instance.h src/runtime/journal.c \
-	src/runtime/journal.h src/runtime/lifecycle.c src/runtime/loop.h src/runtime/notify.c \
-	src/runtime/progress.c src/runtime/queues.c src/runtime/recover.c src/runtime/repeat.c \
-	src/runtime/run.c src/runtime/runtime.c src/runtime/runtime.h src/runtime/saves.c \
-	src/runtime/saves.h src/runtime/scripts.c src/runtime/scripts.h src/runtime/step.h \
-	src/runtime/subscriptions.c src/runtime/sweep.c src/runtime/sweep.h \
-	src/runtime/timebase.c src/runtime/timebase.h src/runtime/worker.h src/sched/change.c \
-	src/sched/heap.c src/sched/internal.h src/sched/save.c src/sched/sched.c \
-	src/sched/sched.h src/sched/script.c src/sched/script.h src/script/api.c \
-	src/script/budget.c src/script/call.c src/script/codec.c src/script/convert.c \
-	src/script/entry.c src/script/freeze.c src/script/guard.c src/script/internal.h \
-	src/script/library.c src/script/machine.c src/script/menu.c src/script/order.c \
-	src/script/pack.c src/script/pattern.c src/script/ruleset.c src/script/script.h \
-	src/script/spares.c src/store/append.c src/store/append.h src/store/backend.h \
-	src/store/records.c src/store/records.h src/store/sqlite/append.c \
+	src/game/context.c src/game/cycle.c src/game/game.c src/game/game.h src/game/host.c \
+	src/game/inherit.c src/game/input.c src/game/input.h src/game/internal.h src/game/orders.c \
+	src/game/proposals.c src/game/proposals.h src/game/proposals_save.c src/game/query.c \
+	src/game/result.c src/game/result.h src/game/roster.c src/game/roster.h \
+	src/game/roster_save.c src/game/simulate.c src/game/simulate.h src/game/snapshot.c \
+	src/game/spec.c src/game/spec.h src/game/steer.c src/game/timing.c src/game/verify.c \
+	src/net/admission.c src/net/connection.c src/net/handshake.c src/net/headers.c \
+	src/net/http.c src/net/internal.h src/net/lines.c src/net/listener.c src/net/net.h \
+	src/net/requests.c src/net/site.c src/net/site.h src/net/sockets.c src/net/tls.c \
+	src/net/tls.h src/net/websocket.c src/protocol/messages.c src/protocol/messages.h \
+	src/protocol/notifications.c src/protocol/notifications.h src/protocol/params.c \
+	src/protocol/params.h src/protocol/state.c src/protocol/state.h src/protocol/views.c \
+	src/protocol/views.h src/protocol/webhook.c src/protocol/webhook.h src/rpc/accounts.c \
+	src/rpc/admin.c src/rpc/answers.c src/rpc/auth.c src/rpc/call.c src/rpc/contest.c \
+	src/rpc/hashing.c src/rpc/identity.c src/rpc/intake.c src/rpc/lobby.c src/rpc/method.h \
+	src/rpc/metrics.c src/rpc/output.c src/rpc/output.h src/rpc/play.c src/rpc/request.c \
+	src/rpc/saves.c src/rpc/server.c src/rpc/server.h src/rpc/session.c src/rpc/session.h \
+	src/rpc/share.c src/rpc/share.h src/rpc/stage.c src/rpc/steer.c src/rules/arena/arena.c \
+	src/rules/arena/arena.h src/rules/arena/bot.c src/rules/arena/fighters.c \
+	src/rules/arena/internal.h src/rules/arena/moves.c src/rules/arena/orders.c \
+	src/rules/catalog.c src/rules/catalog.h src/rules/tactics/attacks.c \
+	src/rules/tactics/battle.c src/rules/tactics/battle.h src/rules/tactics/bot.c \
+	src/rules/tactics/bot.h src/rules/tactics/data.c src/rules/tactics/data.h \
+	src/rules/tactics/effects.c src/rules/tactics/feats.c src/rules/tactics/handling.c \
+	src/rules/tactics/menu.c src/rules/tactics/movement.c src/rules/tactics/orders.c \
+	src/rules/tactics/path.c src/rules/tactics/plan.c src/rules/tactics/rolls.c \
+	src/rules/tactics/save.c src/rules/tactics/scenario.c src/rules/tactics/schema.c \
+	src/rules/tactics/space.c src/rules/tactics/stealth.c src/rules/tactics/survey.c \
+	src/rules/tactics/tactics.c src/rules/tactics/tactics.h src/rules/tactics/view.c \
+	src/rules/tactics/worth.c src/runtime/alarms.c src/runtime/alarms.h src/runtime/batch.c \
+	src/runtime/batch.h src/runtime/batches.c src/runtime/boot.c src/runtime/claims.c \
+	src/runtime/claims.h src/runtime/commit.c src/runtime/entries.c src/runtime/entries.h \
+	src/runtime/followers.c src/runtime/halt.c src/runtime/heartbeat.c src/runtime/instance.c \
+	src/runtime/instance.h src/runtime/journal.c src/runtime/journal.h src/runtime/lifecycle.c \
+	src/runtime/loop.h src/runtime/notify.c src/runtime/progress.c src/runtime/queues.c \
+	src/runtime/recover.c src/runtime/rewind.c src/runtime/rewind.h src/runtime/run.c \
+	src/runtime/runtime.c src/runtime/runtime.h src/runtime/saves.c src/runtime/saves.h \
+	src/runtime/scripts.c src/runtime/scripts.h src/runtime/seek.c src/runtime/seek.h \
+	src/runtime/step.h src/runtime/subscriptions.c src/runtime/successors.c \
+	src/runtime/sweep.c src/runtime/sweep.h src/runtime/timebase.c src/runtime/timebase.h \
+	src/runtime/worker.h src/sched/change.c src/sched/heap.c src/sched/internal.h \
+	src/sched/save.c src/sched/sched.c src/sched/sched.h src/sched/script.c src/sched/script.h \
+	src/script/api.c src/script/budget.c src/script/call.c src/script/codec.c \
+	src/script/convert.c src/script/entry.c src/script/freeze.c src/script/guard.c \
+	src/script/internal.h src/script/library.c src/script/machine.c src/script/menu.c \
+	src/script/order.c src/script/pack.c src/script/pattern.c src/script/ruleset.c \
+	src/script/script.h src/script/spares.c src/store/append.c src/store/append.h \
+	src/store/backend.h src/store/records.c src/store/records.h src/store/sqlite/append.c \
 	src/store/sqlite/backend.c src/store/sqlite/backup.c src/store/sqlite/chunks.c \
 	src/store/sqlite/chunks.h src/store/sqlite/connection.c src/store/sqlite/connection.h \
 	src/store/sqlite/deliveries.c src/store/sqlite/functions.h src/store/sqlite/games.c \
-	src/store/sqlite/journal.c src/store/sqlite/players.c src/store/sqlite/schema.c \
-	src/store/sqlite/schema.h src/store/store.c src/store/store.h src/timer/bank.c \
-	src/timer/bank.h src/timer/basic.c src/timer/calendar.c src/timer/players_finished.c \
-	src/timer/quiet.c src/timer/quiet.h src/timer/schedule.c src/timer/schedule.h \
-	src/timer/schedule_read.c src/timer/threshold.c src/timer/timers.h
+	src/store/sqlite/journal.c src/store/sqlite/players.c src/store/sqlite/results.c \
+	src/store/sqlite/schema.c src/store/sqlite/schema.h src/store/store.c src/store/store.h \
+	src/timer/bank.c src/timer/bank.h src/timer/basic.c src/timer/calendar.c \
+	src/timer/players_finished.c src/timer/quiet.c src/timer/quiet.h src/timer/schedule.c \
+	src/timer/schedule.h src/timer/schedule_read.c src/timer/threshold.c src/timer/timers.h
 
 sbin_PROGRAMS = turnhostd
 turnhostd_LDADD = $(LDADD) $(QRENCODE_LIBS) $(CURL_LIBS) $(SYSTEMD_LIBS) $(AVAHI_LIBS)
@@ -96,10 +98,11 @@ turnhostctl_SOURCES = \
 	src/ctl/remote.c src/ctl/saves.c src/ctl/simulate.c src/ctl/steer.c
 
 dist_man_MANS = \
-	man/turnhost-arena.6 man/turnhost-conquest.6 man/turnhost-performance.7 \
-	man/turnhost-protocol.7 man/turnhost-ruleset.7 man/turnhost-scheduler.7 \
-	man/turnhost-tactics.5 man/turnhost-tactics.6 man/turnhost-timers.7 man/turnhost-web.7 \
-	man/turnhostctl.1 man/turnhostd.8 man/turnhostd.conf.5
+	man/turnhost-arena.6 man/turnhost-conquest.6 man/turnhost-internals.7 \
+	man/turnhost-performance.7 man/turnhost-protocol.7 man/turnhost-ruleset.7 \
+	man/turnhost-scheduler.7 man/turnhost-tactics.5 man/turnhost-tactics.6 \
+	man/turnhost-timers.7 man/turnhost-web.7 man/turnhostctl.1 man/turnhostd.8 \
+	man/turnhostd.conf.5
 
 pkginclude_HEADERS = \
 	src/include/turnhost/ruleset.h src/include/turnhost/settings.h \
@@ -161,12 +164,13 @@ dist_tacticsview_DATA = \
 
 SYSTEM_TESTS = \
 	tests/system/test_accounts.py tests/system/test_authors.py tests/system/test_conquest.py \
-	tests/system/test_discovery.py tests/system/test_http.py tests/system/test_install.py \
-	tests/system/test_isolation.py tests/system/test_kills.py tests/system/test_lua.py \
-	tests/system/test_play.py tests/system/test_protocol.py tests/system/test_released.py \
-	tests/system/test_service.py tests/system/test_steering.py tests/system/test_storage.py \
-	tests/system/test_tactics.py tests/system/test_threads.py tests/system/test_tools.py \
-	tests/system/test_webhooks.py
+	tests/system/test_discovery.py tests/system/test_editions.py tests/system/test_fairness.py \
+	tests/system/test_http.py tests/system/test_install.py tests/system/test_isolation.py \
+	tests/system/test_kills.py tests/system/test_lua.py tests/system/test_play.py \
+	tests/system/test_proposals.py tests/system/test_protocol.py tests/system/test_released.py \
+	tests/system/test_results.py tests/system/test_rewind.py tests/system/test_service.py \
+	tests/system/test_steering.py tests/system/test_storage.py tests/system/test_tactics.py \
+	tests/system/test_threads.py tests/system/test_tools.py tests/system/test_webhooks.py
 
 WEB_TESTS = \
 	tests/web/test_arena.js tests/web/test_reconnect.js tests/web/test_scripts.js \
@@ -200,15 +204,14 @@ tests_unit_unit_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 tests_unit_unit_LDADD = $(LDADD) $(CHECK_LIBS)
 tests_unit_unit_SOURCES = \
 	tests/support/disk.c tests/support/disk.h tests/support/jobs.c tests/support/jobs.h \
-	tests/unit/field.c tests/unit/field.h tests/unit/main.c tests/unit/rig.c \
-	tests/unit/rig.h tests/unit/support.c tests/unit/support.h tests/unit/test_arena.c \
-	tests/unit/test_bank.c tests/unit/test_base.c tests/unit/test_calendar.c \
-	tests/unit/test_clock.c tests/unit/test_config.c tests/unit/test_cost.c \
-	tests/unit/test_cycle.c tests/unit/test_fault.c tests/unit/test_isolation.c \
-	tests/unit/test_journal.c tests/unit/test_long_games.c tests/unit/test_pool.c \
-	tests/unit/test_replay.c tests/unit/test_sched.c tests/unit/test_sched_model.c \
-	tests/unit/test_scripts.c tests/unit/test_tactics.c tests/unit/test_tactics_play.c \
-	tests/unit/test_timer.c
+	tests/unit/field.c tests/unit/field.h tests/unit/main.c tests/unit/rig.c tests/unit/rig.h \
+	tests/unit/support.c tests/unit/support.h tests/unit/test_arena.c tests/unit/test_bank.c \
+	tests/unit/test_base.c tests/unit/test_calendar.c tests/unit/test_clock.c \
+	tests/unit/test_config.c tests/unit/test_cost.c tests/unit/test_cycle.c \
+	tests/unit/test_fault.c tests/unit/test_isolation.c tests/unit/test_journal.c \
+	tests/unit/test_long_games.c tests/unit/test_pool.c tests/unit/test_replay.c \
+	tests/unit/test_sched.c tests/unit/test_sched_model.c tests/unit/test_scripts.c \
+	tests/unit/test_tactics.c tests/unit/test_tactics_play.c tests/unit/test_timer.c
 else
 tests/unit/unit:
 	@echo 'The tests need Check: install it, and run configure again.' >&2; exit 1
@@ -251,18 +254,18 @@ EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
 	tests/bench/slow_disk.c tests/bench/tactics.py tests/cases/calendar.json \
 	tests/cases/scheduler.json tests/fixtures/database-1.sql \
 	tests/fixtures/database-2-killed.tar.xz tests/fixtures/database-2-stopped.tar.xz \
-	tests/fixtures/database-2.sql tests/fixtures/save-1-script.json \
-	tests/fixtures/save-1.json tests/fuzz/corpus/config/bad-list-entry \
-	tests/fuzz/corpus/config/everything tests/fuzz/corpus/config/script \
-	tests/fuzz/corpus/framing/http tests/fuzz/corpus/framing/lines \
-	tests/fuzz/corpus/framing/websocket tests/fuzz/corpus/requests/arena \
-	tests/fuzz/corpus/requests/arena-sequential tests/fuzz/corpus/requests/conquest \
-	tests/fuzz/corpus/requests/tactics tests/fuzz/corpus/requests/tictactoe \
-	tests/fuzz/corpus/saves/arena tests/fuzz/corpus/saves/ranked \
-	tests/fuzz/corpus/saves/tactics tests/fuzz/corpus/saves/tictactoe \
-	tests/fuzz/corpus/schedules/days tests/fuzz/corpus/schedules/elapsed \
-	tests/fuzz/corpus/schedules/quiet tests/fuzz/corpus/tactics/small tests/fuzz/run \
-	tests/games/scribble.lua tests/games/spoils.lua tests/leaks.supp tests/races.supp \
+	tests/fixtures/database-2.sql tests/fixtures/save-1-script.json tests/fixtures/save-1.json \
+	tests/fuzz/corpus/config/bad-list-entry tests/fuzz/corpus/config/everything \
+	tests/fuzz/corpus/config/script tests/fuzz/corpus/framing/http \
+	tests/fuzz/corpus/framing/lines tests/fuzz/corpus/framing/websocket \
+	tests/fuzz/corpus/requests/arena tests/fuzz/corpus/requests/arena-sequential \
+	tests/fuzz/corpus/requests/conquest tests/fuzz/corpus/requests/tactics \
+	tests/fuzz/corpus/requests/tictactoe tests/fuzz/corpus/saves/arena \
+	tests/fuzz/corpus/saves/ranked tests/fuzz/corpus/saves/tactics \
+	tests/fuzz/corpus/saves/tictactoe tests/fuzz/corpus/schedules/days \
+	tests/fuzz/corpus/schedules/elapsed tests/fuzz/corpus/schedules/quiet \
+	tests/fuzz/corpus/tactics/small tests/fuzz/run tests/games/scribble.lua \
+	tests/games/spoils.lua tests/leaks.supp tests/races.supp tests/system/duel.py \
 	tests/system/harness.py tests/system/manual.py tests/system/tap.py \
 	tests/system/websocket.py tests/web/harness.js tests/web/package-lock.json \
 	tests/web/package.json

@@ -20,7 +20,7 @@ MAY_INCLUDE = {
     "net": {"base"},
     "accounts": {"base"},
     "protocol": {"base", "game", "store"},
-    "runtime": {"base", "game", "config", "store", "protocol"},
+    "runtime": {"base", "timer", "game", "config", "store", "protocol"},
     "notify": {"base", "runtime"},
     "rpc": {"base", "game", "config", "protocol", "runtime", "accounts"},
     "daemon": {"base", "rules", "config", "net", "notify", "rpc"},

@@ -48,13 +48,17 @@
 ---@field sees? fun(state: table, seat?: turnhost.Seat, actor: turnhost.Actor): any
 ---@field migrate? fun(state: table)
 
+---@class turnhost.Placings
+---@field scores? table<turnhost.Seat, number> the highest is the best
+---@field ranks? table<turnhost.Seat, integer> 1 is the best
+
 ---@class turnhost.Game
 ---@field options table
 ---@field mode fun(): turnhost.Mode
 ---@field turn fun(): integer
 ---@field round fun(): integer
 ---@field is_over fun(): boolean
----@field over fun(winners?: turnhost.Seat|turnhost.Seat[])
+---@field over fun(winners?: turnhost.Seat|turnhost.Seat[], placings?: turnhost.Placings)
 ---@field emit fun(event: table, to?: turnhost.Seat|turnhost.Seat[])
 ---@field refuse fun(why: string)
 ---@field shuffle fun(list: any[]): any[]

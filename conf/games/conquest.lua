@@ -28,7 +28,6 @@ local SPOTS = { { 15, 15 }, { 7, 7 }, { 23, 7 }, { 7, 23 }, { 23, 23 } }
 local RANGE = 21
 local LEAP = 7
 local GARRISON = 3
-local PEACE = 10 -- nobody wins by the goal before this round
 local SYLLABLES = { "al", "be", "ca", "dor", "el", "fa", "gi", "ha", "ix", "ju", "ka", "lo", "mi",
   "nu", "or", "pe", "ra", "si", "tau", "ur", "ve", "xa", "yo", "zed" }
 
@@ -351,6 +350,30 @@ local function rank(state)
   return ranks
 end
 
+--- How many stars win. One who is alone in the galaxy must wait for a neighbour to take them from.
+---@param state table
+---@return integer
+local function stars_to_win(state)
+  return math.ceil(game.options.goal * math.max(#state.stars, 2 * #SPOTS) / 100)
+end
+
+--- Ends the game if one has the goal or is the last left, or if this was the last round.
+---@param state table
+---@param is_last_round boolean
+local function judge(state, is_last_round)
+  local ranks = rank(state)
+  local most = ranks[1] and ranks[1].stars or 0
+  local is_last_left = #ranks == 1 and #state.stars > #SPOTS
+  if is_last_round or is_last_left or most >= stars_to_win(state) then
+    local winners, scores = {}, {}
+    for _, entry in ipairs(ranks) do
+      winners[#winners + 1] = entry.stars == most and entry.seat or nil
+      scores[entry.seat] = entry.stars
+    end
+    game.over(winners, { scores = scores })
+  end
+end
+
 function rules.start(state)
   rank(state)
 end
@@ -363,16 +386,7 @@ function rules.end_round(state)
       game.emit { type = "eliminated", seat = seat, text = game.name(seat) .. " is eliminated." }
     end
   end
-  local ranks, round = rank(state), game.round() - 1
-  local most = ranks[1] and ranks[1].stars or 0
-  local decided = #ranks == 1 or most * 100 >= game.options.goal * #state.stars
-  if round >= game.options.turns or (decided and round >= PEACE) then
-    local winners = {}
-    for _, entry in ipairs(ranks) do
-      winners[#winners + 1] = entry.stars == most and entry.seat or nil
-    end
-    game.over(winners)
-  end
+  judge(state, game.round() - 1 >= game.options.turns)
 end
 
 function rules.resign(state, seat)
@@ -383,7 +397,7 @@ function rules.resign(state, seat)
     give_star(state, id, nil)
   end
   state.empires[seat] = nil
-  rank(state)
+  judge(state, false)
 end
 
 -- What is seen --------------------------------------------------------------------------------
@@ -392,7 +406,7 @@ function rules.common_view(state)
   return {
     leaders = state.leaders,
     galaxy = #state.stars,
-    goal = math.ceil(game.options.goal * #state.stars / 100),
+    goal = stars_to_win(state),
     turns = game.options.turns,
   }
 end

@@ -80,7 +80,12 @@ static json_t *check_choice(th_check *check, const th_setting *row, json_t *valu
     int index = th_word_index(json_string_value(value), row->choices);
     if (index >= 0)
         return json_string(row->choices[index]);
-    th_check_unknown(check, NULL, json_string_value(value), row->choices);
+    if (th_same_word(json_string_value(value), "https") && th_word_index("http", row->choices) >= 0)
+        th_check_fail(check, NULL, "for HTTPS, write \"http\", and add tls = { ... }");
+    else if (g_ascii_isdigit(json_string_value(value)[0]) && strcmp(row->name, "start") == 0)
+        th_check_fail(check, NULL, "is \"full\" or \"now\"; a date goes in start_at");
+    else
+        th_check_unknown(check, NULL, json_string_value(value), row->choices);
     return NULL;
 }
 
@@ -200,6 +205,21 @@ static bool has_row(const th_setting *table, const char *name)
 }
 
 /* Moves the value of a key that is not the table's to the key it respells, or reports it. */
+static char *advise(const char *key, const char *const *known)
+{
+    /* Keys that people expect, each where the table has the second. */
+    static const char *const hints[][3] = {
+        {"host", "address", "did you mean address?"},
+        {"every", "warnings", "it needs type = \"calendar\""},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(hints); i++) {
+        if (th_same_word(key, hints[i][0]) && g_strv_contains(known, hints[i][1]))
+            return g_strdup(hints[i][2]);
+    }
+    return th_word_advice(key, known);
+}
+
 static void respell(th_check *check, const th_setting *table, json_t *object, const char *key)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -212,7 +232,7 @@ static void respell(th_check *check, const th_setting *table, json_t *object, co
     if (index < 0) {
         /* Advice is slow, and past the mistakes that are kept nobody would read it. */
         g_autofree char *advice = th_check_count(check) < TH_MAX_MISTAKES
-                                      ? th_word_advice(key, (const char *const *)names->pdata)
+                                      ? advise(key, (const char *const *)names->pdata)
                                       : g_strdup("");
         th_check_fail(check, key, "unknown key; %s", advice);
     } else if (json_object_get(object, table[index].name)) {

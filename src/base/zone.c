@@ -61,8 +61,20 @@ char *th_zone_check(th_check *check, const char *key, const char *name)
     bool has_advice = names->len > 1 && !strpbrk(wanted, "+" G_CSET_DIGITS);
     g_autofree char *advice = has_advice ? th_word_advice(wanted, (const char *const *)names->pdata)
                                          : g_strdup("name a place, such as \"Europe/Berlin\"");
-    th_check_fail(check, key, "\"%s\" is not an IANA time zone on this system; %s", name, advice);
+    th_check_fail(check, key,
+                  "\"%s\" is not an IANA time zone on this system; %s. If it is spelled "
+                  "right, " TH_ZONE_ADVICE,
+                  name, advice);
     return NULL;
+}
+
+/* GLib misreads the rule by which Ireland's winter is a negative summer time. Its clocks have shown
+ * London's time since 1971. */
+GTimeZone *th_zone_open(const char *name)
+{
+    bool is_irish = strcmp(name, "Europe/Dublin") == 0 || strcmp(name, "Eire") == 0;
+
+    return g_time_zone_new_identifier(is_irish ? "Europe/London" : name);
 }
 
 static int64_t offset_ms(GTimeZone *zone, int64_t unix_ms)

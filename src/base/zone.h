@@ -9,6 +9,13 @@
  * telling check what is wrong with key. */
 char *th_zone_check(th_check *check, const char *key, const char *name);
 
+/* What to tell an admin about a zone that is not installed. */
+#define TH_ZONE_ADVICE                                                                             \
+    "install the package tzdata, or for an old name such as US/Eastern, tzdata-legacy"
+
+/* By its exact name; NULL if the system lacks it. */
+GTimeZone *th_zone_open(const char *name);
+
 int64_t th_zone_local_ms(GTimeZone *zone, int64_t unix_ms);
 
 /* A local time that a clock change skips moves forward by the gap; one that occurs twice is the

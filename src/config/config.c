@@ -3,6 +3,7 @@
 #include "base/check.h"
 #include "base/json.h"
 #include "config/data.h"
+#include "config/edition.h"
 #include "config/file.h"
 #include "config/paths.h"
 #include "config/plugins.h"
@@ -74,6 +75,7 @@ static const th_setting limit_settings[] = {
 };
 
 const th_setting th_config_settings[] = {
+    {TH_FIELD(th_config, edition, TH_INTEGER), .min = 1, .max = TH_NEWEST_EDITION, .fallback = "1"},
     {TH_FIELD(th_config, server, TH_GROUP), .members = server_settings, .fallback = "{}"},
     {TH_FIELD(th_config, accounts, TH_GROUP), .members = account_settings, .fallback = "{}"},
     {TH_FIELD(th_config, limits, TH_GROUP), .members = limit_settings, .fallback = "{}"},
@@ -107,6 +109,7 @@ static void read_entries(th_config *config, json_t *root, const char *key, th_da
 
     json_array_foreach(list, index, entry) {
         th_check_enter(check, "%s[%zu]", key, index);
+        json_object_update_new(entry, th_edition_defaults(config->edition, entry));
         th_spec_check(config->catalog, entry, TH_FROM_OUTSIDE, check);
         const char *name = th_get_text(entry, "name");
         if (name && !g_hash_table_add(names, g_strdup(name)))

@@ -42,6 +42,7 @@ typedef struct th_limits {
 
 typedef struct th_config {
     atomic_int references;
+    int edition;
     th_server_settings server;
     th_account_settings accounts;
     th_limits limits;

@@ -68,7 +68,8 @@ static bool include(reader *r, cursor *c)
     return read_file(r, path, c->line);
 }
 
-/* Gives a number that is too large for an int its "L". */
+/* Gives a number that is too large for an int its "L". Drops leading zeros, which some versions of
+ * libconfig take for octal. */
 static bool copy_word(reader *r, cursor *c)
 {
     const char *word = c->at;
@@ -79,7 +80,10 @@ static bool copy_word(reader *r, cursor *c)
     int64_t value = g_ascii_strtoll(word, &end, g_ascii_strncasecmp(word, "0x", 2) == 0 ? 16 : 10);
     if (errno == ERANGE)
         return fail(r, c, "this number is too large; if it is a seed, put it in quotes");
-    copy(r, c, length);
+    copy(r, c, *word == '-' || *word == '+');
+    while (end > word && c->at[0] == '0' && g_ascii_isdigit(c->at[1]))
+        c->at++;
+    copy(r, c, (size_t)(word + length - c->at));
     if (end == word + length && (value > INT32_MAX || value < INT32_MIN))
         g_string_append_c(r->source->text, 'L');
     return true;

@@ -49,7 +49,7 @@ static json_t *list_deadlines(const th_catalog *catalog, const json_t *settings,
 static void show_deadlines(const json_t *deadlines, const char *zone_name, int64_t began_ms)
 {
     g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
-    g_autoptr(GTimeZone) zone = g_time_zone_new_identifier(zone_name);
+    g_autoptr(GTimeZone) zone = th_zone_open(zone_name);
     th_table *table = th_table_new();
     size_t index;
     json_t *item;

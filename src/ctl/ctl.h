@@ -11,7 +11,8 @@ typedef struct th_ctl {
     th_config *loaded; /* by th_ctl_load_config */
     char *server, *user, *fingerprint, *title;
     BIO *link; /* to the daemon, once it has been called */
-    gboolean json, off, verify, all, ruleset;
+    gboolean json, off, verify, all, ruleset, bots, draw;
+    char **winners;
     char *as, *after, *count, *status;
     char *order, *ties, *threshold, *round_speed, *seed, *script, *games;
     char **args; /* after the command's own words */

@@ -103,6 +103,23 @@ static void add_turn(th_table *table, const json_t *game)
         th_table_add(table, "waiting for\t%s", names->len ? names->str : "nobody");
 }
 
+static void add_result(th_table *table, const json_t *result)
+{
+    size_t index;
+    json_t *seat;
+
+    if (th_get_text(result, "reason"))
+        th_table_add(table, "ended by\t%s", th_get_text(result, "reason"));
+    json_array_foreach(json_object_get(result, "seats"), index, seat) {
+        const json_t *score = json_object_get(seat, "score");
+        g_autofree char *scored =
+            score ? g_strdup_printf(", with %g", json_number_value(score)) : g_strdup("");
+        if (th_get_integer(seat, "rank"))
+            th_table_add(table, "rank %d\t%s%s", (int)th_get_integer(seat, "rank"),
+                         th_get_text(seat, "name"), scored);
+    }
+}
+
 void th_show_game(const json_t *game)
 {
     th_table *table = th_table_new();
@@ -121,6 +138,10 @@ void th_show_game(const json_t *game)
         th_table_add(table, "%s\t%s", line == fault ? "fault" : "", *line);
     json_array_foreach(json_object_get(game, "winners"), index, item)
         th_table_add(table, "winner\tseat %d", (int)json_integer_value(item));
+    add_result(table, json_object_get(game, "result"));
+    json_array_foreach(json_object_get(game, "proposals"), index, item)
+        th_table_add(table, "proposed\t%s, by seat %d", th_get_text(item, "kind"),
+                     (int)th_get_integer(item, "seat"));
     th_table_print(table);
 
     table = th_table_new();

@@ -132,6 +132,10 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         {"all", 0, 0, G_OPTION_ARG_NONE, &ctl.all, "pause, resume, extend: every running game",
          NULL},
         {"ruleset", 0, 0, G_OPTION_ARG_NONE, &ctl.ruleset, "seat: to the ruleset", NULL},
+        {"bots", 0, 0, G_OPTION_ARG_NONE, &ctl.bots, "start: with bots in every free seat", NULL},
+        {"winner", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &ctl.winners, "end: a seat that wins",
+         "SEAT"},
+        {"draw", 0, 0, G_OPTION_ARG_NONE, &ctl.draw, "end: as a draw", NULL},
         {"off", 0, 0, G_OPTION_ARG_NONE, &ctl.off, "account admin: take the rights away", NULL},
         TEXT("after", after, "TIME", "calendar: begin at TIME (RFC 3339)"),
         TEXT("count", count, "N", "calendar, forecast: how many entries"),
@@ -155,6 +159,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         if (option->arg == G_OPTION_ARG_FILENAME)
             g_free(*(char **)option->arg_data);
     }
+    g_strfreev(ctl.winners);
     g_clear_pointer(&ctl.loaded, th_config_unref);
     return status;
 }

@@ -42,6 +42,18 @@ static bool saves(th_ctl *ctl)
     return th_ctl_print(ctl, th_ctl_call(ctl, "admin.saves", json_object()), show_saves);
 }
 
+static void show_deleted(const json_t *save)
+{
+    printf("deleted the save %s\n", th_get_text(save, "name"));
+}
+
+static bool delete_save(th_ctl *ctl)
+{
+    return th_ctl_print(
+        ctl, th_ctl_call(ctl, "admin.delete_save", json_pack("{ss}", "name", ctl->args[0])),
+        show_deleted);
+}
+
 static void show_loaded(const json_t *game)
 {
     th_show_game(game);
@@ -146,6 +158,7 @@ static bool verify(th_ctl *ctl)
 const th_command th_save_commands[] = {
     {"save", "GAME NAME", "keep the game's position under a name", 2, 2, .run = save},
     {"saves", "", "list the saves", 0, 0, .run = saves},
+    {"delete-save", "NAME", "delete a save", 1, 1, .run = delete_save},
     {"load", "NAME [--as GAME]", "put a save back, paused", 1, 1, " as ", load},
     {"export", "GAME", "print the game as JSON", 1, 1, .run = export_game},
     {"import", "FILE [--as GAME]", "make a paused game from an export", 1, 1, " as ", import_game},

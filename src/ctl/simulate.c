@@ -12,6 +12,7 @@
 #define DEFAULT_GAMES 100
 #define DEFAULT_VERIFIED_GAMES 10
 #define MAX_GAMES 1000000
+#define MAX_RESULTS 1000
 #define BAR_WIDTH 40
 
 static void show_progress(int64_t done, int64_t games)
@@ -41,6 +42,35 @@ static void count(json_t *report, const th_game *game)
     json_array_foreach(th_game_winners(game), index, seat)
         add_one(
             json_array_get(json_object_get(report, "wins"), (size_t)json_integer_value(seat) - 1));
+}
+
+/* Until the end, the report's mean_ranks are sums. */
+static void count_result(json_t *report, const th_game *game)
+{
+    json_auto_t *result = th_game_result(game, TH_MAX_SEATS);
+    size_t index;
+    json_t *seat;
+
+    if (json_array_size(json_object_get(report, "results")) < MAX_RESULTS)
+        json_array_append_new(json_object_get(report, "results"),
+                              result ? th_game_result(game, TH_SUMMARY_SEATS) : json_null());
+    json_array_foreach(json_object_get(result, "seats"), index, seat) {
+        json_t *sum = json_array_get(json_object_get(report, "mean_ranks"),
+                                     (size_t)th_get_integer(seat, "seat") - 1);
+        json_real_set(sum, json_real_value(sum) + (double)th_get_integer(seat, "rank"));
+    }
+}
+
+static void average_ranks(json_t *report)
+{
+    int64_t finished = th_get_integer(report, "games") - th_get_integer(report, "unfinished");
+    size_t index;
+    json_t *sum;
+
+    json_array_foreach(json_object_get(report, "mean_ranks"), index, sum)
+        json_array_set_new(json_object_get(report, "mean_ranks"), index,
+                           finished ? json_real(json_real_value(sum) / (double)finished)
+                                    : json_null());
 }
 
 static int by_size(const void *a, const void *b)
@@ -80,22 +110,26 @@ static th_game *play_one(const th_ctl *ctl, const json_t *entry, const char *see
 
 static json_t *play(const th_ctl *ctl, const json_t *entry, const char *seed, int64_t games)
 {
-    json_auto_t *report =
-        json_pack("{ss ss sI s[] si si}", "name", th_get_text(entry, "name"), "seed", seed, "games",
-                  (json_int_t)games, "wins", "no_winner", 0, "unfinished", 0);
+    json_auto_t *report = json_pack(
+        "{ss ss sI s[] si si s[] s[]}", "name", th_get_text(entry, "name"), "seed", seed, "games",
+        (json_int_t)games, "wins", "no_winner", 0, "unfinished", 0, "mean_ranks", "results");
     g_autofree int *rounds = g_new(int, games);
 
     for (int64_t seat = th_get_integer(entry, "seats") + th_get_integer(entry, "bots"); seat > 0;
-         seat--)
+         seat--) {
         json_array_append_new(json_object_get(report, "wins"), json_integer(0));
+        json_array_append_new(json_object_get(report, "mean_ranks"), json_real(0));
+    }
     for (int64_t i = 0; i < games; i++) {
         g_autoptr(th_game) game = play_one(ctl, entry, seed, i);
         if (!game)
             return NULL;
         count(report, game);
+        count_result(report, game);
         rounds[i] = (int)th_game_turn(game);
         show_progress(i + 1, games);
     }
+    average_ranks(report);
     qsort(rounds, (size_t)games, sizeof *rounds, by_size);
     json_object_set_new(report, "rounds",
                         json_pack("{si si si si}", "min", rounds[0], "median", rounds[games / 2],
@@ -126,6 +160,11 @@ static void show_report(const json_t *report)
     add_share(table, "no seat won", th_get_integer(report, "no_winner"), games);
     add_share(table, "unfinished", th_get_integer(report, "unfinished"), games);
     th_table_print(table);
+    json_array_foreach(json_object_get(report, "mean_ranks"), index, wins) {
+        if (json_is_real(wins))
+            printf("%s %.2f%s", index ? "," : "mean rank, by seat:", json_real_value(wins),
+                   index + 1 == json_array_size(json_object_get(report, "wins")) ? "\n" : "");
+    }
     printf("rounds: least %d, median %d, 90th percentile %d, most %d\n",
            (int)th_get_integer(rounds, "min"), (int)th_get_integer(rounds, "median"),
            (int)th_get_integer(rounds, "p90"), (int)th_get_integer(rounds, "max"));

@@ -41,8 +41,9 @@ static bool steer_all(th_ctl *ctl, const char *by)
 
     json_array_foreach(json_object_get(listed, "games"), index, game) {
         const char *id = th_get_text(game, "game");
-        json_auto_t *done =
-            th_ctl_call(ctl, ctl->command->method, json_pack("{ss ss*}", "game", id, "by", by));
+        json_auto_t *done = th_ctl_call(
+            ctl, ctl->command->method,
+            json_pack("{ss ss* so*}", "game", id, "by", by, "all", by ? NULL : json_true()));
         if (done)
             json_array_append_new(json_object_get(result, "games"), json_string(id));
         else if (ctl->error.detail == TH_CONFLICT || ctl->error.detail == TH_NOT_FOUND)
@@ -64,6 +65,57 @@ static bool steer_one_or_all(th_ctl *ctl)
                        ctl->command->name, ctl->command->usage);
     return ctl->all ? steer_all(ctl, by)
                     : steer(ctl, json_pack("{ss ss*}", "game", ctl->args[0], "by", by));
+}
+
+static bool start(th_ctl *ctl)
+{
+    return steer(
+        ctl, json_pack("{ss so*}", "game", ctl->args[0], "bots", ctl->bots ? json_true() : NULL));
+}
+
+/* Each word may be several seats, with commas between them. */
+static bool add_winners(th_ctl *ctl, char **words, json_t *seats)
+{
+    for (; words && *words; words++) {
+        g_auto(GStrv) parts = g_strsplit(*words, ",", -1);
+        for (char **part = parts; *part; part++) {
+            int64_t seat = 0;
+            if (!th_ctl_number(ctl, "a winner's seat", g_strstrip(*part), 1, TH_MAX_SEATS, &seat))
+                return false;
+            json_array_append_new(seats, json_integer(seat));
+        }
+    }
+    return true;
+}
+
+static bool end(th_ctl *ctl)
+{
+    json_auto_t *seats = json_array();
+
+    if ((ctl->winners && ctl->draw) || (!ctl->winners && ctl->args[1]))
+        return th_fail(&ctl->error, TH_INVALID_REQUEST, "usage: turnhostctl end %s",
+                       ctl->command->usage);
+    return add_winners(ctl, ctl->winners, seats) && add_winners(ctl, ctl->args + 1, seats) &&
+           steer(ctl, json_pack("{ss sO* sb}", "game", ctl->args[0], "winners",
+                                ctl->winners ? seats : NULL, "draw", ctl->draw));
+}
+
+static void show_rolled_back(const json_t *game)
+{
+    th_show_game(game);
+    printf("\"resume %s\" starts its clock.\n", th_get_text(game, "game"));
+}
+
+static bool roll_back(th_ctl *ctl)
+{
+    int64_t turn = 0;
+
+    return th_ctl_number(ctl, "the turn", ctl->args[1], 1, TH_MAX_EXACT, &turn) &&
+           th_ctl_print(
+               ctl,
+               th_ctl_call(ctl, "admin.rollback",
+                           json_pack("{ss sI}", "game", ctl->args[0], "turn", (json_int_t)turn)),
+               show_rolled_back);
 }
 
 static bool create(th_ctl *ctl)
@@ -126,17 +178,17 @@ static void print_fields(const char *what, json_t *fields)
     puts(safe);
 }
 
-static void print_note(const th_ctl *ctl, const json_t *note)
+static void print_notification(const th_ctl *ctl, const json_t *notification)
 {
-    json_t *params = json_object_get(note, "params");
-    g_autofree char *text = th_json_text(note);
+    json_t *params = json_object_get(notification, "params");
+    g_autofree char *text = th_json_text(notification);
     size_t index;
     json_t *event;
 
     if (ctl->json)
         puts(text);
     else if (!json_object_get(params, "events"))
-        print_fields(th_get_text(note, "method"), params);
+        print_fields(th_get_text(notification, "method"), params);
     json_array_foreach(ctl->json ? NULL : json_object_get(params, "events"), index, event)
         print_fields(th_get_text(event, "type"), event);
 }
@@ -149,12 +201,12 @@ static bool follow(th_ctl *ctl)
     if (game && !ctl->json)
         th_show_game(game);
     while (going && fflush(stdout) == 0) {
-        json_auto_t *note = th_ctl_listen(ctl);
-        if (!th_get_text(note, "method"))
+        json_auto_t *notification = th_ctl_listen(ctl);
+        if (!th_get_text(notification, "method"))
             return th_fail(&ctl->error, TH_UNAVAILABLE, "turnhostd has closed the connection");
-        print_note(ctl, note);
+        print_notification(ctl, notification);
         going = !g_regex_match_simple("^(game\\.over|game\\.deleted|auth\\.ended)$",
-                                      th_get_text(note, "method"), 0, 0);
+                                      th_get_text(notification, "method"), 0, 0);
     }
     return game != NULL;
 }
@@ -165,8 +217,11 @@ const th_command th_steer_commands[] = {
     {"follow", "GAME", "print what happens in it, as it does", 1, 1, .run = follow},
     {"create", "PRESET [--as GAME]", "make a game", 1, 1, " as title ", create, "admin.create"},
     {"delete", "GAME", "delete a game and its history", 1, 1, .run = delete_game},
-    {"start", "GAME", "begin with the players present", 1, 1, .run = steer_one_or_all,
+    {"start", "GAME [--bots]", "begin with the players present", 1, 1, " bots ", start,
      "admin.start"},
+    {"end", "GAME [--winner SEAT ... | --draw]", "end the game; with neither, abort it", 1,
+     TH_MAX_SEATS, " winner draw ", end, "admin.end"},
+    {"rollback", "GAME TURN", "go back to the start of a turn, paused", 2, 2, .run = roll_back},
     {"end-turn", "GAME", "end the turn now", 1, 1, .run = steer_one_or_all, "admin.end_turn"},
     {"pause", "GAME|--all", "stop the clock", 0, 1, " all ", steer_one_or_all, "admin.pause"},
     {"resume", "GAME|--all", "start the clock again, or revive a halted game", 0, 1, " all ",

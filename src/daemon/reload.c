@@ -71,7 +71,7 @@ static void tell_differences(const th_logger *log, json_t *old, json_t *new, con
 static void compare(const th_logger *log, const th_config *old, th_config *new)
 {
     static const char *const groups[] = {"server", "accounts", "limits"};
-    static const char *const lists[] = {"listen", "webhooks"};
+    static const char *const others[] = {"edition", "listen", "webhooks"};
     const json_t *server = json_object_get(old->settings, "server");
 
     hold(log, old->settings, new->settings, "", "plugins");
@@ -80,9 +80,9 @@ static void compare(const th_logger *log, const th_config *old, th_config *new)
     for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
         tell_differences(log, json_object_get(old->settings, groups[i]),
                          json_object_get(new->settings, groups[i]), groups[i]);
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        if (th_json_differs(old->settings, new->settings, lists[i]))
-            th_log(log, TH_INFO, "%s: changed", lists[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
+        if (th_json_differs(old->settings, new->settings, others[i]))
+            th_log(log, TH_INFO, "%s: changed", others[i]);
     }
     tell_differences(log, old->presets, new->presets, "presets");
 }

@@ -83,6 +83,36 @@ void th_actors_stand_down(th_game *game)
     }
 }
 
+static void take_from_seat(th_game *game, const th_role *role)
+{
+    GArray *actors = game->seat_actors[role->seat];
+
+    if (role->actor == game->up)
+        th_actors_stand_down(game);
+    for (guint i = 0; actors && i < actors->len; i++) {
+        if (g_array_index(actors, th_actor, i) == role->actor)
+            g_array_remove_index(actors, i);
+    }
+}
+
+static int by_actor(const void *a, const void *b)
+{
+    return *(const th_actor *)a - *(const th_actor *)b;
+}
+
+void th_actor_set_seat(th_game *game, th_actor actor, int seat)
+{
+    const th_role *role = game->outcome ? th_role_find(game, actor) : NULL;
+
+    if (!role || !th_roster_seat(&game->roster, seat))
+        return;
+    th_checkpoint_keep_actors(game);
+    take_from_seat(game, role);
+    th_role_admit(game, (th_role){actor, g_strdup(role->name), seat, role->automatic});
+    /* In the order that loading a save gives. */
+    g_array_sort(game->seat_actors[seat], by_actor);
+}
+
 void th_actor_remove(th_game *game, th_actor actor)
 {
     const th_role *role = th_role_find(game, actor);
@@ -90,13 +120,7 @@ void th_actor_remove(th_game *game, th_actor actor)
     change(game, (th_change){.op = TH_OP_REMOVE, .actor = actor});
     if (!role || game->trial)
         return;
-    if (actor == game->up)
-        th_actors_stand_down(game);
-    GArray *actors = game->seat_actors[role->seat];
-    for (guint i = 0; actors && i < actors->len; i++) {
-        if (g_array_index(actors, th_actor, i) == actor)
-            g_array_remove_index(actors, i);
-    }
+    take_from_seat(game, role);
     g_tree_remove(game->roles, GINT_TO_POINTER(actor));
 }
 

@@ -12,14 +12,20 @@ struct th_checkpoint {
     th_sched *sched;
     GPtrArray *roles;
     th_seat *seats;
+    int64_t deaths;
 };
 
 void th_checkpoint_begin(th_game *game)
 {
     game->checkpoint = g_new(th_checkpoint, 1);
-    *game->checkpoint = (th_checkpoint){game->outcome->events->len, game->seq, game->random,
-                                        game->last_actor,           game->up,  game->own_actors,
-                                        game->outcome->over};
+    *game->checkpoint = (th_checkpoint){game->outcome->events->len,
+                                        game->seq,
+                                        game->random,
+                                        game->last_actor,
+                                        game->up,
+                                        game->own_actors,
+                                        game->outcome->over,
+                                        .deaths = game->deaths};
 }
 
 void th_checkpoint_keep_seats(const th_game *game)
@@ -72,6 +78,8 @@ static void restore(th_game *game, th_checkpoint *kept)
 {
     g_array_set_size(game->outcome->events, kept->events);
     game->seq = kept->seq;
+    game->deaths = kept->deaths;
+    game->has_death = false;
     game->random = kept->random;
     if (game->outcome->over && !kept->over) {
         game->outcome->over = false;
@@ -85,6 +93,10 @@ static void restore(th_game *game, th_checkpoint *kept)
         th_roster_set(&game->roster, seat, ~kept->seats[number].flags, false);
         th_roster_set(&game->roster, seat, kept->seats[number].flags, true);
         seat->orders = kept->seats[number].orders;
+        seat->lasted = kept->seats[number].lasted;
+        seat->rank = kept->seats[number].rank;
+        seat->has_score = kept->seats[number].has_score;
+        seat->score = kept->seats[number].score;
     }
 }
 

@@ -28,6 +28,7 @@ const th_setting th_clock_fields[] = {
     {TH_FIELD(th_clock, warned_ms, TH_INTEGER), ANY_TIME},
     {.name = "asks", .type = TH_BOOLEAN, TH_MEMBER(th_clock, asks)},
     {TH_FIELD(th_clock, ask_ms, TH_INTEGER), ANY_TIME},
+    {TH_FIELD(th_clock, held_until_ms, TH_INTEGER), ANY_TIME},
     {TH_FIELD(th_clock, counted, TH_GROUP), .members = th_time_fields},
     {0},
 };
@@ -61,6 +62,8 @@ int64_t th_clock_elapsed_ms(const th_clock *clock, th_time now)
 {
     th_time until = clock->paused ? clock->paused_at : now;
 
+    until.steady_ms =
+        clock->held_until_ms ? MAX(until.steady_ms, clock->held_until_ms) : until.steady_ms;
     return until.steady_ms - clock->began.steady_ms - clock->paused_ms - clock->added_ms -
            unbooked_quiet_ms(clock, now);
 }
@@ -124,6 +127,7 @@ bool th_clock_set(th_clock *clock, th_deadline answer, th_time now)
 
 void th_clock_pause(th_clock *clock, th_time now)
 {
+    th_clock_release(clock, now);
     th_clock_count(clock, now);
     clock->paused = true;
     clock->paused_at = now;
@@ -166,6 +170,32 @@ bool th_clock_restart(th_clock *clock, int64_t ago_ms, int64_t grace_ms, th_time
         return false;
     postpone(clock, least_ms - left_ms, now);
     return true;
+}
+
+void th_clock_excuse(th_clock *clock, int64_t down_ms, int64_t ago_ms, int64_t grace_ms,
+                     th_time now)
+{
+    /* What an earlier hold has excused already is not excused twice, and nor are quiet hours. */
+    int64_t from_ms = now.steady_ms - ago_ms - down_ms;
+    int64_t until_ms = now.steady_ms - ago_ms + MIN(grace_ms, clock->length_ms);
+    int64_t skew_ms = now.wall_ms - now.steady_ms;
+
+    from_ms = clock->held_until_ms ? MAX(from_ms, clock->held_until_ms) : from_ms;
+    if (until_ms <= from_ms)
+        return;
+    clock->paused_ms += until_ms - from_ms -
+                        th_quiet_between_ms(clock->quiet, from_ms + skew_ms,
+                                            MIN(until_ms, now.steady_ms) + skew_ms);
+    clock->held_until_ms = until_ms;
+}
+
+bool th_clock_release(th_clock *clock, th_time now)
+{
+    int64_t unused_ms = clock->held_until_ms ? clock->held_until_ms - now.steady_ms : 0;
+
+    clock->paused_ms -= MAX(unused_ms, 0);
+    clock->held_until_ms = 0;
+    return unused_ms > 0;
 }
 
 /* The longest warning still to come, or 0. */

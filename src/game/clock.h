@@ -16,12 +16,13 @@ typedef struct th_clock {
     th_time paused_at;
     th_ending ends; /* the timer's last answer, other than TH_ENDS_NOW */
     int64_t ends_ms;
-    int64_t length_ms; /* the turn's own, which caps the grace after a restart */
-    int64_t warned_ms; /* only warnings shorter than this are still to come */
-    bool asks;         /* the timer wants to be asked again */
-    int64_t ask_ms;    /* at this elapsed time */
-    th_quiet *quiet;   /* the game's, and not saved; may be NULL */
-    th_time counted;   /* up to here, quiet hours are in paused_ms */
+    int64_t length_ms;     /* the turn's own, which caps the grace after a restart */
+    int64_t warned_ms;     /* only warnings shorter than this are still to come */
+    bool asks;             /* the timer wants to be asked again */
+    int64_t ask_ms;        /* at this elapsed time */
+    th_quiet *quiet;       /* the game's, and not saved; may be NULL */
+    th_time counted;       /* up to here, quiet hours are in paused_ms */
+    int64_t held_until_ms; /* on the steady clock: it stands still until then; or 0 */
 } th_clock;
 
 extern const th_setting th_clock_fields[];
@@ -56,6 +57,13 @@ void th_clock_extend(th_clock *clock, int64_t ms, th_time now);
 /* Keeps the deadline from falling within grace_ms of a start that was ago_ms before now. True if
  * that moved it. */
 bool th_clock_restart(th_clock *clock, int64_t ago_ms, int64_t grace_ms, th_time now);
+
+/* Takes down_ms, which ended ago_ms before now, off the clock; and then holds it for grace_ms. */
+void th_clock_excuse(th_clock *clock, int64_t down_ms, int64_t ago_ms, int64_t grace_ms,
+                     th_time now);
+
+/* Ends that hold. True if there was one. */
+bool th_clock_release(th_clock *clock, th_time now);
 
 /* The deadline, or the next of the timer's "warnings" before it. */
 th_alarm th_clock_alarm(const th_clock *clock, const json_t *timer);

@@ -46,6 +46,15 @@ void th_game_end(th_game *game, const int *winners, size_t count)
     game->outcome->over = true;
 }
 
+void th_game_drop_resigned_winners(th_game *game)
+{
+    for (size_t i = json_array_size(game->winners); i-- > 0;) {
+        if (game->roster.seats[json_integer_value(json_array_get(game->winners, i))].flags &
+            TH_SEAT_RESIGNED)
+            json_array_remove(game->winners, i);
+    }
+}
+
 void th_trace(th_game *game, const char *format, ...)
 {
     va_list args;
@@ -197,6 +206,11 @@ void th_seat_set_alive(th_game *game, int seat, bool alive)
     if (!own || alive == th_seat_is_alive(game, seat) || (alive && own->flags & TH_SEAT_RESIGNED))
         return;
     th_roster_set(&game->roster, own, TH_SEAT_DEAD, !alive);
+    if (game->revision > 0 && !alive) {
+        game->deaths += !game->has_death;
+        game->has_death = true;
+    }
+    own->lasted = alive ? 0 : game->deaths;
     if (alive)
         th_actors_add_default(game, seat);
     else

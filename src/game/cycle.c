@@ -14,6 +14,7 @@ static bool begin_go(th_game *game)
 {
     const th_ruleset *rules = game->spec.ruleset;
 
+    game->has_death = false;
     game->up = th_sched_next(game->sched).actor;
     if (game->up == TH_ROUND_END) {
         if (rules->end_round)
@@ -68,10 +69,14 @@ static void run_until_a_player_is_up(th_game *game)
     }
 }
 
-void th_cycle_start(th_game *game)
+void th_cycle_start(th_game *game, bool all_bots)
 {
     const th_ruleset *rules = game->spec.ruleset;
 
+    if (game->revision > 0 && game->spec.start == TH_START_FULL && (all_bots || rules->least_seats))
+        th_roster_fill(&game->roster,
+                       all_bots ? game->roster.count : rules->least_seats(game->state));
+    th_absence_restart(game);
     game->status = TH_RUNNING;
     game->between = true;
     for (int number = 1; rules->seat && number <= game->roster.count; number++) {
@@ -97,34 +102,16 @@ void th_cycle_seat_newcomer(th_game *game, th_seat *seat)
     th_game_redraw(game, TH_REDRAW_SOON);
 }
 
-static void count_if_missed(th_game *game, th_seat *seat)
-{
-    if (!seat || !th_seat_is_awaited(seat) || seat->flags & TH_SEAT_ACTED)
-        return;
-    seat->missed += seat->missed < INT32_MAX / 2;
-    if (game->spec.missed_turns == 0 || seat->missed < game->spec.missed_turns)
-        return;
-    th_roster_set(&game->roster, seat, TH_SEAT_AUTOPILOT | TH_SEAT_LAPSED, true);
-    /* Its timer may have finished it, and the bot has yet to play. */
-    th_roster_set(&game->roster, seat, TH_SEAT_FINISHED | TH_SEAT_SPENT, false);
-    th_emit(game, json_pack("{ss si ss si}", "type", "lapsed", "seat", seat->number, "name",
-                            seat->name, "missed", seat->missed));
-}
-
 void th_cycle_end_turn(th_game *game, const char *reason)
 {
-    bool sequential = game->spec.mode == TH_SEQUENTIAL;
-
     th_timing_close(game);
-    for (int number = 1; number <= (sequential ? 1 : game->roster.player_seats); number++)
-        count_if_missed(game,
-                        th_roster_seat(&game->roster, sequential ? th_game_active(game) : number));
+    th_absence_count_missed(game);
     game->outcome->ended = reason;
     game->between = true;
     game->all_finished = false;
-    if (game->spec.mode == TH_SIMULTANEOUS)
+    if (game->status == TH_RUNNING && game->spec.mode == TH_SIMULTANEOUS)
         run_round(game);
-    else
+    else if (game->status == TH_RUNNING)
         run_until_a_player_is_up(game);
     th_game_redraw(game, TH_REDRAW_ALL);
 }
@@ -134,6 +121,8 @@ void th_cycle_begin_turn(th_game *game)
     th_roster *roster = &game->roster;
 
     game->turn++;
+    game->end_reason = TH_BY_RULES;
+    g_clear_pointer(&game->deadline_reason, g_free);
     game->between = false;
     for (int number = 1; game->spec.mode == TH_SIMULTANEOUS && number <= roster->count; number++) {
         th_seat *seat = th_roster_seat(roster, number);
@@ -153,8 +142,12 @@ void th_cycle_begin_turn(th_game *game)
 
 static void close_game(th_game *game)
 {
+    if (game->revision > 0)
+        game->final_clocks = th_timing_seat_clocks(game, game->now);
     if (!game->between)
-        game->outcome->ended = "all_finished";
+        game->outcome->ended = game->end_reason == TH_BY_TIMEOUT ? "deadline"
+                               : game->end_reason == TH_BY_ADMIN ? "admin"
+                                                                 : "all_finished";
     th_actors_stand_down(game);
     for (int number = 1; number <= game->roster.count; number++)
         th_roster_set(&game->roster, &game->roster.seats[number], TH_SEAT_WANTED, false);
@@ -162,6 +155,8 @@ static void close_game(th_game *game)
     game->clock.ends = TH_ENDS_NEVER;
     game->clock.asks = false;
     game->outcome->deadline = NULL;
+    game->paused_by = TH_PAUSED_BY_ANYBODY;
+    g_clear_pointer(&game->deadline_reason, g_free);
     th_game_redraw(game, TH_REDRAW_ALL);
 }
 
@@ -170,6 +165,7 @@ void th_cycle_judge(th_game *game)
     if (game->status == TH_RUNNING && game->roster.joined > 0 && game->roster.living == 0 &&
         th_game_free_seats(game) == 0)
         th_game_end(game, NULL, 0);
+    th_proposals_review(game);
     if (game->outcome->over)
         close_game(game);
     else if (game->status == TH_RUNNING && !game->between)

@@ -47,6 +47,7 @@ th_game *th_game_new(const th_catalog *catalog, const json_t *entry, const char 
     th_game *game = th_game_frame(catalog, own);
 
     game->now = now;
+    th_game_set_origin(game, 0, false);
     th_random_init(&game->random, th_get_text(own, "seed") ? th_get_text(own, "seed") : seed, 0);
     read_start(game);
     /* The coin is no secret, so it gets a draw from the stream and never the seed itself. */
@@ -69,6 +70,10 @@ void th_game_free(th_game *game)
     th_timing_clear(game);
     th_roster_clear(&game->roster);
     json_decref(game->winners);
+    json_decref(game->final_clocks);
+    th_proposals_clear(game);
+    g_free(game->rematch);
+    g_free(game->deadline_reason);
     json_decref(game->timer_settings);
     json_decref(game->timer_memory);
     json_decref(game->timer_lasting);
@@ -96,6 +101,13 @@ void th_game_redraw(th_game *game, th_redraw redraw)
     game->outcome->redraw = MAX(game->outcome->redraw, redraw);
 }
 
+void th_game_move_deadline(th_game *game, const char *reason)
+{
+    game->outcome->deadline = reason;
+    g_free(game->deadline_reason);
+    game->deadline_reason = game->revision > 0 ? g_strdup(reason) : NULL;
+}
+
 int64_t th_game_start_ms(const th_game *game)
 {
     return game->status == TH_WAITING && game->start_ms ? game->start_ms : TH_NEVER;
@@ -112,7 +124,8 @@ static bool is_ready_to_start(const th_game *game)
 
 th_alarm th_game_alarm(const th_game *game)
 {
-    th_alarm alarm = TH_NO_ALARM;
+    th_alarm alarm = {TH_NEVER, th_proposals_next_ms(game)};
+    int64_t proposal_ms = alarm.steady_ms;
 
     if (game->status == TH_OVER)
         return alarm;
@@ -122,10 +135,10 @@ th_alarm th_game_alarm(const th_game *game)
         alarm = th_clock_alarm(&game->clock, game->timer_settings);
     if (game->status == TH_WAITING && game->start_ms > game->now.wall_ms)
         alarm.wall_ms = game->start_ms;
-    if (game->began_idle && th_clock_elapsed_ms(&game->clock, game->now) < IDLE_TURN_MS)
+    if (game->status == TH_RUNNING && (game->began_idle || th_absence_plays_on(game)) &&
+        th_clock_elapsed_ms(&game->clock, game->now) < IDLE_TURN_MS)
         alarm.steady_ms = MIN(alarm.steady_ms, th_clock_when_ms(&game->clock, IDLE_TURN_MS));
-    alarm.steady_ms =
-        MIN(alarm.steady_ms, th_roster_next_away_ms(&game->roster, game->spec.away_after_ms));
+    alarm.steady_ms = MIN(alarm.steady_ms, MIN(proposal_ms, th_absence_next_ms(game)));
     return alarm;
 }
 
@@ -141,9 +154,10 @@ static void tick(th_game *game)
 {
     th_clock *clock = &game->clock;
 
-    th_roster_mark_away(&game->roster, game->spec.away_after_ms, game->now.steady_ms);
+    if (game->status != TH_OVER)
+        th_absence_tick(game);
     if (is_ready_to_start(game))
-        th_cycle_start(game);
+        th_cycle_start(game, false);
     else if (game->status != TH_RUNNING || game->between || clock->paused)
         return;
     else if (game->all_finished)
@@ -154,7 +168,7 @@ static void tick(th_game *game)
         game->outcome->deadline = "warning";
 }
 
-static void configure(th_game *game, const json_t *entry)
+void th_game_configure(th_game *game, const json_t *entry)
 {
     json_auto_t *old = game->spec.entry;
     json_t *own = json_copy(old);
@@ -164,6 +178,7 @@ static void configure(th_game *game, const json_t *entry)
             json_object_del(own, *key);
     }
     th_spec_read(game->catalog, own, &game->spec);
+    game->roster.standings++;
     read_start(game);
     for (int number = 1; game->spec.away_after_ms == 0 && number <= game->roster.count; number++) {
         if (game->roster.seats[number].flags & TH_SEAT_AWAY)
@@ -174,16 +189,25 @@ static void configure(th_game *game, const json_t *entry)
 /* Nobody could connect while the server was down, so nobody's absence counts from before. */
 static void restart(th_game *game, const th_input *input)
 {
+    int64_t up_ms = game->now.steady_ms - input->ago_ms;
+
+    if (game->revision > 0)
+        game->attended_ms =
+            game->roster.online > 0 ? up_ms : MIN(game->attended_ms + input->down_ms, up_ms);
     for (int number = 1; number <= game->roster.player_seats; number++) {
         th_seat *seat = th_roster_seat(&game->roster, number);
         if (seat && !(seat->flags & TH_SEAT_AWAY)) {
             th_roster_set(&game->roster, seat, TH_SEAT_ONLINE, false);
-            th_roster_see(&game->roster, seat, game->now.steady_ms - input->ago_ms);
+            th_roster_see(&game->roster, seat, up_ms);
         }
     }
-    if (game->status == TH_RUNNING && !game->between &&
-        th_clock_restart(&game->clock, input->ago_ms, input->ms, game->now))
-        game->outcome->deadline = "restart";
+    if (game->revision > 0 && th_game_charges_seats(game)) {
+        th_clock_excuse(&game->clock, input->down_ms, input->ago_ms, input->ms, game->now);
+        th_game_move_deadline(game, "restart");
+    } else if (game->status == TH_RUNNING && !game->between &&
+               th_clock_restart(&game->clock, input->ago_ms, input->ms, game->now)) {
+        th_game_move_deadline(game, "restart");
+    }
 }
 
 static bool dispatch(th_game *game, const th_input *input, th_error *error)
@@ -198,11 +222,19 @@ static bool dispatch(th_game *game, const th_input *input, th_error *error)
         th_cycle_begin_turn(game);
         return true;
     case TH_INPUT_CONFIGURE:
-        configure(game, input->data);
+        th_game_configure(game, input->data);
         return true;
     case TH_INPUT_RESTART:
         restart(game, input);
         return true;
+    case TH_INPUT_UPGRADE:
+        th_game_set_origin(game, input->player, input->on);
+        return true;
+    case TH_INPUT_REMATCH:
+        g_free(game->rematch);
+        game->rematch = g_strdup(input->text);
+        return true;
+    case TH_INPUT_END:
     case TH_INPUT_END_TURN:
     case TH_INPUT_PAUSE:
     case TH_INPUT_EXTEND:
@@ -227,6 +259,7 @@ bool th_game_apply(th_game *game, const th_input *input, th_outcome *outcome, th
     game->outcome = outcome;
     game->now = input->at;
     game->epoch++;
+    game->has_death = false;
     bool accepted = !game->failure && dispatch(game, input, error);
     if (game->failure)
         accepted =
@@ -234,6 +267,8 @@ bool th_game_apply(th_game *game, const th_input *input, th_outcome *outcome, th
                     "This game's rules have failed, so it is halted until an admin resumes it.");
     if (accepted && !outcome->unchanged) {
         th_clock_count(&game->clock, game->now);
+        if (game->revision > 0 && outcome->seat)
+            game->attended_ms = game->now.steady_ms;
         th_cycle_judge(game);
     } else {
         game->now = before;

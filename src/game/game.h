@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "game/clock.h"
 #include "game/input.h"
+#include "game/proposals.h"
+#include "game/result.h"
 #include "game/roster.h"
 #include "game/spec.h"
 
@@ -55,6 +57,44 @@ th_alarm th_game_alarm(const th_game *game);
 json_t *th_game_save(const th_game *game);
 th_game *th_game_load(const th_catalog *catalog, json_t *saved, th_origin origin, th_check *check);
 
+/* Says where a game comes from, and brings it to this release's ways. For a game that has a
+ * journal, that is an input. */
+void th_game_set_origin(th_game *game, int64_t creator, bool is_named);
+bool th_game_is_current(const th_game *game);
+
+/* Gives a game from the past today's config, seat owners and kicks. Seats that it does not have yet
+ * are left to be joined. */
+void th_game_inherit(th_game *past, const th_game *today);
+
+/* Its next event comes after this one. */
+void th_game_skip_seq(th_game *game, int64_t seq);
+
+/* For a game that is not from this journal, whose actions cannot be undone. */
+void th_game_forget_actions(th_game *game);
+
+/* Other dice from here on, which follow from the old ones and salt. */
+void th_game_reseed(th_game *game, int64_t salt);
+
+/* The player who may steer it, or 0. */
+int64_t th_game_host(const th_game *game);
+bool th_game_has_lost_its_creator(const th_game *game);
+
+/* Whether a player who is no admin may start its clock again. */
+bool th_game_may_resume(const th_game *game, int64_t player, bool is_host_here, th_error *error);
+th_paused_by th_game_paused_by(const th_game *game);
+
+/* Why this turn's deadline has last moved, or NULL. */
+const char *th_game_deadline_reason(const th_game *game);
+
+/* A time zone that its timer needs and the system lacks, or NULL. */
+const char *th_game_missing_zone(const th_game *game);
+
+/* Whether a seat's own clock is running. */
+bool th_game_charges_seats(const th_game *game);
+
+/* As of the last input; TH_NEVER unless the timer has a clock for each seat. */
+int64_t th_game_seat_left_ms(const th_game *game, int seat);
+
 const th_spec *th_game_spec(const th_game *game);
 const th_roster *th_game_roster(const th_game *game);
 const th_clock *th_game_clock(const th_game *game);
@@ -69,7 +109,8 @@ th_time th_game_now(const th_game *game);
 /* The Unix time at which a game that is waiting will start, or TH_NEVER. */
 int64_t th_game_start_ms(const th_game *game);
 
-/* The milliseconds left to each player's seat; NULL unless the timer has such clocks. */
+/* The milliseconds left to each player's seat; NULL unless the timer has such clocks. Once the game
+ * is over, they stand still. */
 json_t *th_game_seat_clocks(const th_game *game, th_time now);
 
 /* The seat that is up in sequential mode, or 0. */

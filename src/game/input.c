@@ -6,9 +6,10 @@
 
 /* These names are stored in journals. */
 static const char *const type_names[] = {
-    "tick",      "begin",     "join",    "leave", "presence",  "start",    "act",   "finish",
-    "autopilot", "agree",     "resign",  "chat",  "stand_in",  "end_turn", "pause", "extend",
-    "open",      "hand_over", "relieve", "note",  "configure", "restart",  NULL};
+    "tick",   "begin",     "join",    "leave",   "presence",  "start",     "act",
+    "finish", "autopilot", "agree",   "resign",  "chat",      "stand_in",  "propose",
+    "vote",   "end_turn",  "pause",   "extend",  "open",      "hand_over", "relieve",
+    "note",   "end",       "rematch", "upgrade", "configure", "restart",   NULL};
 
 static void write_number(GString *out, const char *key, int64_t value)
 {
@@ -30,6 +31,7 @@ void th_input_write(const th_input *input, GString *out)
     write_number(out, ",\"turn\":", input->turn);
     write_number(out, ",\"ms\":", input->ms);
     write_number(out, ",\"ago\":", input->ago_ms);
+    write_number(out, ",\"down\":", input->down_ms);
     if (input->on)
         g_string_append(out, ",\"on\":true");
     if (input->text)
@@ -57,6 +59,7 @@ bool th_input_read(const json_t *object, th_input *input)
         .turn = th_get_integer(object, "turn"),
         .ms = th_get_integer(object, "ms"),
         .ago_ms = th_get_integer(object, "ago"),
+        .down_ms = th_get_integer(object, "down"),
         .on = th_get_boolean(object, "on"),
         .text = th_get_text(object, "text"),
         .data = json_object_get(object, "data"),
@@ -84,6 +87,7 @@ void th_outcome_precede(th_outcome *outcome, th_outcome *action)
 
     g_array_prepend_vals(outcome->events, events, (guint)count);
     outcome->redraw = MAX(outcome->redraw, action->redraw);
+    outcome->proposals |= action->proposals;
 }
 
 uint64_t th_outcome_digest(const th_outcome *outcome)

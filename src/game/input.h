@@ -11,41 +11,57 @@
 typedef enum th_input_type {
     TH_INPUT_TICK,  /* the game's alarm has rung */
     TH_INPUT_BEGIN, /* the EOT is done and told: the next turn begins */
-    TH_INPUT_JOIN,  /* player, text (the name) */
+    TH_INPUT_JOIN,  /* player, text (the name), seat (a free one, or 0 for the lowest) */
     /* From a seat: */
     TH_INPUT_LEAVE,
-    TH_INPUT_PRESENCE, /* on */
-    TH_INPUT_START,
+    TH_INPUT_PRESENCE,  /* on */
+    TH_INPUT_START,     /* on (bots fill every seat) */
     TH_INPUT_ACT,       /* turn, data (the action), text (a retry key, or NULL) */
     TH_INPUT_FINISH,    /* turn, on (false to unfinish) */
     TH_INPUT_AUTOPILOT, /* on */
     TH_INPUT_AGREE,     /* on */
-    TH_INPUT_RESIGN,
-    TH_INPUT_CHAT,     /* text, data (a list of seats, or NULL for everybody) */
-    TH_INPUT_STAND_IN, /* player (or 0), text (the name) */
+    TH_INPUT_RESIGN,    /* on (for running out of time) */
+    TH_INPUT_CHAT,      /* text, data (a list of seats, or NULL for everybody) */
+    TH_INPUT_STAND_IN,  /* player (or 0), text (the name) */
+    TH_INPUT_PROPOSE,   /* text (the kind); to extend, ms and on (that is in days) */
+    TH_INPUT_VOTE,      /* turn (the proposal's id), on */
     /* From an admin or the game's host, whose name is the text: */
     TH_INPUT_END_TURN,
-    TH_INPUT_PAUSE,     /* on (false to resume) */
-    TH_INPUT_EXTEND,    /* ms */
-    TH_INPUT_OPEN,      /* starts the game */
-    TH_INPUT_HAND_OVER, /* seat, player (0 for the ruleset), data (its "name"), on (a kick) */
+    TH_INPUT_PAUSE,     /* on (false to resume), ms (a th_paused_by) */
+    TH_INPUT_EXTEND,    /* ms, on (that is in days) */
+    TH_INPUT_OPEN,      /* starts the game; on (bots fill every seat) */
+    TH_INPUT_HAND_OVER, /* seat, player (0 for the ruleset), data (its "name"), on (a kick), ms (a
+                           grace) */
     TH_INPUT_RELIEVE,   /* seat, which goes to autopilot until its player acts */
     TH_INPUT_NOTE,      /* data (members for the event) */
+    TH_INPUT_END,       /* data (a list of winners, or NULL to abort) */
     /* From the server: */
+    TH_INPUT_REMATCH,   /* text (the id of the game that was made for it) */
+    TH_INPUT_UPGRADE,   /* player (the creator), on (the config names it): see th_game_set_origin */
     TH_INPUT_CONFIGURE, /* data (a checked entry, of which th_live_keys count) */
-    TH_INPUT_RESTART,   /* ms (the grace), ago_ms (since the server came up) */
+    TH_INPUT_RESTART, /* ms (the grace), ago_ms (since the server came up), down_ms (before that) */
 } th_input_type;
+
+/* Who has stopped the clock. These numbers are stored. */
+typedef enum th_paused_by {
+    TH_PAUSED_BY_ANYBODY, /* or nobody */
+    TH_PAUSED_BY_HOST,
+    TH_PAUSED_BY_PLAYERS,
+    TH_PAUSED_BY_ADMIN,
+    TH_PAUSED_WITH_ALL, /* by an admin, with every other game */
+} th_paused_by;
 
 /* Borrows its text and data. */
 typedef struct th_input {
     th_input_type type;
     th_time at;
     int seat;
-    int64_t player, turn, ms, ago_ms;
+    int64_t player, turn, ms, ago_ms, down_ms;
     bool on;
     const char *text;
     const json_t *data;
     int max_orders; /* a seat's actions in a turn, or 0; it only refuses, so it is not journalled */
+    int64_t number; /* its place in the journal, or 0 */
 } th_input;
 
 /* Appends input as JSON. */
@@ -81,6 +97,11 @@ typedef struct th_outcome {
     bool started;         /* a turn began */
     const char *deadline; /* why the deadline is announced, or NULL */
     bool over;
+    bool proposals; /* the open ones have changed */
+
+    /* What the seats have agreed to, for the game's owner to do. */
+    int undo; /* the seat whose last action it is, or 0 */
+    bool rematch;
 } th_outcome;
 
 void th_outcome_clear(th_outcome *outcome);

@@ -11,6 +11,10 @@
 /* How long a turn lasts when somebody is playing but nobody is awaited. */
 #define IDLE_TURN_MS 1000
 
+/* A journal must replay to what it recorded, so whatever the engine does differently from an
+ * earlier release depends on the game's revision. The first release's is 0. */
+#define TH_REVISION 1
+
 typedef struct th_role {
     th_actor actor;
     char *name;
@@ -36,6 +40,19 @@ struct th_game {
     int64_t turn, seq;
     th_time now; /* of the last input */
     json_t *winners;
+    int revision;
+
+    int64_t creator;     /* a player, or 0 */
+    bool creator_left;   /* they had a seat, and have none now */
+    bool is_named;       /* the config names it */
+    int64_t attended_ms; /* on the steady clock: when a player last did anything, or was there */
+    th_proposals *proposals; /* NULL until there has been one */
+    char *rematch;
+
+    th_end_reason end_reason; /* until it is over: what would be, if the rules ended it now */
+    int64_t deaths;           /* the last seat's "lasted" */
+    bool has_death; /* in this go or input; seats that die in the same one have lasted alike */
+    json_t *final_clocks; /* once it is over; or NULL */
 
     const th_timer *timer; /* this turn's, which may lag behind the spec's */
     json_t *timer_settings, *timer_memory, *timer_lasting;
@@ -43,10 +60,12 @@ struct th_game {
     int min_players;
     int64_t start_ms; /* the Unix time that it waits for, or 0 */
     th_clock clock;
-    bool between;      /* an EOT is done, and the next turn has not begun */
-    bool all_finished; /* the turn may end now */
-    bool began_idle;   /* with somebody playing and nobody awaited */
-    bool began_up;     /* with a player's actor up */
+    th_paused_by paused_by;
+    char *deadline_reason; /* why this turn's has last moved, or NULL */
+    bool between;          /* an EOT is done, and the next turn has not begun */
+    bool all_finished;     /* the turn may end now */
+    bool began_idle;       /* with somebody playing and nobody awaited */
+    bool began_up;         /* with a player's actor up */
 
     th_sched *sched;
     GTree *roles;         /* th_actor -> th_role */
@@ -73,8 +92,55 @@ th_game *th_game_frame(const th_catalog *catalog, json_t *entry);
 
 void th_game_redraw(th_game *game, th_redraw redraw);
 
+/* Takes the entry's th_live_keys. */
+void th_game_configure(th_game *game, const json_t *entry);
+
+/* Has the deadline announced, and keeps the reason for the state. */
+void th_game_move_deadline(th_game *game, const char *reason);
+
+/* context.c */
+void th_game_drop_resigned_winners(th_game *game);
+
+/* result.c: ends the game over the heads of its rules. */
+void th_game_end_by(th_game *game, th_end_reason reason, const int *winners, size_t count);
+
+/* absence.c: the seats must be alive. */
+void th_absence_resign(th_game *game, const int *seats, size_t count, th_end_reason reason);
+void th_absence_count_missed(th_game *game);
+
+/* For when the clock starts, or starts again. */
+void th_absence_restart(th_game *game);
+
+/* When, on the steady clock, th_absence_tick next has something to do other than a forfeit. */
+int64_t th_absence_next_ms(const th_game *game);
+void th_absence_tick(th_game *game);
+
+/* Whether turns pass by themselves, for a player who only looks on. */
+bool th_absence_plays_on(const th_game *game);
+
+/* host.c: for a player who gets a seat, or loses one. */
+void th_host_track(th_game *game, int64_t player, bool is_seated);
+
+/* proposals.c */
+bool th_propose(th_game *game, th_seat *seat, const th_input *input, th_error *error);
+bool th_vote(th_game *game, th_seat *seat, const th_input *input, th_error *error);
+
+/* Passes and drops the open ones as the game now stands, after any input. */
+void th_proposals_review(th_game *game);
+
+/* Drops the open one of a kind, if it rests on what the seat wanted before. */
+void th_proposals_withdraw(th_game *game, const th_seat *seat, th_proposal_kind kind);
+int64_t th_proposals_next_ms(const th_game *game);
+
+/* proposals_save.c: the first makes them, if the game has none. */
+th_proposals *th_proposals_of(th_game *game);
+void th_proposals_clear(th_game *game);
+json_t *th_proposals_save(const th_game *game);
+void th_proposals_load(th_game *game, const json_t *saved, th_check *check);
+extern const th_setting th_proposals_fields[];
+
 /* cycle.c */
-void th_cycle_start(th_game *game);
+void th_cycle_start(th_game *game, bool all_bots);
 void th_cycle_seat_newcomer(th_game *game, th_seat *seat);
 void th_cycle_end_turn(th_game *game, const char *reason);
 void th_cycle_begin_turn(th_game *game);
@@ -86,6 +152,9 @@ void th_cycle_judge(th_game *game);
 void th_game_set_timer(th_game *game, json_t *settings);
 void th_timing_ask(th_game *game);
 
+/* As th_game_seat_clocks, whatever the game's status. */
+json_t *th_timing_seat_clocks(const th_game *game, th_time now);
+
 /* Tells the timer that the turn is over. */
 void th_timing_close(th_game *game);
 
@@ -95,6 +164,13 @@ void th_timing_clear(th_game *game);
 
 /* steer.c */
 bool th_apply_from_admin(th_game *game, const th_input *input, th_error *error);
+void th_game_pause(th_game *game, th_paused_by by);
+
+/* Why the deadline cannot be moved back by so much, or NULL. */
+const char *th_extension_objection(const th_game *game, int64_t ms);
+
+/* Returns by how much it has moved. */
+int64_t th_game_extend(th_game *game, int64_t ms, bool in_days);
 
 /* checkpoint.c: before any change to a seat's flags, or to an actor. */
 void th_checkpoint_keep_seats(const th_game *game);

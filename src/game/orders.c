@@ -77,9 +77,10 @@ static int seat_for(const th_game *game, int64_t player, const char *name)
     g_autofree char *key = th_name_key(name);
     for (int number = 1; number <= roster->player_seats; number++) {
         seat = th_roster_seat(roster, number);
-        g_autofree char *theirs = seat && !seat->player && !(seat->flags & TH_SEAT_DISOWNED)
-                                      ? th_name_key(seat->name)
-                                      : NULL;
+        g_autofree char *theirs =
+            seat && !seat->player && !(seat->flags & (TH_SEAT_DISOWNED | TH_SEAT_BOT))
+                ? th_name_key(seat->name)
+                : NULL;
         if (g_strcmp0(key, theirs) == 0)
             return number;
     }
@@ -101,15 +102,19 @@ static bool join(th_game *game, const th_input *input, th_error *error)
         return th_fail(error, TH_CONFLICT,
                        "This game has begun without you; you can still watch it.");
     } else {
-        seat = th_roster_take(&game->roster, input->player, input->text, game->now.steady_ms);
+        bool is_free = input->seat > 0 && input->seat <= game->spec.seats &&
+                       !th_roster_seat(&game->roster, input->seat);
+        seat = th_roster_take(&game->roster, is_free ? input->seat : 0, input->player, input->text,
+                              game->now.steady_ms);
         if (game->status == TH_RUNNING)
             th_cycle_seat_newcomer(game, seat);
     }
+    th_host_track(game, input->player, true);
     game->outcome->seat = seat->number;
     return true;
 }
 
-static bool start(th_game *game, const th_seat *seat, th_error *error)
+static bool start(th_game *game, const th_seat *seat, bool all_bots, th_error *error)
 {
     const th_seat *first = th_roster_first(&game->roster);
 
@@ -120,7 +125,7 @@ static bool start(th_game *game, const th_seat *seat, th_error *error)
     if (first && first->arrival < seat->arrival)
         return th_fail(error, TH_FORBIDDEN, "Only %s, who sat down first, can start this game.",
                        first->name);
-    th_cycle_start(game);
+    th_cycle_start(game, all_bots);
     return true;
 }
 
@@ -153,7 +158,7 @@ static void remember_key(th_seat *seat, int64_t turn, const char *key)
     g_ptr_array_add(seat->keys, g_strdup_printf("%" G_GINT64_FORMAT ":%s", turn, key));
 }
 
-static void note_activity(th_game *game, th_seat *seat)
+static void count_activity(th_game *game, th_seat *seat)
 {
     if (seat->flags & TH_SEAT_LAPSED) {
         th_roster_set(&game->roster, seat, TH_SEAT_AUTOPILOT | TH_SEAT_LAPSED, false);
@@ -183,15 +188,20 @@ static bool act(th_game *game, th_seat *seat, const th_input *input, th_error *e
     game->refusal = error;
     /* Counted first: an action that ends its own go also resets the count. */
     seat->orders++;
+    th_end_reason reason = game->end_reason;
+    game->end_reason = TH_BY_RULES;
     bool legal = rules->act && rules->act(game->state, seat->number, input->data);
     game->refusal = NULL;
     if (!legal) {
         seat->orders--;
+        game->end_reason = reason;
         if (error->reason == TH_OK)
             th_fail(error, TH_ILLEGAL_ACTION, "The rules do not allow that action.");
         return false;
     }
-    note_activity(game, seat);
+    count_activity(game, seat);
+    th_proposals_withdraw(game, seat, TH_PROPOSE_UNDO);
+    seat->last_action = game->revision > 0 ? input->number : 0;
     if (input->text)
         remember_key(seat, input->turn, input->text);
     th_game_redraw(game, game->spec.mode == TH_SEQUENTIAL ? TH_REDRAW_ALL : TH_REDRAW_INVOLVED);
@@ -217,7 +227,7 @@ static bool finish(th_game *game, th_seat *seat, const th_input *input, th_error
         return false;
     if (!only_returns)
         set_flag(game, seat, TH_SEAT_FINISHED, input->on);
-    note_activity(game, seat);
+    count_activity(game, seat);
     return true;
 }
 
@@ -249,20 +259,14 @@ static bool name_stand_in(th_game *game, th_seat *seat, const th_input *input, t
     return true;
 }
 
-static bool resign(th_game *game, th_seat *seat, th_error *error)
+static bool resign(th_game *game, th_seat *seat, bool timed_out, th_error *error)
 {
     game->outcome->unchanged = seat->flags & TH_SEAT_RESIGNED;
     if (game->outcome->unchanged)
         return true;
     if (!th_require_running(game, error) || !require_alive(seat, error))
         return false;
-    th_roster_set(&game->roster, seat, TH_SEAT_RESIGNED, true);
-    th_seat_set_alive(game, seat->number, false);
-    th_emit(game,
-            json_pack("{ss si ss}", "type", "resigned", "seat", seat->number, "name", seat->name));
-    if (game->spec.ruleset->resign)
-        game->spec.ruleset->resign(game->state, seat->number);
-    th_game_redraw(game, TH_REDRAW_ALL);
+    th_absence_resign(game, &seat->number, 1, timed_out ? TH_BY_TIMEOUT : TH_BY_RESIGNATION);
     return true;
 }
 
@@ -299,9 +303,11 @@ static bool apply_from_seat(th_game *game, th_seat *seat, const th_input *input,
     case TH_INPUT_PRESENCE:
         game->outcome->unchanged = (bool)(seat->flags & TH_SEAT_ONLINE) == input->on;
         th_roster_set(&game->roster, seat, TH_SEAT_ONLINE, input->on);
+        if (!input->on && !game->outcome->unchanged)
+            th_proposals_withdraw(game, seat, TH_PROPOSE_REMATCH);
         return true;
     case TH_INPUT_START:
-        return start(game, seat, error);
+        return start(game, seat, input->on, error);
     case TH_INPUT_ACT:
         return act(game, seat, input, error);
     case TH_INPUT_FINISH:
@@ -313,8 +319,12 @@ static bool apply_from_seat(th_game *game, th_seat *seat, const th_input *input,
         return true;
     case TH_INPUT_STAND_IN:
         return name_stand_in(game, seat, input, error);
+    case TH_INPUT_PROPOSE:
+        return th_propose(game, seat, input, error);
+    case TH_INPUT_VOTE:
+        return th_vote(game, seat, input, error);
     case TH_INPUT_RESIGN:
-        return resign(game, seat, error);
+        return resign(game, seat, input->on, error);
     default:
         return chat(game, seat, input, error);
     }
@@ -330,13 +340,20 @@ bool th_apply_from_player(th_game *game, const th_input *input, th_error *error)
         return false;
     if (input->type == TH_INPUT_LEAVE) {
         game->outcome->unchanged = game->status != TH_WAITING;
-        if (!game->outcome->unchanged)
-            th_roster_vacate(&game->roster, seat);
+        if (game->outcome->unchanged)
+            return true;
+        th_host_track(game, seat->player, false);
+        th_roster_vacate(&game->roster, seat);
         return true;
     }
+    bool was_pending = th_seat_is_pending(seat);
     if (!apply_from_seat(game, seat, input, error))
         return false;
-    if (!game->outcome->unchanged)
-        th_roster_see(&game->roster, seat, game->now.steady_ms);
+    if (game->outcome->unchanged)
+        return true;
+    th_roster_see(&game->roster, seat, game->now.steady_ms);
+    /* After a restart, the clocks wait only until somebody who is on them is back. */
+    if (was_pending && th_clock_release(&game->clock, game->now))
+        th_game_move_deadline(game, "restart");
     return true;
 }

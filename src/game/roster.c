@@ -3,9 +3,11 @@
 #include "base/json.h"
 #include "base/queue.h"
 
+#define NO_HOST (TH_SEAT_BOT | TH_SEAT_AWAY | TH_SEAT_RESIGNED | TH_SEAT_DISOWNED)
+
 bool th_seat_is_bot_played(const th_seat *seat)
 {
-    return seat->flags & (TH_SEAT_BOT | TH_SEAT_AUTOPILOT | TH_SEAT_CONTROLLED);
+    return seat->flags & (TH_SEAT_BOT | TH_SEAT_AUTOPILOT | TH_SEAT_CONTROLLED | TH_SEAT_COVERED);
 }
 
 bool th_seat_is_playing(const th_seat *seat)
@@ -31,6 +33,7 @@ static void tally(th_roster *roster, const th_seat *seat, int sign)
     roster->joined += sign * joined;
     roster->living += sign * (joined && !(seat->flags & TH_SEAT_DEAD));
     roster->playing += sign * th_seat_is_playing(seat);
+    roster->online += sign * (joined && seat->flags & TH_SEAT_ONLINE);
     roster->awaited += sign * th_seat_is_awaited(seat);
     roster->finished += sign * (th_seat_is_awaited(seat) && !th_seat_is_pending(seat));
     roster->pending[seat->number / 8] ^= th_seat_is_pending(seat) << seat->number % 8;
@@ -59,6 +62,7 @@ void th_roster_set(th_roster *roster, th_seat *seat, unsigned flags, bool on)
     tally(roster, seat, -1);
     seat->flags = on ? seat->flags | flags : seat->flags & ~flags;
     tally(roster, seat, 1);
+    roster->standings += (bool)((shown(seat) ^ before) & (TH_SEAT_TAKEN | NO_HOST));
     if (shown(seat) != before)
         mark_changed(roster, seat);
     if (roster->flipped && th_seat_is_pending(seat) != was_pending)
@@ -68,7 +72,7 @@ void th_roster_set(th_roster *roster, th_seat *seat, unsigned flags, bool on)
 void th_roster_see(th_roster *roster, th_seat *seat, int64_t now_ms)
 {
     th_dequeue(&roster->offline, &seat->offline_link);
-    th_roster_set(roster, seat, TH_SEAT_AWAY, false);
+    th_roster_set(roster, seat, TH_SEAT_AWAY | TH_SEAT_COVERED, false);
     seat->seen_ms = now_ms;
     if (!(seat->flags & (TH_SEAT_ONLINE | TH_SEAT_BOT)))
         th_enqueue(&roster->offline, &seat->offline_link, seat);
@@ -81,13 +85,12 @@ int64_t th_roster_next_away_ms(const th_roster *roster, int64_t away_after_ms)
     return ((th_seat *)roster->offline.head->data)->seen_ms + away_after_ms;
 }
 
-void th_roster_mark_away(th_roster *roster, int64_t away_after_ms, int64_t now_ms)
+th_seat *th_roster_mark_away(th_roster *roster)
 {
-    while (th_roster_next_away_ms(roster, away_after_ms) <= now_ms) {
-        th_seat *seat = roster->offline.head->data;
-        th_dequeue(&roster->offline, &seat->offline_link);
-        th_roster_set(roster, seat, TH_SEAT_AWAY, true);
-    }
+    th_seat *seat = th_queue_pop(&roster->offline);
+
+    th_roster_set(roster, seat, TH_SEAT_AWAY, true);
+    return seat;
 }
 
 void th_roster_init(th_roster *roster, int player_seats, int bots)
@@ -142,8 +145,7 @@ const th_seat *th_roster_first(const th_roster *roster)
 
     for (int number = 1; number <= roster->player_seats; number++) {
         const th_seat *seat = th_roster_seat(roster, number);
-        if (seat && !(seat->flags & (TH_SEAT_AWAY | TH_SEAT_RESIGNED | TH_SEAT_DISOWNED)) &&
-            (!first || seat->arrival < first->arrival))
+        if (seat && !(seat->flags & NO_HOST) && (!first || seat->arrival < first->arrival))
             first = seat;
     }
     return first;
@@ -175,23 +177,38 @@ void th_roster_assign(th_roster *roster, th_seat *seat, int64_t player)
     g_hash_table_remove(roster->by_player, &seat->player);
     seat->player = player;
     roster->handovers++;
+    roster->standings++;
     if (player)
         g_hash_table_insert(roster->by_player, &seat->player, seat);
 }
 
-th_seat *th_roster_take(th_roster *roster, int64_t player, const char *name, int64_t now_ms)
+th_seat *th_roster_take(th_roster *roster, int number, int64_t player, const char *name,
+                        int64_t now_ms)
 {
     while (th_roster_seat(roster, roster->lowest_free))
         roster->lowest_free++;
     g_assert(roster->lowest_free <= roster->player_seats);
 
-    th_seat *seat = &roster->seats[roster->lowest_free];
+    th_seat *seat = &roster->seats[number ? number : roster->lowest_free];
     seat->name = g_strdup(name);
     seat->arrival = ++roster->arrivals;
     th_roster_assign(roster, seat, player);
     th_roster_set(roster, seat, TH_SEAT_TAKEN, true);
     th_roster_see(roster, seat, now_ms);
     return seat;
+}
+
+void th_roster_fill(th_roster *roster, int taken)
+{
+    int bots = roster->count - roster->player_seats;
+
+    for (int number = 1; number <= roster->player_seats && roster->joined + bots < taken;
+         number++) {
+        if (th_roster_seat(roster, number))
+            continue;
+        roster->seats[number].name = g_strdup_printf("Bot %d", ++bots);
+        th_roster_set(roster, &roster->seats[number], TH_SEAT_TAKEN | TH_SEAT_BOT, true);
+    }
 }
 
 void th_roster_vacate(th_roster *roster, th_seat *seat)

@@ -23,6 +23,7 @@ enum {
     TH_SEAT_ACTED = 1 << 12,    /* its player has given an order or finished, this turn */
     TH_SEAT_LAPSED = 1 << 13,   /* on autopilot only until its player acts */
     TH_SEAT_DISOWNED = 1 << 14, /* taken from its player, for good */
+    TH_SEAT_COVERED = 1 << 15,  /* played as a bot for as long as it is away */
 };
 
 typedef struct th_seat {
@@ -39,6 +40,14 @@ typedef struct th_seat {
     GPtrArray *keys;    /* "TURN:KEY", from the last two turns in which it used any */
     GList offline_link; /* data is set while it is in that queue */
     bool changed;
+    int votes;           /* bit n: it agrees to the open proposal of kind n */
+    int64_t last_action; /* the number of that input, if it can be undone; or 0 */
+
+    /* For the result. */
+    int64_t lasted; /* orders the dead by when they died */
+    int rank;       /* from the rules, or 0 */
+    bool has_score;
+    double score;
 } th_seat;
 
 /* Read freely; change only through the functions below. */
@@ -49,6 +58,7 @@ typedef struct th_roster {
     int joined;  /* players' seats that are taken */
     int living;  /* of those */
     int playing; /* alive, and controlled by a player who is not away */
+    int online;
     int awaited;
     int finished;    /* of the awaited */
     guint8 *pending; /* bit n: seat n is awaited and has not finished */
@@ -57,6 +67,7 @@ typedef struct th_roster {
     GHashTable *by_player;   /* &th_seat.player -> th_seat */
     GHashTable *by_stand_in; /* likewise; NULL until there is one */
     int64_t handovers;       /* counts the changes to either */
+    int64_t standings;       /* counts the changes that could give the game another host */
     GQueue offline;          /* who may go away, longest unseen first */
     GArray *changed;         /* seat numbers */
     GArray *flipped;         /* if set, it is given each seat that begins or ceases to be pending */
@@ -72,8 +83,11 @@ th_seat *th_roster_seat(const th_roster *roster, int number);
 /* The seat that a player has, or stands in for. */
 th_seat *th_roster_find(const th_roster *roster, int64_t player);
 
-/* Seats a player in the lowest free seat, which must exist. */
-th_seat *th_roster_take(th_roster *roster, int64_t player, const char *name, int64_t now_ms);
+/* Seats a player in a free seat; with 0 in the lowest, which must exist. */
+th_seat *th_roster_take(th_roster *roster, int number, int64_t player, const char *name,
+                        int64_t now_ms);
+/* Seats bots in free seats, until so many seats in all are taken. */
+void th_roster_fill(th_roster *roster, int taken);
 void th_roster_assign(th_roster *roster, th_seat *seat, int64_t player);
 void th_roster_rename(th_roster *roster, th_seat *seat, const char *name);
 void th_roster_name_stand_in(th_roster *roster, th_seat *seat, int64_t player, const char *name);
@@ -86,7 +100,9 @@ void th_roster_see(th_roster *roster, th_seat *seat, int64_t now_ms);
 
 /* When the next seat will have been unseen for away_after_ms (0 is never), or TH_NEVER. */
 int64_t th_roster_next_away_ms(const th_roster *roster, int64_t away_after_ms);
-void th_roster_mark_away(th_roster *roster, int64_t away_after_ms, int64_t now_ms);
+
+/* Marks that seat away, and returns it. */
+th_seat *th_roster_mark_away(th_roster *roster);
 
 /* Of the players who are not away and have not resigned, the first who sat down; or NULL. */
 const th_seat *th_roster_first(const th_roster *roster);

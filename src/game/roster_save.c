@@ -8,7 +8,7 @@
 /* In the order of the flags' bits, from TH_SEAT_DEAD on. */
 static const char *const flag_names[] = {"dead",   "resigned", "autopilot", "controlled", "away",
                                          "online", "wanted",   "finished",  "spent",      "agrees",
-                                         "acted",  "lapsed",   "disowned",  NULL};
+                                         "acted",  "lapsed",   "disowned",  "covered",    NULL};
 
 const th_setting th_seat_fields[] = {
     {"seat", TH_INTEGER, TH_MEMBER(th_seat, number), .required = true, .min = 1,
@@ -21,12 +21,24 @@ const th_setting th_seat_fields[] = {
     {TH_FIELD(th_seat, missed, TH_INTEGER), .max = INT32_MAX / 2},
     {"stand_in", TH_INTEGER, .max = TH_MAX_EXACT},
     {"stand_in_name", TH_TEXT, .min = 1, .max = TH_MAX_NAME},
+    {"bot", TH_BOOLEAN},
+    {"votes", TH_INTEGER, .max = UINT8_MAX},
+    {"last_action", TH_INTEGER, .max = TH_MAX_EXACT},
+    {"lasted", TH_INTEGER, .max = TH_MAX_EXACT},
+    {"rank", TH_INTEGER, .max = TH_MAX_SEATS},
+    {"score", TH_ANY},
     {"flags", TH_CHOICE, .list = G_N_ELEMENTS(flag_names), .choices = flag_names},
     {"keys", TH_TEXT, .list = MAX_KEYS, .max = 200},
     {0},
 };
 
-static json_t *save_seat(const th_seat *seat)
+static void save_unless_zero(json_t *saved, const char *key, int64_t value)
+{
+    if (value)
+        json_object_set_new(saved, key, json_integer(value));
+}
+
+static json_t *save_seat(const th_roster *roster, const th_seat *seat)
 {
     json_t *saved = th_settings_write(th_seat_fields, seat);
     json_t *flags = json_array();
@@ -41,6 +53,14 @@ static json_t *save_seat(const th_seat *seat)
     if (seat->stand_in)
         json_object_update_new(saved, json_pack("{sI ss?}", "stand_in", (json_int_t)seat->stand_in,
                                                 "stand_in_name", seat->stand_in_name));
+    if (seat->flags & TH_SEAT_BOT && seat->number <= roster->player_seats)
+        json_object_set_new(saved, "bot", json_true());
+    save_unless_zero(saved, "votes", seat->votes);
+    save_unless_zero(saved, "last_action", seat->last_action);
+    save_unless_zero(saved, "lasted", seat->lasted);
+    save_unless_zero(saved, "rank", seat->rank);
+    if (seat->has_score)
+        json_object_set_new(saved, "score", json_real(seat->score));
     json_object_set_new(saved, "flags", flags);
     json_object_set_new(saved, "keys", keys);
     return saved;
@@ -52,7 +72,7 @@ json_t *th_roster_save(const th_roster *roster)
 
     for (int number = 1; number <= roster->count; number++) {
         if (th_roster_seat(roster, number))
-            json_array_append_new(list, save_seat(&roster->seats[number]));
+            json_array_append_new(list, save_seat(roster, &roster->seats[number]));
     }
     return list;
 }
@@ -64,6 +84,14 @@ static void load_seat(th_roster *roster, th_seat *seat, const json_t *saved)
 
     g_free(seat->name);
     th_settings_read(th_seat_fields, saved, seat);
+    seat->votes = (int)th_get_integer(saved, "votes");
+    seat->last_action = th_get_integer(saved, "last_action");
+    seat->lasted = th_get_integer(saved, "lasted");
+    seat->rank = (int)th_get_integer(saved, "rank");
+    seat->has_score = json_is_number(json_object_get(saved, "score"));
+    seat->score = json_number_value(json_object_get(saved, "score"));
+    if (th_get_boolean(saved, "bot"))
+        th_roster_set(roster, seat, TH_SEAT_BOT, true);
     th_roster_assign(roster, seat, seat->flags & TH_SEAT_BOT ? 0 : seat->player);
     if (th_get_integer(saved, "stand_in") &&
         !th_roster_find(roster, th_get_integer(saved, "stand_in")))

@@ -33,6 +33,18 @@ static const th_setting game_fields[] = {
     {TH_FIELD(th_game, last_actor, TH_INTEGER), .max = INT32_MAX / 2},
     {TH_FIELD(th_game, up, TH_INTEGER), .max = INT32_MAX},
     {TH_FIELD(th_game, start_ms, TH_INTEGER), .max = TH_MAX_EXACT},
+    {TH_FIELD(th_game, revision, TH_INTEGER), .max = TH_REVISION},
+    {TH_FIELD(th_game, creator, TH_INTEGER), .max = TH_MAX_EXACT},
+    {TH_FIELD(th_game, creator_left, TH_BOOLEAN)},
+    {TH_FIELD(th_game, is_named, TH_BOOLEAN)},
+    {TH_FIELD(th_game, attended_ms, TH_INTEGER), .min = -TH_MAX_EXACT, .max = TH_MAX_EXACT},
+    {TH_FIELD(th_game, end_reason, TH_CHOICE), .choices = th_end_reason_names},
+    {TH_FIELD(th_game, deaths, TH_INTEGER), .max = TH_MAX_EXACT / 2},
+    {TH_FIELD(th_game, paused_by, TH_INTEGER), .max = TH_PAUSED_WITH_ALL},
+    {"deadline_reason", TH_TEXT, .max = 256},
+    {"rematch", TH_TEXT, .min = 1, .max = 256},
+    {"final_clocks", TH_INTEGER, .list = TH_MAX_SEATS, .min = -TH_MAX_EXACT, .max = TH_MAX_EXACT},
+    {"proposals", TH_GROUP, .members = th_proposals_fields},
     {"arrivals", TH_INTEGER, .max = TH_MAX_EXACT, .fallback = "0"},
     {"timer_lasting", TH_GROUP, .fallback = "{}"},
     {"entry", TH_GROUP, .required = true},
@@ -60,6 +72,10 @@ json_t *th_game_save(const th_game *game)
 
     g_tree_foreach(game->roles, save_role, actors);
     json_object_set_new(saved, "arrivals", json_integer(game->roster.arrivals));
+    json_object_update_new(saved, json_pack("{ss* ss* so* so*}", "deadline_reason",
+                                            game->deadline_reason, "rematch", game->rematch,
+                                            "final_clocks", json_deep_copy(game->final_clocks),
+                                            "proposals", th_proposals_save(game)));
     th_timing_write(game);
     json_object_set_new(saved, "timer_lasting", json_deep_copy(game->timer_lasting));
     json_object_update_new(
@@ -153,6 +169,10 @@ th_game *th_game_load(const th_catalog *catalog, json_t *saved, th_origin origin
     }
     game->roster.arrivals = th_get_integer(saved, "arrivals");
     th_roster_load(&game->roster, json_object_get(saved, "seats"), check);
+    th_proposals_load(game, json_object_get(saved, "proposals"), check);
+    game->deadline_reason = g_strdup(th_get_text(saved, "deadline_reason"));
+    game->rematch = g_strdup(th_get_text(saved, "rematch"));
+    game->final_clocks = json_deep_copy(json_object_get(saved, "final_clocks"));
 
     th_check_enter(check, "scheduler");
     game->sched = th_sched_load(&game->spec.scheduler, json_object_get(saved, "scheduler"), check);

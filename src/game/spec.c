@@ -7,8 +7,11 @@
 #include "timer/quiet.h"
 
 const char *const th_mode_names[] = {"simultaneous", "sequential", NULL};
-const char *const th_live_keys[] = {"title",        "timer",    "away_after", "repeat",
-                                    "missed_turns", "start_at", "hosted",     NULL};
+const char *const th_live_keys[] = {
+    "title",   "timer",    "away_after", "repeat",  "missed_turns",  "start_at",      "hosted",
+    "forfeit", "on_lapse", "on_away",    "play_on", "abandon_after", "proposal_time", NULL};
+static const char *const lapse_names[] = {"bot", "resign", NULL};
+static const char *const away_names[] = {"skip", "bot", "resign", NULL};
 static const char *const start_names[] = {"full", "now", NULL};
 
 static const th_setting budget_settings[] = {
@@ -30,6 +33,13 @@ const th_setting th_spec_settings[] = {
     {"away_after", TH_DURATION, TH_MEMBER(th_spec, away_after_ms), .fallback = "0"},
     {TH_FIELD(th_spec, missed_turns, TH_INTEGER), .max = 1000000, .fallback = "0"},
     {TH_FIELD(th_spec, hosted, TH_BOOLEAN), .fallback = "true"},
+    {TH_FIELD(th_spec, forfeit, TH_BOOLEAN), .fallback = "false"},
+    {TH_FIELD(th_spec, on_lapse, TH_CHOICE), .choices = lapse_names, .fallback = "bot"},
+    {TH_FIELD(th_spec, on_away, TH_CHOICE), .choices = away_names, .fallback = "skip"},
+    {TH_FIELD(th_spec, play_on, TH_BOOLEAN), .fallback = "false"},
+    {"abandon_after", TH_DURATION, TH_MEMBER(th_spec, abandon_after_ms), .fallback = "0"},
+    {"proposal_time", TH_DURATION, TH_MEMBER(th_spec, proposal_time_ms), .min = TH_SECOND_MS,
+     .fallback = "1d"},
     {"start_at", TH_TEXT, .min = 1, .max = 100},
     {.name = "seed", .type = TH_ANY},
     {"timer", TH_GROUP, .fallback = "{}"},
@@ -161,6 +171,9 @@ static void check_rules(const th_catalog *catalog, json_t *entry, th_origin orig
             ruleset->check(entry, check);
         if (json_object_get(entry, "budget"))
             th_check_fail(check, "budget", "is only for a Lua script");
+    } else if (th_same_word(name, "conquest") || th_same_word(name, "tictactoe")) {
+        th_check_fail(check, "ruleset", "is a script; write \"%s.lua\"",
+                      th_same_word(name, "conquest") ? "conquest" : "tictactoe");
     } else {
         g_autoptr(GPtrArray) names = g_ptr_array_new();
         for (const th_ruleset *const *known = catalog->rulesets; *known; known++)

@@ -20,13 +20,20 @@ typedef struct th_catalog {
 
 typedef enum th_start { TH_START_FULL, TH_START_NOW } th_start;
 
+typedef enum th_on_lapse { TH_LAPSE_BOT, TH_LAPSE_RESIGN } th_on_lapse;
+typedef enum th_on_away { TH_AWAY_SKIP, TH_AWAY_BOT, TH_AWAY_RESIGN } th_on_away;
+
 typedef struct th_spec {
     json_t *entry;
     const th_ruleset *ruleset;
     th_mode mode;
     th_start start;
     int seats, bots;
-    bool repeat, hosted;
+    bool repeat, hosted, forfeit, play_on;
+    th_on_lapse on_lapse;
+    th_on_away on_away;
+    int64_t abandon_after_ms; /* 0 for never */
+    int64_t proposal_time_ms;
     int missed_turns;      /* 0 for never */
     int64_t away_after_ms; /* 0 for never */
     th_sched_options scheduler;

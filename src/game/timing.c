@@ -52,11 +52,13 @@ void th_timing_ask(th_game *game)
 
     /* Under no timer do the others sit out the go of one who died or handed over during it. */
     bool deserted = game->began_up && game->roster.awaited == 0 && turn.may_end_early;
-    game->all_finished = deserted || answer.ends == TH_ENDS_NOW;
+    bool plays_on = th_absence_plays_on(game) && turn.elapsed_ms >= IDLE_TURN_MS;
+    game->all_finished = deserted || plays_on || answer.ends == TH_ENDS_NOW;
     if (answer.ends == TH_ENDS_NOW || !th_clock_set(&game->clock, answer, game->now))
         return;
-    if (!game->outcome->started && !game->outcome->deadline && !game->clock.paused)
-        game->outcome->deadline = answer.reason ? answer.reason : "timer";
+    if (!game->outcome->started && !game->outcome->deadline &&
+        (!game->clock.paused || game->revision > 0))
+        th_game_move_deadline(game, answer.reason ? answer.reason : "timer");
 }
 
 void th_timing_write(const th_game *game)
@@ -81,17 +83,55 @@ void th_timing_close(th_game *game)
     game->timer->decide(&turn);
 }
 
-json_t *th_game_seat_clocks(const th_game *game, th_time now)
+static int64_t seat_left_ms(const th_game *game, const th_turn *turn, int seat)
 {
-    if (!game->timer->seat_left_ms || game->status != TH_RUNNING)
+    return game->bank ? th_bank_left_ms(game->bank, seat, turn->elapsed_ms)
+                      : game->timer->seat_left_ms(turn, seat);
+}
+
+int64_t th_game_seat_left_ms(const th_game *game, int seat)
+{
+    if (!game->timer->seat_left_ms || seat < 1 || seat > game->roster.count)
+        return TH_NEVER;
+    th_turn turn = describe_turn(game, game->now);
+    return seat_left_ms(game, &turn, seat);
+}
+
+json_t *th_timing_seat_clocks(const th_game *game, th_time now)
+{
+    if (!game->timer->seat_left_ms)
         return NULL;
     th_turn turn = describe_turn(game, now);
     json_t *clocks = json_array();
     for (int seat = 1; seat <= game->roster.player_seats; seat++)
-        json_array_append_new(
-            clocks, json_integer(game->bank ? th_bank_left_ms(game->bank, seat, turn.elapsed_ms)
-                                            : game->timer->seat_left_ms(&turn, seat)));
+        json_array_append_new(clocks, json_integer(seat_left_ms(game, &turn, seat)));
     return clocks;
+}
+
+json_t *th_game_seat_clocks(const th_game *game, th_time now)
+{
+    return game->status == TH_RUNNING ? th_timing_seat_clocks(game, now)
+                                      : json_deep_copy(game->final_clocks);
+}
+
+bool th_game_charges_seats(const th_game *game)
+{
+    return game->timer->seat_left_ms && game->status == TH_RUNNING && !game->between &&
+           !game->clock.paused && game->clock.ends == TH_ENDS_AFTER;
+}
+
+const char *th_game_deadline_reason(const th_game *game)
+{
+    return game->deadline_reason;
+}
+
+const char *th_game_missing_zone(const th_game *game)
+{
+    const json_t *quiet = json_object_get(game->timer_settings, "quiet");
+    const char *name = th_get_text(quiet ? quiet : game->timer_settings, "timezone");
+    g_autoptr(GTimeZone) zone = name && !game->clock.quiet ? th_zone_open(name) : NULL;
+
+    return name && !game->clock.quiet && !zone ? name : NULL;
 }
 
 void th_game_set_timer(th_game *game, json_t *settings)

@@ -51,10 +51,13 @@ static void write_sentence(GString *out, const json_t *message, bool discord)
 {
     const char *event = th_get_text(message, "event");
     const json_t *winners = json_object_get(message, "winners");
+    const char *reason = th_get_text(json_object_get(message, "result"), "reason");
 
     add_literal(out, th_get_text(message, "title"), discord);
     if (g_strcmp0(event, "game_halted") == 0) {
         g_string_append(out, " has halted, and needs its admin.");
+    } else if (g_strcmp0(reason, "abandoned") == 0 || g_strcmp0(reason, "aborted") == 0) {
+        g_string_append_printf(out, " is over. It was %s.", reason);
     } else if (winners) {
         g_string_append(out, json_array_size(winners) ? " is over. Won by " : " is over");
         add_names(out, winners, (int64_t)json_array_size(winners), discord);

@@ -85,10 +85,26 @@ void th_write_game_seats(GString *out, const char *id, th_game *game)
 
 void th_write_game_over(GString *out, const char *id, const th_game *game, const char *kept_as)
 {
+    json_auto_t *result = th_game_result(game, TH_MAX_SEATS);
+    json_auto_t *clocks = th_game_seat_clocks(game, th_game_now(game));
+
     th_notification_begin(out, "game.over", id);
     th_json_append(th_notification_key(out, "winners"), th_game_winners(game));
+    th_json_append(th_notification_key(out, "result"), result);
+    if (clocks)
+        th_json_append(th_notification_key(out, "clocks"), clocks);
     if (kept_as)
         add_word(out, "kept_as", kept_as);
+    th_notification_end(out);
+}
+
+void th_write_game_proposals(GString *out, const char *id, const th_game *game, th_time now)
+{
+    json_auto_t *proposals = th_game_proposals(game, now);
+
+    th_json_append(
+        th_notification_key(th_notification_begin(out, "game.proposals", id), "proposals"),
+        proposals);
     th_notification_end(out);
 }
 

@@ -20,6 +20,8 @@ void th_write_game_seats(GString *out, const char *id, th_game *game);
 /* kept_as may be NULL. */
 void th_write_game_over(GString *out, const char *id, const th_game *game, const char *kept_as);
 
+void th_write_game_proposals(GString *out, const char *id, const th_game *game, th_time now);
+
 /* Up to the first event of a game.events. */
 void th_begin_game_events(GString *out, const char *id, int64_t turn);
 

@@ -12,27 +12,14 @@ th_status th_record_status(const th_record *record)
                                                                        : TH_HALTED;
 }
 
-int64_t th_game_host(const th_record *record, const th_game *game)
+const char *th_host_name(const th_record *record, const th_game *game)
 {
-    const th_spec *spec = game ? th_game_spec(game) : NULL;
-
-    if (!spec || !spec->hosted)
-        return 0;
-    if (record->creator)
-        return record->creator;
-    const th_seat *first =
-        spec->start == TH_START_FULL ? th_roster_first(th_game_roster(game)) : NULL;
-    return first ? first->player : 0;
-}
-
-static const char *host_name(const th_record *record, const th_game *game)
-{
-    int64_t host = th_game_host(record, game);
+    int64_t host = game ? th_game_host(game) : 0;
 
     if (!host)
         return NULL;
-    return host == record->creator ? record->creator_name
-                                   : th_roster_find(th_game_roster(game), host)->name;
+    const th_seat *seat = th_roster_find(th_game_roster(game), host);
+    return seat && seat->player == host ? seat->name : record->creator_name;
 }
 
 /* All but the seats. */
@@ -62,15 +49,30 @@ static json_t *describe_turn(const th_record *record, const th_game *game, th_ti
         (json_int_t)th_game_seq(game), "winners", json_deep_copy(th_game_winners(game)));
 }
 
+/* What makes it a contest. */
+static json_t *describe_contest(const th_record *record, const th_game *game, th_time now)
+{
+    static const char *const pausers[] = {NULL, "host", "players", "admin", "admin"};
+
+    if (!game)
+        return json_pack("{sn s[] sn sn sn ss?}", "result", "proposals", "rematch",
+                         "deadline_reason", "paused_by", "previous", record->previous_id);
+    return json_pack("{so? so ss? ss? ss? ss?}", "result", th_game_result(game, TH_MAX_SEATS),
+                     "proposals", th_game_proposals(game, now), "rematch", th_game_rematch(game),
+                     "deadline_reason", th_game_deadline_reason(game), "paused_by",
+                     pausers[th_game_paused_by(game)], "previous", record->previous_id);
+}
+
 void th_write_description(GString *out, const th_record *record, const th_game *game, th_time now,
                           json_t *more)
 {
     json_auto_t *description = describe_turn(record, game, now);
 
     json_object_update_new(
-        description, json_pack("{ss? so so*}", "host", host_name(record, game), "starts_at",
+        description, json_pack("{ss? so so*}", "host", th_host_name(record, game), "starts_at",
                                th_json_optional(game ? th_game_start_ms(game) : TH_NEVER, TH_NEVER),
                                "clocks", game ? th_game_seat_clocks(game, now) : NULL));
+    json_object_update_new(description, describe_contest(record, game, now));
     json_object_update_new(description, more);
     th_json_append_members(g_string_append_c(out, '{'), description);
     g_string_append(out, ",\"seats\":");
@@ -95,20 +97,59 @@ uint64_t th_write_seat_and_view(GString *out, th_views *views, int seat)
 json_t *th_listed_game(const th_record *record, int seat, bool pending, th_time now)
 {
     const th_progress *progress = &record->progress;
+    g_auto(GStrv) names = g_strsplit(record->players ? record->players : "", "\n", -1);
+    json_t *players = json_array();
 
-    return json_pack("{ss ss ss ss sI so si sb so sb sb}", "game", record->id, "title",
-                     record->title, "ruleset", record->ruleset, "status",
-                     th_status_names[th_record_status(record)], "turn", (json_int_t)progress->turn,
-                     "deadline",
-                     th_json_optional(th_alarm_wall_ms(progress->deadline, now), TH_NEVER), "free",
-                     progress->free, "your_turn", pending, "seat", th_json_optional(seat, 0),
-                     "paused", progress->paused, "locked", record->password != NULL);
+    for (char **name = names; *name; name++)
+        json_array_append_new(players, json_string(*name));
+    return json_pack(
+        "{ss ss ss ss sI so si sb so sb sb so so?}", "game", record->id, "title", record->title,
+        "ruleset", record->ruleset, "status", th_status_names[th_record_status(record)], "turn",
+        (json_int_t)progress->turn, "deadline",
+        th_json_optional(th_alarm_wall_ms(progress->deadline, now), TH_NEVER), "free",
+        progress->free, "your_turn", pending, "seat", th_json_optional(seat, 0), "paused",
+        progress->paused, "locked", record->password != NULL, "players", players, "result",
+        record->result ? json_loads(record->result, 0, NULL) : NULL);
+}
+
+void th_write_listed_result(GString *out, const th_stored_result *result)
+{
+    json_auto_t *entry = json_pack(
+        "{ss? ss? ss? sI sI si so?}", "game", result->game, "title", result->title, "ruleset",
+        result->ruleset, "turn", (json_int_t)result->turn, "at", (json_int_t)result->at_ms, "seat",
+        result->seat, "result", json_loads(result->body, 0, NULL));
+
+    th_json_append(out, entry ? entry : json_null());
 }
 
 th_history th_history_begin(GString *out, int limit)
 {
     g_string_append(out, "{\"events\":[");
-    return (th_history){out, out->len + MAX_PAGE_BYTES, limit, .next = TH_NEVER};
+    return (th_history){out, out->len + MAX_PAGE_BYTES, limit, .next = TH_NEVER,
+                        .undone = g_array_new(FALSE, FALSE, sizeof(int64_t))};
+}
+
+void th_history_add_undone(int64_t first, int64_t last, void *history)
+{
+    g_array_append_vals(((th_history *)history)->undone, (int64_t[]){first, last}, 2);
+}
+
+/* What was said, and what admins and players decided, is not taken back with the play. */
+static bool is_undone(th_history *p, int64_t seq, const char *body)
+{
+    static const char *const lasting[] = {"{\"type\":\"chat\"", "{\"type\":\"admin\"",
+                                          "{\"type\":\"stand_in\"",
+                                          "{\"type\":\"proposal\",\"proposal\""};
+
+    while (p->range < p->undone->len && g_array_index(p->undone, int64_t, p->range + 1) < seq)
+        p->range += 2;
+    if (p->range == p->undone->len || g_array_index(p->undone, int64_t, p->range) > seq)
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(lasting); i++) {
+        if (g_str_has_prefix(body, lasting[i]))
+            return false;
+    }
+    return true;
 }
 
 bool th_history_add(int64_t seq, const char *body, bool visible, void *history)
@@ -123,13 +164,16 @@ bool th_history_add(int64_t seq, const char *body, bool visible, void *history)
     if (visible) {
         g_string_append(p->out, p->found++ ? "," : "");
         g_string_append(p->out, body);
+        if (is_undone(p, seq, body))
+            g_string_append(g_string_truncate(p->out, p->out->len - 1), ",\"undone\":true}");
     }
     p->last = seq;
     return true;
 }
 
-void th_history_end(const th_history *history)
+void th_history_end(th_history *history)
 {
+    g_array_unref(history->undone);
     th_json_append_integer(g_string_append(history->out, "],\"next\":"), history->next);
     g_string_append_c(history->out, '}');
 }

@@ -8,8 +8,8 @@
 /* A record's status, which is halted also if the stored number is none. */
 th_status th_record_status(const th_record *record);
 
-/* The player who may steer a game, or 0. */
-int64_t th_game_host(const th_record *record, const th_game *game);
+/* The name of the player who may steer a game, or NULL. */
+const char *th_host_name(const th_record *record, const th_game *game);
 
 /* Appends the state without seat and view, and with the members of more, which it takes. */
 void th_write_description(GString *out, const th_record *record, const th_game *game, th_time now,
@@ -21,14 +21,22 @@ uint64_t th_write_seat_and_view(GString *out, th_views *views, int seat);
 /* A game in a listing, for a player who has that seat in it, or 0. */
 json_t *th_listed_game(const th_record *record, int seat, bool pending, th_time now);
 
+/* Appends an entry of game.results. */
+void th_write_listed_result(GString *out, const th_stored_result *result);
+
 /* A page of game.history. It is begun, given events until th_history_add says no, and ended. */
 typedef struct th_history {
     GString *out;
     size_t most_bytes;
     int wanted, found, scanned;
     int64_t last, next;
+    GArray *undone; /* int64_t: the first and last seq of each range */
+    guint range;    /* where in that it is */
 } th_history;
 
 th_history th_history_begin(GString *out, int limit);
+
+/* A th_each_range, for before the first event. */
+void th_history_add_undone(int64_t first, int64_t last, void *history);
 bool th_history_add(int64_t seq, const char *body, bool visible, void *history);
-void th_history_end(const th_history *history);
+void th_history_end(th_history *history);

@@ -32,7 +32,8 @@ json_t *th_webhook_message(const char *event, const char *server, const th_recor
                           th_alarm_wall_ms(th_clock_deadline(th_game_clock(game)), now), TH_NEVER),
                       "waiting", roster->awaited - roster->finished, "waiting_for", names));
     else if (roster)
-        json_object_set(message, "winners", names);
+        json_object_update_new(message, json_pack("{sO so}", "winners", names, "result",
+                                                  th_game_result(game, TH_SUMMARY_SEATS)));
     json_decref(names);
     return message;
 }

@@ -48,8 +48,7 @@ static bool limits_games(const th_limits *limits)
     return limits->games_per_player > 0;
 }
 
-/* except is the key of a game that would not be a further one, or 0. */
-static bool has_room_for_a_game(th_call *call, int64_t except)
+bool th_call_has_room_for_a_game(th_call *call, int64_t except)
 {
     int most = call->config->limits.games_per_player;
 
@@ -90,7 +89,7 @@ static bool create(th_call *call)
     const char *password = th_get_text(call->params, "password");
     json_auto_t *entry = th_call_preset(call);
 
-    if (!entry || !has_room_for_a_game(call, 0))
+    if (!entry || !th_call_has_room_for_a_game(call, 0))
         return false;
     th_instance_create(call->instance,
                        (th_new_game){NULL, entry,
@@ -135,8 +134,8 @@ static bool join(th_call *call)
 {
     th_input input = {TH_INPUT_JOIN, .player = call->who->player, .text = call->who->name};
 
-    if (!may_enter(call) ||
-        (!call->seat && !(has_room_for_a_game(call, call->key) && th_call_submit(call, input))))
+    if (!may_enter(call) || (!call->seat && !(th_call_has_room_for_a_game(call, call->key) &&
+                                              th_call_submit(call, input))))
         return false;
     th_instance_follow(call->instance, &call->step, call->who->player);
     return th_call_catch_up(call) && th_reply_state(call, call->seat);
@@ -146,7 +145,7 @@ static bool watch(th_call *call)
 {
     if (!may_enter(call))
         return false;
-    th_instance_follow(call->instance, &call->step, 0);
+    th_instance_watch(call->instance, &call->step, call->who->player);
     return th_call_catch_up(call) && th_reply_state(call, 0);
 }
 
@@ -160,14 +159,44 @@ static bool start(th_call *call)
 {
     const th_game *game = th_call_game(call);
     const th_seat *first = th_roster_first(th_game_roster(game));
+    bool all_bots = th_get_boolean(call->params, "bots");
 
     if (th_call_is_host(call) && !(first && first->number == call->seat) &&
         th_game_start_ms(game) == TH_NEVER)
-        return th_call_submit(call, (th_input){TH_INPUT_OPEN, .text = th_call_author(call)});
+        return th_call_submit(
+            call, (th_input){TH_INPUT_OPEN, .on = all_bots, .text = th_call_author(call)});
     if (!call->seat)
         return th_call_fail(call, TH_FORBIDDEN,
                             "Only the player who sat down first can start this game.");
-    return th_call_submit(call, (th_input){TH_INPUT_START, .seat = call->seat});
+    return th_call_submit(call, (th_input){TH_INPUT_START, .seat = call->seat, .on = all_bots});
+}
+
+static bool has_other_players(const th_call *call)
+{
+    const th_roster *roster = th_game_roster(th_call_game(call));
+
+    for (int number = 1; number <= roster->player_seats; number++) {
+        const th_seat *seat = th_roster_seat(roster, number);
+        if (seat && !(seat->flags & TH_SEAT_BOT) && seat->player != call->who->player)
+            return true;
+    }
+    return false;
+}
+
+static bool cancel(th_call *call)
+{
+    const th_record *record = th_call_record(call);
+
+    if (record->creator != call->who->player)
+        return th_call_fail(call, TH_FORBIDDEN,
+                            "Only the player who created this game can cancel it.");
+    if (th_game_status(th_call_game(call)) != TH_WAITING && has_other_players(call))
+        return th_call_fail(
+            call, TH_CONFLICT,
+            "This game has begun, and others play in it; propose to abort it, or resign.");
+    th_log(&call->batch->log, TH_INFO, "%s: cancelled by %s", record->id, call->who->name);
+    th_instance_delete(call->instance);
+    return true;
 }
 
 #define PASSWORD                                                                                   \
@@ -188,6 +217,7 @@ const th_method th_lobby_methods[] = {
     {"game.watch", watch, .target = TH_LIVE_GAME, .read_only = true, .subscribes = true,
      .params = {PASSWORD}},
     {"game.leave", leave, .target = TH_ANY_GAME},
-    {"game.start", start, .target = TH_LIVE_GAME},
+    {"game.start", start, .target = TH_LIVE_GAME, .params = {{"bots", TH_P_BOOLEAN, true}}},
+    {"game.cancel", cancel, .target = TH_LIVE_GAME, .read_only = true},
     {0},
 };

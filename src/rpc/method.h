@@ -39,7 +39,7 @@ typedef struct th_method {
     th_target target;
     th_place place;
     bool shows;      /* the game, so a locked one must have been entered; it changes nothing */
-    bool read_only;  /* it changes nothing either */
+    bool read_only;  /* it stores nothing either */
     bool subscribes; /* it may change what the session follows */
     bool diskless;   /* it works while the store is down */
     bool overlaps;   /* it need not wait for the commit of an earlier call that also overlaps */
@@ -108,7 +108,7 @@ struct th_call {
 /* Each ends with a row that has no name. */
 extern const th_method th_auth_methods[], th_lobby_methods[], th_play_methods[];
 extern const th_method th_admin_methods[], th_save_methods[], th_account_methods[];
-extern const th_method th_steer_methods[];
+extern const th_method th_steer_methods[], th_contest_methods[];
 
 /* call.c: next runs once all that this stage did is on disk. Returns true. */
 bool th_call_then(th_call *call, th_place place, th_stage *next);
@@ -150,6 +150,12 @@ th_game *th_call_game(const th_call *call);
 bool th_call_submit(th_call *call, th_input input);
 bool th_call_is_host(const th_call *call);
 
+/* False, with the error, for a stand-in. */
+bool th_call_is_owner(th_call *call);
+
+/* Reads the "by" parameter into an input's ms and on. */
+bool th_call_read_extension(th_call *call, th_input *input);
+
 /* Fills the call's player, if there is one of that name. */
 bool th_call_find_player(th_call *call, const char *name);
 
@@ -176,8 +182,14 @@ bool th_call_take_hash(th_call *call);
 /* lobby.c: game.list, which is also admin.games. */
 bool th_list_games(th_call *call);
 
+/* except is the key of a game that would not be a further one, or 0. */
+bool th_call_has_room_for_a_game(th_call *call, int64_t except);
+
 /* The preset that the call names, with its title, as a new reference; or NULL. */
 json_t *th_call_preset(th_call *call);
+
+/* contest.c: whether the game has got to the "turn" parameter. */
+bool th_call_check_past_turn(th_call *call);
 
 /* metrics.c, for a stage on a worker: leaves the number of games of each status in the call's json,
  * or null while the store is down. */

@@ -31,6 +31,8 @@ static bool read_history(th_call *call)
         call->number};
     th_db *db = th_batch_begin_read(call->batch);
 
+    db->backend->read_undone(db, call->key, th_get_integer(call->params, "after"),
+                             th_history_add_undone, &read.page);
     db->backend->read_events(db, call->key, th_get_integer(call->params, "after"), call->seat,
                              add_event, &read);
     th_history_end(&read.page);
@@ -148,14 +150,6 @@ static bool autopilot(th_call *call)
     return submit(call, (th_input){TH_INPUT_AUTOPILOT, .on = th_get_boolean(call->params, "on")});
 }
 
-static bool is_owner(th_call *call)
-{
-    const th_seat *seat = th_roster_seat(th_game_roster(th_call_game(call)), call->seat);
-
-    return !seat || seat->player == call->who->player ||
-           th_call_fail(call, TH_FORBIDDEN, "A stand-in cannot do that.");
-}
-
 /* A stand-in may step down. */
 static bool stand_in(th_call *call)
 {
@@ -164,13 +158,13 @@ static bool stand_in(th_call *call)
 
     if (wait_ms > 0)
         return th_call_fail_for_now(call, wait_ms, "announcements", NULL);
-    return th_call_find_named_player(call) && (!player->id || is_owner(call)) &&
+    return th_call_find_named_player(call) && (!player->id || th_call_is_owner(call)) &&
            submit(call, (th_input){TH_INPUT_STAND_IN, .player = player->id, .text = player->name});
 }
 
 static bool resign(th_call *call)
 {
-    return is_owner(call) && submit(call, (th_input){.type = TH_INPUT_RESIGN});
+    return th_call_is_owner(call) && submit(call, (th_input){.type = TH_INPUT_RESIGN});
 }
 
 static bool chat(th_call *call)

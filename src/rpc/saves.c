@@ -75,7 +75,7 @@ static bool load_over(th_call *call)
     g_autofree char *kept =
         th_call_game(call) ? g_strdup_printf("%.50s.before-load", call->text) : NULL;
 
-    return th_save_restore(call->instance, document, kept, false, th_call_author(call),
+    return th_save_restore(call->instance, document, kept, 0, th_call_author(call),
                            &call->step.error) &&
            reply_loaded(call, kept);
 }
@@ -117,8 +117,8 @@ static bool all_agree(th_call *call)
 
     for (int number = 1; number <= roster->player_seats; number++) {
         const th_seat *seat = th_roster_seat(roster, number);
-        if (seat && number != call->seat && !th_seat_is_bot_played(seat) &&
-            !(seat->flags & (TH_SEAT_AGREES | TH_SEAT_RESIGNED)))
+        if (seat && seat->player != call->who->player &&
+            !(seat->flags & (TH_SEAT_BOT | TH_SEAT_DISOWNED | TH_SEAT_AGREES | TH_SEAT_RESIGNED)))
             return th_call_fail(
                 call, TH_CONFLICT,
                 "%s has not agreed to saving and loading; they do so with game.agree.", seat->name);
@@ -128,7 +128,8 @@ static bool all_agree(th_call *call)
 
 static bool agree(th_call *call)
 {
-    return th_call_submit(call, (th_input){TH_INPUT_AGREE, .seat = call->seat,
+    return th_call_is_owner(call) &&
+           th_call_submit(call, (th_input){TH_INPUT_AGREE, .seat = call->seat,
                                            .on = th_get_boolean(call->params, "on")});
 }
 
@@ -160,17 +161,33 @@ static bool list_own(th_call *call)
     return is_creator(call) && list(call);
 }
 
-/* A player cannot resume a game, so it goes on at once, unless an admin had paused it. */
 static bool load_own(th_call *call)
 {
     if (!is_creator(call) || !check_name(call) || !all_agree(call))
         return false;
     json_auto_t *document = read_save(call);
-    bool paused = th_game_clock(th_call_game(call))->paused;
     return document &&
-           th_save_restore(call->instance, document, NULL, !paused, th_call_author(call),
+           th_save_restore(call->instance, document, NULL, call->who->player, th_call_author(call),
                            &call->step.error) &&
            th_call_catch_up(call) && th_reply_state(call, call->seat);
+}
+
+/* The call's number is the save's owner. */
+static bool delete_save(th_call *call)
+{
+    const char *name = th_get_text(call->params, "name");
+    g_autofree char *body = call->db->backend->get_save(call->db, call->number, name);
+
+    if (!body)
+        return th_call_fail(call, TH_NOT_FOUND, "There is no save \"%.64s\".", name);
+    call->db->backend->delete_save(call->db, call->number, name);
+    return th_reply(call, json_pack("{ss}", "name", name));
+}
+
+static bool delete_own(th_call *call)
+{
+    call->number = owner_of(call);
+    return is_creator(call) && th_call_then(call, TH_IN_COMMIT, delete_save);
 }
 
 static bool always(const th_limits *limits G_GNUC_UNUSED)
@@ -183,6 +200,9 @@ const th_method th_save_methods[] = {
     {"game.save", save_own, .target = TH_LIVE_GAME, .is_exclusive = always, .params = {{"name"}}},
     {"game.saves", list_own, .target = TH_ANY_GAME, .read_only = true},
     {"game.load", load_own, .target = TH_LIVE_GAME, .params = {{"name"}}},
+    {"game.delete_save", delete_own, .target = TH_ANY_GAME, .read_only = true,
+     .params = {{"name"}}},
+    {"admin.delete_save", delete_save, TH_ADMINS, .place = TH_IN_COMMIT, .params = {{"name"}}},
     {"admin.save", save, TH_ADMINS, TH_LIVE_GAME, .params = {{"name"}}},
     {"admin.saves", list, TH_ADMINS, .place = TH_ON_WORKER},
     {"admin.load", load, TH_ADMINS, .place = TH_ON_WORKER,

@@ -13,8 +13,8 @@
 th_server *th_server_new(const th_environment *environment, th_error *error)
 {
     static const th_method *const tables[] = {
-        th_auth_methods, th_lobby_methods,   th_play_methods, th_admin_methods,
-        th_save_methods, th_account_methods, th_steer_methods};
+        th_auth_methods, th_lobby_methods,   th_play_methods,  th_admin_methods,
+        th_save_methods, th_account_methods, th_steer_methods, th_contest_methods};
 
     th_runtime *runtime = th_runtime_new(environment, error);
 

@@ -1,7 +1,7 @@
 /* What many methods' stages have in common. */
+#include "base/duration.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "protocol/state.h"
 #include "rpc/method.h"
 
 bool th_call_fail(th_call *call, th_reason reason, const char *format, ...)
@@ -84,8 +84,25 @@ bool th_call_is_host(const th_call *call)
 {
     const th_identity *who = call->who;
 
-    return who->admin ||
-           (who->player && who->player == th_game_host(th_call_record(call), th_call_game(call)));
+    return who->admin || (who->player && who->player == th_game_host(th_call_game(call)));
+}
+
+bool th_call_is_owner(th_call *call)
+{
+    const th_seat *seat = th_roster_seat(th_game_roster(th_call_game(call)), call->seat);
+
+    return !seat || seat->player == call->who->player ||
+           th_call_fail(call, TH_FORBIDDEN, "A stand-in cannot do that.");
+}
+
+bool th_call_read_extension(th_call *call, th_input *input)
+{
+    const char *by = th_get_text(call->params, "by");
+
+    return (by && th_duration_parse(by, &input->ms, &input->on) && input->ms > 0) ||
+           th_call_fail(call, TH_INVALID_PARAMS,
+                        "The time to extend \"by\" must be a duration such as 90s or 1h30m, of up "
+                        "to ten years.");
 }
 
 bool th_call_find_player(th_call *call, const char *name)

@@ -1,8 +1,8 @@
 /* Steering one game: as an admin, or as its host. */
 #include "base/check.h"
-#include "base/duration.h"
 #include "base/text.h"
 #include "rpc/method.h"
+#include "runtime/rewind.h"
 
 #include <string.h>
 
@@ -23,7 +23,7 @@ static bool steer(th_call *call, th_input input)
 
 static bool start(th_call *call)
 {
-    return steer(call, (th_input){.type = TH_INPUT_OPEN});
+    return steer(call, (th_input){TH_INPUT_OPEN, .on = th_get_boolean(call->params, "bots")});
 }
 
 static bool end_turn(th_call *call)
@@ -37,9 +37,20 @@ static bool end_turn(th_call *call)
     return false;
 }
 
+static th_paused_by pauser_of(const th_call *call)
+{
+    if (th_get_boolean(call->params, "all"))
+        return TH_PAUSED_WITH_ALL;
+    return is_admin(call) || call->who->admin ? TH_PAUSED_BY_ADMIN : TH_PAUSED_BY_HOST;
+}
+
+/* Only admin.pause takes the place of another's pause. */
 static bool pause_game(th_call *call)
 {
-    return steer(call, (th_input){TH_INPUT_PAUSE, .on = true});
+    bool is_too_late = !is_admin(call) && th_game_clock(th_call_game(call))->paused;
+
+    return steer(call, (th_input){TH_INPUT_PAUSE, .on = true,
+                                  .ms = is_too_late ? TH_PAUSED_BY_HOST : pauser_of(call)});
 }
 
 static bool recover(th_call *call, const json_t *entry)
@@ -50,8 +61,44 @@ static bool recover(th_call *call, const json_t *entry)
 
 static bool resume(th_call *call)
 {
-    return th_call_game(call) ? steer(call, (th_input){.type = TH_INPUT_PAUSE})
-                              : recover(call, NULL);
+    const th_game *game = th_call_game(call);
+    th_input input = {TH_INPUT_PAUSE, .ms = pauser_of(call), .text = th_call_author(call)};
+
+    if (!game)
+        return recover(call, NULL);
+    if (input.ms == TH_PAUSED_BY_HOST)
+        return th_game_may_resume(game, call->who->player,
+                                  th_instance_is_followed_by(call->instance, th_game_host(game)),
+                                  &call->step.error) &&
+               th_call_submit(call, input);
+    if (input.ms == TH_PAUSED_WITH_ALL && th_game_paused_by(game) != TH_PAUSED_WITH_ALL &&
+        th_game_paused_by(game) != TH_PAUSED_BY_ANYBODY)
+        return th_call_fail(call, TH_CONFLICT, "It was paused by itself, and stays so.");
+    return steer(call, input);
+}
+
+static bool end(th_call *call)
+{
+    const json_t *winners = json_object_get(call->params, "winners");
+    json_auto_t *nobody = th_get_boolean(call->params, "draw") ? json_array() : NULL;
+
+    if (winners && nobody)
+        return th_call_fail(call, TH_INVALID_PARAMS, "A draw has no winners.");
+    return steer(call, (th_input){TH_INPUT_END, .data = winners ? winners : nobody});
+}
+
+static bool go_back(th_call *call)
+{
+    return th_call_check_past_turn(call) &&
+           th_rewind_to_turn(call->instance, th_get_integer(call->params, "turn"),
+                             th_call_author(call), &call->step.error) &&
+           th_call_catch_up(call) && th_reply_shown(call);
+}
+
+/* By the next stage, every turn so far is in the store. */
+static bool roll_back(th_call *call)
+{
+    return th_call_check_past_turn(call) && th_call_then(call, TH_IN_GAME, go_back);
 }
 
 static bool upgrade(th_call *call)
@@ -69,12 +116,7 @@ static bool extend(th_call *call)
 {
     th_input input = {.type = TH_INPUT_EXTEND};
 
-    if (!th_duration_parse(th_get_text(call->params, "by"), &input.ms, NULL) || input.ms == 0)
-        return th_call_fail(
-            call, TH_INVALID_PARAMS,
-            "The time to extend \"by\" must be a duration such as 90s or 1h30m, of up "
-            "to ten years.");
-    return steer(call, input);
+    return th_call_read_extension(call, &input) && steer(call, input);
 }
 
 static bool relieve(th_call *call)
@@ -90,23 +132,27 @@ static bool give_seat(th_call *call)
     json_auto_t *data = json_pack("{ss*}", "name", call->player.name);
     return steer(call,
                  (th_input){TH_INPUT_HAND_OVER, .seat = (int)th_get_integer(call->params, "seat"),
-                            .player = call->player.id, .data = data});
+                            .player = call->player.id, .ms = call->config->server.restart_grace_ms,
+                            .data = data});
 }
 
+/* A seat keeps the name of a player who has lost it, and somebody else may have that name now. */
 static bool kick(th_call *call)
 {
     g_autofree char *name = th_name_clean(th_get_text(call->params, "player"), &call->step.error);
     g_autofree char *key = name ? th_name_key(name) : NULL;
     const th_roster *roster = th_game_roster(th_call_game(call));
+    int found = 0;
 
     for (int number = 1; key && number <= roster->player_seats; number++) {
         const th_seat *seat = th_roster_seat(roster, number);
         g_autofree char *theirs =
-            seat && !(seat->flags & TH_SEAT_DISOWNED) ? th_name_key(seat->name) : NULL;
-        if (g_strcmp0(theirs, key) == 0)
-            return steer(call, (th_input){TH_INPUT_HAND_OVER, .seat = number, .on = true});
+            seat && !(seat->flags & TH_SEAT_BOT) ? th_name_key(seat->name) : NULL;
+        if (g_strcmp0(theirs, key) == 0 && (!found || !(seat->flags & TH_SEAT_DISOWNED)))
+            found = number;
     }
-    return th_call_fail(call, TH_NOT_FOUND, "Nobody of that name has a seat in this game.");
+    return found ? steer(call, (th_input){TH_INPUT_HAND_OVER, .seat = found, .on = true})
+                 : th_call_fail(call, TH_NOT_FOUND, "Nobody of that name has a seat in this game.");
 }
 
 static bool say(th_call *call)
@@ -140,10 +186,14 @@ const th_method th_steer_methods[] = {
     {"game.relieve", relieve, .target = TH_LIVE_GAME, .params = {SEAT}},
     {"admin.show", th_reply_shown, TH_ADMINS, TH_ANY_GAME},
     {"admin.follow", follow, TH_ADMINS, TH_ANY_GAME, .subscribes = true},
-    {"admin.start", start, TH_ADMINS, TH_LIVE_GAME},
+    {"admin.start", start, TH_ADMINS, TH_LIVE_GAME, .params = {{"bots", TH_P_BOOLEAN, true}}},
     {"admin.end_turn", end_turn, TH_ADMINS, TH_LIVE_GAME},
-    {"admin.pause", pause_game, TH_ADMINS, TH_LIVE_GAME},
-    {"admin.resume", resume, TH_ADMINS, TH_ANY_GAME},
+    {"admin.pause", pause_game, TH_ADMINS, TH_LIVE_GAME, .params = {{"all", TH_P_BOOLEAN, true}}},
+    {"admin.resume", resume, TH_ADMINS, TH_ANY_GAME, .params = {{"all", TH_P_BOOLEAN, true}}},
+    {"admin.end", end, TH_ADMINS, TH_LIVE_GAME,
+     .params = {{"winners", TH_P_SEATS, true}, {"draw", TH_P_BOOLEAN, true}}},
+    {"admin.rollback", roll_back, TH_ADMINS, TH_ANY_GAME,
+     .params = {{"turn", TH_P_INTEGER, false, 1}}},
     {"admin.extend", extend, TH_ADMINS, TH_LIVE_GAME, .params = {{"by"}}},
     {"admin.upgrade", upgrade, TH_ADMINS, TH_ANY_GAME, .params = {{"entry", TH_P_OBJECT}}},
     {"admin.seat", give_seat, TH_ADMINS, TH_LIVE_GAME,

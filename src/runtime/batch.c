@@ -55,6 +55,11 @@ void th_batch_free(th_batch *batch)
     g_free(batch);
 }
 
+char *th_downtime_name(int64_t boot)
+{
+    return g_strdup_printf("downtime %" G_GINT64_FORMAT, boot);
+}
+
 bool th_fail_unwritable(th_error *error)
 {
     return th_fail(error, TH_UNAVAILABLE,

@@ -39,6 +39,7 @@ typedef struct th_context {
     th_timebase time;
     th_level log_level;
     int64_t boot, up_since_ms; /* which start of the server this is, and when that was */
+    int64_t downtime_ms;       /* in all, before this start */
     bool down, stopping;
 } th_context;
 
@@ -76,6 +77,9 @@ void th_batch_free(th_batch *batch);
 
 /* Empties it, for another use. */
 void th_batch_reset(th_batch *batch);
+
+/* The name of the store's number that has the downtime in all before a start, for g_free. */
+char *th_downtime_name(int64_t boot);
 
 /* False, with the error for a client, while the server is down or stopping. */
 bool th_context_is_up(const th_context *context, th_error *error);

@@ -201,6 +201,8 @@ static void finish_step(th_runtime *runtime, const th_batch *batch, th_step *ste
 static void apply_appends(th_runtime *runtime, const th_batch *batch)
 {
     runtime->webhook_count += batch->has_webhooks;
+    if (((const th_append *)batch->appends->pdata[0])->record.progress.is_charging)
+        th_heartbeat_soon(runtime);
     for (guint i = 1; i < batch->appends->len; i++) {
         const th_append *successor = batch->appends->pdata[i];
         th_alarms_set(runtime->stored_alarms, successor->key, successor->record.progress.alarm,

@@ -5,16 +5,16 @@ typedef struct {
     th_runtime *runtime;
     th_timebase time;
     int64_t grace_ms;
-    int64_t number;
+    int64_t number, downtime_ms;
     th_alarms *alarms;
 } boot;
 
 /* A deadline that the restart may move is looked at now, so that listings show it right. */
-static void adopt_alarm(int64_t key, th_alarm alarm, void *context)
+static void adopt_alarm(int64_t key, th_alarm alarm, bool is_charging, void *context)
 {
     const boot *b = context;
     th_time now = b->time.now;
-    bool in_grace = th_alarm_wall_ms(alarm, now) < now.wall_ms + b->grace_ms;
+    bool in_grace = is_charging || th_alarm_wall_ms(alarm, now) < now.wall_ms + b->grace_ms;
 
     th_alarms_set(b->alarms, key, in_grace ? (th_alarm){TH_NEVER, now.steady_ms} : alarm, false);
 }
@@ -24,6 +24,13 @@ static void write_boot(th_step *step, th_db *db)
     boot *b = (boot *)step;
 
     b->number = db->backend->get_number(db, "boot") + 1;
+
+    g_autofree char *before = th_downtime_name(b->number - 1);
+    g_autofree char *now = th_downtime_name(b->number);
+    b->downtime_ms = db->backend->get_number(db, before) +
+                     MAX(b->time.now.steady_ms - db->backend->get_number(db, "alive"), 0);
+    db->backend->set_number(db, now, b->downtime_ms);
+    db->backend->set_number(db, "alive", b->time.now.steady_ms);
     db->backend->set_number(db, "boot", b->number);
     db->backend->set_number(db, "skew", b->time.skew_ms);
     g_clear_pointer(&b->alarms, th_alarms_free);
@@ -39,6 +46,8 @@ static void come_up(boot *b)
     context->down = false;
     context->boot = b->number;
     context->up_since_ms = th_runtime_now(runtime).steady_ms;
+    context->downtime_ms = b->downtime_ms;
+    runtime->heartbeat_ms = context->up_since_ms + TH_HOUR_MS;
     th_alarms_free(runtime->loaded_alarms);
     th_alarms_free(runtime->stored_alarms);
     runtime->loaded_alarms = th_alarms_new(context->time.skew_ms);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "runtime/scripts.h"
 #include "runtime/worker.h"
+#include "timer/timers.h"
 
 #include <string.h>
 
@@ -47,6 +48,39 @@ static void set_password(th_instance *instance, const char *password)
     th_instance_log(instance, TH_INFO, "takes the config's new %s", "password");
 }
 
+/* A new timer counts from the next turn, which may be a surprise if it would not end this one then.
+ */
+static void warn_of_kept_slot(th_instance *instance, const json_t *entry)
+{
+    const th_clock *clock = th_game_clock(instance->game);
+    const json_t *settings = json_object_get(entry, "timer");
+    json_auto_t *memory = json_object();
+
+    if (clock->ends != TH_ENDS_AT ||
+        th_timer_find(instance->batch->context.catalog, settings) != &th_calendar_timer)
+        return;
+    int64_t deadline_ms = clock->ends_ms + clock->added_ms;
+    th_deadline slot = th_calendar_timer.decide(
+        &(th_turn){settings, memory, th_game_turn(instance->game), .began_ms = clock->began.wall_ms,
+                   .since_ms = MAX(clock->since_ms, instance->now.wall_ms)});
+    if (slot.ends != TH_ENDS_AT || slot.ms == deadline_ms || slot.ms == clock->ends_ms)
+        return;
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(deadline_ms / TH_SECOND_MS);
+    g_autofree char *when = g_date_time_format(time, "%F %R UTC");
+    g_autofree char *by = g_strdup_printf("extend %s %" G_GINT64_FORMAT "s", instance->record.id,
+                                          (slot.ms - deadline_ms) / TH_SECOND_MS);
+    if (slot.ms > deadline_ms)
+        th_instance_log(instance, TH_WARNING,
+                        "this turn still ends at %s, since a new timer counts from the next; "
+                        "\"turnhostctl %s\" moves it to the new slot",
+                        when, by);
+    else
+        th_instance_log(instance, TH_WARNING,
+                        "this turn still ends at %s, since a new timer counts from the next; "
+                        "\"turnhostctl end-turn %s\" ends it sooner",
+                        when, instance->record.id);
+}
+
 /* Gives a game what it can take of a changed entry. True if that was all of it. */
 static bool update(th_instance *instance, const json_t *entry)
 {
@@ -67,6 +101,8 @@ static bool update(th_instance *instance, const json_t *entry)
         th_instance_install_new(instance, entry);
         return true;
     }
+    if (th_json_differs(own, entry, "timer"))
+        warn_of_kept_slot(instance, entry);
     if (taken->len > 0) {
         th_instance_log(instance, TH_INFO, "takes the config's new %s", taken->str);
         th_instance_apply(

@@ -69,3 +69,20 @@ void th_instance_follow(th_instance *instance, th_step *step, int64_t player)
     step->player = player;
     th_followers_set(instance, step->subscription, player);
 }
+
+void th_instance_watch(th_instance *instance, th_step *step, int64_t watcher)
+{
+    th_instance_follow(instance, step, 0);
+    if (step->subscription)
+        step->subscription->watcher = watcher;
+}
+
+bool th_instance_is_followed_by(const th_instance *instance, int64_t player)
+{
+    for (const GList *link = instance->subscriptions.head; player && link; link = link->next) {
+        const th_subscription *subscription = link->data;
+        if (subscription->player == player || subscription->watcher == player)
+            return true;
+    }
+    return false;
+}

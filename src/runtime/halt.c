@@ -35,6 +35,7 @@ void th_instance_halt(th_instance *instance, const char *why)
     instance->is_loaded = true;
     record->status = TH_HALTED;
     record->progress.free = 0;
+    record->progress.is_charging = false;
     record->progress.alarm = record->progress.deadline = TH_NO_ALARM;
     th_append_record(instance->append, record);
     th_append_progress(instance->append, &record->progress, NULL, 0);

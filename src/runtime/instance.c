@@ -54,7 +54,9 @@ static void log_outcome(const th_instance *instance, const th_outcome *outcome, 
     }
     if (outcome->over) {
         g_autofree char *winners = th_json_text(th_game_winners(game));
-        th_instance_log(instance, TH_INFO, "over; the winning seats: %s", winners);
+        json_auto_t *result = th_game_result(game, 0);
+        th_instance_log(instance, TH_INFO, "over; the winning seats: %s; the reason: %s", winners,
+                        th_get_text(result, "reason"));
     }
 }
 
@@ -70,6 +72,17 @@ void th_instance_log_trace(th_instance *instance)
     for (char **line = lines; *line; line++)
         th_instance_log(instance, g_str_has_prefix(*line, "error: ") ? TH_WARNING : TH_INFO,
                         "rules: %s", *line);
+}
+
+void th_instance_check_zone(th_instance *instance)
+{
+    const char *zone =
+        th_game_is_over(instance->game) ? NULL : th_game_missing_zone(instance->game);
+
+    if (zone)
+        th_instance_log(instance, TH_ERROR,
+                        "its timer needs the time zone %s, and goes without; " TH_ZONE_ADVICE,
+                        zone);
 }
 
 /* An input that has been applied. */
@@ -104,6 +117,7 @@ static void journal(th_instance *instance, const applied *a, bool was_over)
         progress->touched_ms = a->input.at.wall_ms;
     instance->changed = true;
     instance->unsaved += 1 + a->outcome.events->len;
+    progress->unmarked += 1 + a->outcome.events->len;
     instance->unsaved_us += a->took_us;
 }
 
@@ -118,6 +132,9 @@ static bool play(th_instance *instance, applied *a, th_error *error)
             ? th_alarm_wall_ms(th_clock_deadline(th_game_clock(game)), a->input.at)
             : TH_NEVER;
     bool was_over = th_game_is_over(game);
+
+    a->input.number = instance->record.progress.inputs + 1;
+
     bool accepted = th_game_apply(game, &a->input, &a->outcome, error);
 
     a->took_us = th_timebase_extrapolate(time).monotonic_us - began.monotonic_us;
@@ -134,6 +151,9 @@ static void tell(th_instance *instance, const applied *a)
     th_succession succession = a->outcome.over ? th_succession_plan(instance) : (th_succession){0};
 
     th_notify_outcome(instance, &a->outcome, succession.kept_as);
+    th_notify_host(instance);
+    if (a->outcome.started && th_game_clock(instance->game)->ends != TH_ENDS_AT)
+        th_instance_check_zone(instance);
     log_input(instance, &a->input, &a->outcome);
     log_outcome(instance, &a->outcome, a->took_us);
     th_succession_carry_out(instance, succession);
@@ -146,7 +166,8 @@ static void tell_with_eot(th_instance *instance, applied *action)
     th_error unused;
 
     if (action->input.type != TH_INPUT_ACT || action->outcome.redraw != TH_REDRAW_ALL ||
-        action->outcome.deadline || !th_game_due(instance->game, action->input.at, &eot.input)) {
+        action->outcome.deadline || action->outcome.proposals ||
+        !th_game_due(instance->game, action->input.at, &eot.input)) {
         tell(instance, action);
     } else if (play(instance, &eot, &unused)) {
         th_outcome_precede(&eot.outcome, &action->outcome);
@@ -169,6 +190,10 @@ bool th_instance_apply(th_instance *instance, const th_input *input, th_error *e
     th_outcome_clear(&a.outcome);
     if (th_game_failure(instance->game))
         th_instance_halt(instance, th_game_failure(instance->game));
+    else if (a.outcome.undo)
+        th_rewind_undo(instance, a.outcome.undo);
+    else if (a.outcome.rematch)
+        th_succession_rematch(instance);
     return accepted;
 }
 

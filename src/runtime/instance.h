@@ -42,6 +42,12 @@ bool th_instance_recover(th_instance *instance, const json_t *entry, const char 
  * not at all. */
 void th_instance_follow(th_instance *instance, th_step *step, int64_t player);
 
+/* It follows as a spectator, who is that player. */
+void th_instance_watch(th_instance *instance, th_step *step, int64_t watcher);
+
+/* From a seat or not. */
+bool th_instance_is_followed_by(const th_instance *instance, int64_t player);
+
 /* Appends the protocol's state for a seat, as the step's subscriber is to be sent it. */
 void th_instance_write_state(th_instance *instance, const th_step *step, int seat, GString *out);
 

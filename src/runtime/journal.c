@@ -29,7 +29,8 @@ void th_journal_add_input(th_append *append, int64_t number, const th_input *inp
 }
 
 /* A snapshot has the form of an origin, so that a replay takes both alike. */
-static void add_snapshot(th_append *append, int64_t number, const th_game *game, bool is_origin)
+static void add_snapshot(th_append *append, int64_t number, const th_game *game, bool is_origin,
+                         bool as_waypoint)
 {
     json_auto_t *saved = th_game_save(game);
     g_autoptr(GString) body = g_string_new(ORIGIN_PREFIX);
@@ -43,22 +44,28 @@ static void add_snapshot(th_append *append, int64_t number, const th_game *game,
     if (is_origin)
         th_append_input(append, page);
     th_append_edit(append, (th_edit){TH_EDIT_SNAPSHOT, .page = page});
+    page.body = is_origin ? NULL : page.body;
+    if (as_waypoint)
+        th_append_edit(append,
+                       (th_edit){TH_EDIT_WAYPOINT, .page = page, .turn = th_game_turn(game)});
 }
 
 void th_journal_add_origin(th_append *append, int64_t number, const th_game *game)
 {
-    add_snapshot(append, number, game, true);
+    add_snapshot(append, number, game, true, true);
 }
 
-void th_journal_add_snapshot(th_append *append, int64_t number, const th_game *game)
+void th_journal_add_snapshot(th_append *append, int64_t number, const th_game *game,
+                             bool as_waypoint)
 {
-    add_snapshot(append, number, game, false);
+    add_snapshot(append, number, game, false, as_waypoint);
 }
 
 struct th_journal {
     GStringChunk *bodies;
     GArray *pages; /* th_page: the snapshot if there is one, then the inputs */
     guint snapshots;
+    guint most;   /* inputs */
     int64_t last; /* the number that the last input should have */
     th_scripts *scripts;
 };
@@ -69,16 +76,35 @@ static bool copy_page(const th_page *page, void *context)
     th_page copy = {page->number, page->digest, g_string_chunk_insert(journal->bodies, page->body)};
 
     g_array_append_val(journal->pages, copy);
-    return true;
+    return th_journal_length(journal) < journal->most;
+}
+
+static th_journal *new_journal(th_db *db, int64_t key, guint most)
+{
+    th_journal *journal = g_new(th_journal, 1);
+
+    *journal = (th_journal){g_string_chunk_new(4096), g_array_new(FALSE, FALSE, sizeof(th_page)),
+                            .most = most, .scripts = th_scripts_read(db, key)};
+    return journal;
+}
+
+th_journal *th_journal_read_part(th_db *db, int64_t key, const th_page *snapshot, int64_t after,
+                                 guint most)
+{
+    th_journal *journal = new_journal(db, key, most);
+
+    if (snapshot)
+        copy_page(snapshot, journal);
+    journal->snapshots = journal->pages->len;
+    db->backend->read_inputs(db, key, after, copy_page, journal);
+    return journal;
 }
 
 th_journal *th_journal_read(th_db *db, const th_record *record, th_journal_start start)
 {
-    th_journal *journal = g_new(th_journal, 1);
+    th_journal *journal = new_journal(db, record->key, G_MAXUINT);
 
-    *journal =
-        (th_journal){g_string_chunk_new(4096), g_array_new(FALSE, FALSE, sizeof(th_page)),
-                     .last = record->progress.inputs, .scripts = th_scripts_read(db, record->key)};
+    journal->last = record->progress.inputs;
     db->backend->read_snapshot(db, record->key, copy_page, journal);
     journal->snapshots = journal->pages->len;
     if (start == TH_FROM_ORIGIN)
@@ -102,23 +128,13 @@ int64_t th_journal_length(const th_journal *journal)
     return journal->pages->len - journal->snapshots;
 }
 
-typedef struct {
-    const th_catalog *catalog;
-    const th_scripts *scripts;
-    bool from_origin, lenient;
-    th_game *game;
-    int64_t number;  /* the last page's */
-    uint64_t events; /* a checksum of all that were emitted */
-    th_error error;
-} replay;
-
-static bool take_origin(replay *r, const th_page *page, json_t *body)
+static bool take_origin(th_replay *r, const th_scripts *scripts, const th_page *page, json_t *body)
 {
     g_autoptr(th_check) check = th_check_new(0);
     th_error cause;
 
     if (th_hash_text(TH_HASH_START, page->body) != page->digest ||
-        !th_scripts_unpack(r->scripts, json_object_get(json_object_get(body, "origin"), "entry")))
+        !th_scripts_unpack(scripts, json_object_get(json_object_get(body, "origin"), "entry")))
         return th_fail(&r->error, TH_CONFLICT,
                        "its snapshot at input %" G_GINT64_FORMAT " is damaged", page->number);
     th_game *game = th_game_load(r->catalog, json_object_get(body, "origin"), TH_FROM_STORE, check);
@@ -130,65 +146,101 @@ static bool take_origin(replay *r, const th_page *page, json_t *body)
 }
 
 /* A damaged input may lack what the RPC layer made sure of. */
-static bool is_well_formed(const replay *r, const th_input *input)
+static bool is_well_formed(const th_replay *r, const th_scripts *scripts, const th_input *input)
 {
     if (input->type == TH_INPUT_CONFIGURE) {
         g_autoptr(th_check) check = th_check_new(0);
-        return th_scripts_unpack(r->scripts, (json_t *)input->data) &&
+        return th_scripts_unpack(scripts, (json_t *)input->data) &&
                th_spec_check(r->catalog, (json_t *)input->data, TH_FROM_STORE, check);
     }
     if (input->type == TH_INPUT_HAND_OVER)
         return !input->player == !th_get_text(input->data, "name");
-    if (input->type == TH_INPUT_JOIN || input->type == TH_INPUT_CHAT ||
-        (input->type == TH_INPUT_STAND_IN && input->player))
+    if (input->type == TH_INPUT_JOIN || input->type == TH_INPUT_REMATCH ||
+        input->type == TH_INPUT_CHAT || (input->type == TH_INPUT_STAND_IN && input->player))
         return input->text != NULL;
     return input->type != TH_INPUT_ACT || json_is_object(input->data);
 }
 
-static bool take_input(replay *r, const th_page *page, const json_t *body)
+static bool take_input(th_replay *r, const th_scripts *scripts, const th_page *page,
+                       const json_t *body)
 {
     g_auto(th_outcome) outcome = {0};
     th_error refusal;
-    th_input input;
+    th_input input = {0};
+    bool is_input = th_input_read(body, &input);
 
-    bool accepted = r->game && th_input_read(body, &input) && is_well_formed(r, &input) &&
+    input.number = page->number;
+
+    bool accepted = r->game && is_input && is_well_formed(r, scripts, &input) &&
                     th_game_apply(r->game, &input, &outcome, &refusal);
     if (r->game && th_game_failure(r->game))
         return th_fail(&r->error, TH_CONFLICT,
                        "its rules failed in replaying input %" G_GINT64_FORMAT ": %s", page->number,
                        th_game_failure(r->game));
+    if (accepted && outcome.started && th_game_turn(r->game) == r->turn)
+        r->turn_began = page->number;
     for (guint i = 0; accepted && i < outcome.events->len; i++)
         r->events = th_hash_text(r->events, g_array_index(outcome.events, th_event, i).json);
     if (r->lenient || (accepted && page->number == r->number + 1 &&
                        th_hash_text(th_outcome_digest(&outcome), page->body) == page->digest))
         return true;
-    return th_fail(&r->error, TH_CONFLICT,
-                   "replaying input %" G_GINT64_FORMAT " disagrees with what was recorded",
-                   r->number + 1);
+    return th_fail(
+        &r->error, TH_CONFLICT,
+        "replaying input %" G_GINT64_FORMAT " disagrees with what was recorded%s", r->number + 1,
+        r->game && th_game_missing_zone(r->game) ? "; its time zone is missing, so " TH_ZONE_ADVICE
+                                                 : "");
 }
 
-static bool take_page(replay *r, const th_page *page)
+static bool take_page(th_replay *r, const th_scripts *scripts, const th_page *page)
 {
     g_autofree char *text = th_uncompress(page->body);
     json_auto_t *body = text ? json_loads(text, 0, NULL) : NULL;
-    bool taken = !text || g_str_has_prefix(text, ORIGIN_PREFIX) ? take_origin(r, page, body)
-                                                                : take_input(r, page, body);
+    bool taken = !text || g_str_has_prefix(text, ORIGIN_PREFIX)
+                     ? take_origin(r, scripts, page, body)
+                     : take_input(r, scripts, page, body);
 
     r->number = page->number;
     return taken;
 }
 
-static th_game *run(const th_journal *journal, replay *r, th_error *error)
+static void look_ahead(th_replay *r, const th_page *page)
 {
-    r->scripts = journal->scripts;
+    json_auto_t *body = json_loads(page->body, 0, NULL);
+    th_input input;
 
-    bool going = r->from_origin || (journal->snapshots > 0 &&
-                                    take_page(r, &g_array_index(journal->pages, th_page, 0)));
+    if (th_input_read(body, &input))
+        r->next_at = input.at;
+}
 
-    for (guint i = journal->snapshots; going && i < journal->pages->len; i++) {
+static bool take_inputs(th_replay *r, const th_journal *journal)
+{
+    for (guint i = journal->snapshots; i < journal->pages->len; i++) {
         const th_page *page = &g_array_index(journal->pages, th_page, i);
-        going = page->number <= r->number || take_page(r, page);
+        if (page->number > r->last)
+            look_ahead(r, page);
+        if (page->number > r->last ||
+            (page->number > r->number && !take_page(r, journal->scripts, page)) ||
+            (r->stops_at_turn && r->turn_began))
+            return false;
     }
+    return true;
+}
+
+bool th_replay_continue(th_replay *replay, const th_journal *journal)
+{
+    return (journal->snapshots == 0 ||
+            take_page(replay, journal->scripts, &g_array_index(journal->pages, th_page, 0))) &&
+           take_inputs(replay, journal);
+}
+
+static th_game *run(const th_journal *journal, th_replay *r, th_journal_start start,
+                    th_error *error)
+{
+    r->last = INT64_MAX;
+    if (start == TH_FROM_ORIGIN)
+        take_inputs(r, journal);
+    else if (journal->snapshots > 0)
+        th_replay_continue(r, journal);
     if (r->error.reason == TH_OK && (!r->game || (!r->lenient && r->number != journal->last)))
         th_fail(&r->error, TH_CONFLICT, "part of its journal is missing or cannot be read");
     if (r->error.reason == TH_OK) {
@@ -202,7 +254,7 @@ static th_game *run(const th_journal *journal, replay *r, th_error *error)
 
 th_game *th_journal_replay(const th_journal *journal, const th_catalog *catalog, th_error *error)
 {
-    return run(journal, &(replay){.catalog = catalog}, error);
+    return run(journal, &(th_replay){catalog}, TH_FROM_SNAPSHOT, error);
 }
 
 th_game *th_journal_salvage(const th_journal *journal, const th_catalog *catalog, th_error *error)
@@ -210,10 +262,8 @@ th_game *th_journal_salvage(const th_journal *journal, const th_catalog *catalog
     th_game *game = NULL;
 
     for (int attempt = 0; !game && attempt < 4; attempt++)
-        game =
-            run(journal,
-                &(replay){.catalog = catalog, .from_origin = attempt % 2, .lenient = attempt >= 2},
-                error);
+        game = run(journal, &(th_replay){catalog, .lenient = attempt >= 2},
+                   attempt % 2 ? TH_FROM_ORIGIN : TH_FROM_SNAPSHOT, error);
     return game;
 }
 
@@ -227,9 +277,9 @@ static bool add_event(int64_t seq G_GNUC_UNUSED, const char *body, bool visible 
 bool th_journal_verify(th_db *db, const th_catalog *catalog, const th_record *record,
                        th_error *error)
 {
-    replay r = {.catalog = catalog, .from_origin = true};
+    th_replay r = {catalog};
     g_autoptr(th_journal) journal = th_journal_read(db, record, TH_FROM_ORIGIN);
-    g_autoptr(th_game) replayed = run(journal, &r, error);
+    g_autoptr(th_game) replayed = run(journal, &r, TH_FROM_ORIGIN, error);
     g_autoptr(th_game) loaded = replayed ? th_journal_replay(journal, catalog, error) : NULL;
     uint64_t events = 0;
 

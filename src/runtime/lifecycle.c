@@ -42,21 +42,45 @@ static void adopt(th_instance *instance, th_game *game)
     instance->by_seat = g_new0(GQueue, count);
     instance->stored_seats = g_new0(th_stored_seat, count);
     th_game_take_seat_changes(game, NULL);
+    instance->host = th_game_host(game);
+    instance->standings = th_game_roster(game)->standings;
 }
 
-/* Tells the game that nobody could reach it until ago_ms before now. */
-static void restart(th_instance *instance, int64_t ago_ms)
+/* Tells the game that nobody could reach it for down_ms, until ago_ms before now. */
+static void restart(th_instance *instance, int64_t ago_ms, int64_t down_ms)
 {
     const th_context *context = &instance->batch->context;
     th_input input = {TH_INPUT_RESTART, instance->now,
-                      .ms = context->config->server.restart_grace_ms, .ago_ms = ago_ms};
+                      .ms = context->config->server.restart_grace_ms, .ago_ms = ago_ms,
+                      .down_ms = down_ms};
     th_error unused;
 
     instance->record.progress.boot = context->boot;
     th_instance_apply(instance, &input, &unused);
 }
 
-static void replay(th_instance *instance, const th_journal *journal)
+/* Whether it is the game that the config has under its id. */
+static bool is_named(const th_instance *instance, const th_game *game)
+{
+    return !instance->record.creator &&
+           g_strcmp0(instance->record.id, th_get_text(th_game_spec(game)->entry, "name")) == 0;
+}
+
+/* For a game that an earlier release has played. */
+static void upgrade(th_instance *instance)
+{
+    th_error unused;
+
+    instance->result_changed = th_game_is_over(instance->game);
+    th_instance_apply(instance,
+                      &(th_input){TH_INPUT_UPGRADE, th_game_now(instance->game),
+                                  .player = instance->record.creator,
+                                  .on = is_named(instance, instance->game)},
+                      &unused);
+}
+
+/* downtime_ms is since the start of the server that the game last heard of. */
+static void replay(th_instance *instance, const th_journal *journal, int64_t downtime_ms)
 {
     const th_context *context = &instance->batch->context;
     th_error error;
@@ -70,8 +94,12 @@ static void replay(th_instance *instance, const th_journal *journal)
     th_progress_assume_seats(instance);
     instance->unsaved = th_journal_length(journal);
     instance->now = th_time_later(th_game_now(game), instance->now);
-    if (instance->record.progress.boot != context->boot)
-        restart(instance, MAX(instance->now.steady_ms - context->up_since_ms, 0));
+    th_instance_check_zone(instance);
+    if (!th_game_is_current(game))
+        upgrade(instance);
+    if (instance->game && instance->record.progress.boot != context->boot)
+        restart(instance, MAX(instance->now.steady_ms - context->up_since_ms, 0),
+                MAX(MIN(downtime_ms, context->up_since_ms - th_game_now(game).steady_ms), 0));
     th_followers_reseat(instance);
 }
 
@@ -87,12 +115,15 @@ void th_instance_load(th_instance *instance, th_needs needs)
     if (needs == TH_NEEDS_GAME && instance->record.id &&
         th_record_status(&instance->record) != TH_HALTED)
         journal = th_journal_read(db, &instance->record, TH_FROM_SNAPSHOT);
+
+    g_autofree char *name = th_downtime_name(instance->record.progress.boot);
+    int64_t downtime_ms = instance->batch->context.downtime_ms - db->backend->get_number(db, name);
     if (!th_batch_end_read(instance->batch, db))
         return;
     instance->has_record = true;
     instance->is_loaded = needs == TH_NEEDS_GAME;
     if (journal)
-        replay(instance, journal);
+        replay(instance, journal, downtime_ms);
 }
 
 void th_instance_name(th_instance *instance, const char *id)
@@ -118,14 +149,17 @@ static void record_act(th_instance *instance, const char *act, const char *by)
 
 void th_instance_install(th_instance *instance, th_game *game, const char *act, const char *by)
 {
+    th_game_set_origin(game, instance->record.creator, is_named(instance, game));
     adopt(instance, game);
+    instance->record.progress.unmarked = 0;
+    instance->result_changed = th_game_is_over(game) || !instance->append->is_new;
     th_append_edit(instance->append, (th_edit){.kind = TH_EDIT_CLEAR_SEATS});
     th_journal_add_origin(instance->append, ++instance->record.progress.inputs, game);
     instance->record.progress.touched_ms = instance->now.wall_ms;
     instance->changed = true;
     th_progress_append(instance);
     if (th_game_status(game) != TH_WAITING || th_game_roster(game)->joined > 0)
-        restart(instance, 0);
+        restart(instance, 0, 0);
     th_followers_reseat(instance);
     if (by)
         record_act(instance, act, by);
@@ -141,7 +175,7 @@ void th_instance_install_new(th_instance *instance, const json_t *entry)
                         NULL, NULL);
 }
 
-static char *make_id(th_batch *batch, const json_t *entry)
+char *th_claim_new_id(th_batch *batch, const json_t *entry)
 {
     for (;;) {
         g_autofree char *suffix = th_secret_new(ID_RANDOM_BYTES);
@@ -154,7 +188,7 @@ static char *make_id(th_batch *batch, const json_t *entry)
 
 bool th_instance_create(th_instance *instance, th_new_game game)
 {
-    g_autofree char *made = game.id ? NULL : make_id(instance->batch, game.entry);
+    g_autofree char *made = game.id ? NULL : th_claim_new_id(instance->batch, game.entry);
 
     if (game.id && !th_batch_claim(instance->batch, game.id))
         return false;

@@ -61,8 +61,10 @@ struct th_runtime {
 
     /* A followed game's deadline does not wait behind ten thousand that have to be loaded first. */
     th_alarms *loaded_alarms, *stored_alarms;
-    bool clock_stepped; /* and nobody has been told */
-    int64_t retry_ms;   /* while it is down: when to try the disk again */
+    bool clock_stepped;   /* and nobody has been told */
+    int64_t retry_ms;     /* while it is down: when to try the disk again */
+    int64_t heartbeat_ms; /* when the next is due */
+    int64_t charged_ms;   /* when a game last started to charge a seat */
     th_error last_failure;
 
     th_sweep *sweep;
@@ -113,6 +115,12 @@ void th_commit_start(th_runtime *runtime);
 
 /* For a commit that is back from the store's thread, or will not get there. */
 void th_commit_finish(th_runtime *runtime);
+
+/* heartbeat.c */
+void th_heartbeat_write(th_runtime *runtime);
+
+/* For when a seat's own clock is running. */
+void th_heartbeat_soon(th_runtime *runtime);
 
 /* boot.c: records a start of the server, and reads the alarms. The end of an outage is a start
  * too: to the games they are the same. The first does it at once, and the second as a step. */

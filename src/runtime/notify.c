@@ -36,6 +36,31 @@ void th_notify_plain(th_instance *instance, const char *method)
     broadcast(instance, begin);
 }
 
+void th_notify_text(th_instance *instance, const char *method, const char *key, const char *text)
+{
+    GString *out = instance->batch->text;
+    size_t begin = out->len;
+
+    th_json_append_text(
+        th_notification_key(th_notification_begin(out, method, instance->record.id), key), text);
+    th_notification_end(out);
+    broadcast(instance, begin);
+}
+
+void th_notify_host(th_instance *instance)
+{
+    int64_t standings = th_game_roster(instance->game)->standings;
+    int64_t before = instance->host;
+
+    if (standings == instance->standings)
+        return;
+    instance->standings = standings;
+    instance->host = th_game_host(instance->game);
+    if (instance->host != before && !th_game_is_over(instance->game))
+        th_notify_text(instance, "game.host", "host",
+                       th_host_name(&instance->record, instance->game));
+}
+
 /* One outcome's game.events, on its way to each subscriber. */
 typedef struct {
     th_batch *batch;
@@ -197,6 +222,8 @@ void th_notify_outcome(th_instance *instance, const th_outcome *outcome, const c
         th_write_turn_started(text, id, instance->game, instance->now);
     if (outcome->deadline)
         th_write_turn_deadline(text, id, instance->game, instance->now, outcome->deadline);
+    if (outcome->proposals)
+        th_write_game_proposals(text, id, instance->game, instance->now);
     if (outcome->over)
         th_write_game_over(text, id, instance->game, kept_as);
     broadcast(instance, begin);

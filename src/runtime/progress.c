@@ -1,35 +1,52 @@
 /* What is stored of a game beside its journal: its record, its seats and its snapshot. */
 #include "base/hash.h"
+#include "base/json.h"
 #include "runtime/journal.h"
 #include "runtime/worker.h"
 
-/* A snapshot is due after this many inputs and events; more in a large game, whose snapshot costs
- * more. So the share of each input stays the same, and a load replays a bounded amount. */
+/* A snapshot, which is kept as a waypoint, is due after this many inputs and events; more in a
+ * large game, whose snapshot costs more. So the share of each input stays the same, and a load
+ * replays a bounded amount. */
 #define SNAPSHOT_EVERY 400
 #define SNAPSHOT_EVERY_PER_SEAT 30
 
 /* Or once a replay would take this long. */
 #define SNAPSHOT_EVERY_US 5000000
 
-void th_progress_snapshot(th_instance *instance)
+static int64_t snapshot_interval(const th_game *game)
+{
+    return SNAPSHOT_EVERY + (int64_t)SNAPSHOT_EVERY_PER_SEAT * th_seat_count(game);
+}
+
+static void snapshot(th_instance *instance, bool as_waypoint)
 {
     if (instance->unsaved > 0)
-        th_journal_add_snapshot(instance->append, instance->record.progress.inputs, instance->game);
+        th_journal_add_snapshot(instance->append, instance->record.progress.inputs, instance->game,
+                                as_waypoint);
     instance->unsaved = instance->unsaved_us = 0;
 }
 
-static th_stored_seat seat_to_store(const th_game *game, int number)
+void th_progress_snapshot(th_instance *instance)
 {
+    snapshot(instance, false);
+}
+
+/* Seat 0 keeps a running game from counting against a creator who has been put out of it. */
+static th_stored_seat seat_to_store(const th_instance *instance, int number)
+{
+    const th_game *game = instance->game;
     const th_seat *seat = &th_game_roster(game)->seats[number];
 
+    if (number == 0 && th_game_has_lost_its_creator(game) && th_game_status(game) == TH_RUNNING)
+        return (th_stored_seat){instance->record.creator};
     return (th_stored_seat){seat->player, seat->stand_in,
                             th_seat_is_alive(game, number) && !th_game_is_over(game)};
 }
 
 void th_progress_assume_seats(th_instance *instance)
 {
-    for (int number = 1; number <= th_game_roster(instance->game)->player_seats; number++)
-        instance->stored_seats[number] = seat_to_store(instance->game, number);
+    for (int number = 0; number <= th_game_roster(instance->game)->player_seats; number++)
+        instance->stored_seats[number] = seat_to_store(instance, number);
 }
 
 static void append_seats(th_instance *instance)
@@ -38,13 +55,14 @@ static void append_seats(th_instance *instance)
     uint64_t mark = th_hash_number(th_hash_number(TH_HASH_START, roster->arrivals), roster->living);
 
     mark = th_hash_number(th_hash_number(mark, roster->handovers), instance->record.status);
-    for (int number = 1; mark != instance->roster_mark && number <= roster->player_seats;
+    for (int number = 0; mark != instance->roster_mark && number <= roster->player_seats;
          number++) {
-        th_stored_seat seat = seat_to_store(instance->game, number);
+        th_stored_seat seat = seat_to_store(instance, number);
         th_stored_seat *stored = &instance->stored_seats[number];
         if (seat.player != stored->player || seat.alive != stored->alive)
-            th_append_edit(instance->append, (th_edit){TH_EDIT_SEAT, .seat = number,
-                                                       .player = seat.player, .on = seat.alive});
+            th_append_edit(instance->append,
+                           (th_edit){TH_EDIT_SEAT, roster->seats[number].name, .seat = number,
+                                     .player = seat.player, .on = seat.alive});
         if (seat.stand_in != stored->stand_in)
             th_append_edit(instance->append,
                            (th_edit){TH_EDIT_SEAT, .seat = -number, .player = seat.stand_in});
@@ -62,6 +80,7 @@ static void append_record(th_instance *instance)
         g_strcmp0(record->title, th_get_text(entry, "title")) == 0 &&
         g_strcmp0(record->ruleset, th_get_text(entry, "ruleset")) == 0)
         return;
+    instance->result_changed |= record->status == TH_OVER || th_game_is_over(instance->game);
     g_free(record->title);
     g_free(record->ruleset);
     g_free(record->entry);
@@ -71,6 +90,18 @@ static void append_record(th_instance *instance)
     record->ruleset = g_strdup(th_get_text(entry, "ruleset"));
     record->status = (int)th_game_status(instance->game);
     th_append_record(instance->append, record);
+}
+
+static void append_result(th_instance *instance)
+{
+    json_auto_t *result = th_game_result(instance->game, TH_MAX_SEATS);
+    bool is_long = json_array_size(json_object_get(result, "seats")) > TH_SUMMARY_SEATS;
+    json_auto_t *summary = is_long ? th_game_result(instance->game, TH_SUMMARY_SEATS) : NULL;
+    g_autofree char *body = result ? th_json_text(result) : NULL;
+    g_autofree char *name = summary ? th_json_text(summary) : NULL;
+
+    instance->result_changed = false;
+    th_append_edit(instance->append, (th_edit){TH_EDIT_RESULT, name, body});
 }
 
 void th_progress_append(th_instance *instance)
@@ -88,11 +119,15 @@ void th_progress_append(th_instance *instance)
     progress->paused = th_game_clock(game)->paused;
     progress->deadline = th_clock_deadline(th_game_clock(game));
     progress->alarm = th_game_alarm(game);
+    progress->is_charging = th_game_charges_seats(game);
+    if (progress->unmarked >= snapshot_interval(game) ||
+        instance->unsaved_us >= SNAPSHOT_EVERY_US) {
+        snapshot(instance, true);
+        progress->unmarked = 0;
+    }
     th_append_progress(instance->append, progress, th_game_roster(game)->pending,
                        (size_t)th_game_roster(game)->player_seats / 8 + 1);
     append_seats(instance);
-    if (instance->unsaved >=
-            SNAPSHOT_EVERY + (int64_t)SNAPSHOT_EVERY_PER_SEAT * th_seat_count(game) ||
-        instance->unsaved_us >= SNAPSHOT_EVERY_US)
-        th_progress_snapshot(instance);
+    if (instance->result_changed)
+        append_result(instance);
 }

@@ -272,6 +272,8 @@ void th_runtime_work(th_runtime *runtime)
     if (runtime->context.down)
         return;
     queue_urgent(runtime, now_ms);
+    if (runtime->heartbeat_ms <= now_ms)
+        th_heartbeat_write(runtime);
     if (th_sweep_next_ms(runtime->sweep) <= now_ms)
         th_sweep_run(runtime->sweep);
 }
@@ -303,6 +305,7 @@ int64_t th_runtime_idle_us(th_runtime *runtime)
         if (next_ms <= now.steady_ms && room_for_urgent(runtime) <= 0)
             next_ms = TH_NEVER;
         next_ms = MIN(next_ms, th_sweep_next_ms(runtime->sweep));
+        next_ms = MIN(next_ms, runtime->heartbeat_ms);
     }
     int64_t wait_ms = CLAMP(next_ms, now.steady_ms, now.steady_ms + TH_DAY_MS) - now.steady_ms;
     int64_t wait_us = (now.wall_ms + wait_ms) * 1000 - context->time.last.wall_us;
@@ -316,6 +319,7 @@ static void queue_unload(void *key G_GNUC_UNUSED, void *queue, void *unused G_GN
 
 void th_runtime_stop(th_runtime *runtime)
 {
+    th_heartbeat_write(runtime);
     th_runtime_flush(runtime);
     runtime->context.stopping = true;
     g_hash_table_foreach(runtime->by_key, queue_unload, NULL);

@@ -4,6 +4,7 @@
 #include "base/compress.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "runtime/rewind.h"
 #include "runtime/worker.h"
 
 /* A released format never changes; a new one gets the next number, and a fixture. */
@@ -13,6 +14,7 @@ static const th_setting document_fields[] = {
     {"turnhost_save", TH_INTEGER, .required = true, .min = 1, .max = SAVE_FORMAT},
     {"game", TH_TEXT, .required = true, .min = 1, .max = TH_MAX_ID},
     {"saved_at", TH_GROUP, .required = true, .members = th_time_fields},
+    {"key", TH_INTEGER, .max = TH_MAX_EXACT},
     {"password_hash", TH_TEXT, .min = 1, .max = 256},
     {"snapshot", TH_GROUP, .required = true},
     {0},
@@ -21,10 +23,10 @@ static const th_setting document_fields[] = {
 void th_save_export(th_instance *instance, GString *out)
 {
     const th_record *record = th_instance_record(instance);
-    json_auto_t *document =
-        json_pack("{si ss so ss* so}", "turnhost_save", SAVE_FORMAT, "game", record->id, "saved_at",
-                  th_settings_write(th_time_fields, &instance->now), "password_hash",
-                  record->password, "snapshot", th_game_save(instance->game));
+    json_auto_t *document = json_pack(
+        "{si ss sI so ss* so}", "turnhost_save", SAVE_FORMAT, "game", record->id, "key",
+        (json_int_t)record->key, "saved_at", th_settings_write(th_time_fields, &instance->now),
+        "password_hash", record->password, "snapshot", th_game_save(instance->game));
 
     th_json_append(out, document);
 }
@@ -54,7 +56,6 @@ static void find_players(const th_instance *instance, json_t *snapshot)
 static bool check_document(const th_instance *instance, json_t *document, th_error *error)
 {
     g_autoptr(th_check) check = th_check_new(instance->now.wall_ms);
-    int64_t least_seq = th_instance_record(instance)->progress.seq;
 
     if (th_get_integer(document, "turnhost_save") > SAVE_FORMAT)
         return th_fail(error, TH_INVALID_PARAMS,
@@ -63,21 +64,16 @@ static bool check_document(const th_instance *instance, json_t *document, th_err
     if (!json_object_get(document, "turnhost_save"))
         return th_fail(error, TH_INVALID_PARAMS,
                        "This is not a turnhost save: it has no \"turnhost_save\".");
-    if (th_check_settings(check, document_fields, document)) {
-        json_t *snapshot = json_object_get(document, "snapshot");
-        find_players(instance, snapshot);
-        if (th_get_integer(snapshot, "seq") < least_seq)
-            json_object_set_new(snapshot, "seq", json_integer(least_seq));
-    }
+    if (th_check_settings(check, document_fields, document))
+        find_players(instance, json_object_get(document, "snapshot"));
     return th_check_passed(check, TH_INVALID_PARAMS, error);
 }
 
-/* The document's game, paused at the moment it was saved; or NULL. */
-static th_game *read_game(const th_instance *instance, json_t *document, th_error *error)
+/* The document's game and the moment at which it was saved; or NULL. */
+static th_game *read_game(const th_instance *instance, json_t *document, th_time *saved_at,
+                          th_error *error)
 {
     g_autoptr(th_check) check = th_check_new(instance->now.wall_ms);
-    th_input pause = {TH_INPUT_PAUSE, .on = true};
-    g_auto(th_outcome) outcome = {0};
 
     if (!check_document(instance, document, error))
         return NULL;
@@ -86,16 +82,15 @@ static th_game *read_game(const th_instance *instance, json_t *document, th_erro
                                  json_object_get(document, "snapshot"), TH_FROM_OUTSIDE, check);
     if (!th_check_passed(check, TH_INVALID_PARAMS, error))
         return NULL;
-    th_settings_read(th_time_fields, json_object_get(document, "saved_at"), &pause.at);
-    if (th_game_status(game) == TH_RUNNING)
-        th_game_apply(game, &pause, &outcome, error);
+    th_settings_read(th_time_fields, json_object_get(document, "saved_at"), saved_at);
     return game;
 }
 
 bool th_save_import(th_instance *instance, json_t *document, const char *id, const char *by,
                     th_error *error)
 {
-    g_autoptr(th_game) game = read_game(instance, document, error);
+    th_time saved_at;
+    g_autoptr(th_game) game = read_game(instance, document, &saved_at, error);
 
     if (!game)
         return false;
@@ -105,6 +100,8 @@ bool th_save_import(th_instance *instance, json_t *document, const char *id, con
     if (!th_batch_claim(instance->batch, id))
         return th_fail(error, TH_CONFLICT,
                        "There is a game \"%s\" already; load this one as another.", id);
+    th_rewind_stop_clock(game, saved_at, TH_PAUSED_BY_ADMIN);
+    th_game_forget_actions(game);
     th_instance_name(instance, id);
     instance->record.password = g_strdup(th_get_text(document, "password_hash"));
     th_instance_log(instance, TH_INFO, "loaded from a save, at turn %" G_GINT64_FORMAT,
@@ -125,11 +122,36 @@ void th_save_keep(th_instance *instance, int64_t owner, const char *name)
     th_instance_log(instance, TH_INFO, "saved as %s", name);
 }
 
-bool th_save_restore(th_instance *instance, json_t *document, const char *keep_as, bool resume,
+typedef struct {
+    int64_t seq;
+    bool is_undone;
+} undone_query;
+
+static void look_for_seq(int64_t first, int64_t last, void *context)
+{
+    undone_query *query = context;
+
+    query->is_undone |= first <= query->seq && query->seq <= last;
+}
+
+/* Whether the save is of another game of this id, or of play that has since been taken back. */
+static bool is_foreign(const th_instance *instance, const th_game *saved, const json_t *document)
+{
+    undone_query query = {th_game_seq(saved)};
+    th_db *db = th_batch_begin_read(instance->batch);
+
+    db->backend->read_undone(db, instance->key, query.seq - 1, look_for_seq, &query);
+    th_batch_end_read(instance->batch, db);
+    return query.is_undone || query.seq > instance->record.progress.seq ||
+           th_game_turn(saved) > instance->record.progress.turn ||
+           (json_object_get(document, "key") && th_get_integer(document, "key") != instance->key);
+}
+
+bool th_save_restore(th_instance *instance, json_t *document, const char *keep_as, int64_t player,
                      const char *by, th_error *error)
 {
-    th_game *game = read_game(instance, document, error);
-    g_auto(th_outcome) outcome = {0};
+    th_rewind how = {"load", by, player};
+    th_game *game = read_game(instance, document, &how.at, error);
 
     if (!game)
         return false;
@@ -137,10 +159,8 @@ bool th_save_restore(th_instance *instance, json_t *document, const char *keep_a
         th_save_keep(instance, 0, keep_as);
     th_instance_log(instance, TH_INFO, "put back to a save, at turn %" G_GINT64_FORMAT,
                     th_game_turn(game));
-    instance->now = th_time_later(instance->now, th_batch_now(instance->batch));
-    if (resume && th_game_status(game) == TH_RUNNING)
-        th_game_apply(game, &(th_input){TH_INPUT_PAUSE, instance->now}, &outcome, error);
-    th_instance_install(instance, game, "load", by);
+    how.is_foreign = is_foreign(instance, game, document);
+    th_rewind_to(instance, game, how);
     return true;
 }
 

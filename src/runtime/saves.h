@@ -16,8 +16,7 @@ void th_save_keep(th_instance *instance, int64_t owner, const char *name);
 json_t *th_save_read(th_batch *batch, int64_t owner, const char *name, th_error *error);
 json_t *th_save_list(th_batch *batch, int64_t owner);
 
-/* Puts the document's game in place of the instance's, paused unless resume is set, after saving
- * that one for the admin under keep_as, unless it is NULL. The game keeps its id, password, history
- * and subscribers. */
-bool th_save_restore(th_instance *instance, json_t *document, const char *keep_as, bool resume,
+/* As th_rewind_to, for a player or with 0 an admin; after saving the game as it is for the admin
+ * under keep_as, unless that is NULL. */
+bool th_save_restore(th_instance *instance, json_t *document, const char *keep_as, int64_t player,
                      const char *by, th_error *error);

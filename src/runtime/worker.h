@@ -20,6 +20,7 @@ struct th_subscription {
     bool moved;         /* to another seat, and has not been sent the state since */
     uint64_t view_hash; /* of the last view that it was sent */
     GList in_instance, in_seat;
+    int64_t watcher; /* the player, if they came as a spectator */
 };
 
 /* Who has a seat, as the store has it. */
@@ -44,12 +45,14 @@ struct th_instance {
 
     bool changed;                /* since the progress was last appended */
     int64_t unsaved, unsaved_us; /* the inputs and events since the last snapshot, and their time */
+    bool result_changed;
     th_stored_seat *stored_seats;
     uint64_t roster_mark; /* changes when stored_seats may have to */
     uint64_t trace_hash;  /* of the last that was logged */
 
     GQueue subscriptions;
-    GQueue *by_seat; /* the same, by seat; not spectators */
+    GQueue *by_seat;         /* the same, by seat; not spectators */
+    int64_t host, standings; /* as last told, and the roster's count then */
     bool views_stale;
     int64_t next_seats_ms; /* on the steady clock: no game.seats is sent before this */
 };
@@ -71,6 +74,12 @@ void th_progress_snapshot(th_instance *instance);
 void th_notify_outcome(th_instance *instance, const th_outcome *outcome, const char *kept_as);
 void th_notify_deadline(th_instance *instance, const char *reason);
 
+/* A game.host, if the game has another. */
+void th_notify_host(th_instance *instance);
+
+/* A notification with the game's id and one text, which may be NULL. */
+void th_notify_text(th_instance *instance, const char *method, const char *key, const char *text);
+
 /* A notification with only the game's id. */
 void th_notify_plain(th_instance *instance, const char *method);
 
@@ -89,8 +98,9 @@ void th_notify_webhooks(th_instance *instance, const char *event);
 void th_instance_drop_game(th_instance *instance);
 void th_instance_halt(th_instance *instance, const char *why);
 
-/* instance.c: input has its time. A game that this ends may be renamed, through repeat.c. */
+/* instance.c: input has its time. A game that this ends may be renamed, through successors.c. */
 bool th_instance_apply(th_instance *instance, const th_input *input, th_error *error);
+void th_instance_check_zone(th_instance *instance);
 void th_instance_log_trace(th_instance *instance);
 
 /* The time for an input that does not catch up first: it comes just before whatever is due. */
@@ -120,7 +130,13 @@ void th_instance_name(th_instance *instance, const char *id);
 void th_instance_install(th_instance *instance, th_game *game, const char *act, const char *by);
 void th_instance_install_new(th_instance *instance, const json_t *entry);
 
-/* repeat.c: what becomes of a game that is over. Both are NULL unless it repeats. */
+/* Makes up an id for a game of that entry, and claims it. */
+char *th_claim_new_id(th_batch *batch, const json_t *entry);
+
+/* rewind.c: carries out an undo that the seats have agreed to. */
+void th_rewind_undo(th_instance *instance, int seat);
+
+/* successors.c: what becomes of a game that is over. Both are NULL unless it repeats. */
 typedef struct th_succession {
     json_t *entry; /* the next game's */
     char *kept_as; /* this game's new id, which is claimed */
@@ -130,6 +146,9 @@ th_succession th_succession_plan(th_instance *instance);
 
 /* Renames the game and stores the next. Frees what the plan holds. */
 void th_succession_carry_out(th_instance *instance, th_succession plan);
+
+/* Stores the game that the seats have agreed to play next, and tells them. */
+void th_succession_rematch(th_instance *instance);
 
 /* run.c: the function of a batch's job. */
 void th_batch_run(th_job *job);

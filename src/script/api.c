@@ -147,13 +147,40 @@ static int finish(lua_State *lua)
     return 0;
 }
 
+/* Reads the table of numbers by seat that the second argument has under a key. */
+static void read_placings(lua_State *lua, const char *key, bool are_ranks)
+{
+    th_game *game = game_for(lua, SCR_WRITE);
+
+    if (lua_getfield(lua, 2, key) == LUA_TNIL)
+        return;
+    luaL_argcheck(lua, lua_istable(lua, -1), 2, "scores and ranks are tables, by seat");
+    scr_charge(lua, th_seat_count(game));
+    for (int seat = 1; seat <= th_seat_count(game); seat++, lua_pop(lua, 1)) {
+        if (lua_geti(lua, -1, seat) == LUA_TNIL)
+            continue;
+        luaL_argcheck(
+            lua, lua_type(lua, -1) == LUA_TNUMBER && (!are_ranks || lua_tointeger(lua, -1) > 0), 2,
+            "a score is a number, and a rank a whole number from 1");
+        scr_check_scalar(lua, -1);
+        if (are_ranks)
+            th_seat_set_rank(game, seat, check_int(lua, -1));
+        else
+            th_seat_set_score(game, seat, lua_tonumber(lua, -1));
+    }
+}
+
 static int end_game(lua_State *lua)
 {
     size_t count;
 
-    lua_settop(lua, 1);
+    lua_settop(lua, 2);
 
     const int *winners = check_seats(lua, 1, &count);
+    if (lua_istable(lua, 2) && !th_game_is_over(game_for(lua, SCR_WRITE))) {
+        read_placings(lua, "scores", false);
+        read_placings(lua, "ranks", true);
+    }
     th_game_end(game_for(lua, SCR_WRITE), winners, count);
     return 0;
 }

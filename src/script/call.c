@@ -19,6 +19,11 @@ void scr_survey_rules(lua_State *lua)
                             lua_getinfo(lua, ">u", &view) && view.nparams < 2 && !view.isvararg;
     }
     lua_settop(lua, rules);
+    lua_pushliteral(lua, "seats");
+    if (lua_rawget(lua, rules) == LUA_TTABLE)
+        lua_rawgeti(lua, -1, 1);
+    s->least_seats = (int)CLAMP(lua_tointeger(lua, -1), 0, TH_MAX_SEATS);
+    lua_settop(lua, rules);
 }
 
 static bool is_known_absent(const script *s, scr_function function)

@@ -67,9 +67,10 @@ typedef struct script {
     scr_access access;
     bool undoing; /* writes are logged */
     lua_Integer logged;
-    bool doomed;         /* the error that is on its way cannot be caught */
-    bool refused;        /* and it is game.refuse */
-    uint64_t absent;     /* a bit for each scr_function that the rules are known to lack */
+    bool doomed;     /* the error that is on its way cannot be caught */
+    bool refused;    /* and it is game.refuse */
+    uint64_t absent; /* a bit for each scr_function that the rules are known to lack */
+    int least_seats;
     bool view_is_common; /* the rules' view takes no seat, so one drawing does for all */
     json_t *scratch;     /* what a call is building, kept here in case it fails */
     char *broken;        /* why the script did not load */

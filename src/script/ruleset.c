@@ -141,6 +141,11 @@ static void resign(void *state, int number)
     tell(state, SCR_ON_RESIGN, number, 0);
 }
 
+static int least_seats(const void *state)
+{
+    return machine_of(state)->least_seats;
+}
+
 static bool actions(const void *state, int number, const json_t *prefix)
 {
     return scr_actions(machine_of(state), number, prefix);
@@ -268,4 +273,5 @@ const th_ruleset th_script_ruleset = {
     .common_view = common_view,
     .view = view,
     .sees = sees,
+    .least_seats = least_seats,
 };

@@ -100,6 +100,8 @@ void th_append_edit(th_append *append, th_edit edit)
     /* A snapshot replaces the last one, and a script is stored only once. */
     if (edit.body && edit.kind != TH_EDIT_SCRIPT)
         append->size += strlen(edit.body);
+    if (edit.kind == TH_EDIT_WAYPOINT && edit.page.body)
+        append->size += strlen(edit.page.body);
     keep(append, &edit.name);
     keep(append, &edit.body);
     keep(append, &edit.page.body);

@@ -11,9 +11,12 @@ typedef enum th_log_kind { TH_INPUTS, TH_EVENTS, TH_LOG_KINDS } th_log_kind;
 #define TH_TAG_EVERYBODY "*"
 
 typedef enum th_edit_kind {
-    TH_EDIT_SNAPSHOT,    /* page */
-    TH_EDIT_SCRIPT,      /* name (its hash), body */
-    TH_EDIT_SEAT,        /* seat, player (0 frees the seat), on (it counts against the player) */
+    TH_EDIT_SNAPSHOT, /* page */
+    TH_EDIT_WAYPOINT, /* turn, page; without a body it is an origin, and takes back later turns */
+    TH_EDIT_UNDONE,   /* first and last event; on (no earlier turn leads to what follows) */
+    TH_EDIT_RESULT,   /* body (NULL takes it back), name (its summary, if that is shorter) */
+    TH_EDIT_SCRIPT,   /* name (its hash), body */
+    TH_EDIT_SEAT,     /* seat, player (0 frees the seat), name, on (it counts against the player) */
     TH_EDIT_CLEAR_SEATS, /* no members */
     TH_EDIT_SAVE,        /* save, body */
     TH_EDIT_ENTRY,       /* name, body, on (the game took all of it) */
@@ -26,8 +29,8 @@ typedef struct th_edit {
     const char *name, *body;
     th_page page;
     th_save save;
-    int seat; /* negated for the seat's stand-in */
-    int64_t player, at_ms;
+    int seat; /* negated for the seat's stand-in; 0 for a creator who has lost theirs */
+    int64_t player, at_ms, turn, first, last;
     bool on;
 } th_edit;
 

@@ -36,12 +36,14 @@ typedef struct th_game_filter {
 } th_game_filter;
 
 typedef void th_each_game(const th_record *record, int seat, bool pending, void *context);
-typedef void th_each_alarm(int64_t key, th_alarm alarm, void *context);
+typedef void th_each_range(int64_t first, int64_t last, void *context);
+typedef void th_each_alarm(int64_t key, th_alarm alarm, bool is_charging, void *context);
 typedef void th_each_text(const char *name, const char *body, void *context);
 typedef void th_each_save(const th_save *save, void *context);
 typedef void th_each_player(const th_player *player, void *context);
 
-/* These two return false to stop. */
+/* These return false to stop. */
+typedef bool th_each_result(const th_stored_result *result, void *context);
 typedef bool th_each_page(const th_page *page, void *context);
 typedef bool th_each_event(int64_t seq, const char *body, bool visible, void *context);
 
@@ -64,11 +66,16 @@ struct th_backend {
     int64_t (*find_game)(th_db *db, const char *id); /* its key, or 0 */
     bool (*get_game)(th_db *db, int64_t key, th_record *record);
     int64_t (*count_games)(th_db *db, int status);
-    /* The waiting and running games that a player created or is alive in, but for one key. */
+    /* The waiting and running games that a player is alive in, or created and is not out of; but
+     * for one key. */
     int (*count_games_of)(th_db *db, int64_t player, int64_t except);
     /* In the order of their ids. */
     void (*list_games)(th_db *db, const th_game_filter *filter, th_each_game *each, void *context);
     void (*list_alarms)(th_db *db, th_each_alarm *each, void *context);
+    bool (*is_any_game_charging)(th_db *db);
+    /* Those with a number below one, the newest first. */
+    void (*list_results)(th_db *db, int64_t player, int64_t before, th_each_result *each,
+                         void *context);
     /* Frees some of the space that deleted games took. False once it has all been given back. */
     bool (*purge)(th_db *db);
 
@@ -78,8 +85,15 @@ struct th_backend {
     /* Every event after a seq, each with whether the seat may see it. */
     void (*read_events)(th_db *db, int64_t key, int64_t after, int seat, th_each_event *each,
                         void *context);
+    /* The events that are undone, in order, from the first range that ends after a seq. */
+    void (*read_undone)(th_db *db, int64_t key, int64_t after, th_each_range *each, void *context);
+    /* Returns its body, or NULL if it is an origin. If there is none, page is left alone. next is
+     * given the number of the following one, or 0. */
+    char *(*find_waypoint)(th_db *db, int64_t key, th_waypoint_query query, th_page *page,
+                           int64_t *next);
     void (*read_scripts)(th_db *db, int64_t key, th_each_text *each, void *context);
     char *(*get_save)(th_db *db, int64_t owner, const char *name);
+    void (*delete_save)(th_db *db, int64_t owner, const char *name);
     void (*list_saves)(th_db *db, int64_t owner, th_each_save *each, void *context);
 
     /* The config's games as last read. applied, which may be NULL, tells whether the game took all

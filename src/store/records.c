@@ -11,6 +11,9 @@ th_record th_record_copy(const th_record *record)
     copy.entry = g_strdup(record->entry);
     copy.fault = g_strdup(record->fault);
     copy.creator_name = g_strdup(record->creator_name);
+    copy.previous_id = g_strdup(record->previous_id);
+    copy.players = g_strdup(record->players);
+    copy.result = g_strdup(record->result);
     return copy;
 }
 
@@ -23,6 +26,9 @@ void th_record_clear(th_record *record)
     g_free(record->entry);
     g_free(record->fault);
     g_free(record->creator_name);
+    g_free(record->previous_id);
+    g_free(record->players);
+    g_free(record->result);
     *record = (th_record){0};
 }
 

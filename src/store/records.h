@@ -12,6 +12,8 @@ typedef struct th_progress {
     int64_t boot; /* the start of the server that it last heard of */
     int free;
     bool paused;
+    bool is_charging;   /* a seat's own clock is running */
+    int64_t unmarked;   /* the inputs and events since its last waypoint */
     int64_t touched_ms; /* Unix time at which a player last did anything, or it ended */
     th_alarm deadline, alarm;
 } th_progress;
@@ -28,6 +30,9 @@ typedef struct th_record {
     int64_t creator;    /* a player, or 0 */
     char *creator_name; /* only read, and only by get_game; NULL if that player is gone */
     int64_t previous;   /* the key of the game that had this id before, or 0 */
+    char *previous_id;  /* only read, and only by get_game; NULL if that game is gone */
+    char *players;      /* only read, and only by list_games: the first few names, a line each */
+    char *result;       /* likewise: its summary as JSON, or NULL */
     th_progress progress;
 } th_record;
 
@@ -42,6 +47,22 @@ typedef struct th_page {
     uint64_t digest;
     const char *body;
 } th_page;
+
+/* The last waypoint before a turn began, or with no turn the last up to an input. */
+typedef struct th_waypoint_query {
+    int64_t turn, number;
+} th_waypoint_query;
+
+/* A game's result, for one of its players. */
+typedef struct th_stored_result {
+    int64_t number; /* counts all results */
+    const char *game, *title, *ruleset;
+    int64_t turn, at_ms;
+    int seat;
+    const char *body;
+} th_stored_result;
+
+#define TH_LISTED_PLAYERS 32
 
 typedef struct th_save {
     int64_t owner; /* 0 for the admin, or minus the key of the game that it is deleted with */

@@ -35,9 +35,11 @@ static th_quiet read_quiet(const json_t *settings, th_check *check)
     quiet.length_ms =
         (read_time(settings, "to", check) - quiet.from_ms + TH_DAY_MS - 1) % TH_DAY_MS + 1;
     json_array_foreach(json_object_get(settings, "days"), index, day) {
-        unsigned bit = json_is_string(day) ? th_parse_weekday(json_string_value(day)) : 0;
+        unsigned bit = json_is_string(day) ? th_parse_weekdays(json_string_value(day)) : 0;
         if (!bit)
-            th_check_fail(check, "days", "must be weekdays: mon, tue, wed, thu, fri, sat or sun");
+            th_check_fail(check, "days",
+                          "must be weekdays: mon, tue, wed, thu, fri, sat or sun, or a range such "
+                          "as \"sat-sun\"");
         quiet.weekdays |= bit;
     }
     if (quiet.length_ms == TH_DAY_MS && quiet.weekdays == EVERY_DAY && th_get_text(settings, "to"))
@@ -62,9 +64,7 @@ th_quiet *th_quiet_new(const json_t *settings)
     g_autoptr(th_check) check = th_check_new(0);
     th_quiet quiet = read_quiet(settings, check);
 
-    quiet.zone = th_check_count(check)
-                     ? NULL
-                     : g_time_zone_new_identifier(th_get_text(settings, "timezone"));
+    quiet.zone = th_check_count(check) ? NULL : th_zone_open(th_get_text(settings, "timezone"));
     return quiet.zone ? g_memdup2(&quiet, sizeof quiet) : NULL;
 }
 

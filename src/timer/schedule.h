@@ -31,8 +31,8 @@ int64_t th_schedule_next_ms(const th_schedule *schedule, int64_t after_ms);
 /* "21:00", "9:00:30" or "9 pm", as milliseconds from midnight; -1 for anything else. */
 int64_t th_parse_time_of_day(const char *text);
 
-/* Its bit, as in weekdays; or 0. */
-unsigned th_parse_weekday(const char *text);
+/* A weekday, or a range such as "mon-fri", as the bits in weekdays; or 0. */
+unsigned th_parse_weekdays(const char *text);
 
 /* A date, time and zone in ISO 8601, for g_free; or NULL, after telling check. */
 char *th_check_instant(th_check *check, const char *key, const char *text);

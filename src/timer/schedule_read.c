@@ -5,6 +5,10 @@
 #include <string.h>
 
 #define LEAP_YEAR 2000
+#define MAX_SKIPPED_DATES 10000
+
+/* Between the ends of a range. For dates, a dash needs spaces around it. */
+#define THROUGH "\\s*(?:\\.\\.+|\\x{2013}|\\x{2014}|\\bto\\b)\\s*|\\s+-\\s+"
 
 static void skip_spaces(const char **text)
 {
@@ -83,7 +87,8 @@ static bool add_time(th_schedule *schedule, const char *text)
     return ms >= 0;
 }
 
-unsigned th_parse_weekday(const char *text)
+/* Its GDateWeekday, or 0. */
+static unsigned read_weekday(const char *text)
 {
     static const char *const names[] = {"monday", "tuesday",  "wednesday", "thursday",
                                         "friday", "saturday", "sunday"};
@@ -91,25 +96,72 @@ unsigned th_parse_weekday(const char *text)
 
     for (unsigned i = 0; i < G_N_ELEMENTS(names) && strlen(word) >= 2; i++) {
         if (g_str_has_prefix(names[i], word))
-            return 1U << (G_DATE_MONDAY + i);
+            return G_DATE_MONDAY + i;
     }
     return 0;
 }
 
-static bool add_weekday(th_schedule *schedule, const char *text)
+/* A range may run over the end of the week. */
+unsigned th_parse_weekdays(const char *text)
 {
-    schedule->weekdays |= th_parse_weekday(text);
-    return th_parse_weekday(text) != 0;
+    g_auto(GStrv) ends = g_regex_split_simple(THROUGH "|-", text, G_REGEX_CASELESS, 0);
+    guint count = g_strv_length(ends);
+    unsigned day = count == 1 || count == 2 ? read_weekday(ends[0]) : 0;
+    unsigned last = day ? read_weekday(ends[count - 1]) : 0;
+    unsigned bits = last ? 1U << last : 0;
+
+    for (; last && day != last; day = day % 7 + 1)
+        bits |= 1U << day;
+    return bits;
 }
 
+static bool add_weekday(th_schedule *schedule, const char *text)
+{
+    unsigned bits = th_parse_weekdays(text);
+
+    schedule->weekdays |= bits;
+    return bits != 0;
+}
+
+static bool read_only_date(const char *text, date *d)
+{
+    return read_date(&text, d) && !*text;
+}
+
+static date next_date(date d)
+{
+    if (d.day <
+        g_date_get_days_in_month((GDateMonth)d.month, (GDateYear)(d.year ? d.year : LEAP_YEAR)))
+        return (date){d.year, d.month, d.day + 1};
+    return d.month < 12 ? (date){d.year, d.month + 1, 1} : (date){d.year + (d.year > 0), 1, 1};
+}
+
+static void *code_of(date d)
+{
+    return th_date_code(d.year, d.month, d.day);
+}
+
+/* A range without years may run over the end of the year. */
 static bool add_skip(th_schedule *schedule, const char *text)
 {
     date d;
+    date last;
 
-    if (!read_date(&text, &d) || *text)
+    if (read_only_date(text, &d)) {
+        g_hash_table_add(schedule->skipped, code_of(d));
+        return true;
+    }
+    g_auto(GStrv) ends = g_regex_split_simple(THROUGH, text, G_REGEX_CASELESS, 0);
+    if (g_strv_length(ends) != 2 || !read_only_date(ends[0], &d) ||
+        !read_only_date(ends[1], &last) || !d.year != !last.year ||
+        (d.year && GPOINTER_TO_INT(code_of(last)) < GPOINTER_TO_INT(code_of(d))))
         return false;
-    g_hash_table_add(schedule->skipped, th_date_code(d.year, d.month, d.day));
-    return true;
+    for (; g_hash_table_size(schedule->skipped) < MAX_SKIPPED_DATES; d = next_date(d)) {
+        g_hash_table_add(schedule->skipped, code_of(d));
+        if (code_of(d) == code_of(last))
+            return true;
+    }
+    return false;
 }
 
 static void read_lists(th_schedule *schedule, const json_t *settings, th_check *check)
@@ -120,8 +172,11 @@ static void read_lists(th_schedule *schedule, const json_t *settings, th_check *
         const char *right;
     } lists[] = {
         {"at", add_time, "a time of day from \"00:00\" to \"23:59:59\""},
-        {"days", add_weekday, "a weekday: mon, tue, wed, thu, fri, sat or sun"},
-        {"skip", add_skip, "a date as \"2027-04-01\", or month and day as \"12-25\""},
+        {"days", add_weekday,
+         "a weekday: mon, tue, wed, thu, fri, sat or sun; or a range such as \"mon-fri\""},
+        {"skip", add_skip,
+         "a date as \"2027-04-01\", or month and day as \"12-25\"; or a range such as "
+         "\"12-24..01-02\", of up to 10,000 dates in all"},
     };
     size_t index;
     json_t *item;
@@ -169,7 +224,7 @@ char *th_check_instant(th_check *check, const char *key, const char *text)
         return NULL;
     }
     g_autofree char *name = th_zone_check(check, key, place + 1);
-    g_autoptr(GTimeZone) zone = name ? g_time_zone_new_identifier(name) : NULL;
+    g_autoptr(GTimeZone) zone = name ? th_zone_open(name) : NULL;
     exact =
         zone ? g_date_time_new_from_unix_utc(
                    th_zone_unix_ms(zone, local_ms_of(d, th_parse_time_of_day(rest))) / TH_SECOND_MS)
@@ -203,9 +258,10 @@ th_schedule *th_schedule_read(const json_t *settings, th_check *check)
 {
     th_schedule *schedule = g_new0(th_schedule, 1);
 
-    schedule->zone = g_time_zone_new_identifier(th_get_text(settings, "timezone"));
+    schedule->zone = th_zone_open(th_get_text(settings, "timezone"));
     if (!schedule->zone) {
-        th_check_fail(check, "timezone", "is missing from this system's tz database");
+        th_check_fail(check, "timezone",
+                      "is missing from this system's tz database; " TH_ZONE_ADVICE);
         schedule->zone = g_time_zone_new_utc();
     }
     schedule->at_ms = g_array_new(FALSE, FALSE, sizeof(int64_t));

@@ -413,16 +413,20 @@ export class Game extends EventTarget {
       Object.assign(state, {
         status: "over",
         winners: note.winners,
+        result: note.result,
         deadline: null,
         active: null,
         free: 0,
       });
       this.id = state.game = note.kept_as ?? this.id;
       this.#registry.set(this.id, this);
+    } else if (["game.host", "game.proposals", "game.rematch"].includes(method)) {
+      const key = method.slice("game.".length);
+      state[key] = note[key];
     } else if (method === "game.halted") {
       Object.assign(state, { status: "halted", deadline: null });
     } else if (method === "game.deleted") {
-      this._lose(new Refusal("An admin has deleted it.", { reason: "not_found" }));
+      this._lose(new Refusal("It has been deleted.", { reason: "not_found" }));
     } else if (method === "game.reset") {
       this.#reset(note.state);
     }

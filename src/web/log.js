@@ -20,6 +20,9 @@ function deed({ act, text, ms, name, to }) {
     start: "started the game.",
     create: "created the game.",
     load: "loaded a save.",
+    rollback: "put the game back to an earlier turn.",
+    undo: "took an action back, as all agreed.",
+    end: "ended the game.",
     kick: `removed ${name}.`,
     seat: `gave ${name}'s seat to ${to ?? "a bot"}.`,
     relieve: `let a bot play for ${name}.`,
@@ -29,7 +32,7 @@ function deed({ act, text, ms, name, to }) {
 
 /** @type {Record<string, (event: Json) => string>} */
 const SERVER_EVENTS = {
-  resigned: ({ name }) => `${name} resigned.`,
+  resigned: ({ name, reason }) => `${name} ${reason ? "ran out of time" : "resigned"}.`,
   lapsed: ({ name }) => `${name} has missed too many turns, so a bot plays for now.`,
   stand_in: ({ name, player }) => `${player ?? "Nobody"} stands in for ${name}.`,
   admin: (event) => `${event.by} ${deed(event)}`,

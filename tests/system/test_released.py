@@ -12,6 +12,12 @@ TOLD = ("title", "ruleset", "status", "turn", "deadline", "active", "finished", 
         "seat", "view")
 
 
+def as_told(now, before, keys):
+    """Both, with only those keys. A bank's deadline moves by the time that the server was down."""
+    keys = [key for key in keys if key != "deadline" or before["game"] != "arena"]
+    return [{key: one[key] for key in keys} for one in (now, before)]
+
+
 class Released(Case):
     def unpack(self, name):
         daemon = self.daemon("", start=False)
@@ -26,15 +32,19 @@ class Released(Case):
         daemon, told = self.unpack(name)
         ann = daemon.connect()
         ann.call("auth.login", name="Ann", password="correct horse")
-        self.assertEqual(ann.call("game.list")["games"], told["listing"])
+        for now, before in zip(ann.call("game.list")["games"], told["listing"], strict=True):
+            self.assertEqual(*as_told(now, before, before))
+        for now, before in zip(ann.call("game.state", game="arena")["clocks"],
+                               told["games"]["arena"]["state"]["clocks"], strict=True):
+            self.assertAlmostEqual(now, before, delta=5000)
         for game_id, before in told["games"].items():
             state = ann.call("game.join", game=game_id)
-            self.assertEqual({key: state[key] for key in TOLD},
-                             {key: before["state"][key] for key in TOLD})
+            self.assertEqual(*as_told(state, before["state"], TOLD))
             self.assertEqual(ann.history(game_id), before["history"])
             daemon.ctl("end-turn", game_id)
             self.assertEqual(ann.history(game_id)[:len(before["history"])], before["history"])
             self.assertGreater(len(ann.history(game_id)), len(before["history"]))
+            self.assertEqual(daemon.ctl("rollback", game_id, 1)["turn"], 1)
             daemon.ctl("verify", game_id)
         solo, = (game_id for game_id in told["games"] if game_id.startswith("solo"))
         self.assertEqual(ann.call("game.load", game=solo, name="early")["turn"], 2)

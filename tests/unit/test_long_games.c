@@ -228,10 +228,13 @@ START_TEST(downtime_empties_no_bank_and_empty_banks_do_not_spin)
     g_auto(th_outcome) outcome = {0};
 
     t->now = (th_time){t->now.wall_ms + TH_DAY_MS, t->now.steady_ms + TH_DAY_MS};
-    ck_assert(th_game_apply(t->game, &(th_input){TH_INPUT_RESTART, t->now, .ms = 30000}, &outcome,
-                            &t->error));
-    assert_clocks(t, "[30000, 30000]");
-    wait_ms(t, 40000);
+    ck_assert(th_game_apply(
+        t->game, &(th_input){TH_INPUT_RESTART, t->now, .ms = 30000, .down_ms = TH_DAY_MS}, &outcome,
+        &t->error));
+    assert_clocks(t, "[60000, 60000]");
+    wait_ms(t, 30000);
+    assert_clocks(t, "[60000, 60000]");
+    wait_ms(t, 70000);
     ck_assert_int_eq(th_game_turn(t->game), 12);
 }
 END_TEST

@@ -40,7 +40,7 @@ static const struct story {
     {"threshold needs one finish", "'timer': {'type': 'threshold', 'percent': 0, 'grace': 1}", 3,
      "5000 f1 1000", "threshold@5000 ended:deadline@6000"},
     {"a countdown begun in a pause waits", THRESHOLD, 2, "P 50 f1 5000 R 1000",
-     "paused@0 resumed@5050 ended:deadline@6050"},
+     "paused@0 threshold@50 resumed@5050 ended:deadline@6050"},
     {"a countdown beats an extension", THRESHOLD, 2, "X60000 f1 1000",
      "extended@0 threshold@0 ended:deadline@1000"},
     {"pauses give nobody a fresh clock", BASIC, 2, "400 P 1000 R P P 1000 R R 600",

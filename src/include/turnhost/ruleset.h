@@ -82,6 +82,12 @@ typedef struct th_ruleset {
 
     /* Whether the seat's forecast may show the actor. */
     bool (*sees)(const void *state, int seat, th_actor actor);
+
+    /* The seat is about to resign, and still has its actors: th_actor_set_seat can save them. */
+    void (*before_resign)(void *state, int seat);
+
+    /* How many seats the rules need. If a game is started with fewer, bots make up the number. */
+    int (*least_seats)(const void *state);
 } th_ruleset;
 
 #define TH_RULESET_ABI                                                                             \
@@ -147,6 +153,11 @@ void th_seat_set_controlled(th_game *game, int seat, bool controlled);
 /* The seat is done for this turn, with no unfinish. In sequential mode its go is spent. */
 void th_seat_finish(th_game *game, int seat);
 
+/* For the game's result, until the input that ends it is over. Seats with a rank come first, by
+ * that; then those with a score, the highest first; and then the rest, winners first. */
+void th_seat_set_score(th_game *game, int seat, double score);
+void th_seat_set_rank(th_game *game, int seat, int rank);
+
 /* ---- Actors ---- */
 
 typedef struct th_actor_spec {
@@ -164,6 +175,9 @@ void th_actor_remove(th_game *game, th_actor actor);
 void th_actor_set_speed(th_game *game, th_actor actor, int speed);
 void th_actor_set_priority(th_game *game, th_actor actor, int priority);
 void th_actor_shift(th_game *game, th_actor actor, int percent);
+
+/* Gives an actor to another seat. If it is up, its go ends. Not for a preview. */
+void th_actor_set_seat(th_game *game, th_actor actor, int seat);
 
 bool th_actor_exists(const th_game *game, th_actor actor);
 int th_actor_seat(const th_game *game, th_actor actor);

@@ -60,6 +60,11 @@ static void resign(void *state, int seat)
     arena_knock_out(state, seat);
 }
 
+static int least_seats(const void *state G_GNUC_UNUSED)
+{
+    return 2;
+}
+
 /* Not when the order is given: the forecast would give it away. */
 static void begin_round(void *state)
 {
@@ -169,6 +174,7 @@ const th_ruleset th_arena = {
     .load = arena_load,
     .seat = seat_party,
     .resign = resign,
+    .least_seats = least_seats,
     .actions = arena_actions,
     .act = arena_act,
     .preview = arena_preview,

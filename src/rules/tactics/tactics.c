@@ -68,14 +68,15 @@ static void destroy(void *state)
     g_free(b);
 }
 
-/* The taken seat of that allegiance with the fewest combatants, or 0. */
-static int least_busy_seat(const battle *b, const char *allegiance)
+/* The living seat of that allegiance with the fewest combatants, other than one; or 0. */
+static int least_busy_seat(const battle *b, const char *allegiance, int except)
 {
     int counts[MAX_COMBATANTS + 1] = {0};
     int best = 0;
 
     each_combatant(c, b)
-        counts[c->seat] += c->allegiance == allegiance && th_seat_name(b->game, c->seat);
+        counts[c->seat] +=
+            c->allegiance == allegiance && c->seat != except && th_seat_is_alive(b->game, c->seat);
     for (int seat = 1; seat <= MAX_COMBATANTS; seat++) {
         if (counts[seat] > 0 && (!best || counts[seat] < counts[best]))
             best = seat;
@@ -90,12 +91,26 @@ static void start(void *state)
     tac_muster(b, json_object_get(b->scenario, "combatants"));
     each_combatant(c, b) {
         if (c->seat && !th_seat_name(b->game, c->seat))
-            c->seat = least_busy_seat(b, c->allegiance);
+            c->seat = least_busy_seat(b, c->allegiance, 0);
         c->initiative = th_roll(b->game, 20) + c->creature->perception;
         c->initiative = MAX(c->initiative, 1);
         c->actor = th_actor_add(
             b->game,
             &(th_actor_spec){.name = c->name, .seat = c->seat, .speed = tac_speed_in_order(b, c)});
+    }
+}
+
+/* With no ally left to take them, a seat's creatures fall with it. */
+static void pass_to_allies(void *state, int seat)
+{
+    battle *b = state;
+
+    each_combatant(c, b) {
+        int ally = c->seat == seat && c->hp > 0 ? least_busy_seat(b, c->allegiance, seat) : 0;
+        if (ally) {
+            c->seat = ally;
+            th_actor_set_seat(b->game, c->actor, ally);
+        }
     }
 }
 
@@ -188,6 +203,7 @@ const th_ruleset th_tactics = {
     .load = tac_load,
     .start = start,
     .resign = resign,
+    .before_resign = pass_to_allies,
     .actions = tac_actions,
     .act = tac_act,
     .preview = tac_preview,

@@ -29,11 +29,37 @@ static void put_progress(th_db *db, const th_append *append)
     th_sql_write(db,
                  "UPDATE games SET turn = ?, seq = ?, inputs = ?, boot = ?, free = ?, paused = ?, "
                  "touched = ?, deadline_wall = ?, deadline_steady = ?, alarm_wall = ?, "
-                 "alarm_steady = ?, pending = ?, input_leaf = ?, event_leaf = ? WHERE key = ?",
-                 "lllliilllllblll", p->turn, p->seq, p->inputs, p->boot, p->free, p->paused,
+                 "alarm_steady = ?, pending = ?, input_leaf = ?, event_leaf = ?, charging = ?, "
+                 "unmarked = ? WHERE key = ?",
+                 "lllliilllllbllill", p->turn, p->seq, p->inputs, p->boot, p->free, p->paused,
                  p->touched_ms, p->deadline.wall_ms, p->deadline.steady_ms, p->alarm.wall_ms,
                  p->alarm.steady_ms, append->pending->str, append->pending->len, heads[TH_INPUTS],
-                 heads[TH_EVENTS], append->key);
+                 heads[TH_EVENTS], p->is_charging, p->unmarked, append->key);
+}
+
+static void put_waypoint(th_db *db, int64_t key, const th_edit *e)
+{
+    if (!e->page.body)
+        th_sql_write(db, "UPDATE waypoints SET turn = NULL WHERE game = ? AND turn >= ?", "ll", key,
+                     e->turn);
+    th_sql_write(db, "INSERT OR IGNORE INTO waypoints VALUES (?, ?, ?, ?, ?)", "llllt", key,
+                 e->page.number, e->turn, (int64_t)e->page.digest, e->page.body);
+}
+
+/* The ranges stay apart, and in order. */
+static void put_undone(th_db *db, int64_t key, const th_edit *e)
+{
+    if (e->on)
+        th_sql_write(db, "UPDATE waypoints SET turn = NULL WHERE game = ? AND turn NOTNULL", "l",
+                     key);
+    if (e->first > e->last)
+        return;
+    th_sql_write(db, "DELETE FROM undone WHERE game = ? AND first >= ?", "ll", key, e->first);
+    th_sql_write(db,
+                 "UPDATE undone SET last = ?2 - 1 WHERE game = ?1 AND last >= ?2 AND first = "
+                 "(SELECT max(first) FROM undone WHERE game = ?1)",
+                 "ll", key, e->first);
+    th_sql_write(db, "INSERT INTO undone VALUES (?, ?, ?)", "lll", key, e->first, e->last);
 }
 
 static void apply_edit(th_db *db, int64_t key, const th_edit *e)
@@ -43,14 +69,23 @@ static void apply_edit(th_db *db, int64_t key, const th_edit *e)
         th_sql_write(db, "REPLACE INTO snapshots VALUES (?, ?, ?, ?)", "lllt", key, e->page.number,
                      (int64_t)e->page.digest, e->page.body);
         break;
+    case TH_EDIT_WAYPOINT:
+        put_waypoint(db, key, e);
+        break;
+    case TH_EDIT_UNDONE:
+        put_undone(db, key, e);
+        break;
+    case TH_EDIT_RESULT:
+        th_sqlite_put_result(db, key, e->body, e->name);
+        break;
     case TH_EDIT_SCRIPT:
         th_sql_write(db, "INSERT OR IGNORE INTO scripts VALUES (?, ?)", "tt", e->name, e->body);
         th_sql_write(db, "INSERT OR IGNORE INTO script_uses VALUES (?, ?)", "lt", key, e->name);
         break;
     case TH_EDIT_SEAT:
         if (e->player)
-            th_sql_write(db, "REPLACE INTO seats VALUES (?, ?, ?, ?)", "lili", key, e->seat,
-                         e->player, e->on);
+            th_sql_write(db, "REPLACE INTO seats VALUES (?, ?, ?, ?, ?)", "lilit", key, e->seat,
+                         e->player, e->on, e->name);
         else
             th_sql_write(db, "DELETE FROM seats WHERE game = ? AND seat = ?", "li", key, e->seat);
         break;
@@ -78,6 +113,7 @@ static void delete_game(th_db *db, int64_t key)
     th_sql_write(db, "DELETE FROM games WHERE key = ?", "l", key);
     th_sql_write(db, "DELETE FROM snapshots WHERE game = ?", "l", key);
     th_sql_write(db, "DELETE FROM saves WHERE owner = ?", "l", -key);
+    th_sql_write(db, "DELETE FROM undone WHERE game = ?", "l", key);
     th_sql_write(db, "DELETE FROM seats WHERE game = ?", "l", key);
     th_sql_write(
         db,
@@ -120,7 +156,11 @@ bool th_sqlite_purge(th_db *db)
         int64_t key = th_sql_number(db, "SELECT game FROM deleted LIMIT 1", "");
         if (!key)
             return give_back_pages(db);
-        int freed = th_chunks_purge(db, key);
+        int64_t waypoint =
+            th_sql_number(db, "SELECT rowid FROM waypoints WHERE game = ? LIMIT 1", "l", key);
+        int freed = waypoint ? 1 : th_chunks_purge(db, key);
+        if (waypoint)
+            th_sql_write(db, "DELETE FROM waypoints WHERE rowid = ?", "l", waypoint);
         if (freed == 0)
             th_sql_write(db, "DELETE FROM deleted WHERE game = ?", "l", key);
         rows += freed;

@@ -4,12 +4,15 @@
 #define COLUMNS                                                                                    \
     "key, id, title, ruleset, password, status, creator, previous, turn, seq, inputs, boot, "      \
     "free, paused, touched, deadline_wall, deadline_steady, alarm_wall, alarm_steady, fault, "     \
-    "entry"
-#define COLUMN_COUNT 21
+    "entry, charging, unmarked"
+#define COLUMN_COUNT 23
 
 #define LIST                                                                                       \
-    "SELECT " COLUMNS                                                                              \
-    ", pending, (SELECT abs(seat) FROM seats WHERE player = ?1 AND game = key) FROM games "
+    "SELECT " COLUMNS ", pending, (SELECT max(abs(seat)) FROM seats WHERE player = ?1 AND game = " \
+    "key), (SELECT group_concat(name, char(10)) FROM (SELECT name FROM seats "                     \
+    "WHERE game = key AND seat > 0 ORDER BY seat LIMIT " G_STRINGIFY(                              \
+        TH_LISTED_PLAYERS) ")), (SELECT coalesce(summary, body) FROM results "                     \
+                           "WHERE game = key) FROM games "
 #define PAGE " id > ?3 ORDER BY id LIMIT ?4"
 
 static th_alarm read_alarm(th_rows *rows, int column)
@@ -46,6 +49,8 @@ static bool next_record(th_db *db, th_rows *rows, th_record *record)
         .progress.alarm = read_alarm(rows, 17),
         .fault = optional_text(rows, 19),
         .entry = optional_text(rows, 20),
+        .progress.is_charging = sqlite3_column_int(rows, 21),
+        .progress.unmarked = sqlite3_column_int64(rows, 22),
     };
     return true;
 }
@@ -64,13 +69,14 @@ bool th_sqlite_get_game(th_db *db, int64_t key, th_record *record)
 {
     g_autoptr(th_rows) rows = th_sql_read(
         db,
-        "SELECT " COLUMNS
-        ", (SELECT name FROM players WHERE players.id = creator) FROM games WHERE key = ?",
+        "SELECT " COLUMNS ", (SELECT name FROM players WHERE players.id = creator), (SELECT id "
+        "FROM games p WHERE p.key = games.previous) FROM games WHERE key = ?",
         "l", key);
 
     if (!next_record(db, rows, record))
         return false;
     record->creator_name = optional_text(rows, COLUMN_COUNT);
+    record->previous_id = optional_text(rows, COLUMN_COUNT + 1);
     return true;
 }
 
@@ -81,7 +87,9 @@ int th_sqlite_count_games_of(th_db *db, int64_t player, int64_t except)
         db,
         "SELECT count(*) FROM games WHERE +status < 2 AND key != ?2 AND key IN "
         "(SELECT game FROM seats INDEXED BY seats_alive WHERE player = ?1 AND alive UNION "
-        "SELECT key FROM games INDEXED BY games_unfinished WHERE creator = ?1 AND status < 2)",
+        "SELECT key FROM games INDEXED BY games_unfinished WHERE creator = ?1 AND status < 2 AND "
+        "NOT EXISTS (SELECT 1 FROM seats WHERE player = ?1 AND game = key AND seat >= 0 AND NOT "
+        "alive))",
         "ll", player, except);
 }
 
@@ -108,6 +116,8 @@ void th_sqlite_list_games(th_db *db, const th_game_filter *filter, th_each_game 
     for (th_record record; next_record(db, rows, &record); th_record_clear(&record)) {
         const unsigned char *pending = sqlite3_column_blob(rows, COLUMN_COUNT);
         int seat = sqlite3_column_int(rows, COLUMN_COUNT + 1);
+        record.players = optional_text(rows, COLUMN_COUNT + 2);
+        record.result = optional_text(rows, COLUMN_COUNT + 3);
         each(&record, seat,
              seat > 0 && seat / 8 < sqlite3_column_bytes(rows, COLUMN_COUNT) &&
                  pending[seat / 8] >> seat % 8 & 1,
@@ -117,13 +127,19 @@ void th_sqlite_list_games(th_db *db, const th_game_filter *filter, th_each_game 
 
 void th_sqlite_list_alarms(th_db *db, th_each_alarm *each, void *context)
 {
-    g_autoptr(th_rows) rows = th_sql_read(
-        db,
-        "SELECT key, alarm_wall, alarm_steady FROM games WHERE min(alarm_wall, alarm_steady) < ?",
-        "l", TH_NEVER);
+    g_autoptr(th_rows) rows = th_sql_read(db,
+                                          "SELECT key, alarm_wall, alarm_steady, charging FROM "
+                                          "games WHERE min(alarm_wall, alarm_steady) < ?",
+                                          "l", TH_NEVER);
 
     while (th_sql_next(db, rows))
-        each(sqlite3_column_int64(rows, 0), read_alarm(rows, 1), context);
+        each(sqlite3_column_int64(rows, 0), read_alarm(rows, 1), sqlite3_column_int(rows, 3),
+             context);
+}
+
+bool th_sqlite_is_any_game_charging(th_db *db)
+{
+    return th_sql_number(db, "SELECT 1 FROM games WHERE charging LIMIT 1", "");
 }
 
 char *th_sqlite_get_entry(th_db *db, const char *name, bool *applied)

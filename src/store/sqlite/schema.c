@@ -74,7 +74,32 @@ static const char version_3[] =
 
     "CREATE TABLE scripts (hash TEXT PRIMARY KEY, body TEXT NOT NULL);\n"
     "CREATE TABLE script_uses (game INTEGER, hash TEXT, PRIMARY KEY (game, hash)) WITHOUT ROWID;\n"
-    "CREATE INDEX script_uses_by_hash ON script_uses (hash);\n";
+    "CREATE INDEX script_uses_by_hash ON script_uses (hash);\n"
+
+    "ALTER TABLE games ADD COLUMN charging INTEGER;\n"
+    "CREATE INDEX games_charging ON games (key) WHERE charging;\n"
+    "ALTER TABLE seats ADD COLUMN name TEXT;\n"
+    "UPDATE seats SET name = (SELECT name FROM players WHERE id = player);\n"
+
+    /* A turn of NULL has been taken back. The waypoint at 0 stands for all that was played before
+       there were any, and each game is due its first. */
+    "CREATE TABLE waypoints (game INTEGER, number INTEGER, turn INTEGER, digest INTEGER,\n"
+    "  body TEXT, UNIQUE (game, number));\n"
+    "CREATE INDEX waypoints_by_turn ON waypoints (game, turn, number);\n"
+    "INSERT INTO waypoints SELECT key, 0, -1, 0, NULL FROM games;\n"
+    "ALTER TABLE games ADD COLUMN unmarked INTEGER;\n"
+    "UPDATE games SET unmarked = 1000000000 WHERE status = 1;\n"
+    "CREATE TABLE undone (game INTEGER, first INTEGER, last INTEGER NOT NULL,\n"
+    "  PRIMARY KEY (game, first)) WITHOUT ROWID;\n"
+
+    /* A game that is over gets its result when it is next loaded, which its alarm sees to. */
+    "CREATE TABLE results (number INTEGER PRIMARY KEY AUTOINCREMENT,\n"
+    "  game INTEGER NOT NULL UNIQUE, id TEXT, title TEXT, ruleset TEXT, entry TEXT, turn INTEGER,\n"
+    "  at INTEGER, summary TEXT, body TEXT NOT NULL);\n"
+    "CREATE TABLE result_seats (player INTEGER, result INTEGER, seat INTEGER NOT NULL,\n"
+    "  PRIMARY KEY (player, result)) WITHOUT ROWID;\n"
+    "CREATE INDEX result_seats_by_result ON result_seats (result);\n"
+    "UPDATE games SET alarm_steady = 0 WHERE status = 2;\n";
 
 static const char *const steps[] = {version_1, version_2, version_3};
 

@@ -1,9 +1,11 @@
-/* A game that repeats: once it is over it is kept under another id, and a new game takes its own.
- */
+/* The games that follow one which is over. If it repeats, it is kept under another id, and a new
+ * game takes its own. A rematch is a new game with a new id, and the same players. */
 #include "base/check.h"
 #include "base/text.h"
 #include "runtime/scripts.h"
 #include "runtime/worker.h"
+
+#include <string.h>
 
 /* Leaves room in an id for a dash and a number. */
 #define MAX_ID_STEM (TH_MAX_ID - 20)
@@ -48,7 +50,8 @@ th_succession th_succession_plan(th_instance *instance)
 
 /* It is stored and not kept loaded. Its alarm starts it, so that a game which ends as it starts
  * cannot recurse. */
-static void store_successor(const th_instance *instance, const json_t *entry)
+static th_instance *begin_successor(const th_instance *instance, const char *id,
+                                    const json_t *entry)
 {
     th_batch *batch = instance->batch;
     th_instance *next = th_instance_new(th_claims_next_key(batch->context.claims));
@@ -58,13 +61,57 @@ static void store_successor(const th_instance *instance, const json_t *entry)
     next->now = instance->now;
     g_ptr_array_add(batch->appends, next->append = th_append_new());
     next->append->key = next->key;
-    th_instance_name(next, instance->record.id);
+    th_instance_name(next, id);
     next->record.password = g_strdup(instance->record.password);
     next->record.creator = instance->record.creator;
-    next->record.previous = instance->key;
+    next->record.previous = strcmp(id, instance->record.id) == 0 ? instance->key : 0;
     th_instance_install_new(next, entry);
+    return next;
+}
+
+static void end_successor(th_instance *next)
+{
+    th_progress_append(next);
     th_owner_release(&next->owner);
     th_instance_free(next);
+}
+
+/* The first to have had a seat takes the last. Bots fill as many seats as they did. */
+static void seat_again(th_instance *next, const th_roster *before)
+{
+    g_autoptr(GPtrArray) players = g_ptr_array_new();
+    bool has_free_seats = false;
+    th_error unused;
+
+    for (int number = 1; number <= before->player_seats; number++) {
+        has_free_seats |= !th_roster_seat(before, number);
+        if (before->seats[number].player)
+            g_ptr_array_add(players, &before->seats[number]);
+    }
+    for (guint i = 1; i <= players->len; i++) {
+        const th_seat *seat = players->pdata[i % players->len];
+        th_instance_submit(
+            next, (th_input){TH_INPUT_JOIN, .player = seat->player, .text = seat->name}, &unused);
+    }
+    if (next->game && th_game_free_seats(next->game) > 0 &&
+        th_game_spec(next->game)->start == TH_START_FULL)
+        th_instance_submit(next, (th_input){TH_INPUT_OPEN, .on = !has_free_seats}, &unused);
+}
+
+void th_succession_rematch(th_instance *instance)
+{
+    json_auto_t *entry = json_copy(th_game_spec(instance->game)->entry);
+    g_autofree char *id = th_claim_new_id(instance->batch, entry);
+    th_error unused;
+
+    json_object_set_new(entry, "repeat", json_false());
+
+    th_instance *next = begin_successor(instance, id, entry);
+    seat_again(next, th_game_roster(instance->game));
+    end_successor(next);
+    th_instance_log(instance, TH_INFO, "its rematch is %s", id);
+    th_instance_apply(instance, &(th_input){TH_INPUT_REMATCH, instance->now, .text = id}, &unused);
+    th_notify_text(instance, "game.rematch", "rematch", id);
 }
 
 void th_succession_carry_out(th_instance *instance, th_succession plan)
@@ -72,11 +119,11 @@ void th_succession_carry_out(th_instance *instance, th_succession plan)
     if (!plan.entry)
         return;
     th_instance_log(instance, TH_INFO, "kept as %s; a new game takes the name", plan.kept_as);
-    store_successor(instance, plan.entry);
+    end_successor(begin_successor(instance, instance->record.id, plan.entry));
     json_decref(plan.entry);
     g_clear_pointer(&instance->config_entry, json_decref);
     g_free(instance->record.id);
     instance->record.id = plan.kept_as;
     th_append_record(instance->append, &instance->record);
-    instance->changed = true;
+    instance->changed = instance->result_changed = true;
 }

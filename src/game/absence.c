@@ -1,0 +1,148 @@
+/* Seats that give up, run out of time or vanish; and games that all have left. */
+#include "game/internal.h"
+
+/* All are out before the rules hear of any, so that of two who lose together neither wins. */
+void th_absence_resign(th_game *game, const int *seats, size_t count, th_end_reason reason)
+{
+    const th_ruleset *rules = game->spec.ruleset;
+
+    if (count == 0)
+        return;
+    for (size_t i = 0; game->revision > 0 && rules->before_resign && i < count; i++)
+        rules->before_resign(game->state, seats[i]);
+    for (size_t i = 0; i < count; i++) {
+        th_seat *seat = &game->roster.seats[seats[i]];
+        th_roster_set(&game->roster, seat, TH_SEAT_RESIGNED, true);
+        th_seat_set_alive(game, seat->number, false);
+        th_emit(game, json_pack("{ss si ss ss*}", "type", "resigned", "seat", seat->number, "name",
+                                seat->name, "reason",
+                                reason == TH_BY_TIMEOUT ? th_end_reason_names[reason] : NULL));
+    }
+    if (game->revision > 0)
+        game->end_reason = reason;
+    for (size_t i = 0; rules->resign && i < count && game->status == TH_RUNNING; i++)
+        rules->resign(game->state, seats[i]);
+    if (count > 1 && game->outcome->over)
+        th_game_drop_resigned_winners(game);
+    th_game_redraw(game, TH_REDRAW_ALL);
+}
+
+static GArray *new_seat_list(void)
+{
+    return g_array_new(FALSE, FALSE, sizeof(int));
+}
+
+static void time_out(th_game *game, const GArray *seats)
+{
+    th_absence_resign(game, (const int *)(const void *)seats->data, seats->len, TH_BY_TIMEOUT);
+}
+
+/* Whether it was awaited, and has now missed too many turns in a row. */
+static bool has_lapsed(const th_game *game, th_seat *seat)
+{
+    if (!seat || !th_seat_is_awaited(seat) || seat->flags & TH_SEAT_ACTED)
+        return false;
+    seat->missed += seat->missed < INT32_MAX / 2;
+    return game->spec.missed_turns > 0 && seat->missed >= game->spec.missed_turns;
+}
+
+void th_absence_count_missed(th_game *game)
+{
+    bool sequential = game->spec.mode == TH_SEQUENTIAL;
+    g_autoptr(GArray) resigning = game->spec.on_lapse == TH_LAPSE_RESIGN ? new_seat_list() : NULL;
+
+    for (int i = 1; i <= (sequential ? 1 : game->roster.player_seats); i++) {
+        th_seat *seat = th_roster_seat(&game->roster, sequential ? th_game_active(game) : i);
+        if (!has_lapsed(game, seat))
+            continue;
+        th_emit(game, json_pack("{ss si ss si}", "type", "lapsed", "seat", seat->number, "name",
+                                seat->name, "missed", seat->missed));
+        if (resigning) {
+            g_array_append_val(resigning, seat->number);
+            continue;
+        }
+        th_roster_set(&game->roster, seat, TH_SEAT_AUTOPILOT | TH_SEAT_LAPSED, true);
+        /* Its timer may have finished it, and the bot has yet to play. */
+        th_roster_set(&game->roster, seat, TH_SEAT_FINISHED | TH_SEAT_SPENT, false);
+    }
+    if (resigning)
+        time_out(game, resigning);
+}
+
+static bool is_clock_running(const th_game *game)
+{
+    return game->status == TH_RUNNING && !game->clock.paused;
+}
+
+/* Where absence loses the game, it counts only while the clock runs. */
+static int64_t next_away_ms(const th_game *game)
+{
+    if (game->spec.on_away == TH_AWAY_RESIGN && !is_clock_running(game))
+        return TH_NEVER;
+    return th_roster_next_away_ms(&game->roster, game->spec.away_after_ms);
+}
+
+void th_absence_restart(th_game *game)
+{
+    game->attended_ms = game->revision > 0 ? game->now.steady_ms : 0;
+    for (int number = 1;
+         game->spec.on_away == TH_AWAY_RESIGN && number <= game->roster.player_seats; number++) {
+        if (th_roster_seat(&game->roster, number))
+            th_roster_see(&game->roster, &game->roster.seats[number], game->now.steady_ms);
+    }
+}
+
+static int64_t abandonment_ms(const th_game *game)
+{
+    bool is_solo = game->spec.seats <= 1 && game->clock.ends == TH_ENDS_NEVER;
+
+    if (!game->spec.abandon_after_ms || !is_clock_running(game) || game->is_named || is_solo ||
+        game->roster.online > 0)
+        return TH_NEVER;
+    return game->attended_ms + game->spec.abandon_after_ms;
+}
+
+int64_t th_absence_next_ms(const th_game *game)
+{
+    return MIN(next_away_ms(game), abandonment_ms(game));
+}
+
+/* One who has chosen autopilot has not deserted. */
+static void mark_away(th_game *game, GArray *resigning)
+{
+    while (next_away_ms(game) <= game->now.steady_ms) {
+        th_seat *seat = th_roster_mark_away(&game->roster);
+        bool has_left_a_bot =
+            (seat->flags & (TH_SEAT_AUTOPILOT | TH_SEAT_LAPSED)) == TH_SEAT_AUTOPILOT;
+        if (game->spec.on_away == TH_AWAY_BOT)
+            th_roster_set(&game->roster, seat, TH_SEAT_COVERED, true);
+        if (game->spec.on_away == TH_AWAY_RESIGN && !has_left_a_bot &&
+            !(seat->flags & TH_SEAT_DEAD))
+            g_array_append_val(resigning, seat->number);
+    }
+}
+
+void th_absence_tick(th_game *game)
+{
+    bool may_forfeit = game->spec.forfeit && is_clock_running(game) && !game->between;
+
+    if (abandonment_ms(game) <= game->now.steady_ms) {
+        th_game_end_by(game, TH_ABANDONED, NULL, 0);
+        return;
+    }
+    if (next_away_ms(game) > game->now.steady_ms && !(may_forfeit && game->timer->seat_left_ms))
+        return;
+    g_autoptr(GArray) resigning = new_seat_list();
+    mark_away(game, resigning);
+    for (int number = 1; may_forfeit && number <= game->roster.player_seats; number++) {
+        if (th_seat_is_waited_for(game, number) && th_game_seat_left_ms(game, number) == 0)
+            g_array_append_val(resigning, number);
+    }
+    time_out(game, resigning);
+}
+
+bool th_absence_plays_on(const th_game *game)
+{
+    return game->spec.play_on && game->roster.playing == 0 && game->roster.online > 0 &&
+           game->roster.joined >= game->min_players;
+}

@@ -1,0 +1,68 @@
+/* Who may steer a game. */
+#include "game/internal.h"
+
+void th_game_set_origin(th_game *game, int64_t creator, bool is_named)
+{
+    if (game->revision == 0 || game->creator != creator)
+        game->creator_left = false;
+    if (game->revision == 0)
+        game->attended_ms = game->now.steady_ms;
+    game->revision = TH_REVISION;
+    game->creator = creator;
+    game->is_named = is_named;
+    game->roster.standings++;
+}
+
+bool th_game_is_current(const th_game *game)
+{
+    return game->revision == TH_REVISION;
+}
+
+bool th_game_has_lost_its_creator(const th_game *game)
+{
+    return game->creator_left;
+}
+
+static bool is_creator_there(const th_game *game)
+{
+    const th_seat *seat = g_hash_table_lookup(game->roster.by_player, &game->creator);
+
+    return game->creator &&
+           (seat ? !(seat->flags & (TH_SEAT_AWAY | TH_SEAT_RESIGNED)) : !game->creator_left);
+}
+
+int64_t th_game_host(const th_game *game)
+{
+    if (!game->spec.hosted || (!game->creator && game->spec.start != TH_START_FULL))
+        return 0;
+    if (is_creator_there(game))
+        return game->creator;
+
+    const th_seat *first = th_roster_first(&game->roster);
+    return first ? first->player : 0;
+}
+
+void th_host_track(th_game *game, int64_t player, bool is_seated)
+{
+    if (player && player == game->creator)
+        game->creator_left = !is_seated;
+}
+
+bool th_game_may_resume(const th_game *game, int64_t player, bool is_host_here, th_error *error)
+{
+    const th_seat *seat = th_roster_find(&game->roster, player);
+    bool is_playing = seat && !(seat->flags & TH_SEAT_DEAD);
+
+    if (game->clock.paused && game->paused_by >= TH_PAUSED_BY_ADMIN)
+        return th_fail(error, TH_FORBIDDEN, "An admin has paused this game, and must resume it.");
+    if (player == th_game_host(game) || (is_playing && game->paused_by == TH_PAUSED_BY_PLAYERS))
+        return true;
+    /* A host who has gone must not leave the game stuck. */
+    return (is_playing && game->clock.paused && !is_host_here) ||
+           th_fail(error, TH_FORBIDDEN, "Only this game's host can do that.");
+}
+
+th_paused_by th_game_paused_by(const th_game *game)
+{
+    return game->paused_by;
+}

@@ -1,0 +1,22 @@
+/* How a game that is over came out. */
+#pragma once
+
+#include <turnhost/ruleset.h>
+
+/* These numbers follow the names, which are stored. */
+typedef enum th_end_reason {
+    TH_BY_RULES,
+    TH_BY_RESIGNATION,
+    TH_BY_TIMEOUT,
+    TH_BY_AGREEMENT,
+    TH_ABANDONED,
+    TH_ABORTED,
+    TH_BY_ADMIN,
+} th_end_reason;
+extern const char *const th_end_reason_names[];
+
+/* Wherever many games are told of at once, a result has only so many of its best seats. */
+#define TH_SUMMARY_SEATS 100
+
+/* The protocol's result, with at most so many seats; or NULL until the game is over. */
+json_t *th_game_result(const th_game *game, int most_seats);

@@ -1,0 +1,139 @@
+/* Proposals, results, and looking back. */
+#include "base/buffer.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "protocol/state.h"
+#include "rpc/method.h"
+#include "runtime/seek.h"
+
+#define DEFAULT_PAGE 100
+#define MAX_PAGE_BYTES (1 << 20)
+
+/* A stand-in may ask for time, and nothing that could change the result. */
+static bool may_answer(th_call *call, th_proposal_kind kind, bool yes)
+{
+    if (kind == TH_PROPOSE_PAUSE || kind == TH_PROPOSE_EXTEND)
+        return true;
+    return th_call_is_owner(call) && (kind != TH_PROPOSE_REMATCH || !yes || !call->seat ||
+                                      th_call_has_room_for_a_game(call, 0));
+}
+
+static bool reply_proposal(th_call *call, int64_t id)
+{
+    const th_game *game = th_call_game(call);
+
+    return th_reply(call, json_pack("{sI sb ss*}", "proposal", (json_int_t)id, "open",
+                                    game && th_game_proposal(game, id), "rematch",
+                                    game ? th_game_rematch(game) : NULL));
+}
+
+static bool propose(th_call *call)
+{
+    int kind = th_word_index(th_get_text(call->params, "kind"), th_proposal_kind_names);
+    th_input input = {TH_INPUT_PROPOSE, .seat = call->seat};
+
+    if (kind < 0)
+        return th_call_fail(call, TH_INVALID_PARAMS,
+                            "The parameter \"kind\" must be draw, pause, extend, abort, undo or "
+                            "rematch.");
+    if (kind != TH_PROPOSE_EXTEND && json_object_get(call->params, "by"))
+        return th_call_fail(call, TH_INVALID_PARAMS, "The parameter \"by\" goes only with extend.");
+    input.text = th_proposal_kind_names[kind];
+
+    int64_t id = th_game_proposal_id(th_call_game(call), kind);
+    return (kind != TH_PROPOSE_EXTEND || th_call_read_extension(call, &input)) &&
+           may_answer(call, kind, true) && th_call_submit(call, input) && reply_proposal(call, id);
+}
+
+static bool vote(th_call *call)
+{
+    th_input input = {TH_INPUT_VOTE, .seat = call->seat,
+                      .turn = th_get_integer(call->params, "proposal"),
+                      .on = th_get_boolean(call->params, "yes")};
+    const th_proposal *open = th_game_proposal(th_call_game(call), input.turn);
+
+    return (!open || may_answer(call, open->kind, input.on)) && th_call_submit(call, input) &&
+           reply_proposal(call, input.turn);
+}
+
+typedef struct {
+    GString *out;
+    int64_t left;
+    int64_t last, next;
+} results_page;
+
+static bool add_result(const th_stored_result *result, void *context)
+{
+    results_page *page = context;
+
+    if (page->left-- == 0 || page->out->len > MAX_PAGE_BYTES) {
+        page->next = page->last;
+        return false;
+    }
+    th_write_listed_result(th_put(page->out, page->last ? "," : ""), result);
+    page->last = result->number;
+    return true;
+}
+
+static bool results(th_call *call)
+{
+    results_page page = {th_put(call->result, "{\"results\":["),
+                         th_call_integer(call, "limit", DEFAULT_PAGE), .next = TH_NEVER};
+    th_db *db = th_batch_begin_read(call->batch);
+
+    db->backend->list_results(db, call->who->player, th_call_integer(call, "after", INT64_MAX),
+                              add_result, &page);
+    th_json_append_integer(th_put(page.out, "],\"next\":"), page.next);
+    th_put(page.out, "}");
+    return th_batch_end_read(call->batch, db);
+}
+
+/* Outside the game's queue, so that a long seek holds up no move. The call's number is the seat. */
+static bool show_past(th_call *call)
+{
+    int64_t turn = th_get_integer(call->params, "turn");
+    g_autoptr(th_game) past = th_seek_turn(call->batch, call->key, turn, &call->step.error);
+
+    if (!past)
+        return false;
+    g_auto(th_views) views = {past};
+    json_auto_t *head = json_pack("{ss sI}", "game", call->id, "turn", (json_int_t)turn);
+    th_json_append(call->result, head);
+    th_write_seat_and_view(call->result, &views,
+                           th_seat_name(past, (int)call->number) ? (int)call->number : 0);
+    return true;
+}
+
+bool th_call_check_past_turn(th_call *call)
+{
+    int64_t last = th_call_record(call)->progress.turn;
+
+    return th_get_integer(call->params, "turn") <= last ||
+           th_call_fail(call, TH_NOT_FOUND, "This game has only reached turn %" G_GINT64_FORMAT ".",
+                        last);
+}
+
+static bool replay(th_call *call)
+{
+    const th_game *game = th_call_game(call);
+
+    call->number = th_call_integer(call, "seat", call->seat);
+    if (call->number && call->number != call->seat && !th_game_is_over(game))
+        return th_call_fail(call, TH_FORBIDDEN,
+                            "Until the game is over, you can see it only from your own seat.");
+    if (call->number && !th_seat_name(game, (int)call->number))
+        return th_call_fail(call, TH_NOT_FOUND, "Nobody has seat %d.", (int)call->number);
+    return th_call_check_past_turn(call) && th_call_then(call, TH_ON_WORKER, show_past);
+}
+
+const th_method th_contest_methods[] = {
+    {"game.propose", propose, .target = TH_LIVE_GAME,
+     .params = {{"kind"}, {"by", .optional = true}}},
+    {"game.vote", vote, .target = TH_LIVE_GAME,
+     .params = {{"proposal", TH_P_INTEGER}, {"yes", TH_P_BOOLEAN}}},
+    {"game.results", results, .place = TH_ON_WORKER,
+     .params = {{"after", TH_P_INTEGER, true}, {"limit", TH_P_INTEGER, true, 1, 1000}}},
+    {"game.replay", replay, .target = TH_LIVE_GAME, .shows = true,
+     .params = {{"turn", TH_P_INTEGER, false, 1}, {"seat", TH_P_INTEGER, true, 0, TH_MAX_SEATS}}},
+    {0},
+};

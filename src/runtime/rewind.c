@@ -1,0 +1,126 @@
+#include "runtime/rewind.h"
+
+#include "runtime/seek.h"
+#include "runtime/worker.h"
+
+static void set_paused(th_game *game, th_input input)
+{
+    g_auto(th_outcome) outcome = {0};
+    th_error unused;
+
+    if (th_game_status(game) == TH_RUNNING)
+        th_game_apply(game, &input, &outcome, &unused);
+}
+
+void th_rewind_stop_clock(th_game *past, th_time at, th_paused_by by)
+{
+    set_paused(past, (th_input){TH_INPUT_PAUSE, at, .on = true});
+    if (th_game_paused_by(past) == by)
+        return;
+    set_paused(past, (th_input){TH_INPUT_PAUSE, at});
+    set_paused(past, (th_input){TH_INPUT_PAUSE, at, .on = true, .ms = by});
+}
+
+/* What has happened to a seat since, and is to happen again. */
+typedef struct {
+    int number;
+    int64_t player;
+    char *name;
+    bool joins, resigns;
+} sequel;
+
+static void clear_sequel(void *one)
+{
+    g_free(((sequel *)one)->name);
+}
+
+static void list_sequels(GArray *list, const th_game *past, const th_game *today, int64_t player)
+{
+    const th_roster *roster = th_game_roster(today);
+
+    for (int number = 1; number <= roster->player_seats; number++) {
+        const th_seat *seat = &roster->seats[number];
+        sequel one = {number, seat->player};
+        one.joins = seat->player && !th_roster_seat(th_game_roster(past), number);
+        one.resigns = player && seat->player != player &&
+                      (seat->flags & (TH_SEAT_RESIGNED | TH_SEAT_AGREES)) == TH_SEAT_RESIGNED;
+        one.name = one.joins ? g_strdup(seat->name) : NULL;
+        if (one.joins || one.resigns)
+            g_array_append_val(list, one);
+    }
+}
+
+static void apply_sequels(th_instance *instance, const GArray *list)
+{
+    th_error unused;
+
+    for (guint i = 0; instance->game && i < list->len; i++) {
+        const sequel *one = &g_array_index(list, sequel, i);
+        th_time at = th_game_now(instance->game);
+        if (one->joins)
+            th_instance_apply(
+                instance,
+                &(th_input){TH_INPUT_JOIN, at, one->number, one->player, .text = one->name},
+                &unused);
+        if (one->resigns && instance->game)
+            th_instance_apply(instance, &(th_input){TH_INPUT_RESIGN, at, one->number}, &unused);
+    }
+    th_followers_reseat(instance);
+    if (instance->game)
+        th_notify_moved(instance);
+}
+
+void th_rewind_to(th_instance *instance, th_game *past, th_rewind how)
+{
+    const th_game *today = th_instance_game(instance);
+    g_autoptr(GArray) sequels = g_array_new(FALSE, FALSE, sizeof(sequel));
+    int64_t past_seq = th_game_seq(past);
+
+    g_array_set_clear_func(sequels, clear_sequel);
+    th_progress_append(instance);
+    instance->now = th_time_later(instance->now, th_batch_now(instance->batch));
+    th_rewind_stop_clock(past, how.at,
+                         today && how.player ? th_game_paused_by(today) : TH_PAUSED_BY_ADMIN);
+    if (today) {
+        th_game_inherit(past, today);
+        list_sequels(sequels, past, today, how.player);
+    }
+    if (today && how.player && !th_game_clock(today)->paused)
+        set_paused(past, (th_input){TH_INPUT_PAUSE, instance->now});
+    th_game_skip_seq(past, instance->record.progress.seq);
+    th_append_edit(instance->append,
+                   (th_edit){TH_EDIT_UNDONE, .first = past_seq + 1,
+                             .last = instance->record.progress.seq, .on = how.is_foreign});
+    if (how.is_foreign)
+        th_game_forget_actions(past);
+    th_instance_install(instance, past, how.act, how.by);
+    apply_sequels(instance, sequels);
+}
+
+bool th_rewind_to_turn(th_instance *instance, int64_t turn, const char *by, th_error *error)
+{
+    th_game *past = th_seek_turn(instance->batch, instance->key, turn, error);
+
+    if (!past)
+        return false;
+    th_instance_log(instance, TH_INFO, "rolled back to turn %" G_GINT64_FORMAT, turn);
+    th_rewind_to(instance, past, (th_rewind){"rollback", by, .at = th_game_now(past)});
+    return true;
+}
+
+void th_rewind_undo(th_instance *instance, int number)
+{
+    const th_seat *seat = &th_game_roster(instance->game)->seats[number];
+    g_autofree char *name = g_strdup(seat->name);
+    th_rewind how = {"undo", name, seat->player};
+    th_error error;
+    th_game *past =
+        th_seek_input(instance->batch, instance->key, seat->last_action, &how.at, &error);
+
+    if (!past) {
+        th_instance_log(instance, TH_WARNING, "cannot undo: %s", error.message);
+        return;
+    }
+    th_game_reseed(past, instance->record.progress.inputs);
+    th_rewind_to(instance, past, how);
+}
