@@ -187,9 +187,10 @@ AM_TESTS_ENVIRONMENT = export TURNHOST_SOURCE='$(abs_srcdir)' TURNHOST_BUILD='$(
 
 check_PROGRAMS = tests/sim/sim tests/fuzz/fuzz
 tests_sim_sim_SOURCES = \
-	tests/sim/ledger.c tests/sim/main.c tests/sim/messages.c tests/sim/mishaps.c \
-	tests/sim/model.c tests/sim/players.c tests/sim/sim.h tests/support/disk.c \
-	tests/support/disk.h tests/support/jobs.c tests/support/jobs.h
+	tests/sim/contestants.c tests/sim/contests.c tests/sim/ledger.c tests/sim/main.c \
+	tests/sim/messages.c tests/sim/mishaps.c tests/sim/model.c tests/sim/players.c \
+	tests/sim/sim.h tests/support/disk.c tests/support/disk.h tests/support/jobs.c \
+	tests/support/jobs.h
 tests_fuzz_fuzz_SOURCES = \
 	tests/fuzz/files.c tests/fuzz/framing.c tests/fuzz/fuzz.h tests/fuzz/main.c \
 	tests/fuzz/requests.c tests/support/jobs.c tests/support/jobs.h

@@ -92,12 +92,13 @@ void th_absence_restart(th_game *game)
     }
 }
 
+/* A game that is followed has this alarm too, or nothing would load it after a restart. */
 static int64_t abandonment_ms(const th_game *game)
 {
     bool is_solo = game->spec.seats <= 1 && game->clock.ends == TH_ENDS_NEVER;
 
-    if (!game->spec.abandon_after_ms || !is_clock_running(game) || game->is_named || is_solo ||
-        game->roster.online > 0)
+    if (game->revision == 0 || !game->spec.abandon_after_ms || !is_clock_running(game) ||
+        game->is_named || is_solo)
         return TH_NEVER;
     return game->attended_ms + game->spec.abandon_after_ms;
 }
@@ -126,6 +127,8 @@ void th_absence_tick(th_game *game)
 {
     bool may_forfeit = game->spec.forfeit && is_clock_running(game) && !game->between;
 
+    if (game->revision > 0 && game->roster.online > 0)
+        game->attended_ms = game->now.steady_ms;
     if (abandonment_ms(game) <= game->now.steady_ms) {
         th_game_end_by(game, TH_ABANDONED, NULL, 0);
         return;

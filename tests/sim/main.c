@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #define DEFAULT_SEEDS 4
-#define DEFAULT_UNITS 3000
+#define DEFAULT_UNITS 2000
 
 /* Thursday 2027-03-25 00:00 UTC, three days before Europe's clocks change. */
 #define EPOCH_MS INT64_C(1805932800000)
@@ -37,18 +37,20 @@ static double run_seed(guint32 seed, int number)
              1,    folder, .model = model_new()};
 
     s.clocks.wall_us = (EPOCH_MS + seed / 4 % 2 * 217 * TH_DAY_MS) * 1000;
-    for (int i = 0; i <= PLAYERS; i++) {
+    for (int i = 0; i < CLIENTS; i++) {
         s.clients[i] = (sim_client){&s, .heard = g_string_new(NULL)};
-        g_snprintf(s.clients[i].name, sizeof s.clients[i].name, "a%d", i);
+        g_snprintf(s.clients[i].name, sizeof s.clients[i].name, i < CHEATER ? "a%d" : "A%d_",
+                   i < CHEATER ? i : i - CHEATER);
     }
     sim_run(&s, DEFAULT_UNITS * s.unit_ms);
 
     double days = (double)s.clocks.monotonic_us / 1000 / TH_DAY_MS;
-    printf("%s %d - seed %u: %.0f days, %d turns, %d requests, %d mishaps\n",
-           s.turns > 100 && g_hash_table_size(s.model->fates) > 20 ? "ok" : "not ok", number, seed,
-           days, (int)s.turns, (int)s.requests, (int)s.faults);
+    printf("%s %d - seed %u: %.0f days, %d turns, %d contests, %d requests, %d mishaps\n",
+           s.turns > 100 && s.results > 10 && g_hash_table_size(s.model->fates) > 20 ? "ok"
+                                                                                     : "not ok",
+           number, seed, days, (int)s.turns, (int)s.results, (int)s.requests, (int)s.faults);
     fflush(stdout);
-    for (int i = 0; i <= PLAYERS; i++) {
+    for (int i = 0; i < CLIENTS; i++) {
         g_free(s.clients[i].token);
         g_string_free(s.clients[i].heard, TRUE);
         json_decref(s.clients[i].request);

@@ -19,7 +19,7 @@ const sim_game sim_games[GAMES] = {
      "'max_length': '@'", BY_LENGTH, 2, true},
     {"l3", LEDGER "'ruleset': 'ledger', 'scheduler': {'order': 'ranked'}",
      "'type': 'calendar', 'at': ['02:30', '12:00'], 'timezone': 'Europe/Berlin'", BY_SLOT},
-    {"arena", "'ruleset': 'arena', 'bots': 1, 'forfeit': true",
+    {"arena", "'ruleset': 'arena', 'bots': 1",
      "'type': 'bank', 'initial': '5m', 'increment': '10s'", BY_OTHER, 4, true},
     {"tactics", "'ruleset': 'tactics', 'seats': 1, 'missed_turns': 2", "'max_length': '@'",
      BY_LENGTH, 40, true},
@@ -30,6 +30,23 @@ const sim_game sim_games[GAMES] = {
      "'type': 'basic', 'length': '@'", BY_LENGTH, 60},
 };
 
+/* For the contestants. @ and # stand for these numbers of units. */
+#define CONTEST_UNITS 4
+#define ABANDON_UNITS 40
+static const char presets[] =
+    "{'name': 'c-tictactoe', 'ruleset': 'tictactoe.lua', 'away_after': '@', 'abandon_after': '#'},"
+    "{'name': 'c-arena', 'ruleset': 'arena', 'mode': 'sequential', 'missed_turns': 2, "
+    "'on_lapse': 'resign', 'timer': {'max_length': '@'}, 'abandon_after': '#'},"
+    "{'name': 'c-ledger', 'ruleset': 'ledger', 'seats': 3, 'away_after': '@', 'on_away': 'resign', "
+    "'timer': {'type': 'basic', 'length': '@'}, 'play_on': false, 'abandon_after': '#'}";
+
+static void put_length(GString *text, const char *mark, int64_t ms)
+{
+    g_autofree char *length = g_strdup_printf("%" G_GINT64_FORMAT "ms", ms);
+
+    g_string_replace(text, mark, length, 0);
+}
+
 static th_clocks read_clocks(void *s)
 {
     return ((sim *)s)->clocks;
@@ -38,19 +55,22 @@ static th_clocks read_clocks(void *s)
 static th_config *make_config(sim *s)
 {
     g_autoptr(th_check) check = th_check_new(sim_now_ms(s));
-    g_autoptr(GString) text =
-        g_string_new("{'server': {'keep_finished': '30d'}, 'accounts': {'token_lifetime': "
-                     "'3650d'}, 'limits': {'chat_per_minute': 0, 'sign_in_time': 0}, 'games': [");
+    g_autoptr(GString) text = g_string_new(
+        "{'edition': 2, 'server': {'keep_finished': '30d'}, 'accounts': {'token_lifetime': "
+        "'3650d'}, 'limits': {'chat_per_minute': 0, 'sign_in_time': 0}, 'games': [");
     th_error error;
 
     for (const sim_game *game = sim_games; game < sim_games + GAMES; game++) {
-        g_autofree char *length =
-            g_strdup_printf("%" G_GINT64_FORMAT "ms", game->units * s->unit_ms * s->stretch);
         g_string_append_printf(
-            text, "%s{'name': '%s', 'seed': %u, 'repeat': true, %s, 'timer': {%s}}",
+            text,
+            "%s{'name': '%s', 'seed': %u, 'repeat': true, 'hosted': true, 'on_away': 'skip', "
+            "'play_on': false, %s, 'timer': {%s}}",
             game > sim_games ? "," : "", game->name, s->seed, game->entry, game->timer);
-        g_string_replace(text, "@", length, 0);
+        put_length(text, "@", game->units * s->unit_ms * s->stretch);
     }
+    g_string_append_printf(text, "], 'presets': [%s", presets);
+    put_length(text, "@", CONTEST_UNITS * s->unit_ms);
+    put_length(text, "#", ABANDON_UNITS * s->unit_ms);
     json_auto_t *root =
         json_loads(g_strdelimit(g_string_append(text, "]}")->str, "'", '"'), 0, NULL);
     th_config *config = th_config_from_json(root, s->folder, sim_catalog(), check);
@@ -73,7 +93,7 @@ static void pass(sim *s)
 {
     run_jobs(s);
     th_server_pass(s->server);
-    for (int i = 0; i <= PLAYERS; i++)
+    for (int i = 0; i < CLIENTS; i++)
         sim_read(&s->clients[i]);
     model_check(s, false);
 }
@@ -140,7 +160,7 @@ static void end(sim *s, ending how)
     } else {
         disk_break(1, true);
     }
-    for (int i = 0; i <= PLAYERS; i++) {
+    for (int i = 0; i < CLIENTS; i++) {
         sim_read(&s->clients[i]);
         sim_disconnect(&s->clients[i]);
     }
@@ -156,6 +176,7 @@ static void stir(sim *s)
 {
     for (int count = 1 + sim_below(s, 4); count > 0; count--)
         sim_stir(&s->clients[sim_below(s, 25) ? sim_below(s, PLAYERS) : PLAYERS]);
+    sim_stir(&s->clients[CHEATER + MAX(sim_below(s, CONTESTANTS + 1) - 1, 0)]);
 }
 
 /* With steps at any stage; and half of the time, in the middle of a commit. */
@@ -250,6 +271,10 @@ void sim_run(sim *s, int64_t span_ms)
     }
     end(s, STOP);
     start(s);
+    wait_ms(s, (2 * ABANDON_UNITS + 1) * s->unit_ms);
+    s->model->contested = true;
+    wait_ms(s, 0);
+    contests_audit(s);
     model_audit(s);
     end(s, STOP);
     th_config_unref(s->config);

@@ -22,7 +22,9 @@ sim_model *model_new(void)
                      g_hash_table_new(NULL, NULL),
                      json_array(),
                      json_array(),
-                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                     json_object()};
     return m;
 }
 
@@ -35,6 +37,8 @@ void model_free(sim_model *model)
     json_decref(model->told);
     json_decref(model->forecasts);
     g_hash_table_unref(model->out);
+    g_hash_table_unref(model->consents);
+    json_decref(model->contests);
     g_free(model);
 }
 
@@ -48,6 +52,7 @@ void model_log(void *context, th_level level, const char *line)
         sim_fail(s, "the log says: %s", line);
     if (strstr(line, "rules: error"))
         sim_fail(s, "%s", line);
+    contests_log(s, line);
     if (strstr(line, "can be written again"))
         model_restarted(s);
     if (strstr(line, " ended (deadline)"))
@@ -125,7 +130,7 @@ static void read_deliveries(sim *s, th_db *db)
         int64_t turn = th_get_integer(message, "turn");
         db->backend->delete_delivery(db, id);
         /* Its deletion may have been lost. */
-        if (id <= GPOINTER_TO_INT(g_hash_table_lookup(s->model->turns, "")))
+        if (!game || id <= GPOINTER_TO_INT(g_hash_table_lookup(s->model->turns, "")))
             continue;
         g_hash_table_insert(s->model->turns, g_strdup(""), GINT_TO_POINTER(id));
         int64_t last = GPOINTER_TO_INT(g_hash_table_lookup(s->model->turns, game->name));
@@ -183,6 +188,9 @@ static void check_listed(const th_record *record, int seat G_GNUC_UNUSED,
                          bool pending G_GNUC_UNUSED, void *context)
 {
     const listing *l = context;
+
+    if (!game_named(record->id))
+        return;
     th_time now = {sim_now_ms(l->s), sim_now_ms(l->s) - l->skew_ms};
     listed is = {record->progress.turn, th_alarm_wall_ms(record->progress.deadline, now),
                  game_named(record->id)->ends == BY_SLOT};
@@ -205,10 +213,13 @@ void model_check(sim *s, bool is_idle)
     }
     th_db *db = th_store_begin_write(s->environment.store);
     listing l = {s, db->backend->get_number(db, "skew"), is_idle};
-    db->backend->list_games(db, &(th_game_filter){.status = TH_RUNNING, .after = "", .limit = 100},
+    db->backend->list_games(db, &(th_game_filter){.status = TH_RUNNING, .after = "", .limit = 1000},
                             check_listed, &l);
     g_ptr_array_set_size(m->ends, 0);
+    if (is_idle && m->contested)
+        contests_check(s, db);
     if (is_idle) {
+        m->contested = false;
         m->up_ms = 0;
         m->steered = false;
     } else {

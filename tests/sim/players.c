@@ -18,19 +18,24 @@ static bool is_admin(const sim_client *c)
     return c == &c->sim->clients[PLAYERS];
 }
 
+static bool is_contestant(const sim_client *c)
+{
+    return c >= &c->sim->clients[CHEATER];
+}
+
 /* Takes request. */
 static void transmit(sim_client *c, json_t *request)
 {
     g_autofree char *text = th_json_text(request);
 
     c->sim->requests++;
-    c->sim->model->steered = true;
+    c->sim->model->steered |= !is_contestant(c);
+    c->sim->model->contested |= is_contestant(c);
     th_session_receive(c->session, text, strlen(text));
     json_decref(request);
 }
 
-/* Takes params. */
-static void ask(sim_client *c, const char *method, json_t *params)
+void sim_ask(sim_client *c, const char *method, json_t *params)
 {
     c->request =
         json_pack("{ss si ss so}", "jsonrpc", "2.0", "id", 1, "method", method, "params", params);
@@ -108,7 +113,12 @@ void sim_read(sim_client *c)
         g_string_truncate(c->heard, 0);
         for (char **line = lines; *line; line++) {
             json_auto_t *message = json_loads(*line, 0, NULL);
-            model_hears(c, *line, message);
+            if (is_contestant(c)) {
+                contests_hear(c, *line, message);
+                contestant_hears(c, message);
+            } else {
+                model_hears(c, *line, message);
+            }
             if (json_object_get(message, "method"))
                 remember_turn(c, json_object_get(message, "params"));
             else if (th_get_integer(message, "id") == 2)
@@ -142,7 +152,7 @@ static void steer(sim_client *c, json_t *params)
 
     if (strcmp(method, "admin.extend") == 0)
         json_object_set_new(params, "by", json_sprintf("%" G_GINT64_FORMAT "ms", c->sim->unit_ms));
-    ask(c, method, params);
+    sim_ask(c, method, params);
 }
 
 /* Takes params. */
@@ -161,12 +171,12 @@ static void act(sim_client *c, int game, json_t *params)
             params,
             json_pack("{sO*}", "prefix", picked ? json_object_get(c->picked, "action") : NULL));
         g_clear_pointer(&c->picked, json_decref);
-        ask(c, "game.actions", params);
+        sim_ask(c, "game.actions", params);
         return;
     }
     json_object_update_new(params, json_pack("{sI so}", "turn", (json_int_t)c->turns[game], "key",
                                              json_sprintf("%d", (int)number)));
-    ask(c, "game.act", params);
+    sim_ask(c, "game.act", params);
 }
 
 /* Between two states, which place it in the history if they agree. */
@@ -193,23 +203,23 @@ static void play(sim_client *c, int game, json_t *params)
         act(c, game, params);
     } else if (deed < 60) {
         json_object_set_new(params, "turn", json_integer(c->turns[game]));
-        ask(c, deed < 57 ? "game.finish" : "game.unfinish", params);
+        sim_ask(c, deed < 57 ? "game.finish" : "game.unfinish", params);
     } else if (deed < 64) {
         json_object_set_new(params, "on", json_boolean(deed == 60));
-        ask(c, "game.autopilot", params);
+        sim_ask(c, "game.autopilot", params);
     } else if (deed < 68) {
         json_object_set_new(params, "text", json_sprintf("%d", (int)++s->orders));
-        ask(c, "game.chat", params);
+        sim_ask(c, "game.chat", params);
     } else if (deed < 72) {
         foresee(c, params);
     } else if (deed == 72 && sim_below(s, sim_games[game].name[0] == 'l' ? 30 : 2) == 0) {
-        ask(c, "game.resign", params);
+        sim_ask(c, "game.resign", params);
     } else {
         const char *method = plain[sim_below(s, G_N_ELEMENTS(plain))];
         if (strcmp(method, "game.history") == 0)
             json_object_update_new(
                 params, json_pack("{sI si}", "after", (json_int_t)c->turns[game] * 3, "limit", 20));
-        ask(c, method, params);
+        sim_ask(c, method, params);
     }
 }
 
@@ -220,7 +230,7 @@ void sim_stir(sim_client *c)
 
     if (!c->session) {
         connect_client(c);
-    } else if (sim_below(s, 25) == 0) {
+    } else if (sim_below(s, is_contestant(c) ? 100 : 25) == 0) {
         sim_disconnect(c);
         s->model->steered = true;
     } else if (th_session_is_busy(c->session) || (!c->token && !is_admin(c))) {
@@ -228,6 +238,10 @@ void sim_stir(sim_client *c)
     } else if (c->request && c->fresh) {
         c->fresh = false;
         transmit(c, json_incref(c->request));
+    } else if (!c->request && is_contestant(c)) {
+        contestant_stir(c);
+    } else if (!c->request && is_admin(c) && s->contest.game[0] && sim_below(s, 25) == 0) {
+        contestant_judge(c);
     } else if (!c->request) {
         for (int i = 0; i < GAMES; i++)
             game = g_strcmp0(th_get_text(c->picked, "game"), sim_games[i].name) == 0 ? i : game;

@@ -8,6 +8,11 @@
 #define PLAYERS 7
 #define GAMES 8
 
+/* The clients are the players, the admin, and then the contestants. */
+#define CHEATER (PLAYERS + 1)
+#define CONTESTANTS 3
+#define CLIENTS (CHEATER + CONTESTANTS)
+
 typedef struct sim sim;
 
 typedef struct sim_client {
@@ -33,6 +38,14 @@ typedef struct sim_game {
 
 extern const sim_game sim_games[GAMES];
 
+/* The contest that is being played, as the contestants last heard. */
+typedef struct sim_contest {
+    char game[72];
+    int64_t turn, proposal;
+    const char *kind; /* of that proposal */
+    bool is_over;
+} sim_contest;
+
 typedef struct sim_model sim_model;
 
 struct sim {
@@ -48,9 +61,10 @@ struct sim {
     bool is_applying;  /* the config's games */
     th_server *server; /* NULL while it is down */
     bool faulty;       /* the disk is about to fail, or has */
-    sim_client clients[PLAYERS + 1]; /* the last is the admin */
+    sim_client clients[CLIENTS];
+    sim_contest contest;
     sim_model *model;
-    int64_t orders, requests, turns, faults, down_ms;
+    int64_t orders, requests, turns, results, faults, down_ms;
 };
 
 #define sim_below(s, n) g_rand_int_range((s)->chance, 0, (n))
@@ -66,6 +80,24 @@ void sim_run(sim *s, int64_t span_ms);
 void sim_stir(sim_client *client);
 void sim_read(sim_client *client);
 void sim_disconnect(sim_client *client);
+
+/* Takes params. */
+void sim_ask(sim_client *client, const char *method, json_t *params);
+
+/* contestants.c: a contestant's next request, and an admin's order for their game. */
+void contestant_stir(sim_client *client);
+void contestant_judge(sim_client *admin);
+void contestant_hears(sim_client *client, const json_t *message);
+
+/* contests.c: somebody has asked for a deed in the present contest, whether or not it came about.
+ */
+void contests_consent(sim *s, const char *name, const char *deed);
+void contests_log(sim *s, const char *line);
+void contests_hear(sim_client *client, const char *line, const json_t *message);
+void contests_check(sim *s, th_db *db);
+
+/* Long after the contestants have left. */
+void contests_audit(sim *s);
 
 /* ledger.c: rulesets that tell of every order and go, and give each seat a secret. */
 const th_catalog *sim_catalog(void);
@@ -86,13 +118,16 @@ void model_answered(sim_client *client, const json_t *request, const json_t *ans
 void model_audit(sim *s);
 
 struct sim_model {
-    GHashTable *games; /* key -> what was last listed */
-    GHashTable *turns; /* a game's id -> the last turn that a webhook was told of */
-    GPtrArray *ends;   /* "ID REASON TURN", from the log of this pass */
-    GHashTable *fates; /* an order's or a chat line's number -> whether it must be there */
-    json_t *told;      /* events that somebody has heard, each with its game's "key" */
-    json_t *forecasts; /* each with its "game" and "seq" */
-    GHashTable *out;   /* "GAME NAME" -> the last turn told of when they resigned */
-    int64_t up_ms;     /* when the server last came up, until that has been checked */
-    bool steered;      /* an order of an admin's or a player's has come since the last listing */
+    GHashTable *games;    /* key -> what was last listed */
+    GHashTable *turns;    /* a game's id -> the last turn that a webhook was told of */
+    GPtrArray *ends;      /* "ID REASON TURN", from the log of this pass */
+    GHashTable *fates;    /* an order's or a chat line's number -> whether it must be there */
+    json_t *told;         /* events that somebody has heard, each with its game's "key" */
+    json_t *forecasts;    /* each with its "game" and "seq" */
+    GHashTable *out;      /* "GAME NAME" -> the last turn told of when they resigned */
+    GHashTable *consents; /* "GAME NAME DEED" */
+    json_t *contests;     /* by id, as they were last listed */
+    bool contested;       /* a contestant has sent something since */
+    int64_t up_ms;        /* when the server last came up, until that has been checked */
+    bool steered;         /* an order of an admin's or a player's has come since the last listing */
 };

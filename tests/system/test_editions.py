@@ -17,9 +17,9 @@ class Defaults(DuelCase):
 
     def test_each_edition_has_its_own(self):
         self.assertEqual(self.values(self.table(edition=1)),
-                         (True, False, "bot", "skip", False, 0))
+                         (True, False, "bot", "skip", False, "0"))
         self.assertEqual(self.values(self.table()),
-                         (False, True, "bot", "bot", True, 4 * 7 * 86400))
+                         (False, True, "bot", "bot", True, "4w"))
 
     def test_a_solo_game_is_hosted_and_a_key_wins_however_it_is_spelled(self):
         table = self.table('seats = 1; bots = 1; Play-On = false; ON_AWAY = "Resign";', ["Ann"])
@@ -116,6 +116,12 @@ class Absence(DuelCase):
         table.daemon.hang_up()
         result = wait_until(lambda: table.show()["result"])
         self.assertEqual(ranks(result), ("abandoned", [None, None]))
+
+    def test_also_if_it_was_followed_when_the_server_was_killed(self):
+        table = self.table('abandon_after = "300ms";')
+        table.daemon.kill()
+        table.daemon.start()
+        wait_until(lambda: table.daemon.ctl("games")["games"][0]["result"])
 
     def test_but_not_a_paused_one_a_solo_one_or_one_of_the_config(self):
         settings = 'ruleset = "tictactoe.lua"; abandon_after = "200ms";'
