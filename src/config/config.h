@@ -77,5 +77,5 @@ json_t *th_config_next_game(const th_config *config, size_t *offset);
 /* For when the store has them: a long list would outweigh the games themselves. */
 void th_config_drop_games(th_config *config);
 
-/* Only the state directory, so that a daemon can be reached while its file is being mended. */
+/* Only the state directory, so that a daemon can be reached while its file is being corrected. */
 char *th_config_find_state_dir(const char *path, th_check *check);

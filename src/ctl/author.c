@@ -1,4 +1,4 @@
-/* For a ruleset's author: beginning one, and moving a game to a mended script. */
+/* For a ruleset's author: beginning one, and moving a game to a corrected script. */
 #include "base/text.h"
 #include "config/paths.h"
 #include "ctl/ctl.h"

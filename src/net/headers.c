@@ -45,8 +45,8 @@ bool th_listener_trusts(const th_listener_options *options, struct in6_addr addr
     return false;
 }
 
-/* Each proxy appends the address that it saw. What stands before the first stranger is only the
- * stranger's word. */
+/* Each proxy appends the address that it saw. Whatever stands before the last address that is not a
+ * trusted proxy is only that client's word. */
 struct in6_addr th_request_client(const th_listener_options *options,
                                   struct evhttp_request *request, struct in6_addr peer)
 {

@@ -68,7 +68,7 @@ struct th_batch {
     /* The loop's own. */
     struct th_runtime *runtime;
     struct th_game_queue *queue;
-    bool failed, settled;
+    bool failed, is_concluded;
     GList in_queue, in_stage;
 };
 

@@ -82,7 +82,7 @@ void th_batches_receive(th_runtime *runtime, th_batch *batch)
             step->ran(step);
     }
     if (batch->failed || th_batch_has_failed(batch) || !writes(batch))
-        th_batches_settle(runtime, batch, batch->failed || th_batch_has_failed(batch));
+        th_batches_conclude(runtime, batch, batch->failed || th_batch_has_failed(batch));
     else
         th_enqueue(&runtime->gathered, &batch->in_stage, batch);
 }
@@ -126,7 +126,7 @@ static void answer_failure(th_runtime *runtime, const th_batch *batch)
     g_queue_push_head_link(&queue->steps, &h->step.link);
 }
 
-void th_batches_settle(th_runtime *runtime, th_batch *batch, bool failed)
+void th_batches_conclude(th_runtime *runtime, th_batch *batch, bool failed)
 {
     th_game_queue *queue = batch->queue;
 
@@ -136,7 +136,7 @@ void th_batches_settle(th_runtime *runtime, th_batch *batch, bool failed)
         if (queue)
             answer_failure(runtime, batch);
     }
-    batch->settled = true;
+    batch->is_concluded = true;
     batch->failed |= failed;
     if (!queue) {
         th_enqueue(&runtime->deliverable, &batch->in_stage, batch);
@@ -145,7 +145,7 @@ void th_batches_settle(th_runtime *runtime, th_batch *batch, bool failed)
     for (const GList *later = &batch->in_queue; failed && later; later = later->next)
         ((th_batch *)later->data)->failed = true;
     queue->reloads |= failed;
-    for (th_batch *first; (first = th_queue_first(&queue->batches)) && first->settled;)
+    for (th_batch *first; (first = th_queue_first(&queue->batches)) && first->is_concluded;)
         th_enqueue(&runtime->deliverable, &first->in_stage, th_queue_pop(&queue->batches));
     th_queues_review(queue);
 }

@@ -75,7 +75,7 @@ void th_commit_start(th_runtime *runtime)
         if (may_write(runtime, batch))
             g_ptr_array_add(commit->batches, batch);
         else
-            th_batches_settle(runtime, batch, true);
+            th_batches_conclude(runtime, batch, true);
     }
     if (commit->batches->len == 0)
         return;
@@ -107,7 +107,7 @@ void th_commit_finish(th_runtime *runtime)
         go_down(runtime, &commit->failure);
     for (guint i = 0; i < commit->batches->len; i++) {
         th_batch *batch = commit->batches->pdata[i];
-        th_batches_settle(runtime, batch, failed || th_batch_has_failed(batch));
+        th_batches_conclude(runtime, batch, failed || th_batch_has_failed(batch));
     }
     g_ptr_array_set_size(commit->batches, 0);
 }

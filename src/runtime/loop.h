@@ -105,7 +105,7 @@ void th_batches_send(th_runtime *runtime, th_game_queue *queue, GQueue *steps,
 void th_batches_receive(th_runtime *runtime, th_batch *batch);
 
 /* For a batch that has nothing more to wait for. A failed one takes its game's later ones along. */
-void th_batches_settle(th_runtime *runtime, th_batch *batch, bool failed);
+void th_batches_conclude(th_runtime *runtime, th_batch *batch, bool failed);
 
 /* Finishes the first deliverable batch's steps, and passes on its messages. */
 void th_batches_deliver(th_runtime *runtime);

@@ -14,6 +14,8 @@
 /* Tells everybody what has been written since the batch's text had this length. */
 static void broadcast(const th_instance *instance, size_t begin)
 {
+    if (instance->batch->text->len == begin)
+        return;
     for (const GList *link = instance->subscriptions.head; link; link = link->next)
         th_batch_tell(instance->batch, link->data, th_batch_since(instance->batch, begin));
 }

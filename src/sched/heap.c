@@ -45,7 +45,7 @@ static inline void sink(th_heap *heap, uint32_t ways, uint32_t at, const th_node
     store(heap, at, node);
 }
 
-static void settle(th_heap *heap, uint32_t at, const th_node *node)
+static void sift(th_heap *heap, uint32_t at, const th_node *node)
 {
     uint32_t ways = ways_of(heap);
 
@@ -61,7 +61,7 @@ void th_heap_put(th_heap *heap, th_node node)
     uint32_t at = heap->index[node.slot];
 
     heap->wide |= heap->count > MOST_IN_A_LIST;
-    settle(heap, at == NOT_QUEUED ? heap->count++ : at, &node);
+    sift(heap, at == NOT_QUEUED ? heap->count++ : at, &node);
 }
 
 void th_heap_remove(th_heap *heap, uint32_t slot)
@@ -73,7 +73,7 @@ void th_heap_remove(th_heap *heap, uint32_t slot)
     th_node last = heap->nodes[--heap->count];
     heap->index[slot] = NOT_QUEUED;
     if (at < heap->count)
-        settle(heap, at, &last);
+        sift(heap, at, &last);
 }
 
 void th_heap_replace_top(th_heap *heap, const th_node *node)

@@ -154,6 +154,33 @@ def scaling():
                 lambda: in_process(kind, 10) / 1000, 2, "us")
 
 
+def seek_us(daemon, client, turns):
+    """The CPU time of game.replay, for turns spread over the whole game."""
+    before = cpu_ms(daemon.process)
+    for number in range(1000):
+        client.call("game.replay", game="g", turn=1 + number * 7919 % turns)
+    return cpu_ms(daemon.process) - before
+
+
+def play_turns(daemon, turns):
+    client, = daemon.players(1)
+    for first in range(1, turns, 100):
+        client.send([client.request("game.finish", game="g", turn=turn)
+                     for turn in range(first, first + 100)])
+        client.answer()
+        client.notes.clear()
+    assert daemon.ctl("show", "g")["turn"] > turns
+    return client
+
+
+def seeking():
+    config = game(STURDY + "seats = 1; bots = 1;")
+    with running(config) as large, running(config) as small:
+        long, short = play_turns(large, 100_000), play_turns(small, 1000)
+        compare("a seek, among 100,000 turns against 1,000", lambda: seek_us(large, long, 100_000),
+                lambda: seek_us(small, short, 1000), 3, "us")
+
+
 def bots():
     with scratch() as folder:
         report("% of battles that archetypes lose to chasers",
@@ -163,5 +190,5 @@ def bots():
 
 
 if __name__ == "__main__":
-    run_parts(scaling, bots, idle, many_games, a_million_games, old_games, logins, large_eot,
-              *bystander.PARTS)
+    run_parts(scaling, seeking, bots, idle, many_games, a_million_games, old_games, logins,
+              large_eot, *bystander.PARTS)

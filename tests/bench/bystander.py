@@ -43,6 +43,7 @@ def beside(what, daemon, trouble, question=None):
         while time.monotonic() < until:
             trouble()
 
+    os.sync()
     if not hasattr(daemon, "bystander"):
         daemon.bystander = local_player(daemon, "bystander", "g")
         local_player(daemon, "opponent", "g")
@@ -113,12 +114,8 @@ def greedy_guest():
                lambda: (send_batches(clients, "game.history", game="h"), time.sleep(SECONDS)))
         report("MB that those take", (status(daemon.process, "VmRSS") - before) / 1000, 64,
                "of resident memory")
-        beside("a backup of 200,000 games", daemon, lambda: back_up(daemon))
-
-
-def back_up(daemon):
-    daemon.ctl("backup", daemon.folder / "copy.db")
-    (daemon.folder / "copy.db").unlink()
+        beside("a backup of 200,000 games", daemon,
+               lambda: daemon.ctl("backup", daemon.folder / f"{time.monotonic_ns()}.db"))
 
 
 def storing():

@@ -84,7 +84,7 @@ static degree strike(battle *b, combatant *c, int attacks, const step *s, const 
                      (result == CRITICAL_SUCCESS ? 2 : 1),
                  details);
     tac_tell(b, type, c, ch->target, details);
-    tac_settle(b);
+    tac_judge(b);
     return result;
 }
 
@@ -182,7 +182,7 @@ static bool run_manoeuvre(battle *b, combatant *c, const step *s, const choice *
         tac_add_boost(target, (boost){STAT_ATTACK, CIRCUMSTANCE, -2, 1});
     }
     tac_tell(b, tac_deed_names[s->deed], c, target, details);
-    tac_settle(b);
+    tac_judge(b);
     return result >= SUCCESS;
 }
 

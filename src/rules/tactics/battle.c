@@ -152,7 +152,7 @@ static bool has_lost_leader(const battle *b, const char *allegiance)
     return false;
 }
 
-void tac_settle(battle *b)
+void tac_judge(battle *b)
 {
     const char *standing = NULL;
     bool any_fell = false;

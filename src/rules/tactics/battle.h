@@ -114,12 +114,12 @@ void tac_reveal(battle *b, combatant *c);
 void tac_release(battle *b, const combatant *holder);
 void tac_add_boost(combatant *c, boost added);
 
-/* Adds "damage" and "hp" to details. tac_settle must follow, once they are told. */
+/* Adds "damage" and "hp" to details. tac_judge must follow, once they are told. */
 void tac_hurt(battle *b, combatant *c, int damage, json_t *details);
 void tac_heal(combatant *c, int amount, json_t *details);
 
 /* Takes the fallen out of the order, and ends the battle if it is decided. */
-void tac_settle(battle *b);
+void tac_judge(battle *b);
 
 /* winner is an allegiance, or NULL for a draw. */
 void tac_end(battle *b, const char *winner);

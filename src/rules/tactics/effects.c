@@ -83,7 +83,7 @@ static bool run_effect(battle *b, combatant *c, const step *s, const choice *ch)
         if (tac_is_affected(b, c, s, ch, other))
             took |= affect(b, c, s, other);
     }
-    tac_settle(b);
+    tac_judge(b);
     return took;
 }
 

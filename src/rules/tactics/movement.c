@@ -117,7 +117,7 @@ static bool spring(battle *b, combatant *c, trap *t)
     if (saved < SUCCESS)
         tac_hurt(b, c, tac_roll_dice(b, t->damage) * (saved == CRITICAL_FAILURE ? 2 : 1), details);
     tac_tell(b, "trap", c, NULL, details);
-    tac_settle(b);
+    tac_judge(b);
     return saved >= SUCCESS;
 }
 

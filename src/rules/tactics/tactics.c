@@ -120,7 +120,7 @@ static void resign(void *state, int seat)
 
     each_combatant(c, b)
         c->hp = c->seat == seat ? 0 : c->hp;
-    tac_settle(b);
+    tac_judge(b);
 }
 
 static json_t *choose(void *state, int seat G_GNUC_UNUSED)
