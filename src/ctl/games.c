@@ -92,6 +92,8 @@ static void add_turn(th_table *table, const json_t *game)
     th_table_add(table, "turn\t%" G_GINT64_FORMAT "; %d of %d finished",
                  th_get_integer(game, "turn"), (int)th_get_integer(game, "finished"),
                  (int)th_get_integer(game, "awaited"));
+    if (th_get_text(game, "paused_by"))
+        th_table_add(table, "paused by\t%s", th_get_text(game, "paused_by"));
     if (!json_is_integer(json_object_get(game, "left")))
         th_table_add(table, "time left\tno limit");
     else

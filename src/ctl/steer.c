@@ -44,7 +44,10 @@ static bool steer_all(th_ctl *ctl, const char *by)
         json_auto_t *done = th_ctl_call(
             ctl, ctl->command->method,
             json_pack("{ss ss* so*}", "game", id, "by", by, "all", by ? NULL : json_true()));
-        if (done)
+        if (done && th_get_boolean(done, "paused") && g_str_equal(ctl->command->name, "resume"))
+            json_object_set_new(json_object_get(result, "refused"), id,
+                                json_string("It was paused by itself, and stays so."));
+        else if (done)
             json_array_append_new(json_object_get(result, "games"), json_string(id));
         else if (ctl->error.detail == TH_CONFLICT || ctl->error.detail == TH_NOT_FOUND)
             json_object_set_new(json_object_get(result, "refused"), id,

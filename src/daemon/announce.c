@@ -92,6 +92,8 @@ void th_announce(const th_logger *log, const th_listen_settings *settings, int p
     if (fingerprint)
         th_log(log, TH_INFO, "the certificate on port %d has the SHA-256 fingerprint %s", port,
                fingerprint);
-    if (http && isatty(STDERR_FILENO))
+    if (http && isatty(STDERR_FILENO)) {
+        th_log_flush(log);
         show_qr_code(way_in);
+    }
 }

@@ -17,9 +17,12 @@ typedef struct th_log_sink {
     bool journal;   /* standard error goes to journald */
     time_t stamped; /* the second that stamp is for */
     char stamp[32];
+    GString *unwritten; /* what standard error has not taken yet */
+    size_t dropped;     /* lines that found that full */
 } th_log_sink;
 
 th_logger th_log_open(th_log_sink *sink);
+void th_log_close(th_log_sink *sink);
 void th_log_configure(th_log_sink *sink, const th_options *options, const th_config *config);
 
 /* state_dir.c: makes the directory, private, and locks it. Returns the lock's descriptor, or -1. */

@@ -18,6 +18,9 @@
 /* Where the system cannot tell of a clock step, the loop looks for one this often. */
 #define STEP_POLL_US ((int64_t)10 * G_USEC_PER_SEC)
 
+/* How often a log that nothing is reading is tried again. */
+#define LOG_RETRY_US 100000
+
 /* A thread that lost the CPU between two reads would mistake that for a step of the clock. */
 static th_clocks read_clocks(void *context G_GNUC_UNUSED)
 {
@@ -124,6 +127,8 @@ static void run_once(th_daemon *d, int64_t most_us)
     for (size_t i = 0; i < G_N_ELEMENTS(waits_us); i++)
         wait_us = MIN(wait_us, waits_us[i]);
     th_log_flush(&d->environment.log);
+    if (d->sink.unwritten->len > 0)
+        wait_us = MIN(wait_us, LOG_RETRY_US);
     if (wait_us > 0)
         event_add(d->timer, &(struct timeval){(time_t)(wait_us / G_USEC_PER_SEC),
                                               (suseconds_t)(wait_us % G_USEC_PER_SEC)});
@@ -260,5 +265,6 @@ bool th_daemon_run(const th_options *options, th_config *config)
         th_log(&d.environment.log, TH_ERROR, "%s", error.message);
     }
     finish(&d);
+    th_log_close(&d.sink);
     return started;
 }

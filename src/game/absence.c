@@ -79,7 +79,9 @@ static int64_t next_away_ms(const th_game *game)
 {
     if (game->spec.on_away == TH_AWAY_RESIGN && !is_clock_running(game))
         return TH_NEVER;
-    return th_roster_next_away_ms(&game->roster, game->spec.away_after_ms);
+    int64_t away_ms = th_roster_next_away_ms(&game->roster, game->spec.away_after_ms);
+    return game->spec.on_away != TH_AWAY_SKIP && game->grace_ms ? MAX(away_ms, game->grace_ms)
+                                                                : away_ms;
 }
 
 void th_absence_restart(th_game *game)
@@ -138,8 +140,10 @@ void th_absence_tick(th_game *game)
     g_autoptr(GArray) resigning = new_seat_list();
     mark_away(game, resigning);
     for (int number = 1; may_forfeit && number <= game->roster.player_seats; number++) {
-        if (th_seat_is_waited_for(game, number) && th_game_seat_left_ms(game, number) == 0)
-            g_array_append_val(resigning, number);
+        if (!th_seat_is_waited_for(game, number) || th_game_seat_left_ms(game, number) > 0)
+            continue;
+        th_roster_set(&game->roster, &game->roster.seats[number], TH_SEAT_FORFEITED, true);
+        g_array_append_val(resigning, number);
     }
     time_out(game, resigning);
 }
@@ -147,5 +151,5 @@ void th_absence_tick(th_game *game)
 bool th_absence_plays_on(const th_game *game)
 {
     return game->spec.play_on && game->roster.playing == 0 && game->roster.online > 0 &&
-           game->roster.joined >= game->min_players;
+           game->roster.joined >= game->min_players && !th_game_is_open_to_all(game);
 }

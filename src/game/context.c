@@ -66,7 +66,9 @@ void th_trace(th_game *game, const char *format, ...)
     va_start(args, format);
     g_string_append_vprintf(game->trace, format, args);
     va_end(args);
-    g_string_append_c(g_string_truncate(game->trace, MAX_TRACE_BYTES), '\n');
+    bool is_full = game->trace->len + 1 >= MAX_TRACE_BYTES;
+    g_string_append(g_string_truncate(game->trace, MAX_TRACE_BYTES),
+                    is_full ? " [the rest is cut]\n" : "\n");
 }
 
 char *th_game_take_trace(th_game *game)

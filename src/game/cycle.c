@@ -151,7 +151,8 @@ static void close_game(th_game *game)
     th_actors_stand_down(game);
     for (int number = 1; number <= game->roster.count; number++)
         th_roster_set(&game->roster, &game->roster.seats[number], TH_SEAT_WANTED, false);
-    game->between = game->all_finished = game->began_idle = game->clock.paused = false;
+    game->between = game->all_finished = game->began_idle = game->clock.paused = game->is_held =
+        false;
     game->clock.ends = TH_ENDS_NEVER;
     game->clock.asks = false;
     game->outcome->deadline = NULL;

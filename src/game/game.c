@@ -191,9 +191,11 @@ static void restart(th_game *game, const th_input *input)
 {
     int64_t up_ms = game->now.steady_ms - input->ago_ms;
 
-    if (game->revision > 0)
+    if (game->revision > 0) {
         game->attended_ms =
             game->roster.online > 0 ? up_ms : MIN(game->attended_ms + input->down_ms, up_ms);
+        game->grace_ms = up_ms + input->ms;
+    }
     for (int number = 1; number <= game->roster.player_seats; number++) {
         th_seat *seat = th_roster_seat(&game->roster, number);
         if (seat && !(seat->flags & TH_SEAT_AWAY)) {

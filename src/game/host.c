@@ -48,12 +48,17 @@ void th_host_track(th_game *game, int64_t player, bool is_seated)
         game->creator_left = !is_seated;
 }
 
+bool th_game_is_open_to_all(const th_game *game)
+{
+    return !game->creator && th_game_free_seats(game) > 0;
+}
+
 bool th_game_may_resume(const th_game *game, int64_t player, bool is_host_here, th_error *error)
 {
     const th_seat *seat = th_roster_find(&game->roster, player);
     bool is_playing = seat && !(seat->flags & TH_SEAT_DEAD);
 
-    if (game->clock.paused && game->paused_by >= TH_PAUSED_BY_ADMIN)
+    if (game->clock.paused && (game->paused_by >= TH_PAUSED_BY_ADMIN || game->is_held))
         return th_fail(error, TH_FORBIDDEN, "An admin has paused this game, and must resume it.");
     if (player == th_game_host(game) || (is_playing && game->paused_by == TH_PAUSED_BY_PLAYERS))
         return true;

@@ -64,6 +64,7 @@ void th_game_inherit(th_game *past, const th_game *today)
     past->roster.arrivals = MAX(past->roster.arrivals, today->roster.arrivals);
     th_game_set_origin(past, today->creator, today->is_named);
     past->creator_left = today->creator_left;
+    past->is_held = today->is_held && past->clock.paused;
     th_proposals_clear(past);
     json_object_del(proposals, "open");
     th_proposals_load(past, proposals, NULL);

@@ -46,6 +46,7 @@ struct th_game {
     bool creator_left;   /* they had a seat, and have none now */
     bool is_named;       /* the config names it */
     int64_t attended_ms; /* on the steady clock: when a player last did anything, or was there */
+    int64_t grace_ms;    /* on that too: after a restart, nobody loses a seat sooner; or 0 */
     th_proposals *proposals; /* NULL until there has been one */
     char *rematch;
 
@@ -61,6 +62,7 @@ struct th_game {
     int64_t start_ms; /* the Unix time that it waits for, or 0 */
     th_clock clock;
     th_paused_by paused_by;
+    bool is_held;          /* paused by its host or players, and then with every other game */
     char *deadline_reason; /* why this turn's has last moved, or NULL */
     bool between;          /* an EOT is done, and the next turn has not begun */
     bool all_finished;     /* the turn may end now */
@@ -120,6 +122,10 @@ bool th_absence_plays_on(const th_game *game);
 
 /* host.c: for a player who gets a seat, or loses one. */
 void th_host_track(th_game *game, int64_t player, bool is_seated);
+
+/* Whether the config or an admin has made it, and newcomers can still sit down. Those who are
+ * there then cannot end it, or hurry it on, for those who have yet to come. */
+bool th_game_is_open_to_all(const th_game *game);
 
 /* proposals.c */
 bool th_propose(th_game *game, th_seat *seat, const th_input *input, th_error *error);

@@ -330,6 +330,17 @@ static bool apply_from_seat(th_game *game, th_seat *seat, const th_input *input,
     }
 }
 
+/* Whether a seat that is on the clock, other than this one, has yet to come back. */
+static bool is_another_missing(const th_game *game, const th_seat *seat)
+{
+    for (int number = 1; number <= game->roster.player_seats; number++) {
+        const th_seat *other = &game->roster.seats[number];
+        if (other != seat && th_seat_is_pending(other) && !(other->flags & TH_SEAT_ONLINE))
+            return true;
+    }
+    return false;
+}
+
 bool th_apply_from_player(th_game *game, const th_input *input, th_error *error)
 {
     th_seat *seat = th_roster_seat(&game->roster, input->seat);
@@ -352,8 +363,9 @@ bool th_apply_from_player(th_game *game, const th_input *input, th_error *error)
     if (game->outcome->unchanged)
         return true;
     th_roster_see(&game->roster, seat, game->now.steady_ms);
-    /* After a restart, the clocks wait only until somebody who is on them is back. */
-    if (was_pending && th_clock_release(&game->clock, game->now))
+    /* After a restart, the clocks wait only until all who are on them are back. */
+    if (was_pending && game->clock.held_until_ms && !is_another_missing(game, seat) &&
+        th_clock_release(&game->clock, game->now))
         th_game_move_deadline(game, "restart");
     return true;
 }

@@ -133,7 +133,7 @@ static void close_proposal(th_game *game, th_proposal_kind kind, const char *sta
     th_proposal *p = &game->proposals->open[kind];
 
     announce(game, p, status, seat ? seat : p->seat);
-    if (!g_str_equal(status, "passed") && !g_str_equal(status, "void"))
+    if (!g_str_equal(status, "passed"))
         cool_down(game, p);
     for (int number = 1; number <= game->roster.player_seats; number++)
         game->roster.seats[number].votes &= ~(1 << kind);
@@ -158,6 +158,8 @@ static const char *objection(const th_game *game, const th_proposal *p)
         return game->status == TH_WAITING ? "This game has not begun." : "This game is over.";
     if (seat->flags & TH_SEAT_DEAD || !is_human(seat))
         return "Your seat is out of the game.";
+    if (p->kind != TH_PROPOSE_PAUSE && p->kind != TH_PROPOSE_UNDO && th_game_is_open_to_all(game))
+        return "This game is still open to newcomers, so that is for an admin to do.";
     if (p->kind == TH_PROPOSE_PAUSE && game->clock.paused)
         return "This game is paused already.";
     if (p->kind == TH_PROPOSE_EXTEND)

@@ -32,7 +32,7 @@ typedef struct th_proposal {
 typedef struct th_cooldown {
     int seat;
     th_proposal_kind kind;
-    int failures; /* in a row */
+    int failures;
     int64_t until_ms;
 } th_cooldown;
 

@@ -18,12 +18,13 @@ enum {
     TH_SEAT_ONLINE = 1 << 7,
     TH_SEAT_WANTED = 1 << 8, /* the ruleset wants its input this turn */
     TH_SEAT_FINISHED = 1 << 9,
-    TH_SEAT_SPENT = 1 << 10,    /* finished by the ruleset, for good */
-    TH_SEAT_AGREES = 1 << 11,   /* to the creator's saving and loading */
-    TH_SEAT_ACTED = 1 << 12,    /* its player has given an order or finished, this turn */
-    TH_SEAT_LAPSED = 1 << 13,   /* on autopilot only until its player acts */
-    TH_SEAT_DISOWNED = 1 << 14, /* taken from its player, for good */
-    TH_SEAT_COVERED = 1 << 15,  /* played as a bot for as long as it is away */
+    TH_SEAT_SPENT = 1 << 10,     /* finished by the ruleset, for good */
+    TH_SEAT_AGREES = 1 << 11,    /* to the creator's saving and loading */
+    TH_SEAT_ACTED = 1 << 12,     /* its player has given an order or finished, this turn */
+    TH_SEAT_LAPSED = 1 << 13,    /* on autopilot only until its player acts */
+    TH_SEAT_DISOWNED = 1 << 14,  /* taken from its player, for good */
+    TH_SEAT_COVERED = 1 << 15,   /* played as a bot for as long as it is away */
+    TH_SEAT_FORFEITED = 1 << 16, /* it has lost by its own clock */
 };
 
 typedef struct th_seat {

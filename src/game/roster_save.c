@@ -6,9 +6,9 @@
 #define MAX_KEYS 200000
 
 /* In the order of the flags' bits, from TH_SEAT_DEAD on. */
-static const char *const flag_names[] = {"dead",   "resigned", "autopilot", "controlled", "away",
-                                         "online", "wanted",   "finished",  "spent",      "agrees",
-                                         "acted",  "lapsed",   "disowned",  "covered",    NULL};
+static const char *const flag_names[] = {
+    "dead",  "resigned", "autopilot", "controlled", "away",     "online",  "wanted",    "finished",
+    "spent", "agrees",   "acted",     "lapsed",     "disowned", "covered", "forfeited", NULL};
 
 const th_setting th_seat_fields[] = {
     {"seat", TH_INTEGER, TH_MEMBER(th_seat, number), .required = true, .min = 1,

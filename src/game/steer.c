@@ -19,17 +19,27 @@ void th_game_pause(th_game *game, th_paused_by by)
     game->outcome->deadline = "paused";
 }
 
-/* An admin's own pause takes the place of any other. Pausing all games, or resuming them, leaves
- * alone one that was paused by itself. */
+/* Pausing all games keeps the players of a paused one from resuming it, and resuming all leaves it
+ * paused. */
+static void hold(th_game *game, bool on)
+{
+    game->outcome->unchanged = game->is_held == on;
+    game->is_held = on;
+}
+
+/* An admin's own pause takes the place of any other. */
 static bool pause_or_resume(th_game *game, const th_input *input)
 {
     th_paused_by by = (th_paused_by)CLAMP(input->ms, 0, TH_PAUSED_WITH_ALL);
     bool takes_over =
         input->on && game->clock.paused && by == TH_PAUSED_BY_ADMIN && game->paused_by != by;
-    bool is_anothers = by == TH_PAUSED_WITH_ALL && game->paused_by != by &&
-                       game->paused_by != TH_PAUSED_BY_ANYBODY;
 
-    game->outcome->unchanged = (game->clock.paused == input->on && !takes_over) || is_anothers;
+    if (by == TH_PAUSED_WITH_ALL && game->paused_by != by &&
+        game->paused_by != TH_PAUSED_BY_ANYBODY) {
+        hold(game, input->on);
+        return true;
+    }
+    game->outcome->unchanged = game->clock.paused == input->on && !takes_over;
     if (game->outcome->unchanged)
         return true;
     if (takes_over) {
@@ -40,6 +50,7 @@ static bool pause_or_resume(th_game *game, const th_input *input)
         th_clock_resume(&game->clock, game->now);
         th_absence_restart(game);
         game->paused_by = TH_PAUSED_BY_ANYBODY;
+        game->is_held = false;
         game->outcome->deadline = "resumed";
     }
     record(game, input, input->on ? "pause" : "resume", NULL);

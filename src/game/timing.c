@@ -85,6 +85,8 @@ void th_timing_close(th_game *game)
 
 static int64_t seat_left_ms(const th_game *game, const th_turn *turn, int seat)
 {
+    if (game->roster.seats[seat].flags & TH_SEAT_FORFEITED)
+        return 0;
     return game->bank ? th_bank_left_ms(game->bank, seat, turn->elapsed_ms)
                       : game->timer->seat_left_ms(turn, seat);
 }

@@ -15,7 +15,9 @@ json_t *th_read_message(const char *text, size_t length, int most_depth, int mos
     json_t *message = json_loadb(text, length, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &problem);
     if (!message)
         th_fail(error, TH_PARSE_ERROR, "That is not JSON that the server can read: %s, at byte %d.",
-                problem.text, problem.position);
+                json_error_code(&problem) == json_error_null_character ? "a string has U+0000"
+                                                                       : problem.text,
+                problem.position);
     else if (json_is_array(message) && json_array_size(message) == 0)
         th_fail(error, TH_INVALID_REQUEST, "A batch holds at least one request.");
     else if (most_requests && json_array_size(message) > (size_t)most_requests)

@@ -193,7 +193,9 @@ static bool cancel(th_call *call)
     if (th_game_status(th_call_game(call)) != TH_WAITING && has_other_players(call))
         return th_call_fail(
             call, TH_CONFLICT,
-            "This game has begun, and others play in it; propose to abort it, or resign.");
+            th_game_is_over(th_call_game(call))
+                ? "This game is over, and is kept for its other players."
+                : "This game has begun, and others play in it; propose to abort it, or resign.");
     th_log(&call->batch->log, TH_INFO, "%s: cancelled by %s", record->id, call->who->name);
     th_instance_delete(call->instance);
     return true;
@@ -216,7 +218,7 @@ const th_method th_lobby_methods[] = {
      .params = {PASSWORD}},
     {"game.watch", watch, .target = TH_LIVE_GAME, .read_only = true, .subscribes = true,
      .params = {PASSWORD}},
-    {"game.leave", leave, .target = TH_ANY_GAME},
+    {"game.leave", leave, .target = TH_ANY_GAME, .is_exit = true},
     {"game.start", start, .target = TH_LIVE_GAME, .params = {{"bots", TH_P_BOOLEAN, true}}},
     {"game.cancel", cancel, .target = TH_LIVE_GAME, .read_only = true},
     {0},

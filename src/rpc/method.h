@@ -40,6 +40,7 @@ typedef struct th_method {
     th_place place;
     bool shows;      /* the game, so a locked one must have been entered; it changes nothing */
     bool read_only;  /* it stores nothing either */
+    bool is_exit;    /* a way out of a game, which is open to one who may store no more */
     bool subscribes; /* it may change what the session follows */
     bool diskless;   /* it works while the store is down */
     bool overlaps;   /* it need not wait for the commit of an earlier call that also overlaps */

@@ -212,7 +212,7 @@ const th_method th_play_methods[] = {
     {"game.autopilot", autopilot, .target = TH_LIVE_GAME, .overlaps = true,
      .params = {{"on", TH_P_BOOLEAN}}},
     {"game.stand_in", stand_in, .target = TH_LIVE_GAME, .params = {{"player", .optional = true}}},
-    {"game.resign", resign, .target = TH_LIVE_GAME},
+    {"game.resign", resign, .target = TH_LIVE_GAME, .is_exit = true},
     {"game.chat", chat, .target = TH_LIVE_GAME, .overlaps = true,
      .params = {{"text", .min = 1}, {"to", TH_P_SEATS, true}}},
     {0},

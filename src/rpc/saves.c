@@ -111,14 +111,24 @@ static bool is_creator(th_call *call)
                         "Only the player who created this game can save and load it.");
 }
 
+/* One who has resigned has nothing to lose, unless they have outlasted the caller. */
+static bool has_a_stake(const th_seat *seat, const th_seat *own)
+{
+    if (!seat || seat == own || seat->flags & (TH_SEAT_BOT | TH_SEAT_DISOWNED))
+        return false;
+    return !(seat->flags & TH_SEAT_RESIGNED) ||
+           (own && own->flags & TH_SEAT_DEAD && own->lasted < seat->lasted);
+}
+
 static bool all_agree(th_call *call)
 {
     const th_roster *roster = th_game_roster(th_call_game(call));
+    const th_seat *found = th_roster_find(roster, call->who->player);
+    const th_seat *own = found && found->player == call->who->player ? found : NULL;
 
     for (int number = 1; number <= roster->player_seats; number++) {
         const th_seat *seat = th_roster_seat(roster, number);
-        if (seat && seat->player != call->who->player &&
-            !(seat->flags & (TH_SEAT_BOT | TH_SEAT_DISOWNED | TH_SEAT_AGREES | TH_SEAT_RESIGNED)))
+        if (has_a_stake(seat, own) && !(seat->flags & TH_SEAT_AGREES))
             return th_call_fail(
                 call, TH_CONFLICT,
                 "%s has not agreed to saving and loading; they do so with game.agree.", seat->name);

@@ -71,9 +71,6 @@ static bool resume(th_call *call)
                                   th_instance_is_followed_by(call->instance, th_game_host(game)),
                                   &call->step.error) &&
                th_call_submit(call, input);
-    if (input.ms == TH_PAUSED_WITH_ALL && th_game_paused_by(game) != TH_PAUSED_WITH_ALL &&
-        th_game_paused_by(game) != TH_PAUSED_BY_ANYBODY)
-        return th_call_fail(call, TH_CONFLICT, "It was paused by itself, and stays so.");
     return steer(call, input);
 }
 

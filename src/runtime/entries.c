@@ -1,5 +1,6 @@
 #include "runtime/entries.h"
 
+#include "base/duration.h"
 #include "base/json.h"
 #include "base/secret.h"
 #include "base/text.h"
@@ -67,13 +68,12 @@ static void warn_of_kept_slot(th_instance *instance, const json_t *entry)
         return;
     g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(deadline_ms / TH_SECOND_MS);
     g_autofree char *when = g_date_time_format(time, "%F %R UTC");
-    g_autofree char *by = g_strdup_printf("extend %s %" G_GINT64_FORMAT "s", instance->record.id,
-                                          (slot.ms - deadline_ms) / TH_SECOND_MS);
+    g_autofree char *by = th_duration_format(MAX(slot.ms - deadline_ms, 0));
     if (slot.ms > deadline_ms)
         th_instance_log(instance, TH_WARNING,
                         "this turn still ends at %s, since a new timer counts from the next; "
-                        "\"turnhostctl %s\" moves it to the new slot",
-                        when, by);
+                        "\"turnhostctl extend %s %s\" moves it to the new slot",
+                        when, instance->record.id, by);
     else
         th_instance_log(instance, TH_WARNING,
                         "this turn still ends at %s, since a new timer counts from the next; "

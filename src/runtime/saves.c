@@ -99,7 +99,7 @@ bool th_save_import(th_instance *instance, json_t *document, const char *id, con
         return th_fail(error, TH_INVALID_PARAMS, "A game's id is " TH_ID_RULE ".");
     if (!th_batch_claim(instance->batch, id))
         return th_fail(error, TH_CONFLICT,
-                       "There is a game \"%s\" already; load this one as another.", id);
+                       "There is a game \"%s\" already; load this one as another, with --as.", id);
     th_rewind_stop_clock(game, saved_at, TH_PAUSED_BY_ADMIN);
     th_game_forget_actions(game);
     th_instance_name(instance, id);

@@ -176,7 +176,7 @@ static void read_lists(th_schedule *schedule, const json_t *settings, th_check *
          "a weekday: mon, tue, wed, thu, fri, sat or sun; or a range such as \"mon-fri\""},
         {"skip", add_skip,
          "a date as \"2027-04-01\", or month and day as \"12-25\"; or a range such as "
-         "\"12-24..01-02\", of up to 10,000 dates in all"},
+         "\"12-24..01-02\", from the earlier to the later, of up to 10,000 dates in all"},
     };
     size_t index;
     json_t *item;

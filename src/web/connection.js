@@ -12,7 +12,8 @@ const LONGEST_PAUSE_MS = 4000;
 const RECENT_EVENTS = 200;
 
 /** Sent twice, these would act twice. */
-const UNREPEATABLE = /^(auth\.(?!status)|admin\.|game\.(create|chat|load|extend)$)/;
+const UNREPEATABLE =
+  /^(auth\.(?!status)|admin\.|game\.(create|chat|load|extend|propose|vote|cancel|delete_save)$)/;
 
 /** @param {number} ms */
 const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));

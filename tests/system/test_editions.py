@@ -55,6 +55,10 @@ class Defaults(DuelCase):
             for preset in presets:
                 self.assertRegex(preset, r'seats = 1;|away_after|missed_turns|"bank"', name)
 
+    def test_a_leading_zero_is_no_octal(self):
+        table = self.table("seats = 010;", ruleset="arena")
+        self.assertEqual(table.state()["free"], 8)
+
     def test_hints(self):
         for text, hint in (
                 ('listen = ( { host = "127.0.0.1"; port = 0; } );', "address"),

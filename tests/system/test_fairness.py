@@ -30,6 +30,31 @@ class Clocks(DuelCase):
             # No more is gone than was used up to the stop.
             self.assertGreaterEqual(after[1], 600000 - (stopped - table.show()["began"]) - 5)
 
+    def test_after_a_restart_the_banks_wait_for_everybody(self):
+        table = self.table(STURDY + BANK, ruleset="arena")
+        table.restart()
+        before = table.call(1, "game.join")["clocks"]
+        time.sleep(0.05)
+        self.assertEqual(table.state()["clocks"], before)
+        table.call(2, "game.join")
+        wait_until(lambda: table.state()["clocks"][1] < before[1])
+
+    def test_nobody_loses_by_absence_in_the_grace_after_a_restart(self):
+        table = self.table('away_after = "200ms"; on_away = "resign";')
+        table.restart()
+        table.call(1, "game.join")
+        time.sleep(0.4)
+        self.assertEqual(table.state()["status"], "running")
+
+    def test_a_bank_that_has_lost_the_game_stays_empty(self):
+        table = self.table(STURDY + 'seats = 3; timer = { type = "bank"; initial = "2s"; };',
+                           THREE, ruleset="arena")
+        table.daemon.ctl("pause", table.id)
+        for seat in (1, 2):
+            table.call(seat, "game.finish", turn=1)
+        table.daemon.ctl("resume", table.id)
+        self.assertEqual(table.wait(1, "turn.started", turn=2)["clocks"][2], 0)
+
     def test_a_countdown_that_begins_in_a_pause_is_announced(self):
         table = self.table(STURDY + """timer = { type = "threshold"; percent = 50; grace = "30s";
                                                  max_length = "1h"; };""", ruleset="arena")
@@ -62,7 +87,7 @@ class Clocks(DuelCase):
         daemon.players(2)
         deadline = daemon.ctl("show", "g")["deadline"]
         day = datetime.datetime.fromtimestamp(deadline / 1000, datetime.timezone.utc).date()
-        daemon.configure(game(STURDY + BERLIN % f'skip = "{day}";'))
+        daemon.configure(game(STURDY + BERLIN % f'min_length = "1h"; skip = "{day}";'))
         self.assertIn("turnhostctl extend g", daemon.ctl_text("reload").stdout)
         self.assertEqual(daemon.ctl("show", "g")["deadline"], deadline)
 
@@ -117,6 +142,14 @@ class Hosts(DuelCase):
         table.daemon.ctl("pause", table.id)
         self.assertEqual(table.refusal(1, "game.resume"), "forbidden")
         self.assertFalse(table.daemon.ctl("resume", table.id)["paused"])
+
+    def test_nobody_resumes_a_game_while_all_are_paused(self):
+        table = self.hosted()
+        table.call(1, "game.pause")
+        table.daemon.ctl("pause", "--all")
+        self.assertEqual(table.refusal(1, "game.resume"), "forbidden")
+        self.assertEqual(list(table.daemon.ctl("resume", "--all")["refused"]), [table.id])
+        table.call(1, "game.resume")
 
     def test_a_game_whose_host_paused_it_and_left_is_not_stuck(self):
         table = self.table(edition=1)

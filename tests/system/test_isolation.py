@@ -8,6 +8,7 @@ import re
 import socket
 import ssl
 import struct
+import subprocess
 
 from harness import PATIENCE, SOURCE, STURDY, Case, game, wait_until
 from websocket import CLOSE, TEXT, WebSocket, frame, handshake
@@ -92,6 +93,20 @@ class Storage(Case):
         wait_until(lambda: "turned away Ann, by limits.stored_per_hour" in daemon.log())
         self.refused("rate_limited", daemon.resume(ann), "game.create", preset="p")
         daemon.guest("Ben").call("game.create", preset="p")
+        ann.call("game.resign", game=game_id)
+
+    def test_a_log_that_nobody_reads_stops_nothing(self):
+        daemon = self.daemon('server = { log_level = "debug"; };', start=False)
+        process = subprocess.Popen([daemon.program, "-c", daemon.config], stderr=subprocess.PIPE)
+        for step in (process.stderr.close, process.wait, process.kill):
+            self.addCleanup(step)
+        daemon.ports = [int(re.search(rb"on port (\d+)", next(
+            line for line in process.stderr if b"listening" in line))[1])]
+        ann = daemon.guest("Ann")
+        for _ in range(200):
+            ann.send([ann.request("game.state", game="x" * 60) for _ in range(100)])
+            self.assertEqual(len(ann.answer()), 100)
+        self.assertTrue(any(b"lines of the log were dropped" in line for line in process.stderr))
 
 
 class Crowds(Dialling):

@@ -1,7 +1,7 @@
 """What the players of a game can agree on."""
 
 from duel import ANN_WINS, DuelCase, Table, config, ranks
-from harness import STURDY, wait_until
+from harness import STURDY, game, wait_until
 
 THREE = ("Ann", "Ben", "Cat")
 HOUR = 'timer = { max_length = "1h"; };'
@@ -47,6 +47,18 @@ class Proposals(DuelCase):
         table.restart()
         self.assertEqual(table.refusal(1, "game.propose", kind="draw"), "rate_limited")
         table.call(2, "game.propose", kind="draw")
+
+    def test_making_ones_own_void_is_no_way_to_pester(self):
+        table = self.table()
+        table.mark((1, 1), (2, 2))
+        table.call(1, "game.propose", kind="undo")
+        table.mark((1, 2))
+        self.assertEqual(table.refusal(1, "game.propose", kind="undo"), "rate_limited")
+
+    def test_the_first_to_come_cannot_end_a_game_that_is_open_to_all(self):
+        ann, _ = self.daemon(game(STURDY + HOUR + 'seats = 9; start = "now";')).players(2)
+        for params in ({"kind": "draw"}, {"kind": "abort"}, {"kind": "extend", "by": "9w"}):
+            self.refused("conflict", ann, "game.propose", game="g", **params)
 
     def test_mistakes_are_refused(self):
         table = self.table()

@@ -101,3 +101,12 @@ class Rollback(DuelCase):
         table.call(1, "game.resign")
         self.assertEqual(table.refusal(1, "game.load", name="s"), "conflict")
         self.assertEqual(table.state()["winners"], [2])
+
+    def test_one_who_outlasted_the_creator_has_a_say_though_they_resigned(self):
+        table = self.table(STURDY + "seats = 2; bots = 1;", ruleset="arena")
+        table.call(2, "game.agree", on=True)
+        table.call(1, "game.save", name="s")
+        table.call(2, "game.agree", on=False)
+        for seat in (1, 2):
+            table.call(seat, "game.resign")
+        self.assertEqual(table.refusal(1, "game.load", name="s"), "conflict")

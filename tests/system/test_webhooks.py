@@ -76,6 +76,13 @@ class Webhooks(Case):
         ben.call("game.resign", game="g")
         self.assertEqual(self.next()[1]["winners"], ["p1"])
 
+    def test_the_end_is_told_with_its_result(self):
+        daemon = self.begin('/x"; secret = "s"; events = "game_over";')
+        daemon.players(2)[0].call("game.resign", game="g")
+        result = self.next()[1]["result"]
+        self.assertEqual((result["reason"], [seat["rank"] for seat in result["seats"]]),
+                         ("resignation", [2, 1]))
+
     def test_a_halt_is_told_and_only_what_was_asked_for(self):
         daemon = self.begin('/x"; secret = "s"; events = "Game-Halted"; games = "t";', STURDY + """
             }, { name = "t"; ruleset = "t"; seats = 1;
