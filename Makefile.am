@@ -18,31 +18,36 @@ libturnhost_a_SOURCES = \
 	src/base/log.c src/base/log.h src/base/metrics.c src/base/metrics.h src/base/owner.h \
 	src/base/pool.c src/base/pool.h src/base/queue.h src/base/random.c src/base/random.h \
 	src/base/record.c src/base/secret.c src/base/secret.h src/base/settings.c src/base/text.c \
-	src/base/text.h src/base/time.h src/base/zone.c src/base/zone.h src/config/config.c \
-	src/config/config.h src/config/data.c src/config/data.h src/config/edition.c \
-	src/config/edition.h src/config/file.c src/config/file.h src/config/listen.c \
-	src/config/listen.h src/config/paths.c src/config/paths.h src/config/plugins.c \
-	src/config/plugins.h src/config/source.c src/config/source.h src/config/webhooks.c \
-	src/config/webhooks.h src/game/absence.c src/game/actors.c src/game/bot.c \
-	src/game/checkpoint.c src/game/checkpoint.h src/game/clock.c src/game/clock.h \
-	src/game/context.c src/game/cycle.c src/game/game.c src/game/game.h src/game/host.c \
-	src/game/inherit.c src/game/input.c src/game/input.h src/game/internal.h src/game/orders.c \
-	src/game/proposals.c src/game/proposals.h src/game/proposals_save.c src/game/query.c \
-	src/game/result.c src/game/result.h src/game/roster.c src/game/roster.h \
-	src/game/roster_save.c src/game/simulate.c src/game/simulate.h src/game/snapshot.c \
-	src/game/spec.c src/game/spec.h src/game/steer.c src/game/timing.c src/game/verify.c \
-	src/net/admission.c src/net/connection.c src/net/handshake.c src/net/headers.c \
-	src/net/http.c src/net/internal.h src/net/lines.c src/net/listener.c src/net/net.h \
-	src/net/requests.c src/net/site.c src/net/site.h src/net/sockets.c src/net/tls.c \
-	src/net/tls.h src/net/websocket.c src/protocol/messages.c src/protocol/messages.h \
-	src/protocol/notifications.c src/protocol/notifications.h src/protocol/params.c \
-	src/protocol/params.h src/protocol/state.c src/protocol/state.h src/protocol/views.c \
-	src/protocol/views.h src/protocol/webhook.c src/protocol/webhook.h src/rpc/accounts.c \
-	src/rpc/admin.c src/rpc/answers.c src/rpc/auth.c src/rpc/call.c src/rpc/contest.c \
-	src/rpc/hashing.c src/rpc/identity.c src/rpc/intake.c src/rpc/lobby.c src/rpc/method.h \
-	src/rpc/metrics.c src/rpc/output.c src/rpc/output.h src/rpc/play.c src/rpc/request.c \
-	src/rpc/saves.c src/rpc/server.c src/rpc/server.h src/rpc/session.c src/rpc/session.h \
-	src/rpc/share.c src/rpc/share.h src/rpc/stage.c src/rpc/steer.c src/rules/arena/arena.c \
+	src/base/text.h src/base/time.h src/base/zone.c src/base/zone.h src/bot/reward.c \
+	src/bot/reward.h src/bot/search.c src/bot/search.h src/bot/thought.c src/bot/thought.h \
+	src/bot/tree.c src/bot/tree.h src/config/choices.c src/config/choices.h \
+	src/config/config.c src/config/config.h src/config/data.c src/config/data.h \
+	src/config/edition.c src/config/edition.h src/config/file.c src/config/file.h \
+	src/config/listen.c src/config/listen.h src/config/paths.c src/config/paths.h \
+	src/config/plugins.c src/config/plugins.h src/config/source.c src/config/source.h \
+	src/config/webhooks.c src/config/webhooks.h src/game/absence.c src/game/actors.c \
+	src/game/bot.c src/game/checkpoint.c src/game/checkpoint.h src/game/clock.c \
+	src/game/clock.h src/game/context.c src/game/copy.c src/game/copy.h src/game/cycle.c \
+	src/game/game.c src/game/game.h src/game/host.c src/game/inherit.c src/game/input.c \
+	src/game/input.h src/game/internal.h src/game/offers.c src/game/orders.c src/game/pace.c \
+	src/game/plan.c src/game/proposals.c src/game/proposals.h src/game/proposals_save.c \
+	src/game/query.c src/game/result.c src/game/result.h src/game/roster.c src/game/roster.h \
+	src/game/roster_save.c src/game/snapshot.c src/game/spec.c src/game/spec.h \
+	src/game/steer.c src/game/timing.c src/game/traits.c src/game/traits.h src/net/admission.c \
+	src/net/connection.c src/net/handshake.c src/net/headers.c src/net/http.c \
+	src/net/internal.h src/net/lines.c src/net/listener.c src/net/net.h src/net/requests.c \
+	src/net/site.c src/net/site.h src/net/sockets.c src/net/tls.c src/net/tls.h \
+	src/net/websocket.c src/offline/checks.c src/offline/checks.h src/offline/offline.c \
+	src/offline/offline.h src/offline/simulate.c src/offline/simulate.h src/offline/verify.c \
+	src/protocol/messages.c src/protocol/messages.h src/protocol/notifications.c \
+	src/protocol/notifications.h src/protocol/params.c src/protocol/params.h \
+	src/protocol/state.c src/protocol/state.h src/protocol/views.c src/protocol/views.h \
+	src/protocol/webhook.c src/protocol/webhook.h src/rpc/accounts.c src/rpc/admin.c \
+	src/rpc/answers.c src/rpc/auth.c src/rpc/call.c src/rpc/contest.c src/rpc/hashing.c \
+	src/rpc/identity.c src/rpc/intake.c src/rpc/lobby.c src/rpc/method.h src/rpc/metrics.c \
+	src/rpc/output.c src/rpc/output.h src/rpc/play.c src/rpc/request.c src/rpc/saves.c \
+	src/rpc/server.c src/rpc/server.h src/rpc/session.c src/rpc/session.h src/rpc/share.c \
+	src/rpc/share.h src/rpc/stage.c src/rpc/steer.c src/rules/arena/arena.c \
 	src/rules/arena/arena.h src/rules/arena/bot.c src/rules/arena/fighters.c \
 	src/rules/arena/internal.h src/rules/arena/moves.c src/rules/arena/orders.c \
 	src/rules/catalog.c src/rules/catalog.h src/rules/tactics/attacks.c \
@@ -64,15 +69,17 @@ libturnhost_a_SOURCES = \
 	src/runtime/runtime.c src/runtime/runtime.h src/runtime/saves.c src/runtime/saves.h \
 	src/runtime/scripts.c src/runtime/scripts.h src/runtime/seek.c src/runtime/seek.h \
 	src/runtime/step.h src/runtime/subscriptions.c src/runtime/successors.c \
-	src/runtime/sweep.c src/runtime/sweep.h src/runtime/timebase.c src/runtime/timebase.h \
-	src/runtime/worker.h src/sched/change.c src/sched/heap.c src/sched/internal.h \
-	src/sched/save.c src/sched/sched.c src/sched/sched.h src/sched/script.c src/sched/script.h \
-	src/script/api.c src/script/budget.c src/script/call.c src/script/codec.c \
-	src/script/convert.c src/script/entry.c src/script/freeze.c src/script/guard.c \
-	src/script/internal.h src/script/library.c src/script/machine.c src/script/menu.c \
-	src/script/order.c src/script/pack.c src/script/pattern.c src/script/ruleset.c \
-	src/script/script.h src/script/spares.c src/store/append.c src/store/append.h \
-	src/store/backend.h src/store/records.c src/store/records.h src/store/sqlite/append.c \
+	src/runtime/sweep.c src/runtime/sweep.h src/runtime/thinking.c src/runtime/timebase.c \
+	src/runtime/timebase.h src/runtime/worker.h src/sched/change.c src/sched/heap.c \
+	src/sched/internal.h src/sched/save.c src/sched/sched.c src/sched/sched.h \
+	src/sched/script.c src/sched/script.h src/script/api.c src/script/arguments.c \
+	src/script/budget.c src/script/call.c src/script/codec.c src/script/convert.c \
+	src/script/entry.c src/script/freeze.c src/script/guard.c src/script/internal.h \
+	src/script/length.c src/script/library.c src/script/machine.c src/script/menu.c \
+	src/script/order.c src/script/pack.c src/script/pattern.c src/script/print.c \
+	src/script/ruleset.c src/script/script.h src/script/spares.c src/script/tests.c \
+	src/script/turns.c src/store/append.c src/store/append.h src/store/backend.h \
+	src/store/records.c src/store/records.h src/store/sqlite/append.c \
 	src/store/sqlite/backend.c src/store/sqlite/backup.c src/store/sqlite/chunks.c \
 	src/store/sqlite/chunks.h src/store/sqlite/connection.c src/store/sqlite/connection.h \
 	src/store/sqlite/deliveries.c src/store/sqlite/functions.h src/store/sqlite/games.c \
@@ -95,7 +102,8 @@ bin_PROGRAMS = turnhostctl
 turnhostctl_SOURCES = \
 	src/ctl/accounts.c src/ctl/author.c src/ctl/calendar.c src/ctl/client.c src/ctl/ctl.h \
 	src/ctl/forecast.c src/ctl/games.c src/ctl/input.c src/ctl/main.c src/ctl/output.c \
-	src/ctl/remote.c src/ctl/saves.c src/ctl/simulate.c src/ctl/steer.c
+	src/ctl/play.c src/ctl/remote.c src/ctl/saves.c src/ctl/screen.c src/ctl/screen.h \
+	src/ctl/simulate.c src/ctl/steer.c src/ctl/test.c
 
 dist_man_MANS = \
 	man/turnhost-arena.6 man/turnhost-conquest.6 man/turnhost-internals.7 \
@@ -112,7 +120,9 @@ pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = turnhost.pc
 
 dist_pkgdata_DATA = \
-	conf/games/conquest.css conf/games/conquest.js conf/games/conquest.lua \
+	conf/games/bluff.lua conf/games/bluff_test.lua conf/games/connect4.lua \
+	conf/games/connect4_test.lua conf/games/conquest.css conf/games/conquest.js \
+	conf/games/conquest.lua conf/games/hearts.lua conf/games/hearts_test.lua \
 	conf/games/tictactoe.lua conf/lan.conf conf/persistent.conf
 
 systemdsystemunit_DATA = turnhostd.service
@@ -137,7 +147,8 @@ deb: dist-gzip
 
 authoringdir = $(pkgdatadir)/authoring
 dist_authoring_DATA = \
-	conf/authoring/template.conf conf/authoring/template.lua conf/authoring/turnhost.d.lua
+	conf/authoring/template.conf conf/authoring/template.lua conf/authoring/template_test.lua \
+	conf/authoring/testing.lua conf/authoring/turnhost.d.lua
 
 tacticsdir = $(pkgdatadir)/tactics
 dist_tactics_DATA = \

@@ -4,7 +4,7 @@ import pathlib
 import re
 import sys
 
-PURE = {"base", "sched", "timer", "game", "script", "rules"}
+PURE = {"base", "sched", "timer", "game", "script", "rules", "bot", "offline"}
 
 # A folder may include itself, the public headers, and these.
 MAY_INCLUDE = {
@@ -14,17 +14,20 @@ MAY_INCLUDE = {
     "timer": {"base"},
     "game": {"base", "sched", "timer"},
     "script": {"base", "game"},
+    "bot": {"base", "game"},
+    "offline": {"base", "game", "bot"},
     "rules": {"game", "timer", "script"},
     "config": {"base", "game"},
     "store": {"base"},
     "net": {"base"},
     "accounts": {"base"},
     "protocol": {"base", "game", "store"},
-    "runtime": {"base", "timer", "game", "config", "store", "protocol"},
+    "runtime": {"base", "timer", "game", "bot", "config", "store", "protocol"},
     "notify": {"base", "runtime"},
     "rpc": {"base", "game", "config", "protocol", "runtime", "accounts"},
     "daemon": {"base", "rules", "config", "net", "notify", "rpc"},
-    "ctl": {"base", "sched", "timer", "game", "rules", "config", "store", "net", "runtime"},
+    "ctl": {"base", "sched", "timer", "game", "rules", "config", "store", "net", "runtime",
+            "script", "offline"},
 }
 
 # The only folders that may use each library.

@@ -6,6 +6,8 @@ local rules = {
   mode = "sequential", -- or "simultaneous", where everybody gives orders at once
   seats = { 2, 8 },
   options = { goal = { default = 30, min = 1, max = 1000 } },
+  perfect_information = true, -- nothing is hidden, so a search bot may look at the state
+  help = "Roll as often as you dare, and then bank the sum. A 1 loses it, and ends your go.",
 }
 
 -- Whatever changes goes in the state, and the server saves it.

@@ -28,6 +28,9 @@
 ---@field order? "paced"|"meter"|"ranked"
 ---@field seats? integer|integer[] the number of seats, or the least and the most
 ---@field options? table<string, turnhost.Option|integer|string|boolean>
+---@field help? string how to play, as plain text
+---@field timers? table<string, table> for game.use_timer, each as in turnhost-timers(7)
+---@field perfect_information? boolean a search bot may see the whole state
 ---@field check? fun(options: table, seats: integer): string?
 ---@field setup? fun(state: table)
 ---@field seat? fun(state: table, seat: turnhost.Seat)
@@ -47,6 +50,12 @@
 ---@field view? fun(state: table, seat?: turnhost.Seat): table?
 ---@field sees? fun(state: table, seat?: turnhost.Seat, actor: turnhost.Actor): any
 ---@field migrate? fun(state: table)
+---@field answered? fun(state: table)
+---@field anytime? fun(state: table, seat: turnhost.Seat): turnhost.Offer[]
+---@field timeout? fun(state: table, seat: turnhost.Seat)
+---@field may_finish? fun(state: table, seat: turnhost.Seat): any
+---@field resample? fun(state: table, seat: turnhost.Seat)
+---@field evaluate? fun(state: table, seat: turnhost.Seat): number?
 
 ---@class turnhost.Placings
 ---@field scores? table<turnhost.Seat, number> the highest is the best
@@ -78,4 +87,10 @@
 ---@field actor_seat fun(actor: turnhost.Actor): turnhost.Seat?
 ---@field readiness fun(actor: turnhost.Actor): integer
 ---@field up fun(): turnhost.Actor?
+---@field actor_of fun(seat: turnhost.Seat): turnhost.Actor?
+---@field ask fun(seats: turnhost.Seat|turnhost.Seat[])
+---@field end_turn fun()
+---@field put_next fun(actor: turnhost.Actor)
+---@field use_timer fun(name: string)
+---@field time_left fun(seat: turnhost.Seat): integer?
 game = {}

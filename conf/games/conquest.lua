@@ -21,6 +21,12 @@ local rules = {
     goal = { default = 60, min = 1, max = 100 },
     turns = { default = 150, min = 1, max = 100000 },
   },
+  help = [[
+Each star of yours builds ships. Send them along the lanes to take other stars.
+At a star that is not yours, ships cancel out one for one, and a fleet that has any left takes it.
+Small fleets fly faster. A standing order sends all but 3 of a star's ships every round.
+You see only your own stars and their neighbours. Give your orders, and then finish the turn.
+Hold the goal's share of all stars to win. After the last turn, whoever holds the most wins.]],
 }
 
 local SECTOR = 30 -- each seat brings one, with a star near each of these spots

@@ -1,4 +1,5 @@
-local rules = { mode = "sequential", seats = 2 }
+local rules = { mode = "sequential", seats = 2, perfect_information = true }
+rules.help = "Mark a square in turn. Three in a line win; running out of time loses."
 local MARKS = { "X", "O" }
 
 function rules.setup(state)
@@ -48,8 +49,8 @@ function rules.act(state, seat, action)
   game.finish(seat)
 end
 
-function rules.resign()
-  game.over(game.living())
-end
+function rules.may_finish() return false end
+function rules.timeout(_, seat) game.over(3 - seat) end
+function rules.resign() game.over(game.living()) end
 
 return rules

@@ -18,3 +18,11 @@ static inline uint64_t th_hash_text(uint64_t hash, const char *text)
         hash = th_hash_number(hash, (unsigned char)*text++);
     return th_hash_number(hash, 0);
 }
+
+/* Spreads each bit of x over the result, as SplitMix64 does. */
+static inline uint64_t th_hash_mix(uint64_t x)
+{
+    x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    x = (x ^ x >> 27) * UINT64_C(0x94d049bb133111eb);
+    return x ^ x >> 31;
+}

@@ -1,6 +1,6 @@
-/* Compact JSON, byte for byte as jansson writes it, since digests of it are stored. jansson's own
- * writer formats each integer and each container's address with snprintf, and calls back for each
- * token. It still writes reals, and text that needs escapes. */
+/* Compact JSON, whose bytes must never change, since digests of it are stored. jansson's own writer
+ * formats each integer and each container's address with snprintf, calls back for each token, and
+ * writes reals differently from version to version. It still writes text that needs escapes. */
 #include "base/buffer.h"
 #include "base/json.h"
 #include "base/time.h"
@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Deeper values are left to jansson, which needs no more stack for one that contains itself. */
-#define MAX_DEPTH 16
+#define MAX_DEPTH 64
 
 static int put_dumped(const char *bytes, size_t length, void *out)
 {
@@ -42,6 +42,19 @@ static void put_integer(GString *out, int64_t value)
     const char *first = th_integer_text(value, digits);
 
     th_put_bytes(out, first, (size_t)(digits + TH_INTEGER_BYTES - 1 - first));
+}
+
+/* With 15, 16 or 17 digits: the fewest that read back the same. */
+static void put_real(GString *out, double value)
+{
+    static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (g_ascii_strtod(g_ascii_formatd(text, sizeof text, formats[i], value), NULL) == value)
+            break;
+    }
+    th_put(th_put(out, text), strpbrk(text, ".e") ? "" : ".0");
 }
 
 static void put_text(GString *out, const char *text, size_t length)
@@ -96,6 +109,8 @@ static void put_value(GString *out, const json_t *value, int depth)
 {
     if (json_is_integer(value))
         put_integer(out, json_integer_value(value));
+    else if (json_is_real(value))
+        put_real(out, json_real_value(value));
     else if (json_is_string(value))
         put_text(out, json_string_value(value), json_string_length(value));
     else if (json_is_true(value))

@@ -2,6 +2,7 @@
 
 #include "base/check.h"
 #include "base/json.h"
+#include "config/choices.h"
 #include "config/data.h"
 #include "config/edition.h"
 #include "config/file.h"
@@ -110,7 +111,11 @@ static void read_entries(th_config *config, json_t *root, const char *key, th_da
     json_array_foreach(list, index, entry) {
         th_check_enter(check, "%s[%zu]", key, index);
         json_object_update_new(entry, th_edition_defaults(config->edition, entry));
-        th_spec_check(config->catalog, entry, TH_FROM_OUTSIDE, check);
+        bool is_sound = th_spec_check(config->catalog, entry, TH_FROM_OUTSIDE, check);
+        if (json_object_get(entry, "choices") && keep == keep_game)
+            th_check_fail(check, "choices", "is only for a preset");
+        else if (json_object_get(entry, "choices") && is_sound)
+            th_choices_check(config->catalog, entry, check);
         const char *name = th_get_text(entry, "name");
         if (name && !g_hash_table_add(names, g_strdup(name)))
             th_check_fail(check, "name", "\"%s\" is taken by an earlier entry; choose another",

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static json_t *read_script(const char *path, th_check *check)
+json_t *th_data_read_script(const char *path, th_check *check)
 {
     g_autoptr(GError) problem = NULL;
     g_autofree char *text = NULL;
@@ -38,7 +38,7 @@ json_t *th_data_read(const char *name, th_check *check, void *context)
         if (!g_str_has_suffix(name, ".lua"))
             return th_config_file_read(path, check);
         files->script = files->script ? files->script : g_strdup(path);
-        return read_script(path, check);
+        return th_data_read_script(path, check);
     }
     if (g_path_is_absolute(name))
         th_check_fail(check, NULL, "there is no file %s", name);

@@ -17,3 +17,6 @@ json_t *th_data_read(const char *name, th_check *check, void *context);
 /* Ends an entry: adds to views, by name, the path of RULESET.js and RULESET.css if they are beside
  * its script, or else beside the config. */
 void th_data_find_views(th_data_files *files, const char *ruleset, json_t *views, th_check *check);
+
+/* A Lua file's "path" and "text", or NULL after telling check why not. */
+json_t *th_data_read_script(const char *path, th_check *check);

@@ -43,9 +43,13 @@ static bool write_editor_settings(th_ctl *ctl)
 static void show_new(const json_t *made)
 {
     const char *config = th_get_text(made, "config");
+    const char *tests = th_get_text(made, "tests");
+    const char *game = th_get_text(made, "game");
 
-    printf("Wrote %s and %s. Next:\n  turnhostctl -c %s simulate %s --verify\n  turnhostd -c %s\n",
-           th_get_text(made, "script"), config, config, th_get_text(made, "game"), config);
+    printf("Wrote %s, %s and %s. Next:\n", th_get_text(made, "script"), tests, config);
+    printf("  turnhostctl -c %s simulate %s --verify\n  turnhostctl test %s\n", config, game,
+           tests);
+    printf("  turnhostctl -c %s play %s\n  turnhostd -c %s\n", config, game, config);
 }
 
 static bool new_ruleset(th_ctl *ctl)
@@ -53,18 +57,22 @@ static bool new_ruleset(th_ctl *ctl)
     const char *name = ctl->args[0];
     g_autofree char *script = g_strconcat(name, ".lua", NULL);
     g_autofree char *config = g_strconcat(name, ".conf", NULL);
+    g_autofree char *tests = g_strconcat(name, "_test.lua", NULL);
 
     if (!th_is_id(name) || g_str_has_suffix(name, ".lua"))
         return th_fail(&ctl->error, TH_INVALID_REQUEST, "a name is " TH_ID_RULE ", without .lua");
     if (th_ruleset_find(&th_builtin_catalog, name))
         return th_fail(&ctl->error, TH_CONFLICT, "there is a ruleset \"%s\" already", name);
-    if (g_file_test(script, G_FILE_TEST_EXISTS) || g_file_test(config, G_FILE_TEST_EXISTS))
-        return th_fail(&ctl->error, TH_CONFLICT, "%s or %s is here already; choose another name",
-                       script, config);
+    for (const char *const *path = (const char *[]){script, config, tests, NULL}; *path; path++) {
+        if (g_file_test(*path, G_FILE_TEST_EXISTS))
+            return th_fail(&ctl->error, TH_CONFLICT, "%s is here already; choose another name",
+                           *path);
+    }
     return write_from(ctl, "template.lua", script) && write_from(ctl, "template.conf", config) &&
-           write_editor_settings(ctl) &&
+           write_from(ctl, "template_test.lua", tests) && write_editor_settings(ctl) &&
            th_ctl_print(ctl,
-                        json_pack("{ss ss ss}", "game", name, "script", script, "config", config),
+                        json_pack("{ss ss ss ss}", "game", name, "script", script, "config", config,
+                                  "tests", tests),
                         show_new);
 }
 
@@ -92,7 +100,7 @@ static bool upgrade(th_ctl *ctl)
 }
 
 const th_command th_author_commands[] = {
-    {"new", "NAME", "write a Lua ruleset and a config, to begin from", 1, 1, .run = new_ruleset},
+    {"new", "NAME", "write a Lua ruleset, its tests and a config", 1, 1, .run = new_ruleset},
     {"upgrade", "GAME [NAME]", "move a game to the config's script, and resume it", 1, 2,
      .run = upgrade},
     {0},

@@ -5,6 +5,7 @@
 #include "config/config.h"
 
 #include <openssl/bio.h>
+#include <stdio.h>
 
 typedef struct th_ctl {
     char *config, *state_dir;
@@ -12,9 +13,9 @@ typedef struct th_ctl {
     char *server, *user, *fingerprint, *title;
     BIO *link; /* to the daemon, once it has been called */
     gboolean json, off, verify, all, ruleset, bots, draw;
-    char **winners;
+    char **winners, **choices;
     char *as, *after, *count, *status;
-    char *order, *ties, *threshold, *round_speed, *seed, *script, *games;
+    char *order, *ties, *threshold, *round_speed, *seed, *script, *games, *bot;
     char **args; /* after the command's own words */
     const struct th_command *command;
     th_error error; /* if its reason is TH_OK after a failure, that has been reported already */
@@ -33,7 +34,8 @@ typedef struct th_command {
 /* Each ends with a row that has no name. */
 extern const th_command th_game_commands[], th_save_commands[], th_account_commands[];
 extern const th_command th_forecast_commands[], th_calendar_commands[], th_simulate_commands[];
-extern const th_command th_author_commands[], th_steer_commands[];
+extern const th_command th_author_commands[], th_steer_commands[], th_play_commands[],
+    th_test_commands[];
 
 /* client.c: calls the daemon. Takes params. NULL on failure; a refusal's code is the error's
  * detail. */
@@ -62,6 +64,9 @@ bool th_ctl_load_config(th_ctl *ctl);
 /* The checked entry of a game or preset in the config. */
 json_t *th_ctl_find_entry(th_ctl *ctl, const char *name);
 
+/* From --seed, or the entry, or else fallback. NULL after a mistake. */
+const char *th_ctl_seed(th_ctl *ctl, const json_t *entry, const char *fallback);
+
 /* From the terminal, with a prompt and perhaps twice; or else a line of standard input. */
 #define TH_PASSWORD_BYTES (4 * TH_MAX_PASSWORD + 8)
 bool th_ctl_read_password(th_ctl *ctl, const char *prompt, bool twice, char *password);
@@ -80,6 +85,9 @@ bool th_ctl_passed(th_check *check);
 bool th_ctl_print(const th_ctl *ctl, json_t *result, void (*show)(const json_t *result));
 void th_print_json(const json_t *value);
 
+/* Text from a ruleset, made harmless to a terminal. */
+void th_print_lines(FILE *file, const char *text);
+
 /* Columns that are as wide as their widest cell. */
 typedef GPtrArray th_table;
 th_table *th_table_new(void);
@@ -96,3 +104,4 @@ char *th_format_span(int64_t ms);
 
 /* games.c: one game, as admin.show gives it. */
 void th_show_game(const json_t *game);
+void th_table_add_result(th_table *table, const json_t *result);

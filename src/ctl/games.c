@@ -105,7 +105,7 @@ static void add_turn(th_table *table, const json_t *game)
         th_table_add(table, "waiting for\t%s", names->len ? names->str : "nobody");
 }
 
-static void add_result(th_table *table, const json_t *result)
+void th_table_add_result(th_table *table, const json_t *result)
 {
     size_t index;
     json_t *seat;
@@ -140,7 +140,7 @@ void th_show_game(const json_t *game)
         th_table_add(table, "%s\t%s", line == fault ? "fault" : "", *line);
     json_array_foreach(json_object_get(game, "winners"), index, item)
         th_table_add(table, "winner\tseat %d", (int)json_integer_value(item));
-    add_result(table, json_object_get(game, "result"));
+    th_table_add_result(table, json_object_get(game, "result"));
     json_array_foreach(json_object_get(game, "proposals"), index, item)
         th_table_add(table, "proposed\t%s, by seat %d", th_get_text(item, "kind"),
                      (int)th_get_integer(item, "seat"));

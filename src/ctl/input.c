@@ -1,4 +1,5 @@
 /* What commands read: the config, files and numbers. */
+#include "base/random.h"
 #include "base/text.h"
 #include "ctl/ctl.h"
 #include "net/net.h"
@@ -73,6 +74,18 @@ json_t *th_ctl_find_entry(th_ctl *ctl, const char *name)
     g_ptr_array_add(names, NULL);
     g_autofree char *advice = th_word_advice(name, (const char *const *)names->pdata);
     th_fail(&ctl->error, TH_NOT_FOUND, "the config has no game or preset \"%s\"; %s", name, advice);
+    return NULL;
+}
+
+const char *th_ctl_seed(th_ctl *ctl, const json_t *entry, const char *fallback)
+{
+    const char *seed = ctl->seed ? ctl->seed : th_get_text(entry, "seed");
+
+    if (!seed ||
+        (g_utf8_validate(seed, -1, NULL) && th_text_is_plain(seed) && strlen(seed) <= TH_MAX_SEED))
+        return seed ? seed : fallback;
+    th_fail(&ctl->error, TH_INVALID_REQUEST, "--seed must be a line of at most %d bytes",
+            TH_MAX_SEED);
     return NULL;
 }
 

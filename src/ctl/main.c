@@ -14,7 +14,8 @@
 
 static const th_command *const tables[] = {
     th_game_commands,     th_steer_commands,    th_save_commands,     th_account_commands,
-    th_forecast_commands, th_calendar_commands, th_simulate_commands, th_author_commands};
+    th_forecast_commands, th_calendar_commands, th_simulate_commands, th_author_commands,
+    th_play_commands,     th_test_commands};
 
 static GPtrArray *list_commands(void)
 {
@@ -107,6 +108,24 @@ static int run(th_ctl *ctl, const GOptionEntry *options, char **argv, const gboo
     return ctl->error.reason == TH_INVALID_REQUEST ? EXIT_USAGE : EXIT_FAILURE;
 }
 
+static int run_and_clean_up(th_ctl *ctl, const GOptionEntry *options, char **argv,
+                            const gboolean *version)
+{
+    setlocale(LC_CTYPE, "");
+    signal(SIGPIPE, SIG_IGN);
+
+    int status = run(ctl, options, argv, version);
+    th_ctl_hang_up(ctl);
+    for (const GOptionEntry *option = options; option->long_name; option++) {
+        if (option->arg == G_OPTION_ARG_FILENAME)
+            g_free(*(char **)option->arg_data);
+        else if (option->arg == G_OPTION_ARG_FILENAME_ARRAY)
+            g_strfreev(*(char ***)option->arg_data);
+    }
+    g_clear_pointer(&ctl->loaded, th_config_unref);
+    return status;
+}
+
 /* Texts are taken as file names, which GLib passes on without converting them. */
 #define TEXT(name, member, value, help)                                                            \
     {                                                                                              \
@@ -129,6 +148,8 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         TEXT("status", status, "STATUS", "games: only waiting, running, over or halted ones"),
         TEXT("as", as, "GAME", "create, load, import: the new game's id"),
         TEXT("title", title, "TITLE", "create: its title"),
+        {"choose", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &ctl.choices,
+         "create: one of the preset's choices", "NAME=VALUE"},
         {"all", 0, 0, G_OPTION_ARG_NONE, &ctl.all, "pause, resume, extend: every running game",
          NULL},
         {"ruleset", 0, 0, G_OPTION_ARG_NONE, &ctl.ruleset, "seat: to the ruleset", NULL},
@@ -143,23 +164,14 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         TEXT("ties", ties, "RULE", "forecast: added, players, coin or alternate"),
         TEXT("threshold", threshold, "N", "forecast: a full meter, in the meter order"),
         TEXT("round-speed", round_speed, "N", "forecast: the round marker's speed"),
-        TEXT("seed", seed, "SEED", "forecast, simulate: what chance follows from"),
+        TEXT("seed", seed, "SEED", "forecast, simulate, play: what chance follows from"),
         TEXT("games", games, "N", "simulate: how many"),
         {"verify", 0, 0, G_OPTION_ARG_NONE, &ctl.verify,
-         "simulate: check saves, replays and actions at every turn", NULL},
+         "simulate: check saves, replays, actions and mishaps", NULL},
+        TEXT("bot", bot, "BOT,...", "simulate: by seat, plain, random, search or search:PLAYOUTS"),
         TEXT("script", script, "FILE", "forecast: run a script; - is standard input"),
         {0},
     };
 
-    setlocale(LC_CTYPE, "");
-    signal(SIGPIPE, SIG_IGN);
-    int status = run(&ctl, options, argv, &version);
-    th_ctl_hang_up(&ctl);
-    for (const GOptionEntry *option = options; option->long_name; option++) {
-        if (option->arg == G_OPTION_ARG_FILENAME)
-            g_free(*(char **)option->arg_data);
-    }
-    g_strfreev(ctl.winners);
-    g_clear_pointer(&ctl.loaded, th_config_unref);
-    return status;
+    return run_and_clean_up(&ctl, options, argv, &version);
 }

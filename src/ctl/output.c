@@ -14,6 +14,16 @@ void th_print_json(const json_t *value)
     putchar('\n');
 }
 
+void th_print_lines(FILE *file, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+
+    for (char **line = lines; *line; line++) {
+        g_autofree char *safe = th_text_escape(*line);
+        fprintf(file, "%s\n", safe);
+    }
+}
+
 bool th_ctl_print(const th_ctl *ctl, json_t *result, void (*show)(const json_t *result))
 {
     if (!result)

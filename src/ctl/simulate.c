@@ -1,6 +1,7 @@
 /* Many games of bots against bots, for a designer who is balancing one. */
-#include "game/simulate.h"
+#include "offline/simulate.h"
 
+#include "base/json.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "ctl/ctl.h"
@@ -14,6 +15,7 @@
 #define MAX_GAMES 1000000
 #define MAX_RESULTS 1000
 #define BAR_WIDTH 40
+#define MAX_SHOWN_MOVES 1000
 
 static void show_progress(int64_t done, int64_t games)
 {
@@ -78,38 +80,55 @@ static int by_size(const void *a, const void *b)
     return *(const int *)a - *(const int *)b;
 }
 
-static void print_lines(const char *text)
+static void show_failure(const th_simulation *simulation, const char *seed)
 {
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    const json_t *moves = json_object_get(simulation->failure, "moves");
+    const json_t *state = json_object_get(simulation->failure, "state");
+    const json_t *tables = json_object_get(state, "tables");
+    g_autofree char *text =
+        th_json_text(json_array_size(tables) == 1 ? json_array_get(tables, 0) : state);
+    g_autoptr(GString) out = g_string_new(NULL);
+    size_t count = json_array_size(moves);
 
-    for (char **line = lines; *line; line++) {
-        g_autofree char *safe = th_text_escape(*line);
-        fprintf(stderr, "%s\n", safe);
+    g_string_append_printf(out, "the %s of game %d:\n",
+                           count > MAX_SHOWN_MOVES ? "last moves" : "moves",
+                           (int)simulation->number + 1);
+    for (size_t i = count - MIN(count, MAX_SHOWN_MOVES); i < count; i++) {
+        const json_t *move = json_array_get(moves, i);
+        g_autofree char *action = th_get_text(move, "mishap")
+                                      ? g_strdup(th_get_text(move, "mishap"))
+                                      : th_json_text(json_object_get(move, "action"));
+        g_string_append_printf(out, "  turn %d: seat %d %s\n", (int)th_get_integer(move, "turn"),
+                               (int)th_get_integer(move, "seat"), action);
     }
+    g_string_append_printf(
+        out, "its state:\n  %s\ngame %d of seed %s, playing on from turn %d:\n%s", text,
+        (int)simulation->number + 1, seed, (int)th_get_integer(simulation->failure, "turn"),
+        th_get_text(simulation->failure, "why"));
+    th_print_lines(stderr, out->str);
 }
 
-/* NULL, once that has been reported, if the rules fail. */
-static th_game *play_one(const th_ctl *ctl, const json_t *entry, const char *seed, int64_t number)
+/* False, once that has been reported, if the rules fail. */
+static bool play_one(const th_ctl *ctl, th_simulation *simulation, const char *seed)
 {
-    g_autofree char *own_seed = g_strdup_printf("%s/%d", seed, (int)number);
-    g_autoptr(GString) fault = g_string_new(NULL);
-    const th_catalog *catalog = ctl->loaded->catalog;
-    g_autoptr(th_game) game = ctl->verify ? th_simulate_verified(catalog, entry, own_seed, fault)
-                                          : th_simulate(catalog, entry, own_seed);
-    g_autofree char *trace = th_game_take_trace(game);
+    g_autofree char *own_seed = g_strdup_printf("%s/%d", seed, (int)simulation->number);
 
+    simulation->seed = own_seed;
+    (ctl->verify ? th_simulate_verified : th_simulate)(simulation);
+    simulation->seed = NULL;
+
+    g_autofree char *trace = th_game_take_trace(simulation->game);
     if (trace)
-        print_lines(trace);
-    if (fault->len == 0 && !th_game_failure(game))
-        return g_steal_pointer(&game);
-    fprintf(stderr, "game %d of seed %s, playing on from turn %d:\n", (int)number + 1, seed,
-            (int)th_game_turn(game));
-    print_lines(fault->len ? fault->str : th_game_failure(game));
-    return NULL;
+        th_print_lines(stderr, trace);
+    if (simulation->failure)
+        show_failure(simulation, seed);
+    return !simulation->failure;
 }
 
-static json_t *play(const th_ctl *ctl, const json_t *entry, const char *seed, int64_t games)
+static json_t *play(const th_ctl *ctl, const json_t *entry, const GArray *bots, const char *seed,
+                    int64_t games)
 {
+    bool is_inexact = false;
     json_auto_t *report = json_pack(
         "{ss ss sI s[] si si s[] s[]}", "name", th_get_text(entry, "name"), "seed", seed, "games",
         (json_int_t)games, "wins", "no_winner", 0, "unfinished", 0, "mean_ranks", "results");
@@ -121,14 +140,21 @@ static json_t *play(const th_ctl *ctl, const json_t *entry, const char *seed, in
         json_array_append_new(json_object_get(report, "mean_ranks"), json_real(0));
     }
     for (int64_t i = 0; i < games; i++) {
-        g_autoptr(th_game) game = play_one(ctl, entry, seed, i);
-        if (!game)
+        g_auto(th_simulation)
+            one = {ctl->loaded->catalog, entry, .number = i, .bots = bots->len ? bots : NULL};
+        if (!play_one(ctl, &one, seed))
             return NULL;
-        count(report, game);
-        count_result(report, game);
-        rounds[i] = (int)th_game_turn(game);
+        count(report, one.game);
+        count_result(report, one.game);
+        rounds[i] = one.rounds;
+        is_inexact |= one.is_inexact;
         show_progress(i + 1, games);
     }
+    if (is_inexact && ctl->verify)
+        fputs(
+            "note: the rules use a function such as math.sin or math.log, whose last digit differs "
+            "between machines; so the server stores the whole game after each move that does\n",
+            stderr);
     average_ranks(report);
     qsort(rounds, (size_t)games, sizeof *rounds, by_size);
     json_object_set_new(report, "rounds",
@@ -169,7 +195,53 @@ static void show_report(const json_t *report)
            (int)th_get_integer(rounds, "min"), (int)th_get_integer(rounds, "median"),
            (int)th_get_integer(rounds, "p90"), (int)th_get_integer(rounds, "max"));
     if (th_get_boolean(report, "verified"))
-        puts("verified: saves, replays, views and listed actions");
+        puts("verified: saves, replays, views and listed actions; time-outs, resignations and "
+             "empty seats");
+}
+
+/* A word is a type, with "search:200" for its playouts; or the name of one of the preset's choices.
+ */
+static json_t *read_bot(th_ctl *ctl, const json_t *entry, const char *word)
+{
+    const json_t *named =
+        json_object_get(json_object_get(json_object_get(entry, "choices"), "bot"), word);
+    g_auto(GStrv) parts = g_strsplit(word, ":", 2);
+    json_auto_t *bot = json_object_get(entry, "bot") ? json_deep_copy(json_object_get(entry, "bot"))
+                                                     : json_object();
+    int64_t playouts = 0;
+
+    if (named)
+        return json_deep_copy(named);
+    json_object_set_new(
+        bot, "type", json_string(parts[0] && g_utf8_validate(parts[0], -1, NULL) ? parts[0] : ""));
+    if (parts[0] &&
+        !th_ctl_number(ctl, "a bot's playouts", parts[1], 1, th_bot_settings[1].max, &playouts))
+        return NULL;
+    if (playouts)
+        json_object_set_new(bot, "playouts", json_integer(playouts));
+    return json_incref(bot);
+}
+
+static bool read_bots(th_ctl *ctl, const json_t *entry, GArray *bots)
+{
+    g_auto(GStrv) words = g_strsplit(ctl->bot ? ctl->bot : "", ",", -1);
+
+    if (ctl->bot && ctl->verify)
+        return th_fail(&ctl->error, TH_INVALID_REQUEST,
+                       "--verify plays with its own bots; leave out --bot");
+    for (char **word = words; *word; word++) {
+        g_autoptr(th_check) check = th_check_new(0);
+        json_auto_t *varied = json_deep_copy(entry);
+        th_bot_spec bot = {0};
+        if (json_object_set_new(varied, "bot", read_bot(ctl, entry, g_strstrip(*word))) != 0)
+            return false;
+        th_spec_check(ctl->loaded->catalog, varied, TH_FROM_OUTSIDE, check);
+        if (!th_check_passed(check, TH_INVALID_REQUEST, &ctl->error))
+            return false;
+        th_settings_read(th_bot_settings, json_object_get(varied, "bot"), &bot);
+        g_array_append_val(bots, bot);
+    }
+    return true;
 }
 
 static bool simulate(th_ctl *ctl)
@@ -178,17 +250,15 @@ static bool simulate(th_ctl *ctl)
 
     if (!th_ctl_number(ctl, "--games", ctl->games, 1, MAX_GAMES, &games))
         return false;
-    if (ctl->seed && (!g_utf8_validate(ctl->seed, -1, NULL) || !th_text_is_plain(ctl->seed) ||
-                      strlen(ctl->seed) > TH_MAX_SEED))
-        return th_fail(&ctl->error, TH_INVALID_REQUEST, "--seed must be a line of at most %d bytes",
-                       TH_MAX_SEED);
     json_auto_t *entry = th_ctl_find_entry(ctl, ctl->args[0]);
-    const char *seed = ctl->seed ? ctl->seed : th_get_text(entry, "seed");
-    return entry && th_ctl_print(ctl, play(ctl, entry, seed ? seed : "1", games), show_report);
+    const char *seed = entry ? th_ctl_seed(ctl, entry, "1") : NULL;
+    g_autoptr(GArray) bots = g_array_new(FALSE, FALSE, sizeof(th_bot_spec));
+    return seed && read_bots(ctl, entry, bots) &&
+           th_ctl_print(ctl, play(ctl, entry, bots, seed, games), show_report);
 }
 
 const th_command th_simulate_commands[] = {
     {"simulate", "NAME [--games N]", "play a game or preset with bots, with no daemon", 1, 1,
-     " games seed verify ", simulate},
+     " games seed verify bot ", simulate},
     {0},
 };

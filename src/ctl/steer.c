@@ -121,10 +121,23 @@ static bool roll_back(th_ctl *ctl)
                show_rolled_back);
 }
 
+/* A value is JSON, such as 9 or true, or else text. */
 static bool create(th_ctl *ctl)
 {
-    return steer(
-        ctl, json_pack("{ss ss? ss?}", "preset", ctl->args[0], "as", ctl->as, "title", ctl->title));
+    json_auto_t *options = ctl->choices ? json_object() : NULL;
+
+    for (char **choice = ctl->choices; choice && *choice; choice++) {
+        g_auto(GStrv) parts = g_strsplit(*choice, "=", 2);
+        json_t *value =
+            g_strv_length(parts) == 2 ? json_loads(parts[1], JSON_DECODE_ANY, NULL) : NULL;
+        if (g_strv_length(parts) != 2 ||
+            json_object_set_new(options, g_strstrip(parts[0]),
+                                value ? value : json_string(g_strstrip(parts[1]))) != 0)
+            return th_fail(&ctl->error, TH_INVALID_REQUEST,
+                           "--choose takes NAME=VALUE, such as columns=9");
+    }
+    return steer(ctl, json_pack("{ss ss? ss? sO*}", "preset", ctl->args[0], "as", ctl->as, "title",
+                                ctl->title, "options", options));
 }
 
 static void show_deleted(const json_t *result)
@@ -218,7 +231,8 @@ const th_command th_steer_commands[] = {
     {"show", "GAME", "who is holding the turn up, and the time left", 1, 1, .run = steer_one_or_all,
      "admin.show"},
     {"follow", "GAME", "print what happens in it, as it does", 1, 1, .run = follow},
-    {"create", "PRESET [--as GAME]", "make a game", 1, 1, " as title ", create, "admin.create"},
+    {"create", "PRESET [--as GAME]", "make a game", 1, 1, " as title choose ", create,
+     "admin.create"},
     {"delete", "GAME", "delete a game and its history", 1, 1, .run = delete_game},
     {"start", "GAME [--bots]", "begin with the players present", 1, 1, " bots ", start,
      "admin.start"},

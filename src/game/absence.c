@@ -37,36 +37,71 @@ static void time_out(th_game *game, const GArray *seats)
     th_absence_resign(game, (const int *)(const void *)seats->data, seats->len, TH_BY_TIMEOUT);
 }
 
-/* Whether it was awaited, and has now missed too many turns in a row. */
-static bool has_lapsed(const th_game *game, th_seat *seat)
+/* Silence is an answer to a question that may be passed. */
+static bool has_missed(const th_game *game, const th_seat *seat)
 {
-    if (!seat || !th_seat_is_awaited(seat) || seat->flags & TH_SEAT_ACTED)
-        return false;
-    seat->missed += seat->missed < INT32_MAX / 2;
-    return game->spec.missed_turns > 0 && seat->missed >= game->spec.missed_turns;
+    return th_seat_is_awaited(seat) && !(seat->flags & TH_SEAT_ACTED) &&
+           (!game->is_extra || !th_rules_let_finish(game, seat->number));
 }
 
-void th_absence_count_missed(th_game *game)
+/* Counts a missed turn. True if that was one too many. */
+static bool lapses(th_game *game, th_seat *seat)
 {
-    bool sequential = game->spec.mode == TH_SEQUENTIAL;
-    g_autoptr(GArray) resigning = game->spec.on_lapse == TH_LAPSE_RESIGN ? new_seat_list() : NULL;
+    seat->missed += seat->missed < INT32_MAX / 2;
+    if (game->spec.missed_turns == 0 || seat->missed < game->spec.missed_turns)
+        return false;
+    th_emit(game, json_pack("{ss si ss si}", "type", "lapsed", "seat", seat->number, "name",
+                            seat->name, "missed", seat->missed));
+    return true;
+}
 
-    for (int i = 1; i <= (sequential ? 1 : game->roster.player_seats); i++) {
-        th_seat *seat = th_roster_seat(&game->roster, sequential ? th_game_active(game) : i);
-        if (!has_lapsed(game, seat))
+/* Rules that have a timeout make the seat's move in that. */
+static void hand_to_bot(th_game *game, th_seat *seat)
+{
+    th_roster_set(&game->roster, seat, TH_SEAT_AUTOPILOT | TH_SEAT_LAPSED, true);
+    th_roster_set(&game->roster, seat, TH_SEAT_FINISHED | TH_SEAT_SPENT, game->traits.times_out);
+}
+
+static void tell_of_timeouts(th_game *game, const GArray *seats, bool by_the_clock)
+{
+    th_end_reason reason = game->end_reason;
+
+    for (guint i = 0; i < seats->len && game->status == TH_RUNNING; i++) {
+        int number = g_array_index(seats, int, i);
+        bool is_timeout = by_the_clock || game->roster.seats[number].flags & TH_SEAT_OVERDUE;
+        game->end_reason = is_timeout ? TH_BY_TIMEOUT : reason;
+        if (th_seat_is_alive(game, number))
+            game->spec.ruleset->timeout(game->state, number);
+    }
+    if (game->status == TH_RUNNING)
+        game->end_reason = reason;
+}
+
+void th_absence_end_turn(th_game *game, bool by_the_clock)
+{
+    bool is_one_go = !th_game_is_together(game);
+    g_autoptr(GArray) resigning = game->spec.on_lapse == TH_LAPSE_RESIGN ? new_seat_list() : NULL;
+    g_autoptr(GArray) late = game->traits.times_out ? new_seat_list() : NULL;
+
+    for (int i = 1; i <= (is_one_go ? 1 : game->roster.player_seats); i++) {
+        th_seat *seat = th_roster_seat(&game->roster, is_one_go ? th_game_active(game) : i);
+        if (!seat)
             continue;
-        th_emit(game, json_pack("{ss si ss si}", "type", "lapsed", "seat", seat->number, "name",
-                                seat->name, "missed", seat->missed));
-        if (resigning) {
+        bool is_late =
+            th_seat_is_pending(seat) || (seat->flags & TH_SEAT_OVERDUE && th_seat_is_awaited(seat));
+        if (late && is_late)
+            g_array_append_val(late, seat->number);
+        if (game->plan.ends_turn || !has_missed(game, seat) || !lapses(game, seat))
+            continue;
+        if (resigning)
             g_array_append_val(resigning, seat->number);
-            continue;
-        }
-        th_roster_set(&game->roster, seat, TH_SEAT_AUTOPILOT | TH_SEAT_LAPSED, true);
-        /* Its timer may have finished it, and the bot has yet to play. */
-        th_roster_set(&game->roster, seat, TH_SEAT_FINISHED | TH_SEAT_SPENT, false);
+        else
+            hand_to_bot(game, seat);
     }
     if (resigning)
         time_out(game, resigning);
+    if (late)
+        tell_of_timeouts(game, late, by_the_clock);
 }
 
 static bool is_clock_running(const th_game *game)

@@ -1,6 +1,17 @@
 /* Actors as a ruleset knows them: the scheduler's, each with a name and a seat. */
 #include "game/internal.h"
 
+static int by_number(const void *a, const void *b, void *unused G_GNUC_UNUSED)
+{
+    return GPOINTER_TO_INT(a) - GPOINTER_TO_INT(b);
+}
+
+void th_actors_init(th_game *game)
+{
+    game->roles = g_tree_new_full(by_number, NULL, NULL, th_role_free);
+    game->seat_actors = g_new0(GArray *, game->roster.count + 1);
+}
+
 th_role *th_role_find(const th_game *game, th_actor actor)
 {
     if (game->trial && actor > game->last_actor &&
@@ -77,8 +88,7 @@ void th_actors_stand_down(th_game *game)
 
     game->up = 0;
     if (seat) {
-        th_roster_set(&game->roster, seat,
-                      TH_SEAT_WANTED | TH_SEAT_FINISHED | TH_SEAT_SPENT | TH_SEAT_ACTED, false);
+        th_roster_set(&game->roster, seat, TH_SEAT_WANTED | TH_SEAT_OF_A_TURN, false);
         seat->orders = 0;
     }
 }
@@ -171,6 +181,13 @@ int th_actor_seat(const th_game *game, th_actor actor)
     const th_role *role = th_role_find(game, actor);
 
     return role ? role->seat : 0;
+}
+
+th_actor th_seat_actor(const th_game *game, int seat)
+{
+    const GArray *actors = th_roster_seat(&game->roster, seat) ? game->seat_actors[seat] : NULL;
+
+    return actors && actors->len > 0 ? g_array_index(actors, th_actor, 0) : 0;
 }
 
 int64_t th_actor_readiness(const th_game *game, th_actor actor)

@@ -1,24 +1,25 @@
 /* Plays a seat for the ruleset, through the same actions as a player. */
+#include "base/json.h"
 #include "game/internal.h"
 
 /* These bound a ruleset whose bot never says that it is done. */
 #define MAX_BOT_ACTIONS 1000
 #define MAX_MENU_DEPTH 16
 
-static json_t *choose_at_random(th_game *game, int seat)
+/* With may_pass, to take no action is one more choice. */
+static json_t *choose_at_random(th_game *game, int seat, bool may_pass)
 {
-    const th_ruleset *rules = game->spec.ruleset;
     json_auto_t *prefix = NULL;
 
-    for (int depth = 0; rules->actions && depth < MAX_MENU_DEPTH; depth++) {
-        json_auto_t *offers = json_array();
-        game->offers = offers;
-        rules->actions(game->state, seat, prefix);
-        game->offers = NULL;
-        if (json_array_size(offers) == 0)
-            break;
+    for (int depth = 0; depth < MAX_MENU_DEPTH; depth++) {
+        json_auto_t *offers = th_list_offers(game, seat, prefix);
+        size_t count = json_array_size(offers);
         json_t *offer =
-            json_array_get(offers, th_random_below(&game->random, json_array_size(offers)));
+            count ? json_array_get(offers,
+                                   th_random_below(&game->random, count + (may_pass && !prefix)))
+                  : NULL;
+        if (!offer)
+            break;
         json_decref(prefix);
         prefix = json_incref(json_object_get(offer, "action"));
         if (th_get_boolean(offer, "complete"))
@@ -27,28 +28,72 @@ static json_t *choose_at_random(th_game *game, int seat)
     return NULL;
 }
 
+/* A go lasts until the rules finish it, and an extra turn may be passed. Chance cannot tell when a
+ * list of orders is long enough, so it gives as few as it may, and at least one. */
+static bool act_at_random(th_game *game, int seat, int taken)
+{
+    bool gives_orders = game->spec.mode == TH_SIMULTANEOUS && !game->is_extra;
+    bool may_pass = game->is_extra && th_rules_let_finish(game, seat);
+
+    if (gives_orders && taken > 0 && th_rules_let_finish(game, seat))
+        return false;
+    if (game->is_copy && game->shortcuts->act_at_random)
+        return game->shortcuts->act_at_random(game->state, seat, may_pass);
+
+    json_auto_t *action = choose_at_random(game, seat, may_pass);
+    return action && th_take_action(game, seat, action);
+}
+
+static bool act_by_choice(th_game *game, int seat)
+{
+    json_auto_t *action = game->spec.ruleset->choose(game->state, seat);
+
+    if (!action || th_take_action(game, seat, action))
+        return action != NULL;
+    if (!game->failure && th_get_text(action, "label") && json_object_get(action, "action")) {
+        th_trace(game, "error: choose has returned an offer; it must return the offer's action");
+    } else if (!game->failure) {
+        g_autofree char *text = th_json_text(action);
+        th_trace(game, "error: choose has given seat %d the action %.200s, which is refused", seat,
+                 text);
+    }
+    return false;
+}
+
 static bool may_act(const th_game *game, const th_seat *seat)
 {
     return game->status == TH_RUNNING &&
            (seat->flags & (TH_SEAT_WANTED | TH_SEAT_SPENT | TH_SEAT_DEAD)) == TH_SEAT_WANTED;
 }
 
-void th_game_use_random_bots(th_game *game)
-{
-    game->random_bots = true;
-}
-
 void th_bot_play(th_game *game, th_seat *seat)
 {
-    const th_ruleset *rules = game->spec.ruleset;
-    bool thinks = rules->choose && !game->random_bots;
-    /* Chance cannot tell when a list of orders is long enough, so it gives one. */
-    int most = thinks || game->spec.mode == TH_SEQUENTIAL ? MAX_BOT_ACTIONS : 1;
+    int number = seat->number;
+    bool chooses = game->traits.chooses && th_game_bot(game, number)->type != TH_BOT_RANDOM;
 
-    for (int i = 0; rules->act && i < most && may_act(game, seat); i++) {
-        json_auto_t *action = thinks ? rules->choose(game->state, seat->number)
-                                     : choose_at_random(game, seat->number);
-        if (!action || !rules->act(game->state, seat->number, action))
+    for (int taken = 0; game->spec.ruleset->act && taken < MAX_BOT_ACTIONS && may_act(game, seat);
+         taken++) {
+        if (!(chooses ? act_by_choice(game, number) : act_at_random(game, number, taken)))
             return;
     }
+}
+
+/* The position may have changed during the search, and then the plain bot takes over. */
+bool th_bot_apply(th_game *game, const th_input *input, th_error *error)
+{
+    th_seat *seat = th_roster_seat(&game->roster, input->seat);
+
+    game->outcome->seat = 0;
+    if (input->turn != game->turn || !th_game_is_thinking_for(game, input->seat))
+        return th_fail(error, TH_STALE_TURN, "That seat is no longer waiting for a search.");
+    game->is_thinking = false;
+    game->end_reason = TH_BY_RULES;
+    seat->orders++;
+    th_game_redraw(game, TH_REDRAW_ALL);
+    if (input->data && th_take_action(game, seat->number, input->data))
+        return true;
+    if (input->data || input->on)
+        th_bot_play(game, seat);
+    th_seat_finish(game, seat->number);
+    return true;
 }

@@ -13,6 +13,7 @@ struct th_checkpoint {
     GPtrArray *roles;
     th_seat *seats;
     int64_t deaths;
+    th_plan plan;
 };
 
 void th_checkpoint_begin(th_game *game)
@@ -25,7 +26,8 @@ void th_checkpoint_begin(th_game *game)
                                         game->up,
                                         game->own_actors,
                                         game->outcome->over,
-                                        .deaths = game->deaths};
+                                        .deaths = game->deaths,
+                                        .plan = game->plan};
 }
 
 void th_checkpoint_keep_seats(const th_game *game)
@@ -79,6 +81,7 @@ static void restore(th_game *game, th_checkpoint *kept)
     g_array_set_size(game->outcome->events, kept->events);
     game->seq = kept->seq;
     game->deaths = kept->deaths;
+    game->plan = kept->plan;
     game->has_death = false;
     game->random = kept->random;
     if (game->outcome->over && !kept->over) {

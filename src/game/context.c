@@ -86,7 +86,7 @@ void th_game_fail(th_game *game, const char *format, ...)
     if (!game->outcome || (game->checkpoint && game->refusal)) {
         th_trace(game, "error: %s", why);
         /* The message may quote a secret. */
-        th_refuse(game, "This game's rules failed on that; the server's log says why.");
+        th_refuse(game, TH_RULES_FAILED);
     } else if (!game->failure) {
         game->failure = g_utf8_make_valid(why, -1);
         game->status = TH_HALTED;
@@ -105,7 +105,7 @@ int th_roll(th_game *game, int sides)
 
 static void emit(th_game *game, json_t *event, GArray *audience)
 {
-    if (game->outcome && json_is_object(event)) {
+    if (game->outcome && !game->is_copy && json_is_object(event)) {
         json_object_set_new_nocheck(event, "seq", json_integer(++game->seq));
         json_object_set_new_nocheck(event, "turn", json_integer(game->outcome->turn));
         th_event entry = {game->seq, th_json_text(event), g_steal_pointer(&audience)};
@@ -231,6 +231,9 @@ void th_seat_finish(th_game *game, int seat)
 {
     th_seat *own = changeable(game, seat);
 
-    if (own && own->flags & TH_SEAT_WANTED)
-        th_roster_set(&game->roster, own, TH_SEAT_FINISHED | TH_SEAT_SPENT, true);
+    if (!own || !(own->flags & TH_SEAT_WANTED))
+        return;
+    if (game->is_timing && game->traits.times_out && th_seat_is_pending(own))
+        th_roster_set(&game->roster, own, TH_SEAT_OVERDUE, true);
+    th_roster_set(&game->roster, own, TH_SEAT_FINISHED | TH_SEAT_SPENT, true);
 }

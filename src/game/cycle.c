@@ -15,7 +15,7 @@ static bool begin_go(th_game *game)
     const th_ruleset *rules = game->spec.ruleset;
 
     game->has_death = false;
-    game->up = th_sched_next(game->sched).actor;
+    game->up = th_plan_take_go(game);
     if (game->up == TH_ROUND_END) {
         if (rules->end_round)
             rules->end_round(game->state);
@@ -40,13 +40,18 @@ static void end_go(th_game *game)
     th_actors_stand_down(game);
 }
 
-static void run_round(th_game *game)
+static void let_bots_play(th_game *game)
 {
     for (int number = 1; number <= game->roster.count; number++) {
         th_seat *seat = th_roster_seat(&game->roster, number);
         if (seat && th_seat_is_bot_played(seat) && !(seat->flags & TH_SEAT_FINISHED))
             th_bot_play(game, seat);
     }
+}
+
+static void run_round(th_game *game)
+{
+    let_bots_play(game);
     if (game->status == TH_RUNNING && game->spec.ruleset->begin_round)
         game->spec.ruleset->begin_round(game->state);
     for (int goes = 0; goes < MAX_GOES_PER_EOT && game->status == TH_RUNNING && begin_go(game);
@@ -54,16 +59,48 @@ static void run_round(th_game *game)
         end_go(game);
 }
 
-static void run_until_a_player_is_up(th_game *game)
+static void close_extra_turn(th_game *game)
 {
-    end_go(game);
-    for (int goes = 0; goes < MAX_GOES_PER_EOT && game->status == TH_RUNNING; goes++) {
+    let_bots_play(game);
+    game->is_extra = false;
+    for (int number = 1; number <= game->roster.count; number++) {
+        th_roster_set(&game->roster, &game->roster.seats[number],
+                      TH_SEAT_WANTED | TH_SEAT_OF_A_TURN, false);
+        game->roster.seats[number].orders = 0;
+    }
+    if (game->status == TH_RUNNING && game->spec.ruleset->answered)
+        game->spec.ruleset->answered(game->state);
+}
+
+/* Whether the go that has just begun is played in a turn, rather than within this EOT. */
+static bool needs_a_turn(const th_game *game)
+{
+    const th_seat *seat = th_roster_seat(&game->roster, th_game_active(game));
+
+    return game->roster.awaited > game->roster.finished ||
+           (seat && th_game_is_paced(game) && th_seat_is_bot_played(seat) &&
+            th_seat_is_to_move(seat));
+}
+
+/* With no player to come up, it stops after a round, or as many goes if the rules choose each. */
+static void run_until_a_turn(th_game *game)
+{
+    int rounds_left = th_game_is_paced(game) ? 2 : 1;
+
+    for (int goes = 0; goes < MAX_GOES_PER_EOT && game->status == TH_RUNNING && !game->plan.asks;
+         goes++) {
+        if (game->plan.actor && (size_t)goes > th_game_actor_count(game) &&
+            !th_actors_any_due(game))
+            return;
         if (!begin_go(game)) {
-            if (!th_actors_any_due(game))
+            if (!th_actors_any_due(game) && --rounds_left == 0)
                 return;
-        } else if (game->roster.awaited > game->roster.finished) {
+        } else if (needs_a_turn(game)) {
             return;
         } else {
+            /* A timer that was meant for this seat's turn is not the next player's. */
+            if (th_game_active(game) && !game->plan.asks)
+                game->plan.timer[0] = '\0';
             end_go(game);
         }
     }
@@ -87,8 +124,9 @@ void th_cycle_start(th_game *game, bool all_bots)
         rules->start(game->state);
     for (int number = 1; number <= game->roster.count; number++)
         th_actors_add_default(game, number);
-    if (game->spec.mode == TH_SEQUENTIAL && th_actors_any_due(game))
-        run_until_a_player_is_up(game);
+    if (game->spec.mode == TH_SEQUENTIAL &&
+        (th_actors_any_due(game) || (th_game_is_paced(game) && th_game_free_seats(game) == 0)))
+        run_until_a_turn(game);
     th_game_redraw(game, TH_REDRAW_ALL);
 }
 
@@ -97,44 +135,68 @@ void th_cycle_seat_newcomer(th_game *game, th_seat *seat)
     if (game->spec.ruleset->seat)
         game->spec.ruleset->seat(game->state, seat->number);
     th_actors_add_default(game, seat->number);
-    if (game->spec.mode == TH_SIMULTANEOUS)
+    if (game->spec.mode == TH_SIMULTANEOUS && !game->is_extra)
         want_if_awaited(game, seat);
     th_game_redraw(game, TH_REDRAW_SOON);
 }
 
 void th_cycle_end_turn(th_game *game, const char *reason)
 {
-    th_timing_close(game);
-    th_absence_count_missed(game);
+    if (!game->is_copy) {
+        th_timing_close(game);
+        th_absence_end_turn(game, g_str_equal(reason, "deadline"));
+    }
     game->outcome->ended = reason;
     game->between = true;
-    game->all_finished = false;
-    if (game->status == TH_RUNNING && game->spec.mode == TH_SIMULTANEOUS)
+    game->all_finished = game->plan.ends_turn = false;
+    if (game->is_extra)
+        close_extra_turn(game);
+    else if (game->status == TH_RUNNING && game->spec.mode == TH_SIMULTANEOUS)
         run_round(game);
     else if (game->status == TH_RUNNING)
-        run_until_a_player_is_up(game);
+        end_go(game);
+    if (game->spec.mode == TH_SEQUENTIAL)
+        run_until_a_turn(game);
     th_game_redraw(game, TH_REDRAW_ALL);
+}
+
+/* The seat that is up in sequential mode is wanted already. */
+static void choose_seats(th_game *game)
+{
+    th_roster *roster = &game->roster;
+    bool is_together = th_game_is_together(game);
+
+    for (int number = 1; (is_together || game->traits.has_anytime) && number <= roster->count;
+         number++) {
+        th_seat *seat = th_roster_seat(roster, number);
+        if (seat)
+            seat->orders = 0;
+        if (!seat || !is_together)
+            continue;
+        th_roster_set(roster, seat, TH_SEAT_OF_A_TURN, false);
+        if (game->is_extra) {
+            th_roster_set(roster, seat, TH_SEAT_WANTED, seat->flags & TH_SEAT_ASKED);
+            th_roster_set(roster, seat, TH_SEAT_ASKED, false);
+        } else {
+            want_if_awaited(game, seat);
+        }
+    }
 }
 
 void th_cycle_begin_turn(th_game *game)
 {
-    th_roster *roster = &game->roster;
-
     game->turn++;
     game->end_reason = TH_BY_RULES;
     g_clear_pointer(&game->deadline_reason, g_free);
     game->between = false;
-    for (int number = 1; game->spec.mode == TH_SIMULTANEOUS && number <= roster->count; number++) {
-        th_seat *seat = th_roster_seat(roster, number);
-        if (seat) {
-            seat->orders = 0;
-            th_roster_set(roster, seat, TH_SEAT_FINISHED | TH_SEAT_SPENT | TH_SEAT_ACTED, false);
-            want_if_awaited(game, seat);
-        }
-    }
-    game->began_idle = roster->playing > 0 && roster->awaited == 0;
-    game->began_up = game->spec.mode == TH_SEQUENTIAL && roster->awaited > 0;
-    th_game_set_timer(game, json_object_get(game->spec.entry, "timer"));
+    game->is_extra = game->plan.asks && !game->up;
+    game->plan.asks &= !game->is_extra;
+    choose_seats(game);
+    if (game->is_copy)
+        return;
+    th_pace_begin_turn(game);
+    th_timing_switch(game, game->plan.timer);
+    game->plan.timer[0] = '\0';
     json_object_clear(game->timer_memory);
     th_clock_begin(&game->clock, game->now);
     game->outcome->started = true;
@@ -153,6 +215,8 @@ static void close_game(th_game *game)
         th_roster_set(&game->roster, &game->roster.seats[number], TH_SEAT_WANTED, false);
     game->between = game->all_finished = game->began_idle = game->clock.paused = game->is_held =
         false;
+    game->is_extra = false;
+    game->bot_turns = 0;
     game->clock.ends = TH_ENDS_NEVER;
     game->clock.asks = false;
     game->outcome->deadline = NULL;
@@ -167,6 +231,7 @@ void th_cycle_judge(th_game *game)
         th_game_free_seats(game) == 0)
         th_game_end(game, NULL, 0);
     th_proposals_review(game);
+    th_pace_review(game);
     if (game->outcome->over)
         close_game(game);
     else if (game->status == TH_RUNNING && !game->between)

@@ -3,11 +3,6 @@
 
 const char *const th_status_names[] = {"waiting", "running", "over", "halted", NULL};
 
-static int by_number(const void *a, const void *b, void *unused G_GNUC_UNUSED)
-{
-    return GPOINTER_TO_INT(a) - GPOINTER_TO_INT(b);
-}
-
 th_game *th_game_frame(const th_catalog *catalog, json_t *entry)
 {
     th_game *game = g_new0(th_game, 1);
@@ -15,10 +10,15 @@ th_game *th_game_frame(const th_catalog *catalog, json_t *entry)
     game->catalog = catalog;
     th_spec_read(catalog, entry, &game->spec);
     th_roster_init(&game->roster, game->spec.seats, game->spec.bots);
-    game->roles = g_tree_new_full(by_number, NULL, NULL, th_role_free);
-    game->seat_actors = g_new0(GArray *, game->roster.count + 1);
+    th_actors_init(game);
     game->timer_memory = json_object();
     game->timer_lasting = json_object();
+
+    const th_ruleset *rules = game->spec.ruleset;
+    th_game_set_traits(game,
+                       (th_traits){rules->choose, rules->timeout, rules->anytime, rules->resample,
+                                   rules->evaluate, rules->perfect_information},
+                       NULL);
     return game;
 }
 
@@ -77,23 +77,15 @@ void th_game_free(th_game *game)
     json_decref(game->timer_settings);
     json_decref(game->timer_memory);
     json_decref(game->timer_lasting);
+    json_decref(game->idle_timers);
+    json_decref(game->moves);
+    g_free(game->bots);
     g_clear_pointer(&game->clock.quiet, th_quiet_free);
     json_decref(game->spec.entry);
     if (game->trace)
         g_string_free(game->trace, TRUE);
     g_free(game->failure);
     g_free(game);
-}
-
-void th_game_on_rest(th_game *game, void (*rest)(void *state))
-{
-    game->rest = rest;
-}
-
-void th_game_rest(th_game *game)
-{
-    if (game->rest)
-        game->rest(game->state);
 }
 
 void th_game_redraw(th_game *game, th_redraw redraw)
@@ -135,9 +127,7 @@ th_alarm th_game_alarm(const th_game *game)
         alarm = th_clock_alarm(&game->clock, game->timer_settings);
     if (game->status == TH_WAITING && game->start_ms > game->now.wall_ms)
         alarm.wall_ms = game->start_ms;
-    if (game->status == TH_RUNNING && (game->began_idle || th_absence_plays_on(game)) &&
-        th_clock_elapsed_ms(&game->clock, game->now) < IDLE_TURN_MS)
-        alarm.steady_ms = MIN(alarm.steady_ms, th_clock_when_ms(&game->clock, IDLE_TURN_MS));
+    alarm.steady_ms = MIN(alarm.steady_ms, th_pace_next_ms(game));
     alarm.steady_ms = MIN(alarm.steady_ms, MIN(proposal_ms, th_absence_next_ms(game)));
     return alarm;
 }
@@ -156,6 +146,7 @@ static void tick(th_game *game)
 
     if (game->status != TH_OVER)
         th_absence_tick(game);
+    th_pace_tick(game);
     if (is_ready_to_start(game))
         th_cycle_start(game, false);
     else if (game->status != TH_RUNNING || game->between || clock->paused)
@@ -177,6 +168,10 @@ void th_game_configure(th_game *game, const json_t *entry)
         if (json_object_set_new(own, *key, json_deep_copy(json_object_get(entry, *key))) != 0)
             json_object_del(own, *key);
     }
+    /* The game may have another script than the entry, and keeps the timers that it uses. */
+    if (json_object_update_missing(json_object_get(own, "timers"),
+                                   json_object_get(old, "timers")) != 0)
+        json_object_set(own, "timers", json_object_get(old, "timers"));
     th_spec_read(game->catalog, own, &game->spec);
     game->roster.standings++;
     read_start(game);
@@ -195,6 +190,7 @@ static void restart(th_game *game, const th_input *input)
         game->attended_ms =
             game->roster.online > 0 ? up_ms : MIN(game->attended_ms + input->down_ms, up_ms);
         game->grace_ms = up_ms + input->ms;
+        game->is_thinking = false;
     }
     for (int number = 1; number <= game->roster.player_seats; number++) {
         th_seat *seat = th_roster_seat(&game->roster, number);
@@ -232,6 +228,8 @@ static bool dispatch(th_game *game, const th_input *input, th_error *error)
     case TH_INPUT_UPGRADE:
         th_game_set_origin(game, input->player, input->on);
         return true;
+    case TH_INPUT_BOT:
+        return th_bot_apply(game, input, error);
     case TH_INPUT_REMATCH:
         g_free(game->rematch);
         game->rematch = g_strdup(input->text);
@@ -261,7 +259,8 @@ bool th_game_apply(th_game *game, const th_input *input, th_outcome *outcome, th
     game->outcome = outcome;
     game->now = input->at;
     game->epoch++;
-    game->has_death = false;
+    game->has_death = game->is_inexact = false;
+    game->is_replaying = input->is_replayed;
     bool accepted = !game->failure && dispatch(game, input, error);
     if (game->failure)
         accepted =

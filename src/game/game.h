@@ -38,13 +38,11 @@ uint64_t th_game_epoch(const th_game *game);
 /* Whether an input is being applied, as against a question answered. */
 bool th_game_is_in_input(const th_game *game);
 
-/* For a ruleset that learns only once it is created that it has no bot. */
-void th_game_use_random_bots(th_game *game);
-
-/* Tells the game that nothing more is asked of it for now. A ruleset that can then hold its state
- * in less memory gives a function for that. */
+/* Tells the game that nothing more is asked of it for now, so that it can take less memory. */
 void th_game_rest(th_game *game);
-void th_game_on_rest(th_game *game, void (*rest)(void *state));
+
+/* Whether the last input has used arithmetic that another machine may round otherwise. */
+bool th_game_is_inexact(const th_game *game);
 
 /* Whether a tick or a beginning is due; if so, fills input with it. */
 bool th_game_due(const th_game *game, th_time now, th_input *input);
@@ -116,6 +114,31 @@ json_t *th_game_seat_clocks(const th_game *game, th_time now);
 /* The seat that is up in sequential mode, or 0. */
 int th_game_active(const th_game *game);
 
+/* Whether this turn is one that the rules have asked for, and whether it awaits only bots. */
+bool th_game_is_extra_turn(const th_game *game);
+bool th_game_is_bots_turn(const th_game *game);
+
+/* Whether several seats may move in this turn, none after another. */
+bool th_game_is_together(const th_game *game);
+
+/* Whether its bots get turns of their own, to search in or to be watched in. */
+bool th_game_is_paced(const th_game *game);
+
+/* The bot that plays a seat. A simulation can seat its own, which a save does not keep. */
+const th_bot_spec *th_game_bot(const th_game *game, int seat);
+void th_game_set_bot(th_game *game, int seat, th_bot_spec bot);
+
+/* Whether the turn is waiting for a TH_INPUT_BOT: for any seat, and for one. */
+bool th_game_is_thinking(const th_game *game);
+bool th_game_is_thinking_for(const th_game *game, int seat);
+
+/* From now on, each action that is taken is appended to the list, with its turn and seat. */
+void th_game_record_moves(th_game *game, json_t *moves);
+json_t *th_game_moves(const th_game *game);
+
+/* How to play, or NULL. It is good until the next call on the game. */
+const char *th_game_help(const th_game *game);
+
 /* The seats that a newcomer could take now. */
 int th_game_free_seats(const th_game *game);
 
@@ -133,5 +156,7 @@ void th_game_take_seat_changes(th_game *game, GString *out);
 json_t *th_game_common_view(const th_game *game);
 json_t *th_game_own_view(const th_game *game, int seat);
 json_t *th_game_forecast(th_game *game, int seat, int count);
+bool th_game_is_turn_of(const th_game *game, int seat);
+bool th_game_may_finish(th_game *game, int seat);
 json_t *th_game_actions(th_game *game, int seat, const json_t *prefix, th_error *error);
 json_t *th_game_preview(th_game *game, int seat, const json_t *action, th_error *error);

@@ -40,7 +40,7 @@ static void inherit_config(th_game *past, const th_game *today)
     json_t *timer = json_object_get(today->spec.entry, "timer");
 
     th_game_configure(past, today->spec.entry);
-    if (th_timer_find(past->catalog, timer) != past->timer ||
+    if (past->timer_name[0] || th_timer_find(past->catalog, timer) != past->timer ||
         json_equal(timer, past->timer_settings))
         return;
     th_game_set_timer(past, timer);

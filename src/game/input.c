@@ -6,10 +6,10 @@
 
 /* These names are stored in journals. */
 static const char *const type_names[] = {
-    "tick",   "begin",     "join",    "leave",   "presence",  "start",     "act",
-    "finish", "autopilot", "agree",   "resign",  "chat",      "stand_in",  "propose",
-    "vote",   "end_turn",  "pause",   "extend",  "open",      "hand_over", "relieve",
-    "note",   "end",       "rematch", "upgrade", "configure", "restart",   NULL};
+    "tick",      "begin",   "join",      "leave",     "presence", "start",   "act",  "finish",
+    "autopilot", "agree",   "resign",    "chat",      "stand_in", "propose", "vote", "end_turn",
+    "pause",     "extend",  "open",      "hand_over", "relieve",  "note",    "end",  "bot",
+    "rematch",   "upgrade", "configure", "restart",   NULL};
 
 static void write_number(GString *out, const char *key, int64_t value)
 {

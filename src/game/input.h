@@ -36,6 +36,8 @@ typedef enum th_input_type {
     TH_INPUT_NOTE,      /* data (members for the event) */
     TH_INPUT_END,       /* data (a list of winners, or NULL to abort) */
     /* From the server: */
+    TH_INPUT_BOT, /* what a search has found for a seat: turn, data (an action, or NULL to finish),
+                     on (it found nothing) */
     TH_INPUT_REMATCH,   /* text (the id of the game that was made for it) */
     TH_INPUT_UPGRADE,   /* player (the creator), on (the config names it): see th_game_set_origin */
     TH_INPUT_CONFIGURE, /* data (a checked entry, of which th_live_keys count) */
@@ -62,6 +64,7 @@ typedef struct th_input {
     const json_t *data;
     int max_orders; /* a seat's actions in a turn, or 0; it only refuses, so it is not journalled */
     int64_t number; /* its place in the journal, or 0 */
+    bool is_replayed; /* it has been accepted before */
 } th_input;
 
 /* Appends input as JSON. */

@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "game/game.h"
+#include "game/traits.h"
 #include "timer/bank.h"
 
 /* An EOT stops after this many goes, and the next one carries on from there. */
@@ -15,6 +16,8 @@
  * earlier release depends on the game's revision. The first release's is 0. */
 #define TH_REVISION 1
 
+#define TH_RULES_FAILED "This game's rules failed on that; the server's log says why."
+
 typedef struct th_role {
     th_actor actor;
     char *name;
@@ -26,7 +29,16 @@ typedef struct th_role {
 typedef struct th_trial {
     GArray *changes;  /* th_change */
     GPtrArray *added; /* th_role, numbered on from last_actor */
+    th_actor next;    /* from th_actor_put_next, or 0 */
 } th_trial;
+
+/* What the rules have arranged for the end of this turn, and for the next. */
+typedef struct th_plan {
+    bool ends_turn;
+    bool asks;      /* the seats that have TH_SEAT_ASKED */
+    th_actor actor; /* has the next go; or 0 */
+    char timer[TH_MAX_TIMER_NAME + 1];
+} th_plan;
 
 typedef struct th_checkpoint th_checkpoint;
 
@@ -57,7 +69,9 @@ struct th_game {
 
     const th_timer *timer; /* this turn's, which may lag behind the spec's */
     json_t *timer_settings, *timer_memory, *timer_lasting;
-    th_bank *bank; /* during a turn with that timer, what is in its memory; or NULL */
+    char timer_name[TH_MAX_TIMER_NAME + 1]; /* empty for the entry's own timer */
+    json_t *idle_timers; /* by name, the "timer" and "lasting" of the others; or NULL */
+    th_bank *bank;       /* during a turn with that timer, what is in its memory; or NULL */
     int min_players;
     int64_t start_ms; /* the Unix time that it waits for, or 0 */
     th_clock clock;
@@ -68,6 +82,11 @@ struct th_game {
     bool all_finished;     /* the turn may end now */
     bool began_idle;       /* with somebody playing and nobody awaited */
     bool began_up;         /* with a player's actor up */
+    bool is_extra;         /* the rules have asked for this turn */
+    int bot_turns;         /* in a row, with this one, that have awaited only bots */
+    bool is_thinking;      /* a search bot has yet to move, */
+    int64_t thinking_ms;   /* and has been waited for since then, on the steady clock */
+    th_plan plan;
 
     th_sched *sched;
     GTree *roles;         /* th_actor -> th_role */
@@ -75,8 +94,12 @@ struct th_game {
     th_actor last_actor, up;
     bool own_actors; /* the ruleset adds actors itself */
 
-    bool random_bots;          /* the ruleset's choose is not to be used */
-    void (*rest)(void *state); /* or NULL */
+    th_traits traits;
+    const th_shortcuts *shortcuts;
+    th_bot_spec *bots; /* by seat, or NULL if all are the spec's */
+    json_t *moves;     /* where actions are recorded, or NULL */
+    bool is_copy;
+    bool is_inexact;
     uint64_t epoch;
     char *failure;
     GString *trace; /* NULL while it is empty */
@@ -87,6 +110,7 @@ struct th_game {
     json_t *offers;
     th_trial *trial;
     th_checkpoint *checkpoint;
+    bool is_listed, is_timing, is_replaying;
 };
 
 /* game.c: a game with its spec and roster, but no scheduler, timer or state. Takes entry. */
@@ -108,7 +132,9 @@ void th_game_end_by(th_game *game, th_end_reason reason, const int *winners, siz
 
 /* absence.c: the seats must be alive. */
 void th_absence_resign(th_game *game, const int *seats, size_t count, th_end_reason reason);
-void th_absence_count_missed(th_game *game);
+
+/* Deals with the seats that a turn has ended on. */
+void th_absence_end_turn(th_game *game, bool by_the_clock);
 
 /* For when the clock starts, or starts again. */
 void th_absence_restart(th_game *game);
@@ -156,6 +182,9 @@ void th_cycle_judge(th_game *game);
 
 /* timing.c */
 void th_game_set_timer(th_game *game, json_t *settings);
+
+/* For a turn that is beginning: one of the entry's timers, or with an empty name its own. */
+void th_timing_switch(th_game *game, const char *name);
 void th_timing_ask(th_game *game);
 
 /* As th_game_seat_clocks, whatever the game's status. */
@@ -184,8 +213,51 @@ void th_checkpoint_keep_actors(const th_game *game);
 
 /* bot.c: gives a ruleset-controlled seat's orders, or plays out its go. */
 void th_bot_play(th_game *game, th_seat *seat);
+bool th_bot_apply(th_game *game, const th_input *input, th_error *error);
+
+/* pace.c: the turns that wait for no player. */
+void th_pace_begin_turn(th_game *game);
+
+/* Notes whether a search bot is waited for, after any input. */
+void th_pace_review(th_game *game);
+
+/* Whether the turn must not end early yet; and whether it ends now, whatever its timer says. */
+bool th_pace_holds(const th_game *game, int64_t elapsed_ms);
+bool th_pace_ends_turn(const th_game *game, int64_t elapsed_ms);
+
+/* When, on the steady clock, either of those can change or th_pace_tick has something to do. */
+int64_t th_pace_next_ms(const th_game *game);
+void th_pace_tick(th_game *game);
+
+/* plan.c: how many of the scheduler's entries the actor that was put next passes over. It is
+ * TH_EXTRA_GO if its go is an extra one. */
+#define TH_EXTRA_GO (-1)
+int th_plan_count_skipped(th_game *game, th_actor actor);
+
+/* The scheduler's next actor, or the one that was put next. */
+th_actor th_plan_take_go(th_game *game);
+json_t *th_plan_save(const th_game *game);
+void th_plan_load(th_game *game, const json_t *saved);
+extern const th_setting th_plan_fields[];
+
+/* query.c: the scheduler's next entries, as a preview would have them; for g_free. */
+th_entry *th_look_ahead(th_game *game, int count);
+
+/* offers.c: what the rules list for a seat, or NULL after they have refused the prefix. */
+json_t *th_list_offers(th_game *game, int seat, const json_t *prefix);
+
+/* Sets *is_anytime. False, with the error, unless the seat, which may be NULL, can take the action
+ * now as far as the turn goes. */
+bool th_require_able(th_game *game, const th_seat *seat, const json_t *action, bool *is_anytime,
+                     th_error *error);
+
+bool th_rules_let_finish(const th_game *game, int seat);
+
+/* Has the rules apply an action. */
+bool th_take_action(th_game *game, int seat, const json_t *action);
 
 /* actors.c */
+void th_actors_init(th_game *game);
 th_role *th_role_find(const th_game *game, th_actor actor);
 void th_role_admit(th_game *game, th_role role);
 void th_role_free(void *role);

@@ -172,13 +172,14 @@ static void count_activity(th_game *game, th_seat *seat)
 
 static bool act(th_game *game, th_seat *seat, const th_input *input, th_error *error)
 {
-    const th_ruleset *rules = game->spec.ruleset;
+    bool is_anytime;
 
     if (th_game_knows_key(game, seat->number, input->turn, input->text)) {
         game->outcome->unchanged = true;
         return true;
     }
-    if (!require_turn(game, input->turn, error) || !th_require_unfinished(game, seat, error))
+    if (!require_turn(game, input->turn, error) ||
+        !th_require_able(game, seat, input->data, &is_anytime, error))
         return false;
     if (input->max_orders > 0 && seat->orders >= input->max_orders)
         return th_fail(error, TH_TOO_LARGE, "A seat may give at most %d orders in a turn.",
@@ -190,7 +191,9 @@ static bool act(th_game *game, th_seat *seat, const th_input *input, th_error *e
     seat->orders++;
     th_end_reason reason = game->end_reason;
     game->end_reason = TH_BY_RULES;
-    bool legal = rules->act && rules->act(game->state, seat->number, input->data);
+    game->is_listed = is_anytime;
+    bool legal = th_take_action(game, seat->number, input->data);
+    game->is_listed = false;
     game->refusal = NULL;
     if (!legal) {
         seat->orders--;
@@ -199,12 +202,14 @@ static bool act(th_game *game, th_seat *seat, const th_input *input, th_error *e
             th_fail(error, TH_ILLEGAL_ACTION, "The rules do not allow that action.");
         return false;
     }
-    count_activity(game, seat);
+    if (!is_anytime)
+        count_activity(game, seat);
     th_proposals_withdraw(game, seat, TH_PROPOSE_UNDO);
     seat->last_action = game->revision > 0 ? input->number : 0;
     if (input->text)
         remember_key(seat, input->turn, input->text);
-    th_game_redraw(game, game->spec.mode == TH_SEQUENTIAL ? TH_REDRAW_ALL : TH_REDRAW_INVOLVED);
+    bool is_order = game->spec.mode == TH_SIMULTANEOUS && !game->is_extra && !is_anytime;
+    th_game_redraw(game, is_order ? TH_REDRAW_INVOLVED : TH_REDRAW_ALL);
     return true;
 }
 
@@ -225,6 +230,8 @@ static bool finish(th_game *game, th_seat *seat, const th_input *input, th_error
         return false;
     if (!input->on && !require_unspent(seat, error))
         return false;
+    if (input->on && th_seat_is_to_move(seat) && !th_game_may_finish(game, seat->number))
+        return th_fail(error, TH_ILLEGAL_ACTION, "You must act before you can finish this turn.");
     if (!only_returns)
         set_flag(game, seat, TH_SEAT_FINISHED, input->on);
     count_activity(game, seat);

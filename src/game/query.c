@@ -55,6 +55,16 @@ bool th_game_is_in_input(const th_game *game)
     return game->outcome != NULL;
 }
 
+bool th_game_is_extra_turn(const th_game *game)
+{
+    return game->is_extra;
+}
+
+bool th_game_is_together(const th_game *game)
+{
+    return game->is_extra || game->spec.mode == TH_SIMULTANEOUS;
+}
+
 int th_game_free_seats(const th_game *game)
 {
     bool open = game->status == TH_WAITING ||
@@ -100,7 +110,7 @@ static void show_entry(const th_game *game, int seat, th_entry entry, GHashTable
                                                   th_json_optional(role->seat, 0)));
 }
 
-static th_entry *look_ahead(th_game *game, int count)
+th_entry *th_look_ahead(th_game *game, int count)
 {
     th_entry *entries = g_new(th_entry, count);
     const GArray *changes = game->trial ? game->trial->changes : NULL;
@@ -115,39 +125,41 @@ static th_entry *look_ahead(th_game *game, int count)
     return entries;
 }
 
+/* Shows the go of an actor that was put next, if that is an extra one. Returns how many of the
+ * scheduler's entries it passes over, as th_plan_take_go does. */
+static int foresee_plan(th_game *game, int seat, GHashTable *unseen, json_t *forecast)
+{
+    th_actor actor = game->trial && game->trial->next ? game->trial->next : game->plan.actor;
+    int skipped = th_actor_exists(game, actor) ? th_plan_count_skipped(game, actor) : 0;
+    g_autofree th_entry *first = skipped == 1 ? th_look_ahead(game, 1) : NULL;
+
+    if (skipped == TH_EXTRA_GO)
+        show_entry(game, seat, (th_entry){.actor = actor}, unseen, forecast);
+    return first && first->actor == TH_ROUND_END ? 0 : MAX(skipped, 0);
+}
+
 json_t *th_game_forecast(th_game *game, int seat, int count)
 {
     json_t *forecast = json_array();
     g_autoptr(GHashTable) unseen = g_hash_table_new(NULL, NULL);
-    int looked = 0;
 
     if (game->status != TH_RUNNING)
         return forecast;
     if (game->up)
         show_entry(game, seat, (th_entry){.actor = game->up}, unseen, forecast);
-    for (int depth = count; (int)json_array_size(forecast) < count && depth <= MAX_LOOKAHEAD;
-         depth *= 2) {
-        g_autofree th_entry *entries = look_ahead(game, depth);
-        for (; looked < depth && (int)json_array_size(forecast) < count; looked++)
-            show_entry(game, seat, entries[looked], unseen, forecast);
+
+    int skipped =
+        (int)json_array_size(forecast) < count ? foresee_plan(game, seat, unseen, forecast) : 0;
+    for (int depth = count, looked = 0;
+         (int)json_array_size(forecast) < count && depth <= MAX_LOOKAHEAD; depth *= 2) {
+        g_autofree th_entry *all = th_look_ahead(game, skipped + depth);
+        for (; looked < depth && (int)json_array_size(forecast) < count; looked++) {
+            th_entry entry = all[skipped + looked];
+            entry.round -= all[skipped].round - th_game_round(game);
+            show_entry(game, seat, entry, unseen, forecast);
+        }
     }
     return forecast;
-}
-
-json_t *th_game_actions(th_game *game, int seat, const json_t *prefix, th_error *error)
-{
-    const th_ruleset *rules = game->spec.ruleset;
-    json_auto_t *offers = json_array();
-
-    if (!rules->actions || !th_require_unfinished(game, th_roster_seat(&game->roster, seat), error))
-        return json_incref(offers);
-    th_fail(error, TH_ILLEGAL_ACTION, "No action begins like that.");
-    game->offers = offers;
-    game->refusal = error;
-    bool known = rules->actions(game->state, seat, prefix);
-    game->offers = NULL;
-    game->refusal = NULL;
-    return known ? json_incref(offers) : NULL;
 }
 
 json_t *th_game_preview(th_game *game, int seat, const json_t *action, th_error *error)
@@ -158,7 +170,8 @@ json_t *th_game_preview(th_game *game, int seat, const json_t *action, th_error 
     th_trial trial = {changes, added};
     json_auto_t *result = json_object();
 
-    if (!th_require_unfinished(game, th_roster_seat(&game->roster, seat), error))
+    if (!th_require_able(game, th_roster_seat(&game->roster, seat), action, &game->is_listed,
+                         error))
         return NULL;
     th_fail(error, TH_ILLEGAL_ACTION, "The rules do not allow that action.");
     game->trial = &trial;
@@ -168,6 +181,7 @@ json_t *th_game_preview(th_game *game, int seat, const json_t *action, th_error 
         json_object_set_new(result, "forecast",
                             th_game_forecast(game, seat, game->spec.scheduler.forecast));
     game->trial = NULL;
+    game->is_listed = false;
     game->refusal = NULL;
     return legal ? json_incref(result) : NULL;
 }

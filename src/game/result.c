@@ -71,6 +71,17 @@ static GArray *list_placings(const th_game *game)
     return placings;
 }
 
+int *th_game_ranks(const th_game *game)
+{
+    g_autoptr(GArray) placings = list_placings(game);
+    int *ranks = g_new0(int, game->roster.count + 1);
+
+    for (guint i = 0; i < placings->len; i++)
+        ranks[g_array_index(placings, placing, i).seat->number] =
+            g_array_index(placings, placing, i).rank;
+    return ranks;
+}
+
 static json_t *score_of(const th_seat *seat)
 {
     if (!seat->has_score)

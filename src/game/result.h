@@ -20,3 +20,6 @@ extern const char *const th_end_reason_names[];
 
 /* The protocol's result, with at most so many seats; or NULL until the game is over. */
 json_t *th_game_result(const th_game *game, int most_seats);
+
+/* For a game that is over: each seat's rank, by its number, with 0 for an empty one; for g_free. */
+int *th_game_ranks(const th_game *game);

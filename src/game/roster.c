@@ -26,6 +26,11 @@ bool th_seat_is_pending(const th_seat *seat)
     return th_seat_is_awaited(seat) && !(seat->flags & TH_SEAT_FINISHED);
 }
 
+bool th_seat_is_to_move(const th_seat *seat)
+{
+    return (seat->flags & (TH_SEAT_WANTED | TH_SEAT_FINISHED | TH_SEAT_DEAD)) == TH_SEAT_WANTED;
+}
+
 static void tally(th_roster *roster, const th_seat *seat, int sign)
 {
     bool joined = (seat->flags & (TH_SEAT_TAKEN | TH_SEAT_BOT)) == TH_SEAT_TAKEN;
@@ -44,7 +49,8 @@ static unsigned shown(const th_seat *seat)
 {
     unsigned hidden = th_seat_is_awaited(seat) ? 0 : TH_SEAT_WANTED | TH_SEAT_FINISHED;
 
-    return seat->flags & ~(hidden | TH_SEAT_SPENT | TH_SEAT_ACTED);
+    return seat->flags &
+           ~(hidden | TH_SEAT_SPENT | TH_SEAT_ACTED | TH_SEAT_ASKED | TH_SEAT_OVERDUE);
 }
 
 static void mark_changed(th_roster *roster, th_seat *seat)
@@ -108,6 +114,27 @@ void th_roster_init(th_roster *roster, int player_seats, int bots)
             seat->name = g_strdup_printf("Bot %d", number - player_seats);
             seat->flags = TH_SEAT_TAKEN | TH_SEAT_BOT;
         }
+    }
+}
+
+void th_roster_copy(th_roster *copy, const th_roster *roster)
+{
+    th_roster_init(copy, roster->count, 0);
+    for (int number = 1; number <= roster->count; number++) {
+        const th_seat *seat = th_roster_seat(roster, number);
+        th_seat *own = &copy->seats[number];
+        if (!seat)
+            continue;
+        *own = (th_seat){number,
+                         .name = g_strdup(seat->name),
+                         .lasted = seat->lasted,
+                         .rank = seat->rank,
+                         .has_score = seat->has_score,
+                         .score = seat->score};
+        th_roster_set(copy, own,
+                      seat->flags | TH_SEAT_AUTOPILOT |
+                          (seat->flags & TH_SEAT_FINISHED ? TH_SEAT_SPENT : 0),
+                      true);
     }
 }
 

@@ -25,7 +25,12 @@ enum {
     TH_SEAT_DISOWNED = 1 << 14,  /* taken from its player, for good */
     TH_SEAT_COVERED = 1 << 15,   /* played as a bot for as long as it is away */
     TH_SEAT_FORFEITED = 1 << 16, /* it has lost by its own clock */
+    TH_SEAT_ASKED = 1 << 17,     /* for the extra turn to come */
+    TH_SEAT_OVERDUE = 1 << 18,   /* finished by the timer */
 };
+
+/* What a seat has done in one turn. */
+#define TH_SEAT_OF_A_TURN (TH_SEAT_FINISHED | TH_SEAT_SPENT | TH_SEAT_ACTED | TH_SEAT_OVERDUE)
 
 typedef struct th_seat {
     int number;
@@ -78,6 +83,9 @@ typedef struct th_roster {
 void th_roster_init(th_roster *roster, int player_seats, int bots);
 void th_roster_clear(th_roster *roster);
 
+/* The same seats, each on autopilot and with nobody behind it. */
+void th_roster_copy(th_roster *copy, const th_roster *roster);
+
 /* NULL unless that seat exists and is taken. */
 th_seat *th_roster_seat(const th_roster *roster, int number);
 
@@ -112,6 +120,9 @@ bool th_seat_is_bot_played(const th_seat *seat);
 bool th_seat_is_playing(const th_seat *seat);
 bool th_seat_is_awaited(const th_seat *seat);
 bool th_seat_is_pending(const th_seat *seat);
+
+/* Whether the turn wants it, and it is alive and has not finished, whoever plays it. */
+bool th_seat_is_to_move(const th_seat *seat);
 
 /* Each appends a list as the protocol shows it: all taken seats, or those that changed since the
  * last such call. For the second, out may be NULL. */

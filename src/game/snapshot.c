@@ -19,6 +19,12 @@ static const th_setting random_fields[] = {
     {0},
 };
 
+static const th_setting idle_timer_fields[] = {
+    {"timer", TH_GROUP, .required = true},
+    {"lasting", TH_GROUP, .required = true},
+    {0},
+};
+
 static const th_setting game_fields[] = {
     {TH_FIELD(th_game, status, TH_CHOICE), .required = true, .choices = saved_statuses},
     {TH_FIELD(th_game, turn, TH_INTEGER), .max = TH_MAX_EXACT},
@@ -43,6 +49,13 @@ static const th_setting game_fields[] = {
     {TH_FIELD(th_game, deaths, TH_INTEGER), .max = TH_MAX_EXACT / 2},
     {TH_FIELD(th_game, paused_by, TH_INTEGER), .max = TH_PAUSED_WITH_ALL},
     {TH_FIELD(th_game, is_held, TH_BOOLEAN)},
+    {TH_FIELD(th_game, is_extra, TH_BOOLEAN)},
+    {TH_FIELD(th_game, bot_turns, TH_INTEGER), .max = INT32_MAX / 2},
+    {TH_FIELD(th_game, is_thinking, TH_BOOLEAN)},
+    {TH_FIELD(th_game, thinking_ms, TH_INTEGER), .min = -TH_MAX_EXACT, .max = TH_MAX_EXACT},
+    {"plan", TH_GROUP, .members = th_plan_fields},
+    {"timer_name", TH_TEXT, .max = TH_MAX_TIMER_NAME, .fallback = ""},
+    {.name = "idle_timers", .type = TH_GROUP},
     {"deadline_reason", TH_TEXT, .max = 256},
     {"rematch", TH_TEXT, .min = 1, .max = 256},
     {"final_clocks", TH_INTEGER, .list = TH_MAX_SEATS, .min = -TH_MAX_EXACT, .max = TH_MAX_EXACT},
@@ -78,6 +91,9 @@ json_t *th_game_save(const th_game *game)
                                             game->deadline_reason, "rematch", game->rematch,
                                             "final_clocks", json_deep_copy(game->final_clocks),
                                             "proposals", th_proposals_save(game)));
+    json_object_update_new(saved, json_pack("{so ss so*}", "plan", th_plan_save(game), "timer_name",
+                                            game->timer_name, "idle_timers",
+                                            json_deep_copy(game->idle_timers)));
     th_timing_write(game);
     json_object_set_new(saved, "timer_lasting", json_deep_copy(game->timer_lasting));
     json_object_update_new(
@@ -124,14 +140,14 @@ static void check_consistent(const th_game *game, th_check *check)
 {
     bool sequential = game->spec.mode == TH_SEQUENTIAL;
 
-    if (game->up && (!sequential || !th_actor_exists(game, game->up)))
+    if (game->up && (!sequential || game->is_extra || !th_actor_exists(game, game->up)))
         th_check_fail(check, "up", "must be 0, or in sequential mode one of the actors");
-    if (game->status != TH_RUNNING &&
-        (game->between || game->all_finished || game->began_idle || game->clock.paused))
+    if (game->status != TH_RUNNING && (game->between || game->all_finished || game->began_idle ||
+                                       game->clock.paused || game->is_extra || game->is_thinking))
         th_check_fail(check, "status", "must be \"running\" for a game that is in a turn");
     if (game->status == TH_WAITING && th_sched_count(game->sched) > 0)
         th_check_fail(check, "status", "cannot be \"waiting\" once there are actors");
-    for (int number = 1; sequential && number <= game->roster.count; number++) {
+    for (int number = 1; sequential && !game->is_extra && number <= game->roster.count; number++) {
         if ((bool)(game->roster.seats[number].flags & TH_SEAT_WANTED) !=
             (number == th_game_active(game)))
             th_check_fail(check, "up", "must be an actor of the one seat that is \"wanted\"");
@@ -141,6 +157,9 @@ static void check_consistent(const th_game *game, th_check *check)
 static bool check_settings(const th_catalog *catalog, json_t *saved, th_origin origin,
                            th_check *check)
 {
+    const char *name;
+    json_t *idle;
+
     if (!th_check_settings(check, game_fields, saved))
         return false;
     th_check_enter(check, "entry");
@@ -149,6 +168,12 @@ static bool check_settings(const th_catalog *catalog, json_t *saved, th_origin o
     th_check_enter(check, "timer");
     sound &= th_timer_check(catalog, json_object_get(saved, "timer"), origin, check);
     th_check_leave(check);
+    json_object_foreach(json_object_get(saved, "idle_timers"), name, idle) {
+        th_check_enter(check, "idle_timers.%s", name);
+        sound &= th_check_settings(check, idle_timer_fields, idle) &&
+                 th_timer_check(catalog, json_object_get(idle, "timer"), origin, check);
+        th_check_leave(check);
+    }
     return sound;
 }
 
@@ -162,6 +187,9 @@ th_game *th_game_load(const th_catalog *catalog, json_t *saved, th_origin origin
     const json_t *random = json_object_get(saved, "random");
     th_settings_read(game_fields, saved, game);
     th_random_init(&game->random, th_get_text(random, "seed"), th_get_integer(random, "drawn"));
+    th_plan_load(game, json_object_get(saved, "plan"));
+    g_strlcpy(game->timer_name, th_get_text(saved, "timer_name"), sizeof game->timer_name);
+    game->idle_timers = json_deep_copy(json_object_get(saved, "idle_timers"));
     th_game_set_timer(game, json_object_get(saved, "timer"));
     json_object_update(game->timer_memory, json_object_get(saved, "timer_memory"));
     json_object_update(game->timer_lasting, json_object_get(saved, "timer_lasting"));

@@ -6,10 +6,15 @@
 #include "base/text.h"
 #include "timer/quiet.h"
 
+#include <string.h>
+
 const char *const th_mode_names[] = {"simultaneous", "sequential", NULL};
 const char *const th_live_keys[] = {
-    "title",   "timer",    "away_after", "repeat",  "missed_turns",  "start_at",      "hosted",
-    "forfeit", "on_lapse", "on_away",    "play_on", "abandon_after", "proposal_time", NULL};
+    "title",         "timer",       "away_after", "repeat",  "missed_turns", "start_at",
+    "hosted",        "forfeit",     "on_lapse",   "on_away", "play_on",      "abandon_after",
+    "proposal_time", "description", "timers",     "bot",     "bot_delay",    NULL};
+static const char *const bundled_scripts[] = {"bluff",  "connect4",  "conquest",
+                                              "hearts", "tictactoe", NULL};
 static const char *const lapse_names[] = {"bot", "resign", NULL};
 static const char *const away_names[] = {"skip", "bot", "resign", NULL};
 static const char *const start_names[] = {"full", "now", NULL};
@@ -20,10 +25,21 @@ static const th_setting budget_settings[] = {
     {0},
 };
 
+static const char *const bot_names[] = {"plain", "random", "search", NULL};
+
+const th_setting th_bot_settings[] = {
+    {TH_FIELD(th_bot_spec, type, TH_CHOICE), .choices = bot_names, .fallback = "plain"},
+    {TH_FIELD(th_bot_spec, playouts, TH_INTEGER), .min = 1, .max = 1000000, .fallback = "1000"},
+    {"max_time", TH_DURATION, TH_MEMBER(th_bot_spec, max_time_ms), .min = 10, .max = TH_MINUTE_MS,
+     .fallback = "5s"},
+    {0},
+};
+
 const th_setting th_spec_settings[] = {
     {"name", TH_TEXT, .required = true, .min = 1, .max = TH_MAX_ID},
     {"ruleset", TH_TEXT, .required = true, .min = 1, .max = 256},
     {"title", TH_TEXT, .min = 1, .max = TH_MAX_TITLE},
+    {"description", TH_TEXT, .min = 1, .max = 500},
     {"password", TH_TEXT, .min = 1, .max = TH_MAX_PASSWORD},
     {TH_FIELD(th_spec, mode, TH_CHOICE), .choices = th_mode_names},
     {TH_FIELD(th_spec, seats, TH_INTEGER), .max = TH_MAX_SEATS, .fallback = "2"},
@@ -43,6 +59,11 @@ const th_setting th_spec_settings[] = {
     {"start_at", TH_TEXT, .min = 1, .max = 100},
     {.name = "seed", .type = TH_ANY},
     {"timer", TH_GROUP, .fallback = "{}"},
+    {.name = "timers", .type = TH_GROUP},
+    {TH_FIELD(th_spec, bot, TH_GROUP), .members = th_bot_settings},
+    {"bot_delay", TH_DURATION, TH_MEMBER(th_spec, bot_delay_ms), .max = TH_MINUTE_MS,
+     .fallback = "0"},
+    {.name = "choices", .type = TH_GROUP},
     {TH_FIELD(th_spec, scheduler, TH_GROUP), .members = th_sched_settings, .fallback = "{}"},
     {"options", TH_GROUP, .fallback = "{}"},
     {.name = "script", .type = TH_GROUP},
@@ -126,6 +147,66 @@ static void set_default(json_t *object, const char *key, const char *text)
         json_object_set_new(object, key, json_string(text));
 }
 
+/* The entry's timers take the place of the ruleset's of the same names. */
+static void merge_timers(const th_ruleset *ruleset, json_t *entry, th_check *check)
+{
+    json_auto_t *declared = json_loads(ruleset->timers ? ruleset->timers : "{}", 0, NULL);
+    json_t *given = json_object_get(entry, "timers");
+    g_autofree th_setting *table = g_new0(th_setting, json_object_size(declared) + 1);
+    size_t count = 0;
+    const char *name;
+    json_t *timer;
+
+    if (!json_is_object(declared))
+        th_check_fail(check, "ruleset", "its timers must be a table of timers, by name");
+    json_object_foreach(declared, name, timer)
+        table[count++] = (th_setting){name, TH_GROUP};
+    if (given && count == 0) {
+        th_check_fail(check, "timers", "%s has no timers of its own; did you mean timer?",
+                      ruleset->name);
+    } else if (given) {
+        th_check_enter(check, "timers");
+        th_check_settings(check, table, given);
+        th_check_leave(check);
+        json_object_update_missing(given, declared);
+    } else if (count > 0) {
+        json_object_set(entry, "timers", declared);
+    }
+}
+
+static void check_timers(const th_catalog *catalog, json_t *timers, th_origin origin,
+                         th_check *check)
+{
+    const char *name;
+    json_t *timer;
+
+    if (json_object_size(timers) > TH_MAX_TIMERS)
+        th_check_fail(check, "timers", "there may be at most %d", TH_MAX_TIMERS);
+    json_object_foreach(timers, name, timer) {
+        th_check_enter(check, "timers.%s", name);
+        if (!th_is_id(name) || strlen(name) > TH_MAX_TIMER_NAME)
+            th_check_fail(check, NULL, "its name must be 1 to %d letters, digits, '_', '-' and '.'",
+                          TH_MAX_TIMER_NAME);
+        else
+            th_timer_check(catalog, timer, origin, check);
+        th_check_leave(check);
+    }
+}
+
+static void check_bot(const th_ruleset *ruleset, const json_t *bot, th_check *check)
+{
+    if (g_strcmp0(th_get_text(bot, "type"), bot_names[TH_BOT_SEARCH]) != 0)
+        return;
+    if (!ruleset->actions)
+        th_check_fail(check, "bot", "a search needs a list of actions, and %s gives none",
+                      ruleset->name);
+    else if (!ruleset->perfect_information && !ruleset->resample)
+        th_check_fail(check, "bot",
+                      "a search would see the secrets of %s; its rules must have "
+                      "perfect_information = true, or a function resample",
+                      ruleset->name);
+}
+
 void th_spec_check_rules(const th_ruleset *ruleset, json_t *entry, th_check *check)
 {
     static const th_setting no_options[] = {{0}};
@@ -142,6 +223,8 @@ void th_spec_check_rules(const th_ruleset *ruleset, json_t *entry, th_check *che
     th_check_settings(check, ruleset->options ? ruleset->options : no_options,
                       json_object_get(entry, "options"));
     th_check_leave(check);
+    merge_timers(ruleset, entry, check);
+    check_bot(ruleset, json_object_get(entry, "bot"), check);
 }
 
 static void check_script(const th_catalog *catalog, json_t *entry, th_origin origin,
@@ -171,9 +254,9 @@ static void check_rules(const th_catalog *catalog, json_t *entry, th_origin orig
             ruleset->check(entry, check);
         if (json_object_get(entry, "budget"))
             th_check_fail(check, "budget", "is only for a Lua script");
-    } else if (th_same_word(name, "conquest") || th_same_word(name, "tictactoe")) {
+    } else if (th_word_index(name, bundled_scripts) >= 0) {
         th_check_fail(check, "ruleset", "is a script; write \"%s.lua\"",
-                      th_same_word(name, "conquest") ? "conquest" : "tictactoe");
+                      bundled_scripts[th_word_index(name, bundled_scripts)]);
     } else {
         g_autoptr(GPtrArray) names = g_ptr_array_new();
         for (const th_ruleset *const *known = catalog->rulesets; *known; known++)
@@ -234,6 +317,7 @@ bool th_spec_check(const th_catalog *catalog, json_t *entry, th_origin origin, t
     th_check_leave(check);
     if (th_get_text(entry, "ruleset"))
         check_rules(catalog, entry, origin, check);
+    check_timers(catalog, json_object_get(entry, "timers"), origin, check);
     check_seats(entry, check);
     return th_check_count(check) == before;
 }

@@ -8,6 +8,8 @@
 #define TH_MAX_SEATS 10000
 #define TH_MAX_TITLE 100
 #define TH_MAX_PASSWORD 256
+#define TH_MAX_TIMERS 32
+#define TH_MAX_TIMER_NAME 32
 
 /* The rulesets and timers that an entry may name. Both lists end with NULL. */
 typedef struct th_catalog {
@@ -23,6 +25,14 @@ typedef enum th_start { TH_START_FULL, TH_START_NOW } th_start;
 typedef enum th_on_lapse { TH_LAPSE_BOT, TH_LAPSE_RESIGN } th_on_lapse;
 typedef enum th_on_away { TH_AWAY_SKIP, TH_AWAY_BOT, TH_AWAY_RESIGN } th_on_away;
 
+typedef enum th_bot_type { TH_BOT_PLAIN, TH_BOT_RANDOM, TH_BOT_SEARCH } th_bot_type;
+
+typedef struct th_bot_spec {
+    th_bot_type type;
+    int playouts;
+    int64_t max_time_ms;
+} th_bot_spec;
+
 typedef struct th_spec {
     json_t *entry;
     const th_ruleset *ruleset;
@@ -37,11 +47,14 @@ typedef struct th_spec {
     int missed_turns;      /* 0 for never */
     int64_t away_after_ms; /* 0 for never */
     th_sched_options scheduler;
+    th_bot_spec bot;
+    int64_t bot_delay_ms;
 } th_spec;
 
 extern const th_setting th_spec_settings[];
 extern const th_setting th_timer_settings[]; /* those that every timer has */
 extern const char *const th_mode_names[];
+extern const th_setting th_bot_settings[];
 
 /* The keys of an entry that a game can take anew after it was created; ends with NULL. */
 extern const char *const th_live_keys[];
@@ -61,7 +74,7 @@ void th_spec_read(const th_catalog *catalog, json_t *entry, th_spec *spec);
 const th_ruleset *th_ruleset_find(const th_catalog *catalog, const char *name);
 const th_timer *th_timer_named(const th_catalog *catalog, const char *type);
 
-/* Gives an entry the ruleset's defaults, and checks its mode and options. */
+/* Gives an entry the ruleset's defaults, and checks its mode, options, timers' names and bot. */
 void th_spec_check_rules(const th_ruleset *ruleset, json_t *entry, th_check *check);
 
 /* The timer that checked settings name. */

@@ -1,6 +1,8 @@
 /* Putting a game's question to its timer. */
 #include "game/internal.h"
 
+#include <string.h>
+
 static th_turn describe_turn(const th_game *game, th_time now)
 {
     const th_roster *roster = &game->roster;
@@ -17,9 +19,9 @@ static th_turn describe_turn(const th_game *game, th_time now)
         .lasting = game->timer_lasting,
         .game = (th_game *)game,
     };
-    bool idling = game->began_idle && roster->awaited == 0 && turn.elapsed_ms < IDLE_TURN_MS;
 
-    turn.all_finished = turn.may_end_early && roster->finished == roster->awaited && !idling;
+    turn.all_finished = turn.may_end_early && roster->finished == roster->awaited &&
+                        !th_pace_holds(game, turn.elapsed_ms);
     return turn;
 }
 
@@ -45,15 +47,14 @@ void th_timing_ask(th_game *game)
     th_deadline answer;
 
     /* A timer that has finished seats is asked what follows from that. */
+    game->is_timing = true;
     do {
         turn = describe_turn(game, game->now);
         answer = decide(game, &turn);
     } while (game->roster.finished > turn.finished);
-
-    /* Under no timer do the others sit out the go of one who died or handed over during it. */
-    bool deserted = game->began_up && game->roster.awaited == 0 && turn.may_end_early;
-    bool plays_on = th_absence_plays_on(game) && turn.elapsed_ms >= IDLE_TURN_MS;
-    game->all_finished = deserted || plays_on || answer.ends == TH_ENDS_NOW;
+    game->is_timing = false;
+    game->all_finished = game->plan.ends_turn || th_pace_ends_turn(game, turn.elapsed_ms) ||
+                         answer.ends == TH_ENDS_NOW;
     if (answer.ends == TH_ENDS_NOW || !th_clock_set(&game->clock, answer, game->now))
         return;
     if (!game->outcome->started && !game->outcome->deadline &&
@@ -83,12 +84,13 @@ void th_timing_close(th_game *game)
     game->timer->decide(&turn);
 }
 
-static int64_t seat_left_ms(const th_game *game, const th_turn *turn, int seat)
+static int64_t seat_left_ms(const th_game *game, const th_timer *timer, const th_turn *turn,
+                            int seat)
 {
     if (game->roster.seats[seat].flags & TH_SEAT_FORFEITED)
         return 0;
     return game->bank ? th_bank_left_ms(game->bank, seat, turn->elapsed_ms)
-                      : game->timer->seat_left_ms(turn, seat);
+                      : timer->seat_left_ms(turn, seat);
 }
 
 int64_t th_game_seat_left_ms(const th_game *game, int seat)
@@ -96,18 +98,39 @@ int64_t th_game_seat_left_ms(const th_game *game, int seat)
     if (!game->timer->seat_left_ms || seat < 1 || seat > game->roster.count)
         return TH_NEVER;
     th_turn turn = describe_turn(game, game->now);
-    return seat_left_ms(game, &turn, seat);
+    return seat_left_ms(game, game->timer, &turn, seat);
 }
 
+/* During a turn that has another timer, the entry's own still shows its clocks. */
 json_t *th_timing_seat_clocks(const th_game *game, th_time now)
 {
-    if (!game->timer->seat_left_ms)
+    const json_t *own = game->timer->seat_left_ms ? NULL : json_object_get(game->idle_timers, "");
+    const th_timer *timer =
+        own ? th_timer_find(game->catalog, json_object_get(own, "timer")) : game->timer;
+
+    if (!timer->seat_left_ms)
         return NULL;
-    th_turn turn = describe_turn(game, now);
+    json_auto_t *no_memory = own ? json_object() : NULL;
+    th_turn turn =
+        own ? (th_turn){json_object_get(own, "timer"), no_memory, game->turn,
+                        .lasting = json_object_get(own, "lasting"), .game = (th_game *)game}
+            : describe_turn(game, now);
     json_t *clocks = json_array();
     for (int seat = 1; seat <= game->roster.player_seats; seat++)
-        json_array_append_new(clocks, json_integer(seat_left_ms(game, &turn, seat)));
+        json_array_append_new(clocks, json_integer(seat_left_ms(game, timer, &turn, seat)));
     return clocks;
+}
+
+/* A copy has no timer, and its clocks stand as they were. */
+int64_t th_seat_time_left_ms(const th_game *game, int seat)
+{
+    json_auto_t *clocks =
+        game->is_copy ? json_incref(game->final_clocks) : th_game_seat_clocks(game, game->now);
+    int64_t left_ms = game->between ? TH_NEVER : th_clock_left_ms(&game->clock, game->now);
+
+    if (clocks && json_array_get(clocks, (size_t)seat - 1))
+        return json_integer_value(json_array_get(clocks, (size_t)seat - 1));
+    return clocks || left_ms == TH_NEVER ? -1 : MAX(left_ms, 0);
 }
 
 json_t *th_game_seat_clocks(const th_game *game, th_time now)
@@ -146,7 +169,34 @@ void th_game_set_timer(th_game *game, json_t *settings)
     json_decref(game->timer_settings);
     game->timer_settings = json_incref(settings);
     game->timer = timer;
-    game->min_players = (int)th_get_integer(settings, "min_players");
+    game->min_players = (int)th_get_integer(
+        game->timer_name[0] ? json_object_get(game->spec.entry, "timer") : settings, "min_players");
     g_clear_pointer(&game->clock.quiet, th_quiet_free);
     game->clock.quiet = th_quiet_new(json_object_get(settings, "quiet"));
+}
+
+/* Each timer keeps what lasts, such as the banks, through the turns of the others. */
+static void swap_timer(th_game *game, const char *name)
+{
+    if (!game->idle_timers)
+        game->idle_timers = json_object();
+
+    json_auto_t *kept = json_incref(json_object_get(game->idle_timers, name));
+    json_object_del(game->idle_timers, name);
+    json_object_set_new(game->idle_timers, game->timer_name,
+                        json_pack("{so so}", "timer", g_steal_pointer(&game->timer_settings),
+                                  "lasting", game->timer_lasting));
+    g_strlcpy(game->timer_name, name, sizeof game->timer_name);
+    game->timer_lasting = kept ? json_incref(json_object_get(kept, "lasting")) : json_object();
+    game->timer = kept ? th_timer_find(game->catalog, json_object_get(kept, "timer")) : NULL;
+}
+
+void th_timing_switch(th_game *game, const char *name)
+{
+    const json_t *entry = game->spec.entry;
+
+    if (strcmp(name, game->timer_name) != 0)
+        swap_timer(game, name);
+    th_game_set_timer(game, name[0] ? json_object_get(json_object_get(entry, "timers"), name)
+                                    : json_object_get(entry, "timer"));
 }

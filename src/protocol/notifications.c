@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/json.h"
+#include "protocol/state.h"
 
 GString *th_notification_begin(GString *out, const char *method, const char *id)
 {
@@ -35,6 +36,18 @@ static int64_t deadline_ms(const th_game *game, th_time now)
     return th_alarm_wall_ms(th_clock_deadline(th_game_clock(game)), now);
 }
 
+/* The seats that an extra turn awaits. */
+static void add_asked(GString *out, const th_game *game)
+{
+    json_auto_t *seats = json_array();
+
+    for (int seat = 1; seat <= th_seat_count(game); seat++) {
+        if (th_seat_is_waited_for(game, seat))
+            json_array_append_new(seats, json_integer(seat));
+    }
+    th_json_append(th_notification_key(out, "asked"), seats);
+}
+
 void th_write_turn_started(GString *out, const char *id, const th_game *game, th_time now)
 {
     json_auto_t *clocks = th_game_seat_clocks(game, now);
@@ -46,6 +59,8 @@ void th_write_turn_started(GString *out, const char *id, const th_game *game, th
     add_number(out, "deadline", deadline_ms(game, now));
     add_number(out, "awaited", th_game_roster(game)->awaited);
     add_number(out, "active", active ? active : TH_NEVER);
+    if (th_game_is_extra_turn(game))
+        add_asked(out, game);
     if (clocks)
         th_json_append(th_notification_key(out, "clocks"), clocks);
     th_notification_end(out);
@@ -62,6 +77,13 @@ void th_write_turn_deadline(GString *out, const char *id, const th_game *game, t
     add_number(out, "left", MAX(left_ms, 0));
     add_word(out, "reason", reason);
     th_notification_end(out);
+}
+
+void th_write_turn_actions(GString *out, const char *id, th_game *game, int seat)
+{
+    add_number(th_notification_begin(out, "turn.actions", id), "turn", th_game_turn(game));
+    th_write_options(th_put(out, "}"), game, seat, true);
+    th_put(out, "}\n");
 }
 
 void th_write_turn_ended(GString *out, const char *id, const th_outcome *outcome, th_time now)

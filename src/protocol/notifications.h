@@ -12,6 +12,7 @@ void th_notification_end(GString *out);
 void th_write_turn_started(GString *out, const char *id, const th_game *game, th_time now);
 void th_write_turn_deadline(GString *out, const char *id, const th_game *game, th_time now,
                             const char *reason);
+void th_write_turn_actions(GString *out, const char *id, th_game *game, int seat);
 void th_write_turn_ended(GString *out, const char *id, const th_outcome *outcome, th_time now);
 
 /* Takes the game's seat changes. */

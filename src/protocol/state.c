@@ -73,6 +73,9 @@ void th_write_description(GString *out, const th_record *record, const th_game *
                                th_json_optional(game ? th_game_start_ms(game) : TH_NEVER, TH_NEVER),
                                "clocks", game ? th_game_seat_clocks(game, now) : NULL));
     json_object_update_new(description, describe_contest(record, game, now));
+    json_object_update_new(description,
+                           json_pack("{sb ss?}", "extra", game && th_game_is_extra_turn(game),
+                                     "help", game ? th_game_help(game) : NULL));
     json_object_update_new(description, more);
     th_json_append_members(g_string_append_c(out, '{'), description);
     g_string_append(out, ",\"seats\":");
@@ -92,6 +95,20 @@ uint64_t th_write_seat_and_view(GString *out, th_views *views, int seat)
         th_views_write_own(views, g_string_append(out, views->common->str));
     g_string_append(out, views->game ? "}" : "}}");
     return hash;
+}
+
+void th_write_options(GString *out, th_game *game, int seat, bool with_actions)
+{
+    th_error unused;
+    bool is_turn = game && th_game_is_turn_of(game, seat);
+    json_t *actions = game && with_actions ? th_game_actions(game, seat, NULL, &unused) : NULL;
+    json_auto_t *options = json_pack("{sb sb so*}", "your_turn", is_turn, "may_finish",
+                                     is_turn && th_game_may_finish(game, seat), "actions",
+                                     actions || !with_actions ? actions : json_array());
+
+    out->str[out->len - 1] = ',';
+    th_json_append_members(out, options);
+    g_string_append_c(out, '}');
 }
 
 json_t *th_listed_game(const th_record *record, int seat, bool pending, th_time now)

@@ -18,6 +18,10 @@ void th_write_description(GString *out, const th_record *record, const th_game *
 /* Makes the description that ends out into the state for a seat. Returns the view's hash. */
 uint64_t th_write_seat_and_view(GString *out, th_views *views, int seat);
 
+/* Adds to the object that ends out whether it is the seat's turn, whether it may finish, and
+ * perhaps its actions. */
+void th_write_options(GString *out, th_game *game, int seat, bool with_actions);
+
 /* A game in a listing, for a player who has that seat in it, or 0. */
 json_t *th_listed_game(const th_record *record, int seat, bool pending, th_time now);
 

@@ -78,7 +78,8 @@ const th_method th_admin_methods[] = {
     {"admin.create", create, TH_ADMINS, .place = TH_IN_NEW_GAME, .overlaps = true,
      .params = {{"preset"},
                 {"as", .optional = true},
-                {"title", .optional = true, .min = 1, .max = TH_MAX_TITLE}}},
+                {"title", .optional = true, .min = 1, .max = TH_MAX_TITLE},
+                {"options", TH_P_OBJECT, true}}},
     {"admin.delete", delete_game, TH_ADMINS, TH_ANY_GAME},
     {0},
 };

@@ -1,6 +1,7 @@
 /* server.info, and auth.*: the ways in. A call's text is the name that it is about, cleaned. */
 #include "base/secret.h"
 #include "base/text.h"
+#include "config/choices.h"
 #include "protocol/messages.h"
 #include "rpc/session.h"
 
@@ -19,12 +20,15 @@ static bool info(th_call *call)
     json_t *entry;
 
     json_object_foreach(config->presets, name, entry) {
-        json_array_append_new(presets, json_pack("{ss ss ss ss sI sI}", "name", name, "title",
-                                                 th_get_text(entry, "title"), "ruleset",
+        json_array_append_new(presets, json_pack("{ss ss ss ss sI sI ss? sO so}", "name", name,
+                                                 "title", th_get_text(entry, "title"), "ruleset",
                                                  th_get_text(entry, "ruleset"), "mode",
                                                  th_get_text(entry, "mode"), "seats",
                                                  (json_int_t)th_get_integer(entry, "seats"), "bots",
-                                                 (json_int_t)th_get_integer(entry, "bots")));
+                                                 (json_int_t)th_get_integer(entry, "bots"),
+                                                 "description", th_get_text(entry, "description"),
+                                                 "timer", json_object_get(entry, "timer"),
+                                                 "choices", th_choices_describe(entry)));
     }
     return th_reply(call, json_pack("{ss ss si sI so sb sb}", "name", config->server.name,
                                     "version", PACKAGE_VERSION, "protocol", TH_PROTOCOL_VERSION,

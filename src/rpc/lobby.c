@@ -1,6 +1,7 @@
 /* Finding, making, entering and leaving games. */
 #include "base/secret.h"
 #include "base/text.h"
+#include "config/choices.h"
 #include "protocol/state.h"
 #include "rpc/session.h"
 
@@ -71,17 +72,22 @@ json_t *th_call_preset(th_call *call)
     if (!preset) {
         th_call_fail(call, TH_NOT_FOUND, "There is no preset \"%.64s\"; server.info lists them.",
                      name);
-    } else if (title && !th_text_is_plain(title)) {
+        return NULL;
+    }
+    if (title && !th_text_is_plain(title)) {
         th_call_fail(call, TH_INVALID_PARAMS,
                      "The parameter \"title\" must be one line, without control characters.");
-    } else if (!title || strcmp(title, th_get_text(preset, "title")) == 0) {
-        return json_incref(preset);
-    } else {
-        json_t *entry = json_copy(preset);
-        json_object_set_new(entry, "title", json_string(title));
-        return entry;
+        return NULL;
     }
-    return NULL;
+    json_auto_t *chosen = th_choices_apply(call->batch->context.catalog, preset,
+                                           json_object_get(call->params, "options"),
+                                           call->now.wall_ms, &call->step.error);
+    if (!chosen || !title || strcmp(title, th_get_text(chosen, "title")) == 0)
+        return json_incref(chosen);
+
+    json_t *entry = json_copy(chosen);
+    json_object_set_new(entry, "title", json_string(title));
+    return entry;
 }
 
 static bool create(th_call *call)
@@ -137,6 +143,7 @@ static bool join(th_call *call)
     if (!may_enter(call) || (!call->seat && !(th_call_has_room_for_a_game(call, call->key) &&
                                               th_call_submit(call, input))))
         return false;
+    call->step.wants_actions = th_get_boolean(call->params, "actions");
     th_instance_follow(call->instance, &call->step, call->who->player);
     return th_call_catch_up(call) && th_reply_state(call, call->seat);
 }
@@ -213,9 +220,12 @@ const th_method th_lobby_methods[] = {
                 {"after", .optional = true},
                 {"limit", TH_P_INTEGER, true, 1, 1000}}},
     {"game.create", create, .place = TH_IN_NEW_GAME, .overlaps = true, .is_exclusive = limits_games,
-     .params = {{"preset"}, {"title", .optional = true, .min = 1, .max = TH_MAX_TITLE}, PASSWORD}},
+     .params = {{"preset"},
+                {"title", .optional = true, .min = 1, .max = TH_MAX_TITLE},
+                PASSWORD,
+                {"options", TH_P_OBJECT, true}}},
     {"game.join", join, .target = TH_LIVE_GAME, .subscribes = true, .is_exclusive = limits_games,
-     .params = {PASSWORD}},
+     .params = {PASSWORD, {"actions", TH_P_BOOLEAN, true}}},
     {"game.watch", watch, .target = TH_LIVE_GAME, .read_only = true, .subscribes = true,
      .params = {PASSWORD}},
     {"game.leave", leave, .target = TH_ANY_GAME, .is_exit = true},

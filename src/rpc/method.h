@@ -186,7 +186,7 @@ bool th_list_games(th_call *call);
 /* except is the key of a game that would not be a further one, or 0. */
 bool th_call_has_room_for_a_game(th_call *call, int64_t except);
 
-/* The preset that the call names, with its title, as a new reference; or NULL. */
+/* The preset that the call names, with its title and options, as a new reference; or NULL. */
 json_t *th_call_preset(th_call *call);
 
 /* contest.c: whether the game has got to the "turn" parameter. */

@@ -9,6 +9,7 @@
 
 static bool state(th_call *call)
 {
+    call->step.wants_actions = th_get_boolean(call->params, "actions");
     return th_reply_state(call, call->seat);
 }
 
@@ -196,7 +197,8 @@ static bool chat(th_call *call)
     }
 
 const th_method th_play_methods[] = {
-    {"game.state", state, .target = TH_ANY_GAME, .shows = true},
+    {"game.state", state, .target = TH_ANY_GAME, .shows = true,
+     .params = {{"actions", TH_P_BOOLEAN, true}}},
     {"game.history", history, .target = TH_ANY_GAME, .shows = true,
      .params = {{"after", TH_P_INTEGER, true}, {"limit", TH_P_INTEGER, true, 1, 1000}}},
     {"game.forecast", forecast, .target = TH_LIVE_GAME, .shows = true,

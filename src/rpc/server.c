@@ -193,6 +193,8 @@ void th_server_pass(th_server *server)
     /* Before the sending, so that the other threads work meanwhile. */
     th_runtime_flush(server->runtime);
     server->hasher_us = server->hashings > 0 ? th_pool_flush(server->hasher) : INT64_MAX;
+    /* Whoever has had an answer finds its lines in the log. */
+    th_log_flush(&server->log);
     flush_sessions(server);
 }
 

@@ -145,7 +145,7 @@ static bool kick(th_call *call)
         const th_seat *seat = th_roster_seat(roster, number);
         g_autofree char *theirs =
             seat && !(seat->flags & TH_SEAT_BOT) ? th_name_key(seat->name) : NULL;
-        if (g_strcmp0(theirs, key) == 0 && (!found || !(seat->flags & TH_SEAT_DISOWNED)))
+        if (theirs && g_str_equal(theirs, key) && (!found || !(seat->flags & TH_SEAT_DISOWNED)))
             found = number;
     }
     return found ? steer(call, (th_input){TH_INPUT_HAND_OVER, .seat = found, .on = true})

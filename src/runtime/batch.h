@@ -3,6 +3,7 @@
  * the steps yield: changes for the store, and messages to be held until those are on disk. */
 #pragma once
 
+#include "bot/thought.h"
 #include "config/config.h"
 #include "runtime/claims.h"
 #include "runtime/step.h"
@@ -48,6 +49,7 @@ struct th_batch {
     th_context context;
     th_instance *instance; /* NULL without a game */
     bool reloads;          /* what the instance holds is not what is on disk */
+    bool is_thinking;      /* the game has a thought under way */
     GQueue steps;
     th_logger log; /* its lines are messages */
     th_level log_level;
@@ -62,8 +64,9 @@ struct th_batch {
     th_alarm alarm;   /* when the game next needs a step */
     bool holds_game;  /* the instance is worth keeping */
     bool ends_turn;
-    bool has_webhooks; /* it leaves a message for one */
-    th_error failure;  /* of the store, which undoes all of the batch; as from th_store_end */
+    th_thought *thought; /* for its search bots, or NULL */
+    bool has_webhooks;   /* it leaves a message for one */
+    th_error failure;    /* of the store, which undoes all of the batch; as from th_store_end */
 
     /* The loop's own. */
     struct th_runtime *runtime;

@@ -34,6 +34,7 @@ void th_batches_send(th_runtime *runtime, th_game_queue *queue, GQueue *steps, t
         batch->queue = queue;
         batch->instance = queue->instance;
         batch->reloads = queue->reloads;
+        batch->is_thinking = queue->thinking != NULL;
         queue->reloads = false;
         queue->running = true;
         queue->undelivered++;
@@ -81,6 +82,8 @@ void th_batches_receive(th_runtime *runtime, th_batch *batch)
         if (step->ran && !step->misdirected)
             step->ran(step);
     }
+    if (batch->thought)
+        th_thinking_start(runtime, batch);
     if (batch->failed || th_batch_has_failed(batch) || !writes(batch))
         th_batches_conclude(runtime, batch, batch->failed || th_batch_has_failed(batch));
     else

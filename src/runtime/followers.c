@@ -67,6 +67,8 @@ void th_instance_follow(th_instance *instance, th_step *step, int64_t player)
         return;
     step->resubscribes = true;
     step->player = player;
+    step->subscription->wants_actions = step->wants_actions;
+    instance->sends_actions |= step->wants_actions;
     th_followers_set(instance, step->subscription, player);
 }
 

@@ -100,7 +100,7 @@ static void report(th_instance *instance, const applied *a, int64_t late_us)
         th_batch_measure(instance->batch, TH_MESSAGE_EOT, a->took_us);
     if (g_strcmp0(a->outcome.ended, "deadline") == 0)
         th_batch_measure(instance->batch, TH_MESSAGE_LATENESS, late_us);
-    if (a->outcome.started || a->outcome.over)
+    if (a->outcome.over || (a->outcome.started && !th_game_is_bots_turn(instance->game)))
         th_notify_webhooks(instance, a->outcome.over ? "game_over" : "turn_started");
     else if (g_strcmp0(a->outcome.deadline, "warning") == 0)
         th_notify_webhooks(instance, "warning");
@@ -109,6 +109,7 @@ static void report(th_instance *instance, const applied *a, int64_t late_us)
 static void journal(th_instance *instance, const applied *a, bool was_over)
 {
     th_progress *progress = &instance->record.progress;
+    int64_t lines = 1 + (a->outcome.events ? a->outcome.events->len : 0);
 
     th_journal_add_input(instance->append, ++progress->inputs, &a->input, &a->outcome);
     progress->turn = th_game_turn(instance->game);
@@ -116,8 +117,9 @@ static void journal(th_instance *instance, const applied *a, bool was_over)
     if (a->outcome.over || (!was_over && a->outcome.seat))
         progress->touched_ms = a->input.at.wall_ms;
     instance->changed = true;
-    instance->unsaved += 1 + a->outcome.events->len;
-    progress->unmarked += 1 + a->outcome.events->len;
+    instance->unsaved += lines;
+    progress->unmarked += lines;
+    instance->is_inexact |= th_game_is_inexact(instance->game);
     instance->unsaved_us += a->took_us;
 }
 
@@ -209,6 +211,10 @@ void th_instance_catch_up(th_instance *instance)
         if (input.type == TH_INPUT_BEGIN)
             input.at = instance->now = th_time_later(instance->now, th_batch_now(instance->batch));
         th_instance_apply(instance, &input, &unused);
+    }
+    if (instance->game && th_game_is_thinking(instance->game) && !instance->batch->is_thinking) {
+        instance->batch->thought = th_thought_new(instance->game);
+        instance->batch->is_thinking = true;
     }
 }
 

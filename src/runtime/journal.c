@@ -158,7 +158,29 @@ static bool is_well_formed(const th_replay *r, const th_scripts *scripts, const 
     if (input->type == TH_INPUT_JOIN || input->type == TH_INPUT_REMATCH ||
         input->type == TH_INPUT_CHAT || (input->type == TH_INPUT_STAND_IN && input->player))
         return input->text != NULL;
-    return input->type != TH_INPUT_ACT || json_is_object(input->data);
+    return (input->type != TH_INPUT_ACT && (input->type != TH_INPUT_BOT || !input->data)) ||
+           json_is_object(input->data);
+}
+
+static bool has_digest(const th_outcome *outcome, const th_page *page)
+{
+    return th_hash_text(th_outcome_digest(outcome), page->body) == page->digest;
+}
+
+/* The first release left reals to jansson, which wrote 17 digits up to version 2.14, and writes as
+ * few as it can since. This gives the events the spelling that has the digest, if either does. */
+static void respell_reals(th_outcome *outcome, const th_page *page)
+{
+    static const size_t spellings[] = {JSON_REAL_PRECISION(17), 0};
+
+    for (size_t way = 0; way < G_N_ELEMENTS(spellings) && !has_digest(outcome, page); way++) {
+        for (guint i = 0; i < outcome->events->len; i++) {
+            th_event *event = &g_array_index(outcome->events, th_event, i);
+            json_auto_t *value = json_loads(event->json, 0, NULL);
+            g_free(event->json);
+            event->json = json_dumps(value, JSON_COMPACT | spellings[way]);
+        }
+    }
 }
 
 static bool take_input(th_replay *r, const th_scripts *scripts, const th_page *page,
@@ -170,6 +192,7 @@ static bool take_input(th_replay *r, const th_scripts *scripts, const th_page *p
     bool is_input = th_input_read(body, &input);
 
     input.number = page->number;
+    input.is_replayed = true;
 
     bool accepted = r->game && is_input && is_well_formed(r, scripts, &input) &&
                     th_game_apply(r->game, &input, &outcome, &refusal);
@@ -177,12 +200,13 @@ static bool take_input(th_replay *r, const th_scripts *scripts, const th_page *p
         return th_fail(&r->error, TH_CONFLICT,
                        "its rules failed in replaying input %" G_GINT64_FORMAT ": %s", page->number,
                        th_game_failure(r->game));
+    if (accepted && !th_game_is_current(r->game))
+        respell_reals(&outcome, page);
     if (accepted && outcome.started && th_game_turn(r->game) == r->turn)
         r->turn_began = page->number;
     for (guint i = 0; accepted && i < outcome.events->len; i++)
         r->events = th_hash_text(r->events, g_array_index(outcome.events, th_event, i).json);
-    if (r->lenient || (accepted && page->number == r->number + 1 &&
-                       th_hash_text(th_outcome_digest(&outcome), page->body) == page->digest))
+    if (r->lenient || (accepted && page->number == r->number + 1 && has_digest(&outcome, page)))
         return true;
     return th_fail(
         &r->error, TH_CONFLICT,

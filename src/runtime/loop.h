@@ -9,6 +9,8 @@
 /* How soon a disk that has failed is tried again. */
 #define TH_RETRY_MS 500
 
+typedef struct th_thinking th_thinking;
+
 /* A game that is loaded, or about to be. */
 typedef struct th_game_queue {
     th_runtime *runtime;
@@ -17,7 +19,8 @@ typedef struct th_game_queue {
     th_instance *instance; /* only a worker looks inside */
     GQueue steps;          /* that wait for a batch */
     GQueue batches;        /* sent off, and not yet next to be delivered; the oldest first */
-    int undelivered;       /* those, and the ones that are next */
+    int undelivered;       /* those, the ones that are next, and a thought */
+    th_thinking *thinking; /* or NULL */
     GQueue subscriptions;
     bool running;  /* a worker has the instance */
     bool reloads;  /* a batch has failed, so the instance is ahead of the disk */
@@ -42,9 +45,10 @@ struct th_runtime {
     th_owner owner;
     th_logger log;
     th_context context;
-    th_pool *workers, *writer;
-    int64_t flush_us; /* how soon the pools want their next flush */
-    bool closed;      /* the pools are gone */
+    th_pool *workers, *writer, *thinkers;
+    atomic_bool is_closing; /* for the thinkers to see */
+    int64_t flush_us;       /* how soon the pools want their next flush */
+    bool closed;            /* the pools are gone */
 
     GHashTable *by_key; /* the queues */
     GHashTable *by_id;  /* some of them, by the id that they were last found under */
@@ -115,6 +119,11 @@ void th_commit_start(th_runtime *runtime);
 
 /* For a commit that is back from the store's thread, or will not get there. */
 void th_commit_finish(th_runtime *runtime);
+
+/* thinking.c: takes the thought of a batch that is back from its worker. */
+void th_thinking_start(th_runtime *runtime, th_batch *batch);
+void th_thinking_collect(th_runtime *runtime);
+void th_thinking_abandon(th_job *job);
 
 /* heartbeat.c */
 void th_heartbeat_write(th_runtime *runtime);

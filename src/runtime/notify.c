@@ -1,6 +1,7 @@
 /* Who is told what, and when. Text that several subscribers get is written once, and each is given
  * the same range of it. */
 #include "base/buffer.h"
+#include "base/hash.h"
 #include "base/json.h"
 #include "config/webhooks.h"
 #include "protocol/notifications.h"
@@ -202,6 +203,36 @@ static void notify_seats(th_instance *instance)
     broadcast(instance, begin);
 }
 
+static void tell_actions(th_instance *instance, th_subscription *to, bool even_if_same)
+{
+    GString *text = instance->batch->text;
+    size_t begin = text->len;
+
+    th_write_turn_actions(text, instance->record.id, instance->game, to->seat);
+
+    uint64_t hash = th_hash_text(TH_HASH_START, text->str + begin);
+    if (even_if_same || hash != to->actions_hash)
+        th_batch_tell(instance->batch, to, th_batch_since(instance->batch, begin));
+    to->actions_hash = hash;
+}
+
+static void notify_actions(th_instance *instance, const th_outcome *outcome)
+{
+    bool concerns_all = outcome->started || outcome->redraw == TH_REDRAW_ALL;
+    const GQueue *concerned =
+        concerns_all ? &instance->subscriptions : &instance->by_seat[outcome->seat];
+
+    if (!instance->sends_actions || outcome->ended ||
+        th_game_status(instance->game) != TH_RUNNING || th_game_turn(instance->game) == 0)
+        return;
+    for (const GList *link = concerned->head; link; link = link->next) {
+        th_subscription *to = link->data;
+        if (to->wants_actions && to->seat)
+            tell_actions(instance, to,
+                         to->seat == outcome->seat && outcome->redraw != TH_REDRAW_NONE);
+    }
+}
+
 void th_notify_outcome(th_instance *instance, const th_outcome *outcome, const char *kept_as)
 {
     GString *text = instance->batch->text;
@@ -229,6 +260,7 @@ void th_notify_outcome(th_instance *instance, const th_outcome *outcome, const c
     if (outcome->over)
         th_write_game_over(text, id, instance->game, kept_as);
     broadcast(instance, begin);
+    notify_actions(instance, outcome);
     /* Now, while the game still has the id that its players know. */
     if (outcome->over)
         notify_seats(instance);
@@ -267,6 +299,7 @@ static bool send_states(th_instance *instance, bool to_all)
         /* The description's last brace is each subscriber's own, since the rest replaces it. */
         size_t begin = batch->text->len;
         to->view_hash = th_write_seat_and_view(th_put(batch->text, "}"), &views, to->seat);
+        th_write_options(batch->text, instance->game, to->seat, to->wants_actions);
         th_notification_end(batch->text);
         th_batch_tell(batch, to, head);
         th_batch_tell(batch, to, th_batch_since(batch, begin));
@@ -320,6 +353,7 @@ void th_instance_write_state(th_instance *instance, const th_step *step, int sea
     th_instance_describe(instance, NULL, out);
 
     uint64_t hash = th_write_seat_and_view(out, &views, seat);
+    th_write_options(out, instance->game, seat, step->wants_actions);
     if (step->subscription && step->subscription->seat == seat)
         step->subscription->view_hash = hash;
 }

@@ -24,7 +24,7 @@ static th_game *salvage(th_instance *instance, th_error *error)
     return game;
 }
 
-/* The game keeps its options, and gains the defaults of those that are new. */
+/* The game keeps its options, and gains the options and timers that are new. */
 static void take_script(json_t *own, const json_t *entry, th_check *check)
 {
     if (!json_object_get(own, "script")) {
@@ -37,6 +37,10 @@ static void take_script(json_t *own, const json_t *entry, th_check *check)
         json_object_set(own, "ruleset", json_object_get(entry, "ruleset"));
         json_object_update_missing(json_object_get(own, "options"),
                                    json_object_get(entry, "options"));
+        if (json_object_update_missing(json_object_get(own, "timers"),
+                                       json_object_get(entry, "timers")) != 0 &&
+            json_object_get(entry, "timers"))
+            json_object_set(own, "timers", json_object_get(entry, "timers"));
     }
 }
 

@@ -68,6 +68,9 @@ static void release_instance(th_instance *instance)
     int64_t gathered_ms = th_notify_gathered(instance);
 
     th_instance_log_trace(instance);
+    if (instance->is_inexact && instance->game)
+        th_progress_snapshot(instance);
+    instance->is_inexact = false;
     batch->has_alarm = instance->has_record;
     batch->alarm = instance->record.id ? instance->record.progress.alarm : TH_NO_ALARM;
     if (instance->game)

@@ -8,6 +8,7 @@
 /* Enough threads that slow games leave some for the rest; the system shares the CPU among them. */
 #define WORKER_THREADS 256
 #define BACKGROUND_THREADS 32
+#define THINKER_NICENESS 19
 
 /* Alarms and unloads are queued only so far ahead of the workers and of the disk, so that ten
  * thousand of them at once neither fill the memory nor stand in front of the next. */
@@ -53,6 +54,8 @@ th_runtime *th_runtime_new(const th_environment *environment, th_error *error)
         .workers = th_pool_new(environment->executor,
                                (th_pool_options){WORKER_THREADS, 0, BACKGROUND_THREADS}),
         .writer = th_pool_new(environment->executor, (th_pool_options){1}),
+        .thinkers = th_pool_new(environment->executor,
+                                (th_pool_options){(int)g_get_num_processors(), THINKER_NICENESS}),
         .by_key = g_hash_table_new(g_int64_hash, g_int64_equal),
         .by_id = g_hash_table_new(g_str_hash, g_str_equal),
         .commit.batches = g_ptr_array_new(),
@@ -88,6 +91,8 @@ void th_runtime_close(th_runtime *runtime)
 {
     if (!runtime->closed) {
         runtime->closed = runtime->context.stopping = true;
+        runtime->is_closing = true;
+        th_pool_free(runtime->thinkers, th_thinking_abandon);
         th_pool_free(runtime->writer, abandon_commit);
         th_pool_free(runtime->workers, abandon_batch);
         th_commit_finish(runtime);
@@ -259,6 +264,7 @@ void th_runtime_work(th_runtime *runtime)
         th_commit_finish(runtime);
     for (th_job *job; (job = th_pool_collect(runtime->workers));)
         th_batches_receive(runtime, (th_batch *)job);
+    th_thinking_collect(runtime);
     /* At least as fast as requests come in, or finished batches would pile up. */
     for (size_t owed = 2 * runtime->submitted; runtime->deliverable.head && owed > 0; owed--)
         th_batches_deliver(runtime);
@@ -287,7 +293,9 @@ void th_runtime_flush(th_runtime *runtime)
 
     int64_t writer_us = th_pool_flush(runtime->writer);
     int64_t workers_us = th_pool_flush(runtime->workers);
+    int64_t thinkers_us = th_pool_flush(runtime->thinkers);
     runtime->flush_us = MIN(writer_us, workers_us);
+    runtime->flush_us = MIN(runtime->flush_us, thinkers_us);
 }
 
 int64_t th_runtime_idle_us(th_runtime *runtime)

@@ -48,6 +48,7 @@ typedef struct th_step {
     const th_logger *log;      /* for its lines, from info up; NULL for the server's own */
     th_subscriber *subscriber; /* whom it is for; may be NULL */
     bool may_subscribe;        /* whether run may call th_instance_follow */
+    bool wants_actions;        /* and the subscriber is then sent its seat's actions */
 
     /* From the runtime. */
     bool is_queued; /* it has found its game's queue, so a later step with its id runs after it */

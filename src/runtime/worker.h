@@ -20,7 +20,9 @@ struct th_subscription {
     bool moved;         /* to another seat, and has not been sent the state since */
     uint64_t view_hash; /* of the last view that it was sent */
     GList in_instance, in_seat;
-    int64_t watcher; /* the player, if they came as a spectator */
+    bool wants_actions;
+    uint64_t actions_hash; /* of the last that it was sent */
+    int64_t watcher;       /* the player, if they came as a spectator */
 };
 
 /* Who has a seat, as the store has it. */
@@ -46,6 +48,7 @@ struct th_instance {
     bool changed;                /* since the progress was last appended */
     int64_t unsaved, unsaved_us; /* the inputs and events since the last snapshot, and their time */
     bool result_changed;
+    bool is_inexact; /* an input in this batch might replay otherwise on another machine */
     th_stored_seat *stored_seats;
     uint64_t roster_mark; /* changes when stored_seats may have to */
     uint64_t trace_hash;  /* of the last that was logged */
@@ -54,6 +57,7 @@ struct th_instance {
     GQueue *by_seat;         /* the same, by seat; not spectators */
     int64_t host, standings; /* as last told, and the roster's count then */
     bool views_stale;
+    bool sends_actions;    /* some subscriber has asked for them */
     int64_t next_seats_ms; /* on the steady clock: no game.seats is sent before this */
 };
 
@@ -134,7 +138,7 @@ void th_instance_install_new(th_instance *instance, const json_t *entry);
 char *th_claim_new_id(th_batch *batch, const json_t *entry);
 
 /* rewind.c: carries out an undo that the seats have agreed to. */
-void th_rewind_undo(th_instance *instance, int seat);
+void th_rewind_undo(th_instance *instance, int number);
 
 /* successors.c: what becomes of a game that is over. Both are NULL unless it repeats. */
 typedef struct th_succession {

@@ -1,4 +1,5 @@
 /* Goes, and the forecast. */
+#include "base/hash.h"
 #include "sched/internal.h"
 
 th_sched *th_sched_new(const th_sched_options *options, int64_t seed)
@@ -55,13 +56,6 @@ th_member *th_sched_find(const th_sched *sched, th_actor actor)
     return slot == MARKER_SLOT ? NULL : &sched->members[slot];
 }
 
-static uint64_t mix(uint64_t x)
-{
-    x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    x = (x ^ x >> 27) * UINT64_C(0x94d049bb133111eb);
-    return x ^ x >> 31;
-}
-
 /* The tie of a node whose due is set. The actor's number is in the low half, to be unique. */
 static uint64_t tie_of(const th_sched *sched, const th_member *member, const th_node *node)
 {
@@ -73,7 +67,8 @@ static uint64_t tie_of(const th_sched *sched, const th_member *member, const th_
         return (uint64_t)!member->player << 32 | actor;
     if (node->tie & TIE_WON)
         return node->tie;
-    uint64_t coin = mix(mix(mix((uint64_t)sched->seed + 1) + node->due) + actor);
+    uint64_t coin =
+        th_hash_mix(th_hash_mix(th_hash_mix((uint64_t)sched->seed + 1) + node->due) + actor);
     return coin >> 33 << 32 | actor;
 }
 
@@ -228,6 +223,16 @@ void th_sched_rewind(th_sched *sched)
     }
     sched->queued = 0;
     sched->future = sched->present;
+}
+
+void th_sched_skip(th_sched *sched, size_t count)
+{
+    int64_t round = sched->present.round;
+
+    while (count-- > 0)
+        th_sched_next(sched);
+    sched->present.round = round;
+    th_sched_rewind(sched);
 }
 
 int64_t th_sched_round(const th_sched *sched)

@@ -54,6 +54,9 @@ void th_sched_change(th_sched *sched, th_change change);
 
 th_entry th_sched_next(th_sched *sched);
 
+/* Passes over so many entries. A round whose end is among them goes on. */
+void th_sched_skip(th_sched *sched, size_t count);
+
 /* What th_sched_next will give after index other calls, if nothing changes. Entries are worked
  * out once, and kept until they are taken or a change voids them. */
 th_entry th_sched_peek(th_sched *sched, size_t index);

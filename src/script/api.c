@@ -8,56 +8,6 @@
 #define STEPS_PER_ROLL 20
 #define STEPS_PER_ACTOR_CHANGE 100
 
-static th_game *game_for(lua_State *lua, scr_access needed)
-{
-    const script *s = scr_of(lua);
-
-    if (!s->game || s->access == SCR_LOAD)
-        scr_doom(lua, "there is no game yet; do this in one of the rules' functions");
-    if (s->access < needed)
-        scr_doom(lua,
-                 "this changes the game, or draws on its chance, in a function that may only read");
-    return s->game;
-}
-
-static int check_int(lua_State *lua, int argument)
-{
-    lua_Integer value = luaL_checkinteger(lua, argument);
-
-    return (int)CLAMP(value, INT32_MIN, INT32_MAX);
-}
-
-static int check_seat(lua_State *lua, int argument)
-{
-    int seat = check_int(lua, argument);
-
-    if (!th_seat_name(game_for(lua, SCR_READ), seat))
-        luaL_error(lua, "nobody sits in seat %d", seat);
-    return seat;
-}
-
-/* A seat, a list of them or nil, as an array that Lua owns. */
-static const int *check_seats(lua_State *lua, int argument, size_t *count)
-{
-    bool listed = lua_istable(lua, argument);
-
-    *count = listed ? (size_t)scr_length(lua, argument) : !lua_isnil(lua, argument);
-    scr_charge(lua, 10 * (double)*count);
-
-    int *seats = lua_newuserdatauv(lua, *count * sizeof(int), 0);
-    for (size_t i = 0; i < *count; i++) {
-        if (listed)
-            lua_geti(lua, argument, (lua_Integer)i + 1);
-        else
-            lua_pushvalue(lua, argument);
-        if (!lua_isinteger(lua, -1))
-            luaL_argerror(lua, argument, "a seat, or a list of seats, expected");
-        seats[i] = check_seat(lua, -1);
-        lua_pop(lua, 1);
-    }
-    return seats;
-}
-
 static int give_integer(lua_State *lua, lua_Integer value)
 {
     lua_pushinteger(lua, value);
@@ -73,34 +23,34 @@ static int give_unless_zero(lua_State *lua, int value)
 
 static int turn(lua_State *lua)
 {
-    return give_integer(lua, th_game_turn(game_for(lua, SCR_READ)));
+    return give_integer(lua, th_game_turn(scr_game_for(lua, SCR_READ)));
 }
 
 static int round_number(lua_State *lua)
 {
-    return give_integer(lua, th_game_round(game_for(lua, SCR_READ)));
+    return give_integer(lua, th_game_round(scr_game_for(lua, SCR_READ)));
 }
 
 static int mode(lua_State *lua)
 {
-    lua_pushstring(lua, th_mode_names[th_game_mode(game_for(lua, SCR_READ))]);
+    lua_pushstring(lua, th_mode_names[th_game_mode(scr_game_for(lua, SCR_READ))]);
     return 1;
 }
 
 static int is_over(lua_State *lua)
 {
-    lua_pushboolean(lua, th_game_is_over(game_for(lua, SCR_READ)));
+    lua_pushboolean(lua, th_game_is_over(scr_game_for(lua, SCR_READ)));
     return 1;
 }
 
 static int seat_count(lua_State *lua)
 {
-    return give_integer(lua, th_seat_count(game_for(lua, SCR_READ)));
+    return give_integer(lua, th_seat_count(scr_game_for(lua, SCR_READ)));
 }
 
 static int living(lua_State *lua)
 {
-    const th_game *game = game_for(lua, SCR_READ);
+    const th_game *game = scr_game_for(lua, SCR_READ);
     lua_Integer count = 0;
 
     scr_charge(lua, th_seat_count(game));
@@ -116,13 +66,13 @@ static int living(lua_State *lua)
 
 static int name(lua_State *lua)
 {
-    lua_pushstring(lua, th_seat_name(game_for(lua, SCR_READ), check_int(lua, 1)));
+    lua_pushstring(lua, th_seat_name(scr_game_for(lua, SCR_READ), scr_check_int(lua, 1)));
     return 1;
 }
 
 static int is_alive(lua_State *lua)
 {
-    lua_pushboolean(lua, th_seat_is_alive(game_for(lua, SCR_READ), check_int(lua, 1)));
+    lua_pushboolean(lua, th_seat_is_alive(scr_game_for(lua, SCR_READ), scr_check_int(lua, 1)));
     return 1;
 }
 
@@ -130,65 +80,28 @@ static int set_alive(lua_State *lua)
 {
     luaL_checktype(lua, 2, LUA_TBOOLEAN);
     scr_charge(lua, STEPS_PER_ACTOR_CHANGE);
-    th_seat_set_alive(game_for(lua, SCR_WRITE), check_seat(lua, 1), lua_toboolean(lua, 2));
+    th_seat_set_alive(scr_game_for(lua, SCR_WRITE), scr_check_seat(lua, 1), lua_toboolean(lua, 2));
     return 0;
 }
 
 static int set_controlled(lua_State *lua)
 {
     luaL_checktype(lua, 2, LUA_TBOOLEAN);
-    th_seat_set_controlled(game_for(lua, SCR_WRITE), check_seat(lua, 1), lua_toboolean(lua, 2));
+    th_seat_set_controlled(scr_game_for(lua, SCR_WRITE), scr_check_seat(lua, 1),
+                           lua_toboolean(lua, 2));
     return 0;
 }
 
 static int finish(lua_State *lua)
 {
-    th_seat_finish(game_for(lua, SCR_WRITE), check_seat(lua, 1));
-    return 0;
-}
-
-/* Reads the table of numbers by seat that the second argument has under a key. */
-static void read_placings(lua_State *lua, const char *key, bool are_ranks)
-{
-    th_game *game = game_for(lua, SCR_WRITE);
-
-    if (lua_getfield(lua, 2, key) == LUA_TNIL)
-        return;
-    luaL_argcheck(lua, lua_istable(lua, -1), 2, "scores and ranks are tables, by seat");
-    scr_charge(lua, th_seat_count(game));
-    for (int seat = 1; seat <= th_seat_count(game); seat++, lua_pop(lua, 1)) {
-        if (lua_geti(lua, -1, seat) == LUA_TNIL)
-            continue;
-        luaL_argcheck(
-            lua, lua_type(lua, -1) == LUA_TNUMBER && (!are_ranks || lua_tointeger(lua, -1) > 0), 2,
-            "a score is a number, and a rank a whole number from 1");
-        scr_check_scalar(lua, -1);
-        if (are_ranks)
-            th_seat_set_rank(game, seat, check_int(lua, -1));
-        else
-            th_seat_set_score(game, seat, lua_tonumber(lua, -1));
-    }
-}
-
-static int end_game(lua_State *lua)
-{
-    size_t count;
-
-    lua_settop(lua, 2);
-
-    const int *winners = check_seats(lua, 1, &count);
-    if (lua_istable(lua, 2) && !th_game_is_over(game_for(lua, SCR_WRITE))) {
-        read_placings(lua, "scores", false);
-        read_placings(lua, "ranks", true);
-    }
-    th_game_end(game_for(lua, SCR_WRITE), winners, count);
+    th_seat_finish(scr_game_for(lua, SCR_WRITE), scr_check_seat(lua, 1));
     return 0;
 }
 
 static int emit(lua_State *lua)
 {
     static const char *const reserved[] = {"chat", "resigned", "admin", "lapsed", "stand_in", NULL};
-    th_game *game = game_for(lua, SCR_WRITE);
+    th_game *game = scr_game_for(lua, SCR_WRITE);
     bool secret = lua_gettop(lua) > 1;
     size_t count;
 
@@ -196,8 +109,10 @@ static int emit(lua_State *lua)
     luaL_argcheck(lua, !secret || !lua_isnil(lua, 2), 2,
                   "nil would tell a secret to everybody; leave it out for that");
     lua_settop(lua, 2);
+    if (th_game_is_copy(game))
+        return 0;
 
-    const int *seats = check_seats(lua, 2, &count);
+    const int *seats = scr_check_seats(lua, 2, &count);
     json_t *event = scr_to_json(lua, 1, true);
     const char *type = th_get_text(event, "type");
     luaL_argcheck(lua, type && !g_strv_contains(reserved, type), 1,
@@ -214,7 +129,7 @@ static int refuse(lua_State *lua)
 {
     script *s = scr_of(lua);
 
-    th_refuse(game_for(lua, SCR_READ), "%s", luaL_checkstring(lua, 1));
+    th_refuse(scr_game_for(lua, SCR_READ), "%s", luaL_checkstring(lua, 1));
     s->refused = true;
     return scr_doom(lua, "game.refuse is only for act, actions, forbid and preview");
 }
@@ -232,7 +147,7 @@ static int field(lua_State *lua, const char *key, int fallback)
 
 static int add_actor(lua_State *lua)
 {
-    th_game *game = game_for(lua, SCR_PREVIEW);
+    th_game *game = scr_game_for(lua, SCR_PREVIEW);
 
     luaL_checktype(lua, 1, LUA_TTABLE);
     luaL_argcheck(lua, lua_getfield(lua, 1, "name") == LUA_TSTRING, 1, "an actor needs a name");
@@ -258,7 +173,7 @@ static int add_actor(lua_State *lua)
 static int change_actor(lua_State *lua, void (*change)(th_game *game, th_actor actor, int value))
 {
     scr_charge(lua, STEPS_PER_ACTOR_CHANGE);
-    change(game_for(lua, SCR_PREVIEW), check_int(lua, 1), check_int(lua, 2));
+    change(scr_game_for(lua, SCR_PREVIEW), scr_check_int(lua, 1), scr_check_int(lua, 2));
     return 0;
 }
 
@@ -280,34 +195,40 @@ static int shift(lua_State *lua)
 static int remove_actor(lua_State *lua)
 {
     scr_charge(lua, STEPS_PER_ACTOR_CHANGE);
-    th_actor_remove(game_for(lua, SCR_PREVIEW), check_int(lua, 1));
+    th_actor_remove(scr_game_for(lua, SCR_PREVIEW), scr_check_int(lua, 1));
     return 0;
 }
 
 static int has_actor(lua_State *lua)
 {
-    lua_pushboolean(lua, th_actor_exists(game_for(lua, SCR_READ), check_int(lua, 1)));
+    lua_pushboolean(lua, th_actor_exists(scr_game_for(lua, SCR_READ), scr_check_int(lua, 1)));
     return 1;
 }
 
 static int actor_seat(lua_State *lua)
 {
-    return give_unless_zero(lua, th_actor_seat(game_for(lua, SCR_READ), check_int(lua, 1)));
+    return give_unless_zero(lua, th_actor_seat(scr_game_for(lua, SCR_READ), scr_check_int(lua, 1)));
+}
+
+static int actor_of(lua_State *lua)
+{
+    return give_unless_zero(lua, th_seat_actor(scr_game_for(lua, SCR_READ), scr_check_int(lua, 1)));
 }
 
 static int readiness(lua_State *lua)
 {
-    return give_integer(lua, th_actor_readiness(game_for(lua, SCR_READ), check_int(lua, 1)));
+    return give_integer(lua,
+                        th_actor_readiness(scr_game_for(lua, SCR_READ), scr_check_int(lua, 1)));
 }
 
 static int up(lua_State *lua)
 {
-    return give_unless_zero(lua, th_actor_up(game_for(lua, SCR_READ)));
+    return give_unless_zero(lua, th_actor_up(scr_game_for(lua, SCR_READ)));
 }
 
 static int shuffle(lua_State *lua)
 {
-    th_game *game = game_for(lua, SCR_WRITE);
+    th_game *game = scr_game_for(lua, SCR_WRITE);
 
     luaL_checktype(lua, 1, LUA_TTABLE);
     lua_settop(lua, 1);
@@ -326,7 +247,7 @@ static int shuffle(lua_State *lua)
 
 int scr_random(lua_State *lua)
 {
-    th_game *game = game_for(lua, SCR_WRITE);
+    th_game *game = scr_game_for(lua, SCR_WRITE);
     int given = lua_gettop(lua);
 
     scr_charge(lua, STEPS_PER_ROLL);
@@ -350,7 +271,13 @@ void scr_push_api(lua_State *lua)
         {"round", round_number},
         {"mode", mode},
         {"is_over", is_over},
-        {"over", end_game},
+        {"over", scr_over},
+        {"ask", scr_ask},
+        {"end_turn", scr_end_turn},
+        {"put_next", scr_put_next},
+        {"use_timer", scr_use_timer},
+        {"time_left", scr_time_left},
+        {"actor_of", actor_of},
         {"emit", emit},
         {"refuse", refuse},
         {"shuffle", shuffle},

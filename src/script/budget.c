@@ -53,12 +53,13 @@ static void *allocate(void *data, void *block, size_t old_size, size_t size)
     script *s = data;
     scr_budget *budget = &s->budget;
     size_t had = block ? old_size : 0;
+    size_t memory = budget->memory * (size_t)budget->slack;
 
     if (size > had && s->lua && !budget->lifted) {
-        if (size - had > 2 * budget->memory - MIN(budget->used, 2 * budget->memory))
+        if (size - had > 2 * memory - MIN(budget->used, 2 * memory))
             return NULL;
         budget->steps_left -= (int64_t)((size - had) / BYTES_PER_STEP);
-        budget->swollen |= budget->used + size - had > budget->memory;
+        budget->swollen |= budget->used + size - had > memory;
         budget->long_string |= !block && old_size == LUA_TSTRING && size > MAX_STRING_BYTES + 64;
         if (budget->swollen || budget->long_string || budget->steps_left < 0)
             lua_sethook(s->lua, on_hook, LUA_MASKCOUNT, 1);
@@ -77,7 +78,7 @@ static bool is_overtime(scr_budget *budget)
     int64_t cpu_us = (int64_t)cpu.tv_sec * G_USEC_PER_SEC + cpu.tv_nsec / 1000;
     budget->cpu_began_us = budget->cpu_began_us ? budget->cpu_began_us : cpu_us;
     return cpu_us - budget->cpu_began_us >
-           MAX(budget->steps * BACKSTOP_NS_PER_STEP / 1000, LEAST_BACKSTOP_US);
+           budget->slack * MAX(budget->steps * BACKSTOP_NS_PER_STEP / 1000, LEAST_BACKSTOP_US);
 }
 
 static void on_hook(lua_State *lua, lua_Debug *where G_GNUC_UNUSED)
@@ -94,7 +95,7 @@ static void on_hook(lua_State *lua, lua_Debug *where G_GNUC_UNUSED)
         scr_charge(lua, (double)budget->used / BYTES_PER_STEP);
         lua_gc(lua, LUA_GCCOLLECT);
         budget->swollen = false;
-        if (budget->used > budget->memory)
+        if (budget->used > budget->memory * (size_t)budget->slack)
             scr_doom(lua, "this passes the budget of %d MiB of memory",
                      (int)(budget->memory >> 20));
     }
@@ -103,9 +104,10 @@ static void on_hook(lua_State *lua, lua_Debug *where G_GNUC_UNUSED)
                  (lua_Integer)budget->steps);
 }
 
-void scr_refill(script *s, int64_t steps)
+void scr_refill(script *s, int slack)
 {
-    s->budget.steps_left = steps;
+    s->budget.slack = slack;
+    s->budget.steps_left = s->budget.steps * slack;
     s->budget.output_left = MAX_OUTPUT_BYTES;
     s->budget.began_us = g_get_monotonic_time();
     s->budget.cpu_began_us = 0;

@@ -1,6 +1,59 @@
 /* Calling one of the functions of a script's rules. */
 #include "script/internal.h"
 
+/* What an allocation costs depends on the machine's past, so an input that once kept to its budget
+ * gets this much more when it is replayed. */
+#define REPLAY_SLACK 4
+
+static bool is_default_with_range(lua_State *lua)
+{
+    lua_Integer numbers[3];
+    int is_whole = lua_istable(lua, -1) && lua_rawlen(lua, -1) == G_N_ELEMENTS(numbers);
+
+    for (int i = 0; is_whole && i < (int)G_N_ELEMENTS(numbers); i++, lua_pop(lua, 1)) {
+        lua_rawgeti(lua, -1, i + 1);
+        numbers[i] = lua_tointegerx(lua, -1, &is_whole);
+    }
+    return is_whole && numbers[1] <= numbers[0] && numbers[0] <= numbers[2] &&
+           numbers[1] < numbers[2];
+}
+
+static void survey_options(lua_State *lua)
+{
+    script *s = scr_of(lua);
+
+    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+        if (!s->mistake && lua_type(lua, -2) == LUA_TSTRING && is_default_with_range(lua))
+            s->mistake = g_strdup_printf(
+                "the option \"%s\" has a list as its default; for a range write { default = ..., "
+                "min = ..., max = ... }, and for a list { default = { ... } }",
+                lua_tostring(lua, -2));
+    }
+}
+
+static int push_raw(lua_State *lua, int rules, const char *key)
+{
+    lua_settop(lua, rules);
+    lua_pushstring(lua, key);
+    return lua_rawget(lua, rules);
+}
+
+static void survey_declarations(lua_State *lua, int rules)
+{
+    script *s = scr_of(lua);
+
+    if (push_raw(lua, rules, "seats") == LUA_TTABLE)
+        lua_rawgeti(lua, -1, 1);
+    s->least_seats = (int)CLAMP(lua_tointeger(lua, -1), 0, TH_MAX_SEATS);
+    s->is_perfect =
+        push_raw(lua, rules, "perfect_information") == LUA_TBOOLEAN && lua_toboolean(lua, -1);
+    if (push_raw(lua, rules, "help") == LUA_TSTRING)
+        s->help = g_strstrip(g_utf8_make_valid(lua_tostring(lua, -1), -1));
+    if (push_raw(lua, rules, "options") == LUA_TTABLE)
+        survey_options(lua);
+    lua_settop(lua, rules);
+}
+
 /* Rules with a metatable could give another function at each look. */
 void scr_survey_rules(lua_State *lua)
 {
@@ -18,12 +71,7 @@ void scr_survey_rules(lua_State *lua)
                             lua_getfield(lua, rules, "view") == LUA_TFUNCTION &&
                             lua_getinfo(lua, ">u", &view) && view.nparams < 2 && !view.isvararg;
     }
-    lua_settop(lua, rules);
-    lua_pushliteral(lua, "seats");
-    if (lua_rawget(lua, rules) == LUA_TTABLE)
-        lua_rawgeti(lua, -1, 1);
-    s->least_seats = (int)CLAMP(lua_tointeger(lua, -1), 0, TH_MAX_SEATS);
-    lua_settop(lua, rules);
+    survey_declarations(lua, rules);
 }
 
 static bool is_known_absent(const script *s, scr_function function)
@@ -50,6 +98,9 @@ static int run(lua_State *lua)
         scr_push_json(lua, c->json);
     lua_call(lua, 3, 1);
     c->truth = lua_toboolean(lua, -1);
+    if (c->truth && c->wants == SCR_NUMBER && lua_type(lua, -1) != LUA_TNUMBER)
+        return luaL_error(lua, "it must return a number or nil, not a %s", luaL_typename(lua, -1));
+    c->number = c->wants == SCR_NUMBER ? lua_tonumber(lua, -1) : 0;
     if (c->truth && c->wants == SCR_REASON)
         th_refuse(scr_of(lua)->game, "%s",
                   lua_isstring(lua, -1) ? lua_tostring(lua, -1)
@@ -69,9 +120,11 @@ char *scr_try(script *s, scr_access access, scr_call *c)
     uint64_t epoch = th_game_is_in_input(s->game) ? th_game_epoch(s->game) : 0;
 
     if (!epoch || epoch != s->epoch)
-        scr_refill(s, s->budget.steps);
+        scr_refill(s, th_game_is_replaying(s->game) ? REPLAY_SLACK : 1);
+    if (s->has_inexact_constants)
+        th_game_mark_inexact(s->game);
     s->epoch = epoch;
-    return s->broken ? g_strdup(s->broken) : scr_protect(s, access, run, c);
+    return s->broken ? g_strdup(s->broken) : scr_protect(s, access, c->body ? c->body : run, c);
 }
 
 bool scr_invoke(script *s, scr_access access, scr_call *c)

@@ -2,15 +2,18 @@
 #include "base/check.h"
 #include "base/json.h"
 #include "script/internal.h"
+#include "script/script.h"
 
 #include <string.h>
 
 #define MAX_OPTION_TEXT 10000
+#define MAX_HELP 10000
 
-const char *const scr_functions[] = {"check",       "setup",    "seat", "start",     "resign",
-                                     "actions",     "forbid",   "act",  "preview",   "choose",
-                                     "begin_round", "begin_go", "go",   "end_round", "awaits",
-                                     "common_view", "view",     "sees", "migrate",   NULL};
+const char *const scr_functions[] = {
+    "check",   "setup",       "seat",     "start",       "resign",   "actions",  "forbid",
+    "act",     "preview",     "choose",   "begin_round", "begin_go", "go",       "end_round",
+    "awaits",  "common_view", "view",     "sees",        "migrate",  "answered", "anytime",
+    "timeout", "may_finish",  "resample", "evaluate",    NULL};
 G_STATIC_ASSERT(G_N_ELEMENTS(scr_functions) == SCR_FUNCTIONS + 1);
 
 static const char *const mode_choices[] = {"simultaneous", "sequential", "either", NULL};
@@ -20,6 +23,9 @@ static const th_setting declaration_fields[] = {
     {"order", TH_CHOICE, .choices = th_order_names, .fallback = "paced"},
     {"seats", TH_INTEGER, .min = 1, .max = TH_MAX_SEATS, .list = 2},
     {.name = "options", .type = TH_ANY},
+    {.name = "timers", .type = TH_GROUP},
+    {.name = "help", .type = TH_ANY},
+    {.name = "perfect_information", .type = TH_BOOLEAN},
     {0},
 };
 
@@ -40,6 +46,19 @@ static bool is_declaration(const char *key)
     return row->name != NULL;
 }
 
+static void advise(const char *key, char *advice, size_t size)
+{
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+
+    for (const th_setting *row = declaration_fields; row->name; row++)
+        g_ptr_array_add(known, (char *)row->name);
+    for (size_t i = 0; i <= SCR_FUNCTIONS; i++)
+        g_ptr_array_add(known, (char *)scr_functions[i]);
+
+    g_autofree char *made = th_word_advice(key, (const char *const *)known->pdata);
+    g_strlcpy(advice, made, size);
+}
+
 static int read_declarations(lua_State *lua)
 {
     json_t *declared = lua_touserdata(lua, 1);
@@ -51,12 +70,12 @@ static int read_declarations(lua_State *lua)
         const char *key = luaL_tolstring(lua, -1, NULL);
         bool is_function = lua_getfield(lua, 3, key) == LUA_TFUNCTION;
         if (is_declaration(key)) {
-            json_object_set(declared, key, scr_to_json(lua, -1, strcmp(key, "options") == 0));
+            json_object_set(
+                declared, key,
+                scr_to_json(lua, -1, strcmp(key, "options") == 0 || strcmp(key, "timers") == 0));
         } else if (!g_strv_contains(scr_functions, key)) {
             char advice[512];
-            char *made = th_word_advice(key, scr_functions);
-            g_strlcpy(advice, made, sizeof advice);
-            g_free(made);
+            advise(key, advice, sizeof advice);
             luaL_error(lua, "the rules have \"%s\", which the server never calls; %s", key, advice);
         } else if (!is_function) {
             luaL_error(lua, "the rules' \"%s\" must be a function", key);
@@ -108,7 +127,16 @@ static void check_seat_count(const json_t *entry, const json_t *range, th_check 
                       (int)least, (int)most, th_get_text(entry, "ruleset"));
 }
 
-static bool check_declared(json_t *entry, json_t *declared, th_check *check)
+static void check_help(const json_t *help, th_check *check)
+{
+    g_autofree char *line =
+        json_is_string(help) ? g_strdelimit(g_strdup(json_string_value(help)), "\n\t", ' ') : NULL;
+
+    if (help && (!line || g_utf8_strlen(line, -1) > MAX_HELP || !th_text_is_plain(line)))
+        th_check_fail(check, "help", "must be plain text of at most %d characters", MAX_HELP);
+}
+
+static bool check_declared(script *s, json_t *entry, json_t *declared, th_check *check)
 {
     g_autofree char *name = g_strdup(th_get_text(entry, "ruleset"));
     g_autoptr(th_check) own = th_check_new(0);
@@ -120,6 +148,7 @@ static bool check_declared(json_t *entry, json_t *declared, th_check *check)
     th_error error;
 
     th_check_settings(own, declaration_fields, declared);
+    check_help(json_object_get(declared, "help"), own);
     json_object_foreach(json_object_get(declared, "options"), key, value) {
         th_check_enter(own, "options.%s", key);
         th_setting row = read_option(key, value, owned, own);
@@ -130,12 +159,19 @@ static bool check_declared(json_t *entry, json_t *declared, th_check *check)
         return th_check_fail(check, "ruleset", "%s.lua: %s", name, error.message);
 
     int mode = th_word_index(th_get_text(declared, "mode"), mode_choices);
+    g_autofree char *timers = json_object_get(declared, "timers")
+                                  ? th_json_text(json_object_get(declared, "timers"))
+                                  : NULL;
     th_ruleset ruleset = {
         .name = name,
         .mode = mode == TH_SIMULTANEOUS ? TH_SIMULTANEOUS : TH_SEQUENTIAL,
         .both_modes = mode > TH_SEQUENTIAL,
         .order = (th_order)th_word_index(th_get_text(declared, "order"), th_order_names),
-        .options = (const th_setting *)(void *)table->data};
+        .options = (const th_setting *)(void *)table->data,
+        .actions = scr_has(s, SCR_ON_ACTIONS) ? th_script_ruleset.actions : NULL,
+        .timers = timers,
+        .perfect_information = s->is_perfect,
+        .resample = scr_has(s, SCR_ON_RESAMPLE) ? th_script_ruleset.resample : NULL};
     th_spec_check_rules(&ruleset, entry, check);
     check_seat_count(entry, json_object_get(declared, "seats"), check);
     return th_check_count(check) == before;
@@ -188,7 +224,7 @@ void scr_check_entry(json_t *entry, th_check *check)
 
     g_autofree char *problem =
         s.broken ? g_strdup(s.broken) : scr_protect(&s, SCR_LOAD, read_declarations, declared);
-    if (!problem && check_declared(entry, declared, check))
+    if (!problem && check_declared(&s, entry, declared, check))
         problem = scr_protect(&s, SCR_LOAD, run_check, entry);
     if (problem)
         th_check_fail(check, "ruleset", "%.*s", (int)strcspn(problem, "\n"), problem);

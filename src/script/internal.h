@@ -12,7 +12,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "game/game.h"
+#include "game/traits.h"
 
 #include <lauxlib.h>
 #include <lua.h>
@@ -41,6 +41,12 @@ typedef enum scr_function {
     SCR_ON_VIEW,
     SCR_ON_SEES,
     SCR_ON_MIGRATE,
+    SCR_ON_ANSWERED,
+    SCR_ON_ANYTIME,
+    SCR_ON_TIMEOUT,
+    SCR_ON_MAY_FINISH,
+    SCR_ON_RESAMPLE,
+    SCR_ON_EVALUATE,
     SCR_FUNCTIONS
 } scr_function;
 
@@ -50,6 +56,7 @@ extern const char *const scr_functions[];
 typedef struct scr_budget {
     int64_t steps, steps_left;
     size_t memory, used;
+    int slack; /* both may be passed so many times over */
     int64_t output_left;
     int64_t began_us, cpu_began_us;
     bool lifted, swollen, long_string;
@@ -71,9 +78,13 @@ typedef struct script {
     bool refused;    /* and it is game.refuse */
     uint64_t absent; /* a bit for each scr_function that the rules are known to lack */
     int least_seats;
-    bool view_is_common; /* the rules' view takes no seat, so one drawing does for all */
-    json_t *scratch;     /* what a call is building, kept here in case it fails */
-    char *broken;        /* why the script did not load */
+    bool is_perfect;
+    bool has_inexact_constants;
+    char *help, *mistake; /* either may be NULL */
+    bool view_is_common;  /* the rules' view takes no seat, so one drawing does for all */
+    json_t *scratch;      /* what a call is building, kept here in case it fails */
+    void (*print)(const char *line); /* for a file of tests; or NULL */
+    char *broken;                    /* why the script did not load */
 } script;
 
 static inline script *scr_of(lua_State *lua)
@@ -86,7 +97,7 @@ enum { SCR_RULES = LUA_RIDX_LAST + 1, SCR_STATE, SCR_UNDO_LOG, SCR_VARIABLES };
 
 /* budget.c */
 lua_State *scr_new_lua(script *s);
-void scr_refill(script *s, int64_t steps);
+void scr_refill(script *s, int slack);
 
 /* For work that Lua does in C, where no step is counted. */
 void scr_charge(lua_State *lua, double steps);
@@ -133,6 +144,38 @@ void scr_open_library(lua_State *lua);
 /* pattern.c: at most how many steps a search could take. */
 double scr_pattern_cost(lua_State *lua, int subject, int pattern);
 
+/* length.c: pushes a script's text, with each # made a call that depends on no address. */
+void scr_push_with_own_length(lua_State *lua, const char *text);
+void scr_open_length(lua_State *lua);
+
+/* What # gives for a table. */
+lua_Integer scr_border(lua_State *lua, int table);
+
+/* print.c */
+int scr_print(lua_State *lua);
+
+/* An address differs from run to run, so a table or a function becomes the name of its type. */
+void scr_hide_address(lua_State *lua, int argument);
+
+/* arguments.c: each fails unless the script may do that now, and has given what is needed. */
+th_game *scr_game_for(lua_State *lua, scr_access needed);
+int scr_check_int(lua_State *lua, int argument);
+int scr_check_seat(lua_State *lua, int argument);
+
+/* A seat, a list of them or nil, as an array that Lua owns. */
+const int *scr_check_seats(lua_State *lua, int argument, size_t *count);
+
+/* Logs what is surely a slip, and was accepted by an earlier release. It fails a verification. */
+void scr_report_mistake(lua_State *lua, const char *what);
+
+/* turns.c */
+int scr_ask(lua_State *lua);
+int scr_end_turn(lua_State *lua);
+int scr_put_next(lua_State *lua);
+int scr_use_timer(lua_State *lua);
+int scr_time_left(lua_State *lua);
+int scr_over(lua_State *lua);
+
 /* api.c: pushes the "game" table. */
 void scr_push_api(lua_State *lua);
 int scr_random(lua_State *lua);
@@ -154,6 +197,9 @@ void scr_push_saved_state(lua_State *lua, const json_t *saved);
 void scr_open(script *s, const json_t *entry);
 void scr_close(script *s);
 
+/* Pushes text as a function. */
+void scr_compile(lua_State *lua, const char *text, const char *file);
+
 /* Runs body, with data as its one argument. Returns its error, with a traceback, for g_free. */
 char *scr_protect(script *s, scr_access access, lua_CFunction body, void *data);
 
@@ -165,8 +211,17 @@ void scr_give_back(script *s);
 #define SCR_MAX_SHARED_BYTES (512 << 10)
 bool scr_is_worth_sharing(const script *s);
 
-/* pack.c, both for scr_protect. The first sets a char * to the state, for g_free, if that is small.
- * The second makes the state from one, or an empty state from NULL. */
+/* pack.c: the room that a packed state may take. */
+#define SCR_MAX_PACKED_TABLES 255
+typedef struct scr_packing {
+    int most_tables;
+    size_t most_bytes;
+    char *buffer;   /* of that size */
+    GBytes *packed; /* NULL if it does not fit */
+} scr_packing;
+
+/* Both are for scr_protect. The first takes a scr_packing. The second makes the state from what
+ * was packed, or an empty state from NULL. */
 int scr_pack_state(lua_State *lua);
 int scr_unpack_state(lua_State *lua);
 
@@ -175,9 +230,11 @@ typedef struct scr_call {
     scr_function function;
     int first, second;
     const json_t *json;
-    enum { SCR_NOTHING, SCR_TRUTH, SCR_OBJECT, SCR_LIST, SCR_REASON } wants;
+    enum { SCR_NOTHING, SCR_TRUTH, SCR_NUMBER, SCR_OBJECT, SCR_LIST, SCR_REASON } wants;
     bool may_refuse;
+    lua_CFunction body; /* to run in place of the plain call, or NULL */
     bool absent, truth;
+    double number;
     json_t *result;
 } scr_call;
 
@@ -192,7 +249,8 @@ bool scr_invoke(script *s, scr_access access, scr_call *c);
 bool scr_has(script *s, scr_function function);
 
 /* menu.c */
-bool scr_actions(script *s, int number, const json_t *prefix);
+bool scr_offer(script *s, scr_function list, int number, const json_t *prefix);
+bool scr_act_at_random(script *s, int number, bool may_pass);
 
 /* By the script's forbid; or else by its menu, if it has one. */
 bool scr_is_allowed(script *s, int number, const json_t *action);

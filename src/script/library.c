@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define BYTES_PER_STEP 8
+#define MAX_HOLE 8
 
 /* Each wrapper has the function that it stands for as its upvalue. */
 static int pass_on(lua_State *lua, double steps)
@@ -41,54 +42,105 @@ static int repeat(lua_State *lua)
     return pass_on(lua, (double)luaL_checkinteger(lua, 2));
 }
 
-static double length_of(lua_State *lua)
+static lua_Integer length_of(lua_State *lua)
 {
     luaL_checktype(lua, 1, LUA_TTABLE);
-    return (double)luaL_len(lua, 1);
+    return scr_border(lua, 1);
 }
 
+/* Lua's own insert and remove would measure the list by its layout. */
 static int insert(lua_State *lua)
 {
-    return pass_on(lua, lua_gettop(lua) > 2 ? length_of(lua) - lua_tonumber(lua, 2) : 0);
+    lua_Integer end = length_of(lua) + 1;
+    lua_Integer place = lua_gettop(lua) == 3 ? luaL_checkinteger(lua, 2) : end;
+
+    if (lua_gettop(lua) != 2 && lua_gettop(lua) != 3)
+        return luaL_error(lua, "wrong number of arguments to 'insert'");
+    luaL_argcheck(lua, place >= 1 && place <= end, 2, "position out of bounds");
+    scr_charge(lua, (double)(end - place));
+    for (; end > place; end--) {
+        lua_geti(lua, 1, end - 1);
+        lua_seti(lua, 1, end);
+    }
+    lua_seti(lua, 1, place);
+    return 0;
 }
 
 static int remove_item(lua_State *lua)
 {
-    return pass_on(lua, lua_gettop(lua) > 1 ? length_of(lua) - lua_tonumber(lua, 2) : 0);
+    lua_Integer last = length_of(lua);
+    lua_Integer place = luaL_optinteger(lua, 2, last);
+
+    luaL_argcheck(lua, place == last || (place >= 1 && place <= last + 1), 2,
+                  "position out of bounds");
+    scr_charge(lua, (double)(last - place));
+    for (lua_geti(lua, 1, place); place < last; place++) {
+        lua_geti(lua, 1, place + 1);
+        lua_seti(lua, 1, place);
+    }
+    lua_pushnil(lua);
+    lua_seti(lua, 1, place);
+    return 1;
 }
 
-static double span(lua_State *lua, int first)
+/* The argument after first is the end of the range, and is filled in if it was left out. */
+static int pass_on_range(lua_State *lua, int first, lua_Integer (*find_end)(lua_State *lua))
 {
-    return (lua_isnoneornil(lua, first + 1) ? length_of(lua) : lua_tonumber(lua, first + 1)) -
-           lua_tonumber(lua, first);
+    if (lua_isnoneornil(lua, first + 1)) {
+        lua_settop(lua, MAX(lua_gettop(lua), first + 1));
+        lua_pushinteger(lua, find_end(lua));
+        lua_replace(lua, first + 1);
+    }
+    return pass_on(lua, lua_tonumber(lua, first + 1) - lua_tonumber(lua, first));
 }
 
-static int by_range(lua_State *lua)
+/* A list of arguments may have nils among them, so this looks a little way past a hole. */
+static lua_Integer find_last_argument(lua_State *lua)
 {
-    return pass_on(lua, span(lua, 2));
+    lua_Integer last = length_of(lua);
+    const th_game *game = scr_of(lua)->game;
+
+    if (lua_getmetatable(lua, 1)) {
+        lua_pop(lua, 1);
+        return last;
+    }
+    for (lua_Integer next = last + 2;
+         (!game || th_game_is_current(game)) && next <= last + MAX_HOLE; next++) {
+        last = lua_rawgeti(lua, 1, next) == LUA_TNIL ? last : next;
+        lua_pop(lua, 1);
+    }
+    return last;
+}
+
+static int unpack(lua_State *lua)
+{
+    return pass_on_range(lua, 2, find_last_argument);
+}
+
+static int move(lua_State *lua)
+{
+    return pass_on(lua, lua_tonumber(lua, 3) - lua_tonumber(lua, 2));
 }
 
 static int concatenate(lua_State *lua)
 {
-    return pass_on(lua, span(lua, 3));
+    return pass_on_range(lua, 3, length_of);
 }
 
-/* An address differs from run to run. */
-static void hide_address(lua_State *lua, int argument)
+/* The C library may round these otherwise on another machine. */
+static int inexact(lua_State *lua)
 {
-    if (!lua_istable(lua, argument) && !lua_isfunction(lua, argument))
-        return;
-    if (luaL_getmetafield(lua, argument, "__tostring") != LUA_TNIL) {
-        lua_pop(lua, 1);
-        return;
-    }
-    lua_pushstring(lua, luaL_typename(lua, argument));
-    lua_replace(lua, argument);
+    script *s = scr_of(lua);
+
+    s->has_inexact_constants |= s->access == SCR_LOAD;
+    if (s->game)
+        th_game_mark_inexact(s->game);
+    return pass_on(lua, 0);
 }
 
 static int to_string(lua_State *lua)
 {
-    hide_address(lua, 1);
+    scr_hide_address(lua, 1);
     return pass_on(lua, 0);
 }
 
@@ -103,28 +155,8 @@ static int format(lua_State *lua)
         luaL_argcheck(lua, *at != 'p', 1, "%p differs from run to run");
     }
     for (int argument = 2; argument <= lua_gettop(lua); argument++)
-        hide_address(lua, argument);
+        scr_hide_address(lua, argument);
     return pass_on(lua, (double)length);
-}
-
-static int print(lua_State *lua)
-{
-    const script *s = scr_of(lua);
-    int count = lua_gettop(lua);
-    luaL_Buffer line;
-
-    luaL_buffinit(lua, &line);
-    for (int argument = 1; argument <= count; argument++) {
-        hide_address(lua, argument);
-        luaL_addstring(&line, argument > 1 ? " " : "");
-        luaL_tolstring(lua, argument, NULL);
-        luaL_addvalue(&line);
-    }
-    luaL_pushresult(&line);
-    scr_charge(lua, 100);
-    if (s->game && s->access != SCR_LOAD)
-        th_trace(s->game, "%s", lua_tostring(lua, -1));
-    return 0;
 }
 
 /* Calls the function at index with what is above it, and leaves the results in its place. */
@@ -178,7 +210,7 @@ static const luaL_Reg base_functions[] = {
     {"_VERSION"},
     {"tonumber", by_size},
     {"tostring", to_string},
-    {"print", print},
+    {"print", scr_print},
     {"pcall", protected_call},
     {"xpcall", handled_call},
     {"pairs", scr_pairs},
@@ -206,7 +238,7 @@ static const luaL_Reg string_functions[] = {
 };
 
 static const luaL_Reg table_functions[] = {
-    {"pack"},           {"unpack", by_range},    {"move", by_range}, {"concat", concatenate},
+    {"pack"},           {"unpack", unpack},      {"move", move},     {"concat", concatenate},
     {"insert", insert}, {"remove", remove_item}, {"sort", scr_sort}, {0},
 };
 
@@ -239,6 +271,23 @@ static void open_one(lua_State *lua, lua_CFunction opener)
     lua_call(lua, 0, 1);
 }
 
+static void open_math(lua_State *lua)
+{
+    static const char *const rounded[] = {"sin", "cos",  "tan",  "asin", "acos",  "atan", "exp",
+                                          "log", "sinh", "cosh", "tanh", "log10", "pow",  "atan2"};
+
+    open_one(lua, luaopen_math);
+    for (size_t i = 0; i < G_N_ELEMENTS(rounded); i++) {
+        if (lua_getfield(lua, -1, rounded[i]) != LUA_TNIL)
+            lua_pushcclosure(lua, inexact, 1);
+        lua_setfield(lua, -2, rounded[i]);
+    }
+    lua_pushcfunction(lua, scr_random);
+    lua_setfield(lua, -2, "random");
+    lua_pushnil(lua);
+    lua_setfield(lua, -2, "randomseed");
+}
+
 void scr_open_library(lua_State *lua)
 {
     open_one(lua, luaopen_base);
@@ -265,13 +314,10 @@ void scr_open_library(lua_State *lua)
     select_from(lua, utf8_functions);
     lua_setfield(lua, -2, "utf8");
 
-    open_one(lua, luaopen_math);
-    lua_pushcfunction(lua, scr_random);
-    lua_setfield(lua, -2, "random");
-    lua_pushnil(lua);
-    lua_setfield(lua, -2, "randomseed");
+    open_math(lua);
     lua_setfield(lua, -2, "math");
 
+    scr_open_length(lua);
     scr_push_api(lua);
     lua_setfield(lua, -2, "game");
     lua_rawseti(lua, LUA_REGISTRYINDEX, LUA_RIDX_GLOBALS);

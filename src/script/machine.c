@@ -2,6 +2,7 @@
 #include "base/check.h"
 #include "script/internal.h"
 
+#include <locale.h>
 #include <string.h>
 
 #define MODULES "modules"
@@ -35,6 +36,19 @@ static char *tidy_traceback(const char *text)
     return g_string_free(tidy, FALSE);
 }
 
+static void *open_c_locale(void *unused G_GNUC_UNUSED)
+{
+    return newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
+/* Lua's upper, lower and patterns follow the thread's locale. */
+static locale_t c_locale(void)
+{
+    static GOnce once = G_ONCE_INIT;
+
+    return g_once(&once, open_c_locale, NULL);
+}
+
 char *scr_protect(script *s, scr_access access, lua_CFunction body, void *data)
 {
     lua_State *lua = s->lua;
@@ -47,7 +61,9 @@ char *scr_protect(script *s, scr_access access, lua_CFunction body, void *data)
     lua_pushcfunction(lua, body);
     lua_pushlightuserdata(lua, data);
 
+    locale_t locale = uselocale(c_locale());
     int status = lua_pcall(lua, 1, 0, 1);
+    uselocale(locale);
     s->budget.lifted = true;
     if (status == LUA_ERRMEM)
         problem = g_strdup_printf("the script passed its budget of %zu MiB of memory",
@@ -80,6 +96,12 @@ static void read_module(script *s, const char *name)
     json_object_set(s->sources, name, json_object_get(file, "text"));
 }
 
+void scr_compile(lua_State *lua, const char *text, const char *file)
+{
+    if (luaL_loadbufferx(lua, text, strlen(text), file, "t") != LUA_OK)
+        lua_error(lua);
+}
+
 /* Pushes what the module returns. */
 static void run_module(lua_State *lua, const char *name)
 {
@@ -91,8 +113,15 @@ static void run_module(lua_State *lua, const char *name)
         return;
     }
     text += text[0] == '#' ? strcspn(text, "\n") : 0;
-    if (luaL_loadbufferx(lua, text, strlen(text), file, "t") != LUA_OK)
-        lua_error(lua);
+    /* As it was written first, so that a syntax error quotes the author's own text. */
+    scr_compile(lua, text, file);
+    if (strchr(text, '#')) {
+        scr_budget *budget = &scr_of(lua)->budget;
+        budget->lifted = true;
+        scr_push_with_own_length(lua, text);
+        scr_compile(lua, lua_tostring(lua, -1), file);
+        budget->lifted = false;
+    }
     lua_call(lua, 0, 1);
 }
 
@@ -171,7 +200,7 @@ void scr_open(script *s, const json_t *entry)
                              .memory = (size_t)th_get_integer(budget, "memory") << 20,
                              .lifted = true};
     s->lua = scr_new_lua(s);
-    scr_refill(s, LOAD_STEPS);
+    scr_refill(s, 1);
     s->broken = scr_protect(s, SCR_LOAD, load, (void *)entry);
     /* This collects what loading has left. From here on, most of what is made is soon dropped. */
     lua_gc(s->lua, LUA_GCGEN, 0, 0);
@@ -186,5 +215,7 @@ void scr_close(script *s)
     json_decref(s->entry);
     json_decref(s->scratch);
     g_free(s->folder);
+    g_free(s->help);
+    g_free(s->mistake);
     g_free(s->broken);
 }

@@ -4,9 +4,9 @@
 #define MAX_MENU_DEPTH 16
 
 /* The script's offers, each with a label, an action and "complete"; or NULL. */
-static json_t *list_offers(script *s, int number, const json_t *prefix)
+static json_t *list_offers(script *s, scr_function list, int number, const json_t *prefix)
 {
-    scr_call c = {SCR_ON_ACTIONS, number, .json = json_object_size(prefix) > 0 ? prefix : NULL,
+    scr_call c = {list, number, .json = json_object_size(prefix) > 0 ? prefix : NULL,
                   .wants = SCR_LIST, .may_refuse = true};
     size_t index;
     json_t *offer;
@@ -21,14 +21,16 @@ static json_t *list_offers(script *s, int number, const json_t *prefix)
                             json_boolean(!json_is_false(json_object_get(offer, "complete"))));
     }
     if (!sound)
-        th_game_fail(s->game, "the rules' actions must return a list of { label = \"...\", action "
-                              "= { name = value, ... } }");
+        th_game_fail(s->game,
+                     "the rules' %s must return a list of { label = \"...\", action = { name = "
+                     "value, ... } }",
+                     scr_functions[list]);
     return sound ? json_incref(offers) : NULL;
 }
 
-bool scr_actions(script *s, int number, const json_t *prefix)
+bool scr_offer(script *s, scr_function list, int number, const json_t *prefix)
 {
-    json_auto_t *offers = list_offers(s, number, prefix);
+    json_auto_t *offers = list_offers(s, list, number, prefix);
     size_t index;
     json_t *offer;
 
@@ -60,7 +62,7 @@ static bool begins_with(const json_t *whole, json_t *part)
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_MENU_DEPTH
 static bool is_listed(script *s, int number, const json_t *action, json_t *prefix, int depth)
 {
-    json_auto_t *offers = list_offers(s, number, prefix);
+    json_auto_t *offers = list_offers(s, SCR_ON_ACTIONS, number, prefix);
     size_t index;
     json_t *offer;
 
@@ -80,8 +82,69 @@ bool scr_is_allowed(script *s, int number, const json_t *action)
 {
     scr_call c = {SCR_ON_FORBID, number, .json = action, .wants = SCR_REASON, .may_refuse = true};
 
+    if (th_game_has_listed_action(s->game))
+        return true;
     if (!scr_invoke(s, SCR_READ, &c))
         return false;
     return c.absent ? !scr_has(s, SCR_ON_ACTIONS) || is_listed(s, number, action, NULL, 0)
                     : !c.truth;
+}
+
+/* Calls the rules' function with the state, the seat and the value at the top, which it replaces.
+ */
+static void call_with(lua_State *lua, scr_function function, int number)
+{
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_RULES);
+    lua_getfield(lua, -1, scr_functions[function]);
+    lua_replace(lua, -2);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_STATE);
+    lua_pushinteger(lua, number);
+    lua_rotate(lua, -4, -1);
+    lua_call(lua, 3, 1);
+}
+
+/* act may change or keep its action, which a constant or a part of the state would not allow. */
+static void make_own(lua_State *lua)
+{
+    bool is_plain = scr_push_contents(lua, -1) == SCR_PLAIN;
+
+    lua_pop(lua, 1);
+    if (!is_plain)
+        scr_push_json(lua, scr_to_json(lua, -1, true));
+}
+
+/* The call's second is whether the seat may pass, and its truth whether it has acted. */
+static int pick_and_act(lua_State *lua)
+{
+    scr_call *c = lua_touserdata(lua, 1);
+    script *s = scr_of(lua);
+
+    lua_pushnil(lua);
+    for (int depth = 0; depth < MAX_MENU_DEPTH; depth++) {
+        call_with(lua, SCR_ON_ACTIONS, c->first);
+
+        int count = lua_istable(lua, -1) ? (int)scr_length(lua, -1) : 0;
+        if (count == 0 ||
+            lua_geti(lua, -1, th_roll(s->game, count + (c->second && depth == 0))) != LUA_TTABLE)
+            return 0;
+        c->truth = lua_getfield(lua, -1, "complete") != LUA_TBOOLEAN || lua_toboolean(lua, -1);
+        if (lua_getfield(lua, -2, "action") != LUA_TTABLE)
+            return luaL_error(lua, "an offer needs an action");
+        make_own(lua);
+        lua_copy(lua, -1, 2);
+        lua_settop(lua, 2);
+        if (c->truth) {
+            s->access = SCR_WRITE;
+            call_with(lua, SCR_ON_ACT, c->first);
+            break;
+        }
+    }
+    return 0;
+}
+
+bool scr_act_at_random(script *s, int number, bool may_pass)
+{
+    scr_call c = {SCR_ON_ACT, number, may_pass, .may_refuse = true, .body = pick_and_act};
+
+    return scr_invoke(s, SCR_READ, &c) && c.truth;
 }

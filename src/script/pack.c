@@ -6,25 +6,20 @@
 
 #include <string.h>
 
-/* Past these, packing and unpacking at each move would cost more than a machine's memory is worth.
- */
-#define MAX_TABLES 16
-#define MAX_BYTES 2048
-
 typedef enum { END, FALSE_VALUE, TRUE_VALUE, INTEGER, REAL, STRING, TABLE } kind;
 
 /* The tables that have been met are on the stack, from first on. */
 typedef struct {
     int first, tables;
     size_t length;
-    char bytes[MAX_BYTES];
+    const scr_packing *room;
 } packer;
 
 static bool put(packer *p, const void *bytes, size_t length)
 {
-    if (length > MAX_BYTES - p->length)
+    if (length > p->room->most_bytes - p->length)
         return false;
-    memcpy(p->bytes + p->length, bytes, length);
+    memcpy(p->room->buffer + p->length, bytes, length);
     p->length += length;
     return true;
 }
@@ -40,7 +35,7 @@ static bool put_table(lua_State *lua, packer *p, int value)
 
     while (number < p->tables && !lua_rawequal(lua, p->first + number, value))
         number++;
-    if (number == MAX_TABLES)
+    if (number == p->room->most_tables)
         return false;
     lua_copy(lua, value, p->first + number);
     p->tables += number == p->tables;
@@ -72,15 +67,15 @@ static bool put_value(lua_State *lua, packer *p, int value)
 
 int scr_pack_state(lua_State *lua)
 {
-    char **packed = lua_touserdata(lua, 1);
-    packer p;
+    scr_packing *room = lua_touserdata(lua, 1);
+    packer p = {.room = room};
 
-    luaL_checkstack(lua, MAX_TABLES + LUA_MINSTACK, NULL);
+    luaL_checkstack(lua, room->most_tables + LUA_MINSTACK, NULL);
     lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_STATE);
     p.first = lua_gettop(lua);
     p.tables = 1;
     p.length = 1;
-    lua_settop(lua, p.first + MAX_TABLES - 1);
+    lua_settop(lua, p.first + room->most_tables - 1);
     for (int number = 0; number < p.tables; number++, lua_pop(lua, 1)) {
         scr_push_contents(lua, p.first + number);
         for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
@@ -90,8 +85,8 @@ int scr_pack_state(lua_State *lua)
         if (!put_byte(&p, END))
             return 0;
     }
-    p.bytes[0] = (char)p.tables;
-    *packed = g_memdup2(p.bytes, p.length);
+    room->buffer[0] = (char)p.tables;
+    room->packed = g_bytes_new(room->buffer, p.length);
     return 0;
 }
 
@@ -114,7 +109,7 @@ static const char *push_value(lua_State *lua, const char *at, int first)
         lua_pushlstring(lua, at, strlen(at));
         return at + lua_rawlen(lua, -1) + 1;
     case TABLE:
-        lua_pushvalue(lua, first + *at);
+        lua_pushvalue(lua, first + (uint8_t)*at);
         return at + 1;
     default:
         lua_pushboolean(lua, at[-1] == TRUE_VALUE);
@@ -125,11 +120,12 @@ static const char *push_value(lua_State *lua, const char *at, int first)
 int scr_unpack_state(lua_State *lua)
 {
     static const char empty[] = {1, END};
-    const char *at = lua_touserdata(lua, 1) ? lua_touserdata(lua, 1) : empty;
+    const char *at =
+        lua_touserdata(lua, 1) ? g_bytes_get_data(lua_touserdata(lua, 1), NULL) : empty;
     int tables = (uint8_t)*at++;
     int first = lua_gettop(lua) + 1;
 
-    luaL_checkstack(lua, MAX_TABLES + LUA_MINSTACK, NULL);
+    luaL_checkstack(lua, tables + LUA_MINSTACK, NULL);
     for (int number = 0; number < tables; number++)
         lua_newtable(lua);
     for (int number = 0; number < tables; number++, at++) {

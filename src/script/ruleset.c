@@ -6,11 +6,19 @@
 
 #include <string.h>
 
+/* Past these, packing and unpacking at each move would cost more than a machine's memory is worth.
+ */
+#define MAX_RESTING_TABLES 16
+#define MAX_RESTING_BYTES 2048
+
+/* A larger state is copied through a save. */
+#define MAX_COPIED_BYTES 65536
+
 /* The ruleset's state. It has a machine, or else is packed. */
 typedef struct {
     th_game *game;
     script *machine;
-    char *packed;
+    GBytes *packed;
     bool started;
 } scripted;
 
@@ -29,21 +37,50 @@ static script *machine_of(const void *state)
     scripted *g = (scripted *)state;
 
     if (!g->machine) {
-        g_autofree char *packed = g_steal_pointer(&g->packed);
+        g_autoptr(GBytes) packed = g_steal_pointer(&g->packed);
         g->machine = scr_borrow(g->game);
         g_free(unbudgeted(g->machine, scr_unpack_state, packed));
     }
     return g->machine;
 }
 
+static GBytes *pack(script *s, scr_packing room)
+{
+    g_free(unbudgeted(s, scr_pack_state, &room));
+    return room.packed;
+}
+
 static void rest(void *state)
 {
     scripted *g = state;
+    char buffer[MAX_RESTING_BYTES];
 
     if (g->machine && scr_is_worth_sharing(g->machine))
-        g_free(unbudgeted(g->machine, scr_pack_state, &g->packed));
+        g->packed = pack(g->machine, (scr_packing){MAX_RESTING_TABLES, sizeof buffer, buffer});
     if (g->packed)
         g_clear_pointer(&g->machine, scr_give_back);
+}
+
+static void *copy(const void *state, th_game *game)
+{
+    const scripted *g = state;
+    g_autofree char *buffer = g->packed ? NULL : g_malloc(MAX_COPIED_BYTES);
+    GBytes *packed =
+        g->packed
+            ? g_bytes_ref(g->packed)
+            : pack(g->machine, (scr_packing){SCR_MAX_PACKED_TABLES, MAX_COPIED_BYTES, buffer});
+
+    return packed ? g_memdup2(&(scripted){game, NULL, packed, g->started}, sizeof *g) : NULL;
+}
+
+static const char *help(const void *state)
+{
+    return machine_of(state)->help;
+}
+
+static bool act_at_random(void *state, int number, bool may_pass)
+{
+    return scr_act_at_random(machine_of(state), number, may_pass);
 }
 
 static void tell(void *state, scr_function function, int first, int second)
@@ -53,12 +90,17 @@ static void tell(void *state, scr_function function, int first, int second)
 
 static void *create(th_game *game, const json_t *options G_GNUC_UNUSED)
 {
+    static const th_shortcuts shortcuts = {rest, help, act_at_random};
     scripted *g = g_new0(scripted, 1);
 
     g->game = game;
-    th_game_on_rest(game, rest);
-    if (!scr_has(machine_of(g), SCR_ON_CHOOSE))
-        th_game_use_random_bots(game);
+
+    script *s = machine_of(g);
+    th_game_set_traits(game,
+                       (th_traits){scr_has(s, SCR_ON_CHOOSE), scr_has(s, SCR_ON_TIMEOUT),
+                                   scr_has(s, SCR_ON_ANYTIME), scr_has(s, SCR_ON_RESAMPLE),
+                                   scr_has(s, SCR_ON_EVALUATE), s->is_perfect},
+                       &shortcuts);
     return g;
 }
 
@@ -67,7 +109,7 @@ static void destroy(void *state)
     scripted *g = state;
 
     g_clear_pointer(&g->machine, scr_give_back);
-    g_free(g->packed);
+    g_clear_pointer(&g->packed, g_bytes_unref);
     g_free(g);
 }
 
@@ -132,6 +174,8 @@ static void seat(void *state, int number)
 
 static void start(void *state)
 {
+    if (machine_of(state)->mistake)
+        th_trace(((scripted *)state)->game, "error: %s", machine_of(state)->mistake);
     set_up(state);
     tell(state, SCR_ON_START, 0, 0);
 }
@@ -148,7 +192,12 @@ static int least_seats(const void *state)
 
 static bool actions(const void *state, int number, const json_t *prefix)
 {
-    return scr_actions(machine_of(state), number, prefix);
+    return scr_offer(machine_of(state), SCR_ON_ACTIONS, number, prefix);
+}
+
+static bool anytime(const void *state, int number)
+{
+    return scr_offer(machine_of(state), SCR_ON_ANYTIME, number, NULL);
 }
 
 static int undo(lua_State *lua)
@@ -162,6 +211,9 @@ static bool act(void *state, int number, const json_t *action)
     script *s = machine_of(state);
     scr_call c = {SCR_ON_ACT, number, .json = action, .may_refuse = true};
 
+    /* A search throws a copy away if that refuses a move. */
+    if (th_game_is_copy(s->game))
+        return scr_invoke(s, SCR_WRITE, &c) && !c.absent;
     th_checkpoint_begin(s->game);
     s->undoing = true;
 
@@ -213,6 +265,30 @@ static void end_round(void *state)
     tell(state, SCR_ON_END_ROUND, 0, 0);
 }
 
+static void answered(void *state)
+{
+    tell(state, SCR_ON_ANSWERED, 0, 0);
+}
+
+static void timeout(void *state, int number)
+{
+    tell(state, SCR_ON_TIMEOUT, number, 0);
+}
+
+static void resample(void *state, int number)
+{
+    tell(state, SCR_ON_RESAMPLE, number, 0);
+}
+
+static bool evaluate(const void *state, int number, double *worth)
+{
+    scr_call c = {SCR_ON_EVALUATE, number, .wants = SCR_NUMBER};
+    bool is_known = scr_invoke(machine_of(state), SCR_READ, &c) && c.truth;
+
+    *worth = c.number;
+    return is_known;
+}
+
 static bool is_so(const void *state, scr_function function, int first, int second)
 {
     scr_call c = {function, first, second, .wants = SCR_TRUTH};
@@ -223,6 +299,11 @@ static bool is_so(const void *state, scr_function function, int first, int secon
 static bool awaits(const void *state, int number)
 {
     return is_so(state, SCR_ON_AWAITS, number, 0);
+}
+
+static bool may_finish(const void *state, int number)
+{
+    return is_so(state, SCR_ON_MAY_FINISH, number, 0);
 }
 
 static bool sees(const void *state, int number, th_actor actor)
@@ -274,4 +355,11 @@ const th_ruleset th_script_ruleset = {
     .view = view,
     .sees = sees,
     .least_seats = least_seats,
+    .answered = answered,
+    .anytime = anytime,
+    .timeout = timeout,
+    .may_finish = may_finish,
+    .resample = resample,
+    .evaluate = evaluate,
+    .copy = copy,
 };

@@ -173,7 +173,8 @@ def midnight():
 
 
 def slow_midnight():
-    slow, quick = zip(*((turn_over(1000, **slow_disk(50))[0], turn_over(1000)[0]) for _ in range(3)))
+    slow, quick = zip(*((turn_over(1000, **slow_disk(50))[0], turn_over(1000)[0])
+                        for _ in range(3)))
     report("syncs of 50 ms that 1,000 games on one slot add",
            (statistics.median(slow) - statistics.median(quick)) / 50, 8,
            f"{spread(slow)} and {spread(quick)} ms")

@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "config/config.h"
 #include "fuzz.h"
-#include "game/simulate.h"
+#include "offline/simulate.h"
 
 #include <string.h>
 #include <sys/mman.h>

@@ -95,7 +95,7 @@ static json_t *random_json(GRand *chance, int depth)
     if (kind < 5)
         return kind == 0   ? json_string(texts[g_rand_int(chance) % G_N_ELEMENTS(texts)])
                : kind == 1 ? json_integer(integers[g_rand_int(chance) % G_N_ELEMENTS(integers)])
-               : kind == 2 ? json_real(g_rand_double(chance))
+               : kind == 2 ? json_real(g_rand_int_range(chance, -99, 99) / 8.0)
                : kind == 3 ? json_boolean(g_rand_boolean(chance))
                            : json_null();
     json_t *value = kind % 2 ? json_array() : json_object();
@@ -122,9 +122,27 @@ START_TEST(json_is_written_exactly_as_jansson_writes_it)
 }
 END_TEST
 
+START_TEST(a_real_has_one_spelling_and_reads_back)
+{
+    json_auto_t *known = json_pack("[f f f f f]", 0.1, 0.1 + 0.2, 3.0, -1e300, 1.0 / 3);
+    g_autofree char *text = th_json_text(known);
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+
+    ck_assert_str_eq(text, "[0.1,0.30000000000000004,3.0,-1e+300,0.3333333333333333]");
+    for (int i = 0; i < 2000; i++) {
+        json_auto_t *value =
+            json_real(g_rand_double(chance) / g_rand_double_range(chance, 1e-9, i + 1));
+        g_autofree char *written = th_json_text(value);
+        json_auto_t *read = json_loads(written, JSON_DECODE_ANY, NULL);
+        ck_assert_msg(json_equal(value, read), "%s", written);
+    }
+}
+END_TEST
+
 void add_base_tests(TCase *tests)
 {
     tcase_add_test(tests, json_is_written_exactly_as_jansson_writes_it);
+    tcase_add_test(tests, a_real_has_one_spelling_and_reads_back);
     tcase_add_test(tests, durations_read_as_people_write_them);
     tcase_add_test(tests, a_formatted_duration_reads_back);
     tcase_add_test(tests, the_random_stream_is_sha256_and_resumes_anywhere);

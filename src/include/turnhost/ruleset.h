@@ -88,6 +88,32 @@ typedef struct th_ruleset {
 
     /* How many seats the rules need. If a game is started with fewer, bots make up the number. */
     int (*least_seats)(const void *state);
+
+    const char *help;   /* how to play, as plain text */
+    const char *timers; /* for th_game_use_timer: a JSON object of timers' settings, by name */
+
+    /* The end of an extra turn: see th_game_ask. */
+    void (*answered)(void *state);
+
+    /* Calls th_offer for each complete action that a living seat may take, awaited or not. */
+    bool (*anytime)(const void *state, int seat);
+
+    /* The seat was awaited, and had not finished when the clock or an admin ended its turn. */
+    void (*timeout)(void *state, int seat);
+
+    /* Whether a player may finish the seat's turn now. */
+    bool (*may_finish)(const void *state, int seat);
+
+    /* A search bot needs actions, and one of these two. resample is called on a copy of the game,
+     * and deals afresh all that the seat cannot know. */
+    bool perfect_information;
+    void (*resample)(void *state, int seat);
+
+    /* How well the seat stands, the higher the better; or false to have the search play on. */
+    bool (*evaluate)(const void *state, int seat, double *worth);
+
+    /* The same state for another game, quicker than by save and load; or NULL to use those. */
+    void *(*copy)(const void *state, th_game *game);
 } th_ruleset;
 
 #define TH_RULESET_ABI                                                                             \
@@ -107,6 +133,16 @@ int64_t th_game_turn(const th_game *game);
 int64_t th_game_round(const th_game *game);
 bool th_game_is_over(const th_game *game);
 void th_game_end(th_game *game, const int *winners, size_t count);
+
+/* The next turn is an extra one, which awaits just these seats, together, and takes no go from the
+ * scheduler. Their actions apply at once. Called during a go, the extra turn follows that go. */
+void th_game_ask(th_game *game, const int *seats, size_t count);
+
+/* Finishes every seat, and ends this turn whatever its timer says. */
+void th_game_end_turn(th_game *game);
+
+/* The next turn has one of the ruleset's timers. False if there is none of that name. */
+bool th_game_use_timer(th_game *game, const char *name);
 
 /* A line for the admin's log. */
 void th_trace(th_game *game, const char *format, ...) TH_PRINTF(2, 3);
@@ -144,6 +180,9 @@ bool th_seat_is_alive(const th_game *game, int seat);
 /* Whether the turn awaits the seat, and it has not finished. */
 bool th_seat_is_waited_for(const th_game *game, int seat);
 
+/* As of the last input: what is in its bank, or else the time to the deadline; -1 for no limit. */
+int64_t th_seat_time_left_ms(const th_game *game, int seat);
+
 /* Death also removes the seat's actors. A seat that resigned stays dead. */
 void th_seat_set_alive(th_game *game, int seat, bool alive);
 
@@ -176,11 +215,18 @@ void th_actor_set_speed(th_game *game, th_actor actor, int speed);
 void th_actor_set_priority(th_game *game, th_actor actor, int priority);
 void th_actor_shift(th_game *game, th_actor actor, int percent);
 
+/* Gives it the next go. In sequential mode the order goes on from there, as round a table. In
+ * simultaneous mode the go is an extra one. */
+void th_actor_put_next(th_game *game, th_actor actor);
+
 /* Gives an actor to another seat. If it is up, its go ends. Not for a preview. */
 void th_actor_set_seat(th_game *game, th_actor actor, int seat);
 
 bool th_actor_exists(const th_game *game, th_actor actor);
 int th_actor_seat(const th_game *game, th_actor actor);
+
+/* The first of the seat's actors, or 0. */
+th_actor th_seat_actor(const th_game *game, int seat);
 
 /* How full its meter is, in percent of the threshold; 0 in the ranked order. */
 int64_t th_actor_readiness(const th_game *game, th_actor actor);

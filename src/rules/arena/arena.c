@@ -185,4 +185,13 @@ const th_ruleset th_arena = {
     .end_round = end_round,
     .common_view = common_view,
     .view = own_view,
+    .perfect_information = true,
+    .help =
+        "Be the last with a fighter standing. Faster fighters get more goes.\n"
+        "Attack does a fighter's full damage, and Guard halves what it takes until its next go.\n"
+        "A Quick attack does half, and brings the next go sooner. Haste, Slow and Delay change who "
+        "goes when.\n"
+        "A fighter can Heal twice a game, and Summon an imp once.\n"
+        "If everybody gives orders at once, queue one for each of your goes in the round, and then "
+        "finish the turn.",
 };

@@ -214,4 +214,11 @@ const th_ruleset th_tactics = {
     .common_view = tac_common_view,
     .view = tac_own_view,
     .sees = sees,
+    .help = "Beat the other side, or fell its leader. Creatures take turns on a grid of 5-foot "
+            "squares.\n"
+            "A go has 3 action points. Most actions, such as Stride and Strike, cost 1.\n"
+            "An attack is d20 + a modifier against armour. Beating that by 10 doubles the damage.\n"
+            "A second attack in one go is at -5 and a third at -10, so use the last point to move "
+            "or raise a shield.\n"
+            "Flank an enemy from both sides to hit it more easily.",
 };

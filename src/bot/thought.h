@@ -1,0 +1,23 @@
+/* The thinking of all of a game's search bots that are to move. It is made from the game, runs
+ * anywhere without it, and gives inputs for it. */
+#pragma once
+
+#include "bot/search.h"
+
+typedef struct th_thought th_thought;
+
+/* For a game that is thinking. It must be made as soon as that begins: in a turn where seats move
+ * together, the others' orders are then not in the copy. */
+th_thought *th_thought_new(const th_game *game);
+void th_thought_free(th_thought *thought);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_thought, th_thought_free)
+
+/* Takes at most the bots' max_time, by the clock. */
+void th_thought_run(th_thought *thought, uint64_t seed, th_search_clock clock);
+
+/* Fills input, but for its time, with one that borrows from the thought. False past the last. */
+bool th_thought_input(const th_thought *thought, size_t index, th_input *input);
+
+/* Why the rules failed in a search, or NULL. The plain bot has then played. */
+const char *th_thought_failure(const th_thought *thought);
+int64_t th_thought_playouts(const th_thought *thought);

@@ -1,0 +1,50 @@
+#include "game/internal.h"
+
+void th_game_set_traits(th_game *game, th_traits traits, const th_shortcuts *shortcuts)
+{
+    static const th_shortcuts none = {0};
+
+    game->traits = traits;
+    game->shortcuts = shortcuts ? shortcuts : &none;
+}
+
+const th_traits *th_game_traits(const th_game *game)
+{
+    return &game->traits;
+}
+
+void th_game_rest(th_game *game)
+{
+    if (game->shortcuts->rest)
+        game->shortcuts->rest(game->state);
+}
+
+const char *th_game_help(const th_game *game)
+{
+    return game->shortcuts->help ? game->shortcuts->help(game->state) : game->spec.ruleset->help;
+}
+
+bool th_game_is_copy(const th_game *game)
+{
+    return game->is_copy;
+}
+
+bool th_game_has_listed_action(const th_game *game)
+{
+    return game->is_listed || game->is_copy;
+}
+
+bool th_game_is_replaying(const th_game *game)
+{
+    return game->outcome && game->is_replaying;
+}
+
+void th_game_mark_inexact(th_game *game)
+{
+    game->is_inexact |= game->outcome != NULL;
+}
+
+bool th_game_is_inexact(const th_game *game)
+{
+    return game->is_inexact;
+}

@@ -1,0 +1,35 @@
+/* What the engine knows of one game's rules beyond their table. All scripts share one table, so
+ * each says here which functions it really has. */
+#pragma once
+
+#include "game/game.h"
+
+typedef struct th_traits {
+    bool chooses, times_out, has_anytime, resamples, evaluates, is_perfect;
+} th_traits;
+
+/* Ways in which a ruleset of our own can save work. Each is optional. */
+typedef struct th_shortcuts {
+    void (*rest)(void *state);
+    const char *(*help)(const void *state);
+
+    /* In a copy: takes a listed action at random. With may_pass, taking none is one more choice.
+     * False if it took none. */
+    bool (*act_at_random)(void *state, int seat, bool may_pass);
+} th_shortcuts;
+
+/* For the ruleset's create. */
+void th_game_set_traits(th_game *game, th_traits traits, const th_shortcuts *shortcuts);
+const th_traits *th_game_traits(const th_game *game);
+
+/* Whether it is a search's copy, whose events nobody hears. */
+bool th_game_is_copy(const th_game *game);
+
+/* Whether the action that the rules are given is known to be on one of their lists. */
+bool th_game_has_listed_action(const th_game *game);
+
+/* Whether the input that is being applied has been accepted before. */
+bool th_game_is_replaying(const th_game *game);
+
+/* See th_game_is_inexact. */
+void th_game_mark_inexact(th_game *game);

@@ -1,0 +1,89 @@
+#include "offline/simulate.h"
+
+#include "base/hash.h"
+#include "offline/offline.h"
+
+#define MAX_TURNS (100 * TH_MAX_SIMULATED_ROUNDS)
+
+void th_simulation_clear(th_simulation *simulation)
+{
+    g_clear_pointer(&simulation->game, th_game_free);
+    json_decref(simulation->failure);
+}
+
+th_input th_simulated_input(const th_game *game)
+{
+    th_input input;
+
+    if (!th_game_due(game, th_game_now(game), &input))
+        input.type = TH_INPUT_END_TURN;
+    return input;
+}
+
+/* A turn of bots is a round, but for an extra one, and for one that is a single bot's go. */
+bool th_simulation_goes_on(th_simulation *simulation)
+{
+    const th_game *game = simulation->game;
+
+    if (th_game_turn(game) > simulation->turns) {
+        simulation->turns = th_game_turn(game);
+        if (th_game_active(game))
+            simulation->rounds = (int)th_game_round(game);
+        else
+            simulation->rounds += !th_game_is_extra_turn(game);
+    }
+    simulation->is_inexact |= th_game_is_inexact(game);
+    return th_game_status(game) < TH_OVER && simulation->rounds <= TH_MAX_SIMULATED_ROUNDS &&
+           simulation->turns <= MAX_TURNS;
+}
+
+void th_simulation_fail(th_simulation *simulation, const th_game *game, const char *why)
+{
+    json_auto_t *saved = simulation->failure ? NULL : th_game_save(game);
+    g_autofree char *valid = g_utf8_make_valid(why, -1);
+
+    if (saved)
+        simulation->failure = json_pack(
+            "{ss sI so sO}", "why", valid, "turn", (json_int_t)th_game_turn(game), "moves",
+            json_copy(th_game_moves(game)), "state", json_object_get(saved, "state"));
+}
+
+static void play(th_simulation *simulation, json_t *moves)
+{
+    const json_t *entry = simulation->entry;
+    const GArray *bots = simulation->bots;
+    int seats = (int)(th_get_integer(entry, "seats") + th_get_integer(entry, "bots"));
+    th_game *game = th_offline_create(
+        simulation->catalog, entry,
+        json_pack("{si si ss}", "seats", 0, "bots", seats, "seed", simulation->seed), (th_time){0});
+    th_error error;
+
+    simulation->game = game;
+    th_game_record_moves(game, moves);
+    for (int seat = 1; bots && seat <= seats; seat++)
+        th_game_set_bot(game, seat,
+                        g_array_index(bots, th_bot_spec, (guint)(seat - 1) % bots->len));
+    while (th_simulation_goes_on(simulation)) {
+        g_auto(th_outcome) outcome = {0};
+        th_input input = th_simulated_input(game);
+        if (input.type == TH_INPUT_END_TURN && th_game_is_thinking(game))
+            th_offline_think(game, th_hash_text(TH_HASH_START, simulation->seed), NULL);
+        else
+            th_game_apply(game, &input, &outcome, &error);
+    }
+}
+
+/* Only a game that has failed is played with its moves recorded. */
+void th_simulate(th_simulation *simulation)
+{
+    play(simulation, NULL);
+    if (!th_game_failure(simulation->game))
+        return;
+
+    json_auto_t *moves = json_array();
+    g_autofree char *why = g_strdup(th_game_failure(simulation->game));
+    th_game_free(simulation->game);
+    simulation->turns = simulation->rounds = 0;
+    play(simulation, moves);
+    th_simulation_fail(simulation, simulation->game, why);
+}

@@ -1,0 +1,40 @@
+/* Plays a game with bots in every seat, and no clock. */
+#pragma once
+
+#include "game/game.h"
+
+/* A game that is still running after this many rounds is given up. */
+#define TH_MAX_SIMULATED_ROUNDS 2000
+
+typedef struct th_simulation {
+    const th_catalog *catalog;
+    const json_t *entry; /* checked */
+    const char *seed;
+    int64_t number;     /* of this game among those that are played, from 0 */
+    const GArray *bots; /* th_bot_spec for the seats in turn, or NULL for the entry's */
+
+    /* What comes of it. */
+    th_game *game; /* over, unless it was given up */
+    int rounds;
+    int64_t turns;   /* that have been counted */
+    bool is_inexact; /* as th_game_is_inexact, at any time */
+    json_t *failure; /* "why", and the "turn", "moves" and "state" then; or NULL */
+} th_simulation;
+
+void th_simulation_clear(th_simulation *simulation);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(th_simulation, th_simulation_clear)
+
+void th_simulate(th_simulation *simulation);
+
+/* The same with checks, and then once more with players who misbehave. It stops at the first fault.
+ */
+void th_simulate_verified(th_simulation *simulation);
+
+/* What is due, or else the end of the turn. */
+th_input th_simulated_input(const th_game *game);
+
+/* Counts the rounds of its game. False once that is over, or is to be given up. */
+bool th_simulation_goes_on(th_simulation *simulation);
+
+/* Keeps the first failure, of any game of the simulation. */
+void th_simulation_fail(th_simulation *simulation, const th_game *game, const char *why);
