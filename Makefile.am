@@ -43,11 +43,11 @@ libturnhost_a_SOURCES = \
 	src/protocol/notifications.h src/protocol/params.c src/protocol/params.h \
 	src/protocol/state.c src/protocol/state.h src/protocol/views.c src/protocol/views.h \
 	src/protocol/webhook.c src/protocol/webhook.h src/rpc/accounts.c src/rpc/admin.c \
-	src/rpc/answers.c src/rpc/auth.c src/rpc/call.c src/rpc/contest.c src/rpc/hashing.c \
-	src/rpc/identity.c src/rpc/intake.c src/rpc/lobby.c src/rpc/method.h src/rpc/metrics.c \
-	src/rpc/output.c src/rpc/output.h src/rpc/play.c src/rpc/request.c src/rpc/saves.c \
-	src/rpc/server.c src/rpc/server.h src/rpc/session.c src/rpc/session.h src/rpc/share.c \
-	src/rpc/share.h src/rpc/stage.c src/rpc/steer.c src/rules/arena/arena.c \
+	src/rpc/answers.c src/rpc/auth.c src/rpc/call.c src/rpc/contest.c src/rpc/discover.c \
+	src/rpc/hashing.c src/rpc/identity.c src/rpc/intake.c src/rpc/lobby.c src/rpc/method.h \
+	src/rpc/metrics.c src/rpc/output.c src/rpc/output.h src/rpc/play.c src/rpc/request.c \
+	src/rpc/saves.c src/rpc/server.c src/rpc/server.h src/rpc/session.c src/rpc/session.h \
+	src/rpc/share.c src/rpc/share.h src/rpc/stage.c src/rpc/steer.c src/rules/arena/arena.c \
 	src/rules/arena/arena.h src/rules/arena/bot.c src/rules/arena/fighters.c \
 	src/rules/arena/internal.h src/rules/arena/moves.c src/rules/arena/orders.c \
 	src/rules/catalog.c src/rules/catalog.h src/rules/tactics/attacks.c \
@@ -172,6 +172,15 @@ tacticsviewdir = $(viewsdir)/tactics
 dist_tacticsview_DATA = \
 	src/web/views/tactics/choices.js src/web/views/tactics/map.js \
 	src/web/views/tactics/words.js
+
+clientsdir = $(pkgdatadir)/clients
+dist_clients_DATA = src/clients/connection.js src/clients/package.json src/clients/pyproject.toml
+
+pythonclientdir = $(clientsdir)/turnhost
+dist_pythonclient_DATA = \
+	src/clients/turnhost/__init__.py src/clients/turnhost/_transport.py \
+	src/clients/turnhost/connection.py src/clients/turnhost/game.py \
+	src/clients/turnhost/py.typed src/clients/turnhost/refusal.py
 
 SYSTEM_TESTS = \
 	tests/system/test_accounts.py tests/system/test_authors.py tests/system/test_conquest.py \

@@ -11,6 +11,9 @@
 #define MAX_PLAYOUT_TURNS 2000
 #define MAX_PATH 256
 
+/* A descent that finds its result in the tree is cheap, and no playout. */
+#define DESCENTS_PER_PLAYOUT 4
+
 typedef struct {
     const th_tree_node *node;
     th_edge *edge;
@@ -27,6 +30,7 @@ typedef struct {
     size_t rewards_size;
     step path[MAX_PATH];
     int length;
+    int playouts; /* that have gone on past the tree */
 } search;
 
 /* One playout's way down the tree. */
@@ -77,12 +81,14 @@ static bool follow(walk *w, const th_edge *edge)
     return true;
 }
 
-/* Goes down to a move that is new. True if that has filled the rewards already. */
+/* Goes down to a move that is new; or where results can be proven, to its reply as well, which may
+ * refute it at once. True if that has filled the rewards already. */
 static bool descend(search *s, walk *w)
 {
-    bool is_new = false;
+    int fresh = 0;
 
-    for (s->length = 0; w->seat && s->length < MAX_PATH && (w->prefix || !is_new);) {
+    for (s->length = 0;
+         w->seat && s->length < MAX_PATH && (w->prefix || fresh < (w->is_certain ? 2 : 1));) {
         uint64_t key = key_of(w->seen, w->seat, w->own);
         const th_tree_node *node = th_tree_find(&s->tree, key);
         if (!node && !w->prefix && th_tree_is_full(&s->tree))
@@ -93,7 +99,7 @@ static bool descend(search *s, walk *w)
         step *last = &s->path[s->length++];
         *last = (step){node, th_tree_select(node, w->seat, th_random_below(&s->chance, UINT32_MAX)),
                        w->seat};
-        is_new = last->edge->visits == 0;
+        fresh += last->edge->visits == 0 && last->edge->is_complete;
         if (last->edge->proven) {
             memcpy(s->rewards, last->edge->proven, s->rewards_size);
             return true;
@@ -135,7 +141,7 @@ static void back_up(search *s, bool has_ended)
         one->edge->visits++;
         one->edge->total += s->rewards[one->seat];
         if (proven && one->is_certain && !one->edge->proven)
-            one->edge->proven = g_memdup2(proven, s->rewards_size);
+            th_tree_prove(&s->tree, one->edge, one->seat, proven, s->rewards_size);
 
         const th_edge *best = one->edge->proven ? th_tree_proven_best(one->node, one->seat) : NULL;
         proven = best ? best->proven : NULL;
@@ -157,6 +163,7 @@ static char *run_playout(search *s)
               .is_certain = !th_game_traits(copy)->resamples && th_seat_count(copy) > 1};
     bool is_rewarded = descend(s, &w);
     bool has_ended = !is_rewarded && th_game_is_over(copy);
+    s->playouts += !is_rewarded && !has_ended;
     if (!is_rewarded)
         play_out(s, &w);
     back_up(s, has_ended);
@@ -178,9 +185,11 @@ th_search_result th_search(const th_search_request *request)
     uint64_t key = key_of(0, request->seat, 0);
 
     th_random_init_quick(&s.chance, request->seed);
-    for (; result.playouts < request->playouts && !result.failure && !is_out_of_time(request) &&
-           !is_decided(th_tree_find(&s.tree, key), request->seat);
-         result.playouts++)
+    for (int descents = 0;
+         s.playouts < request->playouts && descents < DESCENTS_PER_PLAYOUT * request->playouts &&
+         !result.failure && !is_out_of_time(request) &&
+         !is_decided(th_tree_find(&s.tree, key), request->seat);
+         descents++)
         result.failure = run_playout(&s);
     for (const th_tree_node *node;
          !result.failure && !result.is_found && (node = th_tree_find(&s.tree, key));) {
@@ -189,6 +198,7 @@ th_search_result th_search(const th_search_request *request)
         result.action = best->is_complete ? json_incref(best->action) : NULL;
         key = key_of(0, request->seat, best->key);
     }
+    result.playouts = s.playouts;
     th_tree_clear(&s.tree);
     return result;
 }

@@ -9,6 +9,7 @@
 
 /* The weight of the unknown in UCB1, for rewards from 0 to 1. */
 #define EXPLORATION 0.7
+#define UNTRIED 100
 
 static void free_node(void *node)
 {
@@ -28,13 +29,15 @@ static void free_edge(void *data)
 th_tree th_tree_new(void)
 {
     return (th_tree){g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_node),
-                     g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_edge)};
+                     g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_edge),
+                     g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free)};
 }
 
 void th_tree_clear(th_tree *tree)
 {
     g_hash_table_unref(tree->nodes);
     g_hash_table_unref(tree->edges);
+    g_hash_table_unref(tree->moves);
 }
 
 bool th_tree_is_full(const th_tree *tree)
@@ -68,14 +71,26 @@ static uint64_t hash_json(uint64_t hash, json_t *value)
     return th_hash_mix(hash);
 }
 
-static void add_edge(th_tree *tree, th_tree_node *node, json_t *action, bool is_complete)
+static th_move *find_move(th_tree *tree, uint64_t key)
 {
-    uint64_t key = hash_json(node->key + is_complete, action);
+    th_move *move = g_hash_table_lookup(tree->moves, &key);
+
+    if (!move) {
+        move = g_memdup2(&(th_move){key}, sizeof *move);
+        g_hash_table_insert(tree->moves, &move->key, move);
+    }
+    return move;
+}
+
+static void add_edge(th_tree *tree, th_tree_node *node, int seat, json_t *action, bool is_complete)
+{
+    uint64_t move = hash_json(2 * (uint64_t)seat + is_complete, action);
+    uint64_t key = th_hash_mix(node->key ^ move);
     th_edge *edge = g_hash_table_lookup(tree->edges, &key);
 
     if (!edge) {
         edge = g_new(th_edge, 1);
-        *edge = (th_edge){key, json_incref(action), is_complete};
+        *edge = (th_edge){key, find_move(tree, move), json_incref(action), is_complete};
         g_hash_table_insert(tree->edges, &edge->key, edge);
     }
     g_ptr_array_add(node->edges, edge);
@@ -96,9 +111,10 @@ th_tree_node *th_tree_list_moves(th_tree *tree, uint64_t key, th_game *copy, int
     }
     g_ptr_array_set_size(node->edges, 0);
     json_array_foreach(offers, index, offer)
-        add_edge(tree, node, json_object_get(offer, "action"), th_get_boolean(offer, "complete"));
+        add_edge(tree, node, seat, json_object_get(offer, "action"),
+                 th_get_boolean(offer, "complete"));
     if (node->edges->len == 0 || (!prefix && th_copy_may_finish(copy, seat)))
-        add_edge(tree, node, NULL, true);
+        add_edge(tree, node, seat, NULL, true);
     return node;
 }
 
@@ -107,7 +123,7 @@ static double promise(const th_edge *edge, int seat)
     if (edge->proven)
         return edge->proven[seat];
     if (edge->visits == 0)
-        return HUGE_VAL;
+        return UNTRIED + (double)edge->move->won_at;
     return edge->total / edge->visits + EXPLORATION * sqrt(log(edge->offers) / edge->visits);
 }
 
@@ -127,6 +143,13 @@ th_edge *th_tree_select(const th_tree_node *node, int seat, uint64_t chance)
         }
     }
     return best;
+}
+
+void th_tree_prove(th_tree *tree, th_edge *edge, int seat, const double *rewards, size_t size)
+{
+    edge->proven = g_memdup2(rewards, size);
+    if (rewards[seat] >= 1)
+        edge->move->won_at = ++tree->wins;
 }
 
 th_edge *th_tree_proven_best(const th_tree_node *node, int seat)

@@ -87,3 +87,41 @@ bool th_check_params(const char *method, const th_param params[TH_MAX_PARAMS], b
     }
     return true;
 }
+
+static json_t *schema_of(const th_param *param)
+{
+    static const char *const types[] = {"string", "integer", "boolean", "object"};
+    bool is_text = param->type == TH_P_TEXT;
+
+    if (param->type == TH_P_SEATS)
+        return json_pack("{ss s{ss} si si}", "type", "array", "items", "type", "integer",
+                         "minItems", 1, "maxItems", TH_MAX_SEATS);
+
+    json_t *schema = json_pack("{ss}", "type", types[param->type]);
+    if (param->type == TH_P_INTEGER || param->min)
+        json_object_set_new(schema, is_text ? "minLength" : "minimum", json_integer(param->min));
+    if (param->max)
+        json_object_set_new(schema, is_text ? "maxLength" : "maximum", json_integer(param->max));
+    return schema;
+}
+
+static void describe(json_t *list, const th_param *param)
+{
+    json_array_append_new(list, json_pack("{ss sb so}", "name", param->name, "required",
+                                          !param->optional, "schema", schema_of(param)));
+}
+
+json_t *th_describe_params(const th_param params[TH_MAX_PARAMS], bool of_game)
+{
+    json_t *list = json_array();
+
+    if (of_game)
+        describe(list, &game_param);
+    for (int optional = 0; optional < 2; optional++) {
+        for (size_t i = 0; i < TH_MAX_PARAMS && params[i].name; i++) {
+            if (params[i].optional == optional)
+                describe(list, &params[i]);
+        }
+    }
+    return list;
+}

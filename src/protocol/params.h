@@ -24,3 +24,6 @@ typedef struct th_param {
  * has the parameter "game". */
 bool th_check_params(const char *method, const th_param params[TH_MAX_PARAMS], bool of_game,
                      json_t *given, th_error *error);
+
+/* The same as OpenRPC's content descriptors, the required ones first. */
+json_t *th_describe_params(const th_param params[TH_MAX_PARAMS], bool of_game);

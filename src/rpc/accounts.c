@@ -126,14 +126,15 @@ static bool list(th_call *call)
 
 const th_method th_account_methods[] = {
     {"admin.accounts", list, TH_ADMINS, .place = TH_ON_WORKER,
-     .params = {{"after", .optional = true, .max = TH_MAX_NAME}}},
+     .params = {{"after", .optional = true, .max = TH_MAX_NAME}}, .summary = "A page of accounts."},
     {"admin.account_add", add, TH_ADMINS, .place = TH_ON_WORKER,
-     .params = {{"name"}, TH_NEW_PASSWORD("password")}},
+     .params = {{"name"}, TH_NEW_PASSWORD("password")}, .summary = "Makes an account."},
     {"admin.account_password", set_password, TH_ADMINS, .place = TH_ON_WORKER,
-     .params = {{"name"}, TH_NEW_PASSWORD("password")}},
+     .params = {{"name"}, TH_NEW_PASSWORD("password")}, .summary = "Sets an account's password."},
     {"admin.account_admin", set_admin, TH_ADMINS, .place = TH_IN_COMMIT,
-     .params = {{"name"}, {"on", TH_P_BOOLEAN}}},
+     .params = {{"name"}, {"on", TH_P_BOOLEAN}},
+     .summary = "Gives or takes the rights of an admin."},
     {"admin.account_ban", set_banned, TH_ADMINS, .place = TH_IN_COMMIT,
-     .params = {{"name"}, {"on", TH_P_BOOLEAN}}},
+     .params = {{"name"}, {"on", TH_P_BOOLEAN}}, .summary = "Bans a player, or lifts that."},
     {0},
 };

@@ -69,17 +69,20 @@ static bool delete_game(th_call *call)
 }
 
 const th_method th_admin_methods[] = {
-    {"admin.status", status, TH_ADMINS, .place = TH_ON_WORKER, .diskless = true},
-    {"admin.reload", reload, TH_ADMINS, .place = TH_ON_LOOP},
+    {"admin.status", status, TH_ADMINS, .place = TH_ON_WORKER, .diskless = true,
+     .summary = "How the server stands."},
+    {"admin.reload", reload, TH_ADMINS, .place = TH_ON_LOOP, .summary = "Reads the config again."},
     {"admin.games", th_list_games, TH_ADMINS, .place = TH_ON_WORKER,
      .params = {{"status", .optional = true},
                 {"after", .optional = true},
-                {"limit", TH_P_INTEGER, true, 1, 1000}}},
+                {"limit", TH_P_INTEGER, true, 1, 1000}},
+     .summary = "A page of games."},
     {"admin.create", create, TH_ADMINS, .place = TH_IN_NEW_GAME, .overlaps = true,
      .params = {{"preset"},
                 {"as", .optional = true},
                 {"title", .optional = true, .min = 1, .max = TH_MAX_TITLE},
-                {"options", TH_P_OBJECT, true}}},
-    {"admin.delete", delete_game, TH_ADMINS, TH_ANY_GAME},
+                {"options", TH_P_OBJECT, true}},
+     .summary = "Makes a game from a preset."},
+    {"admin.delete", delete_game, TH_ADMINS, TH_ANY_GAME, .summary = "Deletes a game."},
     {0},
 };

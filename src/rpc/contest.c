@@ -128,12 +128,16 @@ static bool replay(th_call *call)
 
 const th_method th_contest_methods[] = {
     {"game.propose", propose, .target = TH_LIVE_GAME,
-     .params = {{"kind"}, {"by", .optional = true}}},
+     .params = {{"kind"}, {"by", .optional = true}},
+     .summary = "Proposes a draw, a pause, more time, an abort, an undo or a rematch."},
     {"game.vote", vote, .target = TH_LIVE_GAME,
-     .params = {{"proposal", TH_P_INTEGER}, {"yes", TH_P_BOOLEAN}}},
+     .params = {{"proposal", TH_P_INTEGER}, {"yes", TH_P_BOOLEAN}},
+     .summary = "Answers a proposal."},
     {"game.results", results, .place = TH_ON_WORKER,
-     .params = {{"after", TH_P_INTEGER, true}, {"limit", TH_P_INTEGER, true, 1, 1000}}},
+     .params = {{"after", TH_P_INTEGER, true}, {"limit", TH_P_INTEGER, true, 1, 1000}},
+     .summary = "A page of one's own results."},
     {"game.replay", replay, .target = TH_LIVE_GAME, .shows = true,
-     .params = {{"turn", TH_P_INTEGER, false, 1}, {"seat", TH_P_INTEGER, true, 0, TH_MAX_SEATS}}},
+     .params = {{"turn", TH_P_INTEGER, false, 1}, {"seat", TH_P_INTEGER, true, 0, TH_MAX_SEATS}},
+     .summary = "The view as an earlier turn began."},
     {0},
 };

@@ -48,6 +48,7 @@ typedef struct th_method {
      */
     bool (*is_exclusive)(const th_limits *limits);
     th_param params[TH_MAX_PARAMS];
+    const char *summary; /* for rpc.discover */
 } th_method;
 
 /* Who a session is. It never changes: a session that signs in or out gets another. */
@@ -109,7 +110,10 @@ struct th_call {
 /* Each ends with a row that has no name. */
 extern const th_method th_auth_methods[], th_lobby_methods[], th_play_methods[];
 extern const th_method th_admin_methods[], th_save_methods[], th_account_methods[];
-extern const th_method th_steer_methods[], th_contest_methods[];
+extern const th_method th_steer_methods[], th_contest_methods[], th_discover_methods[];
+
+/* All of those, and then NULL. */
+extern const th_method *const th_method_tables[];
 
 /* call.c: next runs once all that this stage did is on disk. Returns true. */
 bool th_call_then(th_call *call, th_place place, th_stage *next);

@@ -12,10 +12,6 @@
 
 th_server *th_server_new(const th_environment *environment, th_error *error)
 {
-    static const th_method *const tables[] = {
-        th_auth_methods, th_lobby_methods,   th_play_methods,  th_admin_methods,
-        th_save_methods, th_account_methods, th_steer_methods, th_contest_methods};
-
     th_runtime *runtime = th_runtime_new(environment, error);
 
     if (!runtime)
@@ -39,8 +35,8 @@ th_server *th_server_new(const th_environment *environment, th_error *error)
         .complaints = th_buckets_new((th_rate){1, TH_MINUTE_MS}),
         .guesses = th_guesses_new(),
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
-        for (const th_method *method = tables[i]; method->name; method++)
+    for (const th_method *const *table = th_method_tables; *table; table++) {
+        for (const th_method *method = *table; method->name; method++)
             g_hash_table_insert(server->methods, (char *)method->name, (th_method *)method);
     }
     return server;
