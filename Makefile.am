@@ -106,11 +106,11 @@ turnhostctl_SOURCES = \
 	src/ctl/simulate.c src/ctl/steer.c src/ctl/test.c
 
 dist_man_MANS = \
-	man/turnhost-arena.6 man/turnhost-conquest.6 man/turnhost-internals.7 \
-	man/turnhost-performance.7 man/turnhost-protocol.7 man/turnhost-ruleset.7 \
-	man/turnhost-scheduler.7 man/turnhost-tactics.5 man/turnhost-tactics.6 \
-	man/turnhost-timers.7 man/turnhost-web.7 man/turnhostctl.1 man/turnhostd.8 \
-	man/turnhostd.conf.5
+	man/turnhost-arena.6 man/turnhost-clients.7 man/turnhost-conquest.6 man/turnhost-games.6 \
+	man/turnhost-internals.7 man/turnhost-performance.7 man/turnhost-protocol.7 \
+	man/turnhost-ruleset.7 man/turnhost-scheduler.7 man/turnhost-tactics.5 \
+	man/turnhost-tactics.6 man/turnhost-timers.7 man/turnhost-web.7 man/turnhostctl.1 \
+	man/turnhostd.8 man/turnhostd.conf.5
 
 pkginclude_HEADERS = \
 	src/include/turnhost/ruleset.h src/include/turnhost/settings.h \
@@ -183,18 +183,21 @@ dist_pythonclient_DATA = \
 	src/clients/turnhost/py.typed src/clients/turnhost/refusal.py
 
 SYSTEM_TESTS = \
-	tests/system/test_accounts.py tests/system/test_authors.py tests/system/test_conquest.py \
+	tests/system/test_accounts.py tests/system/test_author_loop.py \
+	tests/system/test_authors.py tests/system/test_choices.py tests/system/test_conquest.py \
 	tests/system/test_discovery.py tests/system/test_editions.py tests/system/test_fairness.py \
 	tests/system/test_http.py tests/system/test_install.py tests/system/test_isolation.py \
 	tests/system/test_kills.py tests/system/test_lua.py tests/system/test_play.py \
-	tests/system/test_proposals.py tests/system/test_protocol.py tests/system/test_released.py \
-	tests/system/test_results.py tests/system/test_rewind.py tests/system/test_service.py \
-	tests/system/test_steering.py tests/system/test_storage.py tests/system/test_tactics.py \
-	tests/system/test_threads.py tests/system/test_tools.py tests/system/test_webhooks.py
+	tests/system/test_proposals.py tests/system/test_protocol.py \
+	tests/system/test_python_client.py tests/system/test_released.py \
+	tests/system/test_results.py tests/system/test_rewind.py tests/system/test_search.py \
+	tests/system/test_service.py tests/system/test_steering.py tests/system/test_storage.py \
+	tests/system/test_tactics.py tests/system/test_threads.py tests/system/test_tools.py \
+	tests/system/test_turns.py tests/system/test_webhooks.py
 
 WEB_TESTS = \
-	tests/web/test_arena.js tests/web/test_reconnect.js tests/web/test_scripts.js \
-	tests/web/test_site.js tests/web/test_tactics.js
+	tests/web/test_arena.js tests/web/test_clients.js tests/web/test_reconnect.js \
+	tests/web/test_scripts.js tests/web/test_site.js tests/web/test_tactics.js
 
 TESTS = $(WEB_TESTS) $(SYSTEM_TESTS) tests/unit/unit tests/sim/sim tests/fuzz/fuzz
 TEST_EXTENSIONS = .py .js
@@ -232,7 +235,8 @@ tests_unit_unit_SOURCES = \
 	tests/unit/test_fault.c tests/unit/test_isolation.c tests/unit/test_journal.c \
 	tests/unit/test_long_games.c tests/unit/test_pool.c tests/unit/test_replay.c \
 	tests/unit/test_sched.c tests/unit/test_sched_model.c tests/unit/test_scripts.c \
-	tests/unit/test_tactics.c tests/unit/test_tactics_play.c tests/unit/test_timer.c
+	tests/unit/test_search.c tests/unit/test_tactics.c tests/unit/test_tactics_play.c \
+	tests/unit/test_timer.c
 else
 tests/unit/unit:
 	@echo 'The tests need Check: install it, and run configure again.' >&2; exit 1
@@ -269,11 +273,11 @@ EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
 	conf/completion.bash conf/debian/control conf/debian/postinst conf/debian/rules \
 	conf/debian/turnhostd.conf conf/turnhostd.service.in tests/bench/bench.py \
 	tests/bench/bystander.py tests/bench/conquest.py tests/bench/duel.lua \
-	tests/bench/measure.py tests/bench/peers.py tests/bench/peers/duel.js \
-	tests/bench/peers/load.js tests/bench/peers/package.json tests/bench/peers/players.js \
-	tests/bench/peers/rot.js tests/bench/peers/serve.js tests/bench/slow.lua \
-	tests/bench/slow_disk.c tests/bench/tactics.py tests/cases/calendar.json \
-	tests/cases/scheduler.json tests/fixtures/database-1.sql \
+	tests/bench/measure.py tests/bench/peers.py tests/bench/peers/connect4.js \
+	tests/bench/peers/duel.js tests/bench/peers/load.js tests/bench/peers/package.json \
+	tests/bench/peers/players.js tests/bench/peers/rot.js tests/bench/peers/serve.js \
+	tests/bench/slow.lua tests/bench/slow_disk.c tests/bench/tactics.py \
+	tests/cases/calendar.json tests/cases/scheduler.json tests/fixtures/database-1.sql \
 	tests/fixtures/database-2-killed.tar.xz tests/fixtures/database-2-stopped.tar.xz \
 	tests/fixtures/database-2.sql tests/fixtures/save-1-script.json tests/fixtures/save-1.json \
 	tests/fuzz/corpus/config/bad-list-entry tests/fuzz/corpus/config/everything \
@@ -285,8 +289,9 @@ EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
 	tests/fuzz/corpus/saves/ranked tests/fuzz/corpus/saves/tactics \
 	tests/fuzz/corpus/saves/tictactoe tests/fuzz/corpus/schedules/days \
 	tests/fuzz/corpus/schedules/elapsed tests/fuzz/corpus/schedules/quiet \
-	tests/fuzz/corpus/tactics/small tests/fuzz/run tests/games/scribble.lua \
-	tests/games/spoils.lua tests/leaks.supp tests/races.supp tests/system/duel.py \
-	tests/system/harness.py tests/system/manual.py tests/system/tap.py \
+	tests/fuzz/corpus/tactics/small tests/fuzz/run tests/games/length_test.lua \
+	tests/games/scribble.lua tests/games/spoils.lua tests/games/turns_test.lua \
+	tests/leaks.supp tests/races.supp tests/system/duel.py tests/system/harness.py \
+	tests/system/manual.py tests/system/scripts.py tests/system/tap.py \
 	tests/system/websocket.py tests/web/harness.js tests/web/package-lock.json \
 	tests/web/package.json

@@ -11,7 +11,8 @@ typedef struct {
 
 struct th_thought {
     th_game *copy; /* NULL if there is none that a search may see */
-    int64_t turn, max_time_us, playouts;
+    int64_t turn, max_time_us;
+    uint64_t seed;
     GArray *thinkers;
     GArray *inputs; /* th_input, which own their data */
     char *failure;
@@ -40,8 +41,10 @@ th_thought *th_thought_new(const th_game *game)
 {
     th_thought *thought = g_new(th_thought, 1);
 
-    *thought = (th_thought){has_secrets(game) ? NULL : th_game_copy(game, 0), th_game_turn(game),
+    *thought = (th_thought){has_secrets(game) ? NULL : th_game_copy(game, 0),
+                            th_game_turn(game),
                             th_game_bot(game, 0)->max_time_ms * 1000,
+                            .seed = th_game_search_seed(game),
                             .thinkers = g_array_new(FALSE, FALSE, sizeof(thinker)),
                             .inputs = g_array_new(FALSE, FALSE, sizeof(th_input))};
     g_array_set_clear_func(thought->inputs, clear_input);
@@ -74,7 +77,6 @@ static const th_input *decide(th_thought *thought, const th_search_request *requ
     th_input input = {TH_INPUT_BOT, .seat = request->seat, .turn = thought->turn,
                       .data = found.action, .on = !found.is_found};
 
-    thought->playouts += found.playouts;
     if (found.failure) {
         g_free(thought->failure);
         thought->failure = found.failure;
@@ -103,7 +105,7 @@ static void plan_turn(th_thought *thought, th_search_request request)
     }
 }
 
-void th_thought_run(th_thought *thought, uint64_t seed, th_search_clock clock)
+void th_thought_run(th_thought *thought, th_search_clock clock)
 {
     const th_game *copy = thought->copy;
     int64_t began_us = MIN(now_us(clock), INT64_MAX / 2);
@@ -113,7 +115,7 @@ void th_thought_run(th_thought *thought, uint64_t seed, th_search_clock clock)
         const thinker *one = &g_array_index(thought->thinkers, thinker, i);
         th_search_request request = {
             copy,          one->seat,
-            one->playouts, th_hash_mix(seed + i),
+            one->playouts, th_hash_mix(thought->seed + i),
             clock,         began_us + thought->max_time_us * (i + 1) / count};
         if (copy && th_game_is_together(copy) && !th_game_traits(copy)->resamples)
             plan_turn(thought, request);
@@ -133,9 +135,4 @@ bool th_thought_input(const th_thought *thought, size_t index, th_input *input)
 const char *th_thought_failure(const th_thought *thought)
 {
     return thought->failure;
-}
-
-int64_t th_thought_playouts(const th_thought *thought)
-{
-    return thought->playouts;
 }

@@ -13,11 +13,10 @@ void th_thought_free(th_thought *thought);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_thought, th_thought_free)
 
 /* Takes at most the bots' max_time, by the clock. */
-void th_thought_run(th_thought *thought, uint64_t seed, th_search_clock clock);
+void th_thought_run(th_thought *thought, th_search_clock clock);
 
 /* Fills input, but for its time, with one that borrows from the thought. False past the last. */
 bool th_thought_input(const th_thought *thought, size_t index, th_input *input);
 
 /* Why the rules failed in a search, or NULL. The plain bot has then played. */
 const char *th_thought_failure(const th_thought *thought);
-int64_t th_thought_playouts(const th_thought *thought);

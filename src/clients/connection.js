@@ -365,7 +365,11 @@ export class Game extends EventTarget {
           if (error.reason !== "forbidden") throw error;
         });
     const method = join || seen?.seat ? "game.join" : "game.watch";
-    const params = { game: this.id, password, ...(actions && method === "game.join" && { actions }) };
+    const params = {
+      game: this.id,
+      password,
+      ...(actions && method === "game.join" && { actions }),
+    };
     const state = seen?.status === "halted" ? seen : await call(method, params);
     const old = this.state;
     this.#password = password;

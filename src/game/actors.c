@@ -82,6 +82,13 @@ void th_actors_add_default(th_game *game, int seat)
                                    .speed = game->spec.scheduler.round_speed});
 }
 
+void th_actors_add_first(th_game *game)
+{
+    for (int number = 1; game->is_starting && number <= game->roster.count; number++)
+        th_actors_add_default(game, number);
+    game->is_starting = false;
+}
+
 void th_actors_stand_down(th_game *game)
 {
     th_seat *seat = th_roster_seat(&game->roster, th_game_active(game));
@@ -183,8 +190,10 @@ int th_actor_seat(const th_game *game, th_actor actor)
     return role ? role->seat : 0;
 }
 
-th_actor th_seat_actor(const th_game *game, int seat)
+th_actor th_seat_actor(th_game *game, int seat)
 {
+    th_actors_add_first(game);
+
     const GArray *actors = th_roster_seat(&game->roster, seat) ? game->seat_actors[seat] : NULL;
 
     return actors && actors->len > 0 ? g_array_index(actors, th_actor, 0) : 0;

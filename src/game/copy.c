@@ -71,6 +71,20 @@ th_game *th_game_copy(const th_game *game, uint64_t seed)
     return g_steal_pointer(&copy);
 }
 
+uint64_t th_game_search_seed(const th_game *game)
+{
+    int64_t orders = 0;
+    th_random stream;
+
+    for (int seat = 1; seat <= game->roster.count; seat++)
+        orders += game->roster.seats[seat].orders;
+
+    g_autofree char *text = g_strdup_printf("search %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %s",
+                                            game->turn, orders, game->random.seed);
+    th_random_init(&stream, text, 0);
+    return th_random_below(&stream, UINT64_MAX);
+}
+
 void th_copy_resample(th_game *copy, int seat)
 {
     if (copy->traits.resamples)

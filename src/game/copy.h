@@ -7,6 +7,10 @@
 /* game may be a copy itself. NULL if its ruleset cannot load what it has saved. */
 th_game *th_game_copy(const th_game *game, uint64_t seed);
 
+/* A seed for a search of this position. It follows from the game's, and tells nothing of its rolls.
+ */
+uint64_t th_game_search_seed(const th_game *game);
+
 /* Deals afresh what the seat cannot know, if the rules have secrets. */
 void th_copy_resample(th_game *copy, int seat);
 

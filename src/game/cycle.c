@@ -115,15 +115,14 @@ void th_cycle_start(th_game *game, bool all_bots)
                        all_bots ? game->roster.count : rules->least_seats(game->state));
     th_absence_restart(game);
     game->status = TH_RUNNING;
-    game->between = true;
+    game->between = game->is_starting = true;
     for (int number = 1; rules->seat && number <= game->roster.count; number++) {
         if (th_roster_seat(&game->roster, number))
             rules->seat(game->state, number);
     }
     if (rules->start)
         rules->start(game->state);
-    for (int number = 1; number <= game->roster.count; number++)
-        th_actors_add_default(game, number);
+    th_actors_add_first(game);
     if (game->spec.mode == TH_SEQUENTIAL &&
         (th_actors_any_due(game) || (th_game_is_paced(game) && th_game_free_seats(game) == 0)))
         run_until_a_turn(game);

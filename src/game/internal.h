@@ -111,6 +111,7 @@ struct th_game {
     th_trial *trial;
     th_checkpoint *checkpoint;
     bool is_listed, is_timing, is_replaying;
+    bool is_starting; /* and the seats have not been given their actors */
 };
 
 /* game.c: a game with its spec and roster, but no scheduler, timer or state. Takes entry. */
@@ -262,6 +263,7 @@ th_role *th_role_find(const th_game *game, th_actor actor);
 void th_role_admit(th_game *game, th_role role);
 void th_role_free(void *role);
 void th_actors_add_default(th_game *game, int seat);
+void th_actors_add_first(th_game *game);
 void th_actors_remove_all(th_game *game, int seat);
 
 /* Whether any playing seat has an actor that will come up. */

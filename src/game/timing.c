@@ -81,7 +81,9 @@ void th_timing_close(th_game *game)
     th_timing_write(game);
     th_timing_clear(game);
     turn.ending = true;
+    game->is_timing = true;
     game->timer->decide(&turn);
+    game->is_timing = false;
 }
 
 static int64_t seat_left_ms(const th_game *game, const th_timer *timer, const th_turn *turn,

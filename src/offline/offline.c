@@ -1,7 +1,6 @@
 #include "offline/offline.h"
 
 #include "base/check.h"
-#include "base/hash.h"
 #include "bot/thought.h"
 
 /* Noon on a Monday, 2027-01-04, in UTC. */
@@ -14,7 +13,6 @@ struct th_offline {
     const th_catalog *catalog;
     th_game *game;
     th_time now;
-    uint64_t seed;
     GArray *events; /* th_event */
 };
 
@@ -68,13 +66,13 @@ void th_offline_begin(th_game *game, int players, const char *word, GArray *even
         apply(game, (th_input){TH_INPUT_OPEN, now}, events, &unused);
 }
 
-void th_offline_think(th_game *game, uint64_t seed, GArray *events)
+void th_offline_think(th_game *game, GArray *events)
 {
     g_autoptr(th_thought) thought = th_thought_new(game);
     th_input input;
     th_error unused;
 
-    th_thought_run(thought, th_hash_mix(seed) + th_game_epoch(game), (th_search_clock){0});
+    th_thought_run(thought, (th_search_clock){0});
     if (th_thought_failure(thought))
         th_trace(game, "error: in a search: %s", th_thought_failure(thought));
     for (size_t i = 0; th_thought_input(thought, i, &input); i++) {
@@ -92,7 +90,7 @@ static void catch_up(th_offline *o)
         if (th_game_due(o->game, o->now, &input))
             apply(o->game, input, o->events, &unused);
         else if (th_game_is_thinking(o->game))
-            th_offline_think(o->game, o->seed, o->events);
+            th_offline_think(o->game, o->events);
         else
             return;
     }
@@ -104,9 +102,9 @@ th_offline *th_offline_new(const th_catalog *catalog, const json_t *entry, const
     th_offline *o = g_new(th_offline, 1);
     th_time now = {FIRST_MS, FIRST_MS};
 
-    *o = (th_offline){
-        catalog, th_offline_create(catalog, entry, json_pack("{ss}", "seed", seed), now), now,
-        th_hash_text(TH_HASH_START, seed), g_array_new(FALSE, FALSE, sizeof(th_event))};
+    *o = (th_offline){catalog,
+                      th_offline_create(catalog, entry, json_pack("{ss}", "seed", seed), now), now,
+                      g_array_new(FALSE, FALSE, sizeof(th_event))};
     g_array_set_clear_func(o->events, th_event_clear);
     th_offline_begin(o->game, players, "Player", o->events);
     catch_up(o);

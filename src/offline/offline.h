@@ -39,4 +39,4 @@ void th_offline_begin(th_game *game, int players, const char *word, GArray *even
 
 /* Has the search bots of a game that is thinking move. Each outcome's events are added to events,
  * which may be NULL. */
-void th_offline_think(th_game *game, uint64_t seed, GArray *events);
+void th_offline_think(th_game *game, GArray *events);

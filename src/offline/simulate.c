@@ -1,6 +1,5 @@
 #include "offline/simulate.h"
 
-#include "base/hash.h"
 #include "offline/offline.h"
 
 #define MAX_TURNS (100 * TH_MAX_SIMULATED_ROUNDS)
@@ -67,7 +66,7 @@ static void play(th_simulation *simulation, json_t *moves)
         g_auto(th_outcome) outcome = {0};
         th_input input = th_simulated_input(game);
         if (input.type == TH_INPUT_END_TURN && th_game_is_thinking(game))
-            th_offline_think(game, th_hash_text(TH_HASH_START, simulation->seed), NULL);
+            th_offline_think(game, NULL);
         else
             th_game_apply(game, &input, &outcome, &error);
     }

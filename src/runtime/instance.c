@@ -34,6 +34,18 @@ static void log_input(const th_instance *instance, const th_input *input, const 
                         input->on ? "on" : "off");
 }
 
+static void log_forfeits(const th_instance *instance, const th_outcome *outcome)
+{
+    for (guint i = 0; i < outcome->events->len; i++) {
+        const char *event = g_array_index(outcome->events, th_event, i).json;
+        json_auto_t *resigned =
+            g_str_has_prefix(event, "{\"type\":\"resigned\"") ? json_loads(event, 0, NULL) : NULL;
+        if (th_get_text(resigned, "reason"))
+            th_instance_log(instance, TH_INFO, "%s is out, for lack of time",
+                            th_get_text(resigned, "name"));
+    }
+}
+
 static void log_outcome(const th_instance *instance, const th_outcome *outcome, int64_t took_us)
 {
     const th_game *game = instance->game;
@@ -157,6 +169,7 @@ static void tell(th_instance *instance, const applied *a)
     if (a->outcome.started && th_game_clock(instance->game)->ends != TH_ENDS_AT)
         th_instance_check_zone(instance);
     log_input(instance, &a->input, &a->outcome);
+    log_forfeits(instance, &a->outcome);
     log_outcome(instance, &a->outcome, a->took_us);
     th_succession_carry_out(instance, succession);
 }

@@ -1,7 +1,5 @@
 /* Search bots think on threads of their own, at the lowest priority. A game has one thought at a
  * time, whose moves come back through its queue as any player's do. */
-#include "base/hash.h"
-#include "base/secret.h"
 #include "runtime/loop.h"
 
 struct th_thinking {
@@ -23,9 +21,8 @@ static int64_t now_us(void *context)
 static void think(th_job *job)
 {
     th_thinking *t = (th_thinking *)job;
-    g_autofree char *seed = th_secret_new(sizeof(uint64_t));
 
-    th_thought_run(t->thought, th_hash_text(TH_HASH_START, seed), (th_search_clock){now_us, t});
+    th_thought_run(t->thought, (th_search_clock){now_us, t});
 }
 
 static th_thinking *of_step(th_step *step)

@@ -32,7 +32,7 @@ int scr_check_seat(lua_State *lua, int argument)
 void scr_report_mistake(lua_State *lua, const char *what)
 {
     luaL_where(lua, 1);
-    th_trace(scr_game_for(lua, SCR_READ), "error: %s %s", lua_tostring(lua, -1), what);
+    th_trace(scr_game_for(lua, SCR_READ), "error: %s%s", lua_tostring(lua, -1), what);
     lua_pop(lua, 1);
 }
 

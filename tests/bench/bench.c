@@ -2,10 +2,13 @@
  *   bench go ACTORS ORDER    nanoseconds of CPU for a go, with a forecast kept up
  *   bench next ACTORS ORDER  the same, with no forecast
  *   bench finish SEATS DIR   the same for a game.finish, through RPC, runtime and store
- *   bench bank SEATS DIR     the same under the bank timer */
+ *   bench bank SEATS DIR     the same under the bank timer
+ *   bench search PLAYOUTS DIR  playouts of Connect Four in a second of CPU, from the empty board */
 #include "../support/jobs.h"
 #include "base/check.h"
 #include "base/text.h"
+#include "bot/search.h"
+#include "offline/offline.h"
 #include "rules/catalog.h"
 
 #include <stdio.h>
@@ -14,6 +17,7 @@
 
 #define GOES 3000000
 #define FINISHES 60000
+#define SEARCHES 10
 
 /* The requests that share a commit, as on a busy server. */
 #define PASS_SIZE 8
@@ -112,11 +116,32 @@ static double measure_finish(int seats, bool banks, const char *folder)
     return result;
 }
 
+static double measure_search(int playouts, const char *folder)
+{
+    json_auto_t *root = json_pack("{s{ss ss}}", "presets", "name", "p", "ruleset", "connect4.lua");
+    g_autoptr(th_check) check = th_check_new(0);
+    g_autoptr(th_config) config = th_config_from_json(root, folder, &th_builtin_catalog, check);
+    g_autoptr(th_offline) offline =
+        th_offline_new(config->catalog, json_object_get(config->presets, "p"), "1", 2);
+    double began_ns = cpu_ns();
+    int played = 0;
+
+    for (uint64_t seed = 0; seed < SEARCHES; seed++) {
+        g_autoptr(th_game) copy = th_game_copy(th_offline_game(offline), 0);
+        th_search_result found = th_search(&(th_search_request){copy, 1, playouts, seed});
+        played += found.playouts;
+        json_decref(found.action);
+    }
+    return played * 1e9 / (cpu_ns() - began_ns);
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 4)
         return EXIT_FAILURE;
     int size = (int)g_ascii_strtoll(argv[2], NULL, 10);
+    if (strcmp(argv[1], "search") == 0)
+        return printf("%.1f\n", measure_search(size, argv[3])) < 0;
     bool banks = strcmp(argv[1], "bank") == 0;
     printf("%.1f\n", banks || strcmp(argv[1], "finish") == 0
                          ? measure_finish(size, banks, argv[3])

@@ -3,14 +3,16 @@
 import json
 import multiprocessing
 import pathlib
+import resource
 import socket
 import statistics
+import subprocess
 import time
 
 import bystander
 import conquest
 import tactics
-from harness import SOURCE, STURDY, Client, game
+from harness import BUILD, SOURCE, STURDY, Client, game
 from measure import (RUNS, cpu_ms, create_games, in_process, report, run_parts, running, scratch,
                      status)
 
@@ -189,6 +191,30 @@ def bots():
                 lambda: tactics.go_us(folder, 20), 3, "us")
 
 
+def simulate(preset, games, *options):
+    """Its report, and its CPU time in ms."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+    done = subprocess.run([BUILD / "turnhostctl", "-c", SOURCE / "conf/lan.conf", "--json",
+                           "simulate", preset, "--games", str(games), *options],
+                          capture_output=True, check=True)
+    took = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
+    return json.loads(done.stdout), took * 1000
+
+
+def verifying():
+    compare("hearts with --verify, against without", lambda: simulate("hearts", 10, "--verify")[1],
+            lambda: simulate("hearts", 10, "--bot", "plain")[1], 10, "ms")
+
+
+def searching():
+    lost = [simulate("tictactoe", 500, "--bot", bots)[0]["wins"][other]
+            for bots, other in (("search,random", 1), ("random,search", 0))]
+    report("games of tic-tac-toe that a search loses", sum(lost), 0, "of 1,000")
+    played, _ = simulate("hearts", 10, "--bot", "search:50,random,random,random")
+    report("% of hearts that it wins against three at random", 10 * played["wins"][0], 50,
+           f"of 10; mean rank {played['mean_ranks'][0]:.1f}", "least")
+
+
 if __name__ == "__main__":
     run_parts(scaling, seeking, bots, idle, many_games, a_million_games, old_games, logins,
-              large_eot, *bystander.PARTS)
+              large_eot, verifying, searching, *bystander.PARTS)

@@ -20,6 +20,8 @@ from measure import (RUNS, cpu_ms, create_games, in_process, report, run_parts, 
 FOLDER = BUILD / ".peers"
 GAMES = 200
 SECONDS = 4
+MATCHES = 20
+THEIR_PLAYOUTS = 100
 DUELS = f"""
     listen = ( {{ address = "127.0.0.1"; port = 0; }},
                {{ address = "127.0.0.1"; port = 0; protocol = "http"; metrics = true; }} );
@@ -235,6 +237,40 @@ def deadlines():
     report("ms by which the earliest deadline was late", min(map(min, late)), 0, "of 900", "least")
 
 
+def face_their_bot(daemon, theirs, number):
+    """Whether ours has won, and the CPU seconds of theirs. Each begins every other game."""
+    ours, proxy = daemon.guest(f"ours{number}"), daemon.guest(f"theirs{number}")
+    game_id = ours.call("game.create", preset="p")["game"]
+    for player in (ours, proxy)[::1 if number % 2 else -1]:
+        player.call("game.join", game=game_id)
+    ours.call("game.autopilot", game=game_id, on=True)
+    seconds = 0
+    while not (state := proxy.call("game.state", game=game_id))["result"]:
+        if state["your_turn"]:
+            played = [event["column"] for event in proxy.history(game_id)]
+            column, took = play(theirs, THEIR_PLAYOUTS, *played)
+            proxy.call("game.act", game=game_id, turn=state["turn"], action={"column": column})
+            seconds += took
+        else:
+            time.sleep(0.03)
+    return state["winners"] == [3 - state["seat"]], seconds
+
+
+def search():
+    with child("node", "connect4.js") as theirs:
+        play(theirs, 1000)
+        our_rates, their_rates = zip(*((in_process("search", 1000), 1000 / play(theirs, 1000)[1])
+                                       for _ in range(3)))
+        ratio("playouts a CPU second, against boardgame.io", our_rates, their_rates, 10,
+              "playouts", "least")
+        playouts = int(THEIR_PLAYOUTS * statistics.median(our_rates) / max(their_rates))
+        with running(f"""presets = ( {{ name = "p"; ruleset = "connect4.lua";
+                bot = {{ type = "search"; playouts = {playouts}; }}; }} );""") as daemon:
+            wins, seconds = zip(*(face_their_bot(daemon, theirs, n) for n in range(MATCHES)))
+            report("% of games won against it at equal CPU", 100 * sum(wins) / MATCHES, 75,
+                   f"{cpu_ms(daemon.process) / 1000:.1f} and {sum(seconds):.1f} s", "least")
+
+
 if __name__ == "__main__":
     install()
-    run_parts(moves, crowds, goes, midnight, slow_midnight, deadlines)
+    run_parts(moves, crowds, goes, midnight, slow_midnight, deadlines, search)

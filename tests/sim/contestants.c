@@ -7,7 +7,8 @@
 
 #define ONE_OF(s, list) (list)[sim_below(s, G_N_ELEMENTS(list))]
 
-static const char *const presets[] = {"c-tictactoe", "c-arena", "c-ledger"};
+static const char *const presets[] = {"c-tictactoe", "c-arena", "c-ledger", "c-bluff",
+                                      "c-connect4"};
 
 static const char *any_kind(sim *s)
 {
@@ -23,6 +24,22 @@ static json_t *invent_text(sim *s, const char *name)
     if (strcmp(name, "player") == 0)
         return json_string(s->clients[CHEATER + sim_below(s, CONTESTANTS)].name);
     return json_string(strcmp(name, "preset") == 0 ? ONE_OF(s, presets) : "s");
+}
+
+static json_t *invent_action(sim *s)
+{
+    static const char *const replies[] = {"challenge", "coin"};
+    const char *game = s->contest.game;
+
+    if (g_str_has_prefix(game, "c-arena"))
+        return json_pack("{ss}", "type", "guard");
+    if (g_str_has_prefix(game, "c-bluff"))
+        return sim_below(s, 3)
+                   ? json_pack("{ss si}", "type", "claim", "number", 1 + sim_below(s, 6))
+                   : json_pack("{ss}", "type", ONE_OF(s, replies));
+    if (g_str_has_prefix(game, "c-connect4"))
+        return json_pack("{si}", "column", 1 + sim_below(s, 4));
+    return json_pack("{si si}", "row", 1 + sim_below(s, 3), "column", 1 + sim_below(s, 3));
 }
 
 /* A value that may well be accepted. */
@@ -43,7 +60,7 @@ static json_t *invent(sim *s, const th_param *param)
     case TH_P_SEATS:
         return json_pack("[i]", 1 + sim_below(s, 2));
     default:
-        return json_pack("{si si}", "row", 1 + sim_below(s, 3), "column", 1 + sim_below(s, 3));
+        return invent_action(s);
     }
 }
 
@@ -106,11 +123,8 @@ static void play_fair(sim_client *c, json_t *params)
     if (deed < 7) {
         sim_ask(c, "game.join", params);
     } else if (deed < 17) {
-        json_object_update_new(params,
-                               json_pack("{sI so}", "turn", (json_int_t)s->contest.turn, "action",
-                                         g_str_has_prefix(s->contest.game, "c-arena")
-                                             ? json_pack("{ss}", "type", "guard")
-                                             : invent(s, &(th_param){"action", TH_P_OBJECT})));
+        json_object_update_new(params, json_pack("{sI so}", "turn", (json_int_t)s->contest.turn,
+                                                 "action", invent_action(s)));
         sim_ask(c, "game.act", params);
     } else if (deed == 17) {
         json_object_set_new(params, "on", json_boolean(sim_below(s, 3) == 0));

@@ -21,6 +21,10 @@ void contests_log(sim *s, const char *line)
 
     if (strstr(line, ": over"))
         g_hash_table_add(s->model->consents, name_consent(id, "log", "over"));
+    if (g_str_has_suffix(line, " is out, for lack of time")) {
+        g_autofree char *name = g_strndup(line + strlen(id) + 2, strlen("A0_"));
+        g_hash_table_add(s->model->consents, name_consent(id, name, "forfeit"));
+    }
 }
 
 static bool has_given(const sim *s, const char *game, const char *name, const char *deed)
@@ -47,7 +51,7 @@ static int count_unwilling(const sim *s, const json_t *game, const char *deed, c
     json_array_foreach(json_object_get(game, "players"), index, player) {
         const char *name = json_string_value(player);
         count += is_fair(name) && !has_given(s, id, name, deed) && !has_given(s, id, name, other) &&
-                 !has_given(s, id, name, "resign");
+                 !has_given(s, id, name, "resign") && !has_given(s, id, name, "forfeit");
     }
     return count;
 }

@@ -35,6 +35,11 @@ const sim_game sim_games[GAMES] = {
 #define ABANDON_UNITS 40
 static const char presets[] =
     "{'name': 'c-tictactoe', 'ruleset': 'tictactoe.lua', 'away_after': '@', 'abandon_after': '#'},"
+    "{'name': 'c-bluff', 'ruleset': 'bluff.lua', 'bots': 1, 'bot_delay': '1s', 'missed_turns': 2, "
+    "'timer': {'max_length': '@'}, 'timers': {'challenge': {'max_length': '@'}}, "
+    "'options': {'goal': 8}, 'abandon_after': '#'},"
+    "{'name': 'c-connect4', 'ruleset': 'connect4.lua', 'options': {'columns': 4}, 'bot': {'type': "
+    "'search', 'playouts': 3}, 'timer': {'type': 'bank', 'initial': '#'}, 'abandon_after': '#'},"
     "{'name': 'c-arena', 'ruleset': 'arena', 'mode': 'sequential', 'missed_turns': 2, "
     "'on_lapse': 'resign', 'timer': {'max_length': '@'}, 'abandon_after': '#'},"
     "{'name': 'c-ledger', 'ruleset': 'ledger', 'seats': 3, 'away_after': '@', 'on_away': 'resign', "

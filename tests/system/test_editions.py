@@ -83,15 +83,16 @@ class Absence(DuelCase):
         self.assertEqual(table.state()["clocks"], [0, 300])
 
     def test_in_edition_1_it_only_ends_the_turn(self):
-        table = self.table(BLITZ, edition=1)
+        table = self.table(BLITZ + STURDY, edition=1, ruleset="arena")
         table.wait(1, "turn.started", turn=3)
         self.assertEqual(table.state()["status"], "running")
 
     def test_a_lapse_can_resign(self):
         table = self.table('missed_turns = 2; on_lapse = "resign";'
-                           'timer = { max_length = "50ms"; };')
-        self.assertEqual(ranks(table.wait(2, "game.over")["result"]), ("timeout", [2, 1]))
-        self.assertEqual(table.state()["turn"], 3)
+                           'mode = "sequential"; timer = { max_length = "50ms"; };' + STURDY,
+                           ruleset="arena")
+        self.assertEqual(table.wait(2, "game.over")["result"]["reason"], "timeout")
+        self.assertEqual([e["missed"] for e in table.history() if e["type"] == "lapsed"], [2])
 
     def test_absence_can_resign(self):
         table = self.table('away_after = "100ms"; on_away = "resign";')

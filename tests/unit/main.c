@@ -26,6 +26,7 @@ int main(void)
         {"isolation", add_isolation_tests},
         {"bank", add_bank_tests},
         {"scripts", add_script_tests},
+        {"search", add_search_tests},
         {"fault", add_fault_tests},
     };
     Suite *suite = suite_create("turnhost");

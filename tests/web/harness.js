@@ -145,6 +145,25 @@ export async function signIn(page, url, name) {
   return page;
 }
 
+// One request, with no connection that is kept.
+export async function post(daemon, token, method, params = {}) {
+  const response = await fetch(`${daemon.url}rpc`, {
+    method: "POST",
+    headers: { Connection: "close", ...(token && { Authorization: `Bearer ${token}` }) },
+    body: JSON.stringify({ jsonrpc: "2.0", id: 1, method, params }),
+  });
+  const { result, error } = await response.json();
+  if (error) throw new Error(error.message);
+  return result;
+}
+
+// The manual's example that is marked by a comment with this name.
+export function example(page, name) {
+  const text = fs.readFileSync(path.join(SOURCE, "man", page), "utf8");
+  const block = text.split(`.\\" ${name}\n`)[1];
+  return block.slice(block.indexOf("\n") + 1, block.indexOf(".Ed\n"));
+}
+
 // A button, by the beginning of its name.
 export const button = (page, start) =>
   page.getByRole("button", { name: new RegExp(`^${start}`) }).first();

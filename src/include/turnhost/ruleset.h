@@ -225,8 +225,9 @@ void th_actor_set_seat(th_game *game, th_actor actor, int seat);
 bool th_actor_exists(const th_game *game, th_actor actor);
 int th_actor_seat(const th_game *game, th_actor actor);
 
-/* The first of the seat's actors, or 0. */
-th_actor th_seat_actor(const th_game *game, int seat);
+/* The first of the seat's actors, or 0. In seat or start, if the rules have added no actor, this
+ * gives each seat its own there and then. */
+th_actor th_seat_actor(th_game *game, int seat);
 
 /* How full its meter is, in percent of the threshold; 0 in the ranked order. */
 int64_t th_actor_readiness(const th_game *game, th_actor actor);

@@ -1,0 +1,124 @@
+"""The Python library, installed with pip, and the manual's bot."""
+
+import atexit
+import functools
+import pathlib
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+
+from harness import PATIENCE, SOURCE, STURDY, Case, game, wait_until
+from manual import example
+
+SYSTEM_PYTHON = "/usr/bin/python3"
+
+
+@functools.cache
+def install():
+    """Returns the folder that it is installed in."""
+    folder = pathlib.Path(tempfile.mkdtemp(prefix="turnhost-"))
+    atexit.register(shutil.rmtree, folder)
+    source = shutil.copytree(SOURCE / "src/clients", folder / "clients")
+    subprocess.run(["chmod", "-R", "u+w", source], check=True)
+    subprocess.run([SYSTEM_PYTHON, "-m", "pip", "install", "--quiet", "--no-index",
+                    "--no-build-isolation", "--target", folder / "site", source],
+                   check=True, capture_output=True, timeout=PATIENCE)
+    sys.path.insert(0, str(folder / "site"))
+    return folder / "site"
+
+
+class Library(Case):
+    def setUp(self):
+        self.site = install()
+
+    def serve(self, config):
+        """It keeps its ports through a restart. They are below those that the system hands out."""
+        daemon = self.daemon("", start=False)
+        for port in range(10000 + hash(daemon.folder) % 990 * 2, 12000, 2):
+            with socket.socket() as first, socket.socket() as second:
+                if (first.connect_ex(("127.0.0.1", port)) and
+                        second.connect_ex(("127.0.0.1", port + 1))):
+                    break
+        daemon.configure(config + f"""listen = ( {{ address = "127.0.0.1"; port = {port}; }},
+            {{ protocol = "http"; address = "127.0.0.1"; port = {port + 1}; }} );""")
+        return daemon.start()
+
+    def connect(self, url, name):
+        import turnhost
+        connection = turnhost.Connection(url)
+        self.addCleanup(connection.close)
+        connection.sign_in("guest", name=name)
+        return connection
+
+    def test_the_bot_of_the_manual_plays_through_a_kill(self):
+        daemon = self.serve('games = ( { name = "mygame"; ruleset = "connect4.lua"; } );')
+        source = example("turnhost-clients.7", "bot.py")
+        self.assertLessEqual(len(source.splitlines()), 10)
+        ann = daemon.guest("Ann", "mygame")
+        source = re.sub(r"localhost:\d+", f"127.0.0.1:{daemon.ports[1]}", source)
+        bot = subprocess.Popen([sys.executable, "-c", source], cwd=self.site,
+                               stdout=subprocess.PIPE, text=True)
+        self.addCleanup(bot.kill)
+        for move in range(22):
+            state = wait_until(lambda: (one := ann.call("game.state", game="mygame", actions=True))
+                               and (one["your_turn"] or one["result"]) and one)
+            if state["result"]:
+                break
+            ann.call("game.act", game="mygame", turn=state["turn"],
+                     action=state["actions"][0]["action"])
+            if move == 1:
+                daemon.kill()
+                ann = daemon.start().resume(ann)
+        self.assertEqual(bot.communicate(timeout=PATIENCE)[0].strip(), str(state["winners"]))
+        self.assertTrue((self.site / "turnhost/py.typed").exists())
+
+    def test_events_come_once_and_in_order_and_the_state_is_current(self):
+        for scheme, listener in (("tcp", 0), ("http", 1)):
+            daemon = self.serve(game(STURDY))
+            followed = self.connect(f"{scheme}://127.0.0.1:{daemon.ports[listener]}", "Ann").follow(
+                "g", join=True)
+            ben = daemon.guest("Ben", "g")
+            ben.call("game.chat", game="g", text="x" * 999)
+            next(followed.turns())
+            daemon.kill()
+            ben = daemon.start().resume(ben)
+            ben.call("game.chat", game="g", text="missed")
+            followed.act({"type": "guard"})
+            followed.finish()
+            ben.call("game.finish", game="g", turn=1)
+            ben.call("game.resign", game="g")
+            self.assertEqual(list(followed.events()), followed.call("game.history")["events"])
+            fresh = followed.call("game.state")
+            for key in ("status", "turn", "seq", "view", "result", "your_turn", "deadline"):
+                self.assertEqual(followed.state[key], fresh[key], key)
+
+    def test_an_action_whose_answer_is_lost_is_taken_once(self):
+        daemon = self.serve(game(STURDY + "seats = 1; bots = 1;"))
+        connection = self.connect(f"tcp://127.0.0.1:{daemon.ports[0]}", "Ann")
+        followed = connection.follow("g", join=True)
+        receive = connection._link.receive
+
+        def lose(timeout):
+            while b'"result"' not in receive(timeout):
+                continue
+            raise ConnectionError
+
+        connection._link.receive = lose
+        followed.act({"type": "guard"})
+        self.assertEqual(len(followed.call("game.state")["view"]["orders"]), 1)
+
+    def test_refusals_and_a_deleted_game_are_raised(self):
+        import turnhost
+        daemon = self.serve(game())
+        followed = self.connect(f"tcp://127.0.0.1:{daemon.ports[0]}", "Ann").follow("g", join=True)
+        with self.assertRaises(turnhost.Refusal) as caught:
+            followed.act({})
+        self.assertEqual(caught.exception.reason, "conflict")
+        deleter = threading.Thread(target=daemon.ctl, args=("delete", "g"))
+        deleter.start()
+        self.assertRaises(turnhost.Refusal, next, followed.turns())
+        deleter.join()

@@ -1,0 +1,154 @@
+#include "bot/search.h"
+#include "config/config.h"
+#include "offline/offline.h"
+#include "rules/catalog.h"
+#include "support.h"
+
+/* Seat 1 wins by naming the hidden card, or else the roll to come. */
+static const char guessing[] =
+    "return { seats = 2, setup = function(s) s.card = game.options.card end, options = { card = 0 "
+    "},"
+    "actions = function() local t = {} for n = 1, 6 do t[n] = { label = n .. [[]], action = { n = "
+    "n } } "
+    "end return t end, may_finish = function() end,"
+    "resample = function(s) if s.card > 0 then s.card = math.random(6) end end,"
+    "act = function(s, _, a) game.over(a.n == (s.card > 0 and s.card or math.random(6)) and 1 or "
+    "2) end }";
+
+/* Takes entry, and returns the config whose preset "p" it is. */
+static th_config *configure(json_t *entry)
+{
+    g_autoptr(th_check) check = th_check_new(EPOCH_MS);
+    json_auto_t *root = json_pack("{s[o]}", "presets", entry);
+    th_error error;
+
+    json_object_set_new(entry, "name", json_string("p"));
+
+    th_config *config = th_config_from_json(root, "/", &th_builtin_catalog, check);
+    ck_assert_msg(th_check_passed(check, TH_CONFLICT, &error), "%s", error.message);
+    return config;
+}
+
+static th_offline *begin(const th_config *config, const char *seed)
+{
+    const json_t *entry = json_object_get(config->presets, "p");
+
+    return th_offline_new(config->catalog, entry, seed, (int)th_get_integer(entry, "seats"));
+}
+
+static json_t *choose(const th_offline *offline, int seat, int playouts, uint64_t seed)
+{
+    g_autoptr(th_game) copy = th_game_copy(th_offline_game(offline), 0);
+    th_search_result found = th_search(&(th_search_request){copy, seat, playouts, seed});
+
+    ck_assert_msg(found.is_found, "%s", found.failure);
+    return found.action;
+}
+
+static int64_t guess(int card, const char *dice, uint64_t seed)
+{
+    g_autoptr(th_config) config = configure(json_pack("{ss s{ss} s{si}}", "ruleset", "t", "script",
+                                                      "t", guessing, "options", "card", card));
+    g_autoptr(th_offline) offline = begin(config, dice);
+    json_auto_t *action = choose(offline, 1, 100, seed);
+
+    return th_get_integer(action, "n");
+}
+
+START_TEST(a_choice_depends_on_no_hidden_card_and_no_coming_roll)
+{
+    int64_t seen = 0;
+
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        for (int other = 2; other <= 6; other++) {
+            ck_assert_int_eq(guess(other, "1", seed), guess(1, "1", seed));
+            ck_assert_int_eq(guess(0, (char[]){(char)('0' + other), 0}, seed), guess(0, "1", seed));
+        }
+        seen |= 1 << guess(1, "1", seed);
+    }
+    ck_assert_msg(seen & (seen - 1), "every search has chosen alike");
+}
+END_TEST
+
+START_TEST(at_hearts_it_depends_on_no_other_hand)
+{
+    g_autoptr(th_config) config = configure(parse("{'ruleset': 'hearts.lua', 'seats': 4}"));
+    g_autoptr(th_offline) offline = begin(config, "1");
+    json_auto_t *saved = th_game_save(th_offline_game(offline));
+    json_t *hands = json_object_get(
+        json_array_get(json_object_get(json_object_get(saved, "state"), "tables"), 0), "hands");
+    json_auto_t *first = choose(offline, 1, 30, 1);
+    th_error error;
+
+    for (int turned = 0; turned < 2; turned++) {
+        json_array_append(hands, json_array_get(hands, 1));
+        json_array_remove(hands, 1);
+        ck_assert(th_offline_restore(offline, saved, &error));
+        json_auto_t *again = choose(offline, 1, 30, 1);
+        ck_assert(json_equal(first, again));
+    }
+}
+END_TEST
+
+/* For the seat that is to move: 1 if it can force a win, 0 a draw, and -1 neither. */
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than the board has squares
+static int minimax(int *board, int seat)
+{
+    static const char lines[][4] = {"012", "345", "678", "036", "147", "258", "048", "246"};
+    int best = -2;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
+        if (board[lines[i][0] - '0'] & board[lines[i][1] - '0'] & board[lines[i][2] - '0'])
+            return -1;
+    }
+    for (int square = 0; square < 9 && best < 1; square++) {
+        if (board[square])
+            continue;
+        board[square] = seat;
+        int value = -minimax(board, 3 - seat);
+        best = MAX(best, value);
+        board[square] = 0;
+    }
+    return best == -2 ? 0 : best;
+}
+
+static void mark(th_offline *offline, int *board, int seat, int square)
+{
+    json_auto_t *action = json_pack("{si si}", "row", square / 3 + 1, "column", square % 3 + 1);
+    th_error error;
+
+    board[square] = seat;
+    ck_assert(
+        th_offline_apply(offline, (th_input){TH_INPUT_ACT, .seat = seat, .data = action}, &error));
+}
+
+START_TEST(at_tictactoe_it_gives_nothing_away_that_minimax_would_keep)
+{
+    g_autoptr(th_config) config = configure(parse("{'ruleset': 'tictactoe.lua'}"));
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+
+    for (int opening = 0; opening < 9; opening++) {
+        g_autoptr(th_offline) offline = begin(config, "1");
+        int board[9] = {0};
+        for (int square = opening;
+             mark(offline, board, 1, square), !th_game_is_over(th_offline_game(offline));) {
+            int value = minimax(board, 2);
+            json_auto_t *action = choose(offline, 2, 1000, (uint64_t)opening);
+            mark(offline, board, 2,
+                 (int)(3 * th_get_integer(action, "row") + th_get_integer(action, "column")) - 4);
+            ck_assert_int_eq(-minimax(board, 1), value);
+            if (th_game_is_over(th_offline_game(offline)))
+                break;
+            while (board[square])
+                square = g_rand_int_range(chance, 0, 9);
+        }
+    }
+}
+END_TEST
+
+void add_search_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_choice_depends_on_no_hidden_card_and_no_coming_roll);
+    tcase_add_test(tests, at_hearts_it_depends_on_no_other_hand);
+    tcase_add_test(tests, at_tictactoe_it_gives_nothing_away_that_minimax_would_keep);
+}
