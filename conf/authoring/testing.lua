@@ -12,6 +12,9 @@ Game.__index = Game
 ---@param params table
 ---@param game? turnhost.TestGame
 local function call(name, params, game)
+  if name ~= "start" and getmetatable(game) ~= Game then
+    error("call this with a colon, as in g:view(1)", 3)
+  end
   params.game = game and game.number
   local result, problem = host(name, params)
   if result == nil then
@@ -31,6 +34,9 @@ end
 ---@param seat turnhost.Seat
 ---@param action table
 function Game:act(seat, action)
+  if type(action) == "table" and action.label and action.action then
+    error("that is an offer; give the offer's action", 2)
+  end
   require_accepted(call("act", { seat = seat, action = action }, self), seat)
 end
 

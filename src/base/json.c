@@ -36,3 +36,29 @@ bool th_json_is_deeper(const char *text, size_t length, int limit)
     }
     return depth > limit;
 }
+
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than what was offered
+bool th_json_echoes(const json_t *sent, const json_t *offered)
+{
+    const char *key;
+    size_t index;
+    json_t *value;
+
+    if (json_is_real(offered) && json_is_integer(sent))
+        return json_real_value(offered) == json_number_value(sent);
+    if (!json_is_object(offered) && !json_is_array(offered))
+        return json_equal(sent, offered);
+    if (!sent || json_typeof(sent) != json_typeof(offered) ||
+        json_object_size(sent) != json_object_size(offered) ||
+        json_array_size(sent) != json_array_size(offered))
+        return false;
+    json_object_foreach((json_t *)offered, key, value) {
+        if (!th_json_echoes(json_object_get(sent, key), value))
+            return false;
+    }
+    json_array_foreach(offered, index, value) {
+        if (!th_json_echoes(json_array_get(sent, index), value))
+            return false;
+    }
+    return true;
+}

@@ -25,6 +25,9 @@ json_t *th_json_optional(int64_t value, int64_t none);
 /* Whether two objects disagree about a key, which both may lack. */
 bool th_json_differs(const json_t *a, const json_t *b, const char *key);
 
+/* Whether sent is offered as a client would send it back, which may write 5.0 as 5. */
+bool th_json_echoes(const json_t *sent, const json_t *offered);
+
 /* Whether brackets nest deeper than limit in text, which need not be valid JSON. */
 bool th_json_is_deeper(const char *text, size_t length, int limit);
 

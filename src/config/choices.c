@@ -39,7 +39,10 @@ static void put(json_t *entry, const char *key, const json_t *value)
         json_object_set(entry, "timers", timers);
         json_object_del(own, "timers");
     }
-    json_object_set_new(holder_of(entry, key), key, own);
+    if (timers && json_object_size(own) == 0)
+        json_decref(own);
+    else
+        json_object_set_new(holder_of(entry, key), key, own);
 }
 
 static bool is_sound(const th_catalog *catalog, json_t *entry, int64_t now_ms, th_error *error)

@@ -61,8 +61,9 @@ char *th_ctl_state_path(th_ctl *ctl, const char *name);
 /* False after printing its mistakes. */
 bool th_ctl_load_config(th_ctl *ctl);
 
-/* The checked entry of a game or preset in the config. */
+/* The checked entry of a game or preset in the config, with what --choose says. */
 json_t *th_ctl_find_entry(th_ctl *ctl, const char *name);
+json_t *th_ctl_read_choices(th_ctl *ctl);
 
 /* From --seed, or the entry, or else fallback. NULL after a mistake. */
 const char *th_ctl_seed(th_ctl *ctl, const json_t *entry, const char *fallback);

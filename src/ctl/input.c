@@ -1,6 +1,7 @@
 /* What commands read: the config, files and numbers. */
 #include "base/random.h"
 #include "base/text.h"
+#include "config/choices.h"
 #include "ctl/ctl.h"
 #include "net/net.h"
 #include "rules/catalog.h"
@@ -52,7 +53,7 @@ bool th_ctl_load_config(th_ctl *ctl)
     return th_ctl_passed(check);
 }
 
-json_t *th_ctl_find_entry(th_ctl *ctl, const char *name)
+static json_t *find_entry(th_ctl *ctl, const char *name)
 {
     const th_config *config = th_ctl_load_config(ctl) ? ctl->loaded : NULL;
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
@@ -75,6 +76,40 @@ json_t *th_ctl_find_entry(th_ctl *ctl, const char *name)
     g_autofree char *advice = th_word_advice(name, (const char *const *)names->pdata);
     th_fail(&ctl->error, TH_NOT_FOUND, "the config has no game or preset \"%s\"; %s", name, advice);
     return NULL;
+}
+
+/* A value is JSON, such as 9 or true, or else text. */
+json_t *th_ctl_read_choices(th_ctl *ctl)
+{
+    json_auto_t *chosen = json_object();
+
+    for (char **choice = ctl->choices; choice && *choice; choice++) {
+        g_auto(GStrv) parts = g_strsplit(*choice, "=", 2);
+        json_t *value =
+            g_strv_length(parts) == 2 ? json_loads(parts[1], JSON_DECODE_ANY, NULL) : NULL;
+        if (g_strv_length(parts) != 2 ||
+            json_object_set_new(chosen, g_strstrip(parts[0]),
+                                value ? value : json_string(g_strstrip(parts[1]))) != 0) {
+            th_fail(&ctl->error, TH_INVALID_REQUEST,
+                    "--choose takes NAME=VALUE, such as columns=9");
+            return NULL;
+        }
+    }
+    return json_incref(chosen);
+}
+
+json_t *th_ctl_find_entry(th_ctl *ctl, const char *name)
+{
+    json_auto_t *entry = find_entry(ctl, name);
+    json_auto_t *chosen = entry ? th_ctl_read_choices(ctl) : NULL;
+
+    if (json_object_size(chosen) == 0)
+        return chosen ? json_incref(entry) : NULL;
+
+    json_t *varied = th_choices_apply(ctl->loaded->catalog, entry, chosen, g_get_real_time() / 1000,
+                                      &ctl->error);
+    json_object_set(varied, "choices", json_object_get(entry, "choices"));
+    return varied;
 }
 
 const char *th_ctl_seed(th_ctl *ctl, const json_t *entry, const char *fallback)

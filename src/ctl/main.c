@@ -149,7 +149,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         TEXT("as", as, "GAME", "create, load, import: the new game's id"),
         TEXT("title", title, "TITLE", "create: its title"),
         {"choose", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &ctl.choices,
-         "create: one of the preset's choices", "NAME=VALUE"},
+         "create, simulate, play: one of the preset's choices", "NAME=VALUE"},
         {"all", 0, 0, G_OPTION_ARG_NONE, &ctl.all, "pause, resume, extend: every running game",
          NULL},
         {"ruleset", 0, 0, G_OPTION_ARG_NONE, &ctl.ruleset, "seat: to the ruleset", NULL},

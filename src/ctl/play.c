@@ -263,6 +263,7 @@ static bool play(th_ctl *ctl)
 }
 
 const th_command th_play_commands[] = {
-    {"play", "NAME", "play every seat of a game or preset, with no daemon", 1, 1, " seed ", play},
+    {"play", "NAME", "play every seat of a game or preset, with no daemon", 1, 1, " seed choose ",
+     play},
     {0},
 };

@@ -125,10 +125,28 @@ static bool play_one(const th_ctl *ctl, th_simulation *simulation, const char *s
     return !simulation->failure;
 }
 
+/* What may well be a mistake, and need not be. */
+static void show_notes(const th_simulation *all, bool has_never_ended)
+{
+    if (has_never_ended)
+        fputs(
+            "note: no game has come to an end; if one should, see that the rules call game.over\n",
+            stderr);
+    if (all->resamples > 0 && all->idle_resamples == all->resamples)
+        fputs("note: resample has never changed the state that it was given, so a search bot may "
+              "see secrets\n",
+              stderr);
+    if (all->is_inexact)
+        fputs(
+            "note: the rules use a function such as math.sin or math.log, whose last digit differs "
+            "between machines; so the server stores the whole game after each move that does\n",
+            stderr);
+}
+
 static json_t *play(const th_ctl *ctl, const json_t *entry, const GArray *bots, const char *seed,
                     int64_t games)
 {
-    bool is_inexact = false;
+    th_simulation all = {0};
     json_auto_t *report = json_pack(
         "{ss ss sI s[] si si s[] s[]}", "name", th_get_text(entry, "name"), "seed", seed, "games",
         (json_int_t)games, "wins", "no_winner", 0, "unfinished", 0, "mean_ranks", "results");
@@ -147,14 +165,13 @@ static json_t *play(const th_ctl *ctl, const json_t *entry, const GArray *bots, 
         count(report, one.game);
         count_result(report, one.game);
         rounds[i] = one.rounds;
-        is_inexact |= one.is_inexact;
+        all.is_inexact |= one.is_inexact;
+        all.resamples += one.resamples;
+        all.idle_resamples += one.idle_resamples;
         show_progress(i + 1, games);
     }
-    if (is_inexact && ctl->verify)
-        fputs(
-            "note: the rules use a function such as math.sin or math.log, whose last digit differs "
-            "between machines; so the server stores the whole game after each move that does\n",
-            stderr);
+    if (ctl->verify)
+        show_notes(&all, th_get_integer(report, "unfinished") == games);
     average_ranks(report);
     qsort(rounds, (size_t)games, sizeof *rounds, by_size);
     json_object_set_new(report, "rounds",
@@ -229,6 +246,9 @@ static bool read_bots(th_ctl *ctl, const json_t *entry, GArray *bots)
     if (ctl->bot && ctl->verify)
         return th_fail(&ctl->error, TH_INVALID_REQUEST,
                        "--verify plays with its own bots; leave out --bot");
+    if (g_strv_length(words) > th_get_integer(entry, "seats") + th_get_integer(entry, "bots"))
+        return th_fail(&ctl->error, TH_INVALID_REQUEST,
+                       "--bot names more bots than the game has seats");
     for (char **word = words; *word; word++) {
         g_autoptr(th_check) check = th_check_new(0);
         json_auto_t *varied = json_deep_copy(entry);
@@ -259,6 +279,6 @@ static bool simulate(th_ctl *ctl)
 
 const th_command th_simulate_commands[] = {
     {"simulate", "NAME [--games N]", "play a game or preset with bots, with no daemon", 1, 1,
-     " games seed verify bot ", simulate},
+     " games seed verify bot choose ", simulate},
     {0},
 };

@@ -121,23 +121,13 @@ static bool roll_back(th_ctl *ctl)
                show_rolled_back);
 }
 
-/* A value is JSON, such as 9 or true, or else text. */
 static bool create(th_ctl *ctl)
 {
-    json_auto_t *options = ctl->choices ? json_object() : NULL;
+    json_auto_t *options = th_ctl_read_choices(ctl);
 
-    for (char **choice = ctl->choices; choice && *choice; choice++) {
-        g_auto(GStrv) parts = g_strsplit(*choice, "=", 2);
-        json_t *value =
-            g_strv_length(parts) == 2 ? json_loads(parts[1], JSON_DECODE_ANY, NULL) : NULL;
-        if (g_strv_length(parts) != 2 ||
-            json_object_set_new(options, g_strstrip(parts[0]),
-                                value ? value : json_string(g_strstrip(parts[1]))) != 0)
-            return th_fail(&ctl->error, TH_INVALID_REQUEST,
-                           "--choose takes NAME=VALUE, such as columns=9");
-    }
-    return steer(ctl, json_pack("{ss ss? ss? sO*}", "preset", ctl->args[0], "as", ctl->as, "title",
-                                ctl->title, "options", options));
+    return options &&
+           steer(ctl, json_pack("{ss ss? ss? sO*}", "preset", ctl->args[0], "as", ctl->as, "title",
+                                ctl->title, "options", ctl->choices ? options : NULL));
 }
 
 static void show_deleted(const json_t *result)

@@ -62,19 +62,37 @@ static void hand_to_bot(th_game *game, th_seat *seat)
     th_roster_set(&game->roster, seat, TH_SEAT_FINISHED | TH_SEAT_SPENT, game->traits.times_out);
 }
 
+/* One who is away and is skipped is not awaited, but has not moved either. */
+static bool is_late(const th_seat *seat)
+{
+    return !th_seat_is_bot_played(seat) &&
+           (th_seat_is_to_move(seat) || seat->flags & TH_SEAT_OVERDUE);
+}
+
 static void tell_of_timeouts(th_game *game, const GArray *seats, bool by_the_clock)
 {
     th_end_reason reason = game->end_reason;
 
     for (guint i = 0; i < seats->len && game->status == TH_RUNNING; i++) {
         int number = g_array_index(seats, int, i);
-        bool is_timeout = by_the_clock || game->roster.seats[number].flags & TH_SEAT_OVERDUE;
+        bool is_timeout =
+            by_the_clock || game->roster.seats[number].flags & (TH_SEAT_OVERDUE | TH_SEAT_AWAY);
         game->end_reason = is_timeout ? TH_BY_TIMEOUT : reason;
         if (th_seat_is_alive(game, number))
             game->spec.ruleset->timeout(game->state, number);
     }
     if (game->status == TH_RUNNING)
         game->end_reason = reason;
+}
+
+void th_absence_skip_go(th_game *game)
+{
+    const th_seat *seat = th_roster_seat(&game->roster, th_game_active(game));
+    g_autoptr(GArray) late =
+        game->traits.times_out && seat && is_late(seat) ? new_seat_list() : NULL;
+
+    if (late)
+        tell_of_timeouts(game, g_array_append_val(late, seat->number), true);
 }
 
 void th_absence_end_turn(th_game *game, bool by_the_clock)
@@ -87,9 +105,7 @@ void th_absence_end_turn(th_game *game, bool by_the_clock)
         th_seat *seat = th_roster_seat(&game->roster, is_one_go ? th_game_active(game) : i);
         if (!seat)
             continue;
-        bool is_late =
-            th_seat_is_pending(seat) || (seat->flags & TH_SEAT_OVERDUE && th_seat_is_awaited(seat));
-        if (late && is_late)
+        if (late && is_late(seat))
             g_array_append_val(late, seat->number);
         if (game->plan.ends_turn || !has_missed(game, seat) || !lapses(game, seat))
             continue;

@@ -140,6 +140,11 @@ bool th_copy_evaluate(th_game *copy, int seat, double *worth)
     return copy->traits.evaluates && copy->spec.ruleset->evaluate(copy->state, seat, worth);
 }
 
+json_t *th_copy_state(const th_game *copy)
+{
+    return copy->spec.ruleset->save(copy->state);
+}
+
 bool th_copy_has_rolled(const th_game *copy)
 {
     return copy->random.drawn > 0;

@@ -30,5 +30,8 @@ void th_copy_play_turn(th_game *copy, int seat);
 
 bool th_copy_evaluate(th_game *copy, int seat, double *worth);
 
+/* The ruleset's state, as it is saved. */
+json_t *th_copy_state(const th_game *copy);
+
 /* Whether it has drawn on chance. */
 bool th_copy_has_rolled(const th_game *copy);

@@ -101,6 +101,7 @@ static void run_until_a_turn(th_game *game)
             /* A timer that was meant for this seat's turn is not the next player's. */
             if (th_game_active(game) && !game->plan.asks)
                 game->plan.timer[0] = '\0';
+            th_absence_skip_go(game);
             end_go(game);
         }
     }

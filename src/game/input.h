@@ -107,6 +107,11 @@ typedef struct th_outcome {
     bool rematch;
 } th_outcome;
 
+static inline guint th_outcome_event_count(const th_outcome *outcome)
+{
+    return outcome->events ? outcome->events->len : 0;
+}
+
 void th_outcome_clear(th_outcome *outcome);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(th_outcome, th_outcome_clear)
 

@@ -137,6 +137,9 @@ void th_absence_resign(th_game *game, const int *seats, size_t count, th_end_rea
 /* Deals with the seats that a turn has ended on. */
 void th_absence_end_turn(th_game *game, bool by_the_clock);
 
+/* The same for a go that gets no turn. */
+void th_absence_skip_go(th_game *game);
+
 /* For when the clock starts, or starts again. */
 void th_absence_restart(th_game *game);
 

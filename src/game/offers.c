@@ -1,4 +1,5 @@
 /* What a seat can do now: the rules' lists, and whether it may finish. */
+#include "base/json.h"
 #include "game/internal.h"
 
 json_t *th_list_offers(th_game *game, int seat, const json_t *prefix)
@@ -42,7 +43,7 @@ bool th_require_able(th_game *game, const th_seat *seat, const json_t *action, b
     if (!offers)
         return th_fail(error, TH_ILLEGAL_ACTION, TH_RULES_FAILED);
     for (size_t i = 0; i < json_array_size(offers); i++)
-        *is_anytime |= json_equal(json_object_get(json_array_get(offers, i), "action"), action);
+        *is_anytime |= th_json_echoes(action, json_object_get(json_array_get(offers, i), "action"));
     return *is_anytime || th_require_unfinished(game, seat, error);
 }
 

@@ -130,6 +130,8 @@ int64_t th_seat_time_left_ms(const th_game *game, int seat)
         game->is_copy ? json_incref(game->final_clocks) : th_game_seat_clocks(game, game->now);
     int64_t left_ms = game->between ? TH_NEVER : th_clock_left_ms(&game->clock, game->now);
 
+    if (game->timer_name[0] && !game->timer->seat_left_ms && th_seat_is_waited_for(game, seat))
+        g_clear_pointer(&clocks, json_decref);
     if (clocks && json_array_get(clocks, (size_t)seat - 1))
         return json_integer_value(json_array_get(clocks, (size_t)seat - 1));
     return clocks || left_ms == TH_NEVER ? -1 : MAX(left_ms, 0);

@@ -169,7 +169,11 @@ bool th_verify_search(th_verifier *v, th_game *game, int seat)
     if (!copy)
         return true;
     json_auto_t *before = known_to(copy, seat);
+    json_auto_t *state = th_copy_state(copy);
     th_copy_resample(copy, seat);
+    json_auto_t *dealt = th_copy_state(copy);
+    v->simulation->resamples += traits->resamples;
+    v->simulation->idle_resamples += traits->resamples && json_equal(state, dealt);
     json_auto_t *after = known_to(copy, seat);
     if (!th_game_failure(copy) && !json_equal(before, after))
         return th_verify_fail(v, game,

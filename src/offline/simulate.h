@@ -16,9 +16,10 @@ typedef struct th_simulation {
     /* What comes of it. */
     th_game *game; /* over, unless it was given up */
     int rounds;
-    int64_t turns;   /* that have been counted */
-    bool is_inexact; /* as th_game_is_inexact, at any time */
-    json_t *failure; /* "why", and the "turn", "moves" and "state" then; or NULL */
+    int64_t turns;                 /* that have been counted */
+    bool is_inexact;               /* as th_game_is_inexact, at any time */
+    int resamples, idle_resamples; /* that were tried, and that have changed nothing */
+    json_t *failure;               /* "why", and the "turn", "moves" and "state" then; or NULL */
 } th_simulation;
 
 void th_simulation_clear(th_simulation *simulation);

@@ -225,13 +225,13 @@ static bool play(th_verifier *v, th_game *game, bool is_dense, size_t most_moves
 static th_game *begin(const th_simulation *simulation, int players, const char *word)
 {
     const json_t *entry = simulation->entry;
+    json_int_t seats = th_get_integer(entry, "seats") + th_get_integer(entry, "bots");
     json_auto_t *moves = json_array();
-    th_game *game = th_offline_create(
-        simulation->catalog, entry,
-        json_pack("{sI si ss ss si sn}", "seats",
-                  (json_int_t)(th_get_integer(entry, "seats") + th_get_integer(entry, "bots")),
-                  "bots", 0, "seed", simulation->seed, "away_after", "0", "missed_turns", 0, "bot"),
-        (th_time){0});
+    th_game *game =
+        th_offline_create(simulation->catalog, entry,
+                          json_pack("{sI si ss ss si sn}", "seats", seats, "bots", 0, "seed",
+                                    simulation->seed, "away_after", "0", "missed_turns", 0, "bot"),
+                          (th_time){0});
 
     th_game_record_moves(game, moves);
     if (players < th_seat_count(game))

@@ -27,7 +27,7 @@ static void log_input(const th_instance *instance, const th_input *input, const 
         th_instance_log(instance, TH_INFO, "seat %d is free again", outcome->seat);
     else if (input->type == TH_INPUT_RESIGN)
         th_instance_log(instance, TH_INFO, "%s resigned", name);
-    else if (input->type >= TH_INPUT_END_TURN && input->text && outcome->events->len > 0)
+    else if (input->type >= TH_INPUT_END_TURN && input->text && th_outcome_event_count(outcome) > 0)
         th_instance_log(instance, TH_INFO, "%s", g_array_index(outcome->events, th_event, 0).json);
     else if (input->type == TH_INPUT_AUTOPILOT)
         th_instance_log(instance, TH_INFO, "%s turned autopilot %s", name,
@@ -36,7 +36,7 @@ static void log_input(const th_instance *instance, const th_input *input, const 
 
 static void log_forfeits(const th_instance *instance, const th_outcome *outcome)
 {
-    for (guint i = 0; i < outcome->events->len; i++) {
+    for (guint i = 0; i < th_outcome_event_count(outcome); i++) {
         const char *event = g_array_index(outcome->events, th_event, i).json;
         json_auto_t *resigned =
             g_str_has_prefix(event, "{\"type\":\"resigned\"") ? json_loads(event, 0, NULL) : NULL;
@@ -121,7 +121,7 @@ static void report(th_instance *instance, const applied *a, int64_t late_us)
 static void journal(th_instance *instance, const applied *a, bool was_over)
 {
     th_progress *progress = &instance->record.progress;
-    int64_t lines = 1 + (a->outcome.events ? a->outcome.events->len : 0);
+    int64_t lines = 1 + th_outcome_event_count(&a->outcome);
 
     th_journal_add_input(instance->append, ++progress->inputs, &a->input, &a->outcome);
     progress->turn = th_game_turn(instance->game);

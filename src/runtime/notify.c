@@ -165,7 +165,7 @@ static void tell_events(events_notice *n, th_subscription *to)
 
 static void notify_events(th_instance *instance, const th_outcome *outcome)
 {
-    guint count = outcome->events ? outcome->events->len : 0;
+    guint count = th_outcome_event_count(outcome);
     GString *text = instance->batch->text;
     events_notice n = {instance->batch, outcome, {text->len}, .views = {instance->game}};
     /* An order given in silence concerns one seat, however many follow the game. */

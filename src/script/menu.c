@@ -1,4 +1,5 @@
 /* What a script offers a seat, and whether it allows an action. */
+#include "base/json.h"
 #include "script/internal.h"
 
 #define MAX_MENU_DEPTH 16
@@ -50,9 +51,9 @@ static bool begins_with(const json_t *whole, json_t *part)
 
     json_object_foreach(part, key, value) {
         const json_t *own = json_object_get(whole, key);
-        bool same = json_is_array(value) ? json_is_array(own) : json_equal(own, value);
+        bool same = json_is_array(value) ? json_is_array(own) : th_json_echoes(own, value);
         for (size_t i = 0; i < json_array_size(value); i++)
-            same &= json_equal(json_array_get(own, i), json_array_get(value, i));
+            same &= th_json_echoes(json_array_get(own, i), json_array_get(value, i));
         if (!same)
             return false;
     }
@@ -69,7 +70,7 @@ static bool is_listed(script *s, int number, const json_t *action, json_t *prefi
     json_array_foreach(offers, index, offer) {
         json_t *listed = json_object_get(offer, "action");
         if (th_get_boolean(offer, "complete")
-                ? json_equal(listed, action)
+                ? th_json_echoes(action, listed)
                 : depth < MAX_MENU_DEPTH && begins_with(action, listed) &&
                       !begins_with(prefix, listed) &&
                       is_listed(s, number, action, listed, depth + 1))

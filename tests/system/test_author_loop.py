@@ -108,6 +108,12 @@ class Simulate(ScriptCase):
             self.assertEqual(done.returncode, 1, flaw)
             self.assertRegex(done.stderr, phrase)
 
+    def test_verify_notes_what_may_be_a_mistake(self):
+        for flaw, phrase in (("function rules.resample() return {} end", "never changed"),
+                             ("function rules.actions() end", "no game has come to an end")):
+            daemon = self.host(COUNT % flaw, start=False)
+            self.assertIn(phrase, daemon.ctl_text("simulate", "g", "--verify", "--games", 1).stderr)
+
     def test_silent_mistakes_fail_verify_and_are_logged_when_live(self):
         for flaw, phrase in (
                 ("function rules.go(_, _, seat) game.over { winner = seat } end", "t.lua:8: seats"),

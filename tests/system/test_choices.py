@@ -51,12 +51,18 @@ class Choices(Case):
 
     def test_one_choice_sets_the_pace_of_every_timer(self):
         self.server.configure("""presets = ( { name = "p"; ruleset = "bluff.lua"; choices = {
-            timer = { post = { max_length = "1d"; timers = { challenge = { max_length = "8h"; }; };
-            }; }; }; } );""")
+            timer = { post = { max_length = "1d"; timers = { challenge = { max_length = "8h"; }; }; };
+                      calm = { timers = { challenge = { max_length = "1m"; }; }; }; }; };
+            timer = { max_length = "2m"; }; } );""")
         self.server.ctl("reload")
         entry = self.create("p", timer="post")
         self.assertEqual((entry["timer"]["max_length"], entry["timers"]["challenge"]["max_length"]),
                          ("1d", "8h"))
+        self.assertEqual(self.create("p", timer="calm")["timer"]["max_length"], "2m")
+
+    def test_simulate_takes_them(self):
+        report = self.server.ctl("simulate", "bluff", "--choose", "seats=6")
+        self.assertEqual(len(report["wins"]), 6)
 
     def test_mistakes_in_them_are_found_by_check(self):
         for kind, choices, phrase in (

@@ -66,6 +66,18 @@ class Reactions(DuelCase):
         table.daemon.ctl("resume", table.id)
         self.assertEqual(ranks(table.wait(2, "game.over")["result"]), ("timeout", [2, 1]))
 
+    def test_a_seat_that_is_away_and_skipped_times_out_like_any_other(self):
+        table = self.table('seats = 4; away_after = "100ms"; options = { goal = 1; };',
+                           ("Ann", "Ben", "Cat", "Dan"), ruleset="hearts.lua", edition=1)
+        table.players.pop().close()
+        while not table.state()["result"]:
+            for seat in (1, 2, 3):
+                state = table.call(seat, "game.state", actions=True)
+                if state["your_turn"]:
+                    table.call(seat, "game.act", turn=state["turn"],
+                               action=state["actions"][0]["action"])
+        self.assertEqual(sum(event["type"] == "card" for event in table.history()), 52)
+
     def test_every_ruleset_has_help(self):
         for ruleset in ("arena", "tactics", "conquest.lua", "tictactoe.lua", "connect4.lua"):
             table = self.table("seats = 1;" if ruleset == "tactics" else "", ["Ann"],

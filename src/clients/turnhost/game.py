@@ -47,17 +47,13 @@ class Game:
         """A game.* method, on this game."""
         return self._connection.call(method, game=self.id, **params)
 
-    def act(self, action: Json) -> None:
-        """Takes effect once, however often it has to be sent."""
-        self.call("game.act", turn=self.state["turn"], action=action, key=secrets.token_hex(12))
+    def act(self, action: Json) -> bool:
+        """Takes effect once, however often it has to be sent. False if it comes too late."""
+        return self._order("game.act", action=action, key=secrets.token_hex(12))
 
-    def finish(self) -> None:
-        """Succeeds also if the turn has ended meanwhile."""
-        try:
-            self.call("game.finish", turn=self.state["turn"])
-        except Refusal as refusal:
-            if refusal.reason != "stale_turn":
-                raise
+    def finish(self) -> bool:
+        """False if the turn has ended already."""
+        return self._order("game.finish")
 
     def leave(self) -> None:
         """Stops following, and frees one's seat if the game has not begun."""
@@ -89,6 +85,15 @@ class Game:
                 yield fresh["actions"]
             elif seen == self._changes:
                 self._connection.wait()
+
+    def _order(self, method: str, /, **params: Any) -> bool:
+        try:
+            self.call(method, turn=self.state["turn"], **params)
+        except Refusal as refusal:
+            if refusal.reason == "stale_turn" or self.state["status"] == "over":
+                return False
+            raise
+        return True
 
     def _goes_on(self) -> bool:
         if self._lost:
