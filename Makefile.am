@@ -28,66 +28,68 @@ libturnhost_a_SOURCES = \
 	src/config/webhooks.c src/config/webhooks.h src/game/absence.c src/game/actors.c \
 	src/game/bot.c src/game/checkpoint.c src/game/checkpoint.h src/game/clock.c \
 	src/game/clock.h src/game/context.c src/game/copy.c src/game/copy.h src/game/cycle.c \
-	src/game/game.c src/game/game.h src/game/host.c src/game/inherit.c src/game/input.c \
-	src/game/input.h src/game/internal.h src/game/offers.c src/game/orders.c src/game/pace.c \
-	src/game/plan.c src/game/proposals.c src/game/proposals.h src/game/proposals_save.c \
-	src/game/query.c src/game/result.c src/game/result.h src/game/roster.c src/game/roster.h \
-	src/game/roster_save.c src/game/snapshot.c src/game/spec.c src/game/spec.h \
-	src/game/steer.c src/game/timing.c src/game/traits.c src/game/traits.h src/net/admission.c \
-	src/net/connection.c src/net/handshake.c src/net/headers.c src/net/http.c \
-	src/net/internal.h src/net/lines.c src/net/listener.c src/net/net.h src/net/requests.c \
-	src/net/site.c src/net/site.h src/net/sockets.c src/net/tls.c src/net/tls.h \
-	src/net/websocket.c src/offline/checks.c src/offline/checks.h src/offline/offline.c \
-	src/offline/offline.h src/offline/simulate.c src/offline/simulate.h src/offline/verify.c \
-	src/protocol/messages.c src/protocol/messages.h src/protocol/notifications.c \
-	src/protocol/notifications.h src/protocol/params.c src/protocol/params.h \
-	src/protocol/state.c src/protocol/state.h src/protocol/views.c src/protocol/views.h \
-	src/protocol/webhook.c src/protocol/webhook.h src/rpc/accounts.c src/rpc/admin.c \
-	src/rpc/answers.c src/rpc/auth.c src/rpc/call.c src/rpc/contest.c src/rpc/discover.c \
-	src/rpc/hashing.c src/rpc/identity.c src/rpc/intake.c src/rpc/lobby.c src/rpc/method.h \
-	src/rpc/metrics.c src/rpc/output.c src/rpc/output.h src/rpc/play.c src/rpc/request.c \
-	src/rpc/saves.c src/rpc/server.c src/rpc/server.h src/rpc/session.c src/rpc/session.h \
-	src/rpc/share.c src/rpc/share.h src/rpc/stage.c src/rpc/steer.c src/rules/arena/arena.c \
-	src/rules/arena/arena.h src/rules/arena/bot.c src/rules/arena/fighters.c \
-	src/rules/arena/internal.h src/rules/arena/moves.c src/rules/arena/orders.c \
+	src/game/forecast.c src/game/game.c src/game/game.h src/game/host.c src/game/inherit.c \
+	src/game/input.c src/game/input.h src/game/internal.h src/game/offers.c src/game/orders.c \
+	src/game/pace.c src/game/plan.c src/game/proposals.c src/game/proposals.h \
+	src/game/proposals_save.c src/game/query.c src/game/result.c src/game/result.h \
+	src/game/roster.c src/game/roster.h src/game/roster_save.c src/game/snapshot.c \
+	src/game/spec.c src/game/spec.h src/game/steer.c src/game/timing.c src/game/traits.c \
+	src/game/traits.h src/net/admission.c src/net/connection.c src/net/handshake.c \
+	src/net/headers.c src/net/http.c src/net/internal.h src/net/lines.c src/net/listener.c \
+	src/net/net.h src/net/requests.c src/net/site.c src/net/site.h src/net/sockets.c \
+	src/net/tls.c src/net/tls.h src/net/websocket.c src/offline/checks.c src/offline/checks.h \
+	src/offline/offline.c src/offline/offline.h src/offline/simulate.c src/offline/simulate.h \
+	src/offline/verify.c src/protocol/messages.c src/protocol/messages.h \
+	src/protocol/notifications.c src/protocol/notifications.h src/protocol/params.c \
+	src/protocol/params.h src/protocol/state.c src/protocol/state.h src/protocol/views.c \
+	src/protocol/views.h src/protocol/webhook.c src/protocol/webhook.h src/rpc/accounts.c \
+	src/rpc/admin.c src/rpc/answers.c src/rpc/auth.c src/rpc/call.c src/rpc/contest.c \
+	src/rpc/discover.c src/rpc/hashing.c src/rpc/identity.c src/rpc/intake.c src/rpc/lobby.c \
+	src/rpc/method.h src/rpc/metrics.c src/rpc/output.c src/rpc/output.h src/rpc/play.c \
+	src/rpc/request.c src/rpc/saves.c src/rpc/server.c src/rpc/server.h src/rpc/session.c \
+	src/rpc/session.h src/rpc/share.c src/rpc/share.h src/rpc/stage.c src/rpc/steer.c \
+	src/rules/arena/arena.c src/rules/arena/arena.h src/rules/arena/bot.c \
+	src/rules/arena/fighters.c src/rules/arena/internal.h src/rules/arena/moves.c \
+	src/rules/arena/orders.c src/rules/arena/rehearsal.c src/rules/arena/round.c \
 	src/rules/catalog.c src/rules/catalog.h src/rules/tactics/attacks.c \
 	src/rules/tactics/battle.c src/rules/tactics/battle.h src/rules/tactics/bot.c \
 	src/rules/tactics/bot.h src/rules/tactics/data.c src/rules/tactics/data.h \
-	src/rules/tactics/effects.c src/rules/tactics/feats.c src/rules/tactics/handling.c \
-	src/rules/tactics/menu.c src/rules/tactics/movement.c src/rules/tactics/orders.c \
-	src/rules/tactics/path.c src/rules/tactics/plan.c src/rules/tactics/rolls.c \
-	src/rules/tactics/save.c src/rules/tactics/scenario.c src/rules/tactics/schema.c \
-	src/rules/tactics/space.c src/rules/tactics/stealth.c src/rules/tactics/survey.c \
-	src/rules/tactics/tactics.c src/rules/tactics/tactics.h src/rules/tactics/view.c \
-	src/rules/tactics/worth.c src/runtime/alarms.c src/runtime/alarms.h src/runtime/batch.c \
-	src/runtime/batch.h src/runtime/batches.c src/runtime/boot.c src/runtime/claims.c \
-	src/runtime/claims.h src/runtime/commit.c src/runtime/entries.c src/runtime/entries.h \
-	src/runtime/followers.c src/runtime/halt.c src/runtime/heartbeat.c src/runtime/instance.c \
-	src/runtime/instance.h src/runtime/journal.c src/runtime/journal.h src/runtime/lifecycle.c \
-	src/runtime/loop.h src/runtime/notify.c src/runtime/progress.c src/runtime/queues.c \
-	src/runtime/recover.c src/runtime/rewind.c src/runtime/rewind.h src/runtime/run.c \
-	src/runtime/runtime.c src/runtime/runtime.h src/runtime/saves.c src/runtime/saves.h \
-	src/runtime/scripts.c src/runtime/scripts.h src/runtime/seek.c src/runtime/seek.h \
-	src/runtime/step.h src/runtime/subscriptions.c src/runtime/successors.c \
-	src/runtime/sweep.c src/runtime/sweep.h src/runtime/thinking.c src/runtime/timebase.c \
-	src/runtime/timebase.h src/runtime/worker.h src/sched/change.c src/sched/heap.c \
-	src/sched/internal.h src/sched/save.c src/sched/sched.c src/sched/sched.h \
-	src/sched/script.c src/sched/script.h src/script/api.c src/script/arguments.c \
-	src/script/budget.c src/script/call.c src/script/codec.c src/script/convert.c \
-	src/script/entry.c src/script/freeze.c src/script/guard.c src/script/internal.h \
-	src/script/length.c src/script/library.c src/script/machine.c src/script/menu.c \
-	src/script/order.c src/script/pack.c src/script/pattern.c src/script/print.c \
-	src/script/ruleset.c src/script/script.h src/script/spares.c src/script/tests.c \
-	src/script/turns.c src/store/append.c src/store/append.h src/store/backend.h \
-	src/store/records.c src/store/records.h src/store/sqlite/append.c \
-	src/store/sqlite/backend.c src/store/sqlite/backup.c src/store/sqlite/chunks.c \
-	src/store/sqlite/chunks.h src/store/sqlite/connection.c src/store/sqlite/connection.h \
-	src/store/sqlite/deliveries.c src/store/sqlite/functions.h src/store/sqlite/games.c \
-	src/store/sqlite/journal.c src/store/sqlite/players.c src/store/sqlite/results.c \
-	src/store/sqlite/schema.c src/store/sqlite/schema.h src/store/store.c src/store/store.h \
-	src/timer/bank.c src/timer/bank.h src/timer/basic.c src/timer/calendar.c \
-	src/timer/players_finished.c src/timer/quiet.c src/timer/quiet.h src/timer/schedule.c \
-	src/timer/schedule.h src/timer/schedule_read.c src/timer/threshold.c src/timer/timers.h
+	src/rules/tactics/effects.c src/rules/tactics/feats.c src/rules/tactics/foretell.c \
+	src/rules/tactics/handling.c src/rules/tactics/menu.c src/rules/tactics/movement.c \
+	src/rules/tactics/orders.c src/rules/tactics/path.c src/rules/tactics/plan.c \
+	src/rules/tactics/rolls.c src/rules/tactics/save.c src/rules/tactics/scenario.c \
+	src/rules/tactics/schema.c src/rules/tactics/space.c src/rules/tactics/stealth.c \
+	src/rules/tactics/survey.c src/rules/tactics/tactics.c src/rules/tactics/tactics.h \
+	src/rules/tactics/view.c src/rules/tactics/worth.c src/runtime/alarms.c \
+	src/runtime/alarms.h src/runtime/batch.c src/runtime/batch.h src/runtime/batches.c \
+	src/runtime/boot.c src/runtime/claims.c src/runtime/claims.h src/runtime/commit.c \
+	src/runtime/entries.c src/runtime/entries.h src/runtime/followers.c src/runtime/halt.c \
+	src/runtime/heartbeat.c src/runtime/instance.c src/runtime/instance.h \
+	src/runtime/journal.c src/runtime/journal.h src/runtime/lifecycle.c src/runtime/loop.h \
+	src/runtime/notify.c src/runtime/progress.c src/runtime/queues.c src/runtime/recover.c \
+	src/runtime/rewind.c src/runtime/rewind.h src/runtime/run.c src/runtime/runtime.c \
+	src/runtime/runtime.h src/runtime/saves.c src/runtime/saves.h src/runtime/scripts.c \
+	src/runtime/scripts.h src/runtime/seek.c src/runtime/seek.h src/runtime/step.h \
+	src/runtime/subscriptions.c src/runtime/successors.c src/runtime/sweep.c \
+	src/runtime/sweep.h src/runtime/thinking.c src/runtime/timebase.c src/runtime/timebase.h \
+	src/runtime/worker.h src/sched/change.c src/sched/heap.c src/sched/internal.h \
+	src/sched/save.c src/sched/sched.c src/sched/sched.h src/sched/script.c src/sched/script.h \
+	src/script/api.c src/script/arguments.c src/script/budget.c src/script/call.c \
+	src/script/codec.c src/script/convert.c src/script/entry.c src/script/freeze.c \
+	src/script/guard.c src/script/internal.h src/script/length.c src/script/library.c \
+	src/script/machine.c src/script/menu.c src/script/order.c src/script/pack.c \
+	src/script/pattern.c src/script/print.c src/script/ruleset.c src/script/script.h \
+	src/script/spares.c src/script/tests.c src/script/turns.c src/store/append.c \
+	src/store/append.h src/store/backend.h src/store/records.c src/store/records.h \
+	src/store/sqlite/append.c src/store/sqlite/backend.c src/store/sqlite/backup.c \
+	src/store/sqlite/chunks.c src/store/sqlite/chunks.h src/store/sqlite/connection.c \
+	src/store/sqlite/connection.h src/store/sqlite/deliveries.c src/store/sqlite/functions.h \
+	src/store/sqlite/games.c src/store/sqlite/journal.c src/store/sqlite/players.c \
+	src/store/sqlite/results.c src/store/sqlite/schema.c src/store/sqlite/schema.h \
+	src/store/store.c src/store/store.h src/timer/bank.c src/timer/bank.h src/timer/basic.c \
+	src/timer/calendar.c src/timer/players_finished.c src/timer/quiet.c src/timer/quiet.h \
+	src/timer/schedule.c src/timer/schedule.h src/timer/schedule_read.c src/timer/threshold.c \
+	src/timer/timers.h
 
 sbin_PROGRAMS = turnhostd
 turnhostd_LDADD = $(LDADD) $(QRENCODE_LIBS) $(CURL_LIBS) $(SYSTEMD_LIBS) $(AVAHI_LIBS)
@@ -120,10 +122,11 @@ pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = turnhost.pc
 
 dist_pkgdata_DATA = \
-	conf/games/bluff.lua conf/games/bluff_test.lua conf/games/connect4.lua \
+	conf/games/bluff.css conf/games/bluff.js conf/games/bluff.lua conf/games/bluff_test.lua \
+	conf/games/connect4.css conf/games/connect4.js conf/games/connect4.lua \
 	conf/games/connect4_test.lua conf/games/conquest.css conf/games/conquest.js \
-	conf/games/conquest.lua conf/games/hearts.lua conf/games/hearts_test.lua \
-	conf/games/tictactoe.lua conf/lan.conf conf/persistent.conf
+	conf/games/conquest.lua conf/games/hearts.css conf/games/hearts.js conf/games/hearts.lua \
+	conf/games/hearts_test.lua conf/games/tictactoe.lua conf/lan.conf conf/persistent.conf
 
 systemdsystemunit_DATA = turnhostd.service
 turnhostd.service: conf/turnhostd.service.in Makefile
@@ -159,9 +162,13 @@ webdir = $(pkgdatadir)/web
 dist_web_DATA = \
 	src/web/account.js src/web/app.js src/web/attention.js src/web/clock.js \
 	src/web/connection.js src/web/controls.js src/web/dom.js src/web/entrance.js \
-	src/web/host.js src/web/icon.svg src/web/index.html src/web/lobby.js src/web/log.js \
-	src/web/menu.js src/web/offers.js src/web/plain.js src/web/saves.js src/web/seats.js \
-	src/web/style.css src/web/table.js src/web/words.js
+	src/web/events.js src/web/extras.js src/web/gestures.js src/web/guests.js src/web/help.js \
+	src/web/host.js src/web/hotseat.js src/web/icon.svg src/web/index.html src/web/lobby.js \
+	src/web/log.js src/web/menu.js src/web/next.js src/web/notices.js src/web/offers.js \
+	src/web/plain.css src/web/plain.js src/web/presets.js src/web/proposals.js \
+	src/web/replay.js src/web/results.js src/web/saves.js src/web/screen.js src/web/seats.js \
+	src/web/share.js src/web/stage.js src/web/strip.js src/web/style.css src/web/table.css \
+	src/web/table.js src/web/words.js
 
 viewsdir = $(webdir)/views
 dist_views_DATA = \
@@ -186,9 +193,9 @@ SYSTEM_TESTS = \
 	tests/system/test_accounts.py tests/system/test_author_loop.py \
 	tests/system/test_authors.py tests/system/test_choices.py tests/system/test_conquest.py \
 	tests/system/test_discovery.py tests/system/test_editions.py tests/system/test_fairness.py \
-	tests/system/test_http.py tests/system/test_install.py tests/system/test_isolation.py \
-	tests/system/test_kills.py tests/system/test_lua.py tests/system/test_play.py \
-	tests/system/test_proposals.py tests/system/test_protocol.py \
+	tests/system/test_http.py tests/system/test_identity.py tests/system/test_install.py \
+	tests/system/test_isolation.py tests/system/test_kills.py tests/system/test_lua.py \
+	tests/system/test_play.py tests/system/test_proposals.py tests/system/test_protocol.py \
 	tests/system/test_python_client.py tests/system/test_released.py \
 	tests/system/test_results.py tests/system/test_rewind.py tests/system/test_search.py \
 	tests/system/test_service.py tests/system/test_steering.py tests/system/test_storage.py \
@@ -196,8 +203,10 @@ SYSTEM_TESTS = \
 	tests/system/test_turns.py tests/system/test_webhooks.py
 
 WEB_TESTS = \
-	tests/web/test_arena.js tests/web/test_clients.js tests/web/test_reconnect.js \
-	tests/web/test_scripts.js tests/web/test_site.js tests/web/test_tactics.js
+	tests/web/test_arena.js tests/web/test_clients.js tests/web/test_firefox.js \
+	tests/web/test_gestures.js tests/web/test_identity.js tests/web/test_lan.js \
+	tests/web/test_reconnect.js tests/web/test_screens.js tests/web/test_scripts.js \
+	tests/web/test_site.js tests/web/test_tactics.js tests/web/test_views.js
 
 TESTS = $(WEB_TESTS) $(SYSTEM_TESTS) tests/unit/unit tests/sim/sim tests/fuzz/fuzz
 TEST_EXTENSIONS = .py .js

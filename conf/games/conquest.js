@@ -1,179 +1,379 @@
-// Conquest's star map. An order is two clicks, from and to, and then how many.
+// Conquest's star map, with one's orders and the last round in words.
+// An order is two clicks, from and to, and then how many.
 
 /** @typedef {import("../../src/web/connection.js").Json} Json */
+/** @typedef {import("../../src/web/stage.js").Kit} Kit */
+/** @typedef {{x: number, y: number, width: number, height: number}} Box by its centre */
 
-const MARGIN = 5;
+const MARGIN = 8;
+const DISC = 5.2;
+const ARROW = 1.8;
+const LINE = 1.9;
 
-/** @param {import("../../src/web/table.js").Kit} kit @returns {import("../../src/web/table.js").View} */
-export default function conquest({ game, menu, h, svg, refill, hueOf }) {
-  const [facts, sky, sender, leaders] = [h("p.muted"), h("div.sky"), h("div"), h("ol.leaders")];
-  const element = h("div.conquest", {}, facts, sky, sender, leaders);
+/** Text is drawn this much larger and scaled down, since browsers round small sizes up. */
+const ZOOM = 10;
 
-  /** Text is drawn large and scaled down, since browsers round small sizes up. @param {string} look @param {number} y @param {unknown} text */
-  const label = (look, y, text) =>
-    svg("g", { transform: `translate(0 ${y}) scale(.1)` }, svg(`text.${look}`, {}, String(text)));
+/** @param {number} count @param {string} noun */
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-  /** @param {Json} from @param {Json} to @param {number} share */
-  const between = (from, to, share) =>
-    `translate(${from.x + (to.x - from.x) * share} ${from.y + (to.y - from.y) * share})`;
+/** @param {number} turns */
+const arrival = (turns) => (turns > 1 ? `arrives in ${turns} turns` : "arrives this turn");
 
-  /** @param {string} look @param {Json} from @param {Json} to */
+/** @type {Record<string, (item: Json) => string>} */
+const NEWS = {
+  gain: (item) => `Took ${item.star}, with ${item.ships} against ${item.against}.`,
+  defence: (item) => `Held ${item.star}, with ${item.ships} against ${item.against}.`,
+  loss: (item) => `Lost ${item.star}, with ${item.ships} against ${item.against}.`,
+  repulse: (item) => `Failed to take ${item.star}, with ${item.ships} against ${item.against}.`,
+  launch: (item) => `${counted(item.ships, "ship")} left ${item.from} for ${item.star}.`,
+  arrival: (item) => `${counted(item.ships, "ship")} reached ${item.star}.`,
+  build: (item) => `Your stars built ${counted(item.ships, "ship")}.`,
+};
+
+/** Returns what finds a text the nearest free place, clear of stars, arrows and earlier texts. @param {Kit} kit @param {Json[]} stars @param {Json[]} arrows */
+function labeller({ svg }, stars, arrows) {
+  const ruler = /** @type {CanvasRenderingContext2D} */ (
+    document.createElement("canvas").getContext("2d")
+  );
+  /** @type {Box[]} */
+  const taken = [
+    ...stars.map(({ x, y }) => ({ x, y, width: DISC, height: DISC })),
+    ...arrows.map(({ x, y }) => ({ x, y, width: ARROW, height: ARROW })),
+  ];
+  /** @param {Box} a */
+  const isFree = (a) =>
+    taken.every(
+      (b) =>
+        2 * Math.abs(a.x - b.x) >= a.width + b.width ||
+        2 * Math.abs(a.y - b.y) >= a.height + b.height,
+    );
+  ruler.font = "700 14px system-ui, sans-serif";
+
+  /** @param {string} look @param {{x: number, y: number} | Json} at @param {number} clear of that spot @param {string[]} lines */
+  return (look, at, clear, lines) => {
+    const width = Math.max(...lines.map((line) => ruler.measureText(line).width)) / ZOOM + 0.3;
+    const height = lines.length * LINE;
+    const ways = ["0 1", "0 -1", "1 0", "-1 0", "1 1", "-1 1", "1 -1", "-1 -1"];
+    const box = [clear, clear + 1.2]
+      .flatMap((gap) =>
+        ways.map((way) => {
+          const [across, down] = way.split(" ").map(Number);
+          const [x, y] = [across * (gap + width / 2), down * (gap + height / 2)];
+          return { x: at.x + x, y: at.y + y, width, height };
+        }),
+      )
+      .find(isFree);
+    if (box) taken.push(box);
+    return (
+      box &&
+      svg(
+        "g",
+        { transform: `translate(${box.x} ${box.y - (height - LINE) / 2}) scale(${1 / ZOOM})` },
+        lines.map((line, row) => svg(`text.${look}`, { y: row * LINE * ZOOM }, line)),
+      )
+    );
+  };
+}
+
+/** The ships that a star has once one's orders have taken theirs. @param {Json} star @param {Json[]} orders */
+const spare = (star, orders) =>
+  orders.reduce((left, { from, ships }) => (from === star.id ? left - ships : left), star.ships);
+
+/** @param {Kit} kit @param {number} seat @returns {string | undefined} */
+const nameOf = ({ game }, seat) =>
+  game.state.seats.find((/** @type {Json} */ one) => one.seat === seat)?.name;
+
+/** @param {Kit} kit @param {Json} star @param {Json[]} orders @param {(about: string) => void} tell */
+function drawStar(kit, star, orders, tell) {
+  const { game, menu, svg, hueOf } = kit;
+  const isAbout = (/** @type {Json} */ { action }) => (action.to ?? action.from) === star.id;
+  const offer = menu.offers.find((one) => !one.complete && isAbout(one));
+  const chosen = menu.path.some(isAbout);
+  const own = star.owner === game.state.seat;
+  const ships = star.ships === undefined ? "?" : spare(star, orders);
+  const about =
+    star.ships === undefined
+      ? `${star.name}: out of sight`
+      : `${star.name}: ${own ? "yours" : (nameOf(kit, star.owner) ?? "nobody's")}, ${counted(ships, "ship")}${ships < star.ships ? " after your orders" : ""}, builds ${star.yield}`;
+  /** @param {KeyboardEvent} event */
+  function onkeydown(event) {
+    if (!offer || (event.key !== "Enter" && event.key !== " ")) return;
+    event.preventDefault();
+    menu.choose(offer);
+  }
+  const props = offer
+    ? { ...menu.bind(offer), onkeydown, role: "button", tabindex: 0 }
+    : { onclick: () => (chosen ? menu.back() : tell(about)) };
+  const looks = [
+    own ? "own" : star.owner ? "foe" : "free",
+    offer && menu.path.length > 0 && "offered",
+    chosen && "chosen",
+  ];
+  return svg(
+    "g.star",
+    {
+      ...props,
+      class: looks.filter(Boolean).join(" "),
+      transform: `translate(${star.x} ${star.y})`,
+      "--hue": hueOf(star.owner),
+    },
+    svg("title", {}, about),
+    svg("circle.glow", { r: 3 }),
+    star.owner && !own
+      ? svg("path.disc", { d: "M0 -2.6L2.6 0L0 2.6L-2.6 0z" })
+      : svg("circle.disc", { r: own ? 2.2 : 1.8 }),
+    svg("text.ships", { transform: `scale(${1 / ZOOM})` }, String(ships)),
+  );
+}
+
+/** Orders and fleets, each with its place on its lane. @param {Kit} kit @param {Json} view @param {Map<number, Json>} byId */
+function listArrows({ game }, { stars, orders, fleets }, byId) {
+  const { seat } = game.state;
+  /** @param {string} look @param {Json} flight @param {number} share of the way between the discs @param {string} text */
+  function arrow(look, { from, to, owner = seat, ...rest }, share, text) {
+    const [start, end] = /** @type {Json[]} */ ([byId.get(from), byId.get(to)]);
+    const [dx, dy] = [end.x - start.x, end.y - start.y];
+    const edge = Math.min(3.6 / Math.hypot(dx, dy), 0.5);
+    const along = edge + (1 - 2 * edge) * share;
+    const [x, y] = [start.x + dx * along, start.y + dy * along];
+    const degrees = (Math.atan2(dy, dx) * 180) / Math.PI;
+    return { ...rest, look, start, end, owner, text, x, y, degrees };
+  }
+  return /** @type {Json[]} */ ([
+    ...orders.map((/** @type {Json} */ order) => arrow("order", order, 0.25, `${order.ships}`)),
+    ...fleets.map((/** @type {Json} */ fleet) =>
+      arrow(
+        "fleet",
+        fleet,
+        fleet.percent / 100,
+        `${fleet.owner === seat ? "" : "⚠ "}${fleet.ships}`,
+      ),
+    ),
+    ...stars
+      .filter((/** @type {Json} */ { route }) => route)
+      .map((/** @type {Json} */ { id, route }) =>
+        arrow("route", { from: id, to: route }, 0.75, ""),
+      ),
+  ]);
+}
+
+/** @param {Kit} kit @param {Json} fleet as from listArrows */
+const describeFleet = (kit, { owner, ships, end, turns }) =>
+  (owner === kit.game.state.seat ? "Your fleet" : `⚠ ${nameOf(kit, owner)}'s fleet`) +
+  ` of ${ships} ${turns ? `${arrival(turns)} at` : "flies to"} ${end.name}.`;
+
+/** @param {Kit} kit @param {Json} view @param {Json[]} arrows @param {(about: string) => void} tell */
+function drawSky(kit, view, arrows, tell) {
+  const { game, svg, hueOf } = kit;
+  /** @type {Json[]} */
+  const stars = view.stars;
+  const byId = new Map(stars.map((star) => [star.id, star]));
+  const [xs, ys] = ["x", "y"].map((axis) => stars.map((star) => star[axis]));
+  const [left, top] = [Math.min(...xs) - MARGIN, Math.min(...ys) - MARGIN];
+  const [width, height] = [Math.max(...xs) + MARGIN - left, Math.max(...ys) + MARGIN - top];
+  const label = labeller(kit, stars, arrows);
+  /** @param {string} look @param {Json} from @param {Json | undefined} to */
   const lane = (look, from, to) =>
-    svg(`path.${look}`, { d: `M${from.x} ${from.y}L${to.x} ${to.y}` });
-
-  /** @param {string} look @param {Json} from @param {Json} to @param {number} share @param {unknown} text @param {number} owner */
-  function arrow(look, from, to, share, text, owner) {
-    const degrees = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
-    return svg(
-      `g.${look}`,
-      { transform: between(from, to, share), "--hue": hueOf(owner) },
-      svg("path", { d: "M1.3 0L-1 -1L-.4 0L-1 1z", transform: `rotate(${degrees})` }),
-      label("count", -1.8, text),
-    );
-  }
-
+    svg(`path.${look}`, { d: `M${from.x} ${from.y}L${to?.x} ${to?.y}` });
   /** @param {Json} star */
-  function drawStar(star) {
-    const offer = menu.offers.find(
-      ({ action, complete }) => !complete && (action.to ?? action.from) === star.id,
-    );
-    const chosen = menu.path.some(({ action }) => (action.to ?? action.from) === star.id);
-    const own = star.owner === game.state.seat;
-    const owner = game.state.seats.find(
-      (/** @type {Json} */ { seat }) => seat === star.owner,
-    )?.name;
-    const about =
-      star.ships === undefined
-        ? "out of sight"
-        : `${owner ?? "nobody's"}, ${star.ships} ships, builds ${star.yield}`;
-    const onkeydown = (/** @type {KeyboardEvent} */ { key }) =>
-      offer && key === "Enter" && menu.choose(offer);
-    const props = offer
-      ? { ...menu.bind(offer), onkeydown, role: "button", tabindex: 0 }
-      : { onclick: () => chosen && menu.back() };
-    const looks = [
-      own ? "own" : star.owner ? "foe" : "free",
-      offer && menu.path.length > 0 && "offered",
-      chosen && "chosen",
+  const captions = ({ name, yield: built, owner }) => [
+    built ? `${name} +${built}` : name,
+    ...(owner && owner !== game.state.seat
+      ? [[...(nameOf(kit, owner) ?? "")].slice(0, 12).join("")]
+      : []),
+  ];
+  return svg(
+    "svg",
+    {
+      viewBox: `${left} ${top} ${width} ${height}`,
+      "--width": width,
+      "--height": height,
+      role: "group",
+      "aria-label": "The star map",
+    },
+    stars.flatMap((star) =>
+      (star.links ?? []).map((/** @type {number} */ id) =>
+        lane(id === star.route ? "standing" : "lane", star, byId.get(id)),
+      ),
+    ),
+    arrows.map(({ look, start, end }) => look === "order" && lane("ordered", start, end)),
+    stars.map((star) => drawStar(kit, star, view.orders, tell)),
+    arrows.map((arrow) =>
+      svg(`path.${arrow.look}`, {
+        d: "M1.3 0L-1 -1L-.4 0L-1 1z",
+        transform: `translate(${arrow.x} ${arrow.y}) rotate(${arrow.degrees})`,
+        "--hue": hueOf(arrow.owner),
+        onclick: () => tell(describeFleet(kit, arrow)),
+      }),
+    ),
+    arrows.map((arrow) => arrow.text && label("count", arrow, ARROW / 2 + 0.05, [arrow.text])),
+    stars.map((star) => label("name", star, DISC / 2 + 0.05, captions(star))),
+  );
+}
+
+/**
+ * A number of ships to type, with when they would arrive.
+ * @param {Kit} kit @param {Json} action @param {number} most @param {string} label @param {string} verb
+ */
+function shipsForm({ game, menu, h }, action, most, label, verb) {
+  const when = h("small");
+  const count = /** @type {HTMLInputElement} */ (
+    h("input", {
+      type: "number",
+      min: 1,
+      max: most,
+      value: action.ships,
+      required: true,
+      "aria-label": label,
+      oninput: foretell,
+    })
+  );
+  const chosen = () => ({ ...action, ships: count.valueAsNumber });
+  async function foretell() {
+    const asked = count.value;
+    const preview = await game.call("game.preview", { action: chosen() }).catch(() => null);
+    if (asked === count.value) when.textContent = preview ? arrival(preview.turns) : "";
+  }
+  /** @param {Event} event */
+  function onsubmit(event) {
+    event.preventDefault();
+    menu.choose({ label: verb, action: chosen(), complete: true });
+  }
+  if (action.type === "send") foretell();
+  return h("form.sender", { onsubmit }, count, h("button", { "data-key": label }, verb), when);
+}
+
+/** @param {Kit} kit @param {Json} view @param {Json} arrow an order, or a standing one */
+function drawOrder(kit, view, { look, start, end, ships, turns }) {
+  const { game, menu, h } = kit;
+  const lane = { from: start.id, to: end.id };
+  const words =
+    look === "route"
+      ? `Every turn, all but ${view.garrison ?? 3} from ${start.name} to ${end.name}.`
+      : `${counted(ships, "ship")} from ${start.name} to ${end.name}${turns ? `; ${arrival(turns)}` : ""}.`;
+  const change = { type: "change", ...lane, ships };
+  const removal = look === "route" ? { type: "unroute", from: start.id } : { ...change, ships: 0 };
+  const onclick = () => menu.choose({ label: "Remove", action: removal, complete: true });
+  const most = ships + spare(start, view.orders);
+  // A game whose rules have no garrison in their view can cancel only all of a star's orders.
+  const mayChange = game.yourTurn && view.garrison !== undefined;
+  return h(
+    "li",
+    {},
+    h("p", {}, words),
+    mayChange &&
+      h(
+        "div.row",
+        {},
+        look === "order" && shipsForm(kit, change, most, `${start.name} to ${end.name}`, "Change"),
+        h("button.quiet", { type: "button", onclick, "data-key": `remove ${words}` }, "Remove"),
+      ),
+  );
+}
+
+/** @param {Kit} kit @param {Json} view @param {Json[]} arrows */
+function drawLedger(kit, view, arrows) {
+  const { h, hueOf } = kit;
+  /** @param {string} look @param {string} title @param {Element[]} items */
+  const part = (look, title, items) =>
+    items.length > 0 && h(`div.${look}`, {}, h("h2", {}, title), h("ul", {}, items));
+  /** @param {string[]} types */
+  const news = (...types) =>
+    (view.report ?? [])
+      .filter((/** @type {Json} */ { type }) => types.includes(type))
+      .map((/** @type {Json} */ item) => h("li", {}, NEWS[item.type](item)));
+  const [fleets, orders] = [true, false].map((is) =>
+    arrows.filter(({ look }) => (look === "fleet") === is),
+  );
+  return [
+    part(
+      "plans",
+      "Your orders",
+      orders.map((order) => drawOrder(kit, view, order)),
+    ),
+    part("losses", "Losses last turn", news("loss", "repulse")),
+    part("gains", "Gains last turn", news("gain", "defence")),
+    part(
+      "flights",
+      "In flight",
+      fleets.map((fleet) => h("li", {}, describeFleet(kit, fleet))),
+    ),
+    part("routine", "Also last turn", news("build", "arrival", "launch")),
+    part(
+      "leaders",
+      "Most stars",
+      view.leaders.map((/** @type {Json} */ { seat, name, stars }) =>
+        h("li", { "--hue": hueOf(seat) }, h("span.badge", {}, stars), " ", h("bdi", {}, name)),
+      ),
+    ),
+  ];
+}
+
+/** @param {Json} view @param {number | null} seat */
+function describeGoal({ stars, galaxy, goal, turns }, seat) {
+  const held = stars.filter((/** @type {Json} */ { owner }) => owner === seat).length;
+  return `${seat ? `You hold ${held} of` : "There are"} ${galaxy} stars. Hold ${goal} to win. After turn ${turns}, whoever holds the most wins.`;
+}
+
+/** @param {Kit} kit @returns {import("../../src/web/stage.js").View} */
+export default function conquest(kit) {
+  const { game, menu, h, refill } = kit;
+  const [facts, status] = [h("p.muted"), h("div.status", { "aria-live": "polite" })];
+  const [sky, ledger] = [h("div.sky", { tabindex: 0 }), h("div.ledger", { tabindex: 0 })];
+  const element = h("div.conquest", {}, status, sky, h("div.books", {}, facts, ledger));
+  let told = "";
+  let isCentred = false;
+
+  function drawStatus() {
+    const all = menu.offers.find(({ action }) => action.type === "send");
+    const hint = ["Pick a star of yours to send from.", "Pick a star to send to."][
+      menu.path.length
     ];
-    return svg(
-      "g.star",
-      {
-        ...props,
-        class: looks.filter(Boolean).join(" "),
-        transform: `translate(${star.x} ${star.y})`,
-        "--hue": hueOf(star.owner),
-      },
-      svg("title", {}, `${star.name}: ${about}`),
-      svg("circle.glow", { r: 3.3 }),
-      star.owner && !own
-        ? svg("path.disc", { d: "M0 -2.7L2.7 0L0 2.7L-2.7 0z" })
-        : svg("circle.disc", { r: own ? 2.3 : 1.8 }),
-      label("ships", 0, star.ships ?? "?"),
-      label("name", 4.3, star.yield ? `${star.name} +${star.yield}` : star.name),
-      owner && !own && label("name", 5.9, owner),
+    const text = told || (menu.offers.length > 0 && hint);
+    refill(status, all ?? text, () =>
+      all ? shipsForm(kit, all.action, all.action.ships, "Ships", "Send these") : text,
     );
   }
 
-  /** @param {Json} view */
-  function drawSky({ stars, fleets, orders }) {
-    const byId = new Map(stars.map((/** @type {Json} */ star) => [star.id, star]));
-    const [xs, ys] = ["x", "y"].map((axis) => stars.map((/** @type {Json} */ star) => star[axis]));
-    const [left, top] = [Math.min(...xs) - 1.5 * MARGIN, Math.min(...ys) - MARGIN];
-    const [width, height] = [
-      Math.max(...xs) + 1.5 * MARGIN - left,
-      Math.max(...ys) + 1.5 * MARGIN - top,
-    ];
-    return svg(
-      "svg",
-      {
-        viewBox: `${left} ${top} ${width} ${height}`,
-        "--width": width,
-        "--height": height,
-        role: "group",
-        "aria-label": "The star map",
-      },
-      stars.flatMap((/** @type {Json} */ star) =>
-        (star.links ?? []).map((/** @type {number} */ id) =>
-          lane(id === star.route ? "standing" : "lane", star, byId.get(id)),
-        ),
-      ),
-      stars.map(
-        (/** @type {Json} */ star) =>
-          star.route && arrow("order", star, byId.get(star.route), 0.6, "each turn", star.owner),
-      ),
-      orders.flatMap((/** @type {Json} */ { from, to, ships }) => [
-        lane("ordered", byId.get(from), byId.get(to)),
-        arrow("order", byId.get(from), byId.get(to), 0.4, ships, game.state.seat),
-      ]),
-      stars.map(drawStar),
-      fleets.map((/** @type {Json} */ { from, to, ships, owner, percent }) =>
-        arrow(
-          "fleet",
-          byId.get(from),
-          byId.get(to),
-          0.25 + percent / 200,
-          owner === game.state.seat ? ships : `⚠ ${ships}`,
-          owner,
-        ),
-      ),
-    );
+  /** @param {string} about */
+  function tell(about) {
+    told = about;
+    drawStatus();
   }
 
-  /** For any other number than those on the buttons. @param {Json} all the offer of all spare ships */
-  function drawSender({ action }) {
-    const count = /** @type {HTMLInputElement} */ (
-      h("input", {
-        type: "number",
-        min: 1,
-        max: action.ships,
-        value: action.ships,
-        required: true,
-        "aria-label": "Ships",
-      })
-    );
-    /** @param {Event} event */
-    function onsubmit(event) {
-      event.preventDefault();
-      menu.choose({
-        label: "Send",
-        action: { ...action, ships: count.valueAsNumber },
-        complete: true,
-      });
-    }
-    return h("form.sender", { onsubmit }, count, h("button.primary", {}, "Send these"));
+  function centre() {
+    const home = sky.querySelector(".star.own")?.getBoundingClientRect();
+    const frame = sky.getBoundingClientRect();
+    if (isCentred || !home) return;
+    sky.scrollBy(home.x - frame.x - frame.width / 2, home.y - frame.y - frame.height / 2);
+    isCentred = true;
   }
 
   /** @param {Json} view */
   function draw(view) {
-    const held = view.stars.filter(
-      (/** @type {Json} */ { owner }) => owner === game.state.seat,
-    ).length;
-    const all = menu.offers.find(({ action }) => action.type === "send");
-    refill(
-      facts,
-      [held, view.goal],
-      () =>
-        `${game.state.seat ? `You hold ${held} of` : "There are"} ${view.galaxy} stars. ${view.goal} win, or the most after turn ${view.turns}.`,
-    );
-    refill(sky, [view, menu.offers, menu.path], () =>
-      view.stars.length > 0 ? drawSky(view) : h("p", {}, "Only an empire sees through the fog."),
-    );
-    refill(sender, all, () => all && drawSender(all));
-    refill(leaders, view.leaders, () =>
-      view.leaders.map((/** @type {Json} */ { seat, name, stars }) =>
-        h("li", { "--hue": hueOf(seat) }, h("span.badge", {}, stars), " ", h("bdi", {}, name)),
-      ),
-    );
+    const byId = new Map(view.stars.map((/** @type {Json} */ star) => [star.id, star]));
+    const arrows = listArrows(kit, view, byId);
+    const goal = describeGoal(view, game.state.seat);
+    refill(facts, goal, () => goal);
+    refill(sky, [view, menu.offers, menu.path], () => {
+      told = "";
+      return view.stars.length > 0
+        ? drawSky(kit, view, arrows, tell)
+        : h("p", {}, "Only an empire sees through the fog.");
+    });
+    refill(ledger, [view, game.yourTurn], () => drawLedger(kit, view, arrows));
+    drawStatus();
+    centre();
   }
 
   return {
     element,
+    hidesOrder: true,
     render: () =>
       game.state.view.stars
         ? draw(game.state.view)
         : refill(sky, null, () => h("p", {}, "The stars come out when the game begins.")),
-    foretell: (_offer, { turns }) =>
-      turns ? `arrives in about ${turns} turn${turns > 1 ? "s" : ""}` : "",
+    note: ({ turns }) => turns && arrival(turns),
+    foretell: (_offer, { turns }) => (turns ? arrival(turns) : ""),
   };
 }

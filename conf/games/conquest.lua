@@ -50,6 +50,28 @@ local function speed_of(ships)
   return ships <= 10 and 200 or ships <= 40 and 150 or 100
 end
 
+--- In how many rounds a fleet arrives, counting the one in which it leaves.
+---@param state table
+---@param from integer
+---@param to integer
+---@param ships integer
+---@return integer
+local function flight(state, from, to, ships)
+  local goes = math.ceil(distance(state.stars[from], state.stars[to]) / LEAP)
+  return math.ceil(goes * 100 / speed_of(ships))
+end
+
+--- Adds to what an empire is told of this round. A seat may be nobody's, or out of the game.
+---@param state table
+---@param seat? integer
+---@param item table
+local function report(state, seat, item)
+  local empire = state.empires[seat or 0]
+  if empire then
+    table.insert(empire.report, item)
+  end
+end
+
 -- The galaxy ----------------------------------------------------------------------------------
 
 --- Sectors fill a growing square, so that each touches an earlier one.
@@ -96,12 +118,12 @@ end
 ---@param seat? integer
 local function give_star(state, id, seat)
   local star = state.stars[id]
-  for owner, change in pairs { [star.owner or 0] = -1, [seat or 0] = 1 } do
-    local empire = state.empires[owner]
-    if empire then
-      empire.stars[id] = change > 0 or nil
-      empire.size = empire.size + change
-    end
+  local before, after = state.empires[star.owner or 0], state.empires[seat or 0]
+  if before then
+    before.stars[id], before.size = nil, before.size - 1
+  end
+  if after then
+    after.stars[id], after.size = true, after.size + 1
   end
   star.owner, star.route = seat, nil
 end
@@ -128,7 +150,7 @@ function rules.seat(state, seat)
     }
     link_star(state, column, row, id)
   end
-  state.empires[seat] = { stars = {}, size = 0, fleets = {}, orders = {} }
+  state.empires[seat] = { stars = {}, size = 0, fleets = {}, orders = {}, report = {} }
   give_star(state, home, seat)
   game.add_actor { name = "Shipyards", seat = seat, speed = 100 }
 end
@@ -150,6 +172,15 @@ end
 
 ---@param state table
 ---@param seat integer
+---@param from integer
+---@param to integer
+---@return integer ships
+local function ordered(state, seat, from, to)
+  return (state.empires[seat].orders[from] or {})[to] or 0
+end
+
+---@param state table
+---@param seat integer
 ---@param action table
 ---@return string? why
 local function forbid_lane(state, seat, action)
@@ -167,25 +198,31 @@ end
 
 function rules.forbid(state, seat, action)
   local why = forbid_lane(state, seat, action)
-  if why or action.type == "cancel" then
+  if why or action.type == "cancel" or action.type == "unroute" then
     return why
-  elseif (action.type ~= "send" and action.type ~= "route") or not action.to then
-    return 'An order is a "send" or a "route" with "from" and "to", or a "cancel".'
+  elseif not ({ send = true, change = true, route = true })[action.type or ""] or not action.to then
+    return 'An order is a "send", "change" or "route" with "from" and "to", a "cancel" or an '
+      .. '"unroute".'
   end
-  local most = spare(state, action.from)
-  if action.type == "send"
-    and (math.type(action.ships) ~= "integer" or action.ships < 1 or action.ships > most) then
-    return ('"ships" must be a whole number from 1 to the %d that are spare.'):format(most)
+  local least, most = 1, spare(state, action.from)
+  if action.type == "change" then
+    least, most = 0, most + ordered(state, seat, action.from, action.to)
+  end
+  if action.type ~= "route"
+    and (math.type(action.ships) ~= "integer" or action.ships < least or action.ships > most) then
+    return ("The ships must be a whole number from %d to the %d that are spare."):format(least, most)
   end
 end
 
 function rules.act(state, seat, action)
   local orders, star = state.empires[seat].orders, state.stars[action.from]
-  if action.type == "send" then
-    orders[action.from] = orders[action.from] or {}
-    orders[action.from][action.to] = (orders[action.from][action.to] or 0) + action.ships
-  elseif action.type == "route" then
-    star.route = action.to
+  if action.type == "send" or action.type == "change" then
+    local kept = action.type == "send" and ordered(state, seat, action.from, action.to) or 0
+    local lanes = orders[action.from] or {}
+    lanes[action.to] = kept + action.ships > 0 and kept + action.ships or nil
+    orders[action.from] = next(lanes) and lanes or nil
+  elseif action.type == "route" or action.type == "unroute" then
+    star.route = action.type == "route" and action.to or nil
   else
     orders[action.from], star.route = nil, nil
   end
@@ -208,11 +245,13 @@ function rules.actions(state, seat, prefix)
   end
   local from, to, star = prefix.from, prefix.to, state.stars[prefix.from]
   if to then
-    local all = spare(state, from)
+    local all, sent = spare(state, from), ordered(state, seat, from, to)
     for _, ships in ipairs(all > 1 and { all, all // 2 } or all > 0 and { all } or {}) do
-      offer(("Send %d"):format(ships), { type = "send", from = from, to = to, ships = ships })
+      offer((sent > 0 and "Send %d more, %d in all" or "Send %d"):format(ships, sent + ships),
+        { type = "send", from = from, to = to, ships = ships })
+      offers[#offers].turns = flight(state, from, to, sent + ships)
     end
-    offer("Send every turn", { type = "route", from = from, to = to })
+    offer("Send every turn all but " .. GARRISON, { type = "route", from = from, to = to })
     return offers
   end
   for _, id in ipairs(star.links) do
@@ -224,10 +263,10 @@ function rules.actions(state, seat, prefix)
   return offers
 end
 
-function rules.preview(state, _, action)
-  if action.type == "send" then
-    local goes = math.ceil(distance(state.stars[action.from], state.stars[action.to]) / LEAP)
-    return { turns = math.ceil(goes * 100 / speed_of(action.ships)) }
+function rules.preview(state, seat, action)
+  if action.type == "send" or action.type == "change" then
+    local kept = action.type == "send" and ordered(state, seat, action.from, action.to) or 0
+    return { turns = flight(state, action.from, action.to, kept + action.ships) }
   end
 end
 
@@ -275,22 +314,28 @@ local function launch(state, from, to, ships)
     name = ("%d to %s"):format(ships, goal.name), seat = star.owner, speed = speed_of(ships),
   }
   star.ships = star.ships - ships
-  state.fleets[actor] = { owner = star.owner, from = from, to = to, ships = ships, gone = 0 }
+  state.fleets[actor] = { owner = star.owner, from = from, to = to, ships = ships, gone = 0,
+    due = game.round() + flight(state, from, to, ships) }
+  report(state, star.owner, { type = "launch", from = star.name, star = goal.name, ships = ships })
   state.empires[star.owner].fleets[actor] = true
   goal.inbound[actor] = true
 end
 
+-- Of two fleets that arrive together, the first to be launched is first. That goes by the star and
+-- not by the seat.
 function rules.begin_round(state)
   for _, empire in pairs(state.empires) do
-    for from in pairs(empire.stars) do
-      local star = state.stars[from]
-      for to, ships in pairs(empire.orders[from] or {}) do
-        launch(state, from, to, ships)
-      end
-      if star.route and star.ships > GARRISON then
-        launch(state, from, star.route, star.ships - GARRISON)
-      end
+    empire.report = {}
+  end
+  for from, star in ipairs(state.stars) do
+    for to, ships in pairs(star.owner and state.empires[star.owner].orders[from] or {}) do
+      launch(state, from, to, ships)
     end
+    if star.route and star.ships > GARRISON then
+      launch(state, from, star.route, star.ships - GARRISON)
+    end
+  end
+  for _, empire in pairs(state.empires) do
     empire.orders, empire.plan = {}, nil
   end
 end
@@ -317,6 +362,10 @@ local function fight(state, fleet)
     text = ("%s %s %s, with %d against %d."):format(game.name(fleet.owner),
       won and "takes" or "fails to take", star.name, fleet.ships, star.ships),
   }, { fleet.owner, defender })
+  report(state, fleet.owner, { type = won and "gain" or "repulse", star = star.name,
+    ships = fleet.ships, against = star.ships })
+  report(state, defender, { type = won and "loss" or "defence", star = star.name,
+    ships = star.ships, against = fleet.ships })
   star.ships = math.abs(fleet.ships - star.ships)
   if won then
     give_star(state, fleet.to, fleet.owner)
@@ -326,9 +375,12 @@ end
 function rules.go(state, actor, seat)
   local fleet = state.fleets[actor]
   if not fleet then
+    local built = 0
     for id in pairs(state.empires[seat].stars) do
-      state.stars[id].ships = state.stars[id].ships + state.stars[id].yield
+      local star = state.stars[id]
+      star.ships, built = star.ships + star.yield, built + star.yield
     end
+    report(state, seat, { type = "build", ships = built })
     return
   end
   local goal = state.stars[fleet.to]
@@ -339,6 +391,7 @@ function rules.go(state, actor, seat)
   disband(state, actor)
   if goal.owner == seat then
     goal.ships = goal.ships + fleet.ships
+    report(state, seat, { type = "arrival", star = goal.name, ships = fleet.ships })
   else
     fight(state, fleet)
   end
@@ -380,7 +433,12 @@ local function judge(state, is_last_round)
   end
 end
 
+-- Some sectors have fewer neighbours to fear, so those who are there at the start draw lots.
 function rules.start(state)
+  local seats = game.shuffle(game.living())
+  for index, seat in ipairs(seats) do
+    give_star(state, (index - 1) * #SPOTS + 1, seat)
+  end
   rank(state)
 end
 
@@ -414,12 +472,14 @@ function rules.common_view(state)
     galaxy = #state.stars,
     goal = stars_to_win(state),
     turns = game.options.turns,
+    garrison = GARRISON,
   }
 end
 
 function rules.view(state, seat)
   local empire = state.empires[seat] or { stars = {}, fleets = {}, orders = {} }
   local known, moving, view = {}, {}, { stars = {}, fleets = {}, orders = {} }
+  view.report = empire.report
   for id in pairs(empire.stars) do
     known[id] = true
     for _, link in ipairs(state.stars[id].links) do
@@ -429,7 +489,8 @@ function rules.view(state, seat)
       moving[actor] = true
     end
     for to, ships in pairs(empire.orders[id] or {}) do
-      table.insert(view.orders, { from = id, to = to, ships = ships })
+      table.insert(view.orders, { from = id, to = to, ships = ships,
+        turns = flight(state, id, to, ships) })
     end
   end
   for actor in pairs(empire.fleets) do
@@ -441,7 +502,8 @@ function rules.view(state, seat)
     -- Where a fleet flies from or to is charted, but not watched.
     known[fleet.from], known[fleet.to] = known[fleet.from] or false, known[fleet.to] or false
     table.insert(view.fleets, { owner = fleet.owner, from = fleet.from, to = fleet.to,
-      ships = fleet.ships, percent = 100 * fleet.gone // length })
+      ships = fleet.ships, percent = 100 * fleet.gone // length,
+      turns = fleet.due and fleet.due - game.round() })
   end
   for id, watched in pairs(known) do
     local star = state.stars[id]

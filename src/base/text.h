@@ -6,6 +6,9 @@
 #define TH_MAX_NAME 32
 #define TH_MAX_ID 64
 
+/* Leaves room in an id for a dash and a number. */
+#define TH_MAX_ID_STEM (TH_MAX_ID - 20)
+
 /* Whether text is free of control, line-breaking and direction characters. */
 bool th_text_is_plain(const char *text);
 
@@ -21,7 +24,8 @@ int th_word_index(const char *word, const char *const *known);
 /* "did you mean X?" where one of known is close to word, and otherwise a list of them. */
 char *th_word_advice(const char *word, const char *const *known);
 
-/* Whether text can name a game or a save: it is safe in JSON, a URL and a command as it stands. */
+/* Whether text can name a game or an admin's save: it is safe in JSON, a URL and a command as it
+ * stands. */
 bool th_is_id(const char *text);
 #define TH_ID_RULE                                                                                 \
     "1 to 64 of the letters a-z and A-Z, digits, '_', '-' and '.', beginning with a letter or a "  \

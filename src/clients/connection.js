@@ -19,6 +19,9 @@ const UNREPEATABLE =
 /** @param {number} ms */
 const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 
+/** @param {number} words of 32 bits */
+const secret = (words) => crypto.getRandomValues(new Uint32Array(words)).join("-");
+
 /** The server's refusal; or, with the reason "disconnected", the lack of an answer. */
 export class Refusal extends Error {
   /** @param {string} message @param {Json} data */
@@ -39,6 +42,10 @@ export class Connection extends EventTarget {
   player = null;
   /** @type {Json} The result of server.info. */
   info = {};
+  /** @type {string | null} Why the server ended the sign-in: as in auth.ended, or "unknown". */
+  _endedBy = null;
+  /** @type {number | null} By performance.now, when a request went out with nothing heard since. */
+  _silentSince = null;
 
   #url;
   #store;
@@ -48,6 +55,8 @@ export class Connection extends EventTarget {
   #waiting = new Map();
   /** @type {Map<string, Game>} */
   #games = new Map();
+  /** @type {Map<string, Game>} Those that are about to be followed. */
+  #entering = new Map();
   /** @type {string | null} */
   #token;
   #lastId = 0;
@@ -82,12 +91,24 @@ export class Connection extends EventTarget {
 
   /** @param {"guest" | "login" | "register" | "resume"} way @param {Json} params */
   async signIn(way, params) {
-    this.#become(await this.call(`auth.${way}`, params));
+    if (way === "login" || way === "resume")
+      return this.#become(await this.call(`auth.${way}`, params));
+    // A guest who keeps their name keeps their token, so that signing out leaves none behind.
+    if (way === "register" && params.name === this.player)
+      return this.#become(await this.call("auth.register", { token: this.#token, ...params }));
+    // The token is stored before it is claimed, so that a lost answer does not lose the name.
+    const token = params.token ?? this._recall("claim") ?? secret(8);
+    this._remember("claim", token);
+    const who = await this.call(`auth.${way}`, { ...params, token }).catch((error) => {
+      if (!["disconnected", "conflict"].includes(error.reason)) throw error;
+      return this.call("auth.resume", { token }).catch(() => Promise.reject(error));
+    });
+    this.#become(who);
   }
 
   async signOut() {
     await this.call("auth.logout");
-    this.#become(null);
+    this.#end(null);
   }
 
   /**
@@ -96,9 +117,9 @@ export class Connection extends EventTarget {
    * @param {string} id @param {How} [how]
    */
   async follow(id, how = {}) {
-    const known = this.#games.get(id);
-    const game = known?.id === id ? known : new Game(this, id, this.#games);
-    await game._enter(this.call.bind(this), how);
+    const game = this._following(id) ?? new Game(this, id, this.#games);
+    this.#entering.set(id, game);
+    await game._enter(this.call.bind(this), how).finally(() => this.#entering.delete(id));
     return game;
   }
 
@@ -115,6 +136,18 @@ export class Connection extends EventTarget {
     this.#closed = true;
     this.#drop(this.#socket);
     this.dispatchEvent(new Event("change"));
+  }
+
+  /** @param {string} id */
+  _following(id) {
+    const known = this.#games.get(id);
+    return known?.id === id ? known : this.#entering.get(id);
+  }
+
+  /** Signs in as whoever another user of the store, such as another tab, has signed in as. */
+  async _shareSignIn() {
+    const token = this._recall("token");
+    if (token && token !== this.#token) await this.signIn("resume", { token });
   }
 
   /** @param {string} name */
@@ -150,6 +183,7 @@ export class Connection extends EventTarget {
       throw lost();
     }
     const id = ++this.#lastId;
+    this._silentSince ??= performance.now();
     this.#socket.send(JSON.stringify({ jsonrpc: "2.0", id, method, params }));
     /** @type {Json | null} */
     const answer = await new Promise((resolve) => this.#waiting.set(id, resolve));
@@ -191,12 +225,14 @@ export class Connection extends EventTarget {
     /** @param {Refusal} error */
     const passing = (error) => /disconnected|unavailable|rate_limited/.test(error.reason);
     await this.#setClock();
+    const token = this.#token ?? this._recall("claim");
     try {
-      if (this.#token)
-        this.player = (await this.#ask("auth.resume", { token: this.#token })).player;
+      const who = token && (await this.#ask("auth.resume", { token }));
+      if (who && who.player !== this.player) this.#become(who);
     } catch (error) {
-      if (passing(/** @type {Refusal} */ (error))) throw error;
-      this.#become(null);
+      const refusal = /** @type {Refusal} */ (error);
+      if (passing(refusal)) throw error;
+      if (this.#token) this.#end(refusal.reason === "forbidden" ? "ban" : "unknown");
     }
     for (const game of new Set(this.#games.values())) {
       await game._enter(this.#ask.bind(this), {}).catch((error) => {
@@ -223,19 +259,32 @@ export class Connection extends EventTarget {
     this.dispatchEvent(new Event("change"));
   }
 
-  /** @param {Json | null} who */
-  #become(who) {
-    if (who?.player !== this.player) this.#games.clear();
-    this.player = who?.player ?? null;
-    this.#token = who?.token ?? null;
-    this._remember("token", this.#token);
+  /** @param {Json} who */
+  #become({ player, token }) {
+    if (player !== this.player) this.#games.clear();
+    this.player = player;
+    this.#token = token;
+    this._endedBy = null;
+    this._remember("token", token);
+    this._remember("claim", null);
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /** A ban leaves the token, which is all that a guest has to come back by. @param {string | null} by */
+  #end(by) {
+    if (by !== "ban" && this._recall("token") === this.#token) this._remember("token", null);
+    if (by !== "ban") this.#token = null;
+    this.#games.clear();
+    this.player = null;
+    this._endedBy = by;
     this.dispatchEvent(new Event("change"));
   }
 
   /** @param {Json} message */
   #receive(message) {
     this.#heard++;
-    if (message.method === "auth.ended") this.#become(null);
+    this._silentSince = null;
+    if (message.method === "auth.ended") this.#end(message.params.reason);
     else if (message.method)
       this.#games.get(message.params.game)?._hear(message.method, message.params);
     // A message that was too large has no id; it was the oldest one unanswered.
@@ -254,6 +303,8 @@ export class Game extends EventTarget {
   state = {};
   /** @type {string | null} The reason of this turn's last turn.deadline. */
   deadlineReason = null;
+  /** @type {number | null} The last deadline that the server has warned of. */
+  _warnedOf = null;
 
   #connection;
   #registry;
@@ -304,7 +355,7 @@ export class Game extends EventTarget {
   act(action) {
     return this.#order("game.act", {
       action,
-      key: crypto.getRandomValues(new Uint32Array(3)).join("-"),
+      key: secret(3),
     });
   }
 
@@ -356,6 +407,12 @@ export class Game extends EventTarget {
     await this.call("game.leave");
   }
 
+  /** Stops following, and keeps any seat that one has taken elsewhere. */
+  async _unfollow() {
+    this.#unregister();
+    await this.call("game.leave", { keep_seat: true });
+  }
+
   /** @param {Connection["call"]} call @param {How} how */
   async _enter(call, { join, password = this.#password, actions = this.#wantsActions }) {
     // To join blindly would take a seat in whatever game has this id by now.
@@ -387,11 +444,7 @@ export class Game extends EventTarget {
       return;
     }
     this.state = state;
-    if (state.turn !== old.turn) this.deadlineReason = null;
-    else if (
-      old.deadline === null ? state.deadline && !old.paused : state.deadline < old.deadline - 1000
-    )
-      this.deadlineReason = "threshold";
+    this.deadlineReason = state.deadline_reason;
     /** @type {GameEvent[]} */
     const held = (this.#held = []);
     const missed = await this.#fetch(call, this.#seq, state.seq).finally(() => (this.#held = null));
@@ -418,6 +471,7 @@ export class Game extends EventTarget {
         awaited,
         active,
         finished: 0,
+        deadline_reason: null,
         extra: Boolean(note.asked),
       });
       this.deadlineReason = null;
@@ -437,7 +491,10 @@ export class Game extends EventTarget {
       const paused = note.reason === "paused" || (state.paused && note.reason !== "resumed");
       Object.assign(state, { deadline, left, paused });
       if (note.reason !== "warning") this.deadlineReason = note.reason;
-      if (state.clocks && note.reason !== "bank") this.#refresh();
+      if (!/warning|paused|resumed/.test(note.reason)) state.deadline_reason = note.reason;
+      if (note.reason === "warning") this._warnedOf = deadline;
+      if (/paused|resumed/.test(note.reason) || (state.clocks && note.reason !== "bank"))
+        this.#refresh();
     } else if (method === "game.events") {
       state.view = note.view ?? state.view;
       this.#tell(note.events);
@@ -449,7 +506,7 @@ export class Game extends EventTarget {
         .sort((a, b) => a.seat - b.seat);
       const free = Math.max(state.free + state.seats.length - taken.length, 0);
       Object.assign(state, { seats: taken, awaited, finished, free });
-      if (state.status === "waiting" && !state.host) this.#refresh();
+      if (state.status === "waiting") this.#refresh();
     } else if (method === "game.over") {
       Object.assign(state, {
         status: "over",
@@ -458,6 +515,7 @@ export class Game extends EventTarget {
         deadline: null,
         active: null,
         free: 0,
+        successor: note.kept_as ? this.id : null,
       });
       this.id = state.game = note.kept_as ?? this.id;
       this.#registry.set(this.id, this);
@@ -492,20 +550,22 @@ export class Game extends EventTarget {
   /** @param {Json} state */
   #reset(state) {
     this.state = state;
-    this.deadlineReason = null;
+    this.deadlineReason = state.deadline_reason;
     this.#seq = state.seq;
     this.#resets++;
     this.#fire("reset");
     this.#fire("change");
   }
 
-  /** For what no notification tells: the seats left, the host, and clocks that were moved. */
+  /** For what no notification tells: the seats left, who may start or has paused, and clocks that were moved. */
   async #refresh() {
     const fresh = await this.call("game.state").catch(() => this.state);
     Object.assign(this.state, {
       free: fresh.free,
       left: fresh.left,
       host: fresh.host,
+      starter: fresh.starter,
+      paused_by: fresh.paused_by,
       clocks: fresh.clocks,
       now: fresh.now,
     });

@@ -156,6 +156,9 @@ void th_game_take_seat_changes(th_game *game, GString *out);
 json_t *th_game_common_view(const th_game *game);
 json_t *th_game_own_view(const th_game *game, int seat);
 json_t *th_game_forecast(th_game *game, int seat, int count);
+
+/* Whether the seat's forecast begins with an actor that is up: there is one, and it is in sight. */
+bool th_game_shows_who_is_up(const th_game *game, int seat);
 bool th_game_is_turn_of(const th_game *game, int seat);
 bool th_game_may_finish(th_game *game, int seat);
 json_t *th_game_actions(th_game *game, int seat, const json_t *prefix, th_error *error);

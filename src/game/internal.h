@@ -30,6 +30,8 @@ typedef struct th_trial {
     GArray *changes;  /* th_change */
     GPtrArray *added; /* th_role, numbered on from last_actor */
     th_actor next;    /* from th_actor_put_next, or 0 */
+    GArray *passed;   /* th_entry, from th_forecast_advance */
+    th_sched *sched;  /* a copy, as it is after those; NULL while there are none */
 } th_trial;
 
 /* What the rules have arranged for the end of this turn, and for the next. */

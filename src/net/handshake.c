@@ -6,6 +6,11 @@
 #include <openssl/err.h>
 
 #define NICENESS 10
+#define MAX_PLAIN_REQUEST 16384
+
+#define USE_HTTPS                                                                                  \
+    "HTTP/1.1 400 Bad Request\r\nContent-Type: text/plain\r\nConnection: close\r\n\r\n"            \
+    "This server needs a secure connection. Put https:// at the beginning of the address.\n"
 
 struct th_handshake {
     th_job job;
@@ -17,11 +22,22 @@ struct th_handshake {
     bool is_running, is_abandoned;
 };
 
+/* The request is read, since closing the socket on unread input would reset it. */
+static void answer_plain_http(int socket)
+{
+    char request[MAX_PLAIN_REQUEST];
+
+    recv(socket, request, sizeof request, MSG_DONTWAIT);
+    send(socket, USE_HTTPS, sizeof USE_HTTPS - 1, MSG_DONTWAIT | MSG_NOSIGNAL);
+}
+
 static void run(th_job *job)
 {
     th_handshake *handshake = (th_handshake *)job;
 
     handshake->outcome = SSL_get_error(handshake->tls, SSL_do_handshake(handshake->tls));
+    if (ERR_GET_REASON(ERR_peek_error()) == SSL_R_HTTP_REQUEST)
+        answer_plain_http(SSL_get_fd(handshake->tls));
     ERR_clear_error();
 }
 

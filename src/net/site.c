@@ -2,12 +2,17 @@
 
 #include <string.h>
 #include <sys/stat.h>
+#include <zlib.h>
 
 #define MAX_DEPTH 4
 #define TAG_DIGITS 20
 
+/* A larger file would hold up a reload. */
+#define MAX_DEFLATED (256 << 10)
+
 typedef struct {
     GBytes *bytes;
+    GBytes *deflated; /* or NULL */
     const char *type;
     char tag[TAG_DIGITS + 3];
 } file;
@@ -36,6 +41,7 @@ static const char *type_of(const char *name)
 static void free_file(void *data)
 {
     g_bytes_unref(((file *)data)->bytes);
+    g_bytes_unref(((file *)data)->deflated);
     g_free(data);
 }
 
@@ -53,12 +59,24 @@ void th_site_free(th_site *site)
     g_free(site);
 }
 
+static GBytes *deflate_bytes(GBytes *bytes)
+{
+    size_t length;
+    const void *data = g_bytes_get_data(bytes, &length);
+    uLongf size = compressBound(length);
+    g_autofree Bytef *deflated = length <= MAX_DEFLATED ? g_malloc(size) : NULL;
+
+    if (!deflated || compress2(deflated, &size, data, length, Z_BEST_SPEED) != Z_OK)
+        return NULL;
+    return g_bytes_new(deflated, size);
+}
+
 static void add(th_site *site, const char *name, GBytes *bytes)
 {
     g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
     file *f = g_new(file, 1);
 
-    *f = (file){bytes, type_of(name)};
+    *f = (file){bytes, deflate_bytes(bytes), type_of(name)};
     g_snprintf(f->tag, sizeof f->tag, "\"%.*s\"", TAG_DIGITS, digest);
     g_hash_table_insert(site->files, g_strdup(name), f);
 }
@@ -134,24 +152,34 @@ bool th_site_serve(const th_site *site, const char *path, struct evhttp_request 
         path[0] == '/' ? g_hash_table_lookup(site->files, path[1] ? path + 1 : "index.html") : NULL;
     struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
     const char *cached = th_header(request, "If-None-Match");
+    const char *accepted = th_header(request, "Accept-Encoding");
     size_t length;
 
     if (!f)
         return false;
-    evhttp_add_header(headers, "ETag", f->tag);
+
+    bool deflates = f->deflated && accepted &&
+                    g_regex_match_simple("\\bdeflate\\b(?!\\s*;\\s*q=0(\\.0*)?\\s*(,|$))", accepted,
+                                         G_REGEX_CASELESS, 0);
+    GBytes *body = deflates ? f->deflated : f->bytes;
+    g_autofree char *tag = g_strconcat(deflates ? "W/" : "", f->tag, NULL);
+    evhttp_add_header(headers, "ETag", tag);
+    evhttp_add_header(headers, "Vary", "Accept-Encoding");
     evhttp_add_header(headers, "Cache-Control", "no-cache");
-    /* Anywhere in it: it may be a list, and a proxy that compresses marks the tag as weak. */
+    /* Anywhere in it: it may be a list, and the tag of a compressed file is marked as weak. */
     if (cached && strstr(cached, f->tag)) {
         evhttp_send_reply(request, HTTP_NOTMODIFIED, NULL, NULL);
         return true;
     }
-    const void *data = g_bytes_get_data(f->bytes, &length);
+    const void *data = g_bytes_get_data(body, &length);
     g_autofree char *digits = g_strdup_printf("%zu", length);
     evhttp_add_header(headers, "Content-Type", f->type);
+    if (deflates)
+        evhttp_add_header(headers, "Content-Encoding", "deflate");
     evhttp_add_header(headers, "Content-Length", digits);
     if (evhttp_request_get_command(request) == EVHTTP_REQ_GET && length > 0)
         evbuffer_add_reference(evhttp_request_get_output_buffer(request), data, length, release,
-                               g_bytes_ref(f->bytes));
+                               g_bytes_ref(body));
     evhttp_send_reply(request, HTTP_OK, NULL, NULL);
     return true;
 }

@@ -26,4 +26,5 @@ void th_write_game_proposals(GString *out, const char *id, const th_game *game, 
 /* Up to the first event of a game.events. */
 void th_begin_game_events(GString *out, const char *id, int64_t turn);
 
-#define TH_AUTH_ENDED "{\"jsonrpc\":\"2.0\",\"method\":\"auth.ended\",\"params\":{}}\n"
+#define TH_AUTH_ENDED(reason)                                                                      \
+    "{\"jsonrpc\":\"2.0\",\"method\":\"auth.ended\",\"params\":{\"reason\":\"" reason "\"}}\n"

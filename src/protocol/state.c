@@ -1,6 +1,9 @@
 #include "protocol/state.h"
 
 #include "base/json.h"
+#include "base/text.h"
+
+#include <string.h>
 
 /* One page of history stops at either of these, with a "next" to go on from. */
 #define MAX_EVENTS_SCANNED 5000
@@ -49,6 +52,26 @@ static json_t *describe_turn(const th_record *record, const th_game *game, th_ti
         (json_int_t)th_game_seq(game), "winners", json_deep_copy(th_game_winners(game)));
 }
 
+/* A repeating game is kept as its successor's id, a dash, and a number from its own key on. */
+static json_t *name_successor(const th_record *record, const th_game *game)
+{
+    const char *dash = strrchr(record->id, '-');
+
+    if (!game || !th_game_is_over(game) || !th_game_spec(game)->repeat || !dash ||
+        dash - record->id >= TH_MAX_ID_STEM ||
+        !g_ascii_string_to_signed(dash + 1, 10, record->key, INT64_MAX, NULL, NULL))
+        return json_null();
+    return json_stringn(record->id, (size_t)(dash - record->id));
+}
+
+static const char *name_starter(const th_game *game)
+{
+    const th_seat *first =
+        game && th_game_status(game) == TH_WAITING ? th_roster_first(th_game_roster(game)) : NULL;
+
+    return first ? first->name : NULL;
+}
+
 /* What makes it a contest. */
 static json_t *describe_contest(const th_record *record, const th_game *game, th_time now)
 {
@@ -73,9 +96,11 @@ void th_write_description(GString *out, const th_record *record, const th_game *
                                th_json_optional(game ? th_game_start_ms(game) : TH_NEVER, TH_NEVER),
                                "clocks", game ? th_game_seat_clocks(game, now) : NULL));
     json_object_update_new(description, describe_contest(record, game, now));
-    json_object_update_new(description,
-                           json_pack("{sb ss?}", "extra", game && th_game_is_extra_turn(game),
-                                     "help", game ? th_game_help(game) : NULL));
+    json_object_update_new(
+        description,
+        json_pack("{sb ss? sb ss? so}", "extra", game && th_game_is_extra_turn(game), "help",
+                  game ? th_game_help(game) : NULL, "locked", record->password != NULL, "starter",
+                  name_starter(game), "successor", name_successor(record, game)));
     json_object_update_new(description, more);
     th_json_append_members(g_string_append_c(out, '{'), description);
     g_string_append(out, ",\"seats\":");

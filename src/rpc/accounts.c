@@ -42,7 +42,8 @@ static bool apply_to_sessions(th_call *call)
 
     th_log(&call->server->log, TH_INFO, "an admin %s %s", call->text, player->name);
     if (player->banned || call->hashing)
-        th_server_sign_out(call->server, player->id, NULL, false);
+        th_server_sign_out(call->server, player->id, NULL,
+                           player->banned ? TH_ENDED_BY_BAN : TH_ENDED_BY_PASSWORD);
     else
         th_server_refresh_player(call->server, player);
     return th_reply(call, describe(player));

@@ -5,7 +5,13 @@
 #include "protocol/messages.h"
 #include "rpc/session.h"
 
+#include <string.h>
+
 #define TOKEN_BYTES 32
+#define OWN_TOKEN                                                                                  \
+    {                                                                                              \
+        "token", .optional = true, .min = TOKEN_BYTES, .max = 4 * TOKEN_BYTES                      \
+    }
 
 static const char *address_of(const th_call *call)
 {
@@ -98,11 +104,32 @@ static bool store_player(th_call *call)
     return true;
 }
 
+/* In the commit. A client that makes up its own token can come back by it if the answer is lost. */
+static bool may_use_token(th_call *call)
+{
+    const char *token = th_get_text(call->params, "token");
+    g_autofree char *hash = token ? th_secret_hash(token) : NULL;
+    th_player holder = {0};
+
+    if (!token)
+        return true;
+    if (token[strspn(token, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_")])
+        return th_call_fail(call, TH_INVALID_PARAMS,
+                            "The parameter \"token\" must be letters, digits, '-' and '_'.");
+
+    bool is_free =
+        !call->db->backend->player_by_token(call->db, hash, call->now.wall_ms, &holder) ||
+        holder.id == call->player.id;
+    th_player_clear(&holder);
+    return is_free || th_call_fail(call, TH_CONFLICT, "That token is in use; make up another.");
+}
+
 static bool add_guest(th_call *call)
 {
     if (th_call_find_player(call, call->text))
         return refuse_taken(call);
-    return charge_signup(call) && store_player(call) && admit(call, NULL);
+    return may_use_token(call) && charge_signup(call) && store_player(call) &&
+           admit(call, th_get_text(call->params, "token"));
 }
 
 static bool guest(th_call *call)
@@ -133,7 +160,8 @@ static bool may_register(th_call *call)
 
 static bool add_account(th_call *call)
 {
-    return may_register(call) && th_call_take_hash(call) && store_player(call) && admit(call, NULL);
+    return may_register(call) && may_use_token(call) && th_call_take_hash(call) &&
+           store_player(call) && admit(call, th_get_text(call->params, "token"));
 }
 
 static bool hash_first_password(th_call *call)
@@ -170,7 +198,7 @@ static bool is_still_proved(th_call *call)
 
 static bool end_other_sessions(th_call *call)
 {
-    th_server_sign_out(call->server, call->player.id, call->who->token, false);
+    th_server_sign_out(call->server, call->player.id, call->who->token, TH_ENDED_BY_PASSWORD);
     return true;
 }
 
@@ -249,7 +277,7 @@ static bool status(th_call *call)
 static bool sign_out(th_call *call)
 {
     th_session_sign_in(call->session, NULL, NULL);
-    th_server_sign_out(call->server, call->who->player, call->who->token, true);
+    th_server_sign_out(call->server, call->who->player, call->who->token, TH_ENDED_BY_LOGOUT);
     return true;
 }
 
@@ -262,10 +290,10 @@ static bool logout(th_call *call)
 const th_method th_auth_methods[] = {
     {"server.info", info, TH_ANYBODY, .place = TH_ON_LOOP, .diskless = true,
      .summary = "The server's name, version and time, and its presets."},
-    {"auth.guest", guest, TH_ANYBODY, .place = TH_ON_LOOP, .params = {{"name"}},
+    {"auth.guest", guest, TH_ANYBODY, .place = TH_ON_LOOP, .params = {{"name"}, OWN_TOKEN},
      .summary = "Signs in with a name alone."},
     {"auth.register", register_name, TH_ANYBODY, .place = TH_ON_WORKER,
-     .params = {{"name"}, TH_NEW_PASSWORD("password")},
+     .params = {{"name"}, TH_NEW_PASSWORD("password"), OWN_TOKEN},
      .summary = "Makes an account, and signs in."},
     {"auth.login", login, TH_ANYBODY, .place = TH_ON_WORKER,
      .params = {{"name"}, {"password", .max = TH_MAX_PASSWORD}},

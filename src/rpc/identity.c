@@ -66,17 +66,19 @@ void th_session_sign_in(th_session *session, const th_player *player, const char
     }
 }
 
-void th_server_sign_out(th_server *server, int64_t player, const char *token, bool on_token)
+void th_server_sign_out(th_server *server, int64_t player, const char *token, th_ended_by why)
 {
+    static const char *const notices[] = {TH_AUTH_ENDED("logout"), TH_AUTH_ENDED("password"),
+                                          TH_AUTH_ENDED("ban")};
     th_share *share = th_shares_get(server->shares, player, NULL, th_server_steady_ms(server));
 
     for (const GList *link = share->sessions.head; link;) {
         th_session *session = link->data;
         link = link->next;
-        if ((g_strcmp0(session->who->token, token) == 0) != on_token)
+        if ((g_strcmp0(session->who->token, token) == 0) != (why == TH_ENDED_BY_LOGOUT))
             continue;
         th_session_sign_in(session, NULL, NULL);
-        th_session_tell(&session->subscriber, TH_AUTH_ENDED, strlen(TH_AUTH_ENDED), NULL);
+        th_session_tell(&session->subscriber, notices[why], strlen(notices[why]), NULL);
     }
     th_share_unref(share);
 }

@@ -159,7 +159,8 @@ static bool watch(th_call *call)
 static bool leave(th_call *call)
 {
     th_instance_follow(call->instance, &call->step, TH_NOBODY);
-    return !call->seat || th_call_submit(call, (th_input){TH_INPUT_LEAVE, .seat = call->seat});
+    return !call->seat || th_get_boolean(call->params, "keep_seat") ||
+           th_call_submit(call, (th_input){TH_INPUT_LEAVE, .seat = call->seat});
 }
 
 static bool start(th_call *call)
@@ -232,6 +233,7 @@ const th_method th_lobby_methods[] = {
     {"game.watch", watch, .target = TH_LIVE_GAME, .read_only = true, .subscribes = true,
      .params = {PASSWORD}, .summary = "Subscribes without a seat."},
     {"game.leave", leave, .target = TH_ANY_GAME, .is_exit = true,
+     .params = {{"keep_seat", TH_P_BOOLEAN, true}},
      .summary = "Unsubscribes, and frees the seat if the game has not begun."},
     {"game.start", start, .target = TH_LIVE_GAME, .params = {{"bots", TH_P_BOOLEAN, true}},
      .summary = "Begins with the players who are there."},

@@ -52,7 +52,9 @@ static bool forecast(th_call *call)
     th_game *game = th_call_game(call);
     int count = (int)th_call_integer(call, "count", th_game_spec(game)->scheduler.forecast);
 
-    return th_reply(call, json_pack("{so}", "forecast", th_game_forecast(game, call->seat, count)));
+    return th_reply(call,
+                    json_pack("{so sb}", "forecast", th_game_forecast(game, call->seat, count),
+                              "up", th_game_shows_who_is_up(game, call->seat)));
 }
 
 static bool actions(th_call *call)

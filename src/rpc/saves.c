@@ -10,8 +10,15 @@
 
 static bool check_name(th_call *call)
 {
-    return th_is_id(th_get_text(call->params, "name")) ||
-           th_call_fail(call, TH_INVALID_PARAMS, "A save's \"name\" is " TH_ID_RULE ".");
+    const char *name = th_get_text(call->params, "name");
+    glong length = g_utf8_strlen(name, -1);
+
+    if (call->method->access == TH_ADMINS)
+        return th_is_id(name) ||
+               th_call_fail(call, TH_INVALID_PARAMS, "A save's \"name\" is " TH_ID_RULE ".");
+    return (length <= TH_MAX_ID && name[strspn(name, " ")] && th_text_is_plain(name)) ||
+           th_call_fail(call, TH_INVALID_PARAMS, "A save's name is one line of 1 to %d characters.",
+                        TH_MAX_ID);
 }
 
 static int64_t owner_of(const th_call *call)
@@ -129,9 +136,8 @@ static bool all_agree(th_call *call)
     for (int number = 1; number <= roster->player_seats; number++) {
         const th_seat *seat = th_roster_seat(roster, number);
         if (has_a_stake(seat, own) && !(seat->flags & TH_SEAT_AGREES))
-            return th_call_fail(
-                call, TH_CONFLICT,
-                "%s has not agreed to saving and loading; they do so with game.agree.", seat->name);
+            return th_call_fail(call, TH_CONFLICT, "%s has not agreed to saving and loading.",
+                                seat->name);
     }
     return true;
 }

@@ -113,8 +113,10 @@ void th_session_leave_share(th_session *session);
 th_identity *th_identity_new(const th_player *player, const char *token, const char *address);
 void th_identity_unref(th_identity *who);
 
-/* Signs out a player's sessions that are on a token, or all that are not on it; it may be NULL. */
-void th_server_sign_out(th_server *server, int64_t player, const char *token, bool on_token);
+typedef enum { TH_ENDED_BY_LOGOUT, TH_ENDED_BY_PASSWORD, TH_ENDED_BY_BAN } th_ended_by;
+
+/* After a logout, signs out the player's sessions that have the token; otherwise all the others. */
+void th_server_sign_out(th_server *server, int64_t player, const char *token, th_ended_by why);
 
 /* Gives a player's sessions the rights that the player now has. */
 void th_server_refresh_player(th_server *server, const th_player *player);

@@ -101,7 +101,7 @@ bool th_call_read_extension(th_call *call, th_input *input)
 
     return (by && th_duration_parse(by, &input->ms, &input->on) && input->ms > 0) ||
            th_call_fail(call, TH_INVALID_PARAMS,
-                        "The time to extend \"by\" must be a duration such as 90s or 1h30m, of up "
+                        "The time to extend by must be a duration such as 90s or 1h30m, of up "
                         "to ten years.");
 }
 

@@ -7,9 +7,6 @@
 
 #include <string.h>
 
-/* Leaves room in an id for a dash and a number. */
-#define MAX_ID_STEM (TH_MAX_ID - 20)
-
 /* The config's entry for the game, as it was last read; or NULL. */
 static json_t *read_config_entry(th_instance *instance)
 {
@@ -42,7 +39,7 @@ th_succession th_succession_plan(th_instance *instance)
         return (th_succession){0};
     for (int64_t number = instance->key;; number++) {
         g_autofree char *id =
-            g_strdup_printf("%.*s-%" G_GINT64_FORMAT, MAX_ID_STEM, instance->record.id, number);
+            g_strdup_printf("%.*s-%" G_GINT64_FORMAT, TH_MAX_ID_STEM, instance->record.id, number);
         if (th_batch_claim(instance->batch, id))
             return (th_succession){json_incref(entry), g_steal_pointer(&id)};
     }

@@ -5,6 +5,14 @@ import { button, confirm, dialog, field, fill, form, h, toast } from "./dom.js";
 
 const WAYS = { guest: "Play as a guest", login: "Sign in", register: "New account" };
 
+/** @type {Record<string, string>} */
+const ENDINGS = {
+  logout: "You have signed out in another tab.",
+  password: "Your password was changed, so this device was signed out.",
+  unknown: "This device was signed out: its sign-in has run out, or your password was changed.",
+  ban: "An admin has banned you. If that is lifted, reload this page to be back.",
+};
+
 /** @param {string} label @param {string} name @param {boolean} fresh */
 const password = (label, name, fresh) =>
   field(label, {
@@ -26,12 +34,15 @@ export function signInPage(connection) {
   /** @param {keyof WAYS} way */
   function show(way) {
     /** @param {Record<string, string>} values */
-    const signIn = (values) =>
-      connection.signIn(way, values).catch((error) => {
+    async function signIn(values) {
+      await connection._shareSignIn().catch(() => {});
+      if (connection.player) return;
+      await connection.signIn(way, values).catch((error) => {
         throw error.reason === "conflict"
           ? new Error("Somebody has that name already. Choose another.")
           : error;
       });
+    }
     fill(
       card,
       form(
@@ -68,6 +79,7 @@ export function signInPage(connection) {
     {},
     h("img", { src: "icon.svg", alt: "", width: 72, height: 72 }),
     h("h1", {}, name),
+    connection._endedBy && h("p.ended", { role: "alert" }, ENDINGS[connection._endedBy]),
     card,
   );
 }

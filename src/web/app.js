@@ -1,10 +1,10 @@
 // The client's root: one connection, and the page that the address names.
+import { signInPage } from "./account.js";
 import { Attention } from "./attention.js";
 import { Connection } from "./connection.js";
-import { fill, h } from "./dom.js";
+import { fill, h, refill } from "./dom.js";
 import { showGame } from "./entrance.js";
 import { showLobby } from "./lobby.js";
-import { signInPage } from "./account.js";
 
 /**
  * What a page is given. Its signal aborts when another takes its place.
@@ -13,6 +13,7 @@ import { signInPage } from "./account.js";
 
 /** A blink of the network is not worth a banner. */
 const GRACE_MS = 1200;
+const SILENCE_MS = 3000;
 
 const root = /** @type {Element} */ (document.getElementById("page"));
 const banner = /** @type {Element} */ (document.getElementById("link"));
@@ -22,36 +23,60 @@ const connection = new Connection(
 );
 const attention = new Attention(connection);
 let leaving = new AbortController();
-/** @type {string | null | undefined} */
+/** @type {string | undefined} */
 let shownTo;
+let lastOnline = performance.now();
+
+/** @type {Record<string, (page: Page, id: string) => unknown>} */
+const PAGES = {
+  game: (page, id) => showGame(page, id, { join: false }),
+  join: (page, id) => showGame(page, id, { join: true }),
+  replay: async (page, id) => (await import("./replay.js")).showReplay(page, id),
+  screen: async (page, id) => (await import("./screen.js")).showScreen(page, id),
+  all: async (page, id) => (await import("./hotseat.js")).showAllSeats(page, id),
+};
+
+const visitor = () => JSON.stringify([connection.player, connection._endedBy]);
 
 function route() {
   if (!connection.info.name) return;
   leaving.abort();
   leaving = new AbortController();
-  shownTo = connection.player;
+  shownTo = visitor();
   document.querySelectorAll("dialog").forEach((open) => open.close());
   attention.name(null);
+  fill(/** @type {Element} */ (document.getElementById("toast")));
+  scrollTo(0, 0);
   const page = { connection, attention, root, signal: leaving.signal };
-  const [, verb, id] = /^#\/(game|join)\/([\w.-]+)$/.exec(location.hash) ?? [];
-  if (!connection.player) fill(root, signInPage(connection));
-  else if (id) showGame(page, id, { join: verb === "join" });
+  const [, verb, id] = /^#\/(\w+)\/([\w.-]+)$/.exec(location.hash) ?? [];
+  const needsPlayer = verb !== "screen" || !connection.info.guests;
+  if (needsPlayer && !connection.player) fill(root, signInPage(connection));
+  else if (Object.hasOwn(PAGES, verb)) PAGES[verb](page, id);
   else showLobby(page);
   /** @type {HTMLElement | null} */ (root.querySelector("[autofocus]"))?.focus();
 }
 
 function showLink() {
-  fill(
+  const now = performance.now();
+  if (connection.online) lastOnline = now;
+  const isCut = now - lastOnline > GRACE_MS || now - (connection._silentSince ?? now) > SILENCE_MS;
+  refill(
     banner,
-    !connection.online && h("p", {}, "Reconnecting… Your moves are kept, and will be sent."),
+    isCut,
+    () =>
+      isCut &&
+      h("p", {}, "Reconnecting…", h("span.wide", {}, " Your moves are kept, and will be sent.")),
   );
 }
 
 connection.addEventListener("change", () => {
-  if (connection.online) showLink();
-  else setTimeout(showLink, GRACE_MS);
-  if (connection.online && connection.player !== shownTo) route();
+  showLink();
+  if (!connection.online || visitor() === shownTo) return;
+  route();
+  attention.refresh();
 });
+setInterval(showLink, GRACE_MS / 2);
 addEventListener("hashchange", route);
-addEventListener("online", () => connection.probe());
+addEventListener("storage", () => connection._shareSignIn().catch(() => {}));
+for (const type of ["online", "offline"]) addEventListener(type, () => connection.probe());
 document.addEventListener("visibilitychange", () => document.hidden || connection.probe());

@@ -1,9 +1,10 @@
-// Telling a player who is looking elsewhere that it is their turn.
+// Keeps a player present in their games while they look elsewhere, and tells them of their turn.
 
 /** @typedef {import("./connection.js").Connection} Connection */
 /** @typedef {import("./connection.js").Game} Game */
 
 const POLL_MS = 30000;
+const MOST_FOLLOWED = 100;
 
 /** Browsers allow notifications only over HTTPS and on localhost. */
 export const mayAskToNotify = () =>
@@ -25,10 +26,11 @@ export class Attention {
       if (!connection.player) this.#due.clear();
       this.#retitle();
     });
-    setInterval(
-      () => connection.online && connection.player && this.poll().catch(() => {}),
-      POLL_MS,
-    );
+    setInterval(() => this.refresh(), POLL_MS);
+  }
+
+  refresh() {
+    if (this.#connection.online && this.#connection.player) this.poll().catch(() => {});
   }
 
   /** @param {string | null} name of the page that is shown */
@@ -37,7 +39,7 @@ export class Attention {
     this.#retitle();
   }
 
-  /** Fetches the player's own games. */
+  /** Fetches the player's own games, and follows those in which they sit, so as not to be away. */
   async poll() {
     /** @type {import("./connection.js").Json[]} */
     const games = [];
@@ -49,6 +51,8 @@ export class Attention {
     for (const id of this.#due.keys())
       if (!games.some(({ game }) => game === id)) this.#due.delete(id);
     for (const game of games) this.#note(game.game, game.title, game.turn, game.your_turn);
+    const seated = games.filter(({ seat, status }) => seat && /waiting|running/.test(status));
+    for (const { game } of seated.slice(0, MOST_FOLLOWED)) this.#follow(game).catch(() => {});
     return games;
   }
 
@@ -59,6 +63,12 @@ export class Attention {
     if (!this.#watched.has(game)) game.addEventListener("change", note);
     this.#watched.add(game);
     note();
+  }
+
+  /** @param {string} id */
+  async #follow(id) {
+    if (!this.#connection._following(id))
+      this.watch(await this.#connection.follow(id, { actions: true }));
   }
 
   /** @param {string} id @param {string} title @param {number} turn @param {boolean} yours */

@@ -1,4 +1,5 @@
 // Building the page. Text only ever becomes text nodes, so nothing that a player types is markup.
+import { isKeyboardInUse } from "./gestures.js";
 
 /** @typedef {Node | string | number | null | undefined | false} Leaf */
 /** @typedef {Leaf | (Leaf | Leaf[])[]} Child */
@@ -47,17 +48,26 @@ export function svg(spec, props = {}, ...children) {
 }
 
 /**
- * Replaces an element's children. The focus goes to the one with the same data-key, or else the
- * first that has any.
+ * Gives the focus to the element with that data-key or else, for the keyboard, the first with any.
+ * @param {Element} parent @param {string} key
+ */
+export function focusKey(parent, key) {
+  const keyed = /** @type {HTMLElement[]} */ ([
+    ...parent.querySelectorAll("[data-key]:is(a, button, input, [tabindex])"),
+  ]);
+  const same = keyed.find((one) => one.dataset.key === key);
+  (same ?? (isKeyboardInUse() ? keyed[0] : undefined))?.focus({ preventScroll: true });
+}
+
+/**
+ * Replaces an element's children, and keeps the focus among them.
  * @param {Element} parent @param {Child[]} children
  */
 export function fill(parent, ...children) {
   const focused =
     parent.contains(document.activeElement) && document.activeElement?.getAttribute("data-key");
   parent.replaceChildren(...nodes(children));
-  if (!focused) return;
-  const keyed = /** @type {HTMLElement[]} */ ([...parent.querySelectorAll("[data-key]")]);
-  (keyed.find((one) => one.dataset.key === focused) ?? keyed[0])?.focus({ preventScroll: true });
+  if (focused) focusKey(parent, focused);
 }
 
 /** @type {WeakMap<Element, string>} */
@@ -77,10 +87,21 @@ export function refill(parent, facts, draw) {
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let toastTimer;
 
+/**
+ * A refusal in a player's words: the server names a parameter where the page has a field.
+ * @param {Error} error @param {Element} [within] the form that was sent
+ */
+function sentence({ message }, within) {
+  return message.replace(/^The parameter "(\w+)"/, (_, name) => {
+    const label = within?.querySelector(`[name=${name}]`)?.closest("label")?.firstChild;
+    return label ? `“${label.textContent?.split(",")[0]}”` : "That";
+  });
+}
+
 /** @param {unknown} news text, or an error */
 export function toast(news) {
   const box = /** @type {Element} */ (document.getElementById("toast"));
-  fill(box, h("p", {}, news instanceof Error ? news.message : String(news)));
+  fill(box, h("p", {}, news instanceof Error ? sentence(news) : String(news)));
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => fill(box), TOAST_MS);
 }
@@ -93,6 +114,23 @@ export function button(label, deed, look = "") {
 
 /** @param {string} label @param {Props} props */
 export const field = (label, props) => h("label", {}, label, h("input", props));
+
+/** @param {string} label @param {Props} props @param {[value: string | number, text: string][]} options @param {unknown} [chosen] */
+export const choice = (label, props, options, chosen) =>
+  h(
+    "label",
+    {},
+    label,
+    h(
+      "select",
+      props,
+      options.map(([value, text]) => h("option", { value, selected: value === chosen }, text)),
+    ),
+  );
+
+/** The way back, for a page's bar. @param {string} href @param {string} name */
+export const backLink = (href, name) =>
+  h("a.button.quiet", { href, "aria-label": name }, "‹", h("span.wide", {}, ` ${name}`));
 
 /**
  * A form that shows its deed's refusal, and keeps what was typed.
@@ -110,22 +148,30 @@ export function form(deed, ...children) {
       fill(problem);
       await deed(/** @type {Record<string, string>} */ (Object.fromEntries(new FormData(element))));
     } catch (error) {
-      fill(problem, /** @type {Error} */ (error).message);
+      fill(problem, sentence(/** @type {Error} */ (error), element));
     }
     busy = false;
   });
   return element;
 }
 
+const overlay = /** @type {Element} */ (document.getElementById("overlay"));
+
+/** Nothing outside the topmost dialog can be seen or reached, so toasts and the shield move in. */
+function raiseOverlay() {
+  ([...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body).append(overlay);
+}
+
 /** @param {string} title @param {(close: () => void) => Child} draw */
 export function dialog(title, draw) {
   const box = /** @type {HTMLDialogElement} */ (
-    h("dialog", { "aria-label": title, onclose: () => box.remove() })
+    h("dialog", { "aria-label": title, onclose: () => (raiseOverlay(), box.remove()) })
   );
   const close = () => box.close();
   fill(box, h("h2", {}, title), draw(close), button("Close", close, "quiet.close"));
   document.body.append(box);
   box.showModal();
+  raiseOverlay();
 }
 
 /** @param {string} question @param {string} detail @param {string} verb @param {() => unknown} deed */

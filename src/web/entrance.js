@@ -1,32 +1,19 @@
-// The way to a game's table: fetching the game and its view, and asking for a password.
+// The way to a game's page: fetching the game and its view, and asking for a password.
 import { field, fill, form, h, toast } from "./dom.js";
+import { loadView } from "./stage.js";
 import { showTable } from "./table.js";
 
 /** @typedef {import("./app.js").Page} Page */
+/** @typedef {import("./connection.js").Game} Game */
+/** @typedef {import("./connection.js").Json} Json */
 /** @typedef {import("./connection.js").Refusal} Refusal */
+/** @typedef {(page: Page, game: Game, view: import("./stage.js").OwnView) => unknown} Show */
 
-/** A ruleset's own view if it has one that loads. @param {string} ruleset @param {AbortSignal} signal */
-async function loadView(ruleset, signal) {
-  try {
-    /** @type {string[]} */
-    const files = await (await fetch("views.json")).json();
-    const path = `./views/${encodeURIComponent(ruleset)}`;
-    if (files.includes(`${ruleset}.css`)) {
-      const sheet = document.head.appendChild(
-        h("link", { rel: "stylesheet", href: `${path}.css` }),
-      );
-      signal.addEventListener("abort", () => sheet.remove());
-      await new Promise((done) => (sheet.onload = sheet.onerror = done));
-    }
-    if (files.includes(`${ruleset}.js`)) return (await import(`${path}.js`)).default;
-  } catch (error) {
-    toast(`This game's own view did not load: ${error}`);
-  }
-  return null;
-}
+/** A halted game takes no subscriptions, so it is asked this often whether it has been mended. */
+const HALTED_POLL_MS = 2000;
 
 /** @param {Page} page @param {string} title @param {import("./dom.js").Child} body */
-function notice({ root }, title, body) {
+export function notice({ root }, title, body) {
   fill(
     root,
     h(
@@ -39,18 +26,37 @@ function notice({ root }, title, body) {
   root.querySelector("input")?.focus();
 }
 
-/** @param {Page} page @param {string} id @param {{join: boolean, password?: string}} how */
-async function enter(page, id, how) {
-  const game = await page.connection.follow(id, how).catch((error) => {
+/** Enters again when the game is mended, or one has taken a seat in another tab. @param {Page} page @param {Game} game */
+function keepCurrent({ connection, signal }, game) {
+  const enterAgain = () => connection.follow(game.id).catch(() => {});
+  const timer = setInterval(
+    () => game.state.status === "halted" && connection.online && enterAgain(),
+    HALTED_POLL_MS,
+  );
+  let wasSeatedElsewhere = false;
+  function checkSeat() {
+    const { seat, seats } = game.state;
+    const isSeatedElsewhere =
+      !seat && seats.some((/** @type {Json} */ one) => !one.bot && one.name === connection.player);
+    if (isSeatedElsewhere && !wasSeatedElsewhere) enterAgain();
+    wasSeatedElsewhere = isSeatedElsewhere;
+  }
+  signal.addEventListener("abort", () => clearInterval(timer));
+  game.addEventListener("change", checkSeat, { signal });
+}
+
+/** @param {Page} page @param {string} id @param {{join: boolean, password?: string}} how @param {Show} show */
+async function enter(page, id, how, show) {
+  const game = await page.connection.follow(id, { ...how, actions: true }).catch((error) => {
     if (!how.join || error.reason !== "conflict") throw error;
     toast(error);
-    return page.connection.follow(id, { ...how, join: false });
+    return page.connection.follow(id, { ...how, actions: true, join: false });
   });
   const view = await loadView(game.state.ruleset, page.signal);
   page.attention.watch(game);
   // A seat stays followed, so that it is not away, and its player hears of their turn.
   const release = () =>
-    (game.state.seat && game.state.status !== "over") || game.leave().catch(() => {});
+    (game.state.seat && game.state.status !== "over") || game._unfollow().catch(() => {});
   if (page.signal.aborted) return void release();
   page.signal.addEventListener("abort", release);
   game.addEventListener(
@@ -63,15 +69,16 @@ async function enter(page, id, how) {
       ),
     { signal: page.signal },
   );
+  keepCurrent(page, game);
   page.attention.name(game.state.title);
-  showTable(page, game, view);
+  await show(page, game, view);
 }
 
-/** @param {Page} page @param {string} id @param {{join: boolean}} how */
-export async function showGame(page, id, how) {
-  fill(page.root, h("p.loading", { role: "status" }, "Fetching the game"));
+/** @param {Page} page @param {string} id @param {{join: boolean, password?: string}} how @param {Show} [show] */
+export async function showGame(page, id, how, show = showTable) {
+  fill(page.root, h("main", {}, h("p.loading", { role: "status" }, "Fetching the game")));
   try {
-    await enter(page, id, how);
+    await enter(page, id, how, show);
   } catch (error) {
     const { reason, message } = /** @type {Refusal} */ (error);
     if (page.signal.aborted) return;
@@ -81,7 +88,7 @@ export async function showGame(page, id, how) {
       page,
       "This game has a password",
       form(
-        ({ password }) => enter(page, id, { ...how, password }),
+        ({ password }) => enter(page, id, Object.assign(how, { password }), show),
         field("Password", { name: "password", required: true, autocomplete: "off" }),
         h("button.primary", {}, "Enter"),
       ),

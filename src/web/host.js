@@ -1,11 +1,12 @@
 // What a game's host can do, and naming a stand-in. Fetched only when it is asked for.
 import { button, dialog, field, form, h } from "./dom.js";
+import { mayResume } from "./next.js";
 
 /** @typedef {import("./connection.js").Game} Game */
 
-/** @param {Game} game */
-export function showHostTools(game) {
-  const { status, paused, deadline, turn, seats } = game.state;
+/** @param {import("./connection.js").Connection} connection @param {Game} game */
+export function showHostTools(connection, game) {
+  const { status, paused, left, turn, seats } = game.state;
   const absent = seats.filter(
     (/** @type {import("./connection.js").Json} */ seat) =>
       seat.alive && !seat.online && seat.control === "player",
@@ -14,7 +15,13 @@ export function showHostTools(game) {
     /** @param {string} label @param {string} method @param {object} [params] */
     const order = (label, method, params) =>
       button(label, () => game.call(method, params).then(close));
-    if (status === "waiting") return order("Start with those who are here", "game.start");
+    if (status === "waiting")
+      return [
+        order("Start with those who are here", "game.start"),
+        order("Fill the free seats with bots", "game.start", { bots: true }),
+      ];
+    if (paused && !mayResume(connection, game))
+      return h("p", {}, "An admin has paused this game, and must resume it.");
     return [
       h(
         "p.row",
@@ -22,7 +29,7 @@ export function showHostTools(game) {
         paused ? order("Resume", "game.resume") : order("Pause", "game.pause"),
         order("End the turn now", "game.end_turn", { turn }),
       ),
-      (deadline || paused) &&
+      left !== null &&
         form(
           ({ by }) => game.call("game.extend", { by }).then(close),
           field("More time, such as 90s, 10m or 1d", { name: "by", value: "2m", required: true }),

@@ -1,34 +1,33 @@
 // The lobby: one's own games, the open ones, and new ones.
 import { showAccount } from "./account.js";
 import { mayAskToNotify } from "./attention.js";
-import { button, dialog, field, fill, form, h, refill, toast } from "./dom.js";
-import { counted, localTime, titled } from "./words.js";
+import { everyTick } from "./clock.js";
+import { button, fill, h, refill, toast } from "./dom.js";
+import { isPointerBusy } from "./gestures.js";
+import { presetCard } from "./presets.js";
+import { placings, REASONS } from "./results.js";
+import { share } from "./share.js";
+import { counted, localTime, ordinal, titled } from "./words.js";
 
+/** @typedef {import("./connection.js").Connection} Connection */
 /** @typedef {import("./connection.js").Json} Json */
 
 const POLL_MS = 3000;
 const PAGE = 50;
 const MOST = 1000;
-const FINISHED_SHOWN = 12;
+const FIRST_SHOWN = 6;
+const NAMES_SHOWN = 4;
 
-/** @param {string} id */
-export function share(id) {
-  const link = new URL(`#/game/${id}`, location.href).href;
-  const box = /** @type {HTMLInputElement} */ (
-    h("input", { readonly: true, value: link, "aria-label": "Link" })
-  );
-  async function copy() {
-    box.select();
-    // There is no clipboard API over plain HTTP, which is what a LAN has.
-    if (navigator.clipboard) await navigator.clipboard.writeText(link);
-    else document.execCommand("copy");
-    toast("The link is copied.");
-  }
-  dialog("Share this game", () => [
-    h("p", {}, "Whoever opens this link can watch, or take a free seat."),
-    box,
-    button("Copy", copy, "primary"),
-  ]);
+/** Who is in a game, and how they placed. @param {Json} game */
+function whoPlays({ players, result }) {
+  const placed = placings(result);
+  /** @type {string[]} */
+  const all =
+    placed.length > 1 ? placed.map(({ rank, name }) => `${ordinal(rank)} ${name}`) : players;
+  const shown = all
+    .slice(0, NAMES_SHOWN)
+    .map((name, index) => [index > 0 && ", ", h("bdi", {}, name)]);
+  return all.length > 0 && h("p.players", {}, shown, all.length > NAMES_SHOWN && " and others");
 }
 
 /** @param {Json} game */
@@ -38,6 +37,7 @@ function gameCard(game) {
     titled(game.ruleset),
     { waiting: "waiting for players", running: `turn ${game.turn}` }[String(game.status)] ??
       game.status,
+    REASONS[game.result?.reason],
     game.free > 0 && counted(game.free, "free seat"),
     game.paused && "paused",
     game.locked && "password",
@@ -56,111 +56,155 @@ function gameCard(game) {
     );
   return h(
     "li.card",
-    { class: game.your_turn && "due" },
+    { class: (game.your_turn || game.hasBot) && "due" },
     h("h3", {}, game.title),
+    whoPlays(game),
     h("p.muted", {}, facts.filter(Boolean).join(" · ")),
     game.deadline && h("p.muted", {}, `Until ${localTime(game.deadline)}`),
+    game.hasBot && h("p", {}, "A bot is playing for you. Open the game to take over."),
     h(
       "p.row",
       {},
       link(verb, joins ? "join" : "game", joins || game.your_turn ? "primary" : ""),
       joins && link("Watch", "game", "quiet"),
-      button("Share", () => share(game.game), "quiet"),
+      button("Share", () => share(game.game, game.locked), "quiet"),
     ),
   );
 }
 
-/** @param {import("./connection.js").Connection} connection @param {Json} preset */
-function presetCard(connection, preset) {
-  /** @param {Record<string, string>} values */
-  async function create({ title, password }) {
-    const { game } = await connection.call("game.create", {
-      preset: preset.name,
-      title: title.trim() || null,
-      password: password || null,
-    });
-    location.hash = `#/${preset.seats > 0 ? "join" : "game"}/${game}`;
+/** @param {import("./app.js").Page} page @param {number} limit */
+async function fetchGames({ connection, attention }, limit) {
+  const [mine, ...pages] = await Promise.all([
+    attention.poll(),
+    ...["waiting", "running"].map((status) => connection.call("game.list", { status, limit })),
+  ]);
+  const own = new Set(mine.map(({ game }) => game));
+  for (const game of mine) {
+    const followed = connection._following(game.game);
+    const me = followed?.state.seats && followed.me;
+    game.hasBot = game.status === "running" && me?.alive && me.control === "ruleset";
   }
-  const ask = () =>
-    dialog(preset.title, () =>
-      form(
-        create,
-        field("Title", { name: "title", value: preset.title, maxlength: 100 }),
-        field("Password, to keep strangers out (optional)", {
-          name: "password",
-          autocomplete: "off",
-          maxlength: 256,
-        }),
-        h("button.primary", {}, "Create and join"),
-      ),
-    );
-  const facts = [
-    titled(preset.ruleset),
-    counted(preset.seats, "player"),
-    preset.bots > 0 && counted(preset.bots, "bot"),
-  ];
-  return h(
-    "li",
-    {},
-    h(
-      "button.card.preset",
-      { onclick: ask, "data-key": preset.name },
-      h("b", {}, preset.title),
-      h("span.muted", {}, facts.filter(Boolean).join(" · ")),
-    ),
-  );
+  return {
+    mine,
+    /** @type {Json[]} */
+    others: pages.flatMap((page) => page.games).filter(({ game }) => !own.has(game)),
+    hasMore: pages.some((page) => page.next),
+  };
 }
-
-/** @param {string} title @param {Element[]} cards */
-const section = (title, cards) =>
-  cards.length > 0 && h("section", {}, h("h2", {}, title), h("ul.cards", {}, cards));
 
 /** @param {import("./app.js").Page} page */
-export function showLobby({ connection, attention, root, signal }) {
-  const lists = h("main.lobby", {}, h("p.loading", {}, "Fetching the games"));
+export function showLobby(page) {
+  const { connection, root, signal } = page;
+  const lists = h("div.lists", {}, h("p.loading", {}, "Fetching the games"));
+  const filter = /** @type {HTMLInputElement} */ (
+    h("input", {
+      type: "search",
+      placeholder: "Find a game or a player…",
+      "aria-label": "Filter",
+      oninput: () => (limit < MOST ? fetchAll() : draw()),
+    })
+  );
   const notify = button(
     "Notify me",
     () => Notification.requestPermission().then(() => notify.remove()),
-    "quiet",
+    "quiet.wide",
   );
+  /** @type {Awaited<ReturnType<typeof fetchGames>>} */
+  let known = { mine: [], others: [], hasMore: false };
+  /** @type {Set<string>} The sections that show all their games. */
+  const opened = new Set();
   let limit = PAGE;
 
-  async function refresh() {
-    const [mine, ...pages] = await Promise.all([
-      attention.poll(),
-      ...["waiting", "running"].map((status) => connection.call("game.list", { status, limit })),
-    ]);
-    const own = new Set(mine.map(({ game }) => game));
-    const others = pages.flatMap((page) => page.games).filter(({ game }) => !own.has(game));
-    const more = limit < MOST && pages.some((page) => page.next);
+  /** @param {Json} entry a game or a preset */
+  function matches({ title, ruleset, players = [] }) {
+    const text = [title, ruleset, ...players].join(" ").toLowerCase();
+    return filter.value
+      .toLowerCase()
+      .split(/\s+/)
+      .every((word) => text.includes(word));
+  }
+
+  /** @param {string} title @param {Json[]} games @param {boolean} [isShort] */
+  function section(title, games, isShort = false) {
+    const found = games.filter(matches);
+    const shown = isShort && !opened.has(title) ? found.slice(0, FIRST_SHOWN) : found;
+    const open = () => (opened.add(title), fetchAll());
+    return (
+      found.length > 0 &&
+      h(
+        "section",
+        {},
+        h("h2", {}, title),
+        h("ul.cards", {}, shown.map(gameCard)),
+        found.length > shown.length && button(`Show all ${title.toLowerCase()}`, open, "quiet"),
+      )
+    );
+  }
+
+  function draw() {
+    const { mine, others, hasMore } = known;
+    const presets = connection.info.presets.filter(matches);
+    const isOver = (/** @type {Json} */ { status }) => status === "over";
     const due = mine
       .filter((game) => game.your_turn)
       .sort((a, b) => (a.deadline ?? 2 ** 53) - (b.deadline ?? 2 ** 53));
-    const { presets } = connection.info;
-    const showMore = () => ((limit = Math.min(limit * 4, MOST)), refresh());
-    refill(lists, [mine, others, presets], () => [
-      section("Your turn", due.map(gameCard)),
+    refill(lists, [known, presets, filter.value, [...opened]], () => [
+      section("Your turn", due),
       section(
         "Your games",
-        mine.filter((game) => !game.your_turn && game.status !== "over").map(gameCard),
+        mine.filter((game) => !game.your_turn && !isOver(game)),
       ),
-      section("Open games", others.filter((game) => game.free > 0).map(gameCard)),
       section(
-        "New game",
-        presets.map((/** @type {Json} */ preset) => presetCard(connection, preset)),
+        "Open games",
+        others.filter((game) => game.free > 0),
+        true,
       ),
-      section("Under way", others.filter((game) => game.free === 0).map(gameCard)),
-      more && button("Show more games", showMore),
+      presets.length > 0 &&
+        h(
+          "section.presets",
+          {},
+          h("h2", {}, "New game"),
+          h(
+            "ul.cards",
+            {},
+            presets.map((/** @type {Json} */ one) => presetCard(connection, one)),
+          ),
+        ),
       section(
-        "Finished",
-        mine
-          .filter((game) => game.status === "over")
-          .slice(0, FINISHED_SHOWN * (limit / PAGE))
-          .map(gameCard),
+        "Games under way",
+        others.filter((game) => game.free === 0),
+        true,
       ),
-      mine.length + others.length + presets.length === 0 &&
-        h("p.muted", {}, "This server has no games yet."),
+      section("Finished games", mine.filter(isOver), true),
+      hasMore && limit === MOST && h("p.muted", {}, "There are more games than can be listed."),
+      presets.length === 0 &&
+        ![...mine, ...others].some(matches) &&
+        h("p.muted", {}, filter.value ? "No game matches that." : "This server has no games yet."),
     ]);
+  }
+
+  async function refresh() {
+    known = await fetchGames(page, limit);
+    draw();
+  }
+
+  function fetchAll() {
+    limit = MOST;
+    draw();
+    refresh().catch(toast);
+  }
+
+  /** The list does not change while the pointer is on its way through it. */
+  function poll() {
+    const isAiming = isPointerBusy() && lists.matches(":hover");
+    if (!document.hidden && connection.online && !isAiming) refresh().catch(() => {});
+  }
+
+  function goToPresets() {
+    filter.value = "";
+    draw();
+    lists.querySelector(".presets")?.scrollIntoView();
+    /** @type {HTMLElement | null} */ (lists.querySelector(".preset"))?.focus();
   }
 
   fill(
@@ -171,14 +215,11 @@ export function showLobby({ connection, attention, root, signal }) {
       h("img", { src: "icon.svg", alt: "", width: 32, height: 32 }),
       h("h1", {}, connection.info.name),
       mayAskToNotify() && notify,
+      connection.info.presets.length > 0 && button("New game", goToPresets, "primary.fixed"),
       button(connection.player ?? "", () => showAccount(connection)),
     ),
-    lists,
+    h("main.lobby", {}, filter, lists),
   );
-  const timer = setInterval(
-    () => document.hidden || !connection.online || refresh().catch(() => {}),
-    POLL_MS,
-  );
-  signal.addEventListener("abort", () => clearInterval(timer));
+  everyTick(poll, signal, POLL_MS);
   refresh().catch(toast);
 }

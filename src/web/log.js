@@ -1,41 +1,21 @@
 // What has happened, and chat.
-import { button, fill, form, h, refill, toast } from "./dom.js";
-import { hueOf, inline, span, titled } from "./words.js";
+import { button, form, h, refill, toast } from "./dom.js";
+import { eventWords } from "./events.js";
+import { names } from "./words.js";
 
 /** @typedef {import("./connection.js").GameEvent} GameEvent */
 /** @typedef {import("./connection.js").Json} Json */
 
 const MOST_LINES = 2000;
-const MOST_RECIPIENTS = 200;
 
-/** @param {Json} event */
-function deed({ act, text, ms, name, to }) {
-  /** @type {Record<string, string>} */
-  const deeds = {
-    say: `says: ${text}`,
-    pause: "paused the game.",
-    resume: "resumed the game.",
-    extend: `added ${span(ms)} to the turn.`,
-    end_turn: "ended the turn.",
-    start: "started the game.",
-    create: "created the game.",
-    load: "loaded a save.",
-    rollback: "put the game back to an earlier turn.",
-    undo: "took an action back, as all agreed.",
-    end: "ended the game.",
-    kick: `removed ${name}.`,
-    seat: `gave ${name}'s seat to ${to ?? "a bot"}.`,
-    relieve: `let a bot play for ${name}.`,
-  };
-  return deeds[act] ?? "mended the game.";
-}
+/** With more seats than this, what befalls other players is summed up. */
+const CROWD = 12;
 
-/** @type {Record<string, (event: Json) => string>} */
-const SERVER_EVENTS = {
-  resigned: ({ name, reason }) => `${name} ${reason ? "ran out of time" : "resigned"}.`,
-  lapsed: ({ name }) => `${name} has missed too many turns, so a bot plays for now.`,
-  stand_in: ({ name, player }) => `${player ?? "Nobody"} stands in for ${name}.`,
-  admin: (event) => `${event.by} ${deed(event)}`,
+/** @type {Record<string, string>} */
+const SUMMARIES = {
+  lapsed: "missed too many turns",
+  resigned: "left the game",
+  eliminated: "been eliminated",
 };
 
 export class Log {
@@ -58,7 +38,7 @@ export class Log {
       "aria-label": "Chat",
     })
   );
-  #to = h("select", { name: "to", "aria-label": "To whom" });
+  #to = /** @type {HTMLSelectElement} */ (h("select", { name: "to", "aria-label": "To whom" }));
   #chat = form(
     (values) => this.#say(values),
     h("div.row", {}, this.#text, this.#to, h("button", {}, "Send")),
@@ -66,11 +46,25 @@ export class Log {
   /** The lines hold every event after this seq. */
   #after = 0;
   element = h("section.card.log", {}, h("h2", {}, "Log"), this.#scroller, this.#chat);
+  #isInView = true;
+  #unread = 0;
+  /** For a narrow screen, where the log is below the game: goes there and back. */
+  shortcut = h("button.quiet.narrow.shortcut", {
+    type: "button",
+    onclick: () => (this.#isInView ? scrollTo(0, 0) : this.element.scrollIntoView(false)),
+  });
 
   /** @param {import("./connection.js").Game} game @param {(event: GameEvent) => string | undefined} describe */
   constructor(game, describe) {
     this.#game = game;
     this.#describe = describe;
+    new IntersectionObserver(
+      (entries) => {
+        this.#isInView = entries[entries.length - 1].isIntersecting;
+        this.#showUnread(0);
+      },
+      { threshold: 0.6 },
+    ).observe(this.element);
   }
 
   async restart() {
@@ -86,7 +80,13 @@ export class Log {
     const scroller = this.#scroller;
     const following = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 40;
     const lines = this.#lines;
-    lines.append(...events.slice(-MOST_LINES).map((event) => this.#line(event)));
+    const heard = events.filter(
+      ({ type, seat }) => type === "chat" && seat !== this.#game.state.seat,
+    );
+    const whisper = heard.filter(({ to }) => to).at(-1);
+    this.#append(lines, events.slice(-MOST_LINES));
+    this.#showUnread(heard.length);
+    if (whisper && !this.#to.value && !this.#text.value) this.#to.value = whisper.seat;
     if (!following) return;
     while (lines.childElementCount >= MOST_LINES) {
       this.#after = Number(lines.firstElementChild?.getAttribute("data-seq"));
@@ -102,16 +102,25 @@ export class Log {
     const others = seats
       .filter((/** @type {Json} */ one) => one.seat !== seat && !one.bot)
       .map((/** @type {Json} */ one) => [one.seat, one.name]);
+    const chosen = this.#to.value;
     this.#chat.hidden = !seat;
-    this.#to.hidden = status === "waiting" || others.length < 2;
-    const chosen = /** @type {HTMLSelectElement} */ (this.#to).value;
+    this.#to.hidden = status === "waiting" || others.length === 0;
     refill(this.#to, others, () => [
       h("option", { value: "" }, "to all"),
       others
-        .slice(0, MOST_RECIPIENTS)
+        .sort(([, a], [, b]) => a.localeCompare(b))
         .map(([number, name]) =>
           h("option", { value: number, selected: String(number) === chosen }, `to ${name}`),
         ),
+    ]);
+  }
+
+  /** @param {number} more */
+  #showUnread(more) {
+    const count = (this.#unread = this.#isInView ? 0 : this.#unread + more);
+    refill(this.shortcut, [count, this.#isInView], () => [
+      this.#isInView ? "Game" : "Log",
+      count > 0 && h("span.badge", { title: "New lines of chat" }, count),
     ]);
   }
 
@@ -126,43 +135,64 @@ export class Log {
     this.#earlier.hidden = true;
     const { events, after } = await this.#game.earlier(this.#after);
     if (lines !== this.#lines) return;
-    fill(
-      lines,
-      events.map((event) => this.#line(event)),
-      [...lines.children],
-    );
+    const older = h("ol");
+    this.#append(older, events);
+    lines.prepend(...older.children);
     this.#after = after;
     this.#earlier.hidden = after === 0;
   }
 
-  /** @param {GameEvent} event */
-  #words(event) {
-    const { seq: _seq, turn: _turn, type, text, ...rest } = event;
-    if (type === "chat")
-      return [
-        h("bdi.speaker", { "--hue": hueOf(event.seat) }, event.name),
-        event.to ? " (privately): " : ": ",
-        h("bdi", {}, text),
-      ];
-    if (Object.hasOwn(SERVER_EVENTS, type)) return SERVER_EVENTS[type](event);
-    try {
-      const own = this.#describe(event);
-      if (own) return own;
-    } catch (error) {
-      reportError(error);
+  /** @param {Element} list @param {GameEvent[]} events */
+  #append(list, events) {
+    const { seat, seats } = this.#game.state;
+    for (const event of events) {
+      const isSummed =
+        seats.length > CROWD && Object.hasOwn(SUMMARIES, event.type) && event.seat !== seat;
+      if (isSummed) this.#count(list, event);
+      else list.append(this.#line(event));
     }
-    return typeof text === "string"
-      ? text
-      : [titled(type), inline(rest)].filter(Boolean).join(": ");
+  }
+
+  /** Adds an event to its turn's line for such events. @param {Element} list @param {GameEvent} event */
+  #count(list, event) {
+    const key = `${event.turn} ${event.type}`;
+    const line = list.querySelector(`[data-sums="${key}"]`) ?? list.appendChild(this.#line(event));
+    const count = Number(line.getAttribute("data-count")) + 1;
+    line.setAttribute("data-sums", key);
+    line.setAttribute("data-count", String(count));
+    if (count > 1)
+      line.lastElementChild?.replaceChildren(
+        `${count} other players have ${SUMMARIES[event.type]}.`,
+      );
+  }
+
+  /** To whom a private line went, and a way to answer it. @param {GameEvent} event */
+  #address({ seat: from, to }) {
+    const { seat, seats } = this.#game.state;
+    const hearers = seats
+      .filter((/** @type {Json} */ one) => to.includes(one.seat) && one.seat !== from)
+      .map((/** @type {Json} */ one) => (one.seat === seat ? { name: "you" } : one));
+    const reply = () => ((this.#to.value = from), this.#text.focus());
+    return [
+      h("small", {}, ` to ${names(hearers)}`),
+      from !== seat && button("Reply", reply, "quiet"),
+    ];
   }
 
   /** @param {GameEvent} event */
   #line(event) {
+    const isChat = event.type === "chat";
     return h(
       "li",
-      { "data-seq": event.seq, class: event.type === "chat" && "chat" },
+      { "data-seq": event.seq, class: isChat ? "chat" : event.undone && "undone" },
       h("small", { title: `Turn ${event.turn}` }, event.turn || ""),
-      h("span", {}, this.#words(event)),
+      h(
+        "span",
+        {},
+        eventWords(event, this.#describe),
+        isChat && event.to && this.#address(event),
+        event.undone && h("small", {}, " (taken back)"),
+      ),
     );
   }
 }

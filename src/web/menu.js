@@ -1,5 +1,6 @@
 // What the player may do, as the server lists it, and the choice that they are making.
 import { toast } from "./dom.js";
+import { isKeyboardInUse, lowerShield } from "./gestures.js";
 
 /** @typedef {import("./connection.js").Json} Json */
 /** @typedef {Json & {label: string, action: Json, complete: boolean}} Offer */
@@ -19,6 +20,8 @@ export class Menu extends EventTarget {
   _selected = null;
   /** @type {Offer | null} The last one that was sent. */
   _sent = null;
+  /** @type {string | null} Why there are no offers, if the rules have failed to list them. */
+  _problem = null;
 
   #game;
   /** @type {Offer[]} */
@@ -26,6 +29,8 @@ export class Menu extends EventTarget {
   #stamp = "";
   /** @type {unknown} */
   #view;
+  /** @type {unknown} The actions that the server last pushed. */
+  #pushed;
   #asked = 0;
   #held = false;
   #busy = false;
@@ -40,13 +45,15 @@ export class Menu extends EventTarget {
 
   /** What can be chosen now. */
   get offers() {
-    return this.#held || !this.#game.yourTurn ? [] : this.#offers;
+    if (this.#held) return [];
+    return this.#game.yourTurn ? this.#offers : this.#offers.filter(({ anytime }) => anytime);
   }
 
   /** Takes a complete offer, or goes on into an incomplete one. @param {Offer} offer */
   async choose(offer) {
     if (this.#busy) return;
     this.#busy = true;
+    this._selected = null;
     this.path = offer.complete ? [] : [...this.path, offer];
     if (offer.complete)
       await this.#game
@@ -88,22 +95,31 @@ export class Menu extends EventTarget {
    */
   bind(offer, confirms = false) {
     let touched = false;
+    /** What was drawn from an earlier list of offers stands for the same one in today's. */
+    const key = JSON.stringify(offer.action);
+    const current = () =>
+      this.#offers.find((one) => one.label === offer.label && JSON.stringify(one.action) === key) ??
+      offer;
+    const leave = () => this.pointed === offer && this.point(null);
+    const enter = () => this.point((offer = current()));
     const onclick = () => {
+      offer = current();
       if (!confirms || !touched || !offer.complete || this._selected === offer)
         return this.choose(offer);
+      lowerShield();
       this._selected = offer;
       this.point(offer);
       this.#fire();
     };
     return {
-      "data-key": JSON.stringify(offer.action),
+      "data-key": key,
       onpointerdown: (/** @type {PointerEvent} */ event) =>
         (touched = event.pointerType === "touch"),
       onpointerenter: (/** @type {PointerEvent} */ event) =>
-        event.pointerType === "touch" || this.point(offer),
-      onpointerleave: () => this.point(null),
-      onfocus: () => touched || this.point(offer),
-      onblur: () => this.point(null),
+        event.pointerType === "touch" || enter(),
+      onpointerleave: leave,
+      onfocus: () => isKeyboardInUse() && enter(),
+      onblur: leave,
       onclick,
     };
   }
@@ -121,30 +137,39 @@ export class Menu extends EventTarget {
   #follow() {
     const { state, yourTurn } = this.#game;
     const stamp = `${state.began} ${state.turn} ${yourTurn}`;
-    if (stamp === this.#stamp && state.view === this.#view) return;
-    if (stamp !== this.#stamp) [this.path, this.#offers] = [[], []];
-    [this.#stamp, this.#view] = [stamp, state.view];
+    if (stamp === this.#stamp && state.view === this.#view && state.actions === this.#pushed)
+      return;
+    const was = this.#stamp;
+    if (stamp !== was) [this.path, this.#offers] = [[], []];
+    if (stamp !== was) this.pointed = this.preview = this._selected = null;
+    // A preview holds only for the position that it was made in.
+    const again = state.view !== this.#view && this.pointed;
+    [this.#stamp, this.#view, this.#pushed] = [stamp, state.view, state.actions];
+    if (again && stamp === was && !this.#busy) {
+      this.pointed = null;
+      this.point(again);
+    }
     this.#fetch();
   }
 
   async #fetch() {
     const asked = ++this.#asked;
     const prefix = this.path.at(-1)?.action;
-    /** @type {Offer[] | null} */
-    const offers = this.#game.yourTurn
-      ? await this.#game.call("game.actions", { prefix }).then(
-          ({ actions }) => actions,
-          () => null,
-        )
-      : [];
+    const { yourTurn, state } = this.#game;
+    const mayAct = yourTurn || (state.status === "running" && state.actions?.length > 0);
+    /** @type {{actions?: Offer[], refusal?: import("./connection.js").Refusal}} */
+    const { actions: offers, refusal } = mayAct
+      ? await this.#game.call("game.actions", { prefix }).catch((refusal) => ({ refusal }))
+      : {};
     if (asked !== this.#asked) return;
     if (!offers?.length && prefix) {
       this.path.pop();
       await this.#fetch();
       return;
     }
+    this._problem = refusal?.reason === "illegal_action" ? refusal.message : null;
     // The same offers stay the same objects, so that what is drawn from them still holds.
-    if (this.#busy || JSON.stringify(offers) !== JSON.stringify(this.#offers)) {
+    if (this.#busy || JSON.stringify(offers ?? []) !== JSON.stringify(this.#offers)) {
       this.#offers = offers ?? [];
       this.pointed = this.preview = this._selected = null;
     }

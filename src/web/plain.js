@@ -8,6 +8,12 @@ import { inline, titled } from "./words.js";
 const MOST_ROWS = 200;
 const MOST_DEPTH = 4;
 
+/** Equal lists under any other name may as well be hands of cards. */
+const GRIDS = ["board", "grid", "map"];
+
+/** @param {number} count of all that there are */
+const rest = (count) => count > MOST_ROWS && h("p.muted", {}, `and ${count - MOST_ROWS} more`);
+
 /** @param {unknown} value */
 const isAtom = (value) => value === null || typeof value !== "object";
 
@@ -46,11 +52,11 @@ function table(items) {
         ),
       ),
     ),
-    items.length > rows.length && h("p.muted", {}, `and ${items.length - rows.length} more`),
+    rest(items.length),
   );
 }
 
-/** @param {import("./table.js").Kit} kit @returns {import("./table.js").View} */
+/** @param {import("./stage.js").Kit} kit @returns {import("./stage.js").View} */
 export default function plainView({ game, menu }) {
   const element = h("div.plain");
   /** @type {Map<string, Offer>} */
@@ -68,9 +74,16 @@ export default function plainView({ game, menu }) {
 
   /** @param {unknown[][]} rows @param {boolean} playable */
   function grid(rows, playable) {
+    const longest = rows
+      .flat()
+      .reduce(
+        (/** @type {number} */ most, value) =>
+          Math.max(most, value === false ? 0 : inline(value).length),
+        1,
+      );
     return h(
       "div.board",
-      { "--columns": rows[0].length },
+      { "--columns": rows[0].length, "--rows": rows.length, "--letters": longest },
       rows.map((row, y) =>
         row.map((value, x) => {
           const offer = playable && onBoard.get(`${y + 1} ${x + 1}`);
@@ -83,23 +96,31 @@ export default function plainView({ game, menu }) {
     );
   }
 
-  /** @param {any} value @param {number} depth @returns {import("./dom.js").Child} */
-  function show(value, depth) {
+  /** @param {any} value @param {number} depth @param {string} [name] @returns {import("./dom.js").Child} */
+  function show(value, depth, name = "") {
     if (isAtom(value) || depth > MOST_DEPTH) return inline(value);
     if (Object.keys(value).length === 0) return h("span.muted", {}, "none");
-    if (isBoard(value)) return grid(value, value === game.state.view.board);
+    if (GRIDS.includes(name) && isBoard(value)) return grid(value, value === game.state.view.board);
     if (Array.isArray(value) && value.every((item) => !isAtom(item) && !Array.isArray(item)))
       return table(value);
-    if (Array.isArray(value))
+    if (Array.isArray(value) && !value.some(Array.isArray))
       return h(
-        "ul.chips",
+        "div",
         {},
-        value.slice(0, MOST_ROWS).map((item) => h("li", {}, inline(item))),
+        h(
+          "ul.chips",
+          {},
+          value.slice(0, MOST_ROWS).map((item) => h("li", {}, inline(item))),
+        ),
+        rest(value.length),
       );
-    const entries = Object.entries(value)
+    const all = Array.isArray(value)
+      ? value.map((item, index) => [String(index + 1), item])
+      : Object.entries(value);
+    const entries = all
       .slice(0, MOST_ROWS)
       .sort(([, a], [, b]) => Number(isAtom(b)) - Number(isAtom(a)));
-    return h(
+    const list = h(
       "dl",
       {},
       entries.map(([key, item]) =>
@@ -107,10 +128,11 @@ export default function plainView({ game, menu }) {
           "div",
           { class: !isAtom(item) && "whole" },
           h("dt", {}, titled(key)),
-          h("dd", {}, show(item, depth + 1)),
+          h("dd", {}, show(item, depth + 1, key)),
         ),
       ),
     );
+    return h("div", {}, list, rest(all.length));
   }
 
   return {

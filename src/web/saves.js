@@ -21,15 +21,30 @@ function askConsent(game) {
 /** @param {Game} game @param {boolean} creator */
 export async function showSaves(game, creator) {
   if (!creator) return askConsent(game);
-  const { saves } = await game.call("game.saves");
+  /** @type {import("./connection.js").Json[]} */
+  const saves = (await game.call("game.saves")).saves;
+  saves.sort((a, b) => b.at - a.at);
 
   dialog("Saves", (close) => {
-    /** @param {Record<string, string>} values */
-    async function save({ name }) {
-      const saved = await game.call("game.save", { name: name.trim().replace(/\s+/g, "-") });
-      toast(`Saved as ${saved.name}.`);
+    /** @param {string} name */
+    async function write(name) {
+      await game.call("game.save", { name });
+      toast(`Saved as ${name}.`);
       close();
     }
+    /** @param {Record<string, string>} values */
+    function save(values) {
+      const name = values.name.normalize().trim().replace(/\s+/g, " ");
+      const old = saves.find((one) => one.name === name);
+      if (!old) return write(name);
+      const detail = `The save from turn ${old.turn} will be lost.`;
+      return confirm(`Replace ${name}?`, detail, "Replace", () => write(name));
+    }
+    /** @param {string} name */
+    const remove = (name) =>
+      confirm(`Delete ${name}?`, "It cannot be brought back.", "Delete", () =>
+        game.call("game.delete_save", { name }).then(close),
+      );
     /** @param {string} name */
     const load = (name) =>
       confirm(`Load ${name}?`, "Whatever has happened since will be undone.", "Load", () =>
@@ -43,7 +58,7 @@ export async function showSaves(game, creator) {
             name: "name",
             required: true,
             maxlength: 64,
-            value: `turn-${game.state.turn}`,
+            value: `Turn ${game.state.turn}`,
           }),
           h("button.primary", {}, "Save"),
         ),
@@ -51,12 +66,18 @@ export async function showSaves(game, creator) {
       h(
         "ul.saves",
         {},
-        saves.map((/** @type {import("./connection.js").Json} */ { name, turn, at }) =>
+        saves.map(({ name, turn, at }) =>
           h(
             "li.row",
             {},
-            h("span", {}, h("b", {}, name), h("small", {}, `turn ${turn} · ${localTime(at)}`)),
+            h(
+              "span",
+              {},
+              h("b", {}, h("bdi", {}, name)),
+              h("small", {}, `turn ${turn} · ${localTime(at)}`),
+            ),
             button("Load", () => load(name)),
+            button("Delete", () => remove(name), "quiet"),
           ),
         ),
       ),

@@ -1,6 +1,6 @@
 // Who is in the game, and who is waited for.
 import { h, refill } from "./dom.js";
-import { counted, hueOf } from "./words.js";
+import { counted } from "./words.js";
 
 /** @typedef {import("./connection.js").Json} Json */
 
@@ -18,12 +18,12 @@ function standing(seat, state) {
   return seat.finished ? ["✓", "finished"] : ["…", "thinking"];
 }
 
-/** @param {Json} seat @param {Json} state */
-function row(seat, state) {
+/** @param {Json} seat @param {Json} state @param {number} hue */
+function row(seat, state, hue) {
   const [sign, word] = standing(seat, state);
   return h(
     "li",
-    { class: word, "--hue": hueOf(seat.seat) },
+    { class: word, "--hue": hue },
     h("span.badge", {}, seat.seat),
     h("bdi", {}, seat.name),
     seat.seat === state.seat && h("small", {}, "you"),
@@ -33,8 +33,8 @@ function row(seat, state) {
   );
 }
 
-/** @param {import("./connection.js").Game} game */
-export function seatList(game) {
+/** @param {import("./connection.js").Game} game @param {import("./stage.js").Stage} stage */
+export function seatList(game, stage) {
   const element = h("section.card.seats");
 
   function render() {
@@ -66,8 +66,8 @@ export function seatList(game) {
       h("h2", {}, "Players", counts && h("small", {}, counts)),
       h(
         "ul",
-        {},
-        listed.map((seat) => row(seat, state)),
+        { tabindex: 0, "aria-label": "Players" },
+        listed.map((seat) => row(seat, state, stage.hueOf(seat.seat))),
       ),
       rest && h("p.muted", {}, rest),
     ]);

@@ -1,118 +1,121 @@
 // A game's page: what every game has, around the ruleset's view.
 import { clockFace } from "./clock.js";
-import { controls, extras } from "./controls.js";
-import { fill, h, refill, svg, toast } from "./dom.js";
+import { controls } from "./controls.js";
+import { backLink, fill, focusKey, h } from "./dom.js";
+import { extras } from "./extras.js";
+import { isKeyboardInUse } from "./gestures.js";
+import { helpButton } from "./help.js";
 import { Log } from "./log.js";
 import { Menu } from "./menu.js";
-import { menuPanel, orderStrip } from "./offers.js";
-import plainView from "./plain.js";
+import { nextSteps } from "./next.js";
+import { notices } from "./notices.js";
+import { menuPanel } from "./offers.js";
+import { proposalList } from "./proposals.js";
+import { resultPanel } from "./results.js";
 import { seatList } from "./seats.js";
-import { hueOf } from "./words.js";
+import { Stage } from "./stage.js";
+import { orderStrip } from "./strip.js";
 
 /** @typedef {import("./connection.js").Game} Game */
 /** @typedef {import("./connection.js").GameEvent} GameEvent */
-/** @typedef {import("./connection.js").Json} Json */
-/** @typedef {import("./menu.js").Offer} Offer */
 
 /**
- * What a view module's default export is given, and what it returns: see turnhost-web(7).
- * @typedef {{game: Game, menu: Menu, h: h, svg: svg, refill: refill, hueOf: hueOf}} Kit
- * @typedef {object} View
- * @property {Element} element
- * @property {() => void} render
- * @property {(event: GameEvent) => string | undefined} [describe]
- * @property {(event: GameEvent) => Promise<void>} [play]
- * @property {(offer: Offer) => boolean} [shows]
- * @property {(offer: Offer) => string} [note]
- * @property {(offer: Offer, preview: Json) => string} [foretell]
- * @property {boolean} [confirms]
+ * How the page differs from a player's usual one: the verb in its address, and what is above the game.
+ * @typedef {{verb?: "game" | "screen" | "all", banner?: Element}} Variant
  */
 
 /** With more events than this to show, one has been away, and wants to see how things stand. */
 const LONGEST_SHOW = 120;
 
-/** @param {import("./app.js").Page} page @param {Game} game @param {((kit: Kit) => View) | null} ownView */
-export function showTable({ connection, root, signal }, game, ownView) {
-  const menu = new Menu(game, signal);
-  const kit = { game, menu, h, svg, refill, hueOf };
-  const stage = h("section.stage", { "aria-label": "The game" });
-  let view = plainView(kit);
+/** Has the view act events out, one by one. @param {Stage} stage @param {Menu} menu @param {Log} log @param {AbortSignal} signal */
+function playback(stage, menu, log, signal) {
   /** @type {GameEvent[]} Those that the view has yet to play. */
-  let backlog = [];
-  let playing = false;
-  let frame = 0;
+  const backlog = [];
+  const state = {
+    playing: false,
+    skip: () => log.add(backlog.splice(0)),
+    drop: () => void backlog.splice(0),
+    /** @param {GameEvent[]} events */
+    async add(events) {
+      if (!state.playing && (!stage.view.play || events.every(({ type }) => type === "chat")))
+        return log.add(events);
+      for (const event of events) backlog.push(event);
+      if (state.playing) return;
+      state.playing = true;
+      menu._hold(true);
+      while (backlog.length > 0 && backlog.length <= LONGEST_SHOW) {
+        if (document.hidden || signal.aborted) break;
+        const [event] = backlog.splice(0, 1);
+        log.add([event]);
+        await stage.play(event);
+      }
+      state.skip();
+      state.playing = false;
+      menu._hold(false);
+    },
+  };
+  return state;
+}
 
-  /** A view that fails gives way to the plain one, so that the game goes on. @param {unknown} error */
-  function fallBack(error) {
-    toast(`This game's own view failed: ${error}`);
-    view = plainView(kit);
-    fill(stage, view.element);
-  }
+/**
+ * The controls go when it is not one's turn. Returns what puts the keyboard's place back among them.
+ * @param {Element[]} areas with actions @param {Element} controls to which the focus never strays
+ */
+function focusKeeper(areas, controls) {
+  /** @type {{area: Element, key: string} | null} */
+  let last = null;
+  for (const area of [...areas, controls])
+    area.addEventListener("focusin", ({ target }) => {
+      const key = /** @type {Element} */ (target).getAttribute("data-key");
+      last = key === null ? null : { area, key };
+    });
+  return () => {
+    for (const area of last && isKeyboardInUse() ? [last.area, ...areas] : [])
+      if (last && document.activeElement === document.body) focusKey(area, last.key);
+  };
+}
 
-  try {
-    view = ownView?.(kit) ?? view;
-    fill(stage, view.element);
-  } catch (error) {
-    fallBack(error);
-  }
-  const log = new Log(game, (event) => view.describe?.(event));
-  const skip = () => log.add(backlog.splice(0));
+/** @param {import("./app.js").Page} page @param {Game} game @param {import("./stage.js").OwnView} ownView @param {Variant} [variant] */
+export function showTable({ connection, root, signal }, game, ownView, variant = {}) {
+  const { verb = "game", banner } = variant;
+  const menu = new Menu(game, signal);
+  const stage = new Stage(game, menu, ownView);
+  const log = new Log(game, (event) => stage.view.describe?.(event));
+  const show = playback(stage, menu, log, signal);
   const turn = h("span.turn");
+  const proposals = proposalList(connection, game);
   const parts = {
     clock: clockFace(connection, game, signal),
-    strip: orderStrip(game, menu),
-    offers: menuPanel(menu, () => view),
-    controls: controls(connection, game, () => playing && skip),
+    notices: notices(connection, game, signal, proposals.element),
+    strip: orderStrip(game, menu, stage),
+    offers: menuPanel(menu, stage),
+    controls: controls(game, menu, show),
+    result: resultPanel(game, show),
+    next: nextSteps(connection, game, show, verb),
     extras: extras(connection, game),
-    seats: seatList(game),
+    seats: seatList(game, stage),
+    proposals,
+    log,
   };
+  const keepFocus = focusKeeper([parts.offers.element, stage.element], parts.controls.element);
+  let frame = 0;
 
   function draw() {
+    const address = `#/${verb}/${game.id}`;
     frame = 0;
     if (signal.aborted) return;
-    if (location.hash !== `#/game/${game.id}`) history.replaceState(null, "", `#/game/${game.id}`);
-    try {
-      if (!playing && game.state.status !== "halted") view.render();
-    } catch (error) {
-      fallBack(error);
-      view.render();
-    }
+    if (verb !== "screen" && location.hash !== address) history.replaceState(null, "", address);
+    if (!show.playing && game.state.status !== "halted") stage.render();
     fill(turn, game.state.turn > 0 && `Turn ${game.state.turn}`);
-    for (const part of [log, ...Object.values(parts)]) part.render();
+    for (const part of Object.values(parts)) part.render();
+    keepFocus();
   }
   const redraw = () => void (frame ||= requestAnimationFrame(draw));
 
-  /** @param {GameEvent[]} events */
-  async function play(events) {
-    if (!playing && (!view.play || events.every(({ type }) => type === "chat")))
-      return log.add(events);
-    backlog = backlog.concat(events);
-    if (playing) return;
-    playing = true;
-    menu._hold(true);
-    while (
-      backlog.length > 0 &&
-      backlog.length <= LONGEST_SHOW &&
-      !document.hidden &&
-      !signal.aborted
-    ) {
-      const [event] = backlog.splice(0, 1);
-      log.add([event]);
-      try {
-        await view.play?.(event);
-      } catch (error) {
-        fallBack(error);
-      }
-    }
-    skip();
-    playing = false;
-    menu._hold(false);
-  }
-
-  game.addEventListener("events", (event) => play(/** @type {CustomEvent} */ (event).detail), {
+  game.addEventListener("events", (event) => show.add(/** @type {CustomEvent} */ (event).detail), {
     signal,
   });
-  game.addEventListener("reset", () => ((backlog = []), log.restart()), { signal });
+  game.addEventListener("reset", () => (show.drop(), log.restart()), { signal });
   game.addEventListener("change", redraw, { signal });
   menu.addEventListener("change", redraw);
   addEventListener(
@@ -121,33 +124,30 @@ export function showTable({ connection, root, signal }, game, ownView) {
     { signal },
   );
 
+  const dock = h(
+    "section.dock",
+    { "aria-label": "Your moves" },
+    [parts.controls, parts.offers, parts.next, parts.result].map(({ element }) => element),
+  );
   fill(
     root,
     h(
       "header.bar",
       {},
-      h("a.button.quiet", { href: "#/", "aria-label": "Lobby" }, "‹", h("span.wide", {}, " Lobby")),
-      h("h1", {}, game.state.title),
-      turn,
+      backLink("#/", "Lobby"),
+      h("div.heading", {}, h("h1", {}, game.state.title), turn, parts.notices.element),
       parts.clock.element,
+      verb !== "screen" && [helpButton(connection, game), log.shortcut],
     ),
     h(
       "main.table",
-      {},
+      { class: verb === "screen" && "screen" },
+      h("div.play", {}, h("div.above", {}, banner, parts.strip.element), stage.element, dock),
       h(
-        "div.play",
+        "div.side",
         {},
-        parts.clock.alarm,
-        parts.strip.element,
-        stage,
-        h(
-          "section.dock",
-          { "aria-label": "Your moves" },
-          parts.controls.element,
-          parts.offers.element,
-        ),
+        [proposals, parts.seats, log, parts.extras].map(({ element }) => element),
       ),
-      h("aside", {}, parts.seats.element, log.element, parts.extras.element),
     ),
   );
   log.restart();

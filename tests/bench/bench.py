@@ -191,10 +191,10 @@ def bots():
                 lambda: tactics.go_us(folder, 20), 3, "us")
 
 
-def simulate(preset, games, *options):
+def simulate(preset, games, *options, config="lan.conf"):
     """Its report, and its CPU time in ms."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
-    done = subprocess.run([BUILD / "turnhostctl", "-c", SOURCE / "conf/lan.conf", "--json",
+    done = subprocess.run([BUILD / "turnhostctl", "-c", SOURCE / "conf" / config, "--json",
                            "simulate", preset, "--games", str(games), *options],
                           capture_output=True, check=True)
     took = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
@@ -215,6 +215,16 @@ def searching():
            f"of 10; mean rank {played['mean_ranks'][0]:.1f}", "least")
 
 
+def fairness():
+    contests = [("lan.conf", name) for name in
+                ("lan", "duel", "practice", "tactics-duel", "conquest")]
+    for config, name in (*contests, ("persistent.conf", "weekly")):
+        wins = simulate(name, 600, config=config)[0]["wins"]
+        shares = [count * len(wins) / sum(wins) for count in wins]
+        report(f"% by which a seat of {name} is off an even share",
+               100 * max(abs(share - 1) for share in shares), 30, f"wins of 600: {wins}")
+
+
 if __name__ == "__main__":
     run_parts(scaling, seeking, bots, idle, many_games, a_million_games, old_games, logins,
-              large_eot, verifying, searching, *bystander.PARTS)
+              large_eot, verifying, searching, fairness, *bystander.PARTS)

@@ -51,7 +51,8 @@ class Choices(Case):
 
     def test_one_choice_sets_the_pace_of_every_timer(self):
         self.server.configure("""presets = ( { name = "p"; ruleset = "bluff.lua"; choices = {
-            timer = { post = { max_length = "1d"; timers = { challenge = { max_length = "8h"; }; }; };
+            timer = { post = { max_length = "1d";
+                               timers = { challenge = { max_length = "8h"; }; }; };
                       calm = { timers = { challenge = { max_length = "1m"; }; }; }; }; };
             timer = { max_length = "2m"; }; } );""")
         self.server.ctl("reload")

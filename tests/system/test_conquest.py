@@ -58,6 +58,34 @@ class Conquest(Case):
         self.turns(2)
         self.assertEqual(self.look(ann)[1][1]["ships"], 3 + 3 * 5)
 
+    def test_one_order_is_changed_or_removed_and_the_others_stay(self):
+        ann, _ = self.begin()
+        self.order(ann, "send", 1, 2, ships=15)
+        self.order(ann, "send", 1, 3, ships=2)
+        self.order(ann, "route", 1, 4)
+        self.order(ann, "change", 1, 2, ships=18)
+        self.refused("illegal_action", ann, "game.act", game="g", turn=1,
+                     action={"type": "change", "from": 1, "to": 2, "ships": 19})
+        self.order(ann, "change", 1, 3, ships=0)
+        self.order(ann, "unroute", 1)
+        view, stars = self.look(ann)
+        self.assertEqual([(order["to"], order["ships"]) for order in view["orders"]], [(2, 18)])
+        self.assertNotIn("route", stars[1])
+
+    def test_a_fleet_arrives_when_it_was_said_to_and_the_round_is_reported(self):
+        ann, ben = self.begin(settings="options = { goal = 100; };")
+        for wait, ships, goal in ((0, 9, 2), (0, 15, 3), (9, 45, 4)):
+            for _ in range(wait):
+                self.turns(1)
+            self.order(ann, "send", 1, goal, ships=ships)
+            for left in range(self.look(ann)[0]["orders"][0]["turns"] - 1, -1, -1):
+                self.turns(1)
+                view, stars = self.look(ann)
+                self.assertEqual([fleet["turns"] for fleet in view["fleets"]], [left] * (left > 0))
+            self.assertIn(("gain", stars[goal]["name"]),
+                          [(item["type"], item.get("star")) for item in view["report"]])
+        self.assertEqual(self.look(ben)[0]["report"], [{"type": "build", "ships": 5}])
+
     def test_a_latecomer_gets_a_sector_and_a_larger_fleet(self):
         self.begin()
         self.turns(5)

@@ -8,6 +8,7 @@ import random
 import socket
 import ssl
 import subprocess
+import zlib
 
 from harness import BUILD, PATIENCE, SOURCE, STURDY, Case, attack, game, run, wait_until
 from websocket import (BINARY, CLOSE, PING, PROOF, TEXT, Closed, WebSocket, frame, handshake)
@@ -219,6 +220,20 @@ class Site(HttpCase):
         self.assertEqual((script.status, script.body), (200, b""))
         self.assertEqual(script.getheader("Content-Type"), "text/javascript; charset=utf-8")
         self.assertEqual(self.ask("PUT", "/app.js", b"x").status, 405)
+
+    def test_a_file_is_compressed_for_those_who_accept_that(self):
+        self.serve()
+        plain = (SOURCE / "src/web/app.js").read_bytes()
+        self.assertEqual(zlib.decompress(
+            self.ask("GET", "/app.js", Accept_Encoding="gzip, Deflate;q=0.5").body), plain)
+        for accepted in ("gzip", "deflate;q=0, br"):
+            self.assertEqual(self.ask("GET", "/app.js", Accept_Encoding=accepted).body, plain)
+
+    def test_plain_http_to_the_https_port_is_told_so(self):
+        self.serve("", "tls = { self_signed = true; };")
+        answer = self.ask("GET", "/", X_Filler="x" * 4000)
+        self.assertEqual(answer.status, 400)
+        self.assertIn(b"https://", answer.body)
 
     def test_no_path_leads_out_of_the_web_folder(self):
         self.serve()

@@ -25,14 +25,51 @@ LUNGE = {"type": "lunge", "steps": [{"to": [1, 0]}, {"target": "Target"}]}
 
 
 class Tactics(Case):
-    def bout(self):
+    def bout(self, data=OWN_DATA):
         daemon = self.daemon(PRESET, start=False)
-        (daemon.folder / "own.conf").write_text(OWN_DATA)
+        (daemon.folder / "own.conf").write_text(data)
         ann, ben = daemon.start().players(2, join=None)
         made = ann.call("game.create", preset="p")["game"]
         for client in (ann, ben):
             client.call("game.join", game=made)
         return daemon, ann, ben, made
+
+    def test_every_square_of_a_charge_leads_on_to_its_strike(self):
+        _, ann, _, made = self.bout(
+            OWN_DATA.replace('"lunge", "long_legs"', '"sudden_charge"')
+            .replace("position = [2, 0]", "position = [9, 0]"))
+
+        def squares(prefix):
+            offers = ann.call("game.actions", game=made, prefix=prefix)["actions"]
+            self.assertTrue(offers, prefix)
+            for offer in offers:
+                if not offer["complete"]:
+                    squares(offer["action"])
+            return len(offers)
+
+        strides = ann.call("game.actions", game=made, prefix={"type": "stride"})["actions"]
+        self.assertLess(squares({"type": "sudden_charge"}), len(strides))
+
+    def test_nobody_seems_to_be_up_while_the_hidden_are(self):
+        daemon, ann, ben, made = self.bout()
+        seen = set()
+        for turn in range(1, 4):
+            mover = (ann, ben)[daemon.ctl("show", made)["active"] - 1]
+            own = mover.call("game.forecast", game=made)
+            seen.add((own["forecast"][0]["actor"], own["up"],
+                      ann.call("game.forecast", game=made)["up"]))
+            mover.call("game.finish", game=made, turn=turn)
+        self.assertEqual(seen, {("Fencer", True, True), ("Target", True, True),
+                                ("Sneak", True, False)})
+
+    def test_hiding_has_odds(self):
+        _, ann, _, made = self.bout(OWN_DATA.replace('["..........%', '[".%........%'))
+        hide, = (offer for offer in ann.call("game.actions", game=made)["actions"]
+                 if offer["label"] == "Hide")
+        ann.call("game.act", game=made, turn=1, action=hide["action"])
+        rolled = ann.history(made)[-1]
+        self.assertEqual((hide["modifier"], hide["dc"], sum(hide["odds"].values())),
+                         (rolled["modifier"], rolled["dc"], 100))
 
     def test_a_file_of_its_own_brings_new_actions_and_the_game_keeps_them(self):
         daemon, ann, _, made = self.bout()

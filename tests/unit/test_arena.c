@@ -121,6 +121,78 @@ START_TEST(a_preview_shows_the_order_that_the_action_brings)
 }
 END_TEST
 
+static void order_at_random(table *t, GRand *chance, json_t **preview)
+{
+    json_auto_t *offers = th_game_actions(t->game, 1, NULL, &t->error);
+    int pick = g_rand_int_range(chance, 0, (int)json_array_size(offers));
+    json_t *action = json_object_get(json_array_get(offers, (size_t)pick), "action");
+
+    json_decref(*preview);
+    *preview = th_game_preview(t->game, 1, action, &t->error);
+    ck_assert_int_eq(submit(t, (th_input){.type = TH_INPUT_ACT,
+                                          .seat = 1,
+                                          .turn = th_game_turn(t->game),
+                                          .data = action}),
+                     TH_OK);
+}
+
+/* The goes up to the end of the round are the events' actors, and the figures are the order's. */
+static void assert_round_as_previewed(const table *t, const json_t *preview, size_t orders)
+{
+    const json_t *forecast = json_object_get(preview, "forecast");
+    size_t goes = json_array_size(t->events);
+    size_t taken = 0;
+
+    ck_assert(json_object_get(json_array_get(forecast, goes), "round"));
+    for (size_t i = 0; i < goes; i++) {
+        const json_t *event = json_array_get(t->events, i);
+        const char *actor = th_get_text(event, "actor");
+        ck_assert_str_eq(th_get_text(json_array_get(forecast, i), "actor"), actor);
+        if (!g_str_equal(actor, "Ann") || ++taken != orders)
+            continue;
+        ck_assert_int_eq(th_get_integer(event, "damage"), th_get_integer(preview, "damage"));
+        ck_assert_int_eq(th_get_integer(event, "speed"), th_get_integer(preview, "speed"));
+    }
+    ck_assert(th_get_boolean(preview, "later") == (taken < orders));
+}
+
+/* Ben's blows do nothing, which is what a preview takes the others to do. */
+START_TEST(every_preview_comes_true_in_the_round)
+{
+    static const char *const orders[] = {"paced", "meter", "ranked"};
+    g_autoptr(GRand) chance = g_rand_new_with_seed((guint32)_i);
+    g_autofree char *settings = g_strdup_printf(
+        "'options': {'fighters': [{'name': 'Ann', 'speed': %d, 'hp': 9999}, {'name': 'Ben', "
+        "'speed': %d, 'hp': 9999, 'attack': 0}]}, 'scheduler': {'order': '%s', 'forecast': 40}",
+        g_rand_int_range(chance, 50, 250), g_rand_int_range(chance, 50, 250), orders[_i % 3]);
+    g_autoptr(table) t = table_new(settings, 2);
+
+    for (int round = 0; round < 40; round++) {
+        json_auto_t *preview = NULL;
+        act(t, 1, "{'type': 'clear'}");
+        act(t, 2, "{'type': 'clear'}");
+        /* With no orders he guards, and so begins the next round with his guard up. */
+        if (g_rand_boolean(chance))
+            end_turn(t);
+        for (int i = 0; i < 10; i++)
+            act(t, 2, "{'type': 'attack', 'target': 'Ann'}");
+
+        json_auto_t *before = th_game_forecast(t->game, 2, 40);
+        for (int i = g_rand_int_range(chance, 1, 4); i > 0; i--)
+            order_at_random(t, chance, &preview);
+
+        json_auto_t *own = th_game_forecast(t->game, 1, 40);
+        json_auto_t *theirs = th_game_forecast(t->game, 2, 40);
+        json_auto_t *view = th_game_own_view(t->game, 1);
+        ck_assert(json_equal(own, json_object_get(preview, "forecast")));
+        ck_assert(json_equal(before, theirs));
+        json_array_clear(t->events);
+        end_turn(t);
+        assert_round_as_previewed(t, preview, json_array_size(json_object_get(view, "orders")));
+    }
+}
+END_TEST
+
 START_TEST(a_bot_mostly_beats_its_double_who_plays_at_random)
 {
     g_autoptr(GRand) chance = g_rand_new_with_seed(1);
@@ -155,5 +227,6 @@ void add_arena_tests(TCase *tests)
     tcase_add_test(tests, haste_and_slow_wear_off);
     tcase_add_test(tests, uses_are_limited_and_clear_gives_them_back);
     tcase_add_loop_test(tests, a_preview_shows_the_order_that_the_action_brings, 0, 4);
+    tcase_add_loop_test(tests, every_preview_comes_true_in_the_round, 0, 12);
     tcase_add_test(tests, a_bot_mostly_beats_its_double_who_plays_at_random);
 }

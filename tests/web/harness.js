@@ -19,7 +19,8 @@ export const PHONE = { viewport: { width: 390, height: 800 }, hasTouch: true, is
 // Only what is broken waits this long.
 const PATIENCE_MS = 60000;
 
-const { chromium } = createRequire(path.join(BUILD, ".node/"))("playwright-core");
+export const require = createRequire(path.join(BUILD, ".node/"));
+const { chromium } = require("playwright-core");
 let browser;
 after(() => browser?.close());
 
@@ -186,3 +187,34 @@ export const DUEL = `games = ({ name = "g"; title = "The pit"; ruleset = "arena"
   timer = { type = "threshold"; percent = 50; grace = "5m"; };
   options = { fighters = ({ name = "Knight"; hp = 12; attack = 5; },
                           { name = "Rogue"; hp = 12; attack = 2; }); }; });`;
+
+export const LAN = fs
+  .readFileSync(path.join(SOURCE, "conf/lan.conf"), "utf8")
+  .replace(/^listen = .*$/m, "");
+
+// Makes a game from the preset with that title. choices are options' labels, by their field's.
+export async function create(page, title, choices = {}) {
+  await button(page, `(\\+ )?${title}`).click();
+  for (const [name, label] of Object.entries(choices))
+    await page
+      .locator("label", { hasText: name })
+      .locator("select")
+      .first()
+      .selectOption({ label });
+  await button(page, "Create and join").click();
+  await page.waitForURL(/#\/game\//);
+  return page.url().split("/").at(-1);
+}
+
+// Asserts that axe-core finds nothing on the screen, and leaves a picture of it.
+export async function inspect(page, name) {
+  await shoot(page, name);
+  if (!(await page.evaluate(() => "axe" in window)))
+    await page.evaluate(require("axe-core").source);
+  const faults = await page.evaluate(async () =>
+    (await window.axe.run({ preload: false })).violations.flatMap(({ id, nodes }) =>
+      nodes.map(({ html }) => `${id}: ${html.slice(0, 120)}`),
+    ),
+  );
+  assert.deepEqual(faults, [], name);
+}

@@ -160,3 +160,38 @@ test("a host pauses, extends and ends a turn, and lets a bot play for one who ha
   daemon.ctl("delete", "g");
   await shows(ann, "h1", "This game is gone");
 });
+
+test("the strip shows a queued order where the round will bring it", async (t) => {
+  const daemon = await Daemon.start(
+    t,
+    `games = ({ name = "g"; ruleset = "arena"; scheduler = { order = "ranked"; }; });`,
+  );
+  const ann = await daemon.guest("Ann", "#/join/g");
+  await daemon.guest("Ben", "#/join/g");
+  await button(ann, "Delay Rogue").hover();
+  await shows(ann, ".outlook", "pushes their next go back");
+  await shows(ann, ".strip li:first-child", "Rogue");
+  await button(ann, "Quick attack").click();
+  await ann.locator("h1").hover();
+  await shows(ann, ".strip:not(.changed) li:first-child", "Knight");
+});
+
+test("a reload keeps the countdown's banner, and a calendar's warning comes before its slot", async (t) => {
+  const daemon = await Daemon.start(
+    t,
+    DUEL.replace(
+      /\);$/,
+      `, { name = "slots"; ruleset = "arena"; seats = 1; bots = 1;
+           options = { fighters = ({ name = "Ox"; hp = 9999; }); };
+           timer = { type = "calendar"; every = "5s"; min_length = "4s"; warnings = ["3s"]; }; });`,
+    ),
+  );
+  const ann = await daemon.guest("Ann", "#/join/g");
+  await button(await daemon.guest("Ben", "#/join/g"), "Finish turn").click();
+  await shows(ann, ".alarm", "Hurry!");
+  await ann.reload();
+  await shows(ann, ".alarm", "Hurry!");
+  await ann.goto(`${daemon.url}#/join/slots`);
+  await shows(ann, ".alarm", /Time is running out\. The turn ends in 0:0\d/);
+  await shows(ann, ".turn", /Turn (?!1$)/);
+});

@@ -8,6 +8,7 @@ import {
   Daemon,
   DUEL,
   freePort,
+  LAN,
   PHONE,
   say,
   shoot,
@@ -17,10 +18,6 @@ import {
   until,
   which,
 } from "./harness.js";
-
-const LAN = fs
-  .readFileSync(path.join(SOURCE, "conf/lan.conf"), "utf8")
-  .replace(/^listen = .*$/m, "");
 
 test("markup in a name, a title or chat shows as text", async (t) => {
   const daemon = await Daemon.start(t, LAN);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { button, Daemon, PHONE, shoot, shows, until } from "./harness.js";
+import { button, Daemon, inspect, PHONE, shoot, shows, until } from "./harness.js";
 
 const CONFIG = `presets = (
   { name = "tutorial"; title = "Learn tactics"; ruleset = "tactics"; seats = 1; seed = 1; },
@@ -85,7 +85,7 @@ test("the keyboard moves on the map, and a save puts things back", async (t) => 
   await button(ann, "Saves").click();
   await ann.getByLabel("Name").fill("at the gate");
   await ann.keyboard.press("Enter");
-  await shows(ann, "#toast", "Saved as at-the-gate");
+  await shows(ann, "#toast", "Saved as at the gate");
   await button(ann, "Step").press("Enter");
   await ann.locator(".lit:focus").waitFor();
   for (const key of ["ArrowUp", "ArrowUp", "ArrowRight", "Enter"]) await ann.keyboard.press(key);
@@ -118,4 +118,52 @@ test("a composite is built step by step, on a phone", async (t) => {
   await button(ann, "Confirm").tap();
   await shows(ann, ".lines", "Warden uses Sudden charge");
   await shows(ann, ".lines", "Warden strikes at");
+});
+
+test("what is pointed at after an action is what the page tells of", async (t) => {
+  const ann = await begin(t, "Learn tactics");
+  await button(ann, "Raise shield").click();
+  await points(ann, 2);
+  await button(ann, "Seek").hover();
+  await shows(ann, ".outlook", /^Seek: looks for/);
+  assert.equal(await ann.locator(".points .costs").count(), 1);
+  await inspect(ann, "tactics");
+});
+
+const SPELLS = `scenarios = ({ name = "s"; map = "yard"; combatants = (
+  { name = "Warlock"; creature = "mender"; allegiance = "red"; position = [2, 5]; seat = 1; },
+  { name = "Warden"; creature = "hexer"; allegiance = "red"; position = [2, 6]; seat = 2; },
+  { name = "Dummy"; creature = "guard"; allegiance = "blue"; position = [9, 5]; }); });`;
+
+test("a spell shows its effect, uses and chance to work, and tokens show whose they are", async (t) => {
+  const daemon = await Daemon.start(
+    t,
+    `games = ({ name = "g"; ruleset = "tactics"; seats = 2; seed = 1;
+      options = { scenario = "s"; data = ["spells.conf"]; }; });`,
+    { files: { "spells.conf": SPELLS } },
+  );
+  const pages = [await daemon.guest("Ann", "#/join/g"), await daemon.guest("Ben", "#/join/g")];
+  await until(() => daemon.ctl("show", "g").active);
+  const ann = pages[0];
+  if (daemon.ctl("show", "g").active === 2) await button(pages[1], "End go").click();
+  await button(ann, "Mend").hover();
+  await shows(ann, ".outlook", "heals 9 to 16");
+  assert.match(await button(ann, "Mend").textContent(), /3 left/);
+  const spell = button(ann, "(Ember dart|Dread)");
+  await spell.hover();
+  await shows(
+    ann,
+    ".outlook",
+    `${/\d+%/.exec(await spell.textContent())} that they fail their save`,
+  );
+  await shows(ann, ".roster", /Warlock \(yours\).*Warden \(Ben's\)/);
+  const letters = await ann.locator(".token .initials").allTextContents();
+  assert.equal(new Set(letters).size, 3);
+  const fill = (name) =>
+    ann.locator(`.token[data-name=${name}] .body`).evaluate((body) => getComputedStyle(body).fill);
+  assert.deepEqual(
+    [await fill("Warlock"), await fill("Dummy")],
+    ["rgb(176, 53, 43)", "rgb(29, 95, 168)"],
+  );
+  await shoot(ann, "tactics-spell");
 });

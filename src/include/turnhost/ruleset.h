@@ -114,6 +114,9 @@ typedef struct th_ruleset {
 
     /* The same state for another game, quicker than by save and load; or NULL to use those. */
     void *(*copy)(const void *state, th_game *game);
+
+    /* Changes the seat's forecast, as preview does, by the orders that it has given so far. */
+    void (*foresee)(const void *state, int seat);
 } th_ruleset;
 
 #define TH_RULESET_ABI                                                                             \
@@ -218,6 +221,10 @@ void th_actor_shift(th_game *game, th_actor actor, int percent);
 /* Gives it the next go. In sequential mode the order goes on from there, as round a table. In
  * simultaneous mode the go is an extra one. */
 void th_actor_put_next(th_game *game, th_actor actor);
+
+/* For preview and foresee: passes the scheduler's next go in the forecast, so that further changes
+ * take effect after it. Returns its actor, or 0 for the end of a round. */
+th_actor th_forecast_advance(th_game *game);
 
 /* Gives an actor to another seat. If it is up, its go ends. Not for a preview. */
 void th_actor_set_seat(th_game *game, th_actor actor, int seat);

@@ -1,7 +1,9 @@
-/* Arena's options, its round, and its view. */
+/* Arena's options, and its view. */
 #include "rules/arena/arena.h"
 
 #include "rules/arena/internal.h"
+
+#define MAX_DRAWS 100
 
 static const th_setting fighter_options[] = {
     {"name", TH_TEXT, .required = true, .min = 1, .max = 32},
@@ -22,6 +24,7 @@ static const th_setting fighter_options[] = {
 static const th_setting options[] = {
     {"fighters", TH_GROUP, .list = 10000, .members = fighter_options, .fallback = DEFAULT_FIGHTERS},
     {"party", TH_INTEGER, .min = 1, .max = 100, .fallback = "1"},
+    {"shuffle", TH_BOOLEAN, .fallback = "false"},
     {0},
 };
 
@@ -39,6 +42,19 @@ static void check_entry(json_t *entry, th_check *check)
                       ARENA_MAX_FIGHTERS);
 }
 
+/* Any entry of the list, and if it can be found soon, one that has not been dealt. */
+static size_t draw_fighter(const arena *a, const json_t *list)
+{
+    size_t index = 0;
+
+    for (int tries = 0; tries < MAX_DRAWS; tries++) {
+        index = (size_t)th_roll(a->game, (int)json_array_size(list)) - 1;
+        if (!arena_find(a, th_get_text(json_array_get(list, index), "name")))
+            break;
+    }
+    return index;
+}
+
 static void seat_party(void *state, int seat)
 {
     arena *a = state;
@@ -46,7 +62,9 @@ static void seat_party(void *state, int seat)
     size_t party = (size_t)th_get_integer(a->options, "party");
 
     for (size_t dealt = (size_t)(seat - 1) * party; dealt < (size_t)seat * party; dealt++) {
-        const json_t *entry = json_array_get(list, dealt % json_array_size(list));
+        const json_t *entry = json_array_get(list, th_get_boolean(a->options, "shuffle")
+                                                       ? draw_fighter(a, list)
+                                                       : dealt % json_array_size(list));
         arena_fighter fighter = {.seat = seat, .heals = ARENA_HEALS, .summons = ARENA_SUMMONS};
         th_settings_read(fighter_options, entry, &fighter);
         fighter.name = arena_free_name(a, th_get_text(entry, "name"),
@@ -63,63 +81,6 @@ static void resign(void *state, int seat)
 static int least_seats(const void *state G_GNUC_UNUSED)
 {
     return 2;
-}
-
-/* Not when the order is given: the forecast would give it away. */
-static void begin_round(void *state)
-{
-    const arena *a = state;
-
-    for (guint i = 0; i < a->fighters->len; i++) {
-        const arena_fighter *fighter = a->fighters->pdata[i];
-        if (fighter->orders->len > 0 &&
-            g_array_index(fighter->orders, arena_order, 0).move == ARENA_QUICK)
-            th_actor_set_priority(a->game, fighter->actor, 1);
-    }
-}
-
-static void begin_go(void *state, th_actor actor)
-{
-    arena_fighter *fighter = arena_of_actor(state, actor);
-
-    if (fighter)
-        fighter->guarding = fighter->acted = false;
-}
-
-static void go(void *state, th_actor actor)
-{
-    arena_fighter *fighter = arena_of_actor(state, actor);
-    arena_order guard = {ARENA_GUARD, NULL};
-    arena_order order = guard;
-
-    if (!fighter || fighter->acted)
-        return;
-    if (fighter->helper) {
-        order = arena_decide(state, fighter);
-    } else if (fighter->orders->len > 0) {
-        order = g_array_index(fighter->orders, arena_order, 0);
-        g_array_remove_index(fighter->orders, 0);
-    }
-    arena_perform(state, fighter, arena_objection(fighter, order, false) ? guard : order);
-}
-
-static void end_round(void *state)
-{
-    const arena *a = state;
-
-    for (guint i = 0; i < a->fighters->len; i++) {
-        arena_fighter *fighter = a->fighters->pdata[i];
-        int speed = arena_speed(fighter);
-        fighter->haste -= fighter->haste > 0;
-        fighter->slow -= fighter->slow > 0;
-        if (arena_speed(fighter) != speed)
-            th_actor_set_speed(a->game, fighter->actor, arena_speed(fighter));
-        if (fighter->quickened)
-            th_actor_set_priority(a->game, fighter->actor, 1);
-        if (fighter->planned)
-            g_array_set_size(fighter->orders, 0);
-        fighter->quickened = fighter->planned = false;
-    }
 }
 
 static json_t *show_fighter(const arena *a, const arena_fighter *fighter)
@@ -178,11 +139,12 @@ const th_ruleset th_arena = {
     .actions = arena_actions,
     .act = arena_act,
     .preview = arena_preview,
+    .foresee = arena_foresee,
     .choose = arena_choose,
-    .begin_round = begin_round,
-    .begin_go = begin_go,
-    .go = go,
-    .end_round = end_round,
+    .begin_round = arena_begin_round,
+    .begin_go = arena_begin_go,
+    .go = arena_go,
+    .end_round = arena_end_round,
     .common_view = common_view,
     .view = own_view,
     .perfect_information = true,

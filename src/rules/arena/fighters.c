@@ -121,6 +121,27 @@ arena_fighter *arena_enter(arena *a, arena_fighter fighter)
     return enrol(a, fighter);
 }
 
+arena *arena_copy_for(const arena *a, int seat)
+{
+    arena *copy = arena_create(a->game, a->options);
+
+    for (guint i = 0; i < a->fighters->len; i++) {
+        arena_fighter values = *(const arena_fighter *)a->fighters->pdata[i];
+        values.name = g_strdup(values.name);
+        enrol(copy, values);
+    }
+    for (guint i = 0; a->sides[seat] && i < a->sides[seat]->len; i++) {
+        const arena_fighter *original = a->sides[seat]->pdata[i];
+        arena_fighter *fighter = copy->sides[seat]->pdata[i];
+        for (guint j = 0; j < original->orders->len; j++) {
+            arena_order order = g_array_index(original->orders, arena_order, j);
+            order.target = order.target ? arena_find(copy, order.target->name) : NULL;
+            g_array_append_val(fighter->orders, order);
+        }
+    }
+    return copy;
+}
+
 int arena_speed(const arena_fighter *fighter)
 {
     int speed = fighter->haste > 0 ? fighter->speed * 3 / 2 : fighter->speed;

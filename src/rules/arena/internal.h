@@ -64,6 +64,9 @@ void arena_destroy(void *state);
 json_t *arena_save(const void *state);
 void arena_load(void *state, json_t *saved, th_check *check);
 
+/* The same fighters, with no orders but the seat's own. */
+arena *arena_copy_for(const arena *a, int seat);
+
 /* stem, or with the lowest number from first on that makes it unused. The caller frees it. */
 char *arena_free_name(const arena *a, const char *stem, int first);
 
@@ -85,12 +88,29 @@ int arena_healing(const arena_fighter *target);
 
 /* NULL, or the rule that the order breaks, counting the uses that queued orders will spend. */
 const char *arena_objection(const arena_fighter *fighter, arena_order order, bool count_queued);
+
+/* Returns the event that tells of it, for the caller to emit. arena_remove_fallen must follow. */
+json_t *arena_apply(arena *a, arena_fighter *fighter, arena_order order);
+void arena_remove_fallen(arena *a, arena_fighter *target);
 void arena_perform(arena *a, arena_fighter *fighter, arena_order order);
-void arena_foresee(const arena *a, const arena_fighter *fighter, arena_order order, json_t *result);
 void arena_knock_out(arena *a, int seat);
+
+/* round.c */
+void arena_begin_round(void *state);
+void arena_begin_go(void *state, th_actor actor);
+void arena_go(void *state, th_actor actor);
+void arena_end_round(void *state);
+
+/* rehearsal.c */
+void arena_foresee(const void *state, int seat);
+
+/* Adds the order's figures to result, and changes the forecast. fighter is NULL to clear all. */
+void arena_rehearse(const arena *a, int seat, const arena_fighter *fighter, arena_order order,
+                    json_t *result);
 
 /* orders.c */
 bool arena_actions(const void *state, int seat, const json_t *prefix);
+void arena_clear_orders(const arena *a, int seat, const arena_fighter *only);
 bool arena_act(void *state, int seat, const json_t *action);
 bool arena_preview(const void *state, int seat, const json_t *action, json_t *result);
 

@@ -96,50 +96,37 @@ static arena_fighter make_helper(const arena *a, const arena_fighter *fighter)
     };
 }
 
-/* The target as a haste or a slow leaves it. The round in progress is not counted. */
-static arena_fighter bewitched(arena_order order)
+static void affect_target(const arena *a, const arena_fighter *fighter, arena_order order,
+                          json_t *event)
 {
-    arena_fighter target = *order.target;
+    arena_fighter *target = order.target;
 
-    *(order.move == ARENA_HASTE ? &target.haste : &target.slow) = ARENA_SPELL_ROUNDS + 1;
-    return target;
-}
-
-/* The part of a move that a preview shares with the deed: what it does to the order of goes,
- * falls and helpers aside, and its figures. */
-static void reorder(const arena *a, const arena_fighter *fighter, arena_order order,
-                    json_t *details)
-{
     if (order.move == ARENA_ATTACK || order.move == ARENA_QUICK) {
         int damage = arena_damage(fighter, order);
-        json_object_set_new(details, "damage", json_integer(damage));
-        json_object_set_new(details, "hp", json_integer(MAX(order.target->hp - damage, 0)));
-        if (order.move == ARENA_QUICK)
-            th_actor_shift(a->game, fighter->actor, HEAD_START_PERCENT);
+        target->hp = MAX(target->hp - damage, 0);
+        json_object_update_new(event, json_pack("{si si}", "damage", damage, "hp", target->hp));
     } else if (order.move == ARENA_HASTE || order.move == ARENA_SLOW) {
-        arena_fighter after = bewitched(order);
-        json_object_set_new(details, "speed", json_integer(arena_speed(&after)));
-        th_actor_set_speed(a->game, after.actor, arena_speed(&after));
+        /* The round in progress is not counted. */
+        *(order.move == ARENA_HASTE ? &target->haste : &target->slow) = ARENA_SPELL_ROUNDS + 1;
+        json_object_set_new(event, "speed", json_integer(arena_speed(target)));
+        th_actor_set_speed(a->game, target->actor, arena_speed(target));
     } else if (order.move == ARENA_DELAY) {
-        th_actor_shift(a->game, order.target->actor, -DELAY_PERCENT);
-        th_actor_set_priority(a->game, order.target->actor, -1);
+        th_actor_shift(a->game, target->actor, -DELAY_PERCENT);
+        th_actor_set_priority(a->game, target->actor, -1);
     } else if (order.move == ARENA_HEAL) {
-        json_object_set_new(details, "healed", json_integer(arena_healing(order.target)));
-        json_object_set_new(details, "hp",
-                            json_integer(order.target->hp + arena_healing(order.target)));
+        int healed = arena_healing(target);
+        target->hp += healed;
+        json_object_update_new(event, json_pack("{si si}", "healed", healed, "hp", target->hp));
     }
 }
 
-void arena_perform(arena *a, arena_fighter *fighter, arena_order order)
+json_t *arena_apply(arena *a, arena_fighter *fighter, arena_order order)
 {
     json_t *event = arena_order_json(fighter, order);
-    arena_fighter *target = order.target;
 
-    reorder(a, fighter, order, event);
-    if (json_object_get(event, "hp"))
-        target->hp = (int)th_get_integer(event, "hp");
-    if (order.move == ARENA_HASTE || order.move == ARENA_SLOW)
-        *target = bewitched(order);
+    affect_target(a, fighter, order, event);
+    if (order.move == ARENA_QUICK)
+        th_actor_shift(a->game, fighter->actor, HEAD_START_PERCENT);
     if (order.move == ARENA_SUMMON)
         json_object_set_new(event, "helper",
                             json_string(arena_enter(a, make_helper(a, fighter))->name));
@@ -147,36 +134,19 @@ void arena_perform(arena *a, arena_fighter *fighter, arena_order order)
     fighter->quickened |= order.move == ARENA_QUICK && th_game_mode(a->game) == TH_SEQUENTIAL;
     fighter->heals -= order.move == ARENA_HEAL;
     fighter->summons -= order.move == ARENA_SUMMON;
-    th_emit(a->game, event);
+    return event;
+}
 
+void arena_remove_fallen(arena *a, arena_fighter *target)
+{
     if (target && target->hp == 0 && has_other_commanded(a, target))
         fall(a, target);
     else if (target && target->hp == 0)
         arena_knock_out(a, target->seat);
 }
 
-void arena_foresee(const arena *a, const arena_fighter *fighter, arena_order order, json_t *result)
+void arena_perform(arena *a, arena_fighter *fighter, arena_order order)
 {
-    reorder(a, fighter, order, result);
-    if (order.move == ARENA_QUICK && th_game_mode(a->game) == TH_SIMULTANEOUS &&
-        fighter->orders->len == 0)
-        th_actor_set_priority(a->game, fighter->actor, 1);
-    if (order.move == ARENA_SUMMON) {
-        arena_fighter helper = make_helper(a, fighter);
-        th_actor_add(a->game, &(th_actor_spec){.name = helper.name,
-                                               .seat = helper.seat,
-                                               .automatic = true,
-                                               .speed = helper.speed});
-        g_free(helper.name);
-    }
-    if (!json_object_get(result, "hp") || th_get_integer(result, "hp") > 0)
-        return;
-
-    const GPtrArray *side = a->sides[order.target->seat];
-    bool whole_side = !has_other_commanded(a, order.target);
-    for (guint i = 0; i < side->len; i++) {
-        const arena_fighter *member = side->pdata[i];
-        if (whole_side || member == order.target)
-            th_actor_remove(a->game, member->actor);
-    }
+    th_emit(a->game, arena_apply(a, fighter, order));
+    arena_remove_fallen(a, order.target);
 }

@@ -94,6 +94,15 @@ static bool read_order(const arena *a, int seat, const json_t *action, request *
     return !objection || th_refuse(a->game, "%s", objection);
 }
 
+void arena_clear_orders(const arena *a, int seat, const arena_fighter *only)
+{
+    for (guint i = 0; i < a->sides[seat]->len; i++) {
+        arena_fighter *fighter = a->sides[seat]->pdata[i];
+        if (!only || only == fighter)
+            g_array_set_size(fighter->orders, 0);
+    }
+}
+
 bool arena_act(void *state, int seat, const json_t *action)
 {
     arena *a = state;
@@ -102,11 +111,7 @@ bool arena_act(void *state, int seat, const json_t *action)
     if (!read_order(a, seat, action, &r))
         return false;
     if (r.order.move == ARENA_CLEAR) {
-        for (guint i = 0; i < a->sides[seat]->len; i++) {
-            arena_fighter *fighter = a->sides[seat]->pdata[i];
-            if (!r.fighter || r.fighter == fighter)
-                g_array_set_size(fighter->orders, 0);
-        }
+        arena_clear_orders(a, seat, r.fighter);
     } else if (is_sequential(a)) {
         r.fighter->acted = true;
         arena_perform(a, r.fighter, r.order);
@@ -123,8 +128,7 @@ bool arena_preview(const void *state, int seat, const json_t *action, json_t *re
 
     if (!read_order(state, seat, action, &r))
         return false;
-    if (r.order.move != ARENA_CLEAR)
-        arena_foresee(state, r.fighter, r.order, result);
+    arena_rehearse(state, seat, r.fighter, r.order, result);
     return true;
 }
 

@@ -252,6 +252,7 @@ extern const deed_rules tac_stride, tac_step, tac_stand, tac_strike, tac_aid, ta
 extern const deed_rules tac_interact, tac_raise_shield, tac_hide, tac_seek, tac_effect;
 extern const char *const tac_handling_names[];
 
+contest tac_hiding_contest(const battle *b, const combatant *c, const step *s);
 int tac_stride_budget(const combatant *c, const step *s);
 
 /* Starts ch's route afresh, takes it through its waypoints, and leaves in b->moves where it can
@@ -273,6 +274,7 @@ bool tac_is_affected(const battle *b, const combatant *c, const step *s, const c
 
 /* plan.c: each const char * is NULL, or the rule that is broken. */
 const char *tac_plan_begin(const combatant *c, const feat *action, plan *p);
+int tac_uses_left(const combatant *c, const feat *action);
 bool tac_is_move(const step *s);
 bool tac_is_attack(const step *s);
 bool tac_needs_choice(const step *s);
@@ -305,9 +307,12 @@ bool tac_is_switch(const json_t *action);
 combatant *tac_whose_go(const battle *b);
 bool tac_act(void *state, int seat, const json_t *action);
 
+/* foretell.c: what can be told of a step that c is about to take. */
+json_t *tac_foretell(const battle *b, const combatant *c, const step *s, const choice *ch);
+bool tac_preview(const void *state, int seat, const json_t *action, json_t *result);
+
 /* menu.c */
 bool tac_actions(const void *state, int seat, const json_t *prefix);
-bool tac_preview(const void *state, int seat, const json_t *action, json_t *result);
 
 /* view.c */
 json_t *tac_common_view(const void *state);

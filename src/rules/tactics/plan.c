@@ -54,6 +54,11 @@ static int feat_index(const combatant *c, const feat *action)
     return -1;
 }
 
+int tac_uses_left(const combatant *c, const feat *action)
+{
+    return action->uses - c->used[feat_index(c, action)];
+}
+
 /* A basic action's modifiers hold wherever it is a step; its cost and further steps only where it
  * is taken by itself. */
 static void modify(plan *p, const feat *m)
@@ -76,7 +81,7 @@ const char *tac_plan_begin(const combatant *c, const feat *action, plan *p)
 
     if (!is_basic(action) && index < 0)
         return "This combatant does not have that feat.";
-    if (index >= 0 && action->uses && c->used[index] >= action->uses)
+    if (index >= 0 && action->uses && tac_uses_left(c, action) <= 0)
         return "That action's uses for this battle are spent.";
     p->action = action;
     p->cost = action->cost;

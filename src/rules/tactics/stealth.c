@@ -16,10 +16,9 @@ static const char *object_to_hiding(battle *b, const combatant *c, const step *s
                : "To Hide, a combatant must be out of sight of every enemy, or behind cover.";
 }
 
-static bool run_hide(battle *b, combatant *c, const step *s, const choice *ch G_GNUC_UNUSED)
+contest tac_hiding_contest(const battle *b, const combatant *c, const step *s)
 {
     contest k = {tac_tally(c, STAT_CHECKS, c->creature->stealth + s->modifiers.check_bonus)};
-    json_t *details = json_object();
 
     each_combatant(enemy, b) {
         int dc = tac_is_foe(c, enemy)
@@ -27,7 +26,15 @@ static bool run_hide(battle *b, combatant *c, const step *s, const choice *ch G_
                      : 0;
         k.dc = MAX(k.dc, dc);
     }
+    return k;
+}
+
+static bool run_hide(battle *b, combatant *c, const step *s, const choice *ch G_GNUC_UNUSED)
+{
+    contest k = tac_hiding_contest(b, c, s);
+    json_t *details = json_object();
     bool hid = tac_roll(b, &k, details) >= SUCCESS;
+
     tac_tell(b, "hide", c, NULL, details);
     tac_release(b, c);
     c->hidden = hid;

@@ -25,7 +25,15 @@ const HINTS = {
   summon: "a helper joins the fight",
 };
 
-/** @param {import("../table.js").Kit} kit @returns {import("../table.js").View} */
+/** @param {string} type @param {Json} preview */
+function effect(type, { damage, healed, hp, speed, wasted }) {
+  if (wasted) return "wasted, since your earlier orders fell the target";
+  if (damage !== undefined) return `${damage} damage, ${hp > 0 ? `leaving ${hp}` : "a knockout"}`;
+  if (healed !== undefined) return `heals ${healed}, to ${hp}`;
+  return speed !== undefined ? `speed becomes ${speed}` : HINTS[type];
+}
+
+/** @param {import("../stage.js").Kit} kit @returns {import("../stage.js").View} */
 export default function arena({ game, menu, h, refill, hueOf }) {
   const element = h("div.arena");
   /** @type {Json[]} As they are shown, which may be some events behind. */
@@ -66,7 +74,7 @@ export default function arena({ game, menu, h, refill, hueOf }) {
         "header",
         {},
         h("span.portrait", { "aria-hidden": true }, hp > 0 ? initials(name) : "✕"),
-        h("div", {}, h("h3", {}, name), h("small", {}, own ? "yours" : h("bdi", {}, owner))),
+        h("div", {}, h("h2", {}, name), h("small", {}, own ? "yours" : h("bdi", {}, owner))),
       ),
       gauge("Health", hp, max_hp, hp > 0 ? `${hp} / ${max_hp}` : "fallen"),
       hp > 0 && metered && gauge("Ready", meter, 100, `${meter}%`),
@@ -141,12 +149,14 @@ export default function arena({ game, menu, h, refill, hueOf }) {
     describe: (event) =>
       WORDS[event.type] &&
       `${event.actor} ${WORDS[event.type](event)}.${event.hp === 0 ? ` ${event.target} falls!` : ""}`,
-    foretell(offer, { damage, healed, hp, speed }) {
-      if (damage !== undefined)
-        return `${damage} damage, ${hp > 0 ? `leaving ${hp}` : "a knockout"}`;
-      if (healed !== undefined) return `heals ${healed}, to ${hp}`;
-      return speed !== undefined ? `speed becomes ${speed}` : (HINTS[offer.action.type] ?? "");
-    },
+    foretell: (offer, preview) =>
+      [
+        effect(offer.action.type, preview),
+        preview.damage && game.state.mode === "simultaneous" && "unless they guard",
+        preview.later && "in a later round",
+      ]
+        .filter(Boolean)
+        .join(", "),
     async play(event) {
       const target = fighters.find(({ name }) => name === event.target);
       if (!WORDS[event.type]) return;

@@ -1,7 +1,6 @@
 // Tactics: the map, whose go it is, and each event acted out in its turn.
-import { initials } from "../words.js";
 import { mapChoices } from "./tactics/choices.js";
-import { BattleMap } from "./tactics/map.js";
+import { BattleMap, isShared, looksOf } from "./tactics/map.js";
 import { caption, chance, describe, foretellStep } from "./tactics/words.js";
 
 /** @typedef {import("../connection.js").Json} Json */
@@ -10,10 +9,13 @@ const SQUARE_MS = 90;
 const DEED_MS = 480;
 const POINTS = 3;
 
+/** @type {Record<string, number>} */
+const HUES = { red: 4, green: 135, blue: 212 };
+
 /** @param {number} ms */
 const pause = (ms) => new Promise((wake) => setTimeout(wake, ms));
 
-/** @param {import("../table.js").Kit} kit @returns {import("../table.js").View} */
+/** @param {import("../stage.js").Kit} kit @returns {import("../stage.js").View} */
 export default function tactics(kit) {
   const { game, menu, h, refill } = kit;
   const map = new BattleMap();
@@ -28,10 +30,10 @@ export default function tactics(kit) {
   const element = h(
     "div.tactics",
     {},
-    briefing,
     h("div.row.go", {}, who, bar, choices.tools),
-    h("div.frame", {}, map.element),
+    h("div.frame", { tabindex: 0 }, map.element),
     roster,
+    briefing,
   );
   /** @type {Json} The view as it is shown, which may be some events behind. */
   let shown = { combatants: [] };
@@ -52,6 +54,13 @@ export default function tactics(kit) {
       .join(", ")
       .replaceAll("_", "-");
 
+  /** " (yours)" or " (Ben's)", where that is not plain from its side. @param {Json} one */
+  function ownerOf(one) {
+    const owner = game.state.seats.find((/** @type {Json} */ { seat }) => seat === one.seat);
+    if (!owner || !isShared(one, shown.combatants)) return "";
+    return one.seat === game.state.seat ? " (yours)" : ` (${owner.name}'s)`;
+  }
+
   function drawGo() {
     const up = whoIsUp();
     const left = up?.action_points ?? 0;
@@ -65,7 +74,7 @@ export default function tactics(kit) {
       [up, shown.round],
       () =>
         up && [
-          h("h3", {}, up.name),
+          h("h2", {}, up.name, h("small", {}, ownerOf(up))),
           h("small", {}, `round ${shown.round} · ${up.hp}/${up.max_hp} hp · AC ${up.ac} · ${held}`),
         ],
     );
@@ -82,17 +91,16 @@ export default function tactics(kit) {
     map.draw(shown);
     drawGo();
     choices.render(shown.combatants);
-    briefing.hidden = !shown.briefing || shown.round > 1;
     refill(briefing, shown.briefing, () => shown.briefing);
     refill(roster, shown.combatants, () =>
       shown.combatants.map((/** @type {Json} */ one) =>
         h(
           "li",
           {
-            class: `${one.allegiance === friends ? "friend" : "foe"} ${one.hp > 0 ? "" : "fallen"}`,
+            class: `${looksOf(one.allegiance, one.allegiance === friends)} ${one.hp > 0 ? "" : "fallen"}`,
           },
-          h("b", {}, initials(one.name)),
-          ` ${one.name} `,
+          h("b", {}, map.letters(one.name)),
+          ` ${one.name}${ownerOf(one)} `,
           h("small", {}, one.hp > 0 ? `${one.hp}/${one.max_hp} ${conditionsOf(one)}` : "fallen"),
         ),
       ),
@@ -145,12 +153,26 @@ export default function tactics(kit) {
       const fresh = source !== game.state.view;
       if (fresh) shown = structuredClone((source = game.state.view));
       draw();
-      const up = whoIsUp();
-      if (fresh && up) map.reveal(up.position);
+      const first =
+        whoIsUp() ??
+        shown.combatants.find((/** @type {Json} */ one) => one.seat === game.state.seat);
+      if (fresh && first) map.reveal(first.position);
+    },
+    hueOf(seat) {
+      const own = shown.combatants.find((/** @type {Json} */ one) => one.seat === seat);
+      return own && !isShared(own, shown.combatants)
+        ? HUES[own.allegiance.toLowerCase()]
+        : undefined;
     },
     shows: (offer) => Boolean(offer.route),
-    note: ({ points, odds }) =>
-      [odds && chance(odds), "◆".repeat(points ?? 0)].filter(Boolean).join(" "),
+    note: (offer) =>
+      [
+        offer.odds && chance(offer),
+        "◆".repeat(offer.points ?? 0),
+        offer.uses && `${offer.uses} left`,
+      ]
+        .filter(Boolean)
+        .join(" "),
     foretell: (_offer, { steps = [] }) => steps.map(foretellStep).filter(Boolean).join("; then "),
   };
 }

@@ -1,5 +1,6 @@
 // The server's offers, laid on the map: lit squares, targets with their odds, and the route.
 import { button, h, refill, svg } from "../../dom.js";
+import { isKeyboardInUse } from "../../gestures.js";
 import { centre, label } from "./map.js";
 import { chance } from "./words.js";
 
@@ -23,7 +24,7 @@ function asWaypoint(offer) {
   return { label: text, action, complete: false, waypoint: choice.via.at(-1) };
 }
 
-/** @param {import("../../table.js").Kit} kit @param {import("./map.js").BattleMap} map */
+/** @param {import("../../stage.js").Kit} kit @param {import("./map.js").BattleMap} map */
 export function mapChoices({ menu }, map) {
   const tools = h("div.row.tools");
   let placing = false;
@@ -88,7 +89,7 @@ export function mapChoices({ menu }, map) {
           "g",
           { transform: "translate(0 -.62)" },
           svg("rect", { x: -0.42, y: -0.19, width: 0.84, height: 0.38, rx: 0.19 }),
-          label("odds", chance(offer.odds)),
+          label("odds", chance(offer)),
         ),
       );
     });
@@ -135,7 +136,7 @@ export function mapChoices({ menu }, map) {
     );
     // On a small screen the map is shown whole, except while there are squares to tap.
     map.element.classList.toggle("close", squares.length > 0);
-    if (!wereLit && squares.length > 0) map.reveal(choiceOf(squares[0]).to);
+    if (!wereLit && squares.length > 0) map.reveal(squares[0].route[0], "instant");
     const strides = squares.length > 0 && squares[0].action.type !== "step";
     const toggle = () => ((placing = !placing), render(combatants));
     refill(
@@ -146,7 +147,7 @@ export function mapChoices({ menu }, map) {
         button(placing ? "Pick the waypoint…" : "Add a waypoint", toggle, placing ? "primary" : ""),
     );
     // Whoever chose the move by keyboard goes on with the arrow keys.
-    if (!wereLit && squares.length > 0 && document.querySelector(".offers :focus-visible"))
+    if (!wereLit && squares.length > 0 && isKeyboardInUse())
       /** @type {SVGElement} */ (map.choices.firstChild).focus();
   }
   return { tools, render };

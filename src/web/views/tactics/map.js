@@ -1,6 +1,6 @@
 // The battle map, in SVG with one unit to a square: ground, tokens, and marks over them.
 import { refill, svg } from "../../dom.js";
-import { initials } from "../../words.js";
+import { hueOf, uniqueInitials } from "../../words.js";
 
 /** @typedef {import("../../connection.js").Json} Json */
 /** @typedef {number[]} Square */
@@ -46,8 +46,13 @@ function drawGround(rows) {
   ];
 }
 
-/** @param {Json} combatant @param {boolean} friend */
-function drawToken({ name, hp, max_hp, up, leader, conditions, shield_raised }, friend) {
+/** A side that is called after a colour has it; otherwise one's own is blue, and the others red. @param {string} allegiance @param {boolean} friend */
+export const looksOf = (allegiance, friend) =>
+  `${friend ? "friend" : "foe"} ${/^(red|blue|green)$/i.test(allegiance) ? allegiance.toLowerCase() : ""}`;
+
+/** @param {Json} combatant @param {boolean} friend @param {string} letters @param {boolean} shared whether its side has several players */
+function drawToken(combatant, friend, letters, shared) {
+  const { name, hp, max_hp, up, leader, conditions, shield_raised, seat } = combatant;
   const notes = [
     ...conditions.map((/** @type {string} */ one) => one.replace("_", "-")),
     shield_raised && "shield raised",
@@ -59,7 +64,14 @@ function drawToken({ name, hp, max_hp, up, leader, conditions, shield_raised }, 
     friend
       ? svg("circle.body", { r: 0.41 })
       : svg("path.body", { d: "M0 -.47L.42 -.23V.23L0 .47L-.42 .23V-.23z" }),
-    label("initials", hp > 0 ? initials(name) : "✕"),
+    label("initials", hp > 0 ? letters : "✕"),
+    shared &&
+      svg(
+        "g",
+        { transform: "translate(-.33 -.33)", "--hue": hueOf(seat) },
+        svg("circle.owner", { r: 0.19 }),
+        label("seat", seat),
+      ),
     hp > 0 && svg("rect.hurt", { x: -0.4, y: 0.33, width: 0.8, height: 0.13 }),
     hp > 0 && svg("rect.hale", { x: -0.4, y: 0.33, width: (0.8 * hp) / max_hp, height: 0.13 }),
     hp > 0 &&
@@ -73,7 +85,13 @@ function drawToken({ name, hp, max_hp, up, leader, conditions, shield_raised }, 
   ];
 }
 
+/** Whether the combatant is a player's, on a side that has other players too. @param {Json} one @param {Json[]} all */
+export const isShared = (one, all) =>
+  Boolean(one.seat) &&
+  all.some(({ allegiance, seat }) => allegiance === one.allegiance && seat && seat !== one.seat);
+
 export class BattleMap {
+  letters = uniqueInitials();
   #ground = svg("g");
   #things = svg("g");
   #tokens = svg("g");
@@ -125,15 +143,21 @@ export class BattleMap {
       if (hp === 0 && !token.classList.contains("fallen")) this.#tokens.prepend(token);
       token.setAttribute(
         "class",
-        `token ${friend ? "friend" : "foe"} ${hp > 0 ? "" : "fallen"} ${hidden ? "lurking" : ""}`,
+        `token ${looksOf(combatant.allegiance, friend)} ${hp > 0 ? "" : "fallen"} ${hidden ? "lurking" : ""}`,
       );
       token.style.translate = `${position[0] + 0.5}px ${position[1] + 0.5}px`;
-      refill(token, [combatant, friend], () => drawToken(combatant, friend));
+      const shared = isShared(combatant, combatants);
+      refill(token, [combatant, friend, shared], () =>
+        drawToken(combatant, friend, this.letters(name), shared),
+      );
     }
   }
 
-  /** Scrolls a map that is larger than its frame, if the square is near the edge. @param {Square} square */
-  reveal(square) {
+  /**
+   * Scrolls a map that is larger than its frame, if the square is near the edge.
+   * @param {Square} square @param {ScrollBehavior} [behavior]
+   */
+  reveal(square, behavior = "smooth") {
     const frame = this.element.parentElement;
     if (!frame) return;
     const size =
@@ -145,7 +169,7 @@ export class BattleMap {
     const far =
       Math.abs(left - frame.scrollLeft) > frame.clientWidth / 4 ||
       Math.abs(top - frame.scrollTop) > frame.clientHeight / 4;
-    if (far) frame.scrollTo({ left, top, behavior: "smooth" });
+    if (far) frame.scrollTo({ left, top, behavior });
   }
 
   /** Floats a word over a square, with a line from whoever caused it. @param {Square} from @param {Square} to @param {string} text */

@@ -71,16 +71,51 @@ export function caption({ type, damage, healed, result, condition, feat }) {
   return spaced(condition ?? feat ?? type);
 }
 
-/** @param {Json} odds */
-export const chance = (odds) => `${odds.success + odds.critical_success}%`;
+/** The chance that an action works: that its roll succeeds, or that the target's save fails. @param {Json} told an offer, or a step of a preview */
+export function chance({ odds, save }) {
+  const success = odds.success + odds.critical_success;
+  return `${save ? 100 - success : success}%`;
+}
+
+/** What a spell's step does. @param {Json} step of a preview */
+function effect({ do: deed, least, most, condition, stat, value, goes, on, range }) {
+  const amount = least === most ? most : `${least} to ${most}`;
+  const what = {
+    heal: `heals ${amount}`,
+    damage: `${amount} damage`,
+    condition: condition && `makes ${spaced(condition).replace(" ", "-")}`,
+    bonus: stat && `${signed(value)} to ${stat} for ${goes} ${goes === 1 ? "go" : "goes"}`,
+  }[String(deed)];
+  return what && (on && on !== "self" ? `${what}, for all ${on} within ${range} feet` : what);
+}
 
 /** @param {Json} step of a preview */
-export function foretellStep({ do: deed, cost, odds, modifier, dc, reactions }) {
-  const verb = SAVED_AGAINST.includes(deed) ? "that they save" : "to succeed";
+function foretellRoll(step) {
+  const { do: deed, odds, save, modifier, dc } = step;
+  const lessened = deed === "damage" ? "a save halves it" : "a save prevents it";
+  if (!odds) return save && lessened;
+  const roll = `d20${signed(modifier)} against ${dc}`;
+  return save
+    ? `${chance(step)} that they fail their save (${roll}); ${lessened}`
+    : `${chance(step)} to succeed, ${odds.critical_success}% critically (${roll})`;
+}
+
+/** @type {Record<string, string>} */
+const HINTS = {
+  raise_shield: "+2 AC until your next go",
+  seek: "looks for hidden enemies and traps",
+  aid: "may help their next attack",
+  stand: "no longer prone",
+};
+
+/** @param {Json} step of a preview */
+export function foretellStep(step) {
+  const { cost, reactions } = step;
   return [
     cost !== undefined && `${cost} feet`,
-    odds &&
-      `${chance(odds)} ${verb}, ${odds.critical_success}% critically (d20${signed(modifier)} against ${dc})`,
+    HINTS[step.do],
+    effect(step),
+    foretellRoll(step),
     reactions.length > 0 &&
       `⚠ provokes ${reactions.map((/** @type {Json} */ { actor }) => actor).join(" and ")}`,
   ]

@@ -1,0 +1,83 @@
+// Hearts: four round a table, the trick in the middle, and one's hand below.
+
+/** @typedef {import("../../src/web/connection.js").Json} Json */
+
+/** Clockwise from oneself. */
+const PLACES = ["south", "west", "north", "east"];
+
+/** @type {Record<string, string>} */
+const SUITS = { "♣": "clubs", "♦": "diamonds", "♠": "spades", "♥": "hearts" };
+
+/** @param {import("../../src/web/stage.js").Kit} kit @returns {import("../../src/web/stage.js").View} */
+export default function hearts({ game, menu, h, refill }) {
+  const [felt, hand] = [h("div.felt"), h("div.hand", { role: "group", "aria-label": "Your hand" })];
+  const element = h("div.hearts-game", {}, felt, hand);
+
+  /** @param {number} seat */
+  const placeOf = (seat) => PLACES[(seat - (game.state.seat ?? 1) + 4) % 4];
+
+  /** @param {string} name such as "10♥" @param {string} look @param {import("../../src/web/menu.js").Offer} [offer] */
+  function card(name, look, offer) {
+    const [rank, suit] = [name.slice(0, -1), name.slice(-1)];
+    return h(
+      `${offer ? "button" : "span"}.playing-card`,
+      {
+        ...(offer ? { type: "button", ...menu.bind(offer, true) } : { role: "img" }),
+        class: `${SUITS[suit]} ${look}`,
+        "aria-label": `${rank} of ${SUITS[suit]}`,
+        "data-card": name,
+      },
+      h("b", {}, rank),
+      h("span", {}, `${suit}\uFE0E`),
+    );
+  }
+
+  /** The trick on the table; between tricks, the last one. @param {Json} view */
+  function drawMiddle({ trick, leader, last, pass, passed = [], players }) {
+    const way = pass === "across" ? pass : `to the ${pass}`;
+    if (pass && game.state.seat && passed.length < 3)
+      return h("p.middle", {}, `Pick ${3 - passed.length} to pass ${way}.`);
+    if (pass) return h("p.middle", {}, `Cards are being passed ${way}.`);
+    const isOld = trick.length === 0 && last;
+    /** @type {string[]} */
+    const cards = isOld ? last.cards : trick;
+    const first = isOld ? last.leader : leader;
+    const taker = isOld && (last.taker === game.state.seat ? "you" : players[last.taker - 1].name);
+    return h(
+      "div.middle.trick",
+      { class: isOld && "old" },
+      cards.map((name, index) => card(name, placeOf(first + index))),
+      isOld && h("small", {}, "taken by ", h("bdi", {}, taker)),
+    );
+  }
+
+  /** @param {Json} player @param {number} index */
+  const drawPlayer = ({ name, score, taken }, index) =>
+    h(
+      "div.sitter",
+      { class: `${placeOf(index + 1)} ${game.state.active === index + 1 ? "up" : ""}` },
+      h("bdi", {}, index + 1 === game.state.seat ? "You" : name),
+      h("small", {}, `${score}${taken ? ` + ${taken}` : ""} of ${game.state.view.goal}`),
+    );
+
+  function render() {
+    const { view, active } = game.state;
+    const { offers, pointed } = menu;
+    refill(felt, [view, active], () =>
+      view.players?.length > 0
+        ? [view.players.map(drawPlayer), drawMiddle(view)]
+        : h("p.middle", {}, "The cards are dealt when the game begins."),
+    );
+    refill(hand, [view.hand, view.passed, offers], () => [
+      (view.hand ?? []).map((/** @type {string} */ name) => {
+        const offer = offers.find(({ label }) => label === name);
+        return card(name, offers.length > 0 && !offer ? "barred" : "", offer);
+      }),
+      (view.passed ?? []).map((/** @type {string} */ name) => card(name, "passed")),
+    ]);
+    for (const one of hand.children)
+      one.classList.toggle("raised", one.getAttribute("data-card") === pointed?.label);
+  }
+
+  return { element, render, hidesOrder: true, shows: () => true };
+}

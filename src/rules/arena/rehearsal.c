@@ -1,0 +1,91 @@
+/* Previews, which play a seat's orders on a copy of the fighters. The others' orders are secret, so
+ * their goes do nothing here but drop their guards. */
+#include "rules/arena/internal.h"
+
+/* A fighter may be so slow that its orders never come up. */
+#define MAX_ROUNDS 64
+#define MAX_GOES 100000
+
+typedef struct {
+    arena *copy;
+    int seat;
+    const arena_fighter *asked; /* its last order is the one to tell of; or NULL */
+    json_t *result;
+    int rounds; /* that have ended */
+} rehearsal;
+
+static bool has_orders(const arena *a, int seat)
+{
+    for (guint i = 0; a->sides[seat] && i < a->sides[seat]->len; i++) {
+        if (((const arena_fighter *)a->sides[seat]->pdata[i])->orders->len > 0)
+            return true;
+    }
+    return false;
+}
+
+static void take_order(const rehearsal *r, arena_fighter *fighter)
+{
+    static const char *const figures[] = {"damage", "healed", "hp", "speed"};
+    arena_order order = g_array_index(fighter->orders, arena_order, 0);
+    bool is_asked = fighter == r->asked && fighter->orders->len == 1;
+
+    g_array_remove_index(fighter->orders, 0);
+    if (is_asked && r->rounds > 0)
+        json_object_set_new(r->result, "later", json_true());
+    if (arena_objection(fighter, order, false)) {
+        if (is_asked)
+            json_object_set_new(r->result, "wasted", json_true());
+        return;
+    }
+    json_auto_t *event = arena_apply(r->copy, fighter, order);
+    arena_remove_fallen(r->copy, order.target);
+    for (size_t i = 0; is_asked && i < G_N_ELEMENTS(figures); i++) {
+        if (json_object_get(event, figures[i]))
+            json_object_set(r->result, figures[i], json_object_get(event, figures[i]));
+    }
+}
+
+static void run_rounds(rehearsal *r)
+{
+    for (int goes = 0; r->rounds < MAX_ROUNDS && has_orders(r->copy, r->seat); r->rounds++) {
+        arena_begin_round(r->copy);
+        for (th_actor actor; (actor = th_forecast_advance(r->copy->game));) {
+            arena_fighter *fighter = arena_of_actor(r->copy, actor);
+            if (goes++ == MAX_GOES)
+                return;
+            arena_begin_go(r->copy, actor);
+            if (fighter && fighter->orders->len > 0)
+                take_order(r, fighter);
+        }
+        arena_end_round(r->copy);
+    }
+}
+
+void arena_foresee(const void *state, int seat)
+{
+    if (!has_orders(state, seat))
+        return;
+
+    rehearsal r = {arena_copy_for(state, seat), seat};
+    run_rounds(&r);
+    arena_destroy(r.copy);
+}
+
+void arena_rehearse(const arena *a, int seat, const arena_fighter *fighter, arena_order order,
+                    json_t *result)
+{
+    arena *copy = arena_copy_for(a, seat);
+    arena_fighter *own = fighter ? arena_find(copy, fighter->name) : NULL;
+    rehearsal r = {copy, seat, own, result};
+
+    order.target = order.target ? arena_find(copy, order.target->name) : NULL;
+    if (!own || order.move == ARENA_CLEAR)
+        arena_clear_orders(copy, seat, own);
+    else
+        g_array_append_val(own->orders, order);
+    if (own && th_game_mode(a->game) == TH_SEQUENTIAL)
+        take_order(&r, own);
+    else
+        run_rounds(&r);
+    arena_destroy(copy);
+}

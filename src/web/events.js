@@ -1,0 +1,58 @@
+// Events in words.
+import { h } from "./dom.js";
+import { duration, hueOf, inline, titled } from "./words.js";
+
+/** @typedef {import("./connection.js").GameEvent} GameEvent */
+/** @typedef {import("./connection.js").Json} Json */
+
+/** @param {Json} event */
+function deed({ act, text, ms, name, to }) {
+  /** @type {Record<string, string>} */
+  const deeds = {
+    say: `says: ${text}`,
+    pause: "paused the game.",
+    resume: "resumed the game.",
+    extend: `added ${duration(ms ?? 0)} to the turn.`,
+    end_turn: "ended the turn.",
+    start: "started the game.",
+    create: "created the game.",
+    load: "loaded a save.",
+    rollback: "put the game back to an earlier turn.",
+    undo: "took an action back, as all agreed.",
+    end: "ended the game.",
+    kick: `removed ${name}.`,
+    seat: `gave ${name}'s seat to ${to ?? "a bot"}.`,
+    relieve: `let a bot play for ${name}.`,
+  };
+  return deeds[act] ?? "mended the game.";
+}
+
+/** @type {Record<string, (event: Json) => string>} */
+const SERVER_EVENTS = {
+  resigned: ({ name, reason }) => `${name} ${reason ? "ran out of time" : "resigned"}.`,
+  lapsed: ({ name }) => `${name} has missed too many turns, so a bot plays for now.`,
+  stand_in: ({ name, player }) => `${player ?? "Nobody"} stands in for ${name}.`,
+  admin: (event) => `${event.by} ${deed(event)}`,
+};
+
+/**
+ * @param {GameEvent} event @param {(event: GameEvent) => string | undefined} describe the view's
+ * @returns {import("./dom.js").Child}
+ */
+export function eventWords(event, describe) {
+  const { seq: _seq, turn: _turn, undone: _undone, type, text, ...rest } = event;
+  if (type === "chat")
+    return [
+      h("bdi.speaker", { "--hue": hueOf(event.seat) }, event.name),
+      event.to ? " (privately): " : ": ",
+      h("bdi", {}, text),
+    ];
+  if (Object.hasOwn(SERVER_EVENTS, type)) return SERVER_EVENTS[type](event);
+  try {
+    const own = describe(event);
+    if (own) return own;
+  } catch (error) {
+    reportError(error);
+  }
+  return typeof text === "string" ? text : [titled(type), inline(rest)].filter(Boolean).join(": ");
+}

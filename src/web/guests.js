@@ -1,0 +1,31 @@
+// Further guests of this browser's own, for a big screen or for playing several seats.
+import { Connection } from "./connection.js";
+
+const MOST_NAME = 32;
+const TRIES = 5;
+
+/**
+ * Signs in under the name or, if that is taken, one like it. The same role gives the same guest again.
+ * @param {string} role @param {string} stem @param {string} suffix @param {AbortSignal} signal
+ */
+export async function connectGuest(role, stem, suffix, signal) {
+  const store = {
+    getItem: (/** @type {string} */ key) => localStorage.getItem(`${role} ${key}`),
+    setItem: (/** @type {string} */ key, /** @type {string} */ value) =>
+      localStorage.setItem(`${role} ${key}`, value),
+  };
+  const connection = new Connection(
+    new URL("rpc", location.href),
+    navigator.cookieEnabled ? store : undefined,
+  );
+  signal.addEventListener("abort", () => connection.close());
+  await connection.call("server.info");
+  for (let tries = 1; !connection.player; tries++) {
+    const end = tries === 1 ? suffix : `${suffix} ${Math.floor(Math.random() * 10000)}`;
+    const name = [...stem].slice(0, MOST_NAME - end.length).join("") + end;
+    await connection.signIn("guest", { name }).catch((error) => {
+      if (error.reason !== "conflict" || tries === TRIES) throw error;
+    });
+  }
+  return connection;
+}

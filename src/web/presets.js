@@ -1,0 +1,124 @@
+// Making a new game from a preset.
+import { choice, dialog, field, form, h } from "./dom.js";
+import { counted, titled } from "./words.js";
+
+/** @typedef {import("./connection.js").Connection} Connection */
+/** @typedef {import("./connection.js").Json} Json */
+
+/** @type {Record<string, string>} */
+const LABELS = { seats: "Players", bots: "Bots", bot: "Bots' level", timer: "Time control" };
+
+/** @type {Record<string, string>} */
+const UNITS = { ms: "millisecond", s: "second", m: "minute", h: "hour", d: "day", w: "week" };
+
+/** "1h30m" as "1 hour 30 minutes". @param {string} text */
+const duration = (text) =>
+  text
+    .toLowerCase()
+    .replace(/^[\d.]+$/, "$&s")
+    .replace(
+      /([\d.]+)\s*(ms|[smhdw])(?![a-z])\s*/g,
+      (_, count, unit) => `${counted(Number(count), UNITS[unit])} `,
+    )
+    .trim();
+
+/** @param {Json} timer */
+function schedule({ every, at, days, timezone }) {
+  const when = [
+    days?.length > 0
+      ? days.map(titled).join(", ")
+      : `every ${duration(every).replace(/^1 (\w+)$/, "$1")}`,
+    at?.length > 3 ? `${at.length} times` : at?.length > 0 && `at ${at.join(", ")}`,
+    at?.length > 0 && (timezone ?? "UTC"),
+  ];
+  return `Turns end ${when.filter(Boolean).join(" ")}`;
+}
+
+/** A timer in words. @param {Json} timer */
+export function timeControl(timer) {
+  const { type, length, max_length, initial, increment, percent, grace } = timer;
+  const limit = parseFloat(max_length) ? `Up to ${duration(max_length)} a turn` : "No time limit";
+  if (type === "basic") return `${duration(length)} a turn`;
+  if (type === "players_finished") return limit;
+  if (type === "threshold") return `${limit}; ${duration(grace)} once ${percent}% have finished`;
+  if (type === "bank")
+    return `${duration(initial)} each${parseFloat(increment) ? `, and ${duration(increment)} more a turn` : ""}`;
+  return type === "calendar" ? schedule(timer) : titled(type);
+}
+
+/** An option's value is its place in the list, so that it keeps its type. @param {string} name @param {Json} about */
+function choiceField(name, { values, default: usual, timers }) {
+  /** @param {unknown} value */
+  const text = (value) =>
+    (typeof value === "boolean" ? (value ? "Yes" : "No") : titled(String(value))) +
+    (timers ? `: ${timeControl(timers[String(value)])}` : "");
+  /** @type {[number, string][]} */
+  const options = values.map((/** @type {unknown} */ value, /** @type {number} */ index) => [
+    index,
+    text(value),
+  ]);
+  const chosen = values.indexOf(usual);
+  if (chosen < 0) options.unshift([chosen, "As usual"]);
+  return choice(LABELS[name] ?? titled(name), { name: `option ${name}` }, options, chosen);
+}
+
+/** @param {Connection} connection @param {Json} preset */
+function askToCreate(connection, preset) {
+  /** @type {[string, Json][]} */
+  const choices = Object.entries(preset.choices);
+  /** @param {Record<string, string>} values */
+  async function create(values) {
+    // What is left as it was is left out, so that the server can make seats and bots add up.
+    const options = Object.fromEntries(
+      choices
+        .map(([name, about]) => [name, about.values[values[`option ${name}`]]])
+        .filter(([name, value]) => value !== preset.choices[name].default),
+    );
+    const { game } = await connection.call("game.create", {
+      preset: preset.name,
+      title: values.title.trim() || null,
+      password: values.password || null,
+      options,
+    });
+    location.hash = `#/${(options.seats ?? preset.seats) > 0 ? "join" : "game"}/${game}`;
+  }
+  dialog(preset.title, () =>
+    form(
+      create,
+      preset.description && h("p", {}, preset.description),
+      !preset.choices.timer && h("p.muted", {}, timeControl(preset.timer)),
+      field("Title", { name: "title", value: preset.title, maxlength: 100 }),
+      h(
+        "div.choices",
+        {},
+        choices.map(([name, about]) => choiceField(name, about)),
+      ),
+      field("Password, to keep strangers out (optional)", {
+        name: "password",
+        autocomplete: "off",
+        maxlength: 256,
+      }),
+      h("button.primary", {}, "Create and join"),
+    ),
+  );
+}
+
+/** @param {Connection} connection @param {Json} preset */
+export function presetCard(connection, preset) {
+  const facts = [
+    counted(preset.seats, "player"),
+    preset.bots > 0 && counted(preset.bots, "bot"),
+    timeControl(preset.timer),
+  ];
+  return h(
+    "li",
+    {},
+    h(
+      "button.card.preset",
+      { onclick: () => askToCreate(connection, preset), "data-key": preset.name },
+      h("b", {}, preset.title),
+      preset.description && h("span.about", {}, preset.description),
+      h("span.muted", {}, facts.filter(Boolean).join(" · ")),
+    ),
+  );
+}

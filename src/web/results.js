@@ -1,0 +1,71 @@
+// How a game ended, and who placed where.
+import { h, refill } from "./dom.js";
+import { names, ordinal } from "./words.js";
+
+/** @typedef {import("./connection.js").Game} Game */
+/** @typedef {import("./connection.js").Json} Json */
+
+const MOST_PLACINGS = 50;
+
+/** @type {Record<string, string>} */
+export const REASONS = {
+  resignation: "by resignation",
+  timeout: "on time",
+  agreement: "by agreement",
+  admin: "by an admin's decision",
+  abandoned: "abandoned",
+  aborted: "called off",
+};
+
+/** @param {Game} game */
+export function verdict({ state, me }) {
+  const { reason, seats: placings = [] } = state.result ?? {};
+  const how = REASONS[reason] ? ` ${REASONS[reason]}` : "";
+  /** @type {Json[]} */
+  const seats = state.seats;
+  const winners = seats.filter(({ seat }) => state.winners?.includes(seat));
+  const firsts = placings.filter((/** @type {Json} */ { rank }) => rank === 1);
+  const isDraw =
+    reason === "agreement" ||
+    (firsts.length > 1 && seats.some(({ seat, alive }) => alive && seat === firsts[0].seat));
+  if (reason === "abandoned" || reason === "aborted") return `This game was${how}.`;
+  if (me && winners.includes(me)) return `★ You won${how}!`;
+  if (winners.length > 0) return `Game over. ${names(winners)} won${how}.`;
+  if (isDraw) return `A draw${how}.`;
+  return me && !me.alive ? "Game over. You lost." : "Game over. No player won.";
+}
+
+/** The seats that have a rank, best first. @param {Json | null} result @returns {Json[]} */
+export const placings = (result) =>
+  (result?.seats ?? [])
+    .filter((/** @type {Json} */ { rank }) => rank)
+    .sort((/** @type {Json} */ a, /** @type {Json} */ b) => a.rank - b.rank);
+
+/** @param {Game} game @param {{playing: boolean}} show */
+export function resultPanel(game, show) {
+  const element = h("ol.placings", { "aria-label": "Placings", tabindex: 0 });
+
+  /** @param {Json} placing */
+  const row = ({ seat, name, rank, score }) =>
+    h(
+      "li",
+      { class: seat === game.state.seat && "own" },
+      h("b", {}, ordinal(rank)),
+      h("bdi", {}, name),
+      seat === game.state.seat && h("small", {}, "you"),
+      score !== undefined && h("span.score", {}, score),
+    );
+
+  function render() {
+    const all = game.state.status === "over" && !show.playing ? placings(game.state.result) : [];
+    const shown = all.filter(
+      ({ seat }, index) => index < MOST_PLACINGS || seat === game.state.seat,
+    );
+    element.hidden = all.length < 2 && all[0]?.score === undefined;
+    refill(element, [shown, game.state.seat], () => [
+      shown.map(row),
+      all.length > shown.length && h("li.muted", {}, `and ${all.length - shown.length} more`),
+    ]);
+  }
+  return { element, render };
+}

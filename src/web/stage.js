@@ -1,0 +1,94 @@
+// A ruleset's view: loading it, showing it, and falling back on the plain one.
+import { fill, h, refill, svg, toast } from "./dom.js";
+import plainView from "./plain.js";
+import { hueOf } from "./words.js";
+
+/** @typedef {import("./connection.js").Game} Game */
+/** @typedef {import("./connection.js").GameEvent} GameEvent */
+/** @typedef {import("./connection.js").Json} Json */
+/** @typedef {import("./menu.js").Menu} Menu */
+/** @typedef {import("./menu.js").Offer} Offer */
+
+/**
+ * What a view module's default export is given, and what it returns: see turnhost-web(7).
+ * @typedef {{game: Game, menu: Menu, h: h, svg: svg, refill: refill, hueOf: hueOf}} Kit
+ * @typedef {object} View
+ * @property {Element} element
+ * @property {() => void} render
+ * @property {(event: GameEvent) => string | undefined} [describe]
+ * @property {(event: GameEvent) => Promise<void>} [play]
+ * @property {(offer: Offer) => boolean} [shows]
+ * @property {(offer: Offer) => string} [note]
+ * @property {(offer: Offer, preview: Json) => string} [foretell]
+ * @property {(seat: number) => number | undefined} [hueOf]
+ * @property {boolean} [confirms]
+ * @property {boolean} [hidesOrder]
+ * @typedef {((kit: Kit) => View) | null} OwnView
+ */
+
+/** A ruleset's own view if it has one that loads. @param {string} ruleset @param {AbortSignal} signal @returns {Promise<OwnView>} */
+export async function loadView(ruleset, signal) {
+  try {
+    /** @type {string[]} */
+    const files = await (await fetch("views.json")).json();
+    const path = `./views/${encodeURIComponent(ruleset)}`;
+    if (files.includes(`${ruleset}.css`) && !signal.aborted) {
+      const sheet = document.head.appendChild(
+        h("link", { rel: "stylesheet", href: `${path}.css` }),
+      );
+      signal.addEventListener("abort", () => sheet.remove());
+      await new Promise((done) => (sheet.onload = sheet.onerror = done));
+    }
+    if (files.includes(`${ruleset}.js`)) return (await import(`${path}.js`)).default;
+  } catch (error) {
+    toast(`This game's own view did not load: ${error}`);
+  }
+  return null;
+}
+
+export class Stage {
+  element = h("section.stage", { "aria-label": "The game", tabindex: 0 });
+  #kit;
+
+  /** @param {Game} game @param {Menu} menu @param {OwnView} ownView */
+  constructor(game, menu, ownView) {
+    this.#kit = { game, menu, h, svg, refill, hueOf };
+    this.view = plainView(this.#kit);
+    try {
+      this.view = ownView?.(this.#kit) ?? this.view;
+      fill(this.element, this.view.element);
+    } catch (error) {
+      this.#fallBack(error);
+    }
+  }
+
+  /** A game that gives its seats colours has them everywhere on the page. @param {number | null} seat */
+  hueOf(seat) {
+    return (seat ? this.view.hueOf?.(seat) : undefined) ?? hueOf(seat);
+  }
+
+  render() {
+    try {
+      this.view.render();
+    } catch (error) {
+      this.#fallBack(error);
+      this.view.render();
+    }
+  }
+
+  /** @param {GameEvent} event */
+  async play(event) {
+    try {
+      await this.view.play?.(event);
+    } catch (error) {
+      this.#fallBack(error);
+    }
+  }
+
+  /** A view that fails gives way to the plain one, so that the game goes on. @param {unknown} error */
+  #fallBack(error) {
+    toast(`This game's own view failed: ${error}`);
+    this.view = plainView(this.#kit);
+    fill(this.element, this.view.element);
+  }
+}

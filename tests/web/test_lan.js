@@ -1,0 +1,65 @@
+// The page as a LAN's guests meet it: over plain HTTP, at an address that is not loopback.
+import assert from "node:assert/strict";
+import { spawn, spawnSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import test from "node:test";
+import { fileURLToPath } from "node:url";
+import { BUILD, button, Daemon, DUEL, require, shows, signIn, until } from "./harness.js";
+
+// The processes are the namespace's too, so none outlives it.
+const UNSHARE = ["--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"];
+const ISOLATE = `ip link set lo up; ip link add lan type veth peer name far
+  ip address add 192.0.2.1/24 dev lan; ip link set lan up; ip link set far up
+  until ip link show lan | grep -q 'state UP'; do sleep 0.1; done
+  exec "$@"`;
+
+// The picture has two rows to a line, in block characters.
+function readCode(output) {
+  const lines = [...output.matchAll(/107m([ ▀▄█]+)/g)].map(([, line]) => [...line]);
+  const scale = 4;
+  const [width, height] = [lines[0].length * scale, lines.length * 2 * scale];
+  const pixels = Uint8ClampedArray.from({ length: width * height * 4 }, (_, index) => {
+    const [x, y] = [(index >> 2) % width, (index >> 2) / width].map((at) => Math.floor(at / scale));
+    return (y % 2 ? "▄█" : "▀█").includes(lines[y >> 1][x]) && index % 4 < 3 ? 0 : 255;
+  });
+  return require("jsqr")(pixels, width, height).data;
+}
+
+async function joinByCode(t) {
+  const daemon = await Daemon.start(t, DUEL);
+  const config = `${DUEL} server = { state_dir = "lan"; }; listen = ({ protocol = "http"; port = 6980; });`;
+  fs.writeFileSync(path.join(daemon.folder, "lan.conf"), config);
+  // The code is drawn only on a terminal.
+  const terminal = spawn("script", ["-qefc", 'exec "$DAEMON" --config lan.conf', "/dev/null"], {
+    cwd: daemon.folder,
+    env: { ...process.env, DAEMON: path.join(BUILD, "turnhostd"), SHELL: "/bin/sh" },
+  });
+  let output = "";
+  daemon.helpers.push(terminal);
+  terminal.stdout.setEncoding("utf8").on("data", (text) => (output += text));
+  await until(() => output.includes(" is ready "));
+  const url = readCode(output);
+  assert.equal(url, "http://192.0.2.1:6980/");
+
+  const ann = await signIn(await daemon.page(), `${url}#/join/g`, "Ann");
+  assert.equal(await ann.evaluate(() => isSecureContext), false);
+  await button(ann, "Invite").click();
+  await button(ann, "Copy").click();
+  await shows(ann, "#toast", "copied");
+  await ann.keyboard.press("Escape");
+  await ann.getByLabel("Chat").press("Control+V");
+  assert.equal(await ann.getByLabel("Chat").inputValue(), `${url}#/game/g`);
+}
+
+test("a LAN's guest comes in by the QR code, and copies a link", async (t) => {
+  if (process.env.TURNHOST_ISOLATED) return joinByCode(t);
+  if (spawnSync("unshare", [...UNSHARE, "true"]).status) return t.skip("namespaces need root");
+  const command = ["sh", "-ec", ISOLATE, "sh", process.execPath, fileURLToPath(import.meta.url)];
+  const { status, stdout, stderr } = spawnSync("unshare", [...UNSHARE, ...command], {
+    env: { ...process.env, TURNHOST_ISOLATED: "yes" },
+    encoding: "utf8",
+    timeout: 180000,
+  });
+  assert.equal(status, 0, stdout + stderr);
+});
