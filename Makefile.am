@@ -163,12 +163,12 @@ dist_web_DATA = \
 	src/web/account.js src/web/app.js src/web/attention.js src/web/clock.js \
 	src/web/connection.js src/web/controls.js src/web/dom.js src/web/entrance.js \
 	src/web/events.js src/web/extras.js src/web/gestures.js src/web/guests.js src/web/help.js \
-	src/web/host.js src/web/hotseat.js src/web/icon.svg src/web/index.html src/web/lobby.js \
-	src/web/log.js src/web/menu.js src/web/next.js src/web/notices.js src/web/offers.js \
-	src/web/plain.css src/web/plain.js src/web/presets.js src/web/proposals.js \
-	src/web/replay.js src/web/results.js src/web/saves.js src/web/screen.js src/web/seats.js \
-	src/web/share.js src/web/stage.js src/web/strip.js src/web/style.css src/web/table.css \
-	src/web/table.js src/web/words.js
+	src/web/host.js src/web/hotseat.js src/web/icon.svg src/web/index.html src/web/layouts.css \
+	src/web/lobby.js src/web/log.js src/web/menu.js src/web/next.js src/web/notices.js \
+	src/web/offers.js src/web/plain.css src/web/plain.js src/web/presets.js \
+	src/web/proposals.js src/web/replay.js src/web/results.js src/web/saves.js \
+	src/web/screen.js src/web/seats.js src/web/share.js src/web/stage.js src/web/strip.js \
+	src/web/style.css src/web/table.css src/web/table.js src/web/words.js
 
 viewsdir = $(webdir)/views
 dist_views_DATA = \

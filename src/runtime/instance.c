@@ -27,7 +27,8 @@ static void log_input(const th_instance *instance, const th_input *input, const 
         th_instance_log(instance, TH_INFO, "seat %d is free again", outcome->seat);
     else if (input->type == TH_INPUT_RESIGN)
         th_instance_log(instance, TH_INFO, "%s resigned", name);
-    else if (input->type >= TH_INPUT_END_TURN && input->text && th_outcome_event_count(outcome) > 0)
+    else if (input->type >= TH_INPUT_END_TURN && input->text && outcome->events &&
+             outcome->events->len > 0)
         th_instance_log(instance, TH_INFO, "%s", g_array_index(outcome->events, th_event, 0).json);
     else if (input->type == TH_INPUT_AUTOPILOT)
         th_instance_log(instance, TH_INFO, "%s turned autopilot %s", name,
@@ -36,7 +37,7 @@ static void log_input(const th_instance *instance, const th_input *input, const 
 
 static void log_forfeits(const th_instance *instance, const th_outcome *outcome)
 {
-    for (guint i = 0; i < th_outcome_event_count(outcome); i++) {
+    for (guint i = 0; outcome->events && i < outcome->events->len; i++) {
         const char *event = g_array_index(outcome->events, th_event, i).json;
         json_auto_t *resigned =
             g_str_has_prefix(event, "{\"type\":\"resigned\"") ? json_loads(event, 0, NULL) : NULL;

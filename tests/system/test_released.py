@@ -56,3 +56,6 @@ class Released(Case):
 
     def test_database_2_after_a_kill_in_mid_turn(self):
         self.check("database-2-killed.tar.xz")
+
+    def test_database_3_after_a_kill_in_mid_turn(self):
+        self.check("database-3-killed.tar.xz")
