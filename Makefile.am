@@ -288,7 +288,8 @@ EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
 	tests/bench/slow.lua tests/bench/slow_disk.c tests/bench/tactics.py \
 	tests/cases/calendar.json tests/cases/scheduler.json tests/fixtures/database-1.sql \
 	tests/fixtures/database-2-killed.tar.xz tests/fixtures/database-2-stopped.tar.xz \
-	tests/fixtures/database-2.sql tests/fixtures/save-1-script.json tests/fixtures/save-1.json \
+	tests/fixtures/database-2.sql tests/fixtures/database-3-killed.tar.xz \
+	tests/fixtures/save-1-script.json tests/fixtures/save-1.json \
 	tests/fuzz/corpus/config/bad-list-entry tests/fuzz/corpus/config/everything \
 	tests/fuzz/corpus/config/script tests/fuzz/corpus/framing/http \
 	tests/fuzz/corpus/framing/lines tests/fuzz/corpus/framing/websocket \

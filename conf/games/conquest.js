@@ -303,7 +303,12 @@ function drawLedger(kit, view, arrows) {
       "leaders",
       "Most stars",
       view.leaders.map((/** @type {Json} */ { seat, name, stars }) =>
-        h("li", { "--hue": hueOf(seat) }, h("span.badge", {}, stars), " ", h("bdi", {}, name)),
+        h(
+          "li",
+          {},
+          h("bdi.speaker", { "--hue": hueOf(seat) }, name),
+          `: ${counted(stars, "star")}`,
+        ),
       ),
     ),
   ];

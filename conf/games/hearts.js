@@ -12,6 +12,20 @@ const SUITS = { "♣": "clubs", "♦": "diamonds", "♠": "spades", "♥": "hear
 export default function hearts({ game, menu, h, refill }) {
   const [felt, hand] = [h("div.felt"), h("div.hand", { role: "group", "aria-label": "Your hand" })];
   const element = h("div.hearts-game", {}, felt, hand);
+  /** @type {Set<string>} The cards that are picked to be passed, and not sent yet. */
+  const picked = new Set();
+
+  /** @param {string} name */
+  function pick(name) {
+    const room = 3 - (game.state.view.passed?.length ?? 0);
+    if (!picked.delete(name) && picked.size < room) picked.add(name);
+    render();
+  }
+
+  async function sendPicked() {
+    const offers = menu.offers.filter(({ label }) => picked.has(label));
+    await Promise.allSettled(offers.map(({ action }) => game.act(action)));
+  }
 
   /** @param {number} seat */
   const placeOf = (seat) => PLACES[(seat - (game.state.seat ?? 1) + 4) % 4];
@@ -19,10 +33,15 @@ export default function hearts({ game, menu, h, refill }) {
   /** @param {string} name such as "10♥" @param {string} look @param {import("../../src/web/menu.js").Offer} [offer] */
   function card(name, look, offer) {
     const [rank, suit] = [name.slice(0, -1), name.slice(-1)];
+    const deed =
+      offer &&
+      (game.state.view.pass
+        ? { "data-key": name, "aria-pressed": String(picked.has(name)), onclick: () => pick(name) }
+        : menu.bind(offer, true));
     return h(
       `${offer ? "button" : "span"}.playing-card`,
       {
-        ...(offer ? { type: "button", ...menu.bind(offer, true) } : { role: "img" }),
+        ...(deed ? { type: "button", ...deed } : { role: "img" }),
         class: `${SUITS[suit]} ${look}`,
         "aria-label": `${rank} of ${SUITS[suit]}`,
         "data-card": name,
@@ -35,8 +54,14 @@ export default function hearts({ game, menu, h, refill }) {
   /** The trick on the table; between tricks, the last one. @param {Json} view */
   function drawMiddle({ trick, leader, last, pass, passed = [], players }) {
     const way = pass === "across" ? pass : `to the ${pass}`;
-    if (pass && game.state.seat && passed.length < 3)
-      return h("p.middle", {}, `Pick ${3 - passed.length} to pass ${way}.`);
+    const left = 3 - passed.length - picked.size;
+    if (pass && game.yourTurn && left > 0) return h("p.middle", {}, `Pick ${left} to pass ${way}.`);
+    if (pass && game.yourTurn && picked.size > 0)
+      return h(
+        "button.middle.primary",
+        { "data-key": "pass", onclick: sendPicked },
+        `Pass them ${way}`,
+      );
     if (pass) return h("p.middle", {}, `Cards are being passed ${way}.`);
     const isOld = trick.length === 0 && last;
     /** @type {string[]} */
@@ -63,15 +88,20 @@ export default function hearts({ game, menu, h, refill }) {
   function render() {
     const { view, active } = game.state;
     const { offers, pointed } = menu;
-    refill(felt, [view, active], () =>
+    for (const name of picked) if (!view.pass || !view.hand?.includes(name)) picked.delete(name);
+    refill(felt, [view, active, picked.size, game.yourTurn], () =>
       view.players?.length > 0
         ? [view.players.map(drawPlayer), drawMiddle(view)]
         : h("p.middle", {}, "The cards are dealt when the game begins."),
     );
-    refill(hand, [view.hand, view.passed, offers], () => [
+    refill(hand, [view.hand, view.passed, offers, [...picked]], () => [
       (view.hand ?? []).map((/** @type {string} */ name) => {
         const offer = offers.find(({ label }) => label === name);
-        return card(name, offers.length > 0 && !offer ? "barred" : "", offer);
+        return card(
+          name,
+          picked.has(name) ? "passed" : offers.length > 0 && !offer ? "barred" : "",
+          offer,
+        );
       }),
       (view.passed ?? []).map((/** @type {string} */ name) => card(name, "passed")),
     ]);
@@ -79,5 +109,5 @@ export default function hearts({ game, menu, h, refill }) {
       one.classList.toggle("raised", one.getAttribute("data-card") === pointed?.label);
   }
 
-  return { element, render, hidesOrder: true, shows: () => true };
+  return { element, render, hidesOrder: true, confirms: true, shows: () => true };
 }

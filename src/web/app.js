@@ -2,7 +2,7 @@
 import { signInPage } from "./account.js";
 import { Attention } from "./attention.js";
 import { Connection } from "./connection.js";
-import { fill, h, refill } from "./dom.js";
+import { clearToast, fill, h, refill } from "./dom.js";
 import { showGame } from "./entrance.js";
 import { showLobby } from "./lobby.js";
 
@@ -45,7 +45,7 @@ function route() {
   shownTo = visitor();
   document.querySelectorAll("dialog").forEach((open) => open.close());
   attention.name(null);
-  fill(/** @type {Element} */ (document.getElementById("toast")));
+  clearToast();
   scrollTo(0, 0);
   const page = { connection, attention, root, signal: leaving.signal };
   const [, verb, id] = /^#\/(\w+)\/([\w.-]+)$/.exec(location.hash) ?? [];

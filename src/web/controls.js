@@ -25,8 +25,10 @@ function headline(game) {
   if (!me) return `You are watching. ${waiting}`;
   if (!me.alive) return `You are out, and can watch. ${waiting}`;
   if (me.control === "ruleset") return `A bot is playing for you. ${waiting}`;
-  if (yourTurn && state.extra) return "Your turn: answer now.";
-  if (yourTurn) return state.mode === "sequential" ? "Your turn." : "Your turn: give your orders.";
+  if (yourTurn)
+    return state.mode === "sequential" || state.extra
+      ? "Your turn."
+      : "Your turn: give your orders.";
   return `${me.finished && state.mode === "simultaneous" ? "You have finished. " : ""}${waiting || "Waiting."}`;
 }
 

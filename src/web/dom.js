@@ -98,12 +98,15 @@ function sentence({ message }, within) {
   });
 }
 
+const toasts = /** @type {Element} */ (document.getElementById("toast"));
+
+export const clearToast = () => fill(toasts);
+
 /** @param {unknown} news text, or an error */
 export function toast(news) {
-  const box = /** @type {Element} */ (document.getElementById("toast"));
-  fill(box, h("p", {}, news instanceof Error ? sentence(news) : String(news)));
+  fill(toasts, h("p", {}, news instanceof Error ? sentence(news) : String(news)));
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => fill(box), TOAST_MS);
+  toastTimer = setTimeout(clearToast, TOAST_MS);
 }
 
 /** A refusal of the deed is shown. @param {string} label @param {() => unknown} deed @param {string} [look] */
@@ -127,6 +130,15 @@ export const choice = (label, props, options, chosen) =>
       options.map(([value, text]) => h("option", { value, selected: value === chosen }, text)),
     ),
   );
+
+/** Gives a box the class "goes-on" while there is more below. Returns what checks it again. @param {Element} box */
+export function markOverflow(box) {
+  const check = () =>
+    void box.classList.toggle("goes-on", box.scrollHeight - box.scrollTop - box.clientHeight > 12);
+  box.addEventListener("scroll", check);
+  new ResizeObserver(check).observe(box);
+  return check;
+}
 
 /** The way back, for a page's bar. @param {string} href @param {string} name */
 export const backLink = (href, name) =>

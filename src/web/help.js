@@ -1,5 +1,5 @@
 // How to play: the rules' own words, and how the page works.
-import { dialog, h, toast } from "./dom.js";
+import { clearToast, dialog, h, toast } from "./dom.js";
 
 /** @typedef {import("./connection.js").Game} Game */
 
@@ -47,6 +47,7 @@ export function helpButton(connection, game) {
   if (!known) {
     connection._remember(key, "offered");
     toast("New here? Press ? for the rules.");
+    addEventListener("pointerdown", clearToast, { once: true });
   }
   return element;
 }

@@ -86,13 +86,18 @@ function afterTheGame({ player }, game, verb) {
   const isSolo = people(game).length === 1;
   const mayAsk = me?.name === player && !state.rematch && !open?.yes.includes(state.seat);
   return [
-    [state.successor, "Play again", () => go(`#/join/${state.successor}`), "primary"],
+    [
+      state.successor,
+      isSolo ? "Play again" : "Play again, with anybody",
+      () => go(`#/join/${state.successor}`),
+      open ? "" : "primary",
+    ],
     [state.rematch, "Go to the rematch", () => go(`#/${verb}/${state.rematch}`), "primary"],
     [
       mayAsk && !(isSolo && state.successor),
       isSolo ? "Try again" : open ? "Accept the rematch" : "Rematch",
       () => game.call("game.propose", { kind: "rematch" }),
-      state.successor ? "" : "primary",
+      state.successor && !open ? "" : "primary",
     ],
     [state.turn > 0, "Replay", () => go(`#/replay/${game.id}`)],
     [true, "Back to the lobby", () => go("#/"), "quiet"],

@@ -1,5 +1,5 @@
 // The buttons for what may be done, and what each would bring.
-import { button, h, refill } from "./dom.js";
+import { button, h, markOverflow, refill } from "./dom.js";
 import { bare, inline } from "./words.js";
 
 /** @typedef {import("./connection.js").Json} Json */
@@ -21,16 +21,10 @@ export function menuPanel(menu, stage) {
   );
   const buttons = h("div.offers");
   const outlook = h("div.row.outlook", { "aria-live": "polite" });
-  const more = h("div.more", { "aria-hidden": true }, h("span", {}, "more ▾"));
   const problem = h("p.problem", { role: "alert" });
-  const list = h("div.list", { onscroll: showMore }, problem, trail, search, buttons);
-  const element = h("div.menu", {}, list, more, outlook);
-
-  new ResizeObserver(showMore).observe(list);
-
-  function showMore() {
-    more.classList.toggle("shown", list.scrollHeight - list.scrollTop - list.clientHeight > 12);
-  }
+  const list = h("div.list", {}, problem, trail, search, buttons);
+  const element = h("div.menu", {}, list, outlook);
+  const showMore = markOverflow(list);
 
   /** @param {import("./menu.js").Offer} offer @param {Json} preview */
   const foretell = (offer, preview) =>
@@ -83,6 +77,7 @@ export function menuPanel(menu, stage) {
         ],
     );
     element.hidden = offers.length === 0 && !menu._problem;
+    element.classList.toggle("confirms", Boolean(view.confirms));
     showMore();
   }
   return { element, render };

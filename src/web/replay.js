@@ -51,28 +51,53 @@ function seatChoice({ state }, pick) {
   return choice("Seen by ", { onchange }, [[0, "an onlooker"], ...seats], state.seat ?? 0);
 }
 
-/** @type {import("./entrance.js").Show} */
-function showPast({ root, signal }, game, ownView) {
+/** A game that was loaded from a save may have no way back to the turns before it. @param {Game} game */
+async function findFirstTurn(game) {
+  const isReachable = (/** @type {number} */ turn) =>
+    game.call("game.replay", { turn }).then(
+      () => true,
+      (error) => (error.reason === "not_found" ? false : Promise.reject(error)),
+    );
+  let [lost, first] = [0, game.state.turn + 1];
+  for (let turn = 1; first - lost > 1; turn = Math.floor((lost + first) / 2)) {
+    if (await isReachable(turn)) first = turn;
+    else lost = turn;
+  }
+  return first;
+}
+
+/** @param {import("./app.js").Page} page @param {Game} game @param {import("./stage.js").OwnView} ownView @param {number} first turn */
+function showPast({ root, signal }, game, ownView, first) {
   const { turn: last, status, view: final, seat: ownSeat } = game.state;
   const past = pastOf(game);
   const stage = new Stage(past, new Menu(past, signal), ownView);
   const caption = h("span.turn", { role: "status" });
   const lines = h("ol.lines", { tabindex: 0, "aria-label": "In this turn" });
   const slider = /** @type {HTMLInputElement} */ (
-    h("input", { type: "range", min: 1, value: 1, "aria-label": "Turn", oninput: update })
+    h("input", {
+      type: "range",
+      min: first,
+      max: last + 1,
+      value: first,
+      "aria-label": "Turn",
+      oninput: update,
+    })
   );
   const history = fetchHistory(game, signal).catch(() => new Map());
   let seat = ownSeat ?? 0;
   let shown = "";
   let isBusy = false;
 
-  /** @param {number} turn one past the last is the end, which only one's own seat has a view of */
+  /** @param {number} turn one past the last is the present, which only one's own seat has a view of */
   async function draw(turn) {
     const asked = seat;
     const { view } = turn > last ? { view: final } : await game.call("game.replay", { turn, seat });
     past.state = { ...past.state, view, turn: Math.min(turn, last), seat: asked || null };
     stage.render();
-    fill(caption, turn > last ? "The end" : `As turn ${turn} of ${last} began`);
+    fill(
+      caption,
+      turn > last ? (status === "over" ? "The end" : "Now") : `As turn ${turn} of ${last} began`,
+    );
     /** @type {GameEvent[]} */
     const events = (await history).get(turn) ?? [];
     const describe = (/** @type {GameEvent} */ event) => stage.view.describe?.(event);
@@ -85,7 +110,7 @@ function showPast({ root, signal }, game, ownView) {
 
   /** One request at a time, for wherever the slider is by then. */
   async function update() {
-    slider.max = last + Number(status === "over" && seat === (ownSeat ?? 0));
+    slider.max = last + Number(seat === (ownSeat ?? 0));
     if (isBusy) return;
     isBusy = true;
     while (shown !== `${slider.value} ${seat}` && !signal.aborted) {
@@ -113,7 +138,8 @@ function showPast({ root, signal }, game, ownView) {
         "section.card",
         { "aria-label": "Replay" },
         h("div.row.slider", {}, button("Earlier", step(-1)), slider, button("Later", step(1))),
-        seatChoice(game, (picked) => ((seat = picked), update())),
+        first > 1 && h("p.muted", {}, "The turns before a save that was loaded cannot be shown."),
+        first <= last && seatChoice(game, (picked) => ((seat = picked), update())),
         lines,
       ),
     ),
@@ -123,8 +149,9 @@ function showPast({ root, signal }, game, ownView) {
 
 /** @param {import("./app.js").Page} page @param {string} id */
 export const showReplay = (page, id) =>
-  showGame(page, id, { join: false }, (own, game, view) => {
+  showGame(page, id, { join: false }, async (own, game, view) => {
     if (game.state.turn === 0 || game.state.status === "halted")
       throw new Error("It has no turns to look back on.");
-    return showPast(own, game, view);
+    const first = await findFirstTurn(game);
+    if (!own.signal.aborted) await showPast(own, game, view, first);
   });

@@ -45,6 +45,8 @@ export const placings = (result) =>
 export function resultPanel(game, show) {
   const element = h("ol.placings", { "aria-label": "Placings", tabindex: 0 });
 
+  let status = game.state.status;
+
   /** @param {Json} placing */
   const row = ({ seat, name, rank, score }) =>
     h(
@@ -57,6 +59,9 @@ export function resultPanel(game, show) {
     );
 
   function render() {
+    // On a phone the page may be scrolled down to the log.
+    if (status === "running" && game.state.status === "over") scrollTo(0, 0);
+    status = game.state.status;
     const all = game.state.status === "over" && !show.playing ? placings(game.state.result) : [];
     const shown = all.filter(
       ({ seat }, index) => index < MOST_PLACINGS || seat === game.state.seat,

@@ -1,5 +1,5 @@
 // A ruleset's view: loading it, showing it, and falling back on the plain one.
-import { fill, h, refill, svg, toast } from "./dom.js";
+import { fill, h, markOverflow, refill, svg, toast } from "./dom.js";
 import plainView from "./plain.js";
 import { hueOf } from "./words.js";
 
@@ -48,6 +48,7 @@ export async function loadView(ruleset, signal) {
 
 export class Stage {
   element = h("section.stage", { "aria-label": "The game", tabindex: 0 });
+  #showMore = markOverflow(this.element);
   #kit;
 
   /** @param {Game} game @param {Menu} menu @param {OwnView} ownView */
@@ -74,6 +75,7 @@ export class Stage {
       this.#fallBack(error);
       this.view.render();
     }
+    this.#showMore();
   }
 
   /** @param {GameEvent} event */

@@ -162,7 +162,7 @@ for (const [name, options] of Object.entries({ upright: SMALL, landscape: LANDSC
     const scrolls = await ann
       .locator(".list")
       .evaluate((list) => list.scrollHeight > list.clientHeight + 12);
-    assert.equal(await ann.locator(".more span").isVisible(), scrolls);
+    assert.equal(await ann.locator(".list.goes-on").isVisible(), scrolls);
     await inspect(ann, `phone-${name}`);
     await daemon.kill();
     await shows(ann, "#link", "Reconnecting");

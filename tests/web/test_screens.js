@@ -49,7 +49,7 @@ test("a preset tells what it is, takes choices, and its game says how to play", 
   await inspect(ann, "help");
   await ann.reload();
   await ann.locator(".help:not(.fresh)").waitFor();
-  assert.equal(daemon.ctl("show", id).entry.options.columns, 9);
+  assert.equal(daemon.ctl("export", id).snapshot.entry.options.columns, 9);
   await shows(ann, ".seats li.bot", "Bot");
 });
 
@@ -149,6 +149,25 @@ test("a replay shows another's hand only once it is over, and a solo game can be
   await button(ann, "Try again").click();
   await shows(ann, ".headline", "Your turn");
   assert.notEqual(ann.url().split("/").at(-1), id);
+});
+
+test("a replay begins where it can, after a load of what had been taken back", async (t) => {
+  const daemon = await Daemon.start(
+    t,
+    `presets = ({ name = "Solo"; ruleset = "tictactoe.lua"; seats = 1; bots = 1; });`,
+  );
+  const { token } = await post(daemon, null, "auth.guest", { name: "Ben" });
+  const { game } = await post(daemon, token, "game.create", { preset: "Solo" });
+  const call = (method, params) => post(daemon, token, method, { game, ...params });
+  await call("game.join");
+  await call("game.act", { turn: 1, action: (await call("game.actions")).actions[0].action });
+  await until(async () => (await call("game.state")).your_turn);
+  await call("game.save", { name: "s" });
+  await call("game.propose", { kind: "undo" });
+  await call("game.load", { name: "s" });
+  const ann = await daemon.guest("Ann", `#/replay/${game}`);
+  await shows(ann, ".replay", "cannot be shown");
+  await shows(ann, ".board", /X.*O/);
 });
 
 test("a crowded lobby names players, filters, and says when a bot has one's seat", async (t) => {

@@ -35,8 +35,12 @@ test("hearts is played with the cards in one's hand", async (t) => {
   for (const page of pages) {
     for (let left = 3; left > 0; left--) {
       await shows(page, ".middle", `Pick ${left} to pass to the left`);
-      await play(page);
+      await page
+        .locator(".hand button")
+        .nth(left)
+        .click({ position: { x: 8, y: 20 } });
     }
+    await button(page, "Pass them").click();
   }
   await shows(pages[0], ".lines", "You get");
   for (let plays = 0; plays < 3; plays++) {

@@ -49,7 +49,7 @@ export default function arena({ game, menu, h, refill, hueOf }) {
         class: label.toLowerCase(),
         role: "meter",
         "aria-label": label,
-        "aria-valuenow": value,
+        "aria-valuenow": Math.max(Math.min(value, most), 0),
         "aria-valuemax": most,
         "--full": Math.max(Math.min(value / most, 1), 0),
       },
@@ -77,7 +77,7 @@ export default function arena({ game, menu, h, refill, hueOf }) {
         h("div", {}, h("h2", {}, name), h("small", {}, own ? "yours" : h("bdi", {}, owner))),
       ),
       gauge("Health", hp, max_hp, hp > 0 ? `${hp} / ${max_hp}` : "fallen"),
-      hp > 0 && metered && gauge("Ready", meter, 100, `${meter}%`),
+      hp > 0 && metered && gauge("Ready", meter, 100, `${Math.min(meter, 100)}%`),
       hp > 0 && h("small", {}, `attack ${fighter.attack} · speed ${fighter.speed}`),
       h(
         "ul.chips",
@@ -104,8 +104,9 @@ export default function arena({ game, menu, h, refill, hueOf }) {
           ? 2
           : 1;
     const shown = [...fighters].sort((a, b) => rank(a) - rank(b)).slice(0, MOST_CARDS);
+    const owners = game.state.seats.map((/** @type {Json} */ { name }) => name);
     const metered = game.state.view.metered;
-    refill(element, [shown, orders, game.state.seat], () => [
+    refill(element, [shown, orders, game.state.seat, owners], () => [
       fighters.length === 0 && h("p.empty", {}, "The fighters enter when the game begins."),
       h(
         "ul.fighters",
@@ -145,6 +146,7 @@ export default function arena({ game, menu, h, refill, hueOf }) {
       draw();
       mark("acting", undefined);
       mark("aimed", menu.pointed?.action.target);
+      element.querySelector(".aimed")?.scrollIntoView({ block: "nearest" });
     },
     describe: (event) =>
       WORDS[event.type] &&
