@@ -57,8 +57,9 @@ static th_game *finish(seek *s, bool has_arrived, th_error *error)
     }
     g_clear_pointer(&s->replay.game, th_game_free);
     th_fail(error, TH_NOT_FOUND, "That point of this game cannot be reached: %s.",
-            s->replay.error.reason == TH_OK ? "it is in the future, or before a save that was loaded"
-                                            : s->replay.error.message);
+            s->replay.error.reason == TH_OK
+                ? "it is in the future, or before a save that was loaded"
+                : s->replay.error.message);
     return NULL;
 }
 
