@@ -18,7 +18,8 @@ libevent_openssl openssl >= 3.0 sqlite3 >= 3.31 libargon2 zlib gmodule-export-2.
 PKG_CHECK_MODULES([LUA], [lua5.4], [], [PKG_CHECK_MODULES([LUA], [lua-5.4], [],
     [PKG_CHECK_MODULES([LUA], [lua >= 5.4 lua < 5.5])])])
 AC_SEARCH_LIBS([pthread_create], [pthread])
-AC_CHECK_LIB([m], [log])
+dnl Not probed for: under -Werror, the test program clashes with the built-in log().
+LIBS="-lm $LIBS"
 AC_SEARCH_LIBS([wslay_frame_recv], [wslay], [], [AC_MSG_ERROR([wslay is needed, for WebSocket])])
 PKG_CHECK_MODULES([QRENCODE], [libqrencode],
     [AC_DEFINE([HAVE_QRENCODE], [1], [Whether to show the URL as a QR code.])], [:])
