@@ -25,6 +25,10 @@ PKG_CHECK_MODULES([QRENCODE], [libqrencode],
     [AC_DEFINE([HAVE_QRENCODE], [1], [Whether to show the URL as a QR code.])], [:])
 PKG_CHECK_MODULES([CURL], [libcurl >= 7.66],
     [AC_DEFINE([HAVE_CURL], [1], [Whether there are webhooks.])], [:])
+PKG_CHECK_MODULES([POSTGRES], [libpq >= 14],
+    [have_postgres=yes
+     AC_DEFINE([HAVE_POSTGRES], [1], [Whether the database can be PostgreSQL.])], [:])
+AM_CONDITIONAL([HAVE_POSTGRES], [test "$have_postgres" = yes])
 PKG_CHECK_MODULES([SYSTEMD], [libsystemd],
     [AC_DEFINE([HAVE_SYSTEMD], [1], [Whether to notify a service manager.])], [:])
 PKG_CHECK_MODULES([AVAHI], [avahi-client],

@@ -24,7 +24,8 @@ MAY_INCLUDE = {
     "protocol": {"base", "game", "store"},
     "runtime": {"base", "timer", "game", "bot", "config", "store", "protocol"},
     "notify": {"base", "runtime"},
-    "rpc": {"base", "game", "config", "protocol", "runtime", "accounts"},
+    "cluster": {"base", "store", "runtime"},
+    "rpc": {"base", "game", "config", "protocol", "runtime", "accounts", "cluster"},
     "daemon": {"base", "rules", "config", "net", "notify", "rpc"},
     "ctl": {"base", "sched", "timer", "game", "rules", "config", "store", "net", "runtime",
             "script", "offline"},
@@ -35,6 +36,7 @@ LIBRARIES = {
     "event2/": {"net", "daemon"},
     "sys/socket.h": {"net", "daemon", "ctl"},
     "sqlite3.h": {"store/sqlite"},
+    "libpq-fe.h": {"store/postgres"},
     "curl/": {"notify"},
     "argon2.h": {"accounts"},
     "libconfig.h": {"config"},
@@ -42,7 +44,8 @@ LIBRARIES = {
 }
 
 # Headers that are only for their own folder.
-PRIVATE = re.compile(r"internal\.h|runtime/(loop|worker)\.h|rpc/(?!server)|store/sqlite/")
+PRIVATE = re.compile(r"internal\.h|runtime/(loop|worker)\.h|rpc/(?!server)|cluster/round|"
+                     r"store/(sql|postgres|backend)")
 
 IMPURE = re.compile(r"\b(clock_gettime|gettimeofday|time|s?rand|g_get_\w+_time|g_random_\w+|"
                     r"g_date_time_new_now\w*|th_secret_new|th_log|f?printf|f?open)\(")

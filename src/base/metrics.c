@@ -50,3 +50,9 @@ void th_metric_histogram(GString *out, const char *name, const char *help,
         g_ascii_formatd(seconds, sizeof seconds, "%.6f", (double)histogram->sum_us / 1e6), name,
         count);
 }
+
+void th_metric(GString *out, const char *name, const char *type, const char *help, int64_t number)
+{
+    th_metric_begin(out, name, type, help);
+    th_metric_sample(out, name, NULL, NULL, number);
+}

@@ -21,3 +21,6 @@ void th_metric_sample(GString *out, const char *name, const char *label, const c
                       int64_t number);
 void th_metric_histogram(GString *out, const char *name, const char *help,
                          const th_histogram *histogram);
+
+/* Begins one that has no label, and gives its sample. */
+void th_metric(GString *out, const char *name, const char *type, const char *help, int64_t number);

@@ -4,6 +4,7 @@
 #include <openssl/crypto.h>
 #include <openssl/rand.h>
 #include <string.h>
+#include <turnhost/settings.h>
 
 #define SALT_BYTES ((size_t)16)
 
@@ -18,6 +19,13 @@ char *th_secret_new(size_t bytes)
     for (size_t i = 0; i < bytes; i++)
         g_string_append_printf(hex, "%02x", raw[i]);
     return g_string_free(hex, FALSE);
+}
+
+int64_t th_secret_number(void)
+{
+    g_autofree char *digits = th_secret_new(8);
+
+    return (int64_t)(g_ascii_strtoull(digits, NULL, 16) % TH_MAX_EXACT) + 1;
 }
 
 char *th_secret_hash(const char *text)

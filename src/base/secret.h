@@ -3,9 +3,13 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* That many bytes from the operating system, at most 64, in hexadecimal. */
 char *th_secret_new(size_t bytes);
+
+/* From 1 to TH_MAX_EXACT. */
+int64_t th_secret_number(void);
 
 /* SHA-256, in hexadecimal: how a token is stored. */
 char *th_secret_hash(const char *text);

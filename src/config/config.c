@@ -28,6 +28,7 @@ static const th_setting server_settings[] = {
     {TH_FIELD(th_server_settings, state_dir, TH_TEXT), .min = 1, .max = TH_MAX_PATH,
      .fallback = "state"},
     {TH_FIELD(th_server_settings, user, TH_TEXT), .min = 1, .max = 64},
+    {TH_FIELD(th_server_settings, database, TH_TEXT), .min = 1, .max = 2000},
     {TH_FIELD(th_server_settings, log, TH_CHOICE), .choices = log_targets, .fallback = "stderr"},
     {TH_FIELD(th_server_settings, log_level, TH_CHOICE), .choices = th_level_names,
      .fallback = "info"},
@@ -80,6 +81,7 @@ const th_setting th_config_settings[] = {
     {TH_FIELD(th_config, server, TH_GROUP), .members = server_settings, .fallback = "{}"},
     {TH_FIELD(th_config, accounts, TH_GROUP), .members = account_settings, .fallback = "{}"},
     {TH_FIELD(th_config, limits, TH_GROUP), .members = limit_settings, .fallback = "{}"},
+    {TH_FIELD(th_config, cluster, TH_GROUP), .members = th_cluster_table},
     {"listen", TH_GROUP, .list = 64, .members = th_listen_table,
      .fallback = "[{\"protocol\": \"http\", \"port\": 6980}, {\"port\": 6981}]"},
     {"webhooks", TH_GROUP, .list = 64, .members = th_webhook_table},
@@ -166,6 +168,9 @@ th_config *th_config_from_json(json_t *root, const char *folder, const th_catalo
     config->settings = json_incref(root);
     config->webhooks = json_object_get(root, "webhooks");
     th_webhooks_check(config->webhooks, check);
+    th_cluster_settings_check(&config->cluster, root, check);
+    if (config->cluster.name)
+        config->digest = th_cluster_digest(root, config->presets, config->games);
     if (config->server.user && !getpwnam(config->server.user))
         th_check_fail(check, "server.user", "there is no user \"%s\" on this system",
                       config->server.user);
@@ -193,7 +198,7 @@ th_config *th_config_load(const char *path, const char *state_dir, const th_cata
     return config;
 }
 
-char *th_config_find_state_dir(const char *path, th_check *check)
+json_t *th_config_find_server(const char *path, th_check *check)
 {
     json_auto_t *root = th_config_file_read(path, check);
     g_autofree char *folder = folder_of(path);
@@ -201,8 +206,11 @@ char *th_config_find_state_dir(const char *path, th_check *check)
     if (!root)
         return NULL;
     th_check_settings(check, th_config_settings, root);
-    return g_canonicalize_filename(th_get_text(json_object_get(root, "server"), "state_dir"),
-                                   folder);
+
+    json_t *server = json_object_get(root, "server");
+    g_autofree char *state_dir = g_canonicalize_filename(th_get_text(server, "state_dir"), folder);
+    json_object_set_new(server, "state_dir", json_string_nocheck(state_dir));
+    return json_incref(server);
 }
 
 th_config *th_config_ref(th_config *config)
@@ -224,5 +232,8 @@ void th_config_unref(th_config *config)
     g_clear_pointer(&config->catalog, th_plugins_free);
     json_decref(config->settings);
     g_free(config->server.user);
+    g_free(config->server.database);
+    th_cluster_settings_clear(&config->cluster);
+    g_free(config->digest);
     g_free(config);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/log.h"
+#include "config/cluster.h"
 #include "config/listen.h"
 #include "game/spec.h"
 
@@ -11,6 +12,8 @@
 
 /* In the state directory. */
 #define TH_ADMIN_SOCKET "admin.sock"
+#define TH_LOCK_FILE "lock"
+#define TH_DATABASE_NOTE "database" /* has the URI, if the database is not there itself */
 
 typedef enum th_log_target { TH_LOG_STDERR, TH_LOG_SYSLOG } th_log_target;
 
@@ -18,6 +21,7 @@ typedef struct th_server_settings {
     char *name;
     char *state_dir; /* absolute */
     char *user;      /* or NULL */
+    char *database;  /* a PostgreSQL URI, or NULL for SQLite */
     th_level log_level;
     th_log_target log;
     bool announce;
@@ -46,6 +50,8 @@ typedef struct th_config {
     th_server_settings server;
     th_account_settings accounts;
     th_limits limits;
+    th_cluster_settings cluster;
+    char *digest;        /* of all that the nodes of a cluster should agree on; NULL outside one */
     GArray *listen;      /* th_listen_settings */
     th_catalog *catalog; /* the one that it was loaded with, and its plug-ins */
     json_t *settings;    /* all of it as it was checked, but for the entries */
@@ -77,5 +83,6 @@ json_t *th_config_next_game(const th_config *config, size_t *offset);
 /* For when the store has them: a long list would outweigh the games themselves. */
 void th_config_drop_games(th_config *config);
 
-/* Only the state directory, so that a daemon can be reached while its file is being corrected. */
-char *th_config_find_state_dir(const char *path, th_check *check);
+/* Only the checked server group, with an absolute state_dir, so that a daemon can be reached while
+ * its file is being corrected. */
+json_t *th_config_find_server(const char *path, th_check *check);

@@ -9,12 +9,13 @@
 
 typedef struct th_ctl {
     char *config, *state_dir;
+    char *database;    /* the config's URI, once state_dir has been read from it; or NULL */
     th_config *loaded; /* by th_ctl_load_config */
     char *server, *user, *fingerprint, *title;
     BIO *link; /* to the daemon, once it has been called */
     gboolean json, off, verify, all, ruleset, bots, draw;
     char **winners, **choices;
-    char *as, *after, *count, *status;
+    char *as, *to, *after, *count, *status;
     char *order, *ties, *threshold, *round_speed, *seed, *script, *games, *bot;
     char **args; /* after the command's own words */
     const struct th_command *command;
@@ -35,7 +36,7 @@ typedef struct th_command {
 extern const th_command th_game_commands[], th_save_commands[], th_account_commands[];
 extern const th_command th_forecast_commands[], th_calendar_commands[], th_simulate_commands[];
 extern const th_command th_author_commands[], th_steer_commands[], th_play_commands[],
-    th_test_commands[];
+    th_test_commands[], th_cluster_commands[];
 
 /* client.c: calls the daemon. Takes params. NULL on failure; a refusal's code is the error's
  * detail. */
@@ -57,6 +58,9 @@ BIO *th_ctl_dial(th_ctl *ctl);
 
 /* input.c: a file in the state directory, for g_free; or NULL. */
 char *th_ctl_state_path(th_ctl *ctl, const char *name);
+
+/* The path or URI of the daemon's database, for g_free; or NULL. */
+char *th_ctl_database(th_ctl *ctl);
 
 /* False after printing its mistakes. */
 bool th_ctl_load_config(th_ctl *ctl);

@@ -5,6 +5,7 @@
 #include "ctl/ctl.h"
 #include "net/net.h"
 #include "rules/catalog.h"
+#include "store/store.h"
 
 #include <errno.h>
 #include <openssl/evp.h>
@@ -34,14 +35,30 @@ char *th_ctl_state_path(th_ctl *ctl, const char *name)
                 "%s reads the database itself, so it must run on the server", ctl->command->name);
         return NULL;
     }
-    if (!ctl->state_dir)
-        ctl->state_dir = th_config_find_state_dir(config_path(ctl), check);
+    json_auto_t *server = ctl->state_dir ? NULL : th_config_find_server(config_path(ctl), check);
+    if (server) {
+        ctl->state_dir = g_strdup(th_get_text(server, "state_dir"));
+        ctl->database = g_strdup(th_get_text(server, "database"));
+    }
     if (ctl->state_dir)
         return g_build_filename(ctl->state_dir, name, NULL);
     th_ctl_passed(check);
     if (!ctl->config)
         th_fail(&ctl->error, TH_NOT_FOUND, "name the daemon's config with --config FILE");
     return NULL;
+}
+
+/* With --state-dir there is no config to say, but the daemon has left a note. */
+char *th_ctl_database(th_ctl *ctl)
+{
+    g_autofree char *note = th_ctl_state_path(ctl, TH_DATABASE_NOTE);
+    char *uri;
+
+    if (!note)
+        return NULL;
+    if (!ctl->database && g_file_get_contents(note, &uri, NULL, NULL))
+        return uri;
+    return ctl->database ? g_strdup(ctl->database) : th_ctl_state_path(ctl, TH_DATABASE_NAME);
 }
 
 bool th_ctl_load_config(th_ctl *ctl)

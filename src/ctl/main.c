@@ -13,9 +13,9 @@
 #define COMMON_OPTIONS 7
 
 static const th_command *const tables[] = {
-    th_game_commands,     th_steer_commands,    th_save_commands,     th_account_commands,
-    th_forecast_commands, th_calendar_commands, th_simulate_commands, th_author_commands,
-    th_play_commands,     th_test_commands};
+    th_game_commands,    th_steer_commands,    th_save_commands,     th_account_commands,
+    th_cluster_commands, th_forecast_commands, th_calendar_commands, th_simulate_commands,
+    th_author_commands,  th_play_commands,     th_test_commands};
 
 static GPtrArray *list_commands(void)
 {
@@ -122,6 +122,7 @@ static int run_and_clean_up(th_ctl *ctl, const GOptionEntry *options, char **arg
         else if (option->arg == G_OPTION_ARG_FILENAME_ARRAY)
             g_strfreev(*(char ***)option->arg_data);
     }
+    g_free(ctl->database);
     g_clear_pointer(&ctl->loaded, th_config_unref);
     return status;
 }
@@ -147,6 +148,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Print the version", NULL},
         TEXT("status", status, "STATUS", "games: only waiting, running, over or halted ones"),
         TEXT("as", as, "GAME", "create, load, import: the new game's id"),
+        TEXT("to", to, "URI", "migrate: the PostgreSQL database"),
         TEXT("title", title, "TITLE", "create: its title"),
         {"choose", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &ctl.choices,
          "create, simulate, play: one of the preset's choices", "NAME=VALUE"},

@@ -92,7 +92,7 @@ static bool import_game(th_ctl *ctl)
 /* Runs a command on one reading of the database. */
 static bool with_database(th_ctl *ctl, bool (*run)(th_ctl *ctl, th_db *db))
 {
-    g_autofree char *path = th_ctl_state_path(ctl, TH_DATABASE_NAME);
+    g_autofree char *path = th_ctl_database(ctl);
     g_autoptr(th_store) store = path ? th_store_open(path, TH_DB_READER, &ctl->error) : NULL;
 
     if (!store)
@@ -118,7 +118,7 @@ static bool copy_database(th_ctl *ctl, th_db *db)
     g_autofree char *path = g_canonicalize_filename(ctl->args[0], NULL);
     g_autofree char *shown = g_filename_display_name(path);
 
-    return db->backend->backup(db, path, &ctl->error) &&
+    return th_db_backup(db, path, &ctl->error) &&
            th_ctl_print(ctl, json_pack("{ss}", "file", shown), show_backup);
 }
 
@@ -138,7 +138,7 @@ static bool replay_game(th_ctl *ctl, th_db *db)
     g_auto(th_record) record = {0};
     th_error cause;
 
-    if (!db->backend->get_game(db, db->backend->find_game(db, ctl->args[0]), &record))
+    if (!th_db_get_game(db, th_db_find_game(db, ctl->args[0]), &record))
         return th_fail(&ctl->error, TH_NOT_FOUND, "There is no game \"%s\".", ctl->args[0]);
     /* The config is needed only for its plug-ins. */
     if (!th_journal_verify(db, &th_builtin_catalog, &record, &cause) &&

@@ -1,6 +1,7 @@
 /* The parts of turnhostd. */
 #pragma once
 
+#include "net/mesh.h"
 #include "net/net.h"
 #include "notify/webhooks.h"
 #include "rpc/server.h"
@@ -27,6 +28,9 @@ void th_log_configure(th_log_sink *sink, const th_options *options, const th_con
 
 /* state_dir.c: makes the directory, private, and locks it. Returns the lock's descriptor, or -1. */
 int th_state_dir_claim(const char *path, const th_logger *log, th_error *error);
+
+/* Opens the database that the config names, and leaves word of where it is for turnhostctl. */
+th_store *th_state_dir_open_store(const th_server_settings *server, th_error *error);
 
 /* Gives up root for a user, who gets the state directory if it is new. */
 bool th_become_user(const char *name, const char *state_dir, th_error *error);
@@ -75,6 +79,7 @@ typedef struct th_daemon {
     th_environment environment;
     th_server *server;
     th_net *net;
+    th_mesh *mesh; /* NULL outside a cluster */
     th_listeners *listeners;
     th_discovery *discovery;
     th_webhook_sender *webhooks;
@@ -84,9 +89,13 @@ typedef struct th_daemon {
     GPtrArray *events;
     struct event *timer;
     int lock, wakeup[2], step_watch;
-    int signal;   /* that asked it to stop */
-    bool hung_up; /* SIGHUP came before it was ready */
+    int node_socket; /* until the mesh takes it */
+    int signal;      /* that asked it to stop */
+    bool hung_up;    /* SIGHUP came before it was ready */
 } th_daemon;
+
+/* mesh.c: links the server to the other nodes. Takes a listening socket. */
+th_mesh *th_daemon_open_mesh(th_daemon *d, int socket, th_error *error);
 
 /* reload.c: NULL, with a line for each mistake added to them. */
 th_config *th_daemon_read_config(const th_options *options, const th_catalog *catalog,

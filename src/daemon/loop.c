@@ -15,6 +15,12 @@
 
 #define FAREWELL_US 500000
 
+/* How much longer than its lease a node tries to hand its games over. */
+#define LEAVING_US ((int64_t)10 * G_USEC_PER_SEC)
+
+/* How soon a node tries again to apply the config's games. */
+#define APPLY_RETRY_US 500000
+
 /* Where the system cannot tell of a clock step, the loop looks for one this often. */
 #define STEP_POLL_US ((int64_t)10 * G_USEC_PER_SEC)
 
@@ -146,23 +152,57 @@ static void on_applied(void *context, const th_error *error)
     *(outcome *)context = (outcome){true, error ? *error : (th_error){TH_OK}};
 }
 
+/* A node that is linked to no other is waited for only so long, since it may stay that way. */
+static bool join_cluster(th_daemon *d, th_error *error)
+{
+    const th_cluster *cluster = th_server_cluster(d->server);
+    int64_t end_us = g_get_monotonic_time() + d->config->cluster.lease_ms * 1000;
+
+    if (d->node_socket >= 0 &&
+        !(d->mesh = th_daemon_open_mesh(d, g_steal_fd(&d->node_socket), error)))
+        return false;
+    while (!d->signal && !th_cluster_refusal(cluster) &&
+           !(g_get_monotonic_time() < end_us ? th_server_is_fit : th_server_is_healthy)(d->server,
+                                                                                        error))
+        run_once(d, INT64_MAX);
+    if (th_cluster_refusal(cluster))
+        *error = *th_cluster_refusal(cluster);
+    return !th_cluster_refusal(cluster);
+}
+
+/* On a shared database a failure passes, as when a game's node has just died. */
+static outcome apply_games(th_daemon *d)
+{
+    for (outcome applied = {0};; applied.done = false) {
+        th_server_configure(d->server, d->config, (th_entries_request){NULL, on_applied, &applied});
+        while (!applied.done)
+            run_once(d, INT64_MAX);
+        if (applied.error.reason == TH_OK || !th_server_cluster(d->server))
+            return applied;
+        if (d->signal)
+            return (outcome){true};
+        th_log(&d->environment.log, TH_WARNING, "cannot make the config's games yet: %s",
+               applied.error.message);
+        for (int64_t end_us = g_get_monotonic_time() + APPLY_RETRY_US;
+             g_get_monotonic_time() < end_us;)
+            run_once(d, APPLY_RETRY_US);
+    }
+}
+
 /* The config's games exist before anybody can ask for them. */
 static bool start_server(th_daemon *d, th_error *error)
 {
-    g_autofree char *database =
-        g_build_filename(d->config->server.state_dir, TH_DATABASE_NAME, NULL);
-    outcome applied = {0};
-
-    d->environment.store = th_store_open(database, TH_DB_WRITER, error);
+    d->environment.store = th_state_dir_open_store(&d->config->server, error);
     d->server = d->environment.store ? th_server_new(&d->environment, error) : NULL;
     if (!d->server)
         return false;
     d->net = th_sessions_open(d->base, d->server, &d->environment);
     d->webhooks = th_webhook_sender_new(&d->environment, th_server_runtime(d->server));
     th_server_set_reloader(d->server, (th_reloader){th_daemon_reload, d});
-    th_server_configure(d->server, d->config, (th_entries_request){NULL, on_applied, &applied});
-    while (!applied.done)
-        run_once(d, INT64_MAX);
+    if (th_server_cluster(d->server) && !join_cluster(d, error))
+        return false;
+
+    outcome applied = apply_games(d);
     th_config_drop_games(d->config);
 #ifdef HAVE_MALLOC_TRIM
     /* Only now, since it can keep every thread from allocating for half a second. */
@@ -171,6 +211,15 @@ static bool start_server(th_daemon *d, th_error *error)
     return applied.error.reason == TH_OK ||
            th_fail(error, TH_UNAVAILABLE, "cannot write to the database: %s",
                    th_runtime_last_failure(th_server_runtime(d->server)));
+}
+
+static bool listen_for_nodes(th_daemon *d, th_error *error)
+{
+    const th_cluster_settings *cluster = &d->config->cluster;
+
+    return !cluster->name ||
+           (d->node_socket = th_tcp_listen(cluster->listen ? cluster->listen : cluster->address,
+                                           cluster->port, error)) >= 0;
 }
 
 /* Whatever may need root comes first. Without a user to become, the lock comes before that, since
@@ -184,7 +233,7 @@ static bool start(th_daemon *d, th_error *error)
         (d->lock = th_state_dir_claim(server->state_dir, &d->environment.log, error)) < 0)
         return false;
     g_autoptr(th_listeners) listeners = th_listeners_prepare(d->config, true, NULL, error);
-    if (!listeners ||
+    if (!listeners || !listen_for_nodes(d, error) ||
         (server->user &&
          (!th_become_user(server->user, server->state_dir, error) ||
           (d->lock = th_state_dir_claim(server->state_dir, &d->environment.log, error)) < 0)))
@@ -213,21 +262,25 @@ static void serve(th_daemon *d)
     if (!d->reload)
         g_clear_pointer(&d->listeners, th_listeners_free);
     th_server_stop(d->server);
-    while (th_runtime_is_busy(th_server_runtime(d->server)))
-        run_once(d, INT64_MAX);
 
-    int64_t end_us = g_get_monotonic_time() + FAREWELL_US;
+    int64_t end_us = th_server_cluster(d->server)
+                         ? g_get_monotonic_time() + d->config->cluster.lease_ms * 1000 + LEAVING_US
+                         : INT64_MAX;
+    while (!th_server_has_stopped(d->server) && g_get_monotonic_time() < end_us)
+        run_once(d, INT64_MAX);
+    end_us = g_get_monotonic_time() + FAREWELL_US;
     while (th_net_connection_count(d->net) > 0 && g_get_monotonic_time() < end_us)
         run_once(d, end_us - g_get_monotonic_time());
 }
 
 static void finish(th_daemon *d)
 {
-    int descriptors[] = {d->wakeup[0], d->wakeup[1], d->step_watch, d->lock};
+    int descriptors[] = {d->wakeup[0], d->wakeup[1], d->step_watch, d->lock, d->node_socket};
 
     g_clear_pointer(&d->discovery, th_discovery_stop);
     g_clear_pointer(&d->net, th_net_free);
     g_clear_pointer(&d->server, th_server_free);
+    g_clear_pointer(&d->mesh, th_mesh_free);
     g_clear_pointer(&d->webhooks, th_webhook_sender_free);
     g_clear_pointer(&d->listeners, th_listeners_free);
     g_clear_pointer(&d->environment.store, th_store_close);
@@ -248,6 +301,7 @@ bool th_daemon_run(const th_options *options, th_config *config)
                    .catalog = g_steal_pointer(&config->catalog),
                    .events = g_ptr_array_new_with_free_func((GDestroyNotify)event_free),
                    .lock = -1,
+                   .node_socket = -1,
                    .wakeup = {-1, -1},
                    .step_watch = -1};
     th_error error;

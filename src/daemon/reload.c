@@ -52,6 +52,26 @@ static void hold(const th_logger *log, const json_t *old, json_t *new, const cha
         json_object_del(new, key);
 }
 
+/* Of the cluster group, only the weight can change. */
+static void hold_cluster(const th_logger *log, const th_config *old, th_config *new)
+{
+    static const char *const keys[] = {"name", "address", "listen", "port", "lease"};
+    int weight = old->cluster.name && new->cluster.name ? new->cluster.weight : old->cluster.weight;
+
+    if (!old->cluster.name || !new->cluster.name)
+        hold(log, old->settings, new->settings, "", "cluster");
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        hold(log, json_object_get(old->settings, "cluster"),
+             json_object_get(new->settings, "cluster"), "cluster.", keys[i]);
+    th_cluster_settings_clear(&new->cluster);
+    new->cluster = (th_cluster_settings){g_strdup(old->cluster.name),
+                                         g_strdup(old->cluster.address),
+                                         g_strdup(old->cluster.listen),
+                                         old->cluster.port,
+                                         weight,
+                                         old->cluster.lease_ms};
+}
+
 static void tell_differences(const th_logger *log, json_t *old, json_t *new, const char *group)
 {
     const char *key;
@@ -70,13 +90,15 @@ static void tell_differences(const th_logger *log, json_t *old, json_t *new, con
 
 static void compare(const th_logger *log, const th_config *old, th_config *new)
 {
-    static const char *const groups[] = {"server", "accounts", "limits"};
+    static const char *const groups[] = {"server", "accounts", "limits", "cluster"};
     static const char *const others[] = {"edition", "listen", "webhooks"};
     const json_t *server = json_object_get(old->settings, "server");
 
     hold(log, old->settings, new->settings, "", "plugins");
     hold(log, server, json_object_get(new->settings, "server"), "server.", "state_dir");
     hold(log, server, json_object_get(new->settings, "server"), "server.", "user");
+    hold(log, server, json_object_get(new->settings, "server"), "server.", "database");
+    hold_cluster(log, old, new);
     for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
         tell_differences(log, json_object_get(old->settings, groups[i]),
                          json_object_get(new->settings, groups[i]), groups[i]);

@@ -31,7 +31,7 @@ static bool make_private(const char *path, const th_logger *log, th_error *error
 
 int th_state_dir_claim(const char *path, const th_logger *log, th_error *error)
 {
-    g_autofree char *lock_path = g_build_filename(path, "lock", NULL);
+    g_autofree char *lock_path = g_build_filename(path, TH_LOCK_FILE, NULL);
 
     if (!make_private(path, log, error))
         return -1;
@@ -48,6 +48,22 @@ int th_state_dir_claim(const char *path, const th_logger *log, th_error *error)
     if (lock >= 0)
         close(lock);
     return -1;
+}
+
+th_store *th_state_dir_open_store(const th_server_settings *server, th_error *error)
+{
+    g_autofree char *file = g_build_filename(server->state_dir, TH_DATABASE_NAME, NULL);
+    g_autofree char *note = g_build_filename(server->state_dir, TH_DATABASE_NOTE, NULL);
+    g_autoptr(th_store) store =
+        th_store_open(server->database ? server->database : file, TH_DB_WRITER, error);
+    g_autoptr(GError) problem = NULL;
+
+    if (store && !server->database)
+        unlink(note);
+    else if (store && !g_file_set_contents_full(note, server->database, -1,
+                                                G_FILE_SET_CONTENTS_CONSISTENT, 0600, &problem))
+        th_fail(error, TH_UNAVAILABLE, "%s", problem->message);
+    return problem ? NULL : g_steal_pointer(&store);
 }
 
 bool th_become_user(const char *name, const char *state_dir, th_error *error)

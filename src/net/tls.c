@@ -100,6 +100,22 @@ bool th_tls_make_self_signed(const char *path, th_error *error)
            th_fail(error, TH_UNAVAILABLE, "%s", problem->message);
 }
 
+SSL_CTX *th_tls_make_ephemeral(th_error *error)
+{
+    g_autoptr(EVP_PKEY) key = EVP_EC_gen("P-256");
+    g_autoptr(X509) certificate = X509_new();
+    g_autoptr(SSL_CTX) tls = SSL_CTX_new(TLS_method());
+
+    if (!key || !tls || !fill_certificate(certificate, key) ||
+        !SSL_CTX_use_certificate(tls, certificate) || !SSL_CTX_use_PrivateKey(tls, key)) {
+        th_fail(error, TH_UNAVAILABLE, "cannot make a certificate: %s", first_problem());
+        return NULL;
+    }
+    SSL_CTX_set_min_proto_version(tls, TLS1_3_VERSION);
+    SSL_CTX_set_num_tickets(tls, 0);
+    return g_steal_pointer(&tls);
+}
+
 char *th_certificate_fingerprint(const X509 *certificate)
 {
     unsigned char digest[EVP_MAX_MD_SIZE];

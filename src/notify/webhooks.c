@@ -2,6 +2,7 @@
 
 #include "notify/format.h"
 #include "notify/post.h"
+#include "runtime/shards.h"
 
 #include <string.h>
 
@@ -58,6 +59,11 @@ static void free_receiver(void *data)
     g_free(data);
 }
 
+static bool is_in_charge(const th_webhook_sender *sender)
+{
+    return th_runtime_holds(sender->runtime, TH_CHORES_SHARD);
+}
+
 th_webhook_sender *th_webhook_sender_new(const th_environment *environment, th_runtime *runtime)
 {
     th_webhook_sender *sender = g_new(th_webhook_sender, 1);
@@ -84,7 +90,7 @@ typedef struct {
 
 static void drop_unlisted(th_step *step, th_db *db)
 {
-    db->backend->keep_deliveries(db, ((cleanup *)step)->ids);
+    th_db_keep_deliveries(db, ((cleanup *)step)->ids);
 }
 
 static gboolean is_unlisted(void *id, void *receiver_ G_GNUC_UNUSED, void *ids)
@@ -111,6 +117,8 @@ void th_webhook_sender_configure(th_webhook_sender *sender, json_t *webhooks)
         g_string_append_printf(ids, "%s ", th_get_text(hook, "id"));
     }
     g_hash_table_foreach_remove(sender->receivers, is_unlisted, ids->str);
+    if (!is_in_charge(sender))
+        return;
 
     cleanup *c = g_malloc(sizeof *c + ids->len + 1);
     c->step = (th_step){.write = drop_unlisted, .done = th_step_free};
@@ -122,7 +130,7 @@ static void deliver(th_job *job)
 {
     delivery *d = (delivery *)job;
     th_db *db = th_store_begin_read(d->sender->store);
-    g_autofree char *stored = db->backend->first_delivery(db, th_get_text(d->hook, "id"), &d->id);
+    g_autofree char *stored = th_db_first_delivery(db, th_get_text(d->hook, "id"), &d->id);
     th_error unused;
 
     if (!th_store_end(d->sender->store, db, &unused) || !stored) {
@@ -147,10 +155,10 @@ static void write_outcome(th_step *step, th_db *db)
     delivery *d = (delivery *)step;
 
     if (is_to_be_retried(d))
-        d->dropped = db->backend->trim_deliveries(db, th_get_text(d->hook, "id"),
-                                                  step->arrived.wall_ms - TH_DAY_MS, MAX_WAITING);
+        d->dropped = th_db_trim_deliveries(db, th_get_text(d->hook, "id"),
+                                           step->arrived.wall_ms - TH_DAY_MS, MAX_WAITING);
     else
-        db->backend->delete_delivery(db, d->id);
+        th_db_delete_delivery(db, d->id);
 }
 
 static receiver *receiver_of(const delivery *d)
@@ -221,7 +229,7 @@ static int64_t dispatch(th_webhook_sender *sender, receiver *r)
     int64_t wait_us = r->next_us - g_get_monotonic_time();
     th_error unused;
 
-    if (r->busy || r->empty_at == count ||
+    if (r->busy || r->empty_at == count || !is_in_charge(sender) ||
         !th_context_is_up(th_runtime_context(sender->runtime), &unused))
         return INT64_MAX;
     if (wait_us > 0)

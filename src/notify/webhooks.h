@@ -1,7 +1,8 @@
 /* Sends the webhooks their messages, which wait in the store from the commit that caused them.
  *
  * Each webhook has one delivery on its way at a time, so they arrive in order; and a thread for it,
- * so that a receiver which hangs holds up nobody else. All of these functions are for the loop. */
+ * so that a receiver which hangs holds up nobody else. In a cluster, one node sends them all. All
+ * of these functions are for the loop. */
 #pragma once
 
 #include "runtime/runtime.h"

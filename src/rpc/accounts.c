@@ -34,6 +34,16 @@ static bool is_free(th_call *call)
             th_call_fail(call, TH_CONFLICT, "The name \"%s\" is taken.", call->player.name));
 }
 
+static bool signs_out(const th_call *call)
+{
+    return call->player.banned || call->hashing;
+}
+
+static th_ended_by cause_of(const th_call *call)
+{
+    return call->player.banned ? TH_ENDED_BY_BAN : TH_ENDED_BY_PASSWORD;
+}
+
 /* A banned player's tokens stay, and are refused: they are all that an unbanned guest has to come
  * back by. */
 static bool apply_to_sessions(th_call *call)
@@ -41,9 +51,8 @@ static bool apply_to_sessions(th_call *call)
     const th_player *player = &call->player;
 
     th_log(&call->server->log, TH_INFO, "an admin %s %s", call->text, player->name);
-    if (player->banned || call->hashing)
-        th_server_sign_out(call->server, player->id, NULL,
-                           player->banned ? TH_ENDED_BY_BAN : TH_ENDED_BY_PASSWORD);
+    if (signs_out(call))
+        th_server_sign_out(call->server, player->id, NULL, cause_of(call));
     else
         th_server_refresh_player(call->server, player);
     return th_reply(call, describe(player));
@@ -51,9 +60,13 @@ static bool apply_to_sessions(th_call *call)
 
 static bool store(th_call *call, const char *deed)
 {
-    call->db->backend->put_player(call->db, &call->player);
+    th_db_put_player(call->db, &call->player);
     if (call->hashing)
-        call->db->backend->end_tokens(call->db, call->player.id, NULL);
+        th_db_end_tokens(call->db, call->player.id, NULL);
+    if (signs_out(call))
+        th_call_announce_sign_out(call, call->player.id, NULL, cause_of(call));
+    else
+        th_call_announce_player(call, &call->player);
     g_free(call->text);
     call->text = g_strdup(deed);
     return th_call_then(call, TH_ON_LOOP, apply_to_sessions);
@@ -119,7 +132,7 @@ static bool list(th_call *call)
     json_t *accounts = json_array();
     th_db *db = th_batch_begin_read(call->batch);
 
-    db->backend->list_players(db, after ? after : "", PAGE, list_player, accounts);
+    th_db_list_players(db, after ? after : "", PAGE, list_player, accounts);
     th_batch_end_read(call->batch, db);
     return th_reply(call, json_pack("{so ss?}", "accounts", accounts, "next",
                                     th_get_text(json_array_get(accounts, PAGE - 1), "name")));

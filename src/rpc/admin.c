@@ -22,6 +22,37 @@ static bool status(th_call *call)
     return th_call_then(call, TH_ON_LOOP, reply_status);
 }
 
+/* The call's json has the number of games in each shard. */
+static bool reply_nodes(th_call *call)
+{
+    const th_server *server = call->server;
+    int64_t games[TH_SHARDS];
+    json_int_t total = 0;
+
+    for (size_t shard = 0; shard < TH_SHARDS; shard++)
+        total += games[shard] = json_integer_value(json_array_get(call->json, shard));
+    if (server->cluster)
+        return th_reply(call,
+                        json_pack("{so}", "nodes", th_cluster_describe(server->cluster, games)));
+    return th_reply(call, json_pack("{s[{sn sb sn sn ss sn sb si sI si si}]}", "nodes", "name",
+                                    "self", true, "address", "port", "version", PACKAGE_VERSION,
+                                    "config", "reachable", true, "shards", TH_SHARDS, "games",
+                                    total, "loaded", (int)th_runtime_loaded_count(server->runtime),
+                                    "connections", (int)server->sessions.length));
+}
+
+static bool nodes(th_call *call)
+{
+    int64_t games[TH_SHARDS] = {0};
+    th_db *db = th_batch_begin_read(call->batch);
+
+    th_db_count_shard_games(db, games);
+    call->json = json_array();
+    for (int shard = 0; shard < TH_SHARDS; shard++)
+        json_array_append_new(call->json, json_integer(games[shard]));
+    return th_batch_end_read(call->batch, db) && th_call_then(call, TH_ON_LOOP, reply_nodes);
+}
+
 static void on_reloaded(void *waiter, json_t *report, const th_error *error)
 {
     th_call *call = waiter;
@@ -71,6 +102,8 @@ static bool delete_game(th_call *call)
 const th_method th_admin_methods[] = {
     {"admin.status", status, TH_ADMINS, .place = TH_ON_WORKER, .diskless = true,
      .summary = "How the server stands."},
+    {"admin.nodes", nodes, TH_ADMINS, .place = TH_ON_WORKER,
+     .summary = "The nodes of the cluster."},
     {"admin.reload", reload, TH_ADMINS, .place = TH_ON_LOOP, .summary = "Reads the config again."},
     {"admin.games", th_list_games, TH_ADMINS, .place = TH_ON_WORKER,
      .params = {{"status", .optional = true},

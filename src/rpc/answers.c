@@ -5,7 +5,7 @@
  * in the middle of a batch's answers, notifications are held back. */
 #include "base/buffer.h"
 #include "protocol/messages.h"
-#include "rpc/session.h"
+#include "rpc/remote.h"
 
 /* The answers to a batch are sent in pieces once they are this long. */
 #define MAX_GATHERED_BYTES (2 << 20)
@@ -49,10 +49,12 @@ static void report_refusal(const th_call *call)
     th_server *server = call->server;
     const th_identity *who = call->who;
 
-    th_server_count_refusal(server, call->step.error.reason);
-    th_log(&server->log, TH_DEBUG, "refused %s of %s: %s",
-           call->method ? call->method->name : "a request", who->name ? who->name : "a stranger",
-           th_reason_word(call->step.error.reason));
+    if (!call->session->is_internal) {
+        th_server_count_refusal(server, call->step.error.reason);
+        th_log(&server->log, TH_DEBUG, "refused %s of %s: %s",
+               call->method ? call->method->name : "a request",
+               who->name ? who->name : "a stranger", th_reason_word(call->step.error.reason));
+    }
     if (call->limit && th_buckets_take(server->complaints, call->limit, call->now.steady_ms) == 0)
         th_log(&server->log, TH_WARNING, "turned away %s, by limits.%s",
                who->name ? who->name : who->address, call->limit);
@@ -89,10 +91,12 @@ void th_call_answer(th_call *call)
 {
     th_session *session = call->session;
 
-    call->server->requests += call->request != NULL;
+    call->server->requests += call->request && !session->is_internal;
     if (call->request && !call->step.ok)
         report_refusal(call);
-    if (call->request || !call->step.ok)
+    if (session->relay && (call->request || !call->step.ok || call->result->len > 0))
+        th_relay_write_answer(call);
+    else if (call->request || !call->step.ok)
         write_answer(call);
     else if (call->result->len > 0)
         th_put_bytes(th_output_text(&session->output), call->result->str, call->result->len);
@@ -109,7 +113,7 @@ void th_call_answer(th_call *call)
 void th_session_count_unread(th_session *session)
 {
     const th_link *link = &session->link;
-    bool counts = session->who->address && !session->closed;
+    bool counts = session->who->address && !session->closed && !session->relay;
 
     session->unsent = counts && link->unsent ? link->unsent(link->context) : 0;
     session->share->unread -= session->unread;

@@ -62,8 +62,8 @@ static bool admit(th_call *call, const char *token)
 
     if (call->player.banned)
         return th_call_fail(call, TH_FORBIDDEN, "This player is banned from this server.");
-    call->db->backend->put_token(call->db, hash, call->player.id,
-                                 call->now.wall_ms + call->config->accounts.token_lifetime_ms);
+    th_db_put_token(call->db, hash, call->player.id,
+                    call->now.wall_ms + call->config->accounts.token_lifetime_ms);
     json_decref(call->json);
     call->json = json_pack("{ss ss}", "player", call->player.name, "token", own);
     return th_call_then(call, TH_ON_LOOP, sign_in);
@@ -100,7 +100,7 @@ static bool store_player(th_call *call)
 {
     if (!call->player.name)
         call->player.name = g_strdup(call->text);
-    call->db->backend->put_player(call->db, &call->player);
+    th_db_put_player(call->db, &call->player);
     return true;
 }
 
@@ -117,9 +117,8 @@ static bool may_use_token(th_call *call)
         return th_call_fail(call, TH_INVALID_PARAMS,
                             "The parameter \"token\" must be letters, digits, '-' and '_'.");
 
-    bool is_free =
-        !call->db->backend->player_by_token(call->db, hash, call->now.wall_ms, &holder) ||
-        holder.id == call->player.id;
+    bool is_free = !th_db_player_by_token(call->db, hash, call->now.wall_ms, &holder) ||
+                   holder.id == call->player.id;
     th_player_clear(&holder);
     return is_free || th_call_fail(call, TH_CONFLICT, "That token is in use; make up another.");
 }
@@ -145,7 +144,7 @@ static bool resume(th_call *call)
     g_autofree char *hash = th_secret_hash(token);
 
     th_player_clear(&call->player);
-    if (!call->db->backend->player_by_token(call->db, hash, call->now.wall_ms, &call->player))
+    if (!th_db_player_by_token(call->db, hash, call->now.wall_ms, &call->player))
         return th_call_fail(call, TH_UNAUTHENTICATED,
                             "That token is unknown, or has ended; sign in again.");
     return admit(call, token);
@@ -210,7 +209,8 @@ static bool use_proof(th_call *call)
         return admit(call, NULL);
     if (!th_call_take_hash(call) || !store_player(call))
         return false;
-    call->db->backend->end_tokens(call->db, call->player.id, call->who->token);
+    th_db_end_tokens(call->db, call->player.id, call->who->token);
+    th_call_announce_sign_out(call, call->player.id, call->who->token, TH_ENDED_BY_PASSWORD);
     return th_call_then(call, TH_ON_LOOP, end_other_sessions);
 }
 
@@ -253,7 +253,7 @@ static void read_caller(th_call *call)
 {
     th_db *db = th_batch_begin_read(call->batch);
 
-    db->backend->player_by_id(db, call->who->player, &call->player);
+    th_db_player_by_id(db, call->who->player, &call->player);
     th_batch_end_read(call->batch, db);
 }
 
@@ -283,7 +283,8 @@ static bool sign_out(th_call *call)
 
 static bool logout(th_call *call)
 {
-    call->db->backend->end_token(call->db, call->who->token);
+    th_db_end_token(call->db, call->who->token);
+    th_call_announce_sign_out(call, call->who->player, call->who->token, TH_ENDED_BY_LOGOUT);
     return th_call_then(call, TH_ON_LOOP, sign_out);
 }
 

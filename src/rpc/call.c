@@ -1,7 +1,10 @@
 /* A call's way through its stages. */
-#include "rpc/session.h"
+#include "rpc/remote.h"
 
 #include <string.h>
+
+/* How often a call is run again because another node wrote the same rows. */
+#define MAX_CLASHES 8
 
 th_call *th_call_new(th_session *session, const th_method *method, json_t *request)
 {
@@ -73,17 +76,19 @@ static void finish(th_call *call)
 
     /* It may have subscribed after its session was signed out. */
     if (call->method && call->method->subscribes && call->who->player != session->who->player)
-        th_subscriber_clear(&session->subscriber);
+        th_session_unfollow_all(session);
     if (call->is_exclusive) {
         call->share->has_exclusive = false;
         wake_share(call);
     }
+    th_forward_forget(call);
     call->is_done = call->has_run = true;
     th_call_hold_notifications(call);
     while ((call = th_queue_first(&session->calls)) && call->is_done) {
         th_call_answer(th_queue_pop(&session->calls));
         free_call(call);
     }
+    th_forward_wake(session);
     th_session_wake(session);
 }
 
@@ -119,6 +124,19 @@ static bool enter_game(th_call *call)
             th_call_fail(call, TH_FORBIDDEN, "This game has a password; join or watch it first."));
 }
 
+/* A call that subscribes is simply run again, which does no harm. */
+static bool needs_receipt(const th_call *call)
+{
+    return call->forwarding.process && !call->next && !call->method->shows &&
+           !call->method->subscribes;
+}
+
+static th_edit receipt_of(const th_call *call)
+{
+    return (th_edit){TH_EDIT_RECEIPT, .body = call->result->str, .first = call->forwarding.process,
+                     .last = call->forwarding.number};
+}
+
 static bool run_stage(th_step *step, th_batch *batch)
 {
     th_call *call = (th_call *)step;
@@ -127,6 +145,8 @@ static bool run_stage(th_step *step, th_batch *batch)
     call->instance = batch->instance;
 
     bool ok = (!call->instance || step->creates || enter_game(call)) && call->stage(call);
+    if (ok && call->instance && needs_receipt(call) && th_instance_has_changes(call->instance))
+        th_instance_add_edit(call->instance, receipt_of(call));
     call->batch = NULL;
     call->instance = NULL;
     return ok;
@@ -140,6 +160,8 @@ static void write_stage(th_step *step, th_db *db)
     call->next = NULL;
     g_string_truncate(call->result, 0);
     step->ok = call->stage(call);
+    if (step->ok && needs_receipt(call))
+        th_db_put_receipt(db, call->forwarding.process, call->forwarding.number, call->result->str);
     call->db = NULL;
 }
 
@@ -152,16 +174,24 @@ static void on_ran(th_step *step)
         th_share_charge(call->share, &call->config->limits, step->cpu_us, step->stored_bytes,
                         th_server_steady_ms(call->server));
     wake_share(call);
-    call->has_run = !call->next;
+    call->has_run = !call->next && !step->elsewhere;
     if (call->method->overlaps && th_session_has_message(call->session))
         th_session_wake(call->session);
 }
 
 static void on_done(th_step *step)
 {
-    if (step->id || step->key || step->write)
-        th_call_hold_notifications((th_call *)step);
-    th_call_resume((th_call *)step);
+    th_call *call = (th_call *)step;
+
+    if (step->elsewhere || (!step->ok && call->forwarding.is_in_doubt)) {
+        th_call_forward(call, step->elsewhere ? step->elsewhere : call->forwarding.key);
+    } else if (step->has_clashed && !step->write && ++call->clashes <= MAX_CLASHES) {
+        th_call_restart(call);
+    } else {
+        if (step->id || step->key || step->write)
+            th_call_hold_notifications(call);
+        th_call_resume(call);
+    }
 }
 
 static void submit(th_call *call)
@@ -169,8 +199,13 @@ static void submit(th_call *call)
     th_session *session = call->session;
     bool in_game = call->place == TH_IN_GAME;
     th_step *step = &call->step;
+    int64_t elsewhere = call->server->cluster && in_game && !call->key ? th_forward_route(call) : 0;
 
     memset(step, 0, offsetof(th_step, error));
+    if (elsewhere) {
+        th_call_forward(call, elsewhere);
+        return;
+    }
     if (call->place == TH_IN_COMMIT) {
         step->write = write_stage;
     } else {
@@ -182,10 +217,12 @@ static void submit(th_call *call)
     step->key = in_game ? call->key : 0;
     step->id = in_game && !call->key ? call->id : NULL;
     step->creates = call->place == TH_IN_NEW_GAME;
+    step->shard = step->creates && call->server->cluster ? th_forward_pick_shard(call) : 0;
     step->priority = th_share_priority(call->share, call->now.steady_ms);
     step->subscriber = &session->subscriber;
     step->may_subscribe = call->method->subscribes && !session->detached;
-    call->following = th_subscriber_count(&session->subscriber);
+    call->following =
+        session->relay ? call->forwarding.following : th_session_count_following(session);
     th_runtime_submit(call->server->runtime, step);
 }
 
@@ -212,7 +249,10 @@ void th_call_resume(th_call *call)
         if (call->is_suspended)
             return;
     }
-    finish(call);
+    if (call->step.ok && call->notice)
+        th_notices_await(call);
+    else
+        finish(call);
 }
 
 void th_call_suspend(th_call *call)
@@ -227,8 +267,46 @@ bool th_call_then(th_call *call, th_place place, th_stage *next)
     return true;
 }
 
+static bool begin(th_call *call)
+{
+    return th_call_then(call, call->method->place, call->method->run);
+}
+
+static bool take_receipt(th_call *call)
+{
+    call->forwarding.is_in_doubt = false;
+    if (!call->text)
+        return begin(call);
+    g_string_assign(call->result, call->text);
+    return true;
+}
+
+static bool read_receipt(th_call *call)
+{
+    const th_forwarding *f = &call->forwarding;
+    th_db *db = th_batch_begin_read(call->batch);
+
+    call->text = th_db_get_receipt(db, f->process ? f->process : db->process, f->number);
+    return th_batch_end_read(call->batch, db) && th_call_then(call, TH_ON_LOOP, take_receipt);
+}
+
+void th_call_restart(th_call *call)
+{
+    th_player_clear(&call->player);
+    g_clear_pointer(&call->text, g_free);
+    g_clear_pointer(&call->json, json_decref);
+    g_string_truncate(call->result, 0);
+    call->number = call->key = 0;
+    call->id = call->method->target == TH_NO_GAME ? NULL : th_get_text(call->params, "game");
+    call->stage = NULL;
+    call->has_run = false;
+    th_call_start(call, true);
+}
+
 void th_call_start(th_call *call, bool ok)
 {
-    call->step.ok = ok && th_call_then(call, call->method->place, call->method->run);
+    call->step.ok =
+        ok && (call->forwarding.is_in_doubt ? th_call_then(call, TH_ON_WORKER, read_receipt)
+                                            : begin(call));
     th_call_resume(call);
 }

@@ -81,8 +81,8 @@ static bool results(th_call *call)
                          th_call_integer(call, "limit", DEFAULT_PAGE), .next = TH_NEVER};
     th_db *db = th_batch_begin_read(call->batch);
 
-    db->backend->list_results(db, call->who->player, th_call_integer(call, "after", INT64_MAX),
-                              add_result, &page);
+    th_db_list_results(db, call->who->player, th_call_integer(call, "after", INT64_MAX), add_result,
+                       &page);
     th_json_append_integer(th_put(page.out, "],\"next\":"), page.next);
     th_put(page.out, "}");
     return th_batch_end_read(call->batch, db);

@@ -49,7 +49,7 @@ void th_session_sign_in(th_session *session, const th_player *player, const char
 
     /* The admin socket follows games as nobody. */
     if (!player || who->player != before->player)
-        th_subscriber_clear(&session->subscriber);
+        th_session_unfollow_all(session);
     if (!session->share || who->player != before->player) {
         if (session->share)
             th_session_leave_share(session);
@@ -75,7 +75,8 @@ void th_server_sign_out(th_server *server, int64_t player, const char *token, th
     for (const GList *link = share->sessions.head; link;) {
         th_session *session = link->data;
         link = link->next;
-        if ((g_strcmp0(session->who->token, token) == 0) != (why == TH_ENDED_BY_LOGOUT))
+        if (session->relay ||
+            (g_strcmp0(session->who->token, token) == 0) != (why == TH_ENDED_BY_LOGOUT))
             continue;
         th_session_sign_in(session, NULL, NULL);
         th_session_tell(&session->subscriber, notices[why], strlen(notices[why]), NULL);

@@ -2,7 +2,7 @@
  * sender's share allows. */
 #include "base/secret.h"
 #include "protocol/messages.h"
-#include "rpc/session.h"
+#include "rpc/remote.h"
 
 /* A longer message is read on a worker. */
 #define MAX_SHORT_BYTES 4096
@@ -45,7 +45,7 @@ static bool read_on_worker(th_call *call)
 
     if (token) {
         th_db *db = th_batch_begin_read(call->batch);
-        db->backend->player_by_token(db, token, call->now.wall_ms, &call->player);
+        th_db_player_by_token(db, token, call->now.wall_ms, &call->player);
         th_batch_end_read(call->batch, db);
     }
     call->json = read_message(&call->config->limits, call->who, text, length, &call->step.error);
@@ -158,9 +158,11 @@ static void start_request(th_session *session, const th_method *method)
         g_clear_pointer(&session->message, json_decref);
     call->is_exclusive = is_exclusive(session, method);
     call->share->has_exclusive |= call->is_exclusive;
-    th_call_start(call, th_call_check(call) &&
-                            (wait_ms == 0 || th_call_fail_for_now(call, wait_ms, "bytes stored",
-                                                                  "stored_per_hour")));
+    if (session->relay)
+        th_relay_prepare(call);
+    th_call_start(call, th_call_check(call) && (wait_ms == 0 || call->forwarding.is_in_doubt ||
+                                                th_call_fail_for_now(call, wait_ms, "bytes stored",
+                                                                     "stored_per_hour")));
 }
 
 static void drop_message(th_session *session)
@@ -178,7 +180,7 @@ void th_session_advance(th_session *session)
     th_dequeue(&server->sleeping, &session->in_sleeping);
     while (th_session_has_message(session)) {
         const th_method *method =
-            session->task ? session->task : th_request_method(server, next_request(session));
+            session->task ? session->task : th_request_method(session, next_request(session));
         if (!is_its_turn(session, method))
             break;
         bool allowed = share_allows(session, method);

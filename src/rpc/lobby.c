@@ -37,7 +37,7 @@ bool th_list_games(th_call *call)
                             "The parameter \"status\" must be waiting, running, over or halted.");
     listing list = {json_array(), call->now};
     th_db *db = th_batch_begin_read(call->batch);
-    db->backend->list_games(db, &filter, list_game, &list);
+    th_db_list_games(db, &filter, list_game, &list);
     th_batch_end_read(call->batch, db);
     bool more = json_array_remove(list.games, limit) == 0;
     const char *next = more ? th_get_text(json_array_get(list.games, limit - 1), "game") : NULL;
@@ -56,11 +56,15 @@ bool th_call_has_room_for_a_game(th_call *call, int64_t except)
     if (most == 0)
         return true;
     th_db *db = th_batch_begin_read(call->batch);
-    int count = db->backend->count_games_of(db, call->who->player, except);
-    if (th_batch_end_read(call->batch, db) && count < most)
-        return true;
-    return th_call_fail(call, TH_CONFLICT,
-                        "A player can have made or be in at most %d unfinished games.", most);
+    int count = th_db_count_games_of(db, call->who->player, except);
+    if (!th_batch_end_read(call->batch, db) || count >= most)
+        return th_call_fail(call, TH_CONFLICT,
+                            "A player can have made or be in at most %d unfinished games.", most);
+    /* The player may be asking another node for the same. */
+    if (call->config->cluster.name)
+        th_instance_add_edit(call->instance,
+                             (th_edit){TH_EDIT_QUOTA, .player = call->who->player, .last = most});
+    return true;
 }
 
 json_t *th_call_preset(th_call *call)

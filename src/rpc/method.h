@@ -67,6 +67,18 @@ typedef struct th_hashing {
     th_password_work work;
 } th_hashing;
 
+/* How a call stands whose game is on another node, or whose client is. */
+typedef struct th_forwarding {
+    int64_t number;   /* among its process's forwarded calls; 0 if it is not one */
+    int64_t process;  /* the client's node, if that is another; or 0 */
+    int64_t key;      /* of its game, or any of the shard in which it creates one */
+    int64_t peer;     /* that has it now; or 0 */
+    bool is_in_doubt; /* an earlier try may have been stored */
+    int following;    /* as the client's node counted */
+    int64_t since_ms, sent_us;
+    GList in_open, in_parked, in_ready;
+} th_forwarding;
+
 struct th_call {
     th_step step;
     const th_method *method;
@@ -104,6 +116,9 @@ struct th_call {
     const char *limit; /* the key of the limit that has refused it */
     bool is_suspended, has_run, is_done, is_exclusive, holds_notifications;
     bool in_batch, ends_batch, is_large;
+    int clashes;
+    int64_t notice; /* that it has left for the other nodes */
+    th_forwarding forwarding;
     GList link;
 };
 

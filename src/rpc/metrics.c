@@ -1,5 +1,5 @@
 /* What a monitor is told. */
-#include "rpc/session.h"
+#include "rpc/remote.h"
 
 static const th_reason reasons[TH_REFUSAL_KINDS] = {
     TH_UNAUTHENTICATED, TH_FORBIDDEN,       TH_NOT_FOUND,        TH_CONFLICT,      TH_STALE_TURN,
@@ -24,15 +24,8 @@ void th_call_count_games(th_call *call)
     call->json = json_object();
     for (th_status status = TH_WAITING; status <= TH_HALTED; status++)
         json_object_set_new(call->json, th_status_names[status],
-                            json_integer(db->backend->count_games(db, (int)status)));
+                            json_integer(th_db_count_games(db, (int)status)));
     th_batch_end_read(call->batch, db);
-}
-
-static void write_one(GString *out, const char *name, const char *type, const char *help,
-                      int64_t number)
-{
-    th_metric_begin(out, name, type, help);
-    th_metric_sample(out, name, NULL, NULL, number);
 }
 
 static bool write_metrics(th_call *call)
@@ -43,16 +36,16 @@ static bool write_metrics(th_call *call)
     const char *status;
     json_t *count;
 
-    write_one(out, "writable", "gauge", "Whether the database can be written.",
+    th_metric(out, "writable", "gauge", "Whether the database can be written.",
               !json_is_null(call->json));
     th_metric_begin(out, "games", "gauge", "Games, by status.");
     json_object_foreach(call->json, status, count) {
         th_metric_sample(out, "games", "status", status, json_integer_value(count));
     }
-    write_one(out, "games_loaded", "gauge", "Games in memory.",
+    th_metric(out, "games_loaded", "gauge", "Games in memory.",
               (int64_t)th_runtime_loaded_count(server->runtime));
-    write_one(out, "connections", "gauge", "Clients that are connected.", server->sessions.length);
-    write_one(out, "requests_total", "counter", "Requests received.", server->requests);
+    th_metric(out, "connections", "gauge", "Clients that are connected.", server->sessions.length);
+    th_metric(out, "requests_total", "counter", "Requests received.", server->requests);
     th_metric_begin(out, "refusals_total", "counter",
                     "Requests and connections refused, by reason.");
     for (size_t i = 0; i < TH_REFUSAL_KINDS; i++)
@@ -62,6 +55,10 @@ static bool write_metrics(th_call *call)
                         "From a deadline to the start of its EOT.", &timings->lateness);
     th_metric_histogram(out, "eot_seconds", "The time that an end of turn takes.", &timings->eot);
     th_metric_histogram(out, "commit_seconds", "The time that a commit takes.", &timings->commit);
+    if (server->cluster) {
+        th_cluster_write_metrics(server->cluster, out);
+        th_forwarding_write_metrics(server, out);
+    }
     return true;
 }
 

@@ -32,10 +32,10 @@ static bool read_history(th_call *call)
         call->number};
     th_db *db = th_batch_begin_read(call->batch);
 
-    db->backend->read_undone(db, call->key, th_get_integer(call->params, "after"),
-                             th_history_add_undone, &read.page);
-    db->backend->read_events(db, call->key, th_get_integer(call->params, "after"), call->seat,
-                             add_event, &read);
+    th_db_read_undone(db, call->key, th_get_integer(call->params, "after"), th_history_add_undone,
+                      &read.page);
+    th_db_read_events(db, call->key, th_get_integer(call->params, "after"), call->seat, add_event,
+                      &read);
     th_history_end(&read.page);
     return th_batch_end_read(call->batch, db);
 }
@@ -112,7 +112,7 @@ static bool has_previous_game(th_call *call)
 {
     g_auto(th_record) previous = {0};
     th_db *db = th_batch_begin_read(call->batch);
-    bool found = db->backend->get_game(db, th_call_record(call)->previous, &previous);
+    bool found = th_db_get_game(db, th_call_record(call)->previous, &previous);
 
     return th_batch_end_read(call->batch, db) && found && th_record_status(&previous) != TH_HALTED;
 }

@@ -1,16 +1,20 @@
 /* Holds a request to what its method declares. */
 #include "base/text.h"
 #include "protocol/messages.h"
-#include "rpc/session.h"
+#include "rpc/remote.h"
 
 /* A client may send this many seconds' worth of requests at once. */
 #define BURST_SECONDS 2
 
-const th_method *th_request_method(const th_server *server, const json_t *request)
+const th_method *th_request_method(const th_session *session, const json_t *request)
 {
     const char *name = th_get_text(request, "method");
 
-    return name ? g_hash_table_lookup(server->methods, name) : NULL;
+    for (const th_method *own = th_node_methods; session->is_internal && own->name; own++) {
+        if (g_strcmp0(name, own->name) == 0)
+            return own;
+    }
+    return name ? g_hash_table_lookup(session->server->methods, name) : NULL;
 }
 
 th_rate th_request_rate(const th_limits *limits)
@@ -27,7 +31,7 @@ bool th_call_charge_request(th_call *call)
 
     if (session->one_shot)
         wait_ms = th_buckets_take(call->server->one_shot_requests, session->share->key, now_ms);
-    else if (call->who->address)
+    else if (call->who->address && !session->relay)
         wait_ms =
             th_bucket_take(&session->requests, th_request_rate(&call->config->limits), now_ms);
     return wait_ms == 0 || th_call_fail_for_now(call, wait_ms, "requests", "requests_per_second");

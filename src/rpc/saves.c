@@ -105,7 +105,7 @@ static bool load(th_call *call)
         return th_call_then(call, TH_IN_NEW_GAME, load_as_new);
 
     th_db *db = th_batch_begin_read(call->batch);
-    bool exists = db->backend->find_game(db, call->id);
+    bool exists = th_db_find_game(db, call->id);
     th_batch_end_read(call->batch, db);
     return exists ? th_call_then(call, TH_IN_GAME, load_over)
                   : th_call_then(call, TH_IN_NEW_GAME, load_as_new);
@@ -192,11 +192,11 @@ static bool load_own(th_call *call)
 static bool delete_save(th_call *call)
 {
     const char *name = th_get_text(call->params, "name");
-    g_autofree char *body = call->db->backend->get_save(call->db, call->number, name);
+    g_autofree char *body = th_db_get_save(call->db, call->number, name);
 
     if (!body)
         return th_call_fail(call, TH_NOT_FOUND, "There is no save \"%.64s\".", name);
-    call->db->backend->delete_save(call->db, call->number, name);
+    th_db_delete_save(call->db, call->number, name);
     return th_reply(call, json_pack("{ss}", "name", name));
 }
 

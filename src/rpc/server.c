@@ -1,6 +1,6 @@
 /* The server as a whole, and its pass. */
 #include "protocol/messages.h"
-#include "rpc/session.h"
+#include "rpc/remote.h"
 
 /* A pass sends notifications to so many sessions for each that it answers, and then to as many as
  * it can in a slice of time: one crowded game must not hold up the others. */
@@ -39,7 +39,15 @@ th_server *th_server_new(const th_environment *environment, th_error *error)
         for (const th_method *method = *table; method->name; method++)
             g_hash_table_insert(server->methods, (char *)method->name, (th_method *)method);
     }
+    if (th_store_is_shared(environment->store))
+        th_remote_open(server, environment);
     return server;
+}
+
+static bool has_work(const th_server *server)
+{
+    return server->ready.head || server->answered.head ||
+           (server->remote && th_remote_has_work(server));
 }
 
 void th_server_free(th_server *server)
@@ -48,13 +56,21 @@ void th_server_free(th_server *server)
                              server->game_guesses, server->complaints};
 
     g_assert(server->sessions.length == 0);
+    if (server->remote)
+        th_remote_close(server);
     th_runtime_close(server->runtime);
     th_pool_free(server->hasher, th_hashing_abandon);
     do {
         while (server->ready.head)
             th_session_advance(server->ready.head->data);
+        while (server->answered.head)
+            th_session_flush(server->answered.head->data);
+        if (server->remote)
+            th_remote_pass(server);
         th_runtime_close(server->runtime);
-    } while (server->ready.head);
+    } while (has_work(server));
+    if (server->remote)
+        th_remote_free(server);
     th_runtime_free(server->runtime);
     for (size_t i = 0; i < G_N_ELEMENTS(buckets); i++)
         th_buckets_free(buckets[i]);
@@ -72,6 +88,11 @@ th_runtime *th_server_runtime(const th_server *server)
     return server->runtime;
 }
 
+th_cluster *th_server_cluster(const th_server *server)
+{
+    return server->cluster;
+}
+
 void th_server_configure(th_server *server, th_config *config, th_entries_request request)
 {
     const th_limits *limits = &config->limits;
@@ -83,6 +104,8 @@ void th_server_configure(th_server *server, th_config *config, th_entries_reques
                         (th_rate){limits->failed_logins_per_hour, TH_HOUR_MS});
     th_guesses_set_limit(server->guesses, limits->failed_logins_per_hour);
     th_runtime_set_config(server->runtime, config);
+    request.forward = th_changes_forward;
+    request.forwarder = server;
     th_entries_apply(server->runtime, request);
 }
 
@@ -100,6 +123,15 @@ void th_server_set_listeners(th_server *server, json_t *listeners)
 bool th_server_is_healthy(const th_server *server, th_error *error)
 {
     return th_context_is_up(th_runtime_context(server->runtime), error);
+}
+
+bool th_server_is_fit(const th_server *server, th_error *error)
+{
+    if (server->is_leaving)
+        return th_fail(error, TH_UNAVAILABLE, "This node is stopping.");
+    return th_server_is_healthy(server, error) &&
+           (!server->cluster || !th_cluster_is_cut_off(server->cluster) ||
+            th_fail(error, TH_UNAVAILABLE, "This node cannot reach the others."));
 }
 
 char *th_server_turn_away(th_server *server, const char *why)
@@ -176,8 +208,23 @@ static void flush_sessions(th_server *server)
         th_session_flush(server->notified.head->data);
 }
 
+static void stop_now(th_server *server)
+{
+    server->is_leaving = false;
+    th_runtime_stop(server->runtime);
+    for (const GList *link = server->sessions.head; link; link = link->next) {
+        th_session_finish(link->data);
+        th_session_wake(link->data);
+        th_forward_wake(link->data);
+    }
+}
+
 void th_server_pass(th_server *server)
 {
+    if (server->cluster)
+        th_cluster_pass(server->cluster);
+    if (server->is_leaving && th_cluster_has_left(server->cluster))
+        stop_now(server);
     th_runtime_work(server->runtime);
 
     int64_t now_ms = th_server_steady_ms(server);
@@ -186,22 +233,30 @@ void th_server_pass(th_server *server)
     if (server->wake_ms <= now_ms)
         wake_sleepers(server, now_ms);
     advance_sessions(server, now_ms);
+    if (server->remote)
+        th_remote_pass(server);
     /* Before the sending, so that the other threads work meanwhile. */
     th_runtime_flush(server->runtime);
     server->hasher_us = server->hashings > 0 ? th_pool_flush(server->hasher) : INT64_MAX;
     /* Whoever has had an answer finds its lines in the log. */
     th_log_flush(&server->log);
     flush_sessions(server);
+    if (server->cluster)
+        th_cluster_flush(server->cluster);
 }
 
 int64_t th_server_idle_us(th_server *server)
 {
-    if (server->ready.head || server->woken.head || server->answered.head || server->notified.head)
+    if (has_work(server) || server->woken.head || server->notified.head)
         return 0;
 
     int64_t idle_us = th_runtime_idle_us(server->runtime);
     int64_t next_ms = next_dismissal_ms(server);
     idle_us = MIN(idle_us, server->hasher_us);
+    if (server->cluster) {
+        int64_t cluster_us = th_cluster_idle_us(server->cluster);
+        idle_us = MIN(idle_us, cluster_us);
+    }
     next_ms = MIN(next_ms, server->wake_ms);
     if (next_ms == TH_NEVER)
         return idle_us;
@@ -211,9 +266,18 @@ int64_t th_server_idle_us(th_server *server)
 
 void th_server_stop(th_server *server)
 {
-    th_runtime_stop(server->runtime);
-    for (const GList *link = server->sessions.head; link; link = link->next) {
-        th_session_finish(link->data);
-        th_session_wake(link->data);
-    }
+    server->is_leaving = true;
+    if (server->cluster)
+        th_cluster_leave(server->cluster);
+    else
+        stop_now(server);
+}
+
+bool th_server_has_stopped(const th_server *server)
+{
+    const th_context *context = th_runtime_context(server->runtime);
+
+    /* A node that has lost its database may be left waiting to learn what became of a commit. */
+    return context->stopping &&
+           (!th_runtime_is_busy(server->runtime) || (server->cluster && context->down));
 }

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "cluster/cluster.h"
 #include "runtime/entries.h"
 
 typedef struct th_server th_server;
@@ -36,6 +37,9 @@ void th_server_free(th_server *server);
 /* For steps of the owner's own. */
 th_runtime *th_server_runtime(const th_server *server);
 
+/* NULL unless the store is shared. The server is then down until it has joined. */
+th_cluster *th_server_cluster(const th_server *server);
+
 /* Takes a config at once, and then applies its games. */
 void th_server_configure(th_server *server, th_config *config, th_entries_request request);
 
@@ -57,11 +61,14 @@ void th_server_pass(th_server *server);
 /* How long the next pass can wait, if no message comes and the executor does not call. */
 int64_t th_server_idle_us(th_server *server);
 
-/* Refuses further work, stores every game, and closes every session once it has its answers. It
- * takes passes until the runtime is no longer busy. */
+/* Stores every game, or hands it over; refuses further work; and closes every session once it has
+ * its answers. That takes passes. */
 void th_server_stop(th_server *server);
+bool th_server_has_stopped(const th_server *server);
 
+/* The second is whether new clients should come here, rather than to another node. */
 bool th_server_is_healthy(const th_server *server, th_error *error);
+bool th_server_is_fit(const th_server *server, th_error *error);
 
 /* Counts a connection that is turned away, and returns the line to send it, for g_free. */
 char *th_server_turn_away(th_server *server, const char *why);

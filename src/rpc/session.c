@@ -1,12 +1,13 @@
 /* A session's life, as its transport sees it. */
-#include "rpc/session.h"
 #include "base/buffer.h"
+#include "rpc/remote.h"
 
 th_session *th_session_new(th_server *server, th_link link, const char *address)
 {
     th_session *session = g_new0(th_session, 1);
 
     session->subscriber.tell = th_session_tell;
+    session->subscriber.orphan = th_follows_orphan;
     session->server = server;
     session->link = link;
     session->output.spares = server->spare_texts;
@@ -16,11 +17,34 @@ th_session *th_session_new(th_server *server, th_link link, const char *address)
     return session;
 }
 
+th_session *th_session_new_internal(th_server *server, th_link link, const char *address)
+{
+    th_session *session = th_session_new(server, link, address);
+
+    session->is_internal = true;
+    th_dequeue(&server->sessions, &session->in_all);
+    th_dequeue(&server->unauthenticated, &session->in_unauthenticated);
+    return session;
+}
+
+int th_session_count_following(const th_session *session)
+{
+    return th_subscriber_count(&session->subscriber) +
+           (session->follows ? (int)g_hash_table_size(session->follows) : 0);
+}
+
+void th_session_unfollow_all(th_session *session)
+{
+    th_subscriber_clear(&session->subscriber);
+    th_follows_clear(session);
+    th_channels_close(session);
+}
+
 void th_session_free(th_session *session)
 {
     session->detached = session->closing = session->closed = true;
     th_dequeue(&session->server->sessions, &session->in_all);
-    th_subscriber_clear(&session->subscriber);
+    th_session_unfollow_all(session);
     th_session_count_unread(session);
     th_session_advance(session);
 }
@@ -29,7 +53,9 @@ void th_session_destroy(th_session *session)
 {
     th_server *server = session->server;
 
-    th_subscriber_clear(&session->subscriber);
+    th_session_unfollow_all(session);
+    if (session->relay)
+        th_relay_free(session->relay);
     th_session_leave_share(session);
     th_dequeue(&server->sleeping, &session->in_sleeping);
     th_dequeue(&server->unauthenticated, &session->in_unauthenticated);

@@ -41,6 +41,12 @@ struct th_session {
     bool one_shot;  /* it lasts for one message */
     bool bad_token; /* which came with a token that is no good */
 
+    /* For remote.h. */
+    bool is_internal;       /* it is the server's own, or a relay, and is no connection */
+    struct th_relay *relay; /* or NULL */
+    GSList *channels;
+    GHashTable *follows; /* on other nodes, by key; or NULL */
+
     GList in_all, in_share, in_waiting, in_ready, in_sleeping, in_unauthenticated;
     GList in_answered, in_notified;
 };
@@ -49,6 +55,9 @@ struct th_session {
 
 struct th_server {
     th_runtime *runtime;
+    th_cluster *cluster; /* these two are NULL unless the store is shared */
+    struct th_remote *remote;
+    bool is_leaving; /* it is to stop once it has left the cluster */
     th_logger log;
     th_reloader reloader;
     GHashTable *methods;
@@ -113,6 +122,7 @@ void th_session_leave_share(th_session *session);
 th_identity *th_identity_new(const th_player *player, const char *token, const char *address);
 void th_identity_unref(th_identity *who);
 
+/* These numbers are stored. */
 typedef enum { TH_ENDED_BY_LOGOUT, TH_ENDED_BY_PASSWORD, TH_ENDED_BY_BAN } th_ended_by;
 
 /* After a logout, signs out the player's sessions that have the token; otherwise all the others. */
@@ -121,8 +131,12 @@ void th_server_sign_out(th_server *server, int64_t player, const char *token, th
 /* Gives a player's sessions the rights that the player now has. */
 void th_server_refresh_player(th_server *server, const th_player *player);
 
+/* notices.c, for a stage in the commit: has the other nodes do those two. */
+void th_call_announce_sign_out(th_call *call, int64_t player, const char *token, th_ended_by why);
+void th_call_announce_player(th_call *call, const th_player *player);
+
 /* request.c: the request's method, if it names one. */
-const th_method *th_request_method(const th_server *server, const json_t *request);
+const th_method *th_request_method(const th_session *session, const json_t *request);
 th_rate th_request_rate(const th_limits *limits);
 
 /* Each refuses the call unless it is within the rate of requests; or by one who may make it; or,
@@ -141,6 +155,9 @@ th_call *th_call_new(th_session *session, const th_method *method, json_t *reque
 /* Runs its method; or, unless ok, only answers it. */
 void th_call_start(th_call *call, bool ok);
 
+/* Runs it again from its beginning, after stages that have stored nothing. */
+void th_call_restart(th_call *call);
+
 /* intake.c: takes a message in hand. */
 void th_session_take(th_session *session, const char *token, const char *text, size_t length);
 
@@ -149,6 +166,12 @@ void th_session_advance(th_session *session);
 
 /* session.c: says why, after the answers that are owed, and closes. */
 void th_session_dismiss(th_session *session, th_reason reason, const char *why);
+
+th_session *th_session_new_internal(th_server *server, th_link link, const char *address);
+
+/* Both are of the games on any node. */
+int th_session_count_following(const th_session *session);
+void th_session_unfollow_all(th_session *session);
 
 /* Frees a detached session, once it has no call left. */
 void th_session_destroy(th_session *session);

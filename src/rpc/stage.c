@@ -111,7 +111,7 @@ bool th_call_find_player(th_call *call, const char *name)
 
     th_player_clear(&call->player);
 
-    bool found = db->backend->player_by_name(db, name, call->now.wall_ms, &call->player);
+    bool found = th_db_player_by_name(db, name, call->now.wall_ms, &call->player);
     if (!call->db)
         th_batch_end_read(call->batch, db);
     return found;

@@ -55,11 +55,6 @@ void th_batch_free(th_batch *batch)
     g_free(batch);
 }
 
-char *th_downtime_name(int64_t boot)
-{
-    return g_strdup_printf("downtime %" G_GINT64_FORMAT, boot);
-}
-
 bool th_fail_unwritable(th_error *error)
 {
     return th_fail(error, TH_UNAVAILABLE,
@@ -101,7 +96,7 @@ bool th_batch_claim(th_batch *batch, const char *id)
     g_ptr_array_add(batch->claimed, g_strdup(id));
 
     th_db *db = th_batch_begin_read(batch);
-    bool taken = db->backend->find_game(db, id);
+    bool taken = th_db_find_game(db, id);
     th_batch_end_read(batch, db);
     return !taken;
 }

@@ -8,6 +8,7 @@
 #include "runtime/claims.h"
 #include "runtime/step.h"
 #include "runtime/timebase.h"
+#include "store/nodes.h"
 #include "store/store.h"
 
 typedef struct th_instance th_instance;
@@ -31,6 +32,13 @@ typedef struct th_message {
     int64_t value;
 } th_message;
 
+/* One stay of a shard on this node. */
+typedef struct th_tenure {
+    int64_t serial; /* what was loaded in an earlier one may be out of date */
+    th_boot boot;
+    int64_t settles_ms; /* until then, no seat goes offline */
+} th_tenure;
+
 /* The server as it stood when a batch was sent off. */
 typedef struct th_context {
     th_config *config;
@@ -39,8 +47,6 @@ typedef struct th_context {
     th_claims *claims;
     th_timebase time;
     th_level log_level;
-    int64_t boot, up_since_ms; /* which start of the server this is, and when that was */
-    int64_t downtime_ms;       /* in all, before this start */
     bool down, stopping;
 } th_context;
 
@@ -48,6 +54,7 @@ struct th_batch {
     th_job job;
     th_context context;
     th_instance *instance; /* NULL without a game */
+    th_tenure tenure;      /* its shard's */
     bool reloads;          /* what the instance holds is not what is on disk */
     bool is_thinking;      /* the game has a thought under way */
     GQueue steps;
@@ -59,10 +66,11 @@ struct th_batch {
     GPtrArray *appends; /* th_append: the game's own, and those of the games that succeed it */
     GPtrArray *claimed; /* ids */
     GString *text;
-    GArray *messages; /* th_message */
-    bool has_alarm;   /* if not, the game's alarm stays as it is */
-    th_alarm alarm;   /* when the game next needs a step */
-    bool holds_game;  /* the instance is worth keeping */
+    GArray *messages;     /* th_message */
+    bool has_alarm;       /* if not, the game's alarm stays as it is */
+    th_alarm alarm;       /* when the game next needs a step */
+    bool holds_game;      /* the instance is worth keeping */
+    th_position position; /* with has_alarm, and only on a shared store */
     bool ends_turn;
     th_thought *thought; /* for its search bots, or NULL */
     bool has_webhooks;   /* it leaves a message for one */
@@ -80,9 +88,6 @@ void th_batch_free(th_batch *batch);
 
 /* Empties it, for another use. */
 void th_batch_reset(th_batch *batch);
-
-/* The name of the store's number that has the downtime in all before a start, for g_free. */
-char *th_downtime_name(int64_t boot);
 
 /* False, with the error for a client, while the server is down or stopping. */
 bool th_context_is_up(const th_context *context, th_error *error);

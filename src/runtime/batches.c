@@ -33,6 +33,7 @@ void th_batches_send(th_runtime *runtime, th_game_queue *queue, GQueue *steps, t
     if (queue) {
         batch->queue = queue;
         batch->instance = queue->instance;
+        batch->tenure = runtime->shards[th_shard_of(queue->key)].tenure;
         batch->reloads = queue->reloads;
         batch->is_thinking = queue->thinking != NULL;
         queue->reloads = false;
@@ -87,7 +88,11 @@ void th_batches_receive(th_runtime *runtime, th_batch *batch)
     if (batch->failed || th_batch_has_failed(batch) || !writes(batch))
         th_batches_conclude(runtime, batch, batch->failed || th_batch_has_failed(batch));
     else
-        th_enqueue(&runtime->gathered, &batch->in_stage, batch);
+        th_enqueue(
+            &runtime
+                 ->commits[runtime->is_shared && !batch->queue ? TH_WRITER_OTHER : TH_WRITER_GAMES]
+                 .gathered,
+            &batch->in_stage, batch);
 }
 
 typedef struct {
@@ -113,7 +118,7 @@ static void answer_failure(th_runtime *runtime, const th_batch *batch)
 {
     th_game_queue *queue = batch->queue;
     th_time now = runtime->context.time.now;
-    bool local = batch->failure.detail;
+    bool local = batch->failure.detail == TH_FAULT_ROWS;
 
     if (!local || ((th_step *)th_queue_first(&batch->steps))->run == halt) {
         set_alarm(runtime, queue->key,
@@ -134,8 +139,10 @@ void th_batches_conclude(th_runtime *runtime, th_batch *batch, bool failed)
     th_game_queue *queue = batch->queue;
 
     if (th_batch_has_failed(batch) && !batch->failed) {
-        th_log(&runtime->log, TH_ERROR, "cannot use part of the database: %s",
-               batch->failure.message);
+        th_log(&runtime->log,
+               batch->failure.detail == TH_FAULT_CLASH || runtime->context.down ? TH_DEBUG
+                                                                                : TH_ERROR,
+               "cannot use part of the database: %s", batch->failure.message);
         if (queue)
             answer_failure(runtime, batch);
     }
@@ -191,6 +198,9 @@ static void finish_step(th_runtime *runtime, const th_batch *batch, th_step *ste
     step->is_queued = false;
     if (batch->failed)
         step->ok = th_fail_unwritable(&step->error);
+    step->has_clashed = th_batch_has_failed(batch) && batch->failure.detail == TH_FAULT_CLASH;
+    if (step->waits_for_disk)
+        batch->queue->waiting_for_disk--;
     th_subscriptions_confirm(step);
     if (misdirected && !batch->failed) {
         th_queues_look_up(runtime, step, batch->queue);
@@ -204,6 +214,8 @@ static void finish_step(th_runtime *runtime, const th_batch *batch, th_step *ste
 static void apply_appends(th_runtime *runtime, const th_batch *batch)
 {
     runtime->webhook_count += batch->has_webhooks;
+    if (batch->has_alarm)
+        batch->queue->told = batch->position;
     if (((const th_append *)batch->appends->pdata[0])->record.progress.is_charging)
         th_heartbeat_soon(runtime);
     for (guint i = 1; i < batch->appends->len; i++) {

@@ -1,58 +1,41 @@
+/* A start of a server that has its store to itself. */
 #include "runtime/loop.h"
+#include "runtime/shards.h"
 
 typedef struct {
     th_step step;
     th_runtime *runtime;
     th_timebase time;
-    int64_t grace_ms;
-    int64_t number, downtime_ms;
-    th_alarms *alarms;
-} boot;
+    th_boot boot;
+    GArray *alarms;
+} start;
 
-/* A deadline that the restart may move is looked at now, so that listings show it right. */
-static void adopt_alarm(int64_t key, th_alarm alarm, bool is_charging, void *context)
+static void write_start(th_step *step, th_db *db)
 {
-    const boot *b = context;
-    th_time now = b->time.now;
-    bool in_grace = is_charging || th_alarm_wall_ms(alarm, now) < now.wall_ms + b->grace_ms;
+    start *s = (start *)step;
 
-    th_alarms_set(b->alarms, key, in_grace ? (th_alarm){TH_NEVER, now.steady_ms} : alarm, false);
+    s->boot.number = th_db_get_number(db, "boot") + 1;
+    s->boot.downtime_ms = th_db_get_number(db, "downtime") +
+                          MAX(s->time.now.steady_ms - th_db_get_number(db, "alive"), 0);
+    th_db_set_number(db, "downtime", s->boot.downtime_ms);
+    th_db_set_number(db, "alive", s->time.now.steady_ms);
+    th_db_set_number(db, "boot", s->boot.number);
+    th_db_set_number(db, "skew", s->time.skew_ms);
+    th_db_list_alarms(db, TH_ALL_SHARDS, th_stored_alarms_add, g_array_set_size(s->alarms, 0));
 }
 
-static void write_boot(th_step *step, th_db *db)
+static void come_up(start *s)
 {
-    boot *b = (boot *)step;
+    th_runtime *runtime = s->runtime;
 
-    b->number = db->backend->get_number(db, "boot") + 1;
-
-    g_autofree char *before = th_downtime_name(b->number - 1);
-    g_autofree char *now = th_downtime_name(b->number);
-    b->downtime_ms = db->backend->get_number(db, before) +
-                     MAX(b->time.now.steady_ms - db->backend->get_number(db, "alive"), 0);
-    db->backend->set_number(db, now, b->downtime_ms);
-    db->backend->set_number(db, "alive", b->time.now.steady_ms);
-    db->backend->set_number(db, "boot", b->number);
-    db->backend->set_number(db, "skew", b->time.skew_ms);
-    g_clear_pointer(&b->alarms, th_alarms_free);
-    b->alarms = th_alarms_new(b->time.skew_ms);
-    db->backend->list_alarms(db, adopt_alarm, b);
-}
-
-static void come_up(boot *b)
-{
-    th_runtime *runtime = b->runtime;
-    th_context *context = &runtime->context;
-
-    context->down = false;
-    context->boot = b->number;
-    context->up_since_ms = th_runtime_now(runtime).steady_ms;
-    context->downtime_ms = b->downtime_ms;
-    runtime->heartbeat_ms = context->up_since_ms + TH_HOUR_MS;
-    th_alarms_free(runtime->loaded_alarms);
-    th_alarms_free(runtime->stored_alarms);
-    runtime->loaded_alarms = th_alarms_new(context->time.skew_ms);
-    runtime->stored_alarms = g_steal_pointer(&b->alarms);
-    th_alarms_set_skew(runtime->stored_alarms, context->time.skew_ms);
+    s->boot.up_since_ms = th_runtime_now(runtime).steady_ms;
+    runtime->heartbeat_ms = s->boot.up_since_ms + TH_HOUR_MS;
+    th_runtime_come_up(runtime);
+    for (th_holding *holding = runtime->shards; holding < runtime->shards + TH_SHARDS; holding++) {
+        holding->is_held = true;
+        holding->tenure = (th_tenure){holding->tenure.serial + 1, s->boot};
+    }
+    th_shards_set_alarms(runtime, s->alarms, true);
 }
 
 static void reload_if_followed(void *key G_GNUC_UNUSED, void *data, void *unused G_GNUC_UNUSED)
@@ -63,45 +46,45 @@ static void reload_if_followed(void *key G_GNUC_UNUSED, void *data, void *unused
         th_queues_add_own(queue, TH_NEEDS_GAME, TH_NORMAL, NULL);
 }
 
-static void on_booted(th_step *step)
+static void on_started(th_step *step)
 {
-    g_autofree boot *b = (boot *)step;
-    th_runtime *runtime = b->runtime;
+    g_autofree start *s = (start *)step;
+    th_runtime *runtime = s->runtime;
 
     runtime->retry_ms = runtime->context.time.now.steady_ms + TH_RETRY_MS;
     if (step->ok) {
-        come_up(b);
+        come_up(s);
         th_log(&runtime->log, TH_INFO, "the database can be written again");
         g_hash_table_foreach(runtime->by_key, reload_if_followed, NULL);
     }
-    g_clear_pointer(&b->alarms, th_alarms_free);
+    g_array_unref(s->alarms);
 }
 
-static boot prepare(th_runtime *runtime)
+static start prepare(th_runtime *runtime)
 {
-    return (boot){{.write = write_boot, .done = on_booted, .needs = TH_NEEDS_NOTHING},
-                  runtime,
-                  runtime->context.time,
-                  runtime->context.config->server.restart_grace_ms};
+    return (start){{.write = write_start, .done = on_started, .needs = TH_NEEDS_NOTHING},
+                   runtime,
+                   runtime->context.time,
+                   .alarms = g_array_new(FALSE, FALSE, sizeof(th_stored_alarm))};
 }
 
 bool th_boot_now(th_runtime *runtime, th_error *error)
 {
-    th_db *db = th_store_begin_write(runtime->context.store);
-    boot b = prepare(runtime);
+    th_db *db = th_store_begin_write(runtime->context.store, TH_WRITER_OTHER);
+    start s = prepare(runtime);
 
-    write_boot(&b.step, db);
+    write_start(&s.step, db);
     if (th_store_end(runtime->context.store, db, error))
-        come_up(&b);
-    g_clear_pointer(&b.alarms, th_alarms_free);
+        come_up(&s);
+    g_array_unref(s.alarms);
     return !runtime->context.down;
 }
 
 void th_boot_again(th_runtime *runtime)
 {
-    boot *b = g_new(boot, 1);
+    start *s = g_new(start, 1);
 
-    *b = prepare(runtime);
+    *s = prepare(runtime);
     runtime->retry_ms = TH_NEVER;
-    th_runtime_submit(runtime, &b->step);
+    th_runtime_submit(runtime, &s->step);
 }

@@ -1,5 +1,6 @@
 /* One transaction for all the batches that are ready, and what follows if it fails. */
 #include "runtime/loop.h"
+#include "runtime/shards.h"
 
 static void write_batch(const th_batch *batch, th_db *db)
 {
@@ -8,7 +9,7 @@ static void write_batch(const th_batch *batch, th_db *db)
     if (!batch->instance)
         first->write(first, db);
     for (guint i = 0; batch->instance && i < batch->appends->len; i++)
-        db->backend->append(db, batch->appends->pdata[i]);
+        th_db_append(db, batch->appends->pdata[i]);
 }
 
 /* Leaves out the batch at an index, and the later ones of its game, which build on it. */
@@ -21,25 +22,25 @@ static void leave_out(th_commit *commit, guint index)
         if (i == index || (culprit->instance && batch->instance == culprit->instance))
             batch->failure = commit->failure;
     }
-    commit->failure.reason = TH_OK;
 }
 
 /* False if one batch was to blame, and the rest are to be tried again. */
 static bool try_to_write(th_commit *commit)
 {
-    th_db *db = th_store_begin_write(commit->store);
-    guint next = 0;
+    th_db *db = th_store_begin_write(commit->store, commit->writer);
 
-    while (next < commit->batches->len && !db->failed) {
-        const th_batch *batch = commit->batches->pdata[next++];
+    commit->failure.reason = TH_OK;
+    for (db->tag = 0; db->tag < (int)commit->batches->len && !db->failed; db->tag++) {
+        const th_batch *batch = commit->batches->pdata[db->tag];
         if (!th_batch_has_failed(batch))
             write_batch(batch, db);
     }
-    bool blamed = next > 0 && db->failed && db->failure_is_local;
-    th_store_end(commit->store, db, &commit->failure);
-    if (blamed)
-        leave_out(commit, next - 1);
-    return !blamed;
+    if (th_store_end(commit->store, db, &commit->failure) || db->culprit == TH_NO_TAG ||
+        commit->failure.detail == TH_FAULT_DATABASE)
+        return true;
+    if (db->culprit != TH_SEVERAL_TAGS)
+        leave_out(commit, (guint)db->culprit);
+    return false;
 }
 
 static void write_commit(th_job *job)
@@ -47,7 +48,6 @@ static void write_commit(th_job *job)
     th_commit *commit = (th_commit *)job;
     int64_t began_us = th_timebase_extrapolate(&commit->time).monotonic_us;
 
-    commit->failure.reason = TH_OK;
     while (!try_to_write(commit))
         continue;
     commit->took_us = th_timebase_extrapolate(&commit->time).monotonic_us - began_us;
@@ -62,16 +62,15 @@ static bool may_write(const th_runtime *runtime, const th_batch *batch)
         return false;
     if (runtime->context.down)
         return !batch->queue && first->needs == TH_NEEDS_NOTHING;
-    return !batch->queue || batch->context.boot == runtime->context.boot;
+    return !batch->queue ||
+           batch->tenure.serial == runtime->shards[th_shard_of(batch->queue->key)].tenure.serial;
 }
 
-void th_commit_start(th_runtime *runtime)
+static void start(th_runtime *runtime, th_commit *commit)
 {
-    th_commit *commit = &runtime->commit;
-
     if (commit->batches->len > 0)
         return;
-    for (th_batch *batch; (batch = th_queue_pop(&runtime->gathered));) {
+    for (th_batch *batch; (batch = th_queue_pop(&commit->gathered));) {
         if (may_write(runtime, batch))
             g_ptr_array_add(commit->batches, batch);
         else
@@ -82,29 +81,23 @@ void th_commit_start(th_runtime *runtime)
     commit->job = (th_job){write_commit};
     commit->store = runtime->context.store;
     commit->time = runtime->context.time;
-    th_pool_submit(runtime->writer, &commit->job);
+    th_pool_submit(runtime->writers[commit->writer], &commit->job);
 }
 
-static void go_down(th_runtime *runtime, const th_error *failure)
+void th_commit_start(th_runtime *runtime)
 {
-    if (!runtime->context.down)
-        th_log(&runtime->log, TH_ERROR,
-               "cannot use the database: %s; refusing requests until it can be written",
-               failure->message);
-    runtime->context.down = true;
-    runtime->retry_ms = runtime->context.time.now.steady_ms + TH_RETRY_MS;
-    runtime->last_failure = *failure;
+    for (int i = 0; i < TH_COMMITS; i++)
+        start(runtime, &runtime->commits[i]);
 }
 
-void th_commit_finish(th_runtime *runtime)
+void th_commit_finish(th_runtime *runtime, th_commit *commit)
 {
-    th_commit *commit = &runtime->commit;
     bool failed = runtime->closed || commit->failure.reason != TH_OK;
 
     if (!failed)
         th_histogram_add(&runtime->timings.commit, commit->took_us);
     else if (!runtime->closed)
-        go_down(runtime, &commit->failure);
+        th_runtime_go_down(runtime, &commit->failure);
     for (guint i = 0; i < commit->batches->len; i++) {
         th_batch *batch = commit->batches->pdata[i];
         th_batches_conclude(runtime, batch, failed || th_batch_has_failed(batch));

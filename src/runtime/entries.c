@@ -1,6 +1,7 @@
 #include "runtime/entries.h"
 
 #include "base/duration.h"
+#include "base/hash.h"
 #include "base/json.h"
 #include "base/secret.h"
 #include "base/text.h"
@@ -143,29 +144,51 @@ static void keep_entry(th_instance *instance, json_t *entry, bool applied)
     instance->config_entry = json_incref(entry);
 }
 
-static bool apply_change(th_step *step, th_batch *batch)
+bool th_entries_change(th_instance *instance, th_entry_change c)
 {
-    const change_step *s = (change_step *)step;
-    th_instance *instance = batch->instance;
-    size_t offset = s->change->offset;
+    g_autofree char *password = g_strdup(th_get_text(c.entry, "password"));
 
-    if (s->change->kind == RELEASE) {
+    if (!c.entry) {
         g_clear_pointer(&instance->config_entry, json_decref);
-        return true;
+        return false;
     }
-    json_auto_t *entry = th_config_next_game(s->application->config, &offset);
-    g_autofree char *password = g_strdup(th_get_text(entry, "password"));
-    json_object_del(entry, "password");
-    if (s->change->kind == UPDATE) {
+    json_object_del(c.entry, "password");
+    if (!c.creates) {
         set_password(instance, password);
-        keep_entry(instance, entry, instance->game && update(instance, entry));
+        keep_entry(instance, c.entry, instance->game && update(instance, c.entry));
         if (instance->game && th_game_is_over(instance->game))
             th_succession_carry_out(instance, th_succession_plan(instance));
-    } else if (th_instance_create(instance, (th_new_game){s->change->name, entry, password})) {
-        keep_entry(instance, entry, true);
-        if (step->log)
-            th_log(&batch->log, TH_INFO, "%s: created", s->change->name);
+        return false;
     }
+    bool is_created = th_instance_create(instance, (th_new_game){c.name, c.entry, password});
+    if (is_created)
+        keep_entry(instance, c.entry, true);
+    return is_created;
+}
+
+int th_shard_for_id(const char *id)
+{
+    return (int)(th_hash_mix(th_hash_text(TH_HASH_START, id)) % TH_SHARDS);
+}
+
+/* Its entry is a new reference. */
+static th_entry_change read_change(const change_step *s)
+{
+    size_t offset = s->change->offset;
+
+    return (th_entry_change){
+        s->change->name,
+        s->change->kind == RELEASE ? NULL : th_config_next_game(s->application->config, &offset),
+        s->change->kind == CREATE};
+}
+
+static bool apply_change(th_step *step, th_batch *batch)
+{
+    th_entry_change c = read_change((change_step *)step);
+
+    if (th_entries_change(batch->instance, c) && step->log)
+        th_log(&batch->log, TH_INFO, "%s: created", c.name);
+    json_decref(c.entry);
     return true;
 }
 
@@ -176,7 +199,7 @@ static void delete_entries(th_step *step, th_db *db)
     for (guint i = 0; i < a->changes->len; i++) {
         const change *c = &g_array_index(a->changes, change, i);
         if (c->kind == RELEASE)
-            db->backend->delete_entry(db, c->name);
+            th_db_delete_entry(db, c->name);
     }
 }
 
@@ -194,17 +217,31 @@ static void on_applied(th_step *step)
 
 static void submit_changes(application *a);
 
+static void on_forwarded(void *context, const th_error *error)
+{
+    application *a = context;
+
+    if (error && error->reason == TH_UNAVAILABLE)
+        a->error = *error;
+    a->unfinished--;
+    submit_changes(a);
+}
+
 /* A game that has just been deleted, or halted by its own damage, is no reason to give up. */
 static void on_changed(th_step *step)
 {
-    application *a = ((change_step *)step)->application;
+    g_autofree change_step *s = (change_step *)step;
+    application *a = s->application;
     th_error error;
+    bool is_up = step->ok || th_context_is_up(th_runtime_context(a->runtime), &error);
 
-    if (!step->ok && !th_context_is_up(th_runtime_context(a->runtime), &error))
-        a->error = error;
-    g_free(step);
-    a->unfinished--;
-    submit_changes(a);
+    if (!is_up || !(step->elsewhere || step->has_clashed)) {
+        on_forwarded(a, is_up ? NULL : &error);
+        return;
+    }
+    th_entry_change c = read_change(s);
+    a->request.forward(a->request.forwarder, c, a->request.log, on_forwarded, a);
+    json_decref(c.entry);
 }
 
 static void submit_changes(application *a)
@@ -215,6 +252,7 @@ static void submit_changes(application *a)
         change_step *s = g_new(change_step, 1);
         *s = (change_step){{apply_change, .done = on_changed,
                             .id = c->kind == CREATE ? NULL : c->name, .creates = c->kind == CREATE,
+                            .shard = th_shard_for_id(c->name),
                             .needs = c->kind == RELEASE ? TH_NEEDS_NOTHING : TH_NEEDS_GAME,
                             .priority = TH_BACKGROUND, .log = a->request.log},
                            a,
@@ -234,8 +272,8 @@ static void compare_entry(application *a, th_batch *batch, const json_t *entry, 
     g_auto(th_record) record = {0};
     bool applied;
     th_db *db = th_batch_begin_read(batch);
-    g_autofree char *stored = db->backend->get_entry(db, name, &applied);
-    bool exists = db->backend->get_game(db, db->backend->find_game(db, name), &record);
+    g_autofree char *stored = th_db_get_entry(db, name, &applied);
+    bool exists = th_db_get_game(db, th_db_find_game(db, name), &record);
 
     th_batch_end_read(batch, db);
     if (!exists || !applied || strcmp(stored, text) != 0 || record.password ||
@@ -258,7 +296,7 @@ static bool compare(th_step *step, th_batch *batch)
     size_t offset = 0;
     size_t next = 0;
 
-    db->backend->list_entries(db, add_name, unnamed);
+    th_db_list_entries(db, add_name, unnamed);
     th_batch_end_read(batch, db);
     for (json_t *entry; (entry = th_config_next_game(a->config, &next)); offset = next) {
         g_hash_table_remove(unnamed, th_get_text(entry, "name"));

@@ -3,14 +3,35 @@
 
 #include "runtime/runtime.h"
 
+/* What is to be done to one game. */
+typedef struct th_entry_change {
+    const char *name;
+    json_t *entry; /* NULL if the config no longer has it */
+    bool creates;
+} th_entry_change;
+
+/* error is NULL if all is on disk. */
+typedef void th_entries_done(void *context, const th_error *error);
+
 typedef struct th_entries_request {
     /* For what changes and what cannot. With NULL it is the server's own, and new games go unsaid:
      * at a first start there may be thousands. */
     const th_logger *log;
-    /* error is NULL if all is on disk. */
-    void (*done)(void *context, const th_error *error);
+    th_entries_done *done;
     void *context;
+
+    /* Has a change made on the node that holds its game, and tells log what that has said. */
+    void (*forward)(void *forwarder, th_entry_change change, const th_logger *log,
+                    th_entries_done *done, void *context);
+    void *forwarder;
 } th_entries_request;
 
 /* For the config that the runtime has now, whose games must stay until it is done. */
 void th_entries_apply(th_runtime *runtime, th_entries_request request);
+
+/* For a step in the game, or one that creates. It takes the password out of the entry. True if it
+ * has created the game. */
+bool th_entries_change(th_instance *instance, th_entry_change change);
+
+/* The shard in which to create a game, so that two nodes which want the same id meet there. */
+int th_shard_for_id(const char *id);

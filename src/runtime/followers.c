@@ -25,8 +25,12 @@ static void report_presence(th_instance *instance, int number)
     bool online = seat && instance->by_seat[number].length > 0;
     th_error unused;
 
-    if (seat && online != (bool)(seat->flags & TH_SEAT_ONLINE) &&
-        !instance->batch->context.stopping)
+    if (!seat || online == (bool)(seat->flags & TH_SEAT_ONLINE) ||
+        instance->batch->context.stopping)
+        return;
+    if (!online && instance->now.steady_ms < instance->batch->tenure.settles_ms)
+        instance->is_settling = true;
+    else
         th_instance_apply(instance,
                           &(th_input){TH_INPUT_PRESENCE, th_instance_time_before_due(instance),
                                       number, .on = online},
@@ -35,6 +39,7 @@ static void report_presence(th_instance *instance, int number)
 
 void th_followers_reseat(th_instance *instance)
 {
+    instance->is_settling = false;
     for (GList *link = instance->subscriptions.head; link; link = link->next) {
         th_subscription *subscription = link->data;
         int seat = seat_of(instance, subscription->player);
@@ -69,6 +74,7 @@ void th_instance_follow(th_instance *instance, th_step *step, int64_t player)
     step->player = player;
     step->subscription->wants_actions = step->wants_actions;
     instance->sends_actions |= step->wants_actions;
+    instance->has_relays |= step->subscription->is_relayed;
     th_followers_set(instance, step->subscription, player);
 }
 

@@ -1,7 +1,8 @@
 /* The store is told now and then that the server is alive, so that after a crash it is known for
  * how long it was down. The time since the last heartbeat counts as downtime, which a bank is not
  * charged for. So while a seat's own clock is running, heartbeats are a twentieth of the time
- * since the last move apart, and between a second and a minute. */
+ * since the last move apart, and between a second and a minute. On a shared store, the renewal of
+ * the lease is the heartbeat. */
 #include "runtime/loop.h"
 
 typedef struct {
@@ -12,8 +13,8 @@ typedef struct {
 
 static void write_heartbeat(th_step *step, th_db *db)
 {
-    db->backend->set_number(db, "alive", step->arrived.steady_ms);
-    ((heartbeat *)step)->is_charging = db->backend->is_any_game_charging(db);
+    th_db_set_number(db, "alive", step->arrived.steady_ms);
+    ((heartbeat *)step)->is_charging = th_db_is_any_game_charging(db);
 }
 
 static void plan(th_runtime *runtime)
@@ -35,7 +36,8 @@ static void on_written(th_step *step)
 void th_heartbeat_soon(th_runtime *runtime)
 {
     runtime->charged_ms = runtime->context.time.now.steady_ms;
-    plan(runtime);
+    if (!runtime->is_shared)
+        plan(runtime);
 }
 
 void th_heartbeat_write(th_runtime *runtime)

@@ -30,6 +30,12 @@ typedef struct th_new_game {
 /* For a step that creates. False if the id is taken. */
 bool th_instance_create(th_instance *instance, th_new_game game);
 
+/* Whether the batch has anything to store so far. */
+bool th_instance_has_changes(const th_instance *instance);
+
+/* Adds an edit that is not the game's own to its commit. */
+void th_instance_add_edit(th_instance *instance, th_edit edit);
+
 /* Tells its subscribers, and drops them. */
 void th_instance_delete(th_instance *instance);
 
@@ -44,6 +50,10 @@ void th_instance_follow(th_instance *instance, th_step *step, int64_t player);
 
 /* It follows as a spectator, who is that player. */
 void th_instance_watch(th_instance *instance, th_step *step, int64_t watcher);
+
+/* For a step that waits for the disk: the subscriber follows as it did on another node, and is told
+ * what it has missed. */
+void th_instance_rejoin(th_instance *instance, th_step *step, const th_follow *follow);
 
 /* From a seat or not. */
 bool th_instance_is_followed_by(const th_instance *instance, int64_t player);

@@ -96,7 +96,7 @@ th_journal *th_journal_read_part(th_db *db, int64_t key, const th_page *snapshot
     if (snapshot)
         copy_page(snapshot, journal);
     journal->snapshots = journal->pages->len;
-    db->backend->read_inputs(db, key, after, copy_page, journal);
+    th_db_read_inputs(db, key, after, copy_page, journal);
     return journal;
 }
 
@@ -105,13 +105,13 @@ th_journal *th_journal_read(th_db *db, const th_record *record, th_journal_start
     th_journal *journal = new_journal(db, record->key, G_MAXUINT);
 
     journal->last = record->progress.inputs;
-    db->backend->read_snapshot(db, record->key, copy_page, journal);
+    th_db_read_snapshot(db, record->key, copy_page, journal);
     journal->snapshots = journal->pages->len;
     if (start == TH_FROM_ORIGIN)
-        db->backend->read_inputs(db, record->key, 0, copy_page, journal);
+        th_db_read_inputs(db, record->key, 0, copy_page, journal);
     else if (journal->snapshots > 0)
-        db->backend->read_inputs(db, record->key, g_array_index(journal->pages, th_page, 0).number,
-                                 copy_page, journal);
+        th_db_read_inputs(db, record->key, g_array_index(journal->pages, th_page, 0).number,
+                          copy_page, journal);
     return journal;
 }
 
@@ -309,7 +309,7 @@ bool th_journal_verify(th_db *db, const th_catalog *catalog, const th_record *re
 
     if (!loaded)
         return false;
-    db->backend->read_events(db, record->key, 0, 0, add_event, &events);
+    th_db_read_events(db, record->key, 0, 0, add_event, &events);
     if (events != r.events)
         return th_fail(error, TH_CONFLICT, "its history differs from the events of a replay");
 

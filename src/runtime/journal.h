@@ -4,7 +4,7 @@
 #pragma once
 
 #include "game/game.h"
-#include "store/backend.h"
+#include "store/db.h"
 
 /* Each takes the number of the game's last input, which the first two add. */
 void th_journal_add_input(th_append *append, int64_t number, const th_input *input,

@@ -25,6 +25,16 @@ void th_instance_forget(th_instance *instance)
     instance->has_record = instance->is_loaded = false;
 }
 
+bool th_unload(th_step *step G_GNUC_UNUSED, th_batch *batch)
+{
+    th_instance *instance = batch->instance;
+
+    if (th_instance_game(instance))
+        th_progress_snapshot(instance);
+    instance->unloads = true;
+    return true;
+}
+
 void th_instance_free(th_instance *instance)
 {
     th_owner_take(&instance->owner);
@@ -55,7 +65,8 @@ static void restart(th_instance *instance, int64_t ago_ms, int64_t down_ms)
                       .down_ms = down_ms};
     th_error unused;
 
-    instance->record.progress.boot = context->boot;
+    instance->record.progress.boot = instance->batch->tenure.boot.number;
+    instance->record.progress.downtime_ms = instance->batch->tenure.boot.downtime_ms;
     th_instance_apply(instance, &input, &unused);
 }
 
@@ -79,12 +90,12 @@ static void upgrade(th_instance *instance)
                       &unused);
 }
 
-/* downtime_ms is since the start of the server that the game last heard of. */
-static void replay(th_instance *instance, const th_journal *journal, int64_t downtime_ms)
+static void replay(th_instance *instance, const th_journal *journal)
 {
-    const th_context *context = &instance->batch->context;
+    const th_boot *boot = &instance->batch->tenure.boot;
+    int64_t downtime_ms = boot->downtime_ms - instance->record.progress.downtime_ms;
     th_error error;
-    th_game *game = th_journal_replay(journal, context->catalog, &error);
+    th_game *game = th_journal_replay(journal, instance->batch->context.catalog, &error);
 
     if (!game) {
         th_instance_halt(instance, error.message);
@@ -97,9 +108,9 @@ static void replay(th_instance *instance, const th_journal *journal, int64_t dow
     th_instance_check_zone(instance);
     if (!th_game_is_current(game))
         upgrade(instance);
-    if (instance->game && instance->record.progress.boot != context->boot)
-        restart(instance, MAX(instance->now.steady_ms - context->up_since_ms, 0),
-                MAX(MIN(downtime_ms, context->up_since_ms - th_game_now(game).steady_ms), 0));
+    if (instance->game && instance->record.progress.boot != boot->number)
+        restart(instance, MAX(instance->now.steady_ms - boot->up_since_ms, 0),
+                MAX(MIN(downtime_ms, boot->up_since_ms - th_game_now(game).steady_ms), 0));
     th_followers_reseat(instance);
 }
 
@@ -111,25 +122,24 @@ void th_instance_load(th_instance *instance, th_needs needs)
         return;
     th_db *db = th_batch_begin_read(instance->batch);
     if (!instance->has_record)
-        db->backend->get_game(db, instance->key, &instance->record);
+        th_db_get_game(db, instance->key, &instance->record);
     if (needs == TH_NEEDS_GAME && instance->record.id &&
         th_record_status(&instance->record) != TH_HALTED)
         journal = th_journal_read(db, &instance->record, TH_FROM_SNAPSHOT);
-
-    g_autofree char *name = th_downtime_name(instance->record.progress.boot);
-    int64_t downtime_ms = instance->batch->context.downtime_ms - db->backend->get_number(db, name);
     if (!th_batch_end_read(instance->batch, db))
         return;
     instance->has_record = true;
     instance->is_loaded = needs == TH_NEEDS_GAME;
     if (journal)
-        replay(instance, journal, downtime_ms);
+        replay(instance, journal);
 }
 
 void th_instance_name(th_instance *instance, const char *id)
 {
-    instance->record = (th_record){instance->key, g_strdup(id), .status = TH_HALTED,
-                                   .progress.boot = instance->batch->context.boot};
+    instance->record =
+        (th_record){instance->key, g_strdup(id), .status = TH_HALTED,
+                    .progress.boot = instance->batch->tenure.boot.number,
+                    .progress.downtime_ms = instance->batch->tenure.boot.downtime_ms};
     instance->has_record = instance->is_loaded = true;
     instance->append->is_new = true;
 }

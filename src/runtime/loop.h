@@ -28,40 +28,53 @@ typedef struct th_game_queue {
     bool slow_eot; /* and so did the last that ended a turn */
     bool holds_game;
     int64_t used_ms;
-    GList in_ready, in_idle;
+    int waiting_for_disk; /* of its steps */
+    th_position told;     /* as of the last batch that was delivered */
+    GList in_ready, in_idle, in_shard;
 } th_game_queue;
+
+typedef struct th_holding {
+    bool is_held;
+    th_tenure tenure;
+    GQueue queues;
+} th_holding;
 
 /* The batches that go to the disk in one transaction. */
 typedef struct th_commit {
     th_job job;
     th_store *store;
+    th_writer writer;
+    GQueue gathered; /* the loop's: batches that wait for the next */
     th_timebase time;
     GPtrArray *batches;
     th_error failure; /* of the whole */
     int64_t took_us;
 } th_commit;
 
+/* The games' and, on a shared store, the other steps'. */
+#define TH_COMMITS 2
+
 struct th_runtime {
     th_owner owner;
     th_logger log;
     th_context context;
-    th_pool *workers, *writer, *thinkers;
-    atomic_bool is_closing; /* for the thinkers to see */
-    int64_t flush_us;       /* how soon the pools want their next flush */
-    bool closed;            /* the pools are gone */
+    th_pool *workers, *writers[TH_COMMITS], *thinkers;
+    bool is_shared;   /* the store is, with other nodes */
+    int64_t flush_us; /* how soon the pools want their next flush */
+    bool closed;      /* the pools are gone */
 
+    th_holding shards[TH_SHARDS];
     GHashTable *by_key; /* the queues */
     GHashTable *by_id;  /* some of them, by the id that they were last found under */
     GQueue ready;       /* queues with steps to send off */
     GQueue idle;        /* queues that nothing is using, the least recently used first */
 
     /* A batch's stages, after it has run. */
-    GQueue gathered;    /* waiting for the next commit */
-    th_commit commit;   /* on its way, if it has any batches */
-    GQueue deliverable; /* on disk or failed, as are all before it of its game */
-    size_t batches;     /* in any stage */
-    size_t submitted;   /* steps, since the last th_runtime_work */
-    GPtrArray *spares;  /* batches to use again */
+    th_commit commits[TH_COMMITS]; /* each is on its way, if it has any batches */
+    GQueue deliverable;            /* on disk or failed, as are all before it of its game */
+    size_t batches;                /* in any stage */
+    size_t submitted;              /* steps, since the last th_runtime_work */
+    GPtrArray *spares;             /* batches to use again */
 
     /* A followed game's deadline does not wait behind ten thousand that have to be loaded first. */
     th_alarms *loaded_alarms, *stored_alarms;
@@ -76,12 +89,20 @@ struct th_runtime {
     int64_t webhook_count;
 };
 
+static inline bool th_queue_is_held(const th_game_queue *queue)
+{
+    return queue->runtime->shards[th_shard_of(queue->key)].is_held;
+}
+
 /* subscriptions.c: finds or prepares the subscription that a step may use in a queue. */
 void th_subscriptions_bind(th_game_queue *queue, th_step *step);
 
 /* Makes a step's change to its subscription hold, or takes it back if the step has failed. */
 void th_subscriptions_confirm(th_step *step);
 void th_subscriptions_end_all(th_game_queue *queue);
+
+/* For a queue that has no step or batch left, in a shard that is not held. */
+void th_subscriptions_orphan_all(th_game_queue *queue);
 
 /* queues.c: a queue is made if there is none. */
 th_game_queue *th_queues_find(th_runtime *runtime, int64_t key);
@@ -90,6 +111,9 @@ void th_queues_add(th_game_queue *queue, th_step *step);
 /* Adds a step that is freed once it is done. Without run, it loads the game and catches up. */
 void th_queues_add_own(th_game_queue *queue, th_needs needs, th_priority priority,
                        bool (*run)(th_step *step, th_batch *batch));
+
+/* Queues a step in the game with that key; or fails it, if that is elsewhere. */
+void th_queues_route(th_runtime *runtime, th_step *step, int64_t key);
 
 /* Finds the game that has a step's id, and queues the step there. The queue that it was in, which
  * may be NULL, does not have it. */
@@ -118,12 +142,16 @@ void th_batches_deliver(th_runtime *runtime);
 void th_commit_start(th_runtime *runtime);
 
 /* For a commit that is back from the store's thread, or will not get there. */
-void th_commit_finish(th_runtime *runtime);
+void th_commit_finish(th_runtime *runtime, th_commit *commit);
 
 /* thinking.c: takes the thought of a batch that is back from its worker. */
 void th_thinking_start(th_runtime *runtime, th_batch *batch);
 void th_thinking_collect(th_runtime *runtime);
 void th_thinking_abandon(th_job *job);
+void th_thinking_cancel(th_game_queue *queue);
+
+/* shards.c: alarms are th_stored_alarm. */
+void th_shards_set_alarms(th_runtime *runtime, const GArray *alarms, bool is_restart);
 
 /* heartbeat.c */
 void th_heartbeat_write(th_runtime *runtime);

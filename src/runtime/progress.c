@@ -131,3 +131,22 @@ void th_progress_append(th_instance *instance)
     if (instance->result_changed)
         append_result(instance);
 }
+
+void th_progress_append_alarm(th_instance *instance, int64_t steady_ms)
+{
+    th_progress *progress = &instance->append->record.progress;
+
+    instance->changed = true;
+    th_progress_append(instance);
+    progress->alarm.steady_ms = MIN(progress->alarm.steady_ms, steady_ms);
+}
+
+bool th_instance_has_changes(const th_instance *instance)
+{
+    return instance->changed || !th_append_is_empty(instance->append);
+}
+
+void th_instance_add_edit(th_instance *instance, th_edit edit)
+{
+    th_append_edit(instance->append, edit);
+}

@@ -9,6 +9,7 @@ th_game_queue *th_queues_find(th_runtime *runtime, int64_t key)
         queue = g_new(th_game_queue, 1);
         *queue = (th_game_queue){runtime, key, .instance = th_instance_new(key)};
         g_hash_table_insert(runtime->by_key, &queue->key, queue);
+        th_enqueue(&runtime->shards[th_shard_of(key)].queues, &queue->in_shard, queue);
     }
     return queue;
 }
@@ -36,18 +37,24 @@ void th_queues_review(th_game_queue *queue)
 
     th_dequeue(&runtime->idle, &queue->in_idle);
     /* A reload reads the store, so it waits for the batches that are on their way there. */
-    if (queue->steps.head && !queue->running && !(queue->reloads && queue->batches.head))
+    if (queue->steps.head && !queue->running &&
+        !((queue->reloads || queue->waiting_for_disk > 0) && queue->batches.head))
         th_enqueue(&runtime->ready, &queue->in_ready, queue);
     else
         th_dequeue(&runtime->ready, &queue->in_ready);
-    if (queue->steps.head || queue->undelivered > 0 || queue->subscriptions.head)
+    if (queue->steps.head || queue->undelivered > 0)
         return;
-    if (queue->holds_game && !runtime->closed) {
+    if (!th_queue_is_held(queue))
+        th_subscriptions_orphan_all(queue);
+    if (queue->subscriptions.head)
+        return;
+    if (queue->holds_game && !runtime->closed && th_queue_is_held(queue)) {
         queue->used_ms = runtime->context.time.now.steady_ms;
         th_enqueue(&runtime->idle, &queue->in_idle, queue);
         return;
     }
     forget_id(queue);
+    th_dequeue(&runtime->shards[th_shard_of(queue->key)].queues, &queue->in_shard);
     g_hash_table_remove(runtime->by_key, &queue->key);
     th_instance_free(queue->instance);
     g_free(queue);
@@ -56,6 +63,7 @@ void th_queues_review(th_game_queue *queue)
 void th_queues_add(th_game_queue *queue, th_step *step)
 {
     step->is_queued = true;
+    queue->waiting_for_disk += step->waits_for_disk;
     th_subscriptions_bind(queue, step);
     th_enqueue(&queue->steps, &step->link, step);
     th_queues_review(queue);
@@ -83,29 +91,58 @@ static bool look_up(th_step *step, th_batch *batch)
     lookup *l = (lookup *)step;
     th_db *db = th_batch_begin_read(batch);
 
-    l->key = db->backend->find_game(db, l->seeker->id);
+    l->key = th_db_find_game(db, l->seeker->id);
     th_batch_end_read(batch, db);
     return (l->key && l->key != l->wrong_key) ||
            th_fail(&step->error, TH_NOT_FOUND, "There is no game \"%.64s\".", l->seeker->id);
 }
 
-static void on_looked_up(th_step *step)
+static void refuse(th_step *seeker)
 {
-    g_autofree lookup *l = (lookup *)step;
-    th_step *seeker = l->seeker;
-
-    if (step->ok) {
-        th_game_queue *queue = th_queues_find(l->runtime, l->key);
-        remember_id(queue, seeker->id);
-        th_queues_add(queue, seeker);
-        return;
-    }
     seeker->ok = false;
-    seeker->error = step->error;
-    seeker->cpu_us = step->cpu_us;
     if (seeker->ran)
         seeker->ran(seeker);
     seeker->done(seeker);
+}
+
+static void on_found_elsewhere(th_step *step)
+{
+    g_autofree lookup *l = (lookup *)step;
+
+    l->seeker->elsewhere = l->key;
+    th_fail(&l->seeker->error, TH_UNAVAILABLE,
+            "That game cannot be reached just now; try again shortly.");
+    refuse(l->seeker);
+}
+
+/* A queue that is being emptied still takes the steps that end its subscriptions. */
+void th_queues_route(th_runtime *runtime, th_step *step, int64_t key)
+{
+    if (runtime->shards[th_shard_of(key)].is_held ||
+        (step->needs == TH_NEEDS_NOTHING && !step->id &&
+         g_hash_table_contains(runtime->by_key, &key))) {
+        th_game_queue *queue = th_queues_find(runtime, key);
+        if (step->id && g_strcmp0(queue->id, step->id) != 0)
+            remember_id(queue, step->id);
+        th_queues_add(queue, step);
+        return;
+    }
+    lookup *l = g_new(lookup, 1);
+    *l = (lookup){{.done = on_found_elsewhere}, runtime, step, .key = key};
+    th_runtime_submit(runtime, &l->step);
+}
+
+static void on_looked_up(th_step *step)
+{
+    g_autofree lookup *l = (lookup *)step;
+
+    if (step->ok) {
+        th_queues_route(l->runtime, l->seeker, l->key);
+        return;
+    }
+    l->seeker->error = step->error;
+    l->seeker->cpu_us = step->cpu_us;
+    refuse(l->seeker);
 }
 
 void th_queues_look_up(th_runtime *runtime, th_step *step, th_game_queue *wrong)
@@ -115,7 +152,7 @@ void th_queues_look_up(th_runtime *runtime, th_step *step, th_game_queue *wrong)
 
     th_game_queue *queue = g_hash_table_lookup(runtime->by_id, step->id);
     if (queue) {
-        th_queues_add(queue, step);
+        th_queues_route(runtime, step, queue->key);
         return;
     }
     lookup *l = g_new(lookup, 1);

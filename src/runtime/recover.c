@@ -10,7 +10,7 @@ static th_game *salvage(th_instance *instance, th_error *error)
     g_autoptr(th_journal) journal = th_journal_read(db, &instance->record, TH_FROM_ORIGIN);
     th_error cause;
 
-    db->backend->get_game(db, instance->key, &stored);
+    th_db_get_game(db, instance->key, &stored);
     th_batch_end_read(instance->batch, db);
     if (stored.progress.inputs != instance->record.progress.inputs) {
         th_fail(error, TH_UNAVAILABLE, "This game's last moves are not on disk yet; try again.");

@@ -15,6 +15,8 @@ static bool has_what_it_needs(th_instance *instance, th_step *step)
     if (step->creates)
         return true;
     th_instance_load(instance, step->needs);
+    if (instance->is_settling && instance->now.steady_ms >= instance->batch->tenure.settles_ms)
+        th_followers_reseat(instance);
     if (step->needs == TH_NEEDS_GAME)
         th_instance_catch_up(instance);
     step->misdirected = step->id && g_strcmp0(step->id, instance->record.id) != 0;
@@ -48,6 +50,7 @@ static void run_in_game(th_instance *instance, th_step *step)
         th_instance_catch_up(instance);
     th_instance_log_trace(instance);
     th_progress_append(instance);
+    th_rejoin_mark(instance, step);
     step->stored_bytes = appended_bytes(batch) - before;
 }
 
@@ -57,9 +60,9 @@ static void take_instance(th_instance *instance, th_batch *batch)
     instance->batch = batch;
     instance->append = batch->appends->pdata[0];
     instance->append->key = instance->key;
-    if (batch->reloads || batch->context.down || instance->boot != batch->context.boot)
+    if (batch->reloads || batch->context.down || instance->tenure != batch->tenure.serial)
         th_instance_forget(instance);
-    instance->boot = batch->context.boot;
+    instance->tenure = batch->tenure.serial;
 }
 
 static void release_instance(th_instance *instance)
@@ -76,6 +79,10 @@ static void release_instance(th_instance *instance)
     if (instance->game)
         batch->alarm = th_game_alarm(instance->game);
     batch->alarm.steady_ms = MIN(batch->alarm.steady_ms, gathered_ms);
+    if (instance->is_settling)
+        batch->alarm.steady_ms = MIN(batch->alarm.steady_ms, batch->tenure.settles_ms);
+    if (th_store_is_shared(batch->context.store))
+        batch->position = th_instance_position(instance);
     if (instance->unloads)
         th_instance_forget(instance);
     if (instance->game)

@@ -1,6 +1,7 @@
 /* The loop's round: time, finished steps, alarms and unloading. */
 #include "base/duration.h"
 #include "runtime/loop.h"
+#include "runtime/shards.h"
 
 #define WORK_BUDGET_US 2000
 #define MAX_IDLE_GAMES 256
@@ -15,22 +16,34 @@
 #define MAX_URGENT_WAITING 32
 #define MAX_GATHERED 2048
 
+static void take_clock_step(th_runtime *runtime, int64_t step_us)
+{
+    g_autofree char *size = th_duration_format(ABS(step_us) / 1000);
+
+    runtime->clock_stepped = true;
+    th_alarms_set_skew(runtime->loaded_alarms, runtime->context.time.skew_ms);
+    th_alarms_set_skew(runtime->stored_alarms, runtime->context.time.skew_ms);
+    th_log(&runtime->log, TH_WARNING, "the %s clock jumped %s by %s",
+           runtime->is_shared ? "database's" : "wall", step_us > 0 ? "forward" : "back", size);
+}
+
 th_time th_runtime_now(th_runtime *runtime)
 {
-    th_timebase *time = &runtime->context.time;
-
     th_owner_check(&runtime->owner);
 
-    int64_t step_us = th_timebase_update(time);
-    if (step_us != 0) {
-        runtime->clock_stepped = true;
-        th_alarms_set_skew(runtime->loaded_alarms, time->skew_ms);
-        th_alarms_set_skew(runtime->stored_alarms, time->skew_ms);
-        g_autofree char *size = th_duration_format(ABS(step_us) / 1000);
-        th_log(&runtime->log, TH_WARNING, "the wall clock jumped %s by %s",
-               step_us > 0 ? "forward" : "back", size);
-    }
-    return time->now;
+    int64_t step_us = th_timebase_update(&runtime->context.time);
+    if (step_us != 0)
+        take_clock_step(runtime, step_us);
+    return runtime->context.time.now;
+}
+
+void th_runtime_set_clock(th_runtime *runtime, int64_t offset_us, int64_t skew_ms)
+{
+    int64_t step_ms = skew_ms - runtime->context.time.skew_ms;
+
+    th_timebase_follow(&runtime->context.time, offset_us, skew_ms, runtime->context.down);
+    if (step_ms != 0)
+        take_clock_step(runtime, step_ms * 1000);
 }
 
 int64_t th_runtime_monotonic_us(const th_runtime *runtime)
@@ -41,33 +54,39 @@ int64_t th_runtime_monotonic_us(const th_runtime *runtime)
 th_runtime *th_runtime_new(const th_environment *environment, th_error *error)
 {
     th_db *db = th_store_begin_read(environment->store);
-    int64_t skew_ms = db->backend->get_number(db, "skew");
-    int64_t last_key = db->backend->last_key(db);
+    int64_t skew_ms = th_db_get_number(db, "skew");
+    int64_t last_key = th_db_last_key(db);
     th_error cause;
     bool readable = th_store_end(environment->store, db, &cause);
     th_runtime *runtime = g_new(th_runtime, 1);
+    bool is_shared = th_store_is_shared(environment->store);
 
     *runtime = (th_runtime){
         .log = environment->log,
         .context = {th_config_ref(environment->config), environment->catalog, environment->store,
-                    th_claims_new(last_key), .down = true},
+                    th_claims_new(last_key, is_shared), .down = true},
         .workers = th_pool_new(environment->executor,
                                (th_pool_options){WORKER_THREADS, 0, BACKGROUND_THREADS}),
-        .writer = th_pool_new(environment->executor, (th_pool_options){1}),
+        .is_shared = is_shared,
+        .retry_ms = TH_NEVER,
+        .heartbeat_ms = TH_NEVER,
         .thinkers = th_pool_new(environment->executor,
                                 (th_pool_options){(int)g_get_num_processors(), THINKER_NICENESS}),
         .by_key = g_hash_table_new(g_int64_hash, g_int64_equal),
         .by_id = g_hash_table_new(g_str_hash, g_str_equal),
-        .commit.batches = g_ptr_array_new(),
         .spares = g_ptr_array_new_with_free_func((GDestroyNotify)th_batch_free),
         .loaded_alarms = th_alarms_new(skew_ms),
         .stored_alarms = th_alarms_new(skew_ms),
         .sweep = th_sweep_new(runtime),
     };
+    for (th_writer i = 0; i < TH_COMMITS; i++) {
+        runtime->writers[i] = th_pool_new(environment->executor, (th_pool_options){1});
+        runtime->commits[i] = (th_commit){.writer = i, .batches = g_ptr_array_new()};
+    }
     th_owner_take(&runtime->owner);
     th_timebase_init(&runtime->context.time, environment->read_clocks, environment->context,
                      skew_ms);
-    if (readable && th_boot_now(runtime, &cause))
+    if (readable && (is_shared || th_boot_now(runtime, &cause)))
         return runtime;
     th_fail(error, TH_UNAVAILABLE, "cannot write to the database: %s", cause.message);
     th_runtime_free(runtime);
@@ -87,15 +106,23 @@ static void abandon_commit(th_job *job G_GNUC_UNUSED)
     /* Its batches are failed below, whether it was written or not. */
 }
 
+static void cancel_thinking(void *key G_GNUC_UNUSED, void *queue, void *unused G_GNUC_UNUSED)
+{
+    th_thinking_cancel(queue);
+}
+
 void th_runtime_close(th_runtime *runtime)
 {
     if (!runtime->closed) {
         runtime->closed = runtime->context.stopping = true;
-        runtime->is_closing = true;
+        th_store_abandon(runtime->context.store);
+        g_hash_table_foreach(runtime->by_key, cancel_thinking, NULL);
         th_pool_free(runtime->thinkers, th_thinking_abandon);
-        th_pool_free(runtime->writer, abandon_commit);
+        for (int i = 0; i < TH_COMMITS; i++)
+            th_pool_free(runtime->writers[i], abandon_commit);
         th_pool_free(runtime->workers, abandon_batch);
-        th_commit_finish(runtime);
+        for (int i = 0; i < TH_COMMITS; i++)
+            th_commit_finish(runtime, &runtime->commits[i]);
     }
     while (th_runtime_is_busy(runtime)) {
         th_queues_dispatch(runtime);
@@ -115,7 +142,8 @@ void th_runtime_free(th_runtime *runtime)
     th_alarms_free(runtime->loaded_alarms);
     th_alarms_free(runtime->stored_alarms);
     g_ptr_array_unref(runtime->spares);
-    g_ptr_array_unref(runtime->commit.batches);
+    for (int i = 0; i < TH_COMMITS; i++)
+        g_ptr_array_unref(runtime->commits[i].batches);
     g_hash_table_unref(runtime->by_key);
     g_hash_table_unref(runtime->by_id);
     th_claims_free(runtime->context.claims);
@@ -137,15 +165,20 @@ void th_runtime_submit(th_runtime *runtime, th_step *step)
 
     step->arrived = th_runtime_now(runtime);
     step->ok = true;
-    step->is_queued = false;
+    step->is_queued = step->has_clashed = false;
+    step->elsewhere = 0;
     runtime->submitted++;
     step->cpu_us = 0;
     step->stored_bytes = step->messages_end = 0;
     if (step->id) {
         th_queues_look_up(runtime, step, NULL);
-    } else if (step->key || step->creates) {
-        int64_t key = step->creates ? th_claims_next_key(runtime->context.claims) : step->key;
-        th_queues_add(th_queues_find(runtime, key), step);
+    } else if (step->creates) {
+        th_queues_route(runtime, step,
+                        runtime->shards[step->shard].is_held
+                            ? th_claims_next_key(runtime->context.claims, step->shard)
+                            : TH_SHARDS + step->shard);
+    } else if (step->key) {
+        th_queues_route(runtime, step, step->key);
     } else {
         th_enqueue(&alone, &step->link, step);
         th_batches_send(runtime, NULL, &alone, step->priority);
@@ -159,7 +192,7 @@ typedef struct {
 
 static void write_skew(th_step *step, th_db *db)
 {
-    db->backend->set_number(db, "skew", ((skew_change *)step)->skew_ms);
+    th_db_set_number(db, "skew", ((skew_change *)step)->skew_ms);
 }
 
 static bool announce_deadline(th_step *step G_GNUC_UNUSED, th_batch *batch)
@@ -184,22 +217,13 @@ static void record_clock_step(th_runtime *runtime)
 {
     if (!runtime->clock_stepped || runtime->context.down)
         return;
-    skew_change *change = g_new(skew_change, 1);
-    *change =
-        (skew_change){{.write = write_skew, .done = th_step_free}, runtime->context.time.skew_ms};
     runtime->clock_stepped = false;
-    th_runtime_submit(runtime, &change->step);
+    if (!runtime->is_shared)
+        th_runtime_submit(runtime,
+                          g_memdup2(&(skew_change){{.write = write_skew, .done = th_step_free},
+                                                   runtime->context.time.skew_ms},
+                                    sizeof(skew_change)));
     g_hash_table_foreach(runtime->by_key, announce_if_followed, NULL);
-}
-
-static bool unload(th_step *step G_GNUC_UNUSED, th_batch *batch)
-{
-    th_instance *instance = batch->instance;
-
-    if (th_instance_game(instance))
-        th_progress_snapshot(instance);
-    instance->unloads = true;
-    return true;
 }
 
 static int64_t next_unload_ms(const th_runtime *runtime)
@@ -219,15 +243,19 @@ static int room_for_urgent(th_runtime *runtime)
 
 static int64_t next_stored_alarm_ms(const th_runtime *runtime)
 {
-    return runtime->gathered.length < MAX_GATHERED ? th_alarms_first_ms(runtime->stored_alarms)
-                                                   : TH_NEVER;
+    return runtime->commits[TH_WRITER_GAMES].gathered.length < MAX_GATHERED
+               ? th_alarms_first_ms(runtime->stored_alarms)
+               : TH_NEVER;
 }
 
 static void ring(th_runtime *runtime, th_alarms *alarms)
 {
     bool slow;
-    th_game_queue *queue = th_queues_find(runtime, th_alarms_take(alarms, &slow));
+    int64_t key = th_alarms_take(alarms, &slow);
 
+    if (!th_runtime_holds(runtime, th_shard_of(key)))
+        return;
+    th_game_queue *queue = th_queues_find(runtime, key);
     queue->slow_eot = slow;
     th_queues_add_own(queue, TH_NEEDS_GAME, slow ? TH_BACKGROUND : TH_URGENT, NULL);
 }
@@ -251,7 +279,8 @@ static void queue_urgent(th_runtime *runtime, int64_t now_ms)
                  (room % 2 || next_unload_ms(runtime) > now_ms))
             ring(runtime, runtime->stored_alarms);
         else
-            th_queues_add_own(th_queue_first(&runtime->idle), TH_NEEDS_NOTHING, TH_URGENT, unload);
+            th_queues_add_own(th_queue_first(&runtime->idle), TH_NEEDS_NOTHING, TH_URGENT,
+                              th_unload);
     }
 }
 
@@ -260,8 +289,10 @@ void th_runtime_work(th_runtime *runtime)
     int64_t now_ms = th_runtime_now(runtime).steady_ms;
     int64_t stop_us = runtime->context.time.last.monotonic_us + WORK_BUDGET_US;
 
-    if (th_pool_collect(runtime->writer))
-        th_commit_finish(runtime);
+    for (int i = 0; i < TH_COMMITS; i++) {
+        if (runtime->commits[i].batches->len > 0 && th_pool_collect(runtime->writers[i]))
+            th_commit_finish(runtime, &runtime->commits[i]);
+    }
     for (th_job *job; (job = th_pool_collect(runtime->workers));)
         th_batches_receive(runtime, (th_batch *)job);
     th_thinking_collect(runtime);
@@ -290,12 +321,14 @@ void th_runtime_flush(th_runtime *runtime)
     record_clock_step(runtime);
     th_queues_dispatch(runtime);
     th_commit_start(runtime);
+    runtime->flush_us = INT64_MAX;
 
-    int64_t writer_us = th_pool_flush(runtime->writer);
-    int64_t workers_us = th_pool_flush(runtime->workers);
-    int64_t thinkers_us = th_pool_flush(runtime->thinkers);
-    runtime->flush_us = MIN(writer_us, workers_us);
-    runtime->flush_us = MIN(runtime->flush_us, thinkers_us);
+    th_pool *pools[] = {runtime->writers[TH_WRITER_GAMES], runtime->workers, runtime->thinkers,
+                        runtime->writers[TH_WRITER_OTHER]};
+    for (size_t i = 0; i < G_N_ELEMENTS(pools) - !runtime->is_shared; i++) {
+        int64_t wait_us = th_pool_flush(pools[i]);
+        runtime->flush_us = MIN(runtime->flush_us, wait_us);
+    }
 }
 
 int64_t th_runtime_idle_us(th_runtime *runtime)
@@ -322,12 +355,13 @@ int64_t th_runtime_idle_us(th_runtime *runtime)
 
 static void queue_unload(void *key G_GNUC_UNUSED, void *queue, void *unused G_GNUC_UNUSED)
 {
-    th_queues_add_own(queue, TH_NEEDS_NOTHING, TH_NORMAL, unload);
+    th_queues_add_own(queue, TH_NEEDS_NOTHING, TH_NORMAL, th_unload);
 }
 
 void th_runtime_stop(th_runtime *runtime)
 {
-    th_heartbeat_write(runtime);
+    if (!runtime->is_shared)
+        th_heartbeat_write(runtime);
     th_runtime_flush(runtime);
     runtime->context.stopping = true;
     g_hash_table_foreach(runtime->by_key, queue_unload, NULL);

@@ -32,7 +32,8 @@ typedef struct th_timings {
 
 typedef struct th_runtime th_runtime;
 
-/* Only this one waits for the disk, to record that the server has started. */
+/* Only this one waits for the disk, to record that the server has started. On a shared store, see
+ * shards.h. */
 th_runtime *th_runtime_new(const th_environment *environment, th_error *error);
 
 /* Ends its threads, and fails every step that is not done. Freeing it does that too. */
@@ -79,6 +80,7 @@ int64_t th_runtime_webhook_count(const th_runtime *runtime);
 
 /* How many games it follows, or is about to. */
 int th_subscriber_count(const th_subscriber *subscriber);
+bool th_subscriber_follows(const th_subscriber *subscriber, int64_t key);
 
 /* Ends all of its subscriptions. It is told nothing more. */
 void th_subscriber_clear(th_subscriber *subscriber);

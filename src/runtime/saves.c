@@ -42,12 +42,12 @@ static void find_players(const th_instance *instance, json_t *snapshot)
         g_auto(th_player) player = {0};
         th_error error;
         if (!th_get_integer(seat, "player") ||
-            db->backend->player_by_id(db, th_get_integer(seat, "player"), &player))
+            th_db_player_by_id(db, th_get_integer(seat, "player"), &player))
             continue;
         g_autofree char *name =
             th_get_text(seat, "name") ? th_name_clean(th_get_text(seat, "name"), &error) : NULL;
         if (name)
-            db->backend->player_by_name(db, name, instance->now.wall_ms, &player);
+            th_db_player_by_name(db, name, instance->now.wall_ms, &player);
         json_object_set_new(seat, "player", json_integer(player.id));
     }
     th_batch_end_read(instance->batch, db);
@@ -140,7 +140,7 @@ static bool is_foreign(const th_instance *instance, const th_game *saved, const 
     undone_query query = {th_game_seq(saved)};
     th_db *db = th_batch_begin_read(instance->batch);
 
-    db->backend->read_undone(db, instance->key, query.seq - 1, look_for_seq, &query);
+    th_db_read_undone(db, instance->key, query.seq - 1, look_for_seq, &query);
     th_batch_end_read(instance->batch, db);
     return query.is_undone || query.seq > instance->record.progress.seq ||
            th_game_turn(saved) > instance->record.progress.turn ||
@@ -167,7 +167,7 @@ bool th_save_restore(th_instance *instance, json_t *document, const char *keep_a
 json_t *th_save_read(th_batch *batch, int64_t owner, const char *name, th_error *error)
 {
     th_db *db = th_batch_begin_read(batch);
-    g_autofree char *body = db->backend->get_save(db, owner, name);
+    g_autofree char *body = th_db_get_save(db, owner, name);
 
     th_batch_end_read(batch, db);
 
@@ -192,7 +192,7 @@ json_t *th_save_list(th_batch *batch, int64_t owner)
     th_db *db = th_batch_begin_read(batch);
     json_t *list = json_array();
 
-    db->backend->list_saves(db, owner, list_save, list);
+    th_db_list_saves(db, owner, list_save, list);
     th_batch_end_read(batch, db);
     return list;
 }

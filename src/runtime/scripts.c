@@ -26,7 +26,7 @@ th_scripts *th_scripts_read(th_db *db, int64_t key)
 {
     th_scripts *scripts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 
-    db->backend->read_scripts(db, key, add_script, scripts);
+    th_db_read_scripts(db, key, add_script, scripts);
     return scripts;
 }
 

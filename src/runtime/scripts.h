@@ -2,7 +2,7 @@
  * packed: with the hash of the script's text in place of the script. */
 #pragma once
 
-#include "store/backend.h"
+#include "store/db.h"
 
 /* A packed copy of entry. Unless append is NULL, it is given the script for its game. */
 json_t *th_scripts_pack(const json_t *entry, th_append *append);

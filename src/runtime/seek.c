@@ -33,7 +33,7 @@ static int64_t start(seek *s, th_waypoint_query query, bool stops_at_turn)
     th_db *db = th_batch_begin_read(s->batch);
     th_page page = {-1};
     int64_t next = 0;
-    g_autofree char *body = db->backend->find_waypoint(db, s->key, query, &page, &next);
+    g_autofree char *body = th_db_find_waypoint(db, s->key, query, &page, &next);
     th_journal *first = NULL;
 
     page.body = body;

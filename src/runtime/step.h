@@ -4,7 +4,8 @@
 
 #include "base/log.h"
 #include "base/pool.h"
-#include "store/backend.h"
+#include "runtime/follow.h"
+#include "store/db.h"
 
 typedef struct th_batch th_batch;
 typedef struct th_subscription th_subscription;
@@ -14,6 +15,9 @@ typedef struct th_subscriber {
     /* Takes a piece of a notification; the last piece ends the line. If the piece is long, shared
      * has the same bytes, for the subscriber to hold on to. Otherwise that is NULL. */
     void (*tell)(struct th_subscriber *subscriber, const char *text, size_t length, GBytes *shared);
+    /* Is told of a subscription that has ended because its game has left this node. */
+    void (*orphan)(struct th_subscriber *subscriber, const th_follow *follow);
+    bool is_relay;        /* it is on another node, and is also told marks */
     GTree *subscriptions; /* the runtime's own */
 } th_subscriber;
 
@@ -42,6 +46,7 @@ typedef struct th_step {
     const char *id;
     int64_t key;
     bool creates; /* a game that does not exist yet, which run may create */
+    int shard;    /* in which it does that */
 
     th_needs needs;
     th_priority priority;
@@ -49,11 +54,14 @@ typedef struct th_step {
     th_subscriber *subscriber; /* whom it is for; may be NULL */
     bool may_subscribe;        /* whether run may call th_instance_follow */
     bool wants_actions;        /* and the subscriber is then sent its seat's actions */
+    bool waits_for_disk;       /* it runs only once its game's earlier batches are in the store */
 
     /* From the runtime. */
     bool is_queued; /* it has found its game's queue, so a later step with its id runs after it */
     bool is_following; /* the subscriber followed the game when the step was queued */
     bool ok;
+    int64_t elsewhere; /* if it has failed as its shard is not held: a key in that shard; or 0 */
+    bool has_clashed;  /* it has failed for what another node wrote, and may be tried again */
     int64_t cpu_us;
     size_t stored_bytes;
 

@@ -37,7 +37,7 @@ static void queue_alignment(th_subscription *subscription, int64_t player)
     th_runtime_submit(subscription->queue->runtime, &a->step);
 }
 
-static void end(th_subscription *subscription)
+static th_subscriber *detach(th_subscription *subscription)
 {
     th_subscriber *subscriber = g_steal_pointer(&subscription->subscriber);
 
@@ -45,6 +45,12 @@ static void end(th_subscription *subscription)
     if (g_tree_nnodes(subscriber->subscriptions) == 0)
         g_clear_pointer(&subscriber->subscriptions, g_tree_unref);
     th_dequeue(&subscription->queue->subscriptions, &subscription->in_queue);
+    return subscriber;
+}
+
+static void end(th_subscription *subscription)
+{
+    detach(subscription);
     queue_alignment(subscription, TH_NOBODY);
 }
 
@@ -66,7 +72,8 @@ void th_subscriptions_bind(th_game_queue *queue, th_step *step)
     if (!subscriber || step->subscription || !step->may_subscribe)
         return;
     step->subscription = g_new(th_subscription, 1);
-    *step->subscription = (th_subscription){queue, subscriber, TH_NOBODY};
+    *step->subscription =
+        (th_subscription){queue, subscriber, TH_NOBODY, .is_relayed = subscriber->is_relay};
     if (!subscriber->subscriptions)
         subscriber->subscriptions = g_tree_new(by_key);
     g_tree_insert(subscriber->subscriptions, &queue->key, step->subscription);
@@ -93,9 +100,23 @@ void th_subscriptions_end_all(th_game_queue *queue)
         end(queue->subscriptions.head->data);
 }
 
+void th_subscriptions_orphan_all(th_game_queue *queue)
+{
+    for (th_subscription *s; (s = th_queue_first(&queue->subscriptions)); g_free(s)) {
+        th_subscriber *subscriber = detach(s);
+        subscriber->orphan(subscriber, &(th_follow){queue->key, s->confirmed, s->watcher,
+                                                    s->wants_actions, queue->told});
+    }
+}
+
 int th_subscriber_count(const th_subscriber *subscriber)
 {
     return subscriber->subscriptions ? g_tree_nnodes(subscriber->subscriptions) : 0;
+}
+
+bool th_subscriber_follows(const th_subscriber *subscriber, int64_t key)
+{
+    return subscriber->subscriptions && g_tree_lookup(subscriber->subscriptions, &key);
 }
 
 void th_subscriber_clear(th_subscriber *subscriber)

@@ -14,7 +14,7 @@ static json_t *read_config_entry(th_instance *instance)
         return json_deep_copy(instance->config_entry);
 
     th_db *db = th_batch_begin_read(instance->batch);
-    g_autofree char *body = db->backend->get_entry(db, instance->record.id, NULL);
+    g_autofree char *body = th_db_get_entry(db, instance->record.id, NULL);
     json_t *entry = body ? json_loads(body, 0, NULL) : NULL;
     th_scripts *scripts = th_scripts_read(db, instance->key);
     th_batch_end_read(instance->batch, db);
@@ -46,12 +46,13 @@ th_succession th_succession_plan(th_instance *instance)
 }
 
 /* It is stored and not kept loaded. Its alarm starts it, so that a game which ends as it starts
- * cannot recurse. */
+ * cannot recurse. It is in the same shard, so that one commit can have both. */
 static th_instance *begin_successor(const th_instance *instance, const char *id,
                                     const json_t *entry)
 {
     th_batch *batch = instance->batch;
-    th_instance *next = th_instance_new(th_claims_next_key(batch->context.claims));
+    th_instance *next =
+        th_instance_new(th_claims_next_key(batch->context.claims, th_shard_of(instance->key)));
 
     th_owner_take(&next->owner);
     next->batch = batch;

@@ -1,5 +1,6 @@
 #include "runtime/sweep.h"
 
+#include "runtime/shards.h"
 #include "runtime/worker.h"
 
 #define GAMES_PER_SLICE 200
@@ -76,7 +77,7 @@ static bool prune(th_step *step, th_batch *batch)
     th_instance *instance = batch->instance;
     const th_record *record = th_instance_record(instance);
     th_db *db = th_batch_begin_read(batch);
-    g_autofree char *entry = db->backend->get_entry(db, record->id, NULL);
+    g_autofree char *entry = th_db_get_entry(db, record->id, NULL);
 
     if (!th_batch_end_read(batch, db) || entry || instance->config_entry ||
         instance->subscriptions.head || record->status != (int)status_of(sweep->stage) ||
@@ -121,11 +122,11 @@ static bool find_old_games(th_step *step, th_batch *batch)
     th_db *db = th_batch_begin_read(batch);
 
     sweep->seen = 0;
-    db->backend->list_games(db,
-                            &(th_game_filter){.status = (int)status_of(sweep->stage),
-                                              .after = after,
-                                              .limit = GAMES_PER_SLICE},
-                            judge, sweep);
+    th_db_list_games(db,
+                     &(th_game_filter){.status = (int)status_of(sweep->stage),
+                                       .after = after,
+                                       .limit = GAMES_PER_SLICE},
+                     judge, sweep);
     return th_batch_end_read(batch, db);
 }
 
@@ -133,7 +134,7 @@ static void prune_tokens(th_step *step, th_db *db)
 {
     th_sweep *sweep = (th_sweep *)step;
 
-    sweep->more = db->backend->prune_tokens(db, sweep->before_ms);
+    sweep->more = th_db_prune_tokens(db, sweep->before_ms);
 }
 
 /* A slice that fails would fail again, so its stage is left for the next sweep. */
@@ -143,6 +144,8 @@ static void on_slice_done(th_step *step)
 
     sweep->more &= step->ok;
     for (guint i = 0; step->ok && i < sweep->old->len; i++) {
+        if (!th_runtime_holds(sweep->runtime, th_shard_of(g_array_index(sweep->old, int64_t, i))))
+            continue;
         pruning *p = g_new(pruning, 1);
         *p = (pruning){{prune, .done = on_pruned, .key = g_array_index(sweep->old, int64_t, i),
                         .needs = TH_NEEDS_RECORD, .priority = TH_BACKGROUND},
@@ -156,7 +159,7 @@ static void on_slice_done(th_step *step)
 
 static void purge(th_step *step, th_db *db)
 {
-    ((th_sweep *)step)->more = db->backend->purge(db);
+    ((th_sweep *)step)->more = th_db_purge(db);
 }
 
 static void on_purged(th_step *step)

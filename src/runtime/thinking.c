@@ -8,14 +8,14 @@ struct th_thinking {
     th_game_queue *queue;
     th_thought *thought;
     th_timebase time;
-    const atomic_bool *is_closing;
+    atomic_bool is_cancelled;
 };
 
 static int64_t now_us(void *context)
 {
     const th_thinking *t = context;
 
-    return *t->is_closing ? INT64_MAX : th_timebase_extrapolate(&t->time).monotonic_us;
+    return t->is_cancelled ? INT64_MAX : th_timebase_extrapolate(&t->time).monotonic_us;
 }
 
 static void think(th_job *job)
@@ -80,11 +80,10 @@ void th_thinking_start(th_runtime *runtime, th_batch *batch)
                        {play, on_ran, .done = on_played},
                        batch->queue,
                        g_steal_pointer(&batch->thought),
-                       runtime->context.time,
-                       &runtime->is_closing};
+                       runtime->context.time};
     t->queue->thinking = t;
     t->queue->undelivered++;
-    if (runtime->closed)
+    if (runtime->closed || !th_queue_is_held(t->queue))
         release(t);
     else
         th_pool_submit(runtime->thinkers, &t->job);
@@ -96,11 +95,20 @@ void th_thinking_collect(th_runtime *runtime)
     for (th_job *job; (job = th_pool_collect(runtime->thinkers));) {
         th_thinking *t = (th_thinking *)job;
         t->step.arrived = runtime->context.time.now;
-        th_queues_add(t->queue, &t->step);
+        if (t->is_cancelled)
+            release(t);
+        else
+            th_queues_add(t->queue, &t->step);
     }
 }
 
 void th_thinking_abandon(th_job *job)
 {
     release((th_thinking *)job);
+}
+
+void th_thinking_cancel(th_game_queue *queue)
+{
+    if (queue->thinking)
+        queue->thinking->is_cancelled = true;
 }

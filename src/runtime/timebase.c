@@ -15,9 +15,21 @@ void th_timebase_init(th_timebase *time, th_clocks (*read)(void *context), void 
     th_timebase_update(time);
 }
 
+void th_timebase_follow(th_timebase *time, int64_t offset_us, int64_t skew_ms, bool afresh)
+{
+    time->follows = true;
+    time->offset_us = offset_us;
+    time->skew_ms = skew_ms;
+    if (afresh)
+        time->now.steady_ms = INT64_MIN;
+    th_timebase_update(time);
+}
+
 int64_t th_timebase_update(th_timebase *time)
 {
     time->last = time->read(time->context);
+    if (time->follows)
+        time->last.wall_us = time->last.monotonic_us + time->offset_us;
 
     int64_t step_us = time->last.wall_us - time->last.monotonic_us - time->offset_us;
     if (step_us <= STEP_US && step_us >= -STEP_US)

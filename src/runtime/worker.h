@@ -23,6 +23,8 @@ struct th_subscription {
     bool wants_actions;
     uint64_t actions_hash; /* of the last that it was sent */
     int64_t watcher;       /* the player, if they came as a spectator */
+
+    bool is_relayed; /* never changes */
 };
 
 /* Who has a seat, as the store has it. */
@@ -37,8 +39,8 @@ struct th_instance {
     th_append *append;
     th_time now; /* of the step, or of the game's last input if that is later */
 
-    int64_t key, boot;
-    bool has_record; /* it has been read; without an id, there is no such game */
+    int64_t key, tenure; /* the serial of that in which it was loaded */
+    bool has_record;     /* it has been read; without an id, there is no such game */
     bool is_loaded;
     bool unloads; /* at the end of this batch */
     th_record record;
@@ -59,6 +61,9 @@ struct th_instance {
     bool views_stale;
     bool sends_actions;    /* some subscriber has asked for them */
     int64_t next_seats_ms; /* on the steady clock: no game.seats is sent before this */
+    bool is_settling;      /* a seat is online with nobody following, until its tenure settles */
+    bool has_relays;
+    th_position marked; /* as those were last told */
 };
 
 #define th_instance_log(instance, level, format, ...)                                              \
@@ -67,6 +72,9 @@ struct th_instance {
 /* progress.c: appends the record if it has changed, the progress, the seats, and a snapshot if one
  * is due. */
 void th_progress_append(th_instance *instance);
+
+/* Appends the progress, with an alarm no later than a time on the steady clock. */
+void th_progress_append_alarm(th_instance *instance, int64_t steady_ms);
 
 /* Takes the seats of a game that has just been loaded to be those in the store. */
 void th_progress_assume_seats(th_instance *instance);
@@ -134,6 +142,9 @@ void th_instance_name(th_instance *instance, const char *id);
 void th_instance_install(th_instance *instance, th_game *game, const char *act, const char *by);
 void th_instance_install_new(th_instance *instance, const json_t *entry);
 
+/* A step's run that snapshots the game, and has it dropped at the end of the batch. */
+bool th_unload(th_step *step, th_batch *batch);
+
 /* Makes up an id for a game of that entry, and claims it. */
 char *th_claim_new_id(th_batch *batch, const json_t *entry);
 
@@ -153,6 +164,12 @@ void th_succession_carry_out(th_instance *instance, th_succession plan);
 
 /* Stores the game that the seats have agreed to play next, and tells them. */
 void th_succession_rematch(th_instance *instance);
+
+/* rejoin.c */
+th_position th_instance_position(const th_instance *instance);
+
+/* After a step, tells relays what has changed. */
+void th_rejoin_mark(th_instance *instance, const th_step *step);
 
 /* run.c: the function of a batch's job. */
 void th_batch_run(th_job *job);

@@ -39,15 +39,14 @@ bool th_append_is_empty(const th_append *append)
     return !append->record.id && !append->has_progress && !append->edits && !append->is_deleted;
 }
 
-static void add_line(th_append *append, th_log_kind kind, int64_t number, const char *tag,
-                     const char *body)
+void th_append_line(th_append *append, th_log_kind kind, th_line line)
 {
     GString *log = append->logs[kind];
     size_t before = log->len;
 
-    th_json_append_integer(log, number);
-    th_put(g_string_append_c(log, ' '), tag);
-    th_put(g_string_append_c(log, ' '), body);
+    th_json_append_integer(log, line.number);
+    th_put(g_string_append_c(log, ' '), line.tag);
+    th_put(g_string_append_c(log, ' '), line.body);
     g_string_append_c(log, '\n');
     append->size += log->len - before;
 }
@@ -56,8 +55,9 @@ void th_append_input(th_append *append, th_page page)
 {
     char digest[TH_INTEGER_BYTES];
 
-    add_line(append, TH_INPUTS, page.number, th_integer_text((int64_t)page.digest, digest),
-             page.body);
+    th_append_line(
+        append, TH_INPUTS,
+        (th_line){page.number, th_integer_text((int64_t)page.digest, digest), page.body});
 }
 
 void th_append_event(th_append *append, int64_t seq, const GArray *audience, const char *body)
@@ -68,7 +68,7 @@ void th_append_event(th_append *append, int64_t seq, const GArray *audience, con
         th_json_append_integer(seats, g_array_index(audience, int, i));
         g_string_append_c(seats, ',');
     }
-    add_line(append, TH_EVENTS, seq, seats ? seats->str : TH_TAG_EVERYBODY, body);
+    th_append_line(append, TH_EVENTS, (th_line){seq, seats ? seats->str : TH_TAG_EVERYBODY, body});
 }
 
 void th_append_record(th_append *append, const th_record *record)
@@ -97,8 +97,9 @@ void th_append_edit(th_append *append, th_edit edit)
         append->edits = g_array_new(FALSE, FALSE, sizeof edit);
         append->texts = g_string_chunk_new(1024);
     }
-    /* A snapshot replaces the last one, and a script is stored only once. */
-    if (edit.body && edit.kind != TH_EDIT_SCRIPT)
+    /* A snapshot replaces the last one, a script is stored only once, and a receipt not for long.
+     */
+    if (edit.body && edit.kind != TH_EDIT_SCRIPT && edit.kind != TH_EDIT_RECEIPT)
         append->size += strlen(edit.body);
     if (edit.kind == TH_EDIT_WAYPOINT && edit.page.body)
         append->size += strlen(edit.page.body);
@@ -108,4 +109,46 @@ void th_append_edit(th_append *append, th_edit edit)
     keep(append, &edit.save.name);
     keep(append, &edit.save.game);
     g_array_append_val(append->edits, edit);
+}
+
+/* Ends text at its first separator, and returns what follows that. */
+static char *cut(char *text, char separator)
+{
+    char *end = strchr(text, separator);
+
+    if (!end)
+        return text + strlen(text);
+    *end = '\0';
+    return end + 1;
+}
+
+bool th_lines_read(const char *lines, int64_t after, th_each_line *each, void *context)
+{
+    g_autofree char *copy = g_strdup(lines);
+
+    for (char *text = copy, *rest; *text; text = rest) {
+        rest = cut(text, '\n');
+        char *tag = cut(text, ' ');
+        th_line line = {g_ascii_strtoll(text, NULL, 10), tag, cut(tag, ' ')};
+        if (line.number > after && !each(&line, context))
+            return false;
+    }
+    return true;
+}
+
+th_event_reader th_event_reader_for(int seat, th_each_event *each, void *context)
+{
+    th_event_reader reader = {.each = each, .context = context};
+
+    g_snprintf(reader.mark, sizeof reader.mark, ",%d,", seat);
+    return reader;
+}
+
+bool th_event_reader_take(const th_line *line, void *context)
+{
+    const th_event_reader *r = context;
+
+    return r->each(line->number, line->body,
+                   strcmp(line->tag, TH_TAG_EVERYBODY) == 0 || strstr(line->tag, r->mark),
+                   r->context);
 }

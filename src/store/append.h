@@ -10,6 +10,28 @@ typedef enum th_log_kind { TH_INPUTS, TH_EVENTS, TH_LOG_KINDS } th_log_kind;
 /* An event's tag. Any other is its audience, as ",1,4,", in which any seat is one search. */
 #define TH_TAG_EVERYBODY "*"
 
+typedef struct th_line {
+    int64_t number;
+    const char *tag, *body;
+} th_line;
+
+/* Each returns false to stop, and so then does th_lines_read. */
+typedef bool th_each_line(const th_line *line, void *context);
+typedef bool th_each_event(int64_t seq, const char *body, bool visible, void *context);
+
+/* Those of a log's lines that come after a number. */
+bool th_lines_read(const char *lines, int64_t after, th_each_line *each, void *context);
+
+/* The context for th_event_reader_take, a th_each_line that gives events as a seat sees them. */
+typedef struct th_event_reader {
+    char mark[16];
+    th_each_event *each;
+    void *context;
+} th_event_reader;
+
+th_event_reader th_event_reader_for(int seat, th_each_event *each, void *context);
+th_each_line th_event_reader_take;
+
 typedef enum th_edit_kind {
     TH_EDIT_SNAPSHOT, /* page */
     TH_EDIT_WAYPOINT, /* turn, page; without a body it is an origin, and takes back later turns */
@@ -21,6 +43,8 @@ typedef enum th_edit_kind {
     TH_EDIT_SAVE,        /* save, body */
     TH_EDIT_ENTRY,       /* name, body, on (the game took all of it) */
     TH_EDIT_DELIVERY,    /* name (the webhook's id), at_ms, body */
+    TH_EDIT_RECEIPT,     /* first (a process), last (its call), body (the call's result) */
+    TH_EDIT_QUOTA, /* player, last (the most unfinished games that they may have afterwards) */
 } th_edit_kind;
 
 /* A change that only some steps make. */
@@ -56,6 +80,8 @@ bool th_append_is_empty(const th_append *append);
 
 /* An append that has a line or a new game must also be given the progress. */
 void th_append_input(th_append *append, th_page page);
+
+void th_append_line(th_append *append, th_log_kind kind, th_line line);
 
 /* audience is a GArray of seat numbers, or NULL for everybody. */
 void th_append_event(th_append *append, int64_t seq, const GArray *audience, const char *body);

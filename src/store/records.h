@@ -6,10 +6,19 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* The parts into which nodes divide the games. It is part of the format. */
+#define TH_SHARDS 256
+
+static inline int th_shard_of(int64_t key)
+{
+    return (int)(key % TH_SHARDS);
+}
+
 /* What changes from move to move. */
 typedef struct th_progress {
     int64_t turn, seq, inputs;
-    int64_t boot; /* the start of the server that it last heard of */
+    int64_t boot;        /* the start of the server that it last heard of */
+    int64_t downtime_ms; /* the server's in all, before that start */
     int free;
     bool paused;
     bool is_charging;   /* a seat's own clock is running */

@@ -113,9 +113,9 @@ void contests_check(sim *s, th_db *db)
     const char *id;
     json_t *was;
 
-    db->backend->list_games(
-        db, &(th_game_filter){.status = TH_ANY_STATUS, .after = "c-", .limit = INT32_MAX},
-        list_contest, games);
+    th_db_list_games(db,
+                     &(th_game_filter){.status = TH_ANY_STATUS, .after = "c-", .limit = INT32_MAX},
+                     list_contest, games);
     json_object_foreach(s->model->contests, id, was) {
         if (json_object_get(games, id))
             compare(s, was, json_object_get(games, id));

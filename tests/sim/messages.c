@@ -173,11 +173,11 @@ static void audit_game(audit *a, int64_t key)
     size_t index;
     json_t *foretold;
 
-    a->db->backend->get_game(a->db, key, &record);
+    th_db_get_game(a->db, key, &record);
     if (!th_journal_verify(a->db, s->environment.catalog, &record, &error))
         sim_fail(s, "%s: %s", record.id, error.message);
     if (record.id[0] == 'l')
-        a->db->backend->read_events(a->db, key, 0, 0, audit_event, a);
+        th_db_read_events(a->db, key, 0, 0, audit_event, a);
     json_array_foreach(s->model->forecasts, index, foretold) {
         if (strcmp(th_get_text(foretold, "game"), record.id) == 0)
             check_forecast(s, foretold, events);
@@ -195,9 +195,9 @@ void model_audit(sim *s)
     size_t index;
     json_t *event;
 
-    a.db->backend->list_games(
-        a.db, &(th_game_filter){.status = TH_ANY_STATUS, .after = "", .limit = INT32_MAX},
-        collect_key, keys);
+    th_db_list_games(a.db,
+                     &(th_game_filter){.status = TH_ANY_STATUS, .after = "", .limit = INT32_MAX},
+                     collect_key, keys);
     for (guint i = 0; i < keys->len; i++)
         audit_game(&a, g_array_index(keys, int64_t, i));
     if (!th_store_end(s->environment.store, a.db, &error))

@@ -124,11 +124,11 @@ static void read_deliveries(sim *s, th_db *db)
 {
     int64_t id;
 
-    for (char *body; (body = db->backend->first_delivery(db, "model", &id)); g_free(body)) {
+    for (char *body; (body = th_db_first_delivery(db, "model", &id)); g_free(body)) {
         json_auto_t *message = json_loads(body, 0, NULL);
         const sim_game *game = game_named(th_get_text(message, "game"));
         int64_t turn = th_get_integer(message, "turn");
-        db->backend->delete_delivery(db, id);
+        th_db_delete_delivery(db, id);
         /* Its deletion may have been lost. */
         if (!game || id <= GPOINTER_TO_INT(g_hash_table_lookup(s->model->turns, "")))
             continue;
@@ -211,10 +211,10 @@ void model_check(sim *s, bool is_idle)
         m->steered = true;
         return;
     }
-    th_db *db = th_store_begin_write(s->environment.store);
-    listing l = {s, db->backend->get_number(db, "skew"), is_idle};
-    db->backend->list_games(db, &(th_game_filter){.status = TH_RUNNING, .after = "", .limit = 1000},
-                            check_listed, &l);
+    th_db *db = th_store_begin_write(s->environment.store, TH_WRITER_GAMES);
+    listing l = {s, th_db_get_number(db, "skew"), is_idle};
+    th_db_list_games(db, &(th_game_filter){.status = TH_RUNNING, .after = "", .limit = 1000},
+                     check_listed, &l);
     g_ptr_array_set_size(m->ends, 0);
     if (is_idle && m->contested)
         contests_check(s, db);

@@ -139,7 +139,7 @@ START_TEST(a_load_replays_little_however_old_the_game_is)
     json_decref(rig_call(r, 0, "game.watch", "'game': 'basic'"));
     rig_wait(r, 30 * TH_DAY_MS);
     th_db *db = th_store_begin_read(r->environment.store);
-    db->backend->get_game(db, 1, &record);
+    th_db_get_game(db, 1, &record);
     g_autoptr(th_journal) journal = th_journal_read(db, &record, TH_FROM_SNAPSHOT);
     ck_assert(th_store_end(r->environment.store, db, &error));
     g_autoptr(th_game) game = th_journal_replay(journal, r->environment.catalog, &error);

@@ -95,7 +95,7 @@ static json_t *run_script(int failing, bool power_cut, int *faults)
     for (size_t i = 0; i < json_array_size(json_object_get(history, "events")); i++)
         json_object_del(json_array_get(json_object_get(history, "events"), i), "at");
     th_db *db = th_store_begin_read(r->environment.store);
-    ck_assert(db->backend->get_game(db, 1, &record));
+    ck_assert(th_db_get_game(db, 1, &record));
     ck_assert_msg(th_journal_verify(db, r->environment.catalog, &record, &error), "%s",
                   error.message);
     ck_assert(th_store_end(r->environment.store, db, &error));

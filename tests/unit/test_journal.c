@@ -38,9 +38,9 @@ static th_append *begin_append(int64_t key)
 /* Takes append. */
 static void write_append(th_store *store, th_append *append)
 {
-    th_db *db = th_store_begin_write(store);
+    th_db *db = th_store_begin_write(store, TH_WRITER_GAMES);
 
-    db->backend->append(db, append);
+    th_db_append(db, append);
     end(store, db);
     th_append_free(append);
 }
@@ -62,8 +62,8 @@ static void delete_game(th_store *store, int64_t key)
     append->is_deleted = true;
     write_append(store, append);
     for (bool more = true; more;) {
-        th_db *db = th_store_begin_write(store);
-        more = db->backend->purge(db);
+        th_db *db = th_store_begin_write(store, TH_WRITER_GAMES);
+        more = th_db_purge(db);
         end(store, db);
     }
 }
@@ -75,9 +75,9 @@ static void assert_reads_as(th_store *store, int list, const GPtrArray *model, g
     th_db *db = th_store_begin_read(store);
 
     if (list % 2)
-        db->backend->read_events(db, 1 + list / 2, after, 1, list_event, lines);
+        th_db_read_events(db, 1 + list / 2, after, 1, list_event, lines);
     else
-        db->backend->read_inputs(db, 1 + list / 2, after, list_input, lines);
+        th_db_read_inputs(db, 1 + list / 2, after, list_input, lines);
     end(store, db);
     ck_assert_uint_eq(lines->len, model->len - after);
     for (guint i = 0; i < lines->len; i++) {
@@ -215,7 +215,7 @@ START_TEST(a_damaged_link_leads_neither_in_a_circle_nor_into_another_game)
     }
     edit(path, _i ? "UPDATE leaves SET previous = id" : "UPDATE leaves SET previous = id - 1");
     th_db *db = th_store_begin_read(store);
-    db->backend->read_events(db, 1, 0, 1, list_event, lines);
+    th_db_read_events(db, 1, 0, 1, list_event, lines);
     end(store, db);
     ck_assert_uint_eq(lines->len, 1);
     ck_assert_str_eq(lines->pdata[0], "2 1 ours");

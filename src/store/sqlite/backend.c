@@ -1,57 +1,105 @@
-#include "store/sqlite/functions.h"
+/* SQLite's own part in writing what games do, and in freeing what deleted ones took. */
+#include "store/sqlite/chunks.h"
 
-static int64_t get_number(th_db *db, const char *name)
+/* Each row may be on a page of its own. */
+#define PURGED_ROWS 200
+
+static void put_lines(th_db *db, const th_append *append)
 {
-    return th_sql_number(db, "SELECT value FROM numbers WHERE name = ?", "t", name);
+    int64_t heads[TH_LOG_KINDS];
+
+    th_chunks_add(db, append, heads);
+    th_sql_write(db, "UPDATE games SET input_leaf = ?, event_leaf = ? WHERE key = ?", "lll",
+                 heads[TH_INPUTS], heads[TH_EVENTS], append->key);
 }
 
-static void set_number(th_db *db, const char *name, int64_t value)
+static void put_progress(th_db *db, const th_append *append)
 {
-    th_sql_write(db, "REPLACE INTO numbers VALUES (?, ?)", "tl", name, value);
+    const th_progress *p = &append->record.progress;
+    int64_t heads[TH_LOG_KINDS];
+
+    th_chunks_add(db, append, heads);
+    th_sql_write(db,
+                 "UPDATE games SET turn = ?, seq = ?, inputs = ?, boot = ?, free = ?, paused = ?, "
+                 "touched = ?, deadline_wall = ?, deadline_steady = ?, alarm_wall = ?, "
+                 "alarm_steady = ?, pending = ?, input_leaf = ?, event_leaf = ?, charging = ?, "
+                 "unmarked = ?, downtime = ? WHERE key = ?",
+                 "lllliflllllbllflll", p->turn, p->seq, p->inputs, p->boot, p->free, p->paused,
+                 p->touched_ms, p->deadline.wall_ms, p->deadline.steady_ms, p->alarm.wall_ms,
+                 p->alarm.steady_ms, append->pending->str, append->pending->len, heads[TH_INPUTS],
+                 heads[TH_EVENTS], p->is_charging, p->unmarked, p->downtime_ms, append->key);
+}
+
+static void forget_game(th_db *db, int64_t key)
+{
+    th_chunks_detach(db, key);
+    th_sql_write(
+        db,
+        "DELETE FROM scripts WHERE hash IN (SELECT hash FROM script_uses WHERE game = ?1) "
+        "AND NOT EXISTS (SELECT 1 FROM script_uses WHERE hash = scripts.hash AND game != ?1)",
+        "l", key);
+}
+
+/* True if there are more to give back. */
+static bool give_back_pages(th_db *db)
+{
+    int64_t before = th_sql_number(db, "PRAGMA freelist_count", "");
+
+    if (before == 0)
+        return false;
+    th_sql_write(db, "PRAGMA incremental_vacuum(" G_STRINGIFY(PURGED_ROWS) ")", "");
+
+    int64_t left = th_sql_number(db, "PRAGMA freelist_count", "");
+    th_sqlite_of(db)->shrunk = left == 0;
+    return left > 0 && left < before;
+}
+
+static bool purge(th_db *db)
+{
+    for (int rows = 0; rows < PURGED_ROWS; rows++) {
+        int64_t key = th_sql_number(db, "SELECT game FROM deleted LIMIT 1", "");
+        if (!key)
+            return give_back_pages(db);
+        int64_t waypoint =
+            th_sql_number(db, "SELECT rowid FROM waypoints WHERE game = ? LIMIT 1", "l", key);
+        int freed = waypoint ? 1 : th_chunks_purge(db, key);
+        if (waypoint)
+            th_sql_write(db, "DELETE FROM waypoints WHERE rowid = ?", "l", waypoint);
+        if (freed == 0)
+            th_sql_write(db, "DELETE FROM deleted WHERE game = ?", "l", key);
+        rows += freed;
+    }
+    return true;
+}
+
+static int64_t get_counter(th_db *db, const char *table)
+{
+    return th_sql_number(db, "SELECT seq FROM sqlite_sequence WHERE name = ?", "t", table);
+}
+
+static void set_counter(th_db *db, const char *table, int64_t value)
+{
+    th_sql_write(db, "DELETE FROM sqlite_sequence WHERE name = ?", "t", table);
+    th_sql_write(db, "INSERT INTO sqlite_sequence VALUES (?, ?)", "tl", table, value);
 }
 
 const th_backend th_sqlite_backend = {
+    .dialect = TH_SQLITE,
     .open = th_sqlite_open,
     .close = th_sqlite_close,
     .begin = th_sqlite_begin,
     .end = th_sqlite_end,
-    .backup = th_sqlite_backup,
-    .get_number = get_number,
-    .set_number = set_number,
-    .append = th_sqlite_append,
-    .last_key = th_sqlite_last_key,
-    .find_game = th_sqlite_find_game,
-    .get_game = th_sqlite_get_game,
-    .count_games = th_sqlite_count_games,
-    .count_games_of = th_sqlite_count_games_of,
-    .list_games = th_sqlite_list_games,
-    .list_alarms = th_sqlite_list_alarms,
-    .is_any_game_charging = th_sqlite_is_any_game_charging,
-    .list_results = th_sqlite_list_results,
-    .purge = th_sqlite_purge,
-    .read_snapshot = th_sqlite_read_snapshot,
-    .read_inputs = th_sqlite_read_inputs,
-    .read_events = th_sqlite_read_events,
-    .read_undone = th_sqlite_read_undone,
-    .find_waypoint = th_sqlite_find_waypoint,
-    .read_scripts = th_sqlite_read_scripts,
-    .get_save = th_sqlite_get_save,
-    .delete_save = th_sqlite_delete_save,
-    .list_saves = th_sqlite_list_saves,
-    .get_entry = th_sqlite_get_entry,
-    .list_entries = th_sqlite_list_entries,
-    .delete_entry = th_sqlite_delete_entry,
-    .player_by_id = th_sqlite_player_by_id,
-    .player_by_name = th_sqlite_player_by_name,
-    .player_by_token = th_sqlite_player_by_token,
-    .list_players = th_sqlite_list_players,
-    .put_player = th_sqlite_put_player,
-    .put_token = th_sqlite_put_token,
-    .end_token = th_sqlite_end_token,
-    .end_tokens = th_sqlite_end_tokens,
-    .prune_tokens = th_sqlite_prune_tokens,
-    .first_delivery = th_sqlite_first_delivery,
-    .delete_delivery = th_sqlite_delete_delivery,
-    .trim_deliveries = th_sqlite_trim_deliveries,
-    .keep_deliveries = th_sqlite_keep_deliveries,
+    .read = th_sqlite_read,
+    .scan = th_sqlite_scan,
+    .write = th_sqlite_write,
+    .next = th_sqlite_next,
+    .column = th_sqlite_column,
+    .release = th_sqlite_release,
+    .put_lines = put_lines,
+    .put_progress = put_progress,
+    .read_lines = th_chunks_read,
+    .forget_game = forget_game,
+    .purge = purge,
+    .get_counter = get_counter,
+    .set_counter = set_counter,
 };

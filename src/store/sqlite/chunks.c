@@ -29,9 +29,9 @@ static head read_head(th_db *db, int64_t game, th_log_kind kind)
                     "THEN input_leaf ELSE event_leaf END FROM games WHERE key = ?1)",
                     "li", game, kind);
 
-    if (!th_sql_next(db, rows))
+    if (!th_sql_next(rows))
         return (head){0};
-    return (head){sqlite3_column_int64(rows, 0), sqlite3_column_int64(rows, 1) / SPAN};
+    return (head){th_sql_integer(rows, 0), th_sql_integer(rows, 1) / SPAN};
 }
 
 static heads *find_heads(th_db *db, int64_t game)
@@ -107,10 +107,10 @@ static GArray *list_chunks(th_db *db, int64_t game, int64_t newest, int64_t afte
         g_autoptr(th_rows) rows =
             th_sql_read(db, "SELECT previous FROM leaves WHERE game = ? AND id = ? AND last > ?",
                         "lll", game, id, after);
-        if (!th_sql_next(db, rows))
+        if (!th_sql_next(rows))
             break;
         g_array_append_val(ids, id);
-        id = sqlite3_column_int64(rows, 0) < id ? sqlite3_column_int64(rows, 0) : 0;
+        id = th_sql_integer(rows, 0) < id ? th_sql_integer(rows, 0) : 0;
     }
     return ids;
 }
@@ -121,31 +121,13 @@ typedef struct {
     void *context;
 } reading;
 
-/* Ends text at its first separator, and returns what follows that. */
-static char *cut(char *text, char separator)
-{
-    char *end = strchr(text, separator);
-
-    if (!end)
-        return text + strlen(text);
-    *end = '\0';
-    return end + 1;
-}
-
 static bool read_chunk(th_db *db, int64_t id, const reading *r)
 {
     g_autoptr(th_rows) rows =
         th_sql_read(db, "SELECT lines FROM leaves WHERE game = ? AND id = ?", "ll", r->game, id);
-    g_autofree char *lines = g_strdup(th_sql_next(db, rows) ? th_sql_string(rows, 0) : "");
 
-    for (char *text = lines, *rest; *text; text = rest) {
-        rest = cut(text, '\n');
-        char *tag = cut(text, ' ');
-        th_line line = {g_ascii_strtoll(text, NULL, 10), tag, cut(tag, ' ')};
-        if (line.number > r->after && !r->each(&line, r->context))
-            return false;
-    }
-    return true;
+    return !th_sql_next(rows) ||
+           th_lines_read(th_sql_string(rows, 0), r->after, r->each, r->context);
 }
 
 static bool read_span(th_db *db, int64_t newest, const reading *r)
@@ -170,8 +152,8 @@ void th_chunks_read(th_db *db, int64_t game, th_log_kind kind, int64_t after, th
                     "AND span >= ? AND span < ? ORDER BY span",
                     "lill", game, kind, after / SPAN, h.chunk ? h.span : INT64_MAX);
 
-    while (th_sql_next(db, spans)) {
-        if (!read_span(db, sqlite3_column_int64(spans, 0), &r))
+    while (th_sql_next(spans)) {
+        if (!read_span(db, th_sql_integer(spans, 0), &r))
             return;
     }
     read_span(db, h.chunk, &r);
@@ -191,10 +173,9 @@ int th_chunks_purge(th_db *db, int64_t game)
 
     for (guint i = 0; i < ids->len; i++)
         th_sql_write(db, "DELETE FROM leaves WHERE id = ?", "l", g_array_index(ids, int64_t, i));
-    return (int)ids->len +
-           th_sql_write(
-               db,
-               "DELETE FROM spans WHERE game = ?1 AND (strand, span) = (SELECT strand, span "
-               "FROM spans WHERE game = ?1 ORDER BY strand, span LIMIT 1)",
-               "l", game);
+    th_sql_write(db,
+                 "DELETE FROM spans WHERE game = ?1 AND (strand, span) = (SELECT strand, span "
+                 "FROM spans WHERE game = ?1 ORDER BY strand, span LIMIT 1)",
+                 "l", game);
+    return db->failed ? 0 : (int)ids->len + sqlite3_changes(th_sqlite_of(db)->handle);
 }

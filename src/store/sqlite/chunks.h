@@ -9,16 +9,10 @@
 
 #include "store/sqlite/connection.h"
 
-typedef struct th_line {
-    int64_t number;
-    const char *tag, *body;
-} th_line;
-
 /* Adds an append's lines, and gives the heads to store in the game's row; 0 for none. */
 void th_chunks_add(th_db *db, const th_append *append, int64_t newest[TH_LOG_KINDS]);
 
 /* The lines after a number, in order, until each returns false. */
-typedef bool th_each_line(const th_line *line, void *context);
 void th_chunks_read(th_db *db, int64_t game, th_log_kind kind, int64_t after, th_each_line *each,
                     void *context);
 

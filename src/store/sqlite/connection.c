@@ -4,9 +4,16 @@
 
 #define BUSY_WAIT_MS 1000
 
-static void finalize(void *statement)
+typedef struct {
+    th_rows rows;
+    sqlite3_stmt *handle;
+    bool is_kept; /* among the connection's statements */
+} statement;
+
+static void finalize(void *data)
 {
-    sqlite3_finalize(statement);
+    sqlite3_finalize(((statement *)data)->handle);
+    g_free(data);
 }
 
 static bool execute(sqlite3 *handle, const char *sql, th_error *error)
@@ -30,7 +37,8 @@ static bool configure(sqlite3 *handle, bool writer, th_error *error)
                     error));
 }
 
-th_db *th_sqlite_open(const char *path, th_db_role role, th_error *error)
+th_db *th_sqlite_open(const char *path, th_db_role role, bool prepare G_GNUC_UNUSED,
+                      th_error *error)
 {
     th_sqlite *s = g_new(th_sqlite, 1);
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI |
@@ -66,15 +74,13 @@ static void fail(th_db *db)
     sqlite3 *handle = th_sqlite_of(db)->handle;
     int code = sqlite3_errcode(handle);
     int cause = code == SQLITE_IOERR ? sqlite3_system_errno(handle) : 0;
+    bool is_local = code == SQLITE_CORRUPT || code == SQLITE_CONSTRAINT || code == SQLITE_TOOBIG ||
+                    code == SQLITE_MISMATCH ||
+                    sqlite3_extended_errcode(handle) == SQLITE_IOERR_READ;
+    g_autofree char *why = g_strconcat(sqlite3_errmsg(handle), cause ? ": " : "",
+                                       cause ? g_strerror(cause) : "", NULL);
 
-    if (db->failed)
-        return;
-    db->failed = true;
-    db->failure_is_local = code == SQLITE_CORRUPT || code == SQLITE_CONSTRAINT ||
-                           code == SQLITE_TOOBIG || code == SQLITE_MISMATCH ||
-                           sqlite3_extended_errcode(handle) == SQLITE_IOERR_READ;
-    th_fail(&db->failure, TH_UNAVAILABLE, "%s%s%s", sqlite3_errmsg(handle), cause ? ": " : "",
-            cause ? g_strerror(cause) : "");
+    th_db_fail(db, is_local ? TH_FAULT_ROWS : TH_FAULT_DATABASE, db->tag, why);
 }
 
 void th_sqlite_begin(th_db *db)
@@ -107,91 +113,88 @@ bool th_sqlite_end(th_db *db)
     return !db->failed;
 }
 
-static int bind_one(sqlite3_stmt *statement, int index, char type, va_list *args)
+static int bind_one(sqlite3_stmt *handle, int index, const th_value *value)
 {
-    if (type == 'i')
-        return sqlite3_bind_int(statement, index, va_arg(*args, int));
-    if (type == 'l')
-        return sqlite3_bind_int64(statement, index, va_arg(*args, int64_t));
-
-    const char *bytes = va_arg(*args, const char *);
-    if (type == 't')
-        return sqlite3_bind_text(statement, index, bytes, -1, SQLITE_STATIC);
-    size_t size = va_arg(*args, size_t);
-    return type == 's'
-               ? sqlite3_bind_text64(statement, index, bytes, size, SQLITE_STATIC, SQLITE_UTF8)
-               : sqlite3_bind_blob64(statement, index, bytes, size, SQLITE_STATIC);
+    if (value->is_null)
+        return sqlite3_bind_null(handle, index);
+    if (value->type == 'b')
+        return sqlite3_bind_blob64(handle, index, value->bytes, value->size, SQLITE_STATIC);
+    return value->bytes ? sqlite3_bind_text64(handle, index, value->bytes, value->size,
+                                              SQLITE_STATIC, SQLITE_UTF8)
+                        : sqlite3_bind_int64(handle, index, value->number);
 }
 
-static th_rows *prepare(th_db *db, const char *sql, const char *types, va_list *args)
+static statement *compile(th_db *db, const char *sql, bool is_kept)
 {
-    th_sqlite *s = th_sqlite_of(db);
+    sqlite3_stmt *handle;
 
-    th_owner_check(&db->owner);
-    if (db->failed)
-        return NULL;
-    sqlite3_stmt *statement = g_hash_table_lookup(s->statements, sql);
-    if (!statement && sqlite3_prepare_v3(s->handle, sql, -1, SQLITE_PREPARE_PERSISTENT, &statement,
-                                         NULL) == SQLITE_OK)
-        g_hash_table_insert(s->statements, (char *)sql, statement);
-    for (int i = 0; statement && types[i]; i++) {
-        if (bind_one(statement, i + 1, types[i], args) != SQLITE_OK)
-            statement = NULL;
+    if (sqlite3_prepare_v3(th_sqlite_of(db)->handle, sql, -1,
+                           is_kept ? SQLITE_PREPARE_PERSISTENT : 0, &handle, NULL) == SQLITE_OK)
+        return g_memdup2(&(statement){{db}, handle, is_kept}, sizeof(statement));
+    fail(db);
+    return NULL;
+}
+
+th_rows *th_sqlite_read(th_db *db, const char *sql, const th_value *values, int count)
+{
+    GHashTable *statements = th_sqlite_of(db)->statements;
+    statement *found = g_hash_table_lookup(statements, sql);
+
+    if (!found && (found = compile(db, sql, true)))
+        g_hash_table_insert(statements, (char *)sql, found);
+    for (int i = 0; found && i < count; i++) {
+        if (bind_one(found->handle, i + 1, &values[i]) != SQLITE_OK) {
+            fail(db);
+            return NULL;
+        }
     }
-    if (!statement)
-        fail(db);
-    return statement;
+    return (th_rows *)found;
 }
 
-th_rows *th_sql_read(th_db *db, const char *sql, const char *types, ...)
+th_rows *th_sqlite_scan(th_db *db, const char *sql)
 {
-    va_list args;
-
-    va_start(args, types);
-    th_rows *rows = prepare(db, sql, types, &args);
-    va_end(args);
-    return rows;
+    return (th_rows *)compile(db, sql, false);
 }
 
-bool th_sql_next(th_db *db, th_rows *rows)
+bool th_sqlite_next(th_rows *rows)
 {
-    int result = rows ? sqlite3_step(rows) : SQLITE_DONE;
+    int result = sqlite3_step(((statement *)rows)->handle);
 
     if (result != SQLITE_ROW && result != SQLITE_DONE)
-        fail(db);
+        fail(rows->db);
     return result == SQLITE_ROW;
 }
 
-int64_t th_sql_number(th_db *db, const char *sql, const char *types, ...)
+void th_sqlite_release(th_rows *rows)
 {
-    va_list args;
-
-    va_start(args, types);
-    g_autoptr(th_rows) rows = prepare(db, sql, types, &args);
-    va_end(args);
-    return th_sql_next(db, rows) ? sqlite3_column_int64(rows, 0) : 0;
+    if (((statement *)rows)->is_kept)
+        sqlite3_reset(((statement *)rows)->handle);
+    else
+        finalize(rows);
 }
 
-int th_sql_write(th_db *db, const char *sql, const char *types, ...)
+void th_sqlite_write(th_db *db, const char *sql, const th_value *values, int count)
 {
-    va_list args;
+    g_autoptr(th_rows) rows = th_sqlite_read(db, sql, values, count);
 
-    va_start(args, types);
-    g_autoptr(th_rows) rows = prepare(db, sql, types, &args);
-    va_end(args);
-    while (th_sql_next(db, rows))
+    while (th_sql_next(rows))
         continue;
-    return db->failed ? 0 : sqlite3_changes(th_sqlite_of(db)->handle);
 }
 
-const char *th_sql_text(th_rows *rows, int column)
+th_value th_sqlite_column(th_rows *rows, int column, char type)
 {
-    return (const char *)sqlite3_column_text(rows, column);
-}
+    sqlite3_stmt *handle = ((statement *)rows)->handle;
+    th_value value = {type, sqlite3_column_type(handle, column) == SQLITE_NULL};
 
-const char *th_sql_string(th_rows *rows, int column)
-{
-    const char *text = th_sql_text(rows, column);
-
-    return text ? text : "";
+    if (value.is_null)
+        return value;
+    if (type == 't' || type == 'b') {
+        value.bytes = type == 't' ? (const char *)sqlite3_column_text(handle, column)
+                                  : sqlite3_column_blob(handle, column);
+        value.bytes = value.bytes ? value.bytes : "";
+        value.size = (size_t)sqlite3_column_bytes(handle, column);
+    } else {
+        value.number = sqlite3_column_int64(handle, column);
+    }
+    return value;
 }

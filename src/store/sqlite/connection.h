@@ -1,7 +1,7 @@
-/* One connection to a SQLite file, and how to run SQL on it. */
+/* One connection to a SQLite file. */
 #pragma once
 
-#include "store/backend.h"
+#include "store/sql/sql.h"
 
 #include <sqlite3.h>
 
@@ -20,26 +20,13 @@ static inline th_sqlite *th_sqlite_of(th_db *db)
 }
 
 /* As in th_backend. */
-th_db *th_sqlite_open(const char *path, th_db_role role, th_error *error);
+th_db *th_sqlite_open(const char *path, th_db_role role, bool prepare, th_error *error);
 void th_sqlite_close(th_db *db);
 void th_sqlite_begin(th_db *db);
 bool th_sqlite_end(th_db *db);
-
-/* A statement that is being read; it is reset on leaving scope. NULL has no rows. */
-typedef sqlite3_stmt th_rows;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_rows, sqlite3_reset)
-
-/* sql is a constant. types has a letter for each argument: i for an int, l for an int64_t, t for a
- * text or NULL, and s for a text's or b for a blob's address and size_t. */
-th_rows *th_sql_read(th_db *db, const char *sql, const char *types, ...);
-bool th_sql_next(th_db *db, th_rows *rows);
-
-/* The first column of the first row, or 0. */
-int64_t th_sql_number(th_db *db, const char *sql, const char *types, ...);
-
-/* Returns the number of rows changed. */
-int th_sql_write(th_db *db, const char *sql, const char *types, ...);
-
-/* Each lives until the next row. Only th_sql_text gives NULL. */
-const char *th_sql_text(th_rows *rows, int column);
-const char *th_sql_string(th_rows *rows, int column);
+th_rows *th_sqlite_read(th_db *db, const char *sql, const th_value *values, int count);
+th_rows *th_sqlite_scan(th_db *db, const char *sql);
+void th_sqlite_write(th_db *db, const char *sql, const th_value *values, int count);
+bool th_sqlite_next(th_rows *rows);
+th_value th_sqlite_column(th_rows *rows, int column, char type);
+void th_sqlite_release(th_rows *rows);

@@ -101,7 +101,14 @@ static const char version_3[] =
     "CREATE INDEX result_seats_by_result ON result_seats (result);\n"
     "UPDATE games SET alarm_steady = 0 WHERE status = 2;\n";
 
-static const char *const steps[] = {version_1, version_2, version_3};
+static const char version_4[] =
+    "ALTER TABLE games ADD COLUMN downtime INTEGER;\n"
+    "UPDATE games SET downtime = (SELECT value FROM numbers WHERE name = 'downtime ' || boot);\n"
+    "UPDATE numbers SET name = 'downtime'\n"
+    "  WHERE name = 'downtime ' || (SELECT value FROM numbers WHERE name = 'boot');\n"
+    "DELETE FROM numbers WHERE name LIKE 'downtime %';\n";
+
+static const char *const steps[] = {version_1, version_2, version_3, version_4};
 
 static bool read_number(sqlite3 *db, const char *sql, int *value)
 {

@@ -1,0 +1,81 @@
+/* Joins the server to its cluster. */
+#include "rpc/remote.h"
+
+static bool on_frame(void *server, int64_t peer, th_frame frame)
+{
+    return frame.kind == TH_FRAME_OUTPUT ? th_channels_receive(server, peer, frame)
+                                         : th_relays_receive(server, peer, frame);
+}
+
+static void on_unlinked(void *server, int64_t peer)
+{
+    th_channels_lose(server, peer);
+    th_forward_lose(server, peer);
+    th_relays_lose(server, peer);
+}
+
+static void on_changed(void *context)
+{
+    th_server *server = context;
+
+    th_follows_place(server);
+    for (th_call *call; (call = th_queue_pop(&server->remote->parked));)
+        th_enqueue(&server->remote->ready, &call->forwarding.in_ready, call);
+}
+
+static th_cluster_load report_load(void *context)
+{
+    const th_server *server = context;
+    const th_call *oldest = th_queue_first(&server->remote->open);
+
+    return (th_cluster_load){server->sessions.length,
+                             oldest ? oldest->forwarding.number : server->remote->last_call + 1};
+}
+
+void th_remote_open(th_server *server, const th_environment *environment)
+{
+    server->remote = g_new(th_remote, 1);
+    *server->remote = (th_remote){
+        .routes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .calls = g_hash_table_new(g_int64_hash, g_int64_equal),
+        .next_shard = th_shard_of(th_store_process(environment->store)),
+        .channels = g_hash_table_new(g_int64_hash, g_int64_equal),
+        .relays = th_relays_new(),
+    };
+    server->cluster = th_cluster_new(environment, server->runtime,
+                                     (th_cluster_handler){on_frame, on_unlinked, th_notices_take,
+                                                          on_changed, report_load, server});
+}
+
+void th_remote_pass(th_server *server)
+{
+    th_forward_pass(server);
+    th_notices_pass(server);
+    th_relays_pass(server);
+    th_changes_pass(server);
+}
+
+bool th_remote_has_work(const th_server *server)
+{
+    const th_remote *remote = server->remote;
+
+    return remote->ready.head || remote->finished.head || remote->changes.head;
+}
+
+void th_remote_close(th_server *server)
+{
+    server->remote->is_closed = true;
+    th_cluster_close(server->cluster);
+    on_changed(server);
+}
+
+void th_remote_free(th_server *server)
+{
+    g_autofree th_remote *remote = server->remote;
+
+    th_cluster_free(server->cluster);
+    g_hash_table_unref(remote->routes);
+    g_hash_table_unref(remote->calls);
+    g_hash_table_unref(remote->channels);
+    g_hash_table_unref(remote->relays);
+}

@@ -1,0 +1,122 @@
+#include "store/sql/sql.h"
+
+#include "base/secret.h"
+#include "base/text.h"
+
+#define PRUNE_BATCH 200
+#define SELECT_PLAYER "SELECT id, name, password, admin, banned FROM players "
+
+static bool next_player(th_rows *rows, th_player *player)
+{
+    if (!th_sql_next(rows))
+        return false;
+    *player = (th_player){th_sql_integer(rows, 0), g_utf8_make_valid(th_sql_string(rows, 1), -1),
+                          g_strdup(th_sql_text(rows, 2)), (int)th_sql_integer(rows, 3),
+                          (int)th_sql_integer(rows, 4)};
+    return true;
+}
+
+bool th_db_player_by_id(th_db *db, int64_t id, th_player *player)
+{
+    g_autoptr(th_rows) rows = th_sql_read(db, SELECT_PLAYER "WHERE id = ?", "l", id);
+
+    return next_player(rows, player);
+}
+
+bool th_db_player_by_name(th_db *db, const char *name, int64_t now_ms, th_player *player)
+{
+    g_autofree char *key = th_name_key(name);
+    g_autoptr(th_rows) rows = th_sql_read(
+        db,
+        SELECT_PLAYER "WHERE name_key = ? AND (password NOTNULL OR banned OR "
+                      "EXISTS (SELECT 1 FROM tokens WHERE player = id AND expires > ?))",
+        "tl", key, now_ms);
+
+    return next_player(rows, player);
+}
+
+bool th_db_player_by_token(th_db *db, const char *token, int64_t now_ms, th_player *player)
+{
+    g_autoptr(th_rows) rows =
+        th_sql_read(db, SELECT_PLAYER "JOIN tokens ON player = id WHERE hash = ? AND expires > ?",
+                    "tl", token, now_ms);
+
+    return next_player(rows, player);
+}
+
+void th_db_put_player(th_db *db, th_player *player)
+{
+    g_autofree char *key = th_name_key(player->name);
+
+    for (bool taken = !player->id; taken;) {
+        player->id = th_secret_number();
+        taken = th_sql_number(db, "SELECT 1 FROM players WHERE id = ?", "l", player->id);
+    }
+    th_sql_write(db, "DELETE FROM players WHERE name_key = ? AND id != ?", "tl", key, player->id);
+    th_sql_write(db,
+                 "INSERT INTO players (id, name, name_key, password, admin, banned) VALUES (?1, "
+                 "?2, ?3, ?4, ?5, ?6) ON CONFLICT (id) DO UPDATE SET name = ?2, name_key = ?3, "
+                 "password = ?4, admin = ?5, banned = ?6",
+                 "ltttff", player->id, player->name, key, player->password, player->admin,
+                 player->banned);
+}
+
+void th_db_list_players(th_db *db, const char *after, int limit, th_each_player *each,
+                        void *context)
+{
+    g_autofree char *key = th_name_key(after);
+    g_autoptr(th_rows) rows = th_sql_read(
+        db, SELECT_PLAYER "WHERE name_key > ? ORDER BY name_key LIMIT ?", "ti", key, limit);
+
+    for (th_player player; next_player(rows, &player); th_player_clear(&player))
+        each(&player, context);
+}
+
+void th_db_put_token(th_db *db, const char *token, int64_t player, int64_t expires_ms)
+{
+    th_sql_write(db,
+                 "DELETE FROM tokens WHERE player = ?1 AND hash != ?2 AND hash NOT IN (SELECT hash "
+                 "FROM tokens WHERE player = ?1 AND hash != ?2 ORDER BY expires DESC LIMIT ?3)",
+                 "lti", player, token, TH_MAX_TOKENS - 1);
+    th_sql_write(db,
+                 "INSERT INTO tokens VALUES (?1, ?2, ?3) ON CONFLICT (hash) DO UPDATE SET player = "
+                 "?2, expires = ?3",
+                 "tll", token, player, expires_ms);
+}
+
+static void drop_if_gone(th_db *db, int64_t player)
+{
+    th_sql_write(db,
+                 "DELETE FROM players WHERE id = ? AND password ISNULL AND NOT banned AND "
+                 "NOT EXISTS (SELECT 1 FROM tokens WHERE player = id)",
+                 "l", player);
+}
+
+void th_db_end_token(th_db *db, const char *token)
+{
+    int64_t player = th_sql_number(db, "SELECT player FROM tokens WHERE hash = ?", "t", token);
+
+    th_sql_write(db, "DELETE FROM tokens WHERE hash = ?", "t", token);
+    drop_if_gone(db, player);
+}
+
+void th_db_end_tokens(th_db *db, int64_t player, const char *keep)
+{
+    th_sql_write(db, "DELETE FROM tokens WHERE player = ? AND hash != ?", "lt", player,
+                 keep ? keep : "");
+    drop_if_gone(db, player);
+}
+
+bool th_db_prune_tokens(th_db *db, int64_t now_ms)
+{
+    for (int i = 0; i < PRUNE_BATCH; i++) {
+        int64_t player =
+            th_sql_number(db, "SELECT player FROM tokens WHERE expires <= ? LIMIT 1", "l", now_ms);
+        if (!player)
+            return false;
+        th_sql_write(db, "DELETE FROM tokens WHERE player = ? AND expires <= ?", "ll", player,
+                     now_ms);
+        drop_if_gone(db, player);
+    }
+    return true;
+}
