@@ -201,17 +201,17 @@ dist_pythonclient_DATA = \
 	src/clients/turnhost/py.typed src/clients/turnhost/refusal.py
 
 SYSTEM_TESTS = \
-	tests/system/test_accounts.py tests/system/test_author_loop.py \
-	tests/system/test_authors.py tests/system/test_choices.py tests/system/test_conquest.py \
+	tests/system/test_accounts.py tests/system/test_author_loop.py tests/system/test_authors.py \
+	tests/system/test_choices.py tests/system/test_cluster.py tests/system/test_conquest.py \
 	tests/system/test_discovery.py tests/system/test_editions.py tests/system/test_fairness.py \
 	tests/system/test_http.py tests/system/test_identity.py tests/system/test_install.py \
 	tests/system/test_isolation.py tests/system/test_kills.py tests/system/test_lua.py \
-	tests/system/test_play.py tests/system/test_proposals.py tests/system/test_protocol.py \
-	tests/system/test_python_client.py tests/system/test_released.py \
-	tests/system/test_results.py tests/system/test_rewind.py tests/system/test_search.py \
-	tests/system/test_service.py tests/system/test_steering.py tests/system/test_storage.py \
-	tests/system/test_tactics.py tests/system/test_threads.py tests/system/test_tools.py \
-	tests/system/test_turns.py tests/system/test_webhooks.py
+	tests/system/test_play.py tests/system/test_postgres.py tests/system/test_proposals.py \
+	tests/system/test_protocol.py tests/system/test_python_client.py \
+	tests/system/test_released.py tests/system/test_results.py tests/system/test_rewind.py \
+	tests/system/test_search.py tests/system/test_service.py tests/system/test_steering.py \
+	tests/system/test_storage.py tests/system/test_tactics.py tests/system/test_threads.py \
+	tests/system/test_tools.py tests/system/test_turns.py tests/system/test_webhooks.py
 
 WEB_TESTS = \
 	tests/web/test_arena.js tests/web/test_clients.js tests/web/test_firefox.js \
@@ -219,7 +219,8 @@ WEB_TESTS = \
 	tests/web/test_reconnect.js tests/web/test_screens.js tests/web/test_scripts.js \
 	tests/web/test_site.js tests/web/test_tactics.js tests/web/test_views.js
 
-TESTS = $(WEB_TESTS) $(SYSTEM_TESTS) tests/unit/unit tests/sim/sim tests/fuzz/fuzz
+BROWSER_TESTS = $(WEB_TESTS)
+TESTS = tests/sim/sim $(BROWSER_TESTS) tests/unit/unit $(SYSTEM_TESTS) tests/fuzz/fuzz
 TEST_EXTENSIONS = .py .js
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/.aux/tap-driver.sh
 PY_LOG_DRIVER = $(LOG_DRIVER)
@@ -230,10 +231,11 @@ AM_TESTS_ENVIRONMENT = export TURNHOST_SOURCE='$(abs_srcdir)' TURNHOST_BUILD='$(
 
 check_PROGRAMS = tests/sim/sim tests/fuzz/fuzz
 tests_sim_sim_SOURCES = \
-	tests/sim/contestants.c tests/sim/contests.c tests/sim/ledger.c tests/sim/main.c \
-	tests/sim/messages.c tests/sim/mishaps.c tests/sim/model.c tests/sim/players.c \
-	tests/sim/sim.h tests/support/disk.c tests/support/disk.h tests/support/jobs.c \
-	tests/support/jobs.h
+	tests/sim/audit.c tests/sim/cluster.h tests/sim/contestants.c tests/sim/contests.c \
+	tests/sim/ledger.c tests/sim/main.c tests/sim/messages.c tests/sim/mishaps.c \
+	tests/sim/model.c tests/sim/players.c tests/sim/sim.h tests/sim/visitors.c tests/sim/wires.c \
+	tests/sim/world.c tests/support/disk.c tests/support/disk.h tests/support/jobs.c \
+	tests/support/jobs.h tests/support/shared.c tests/support/shared.h
 tests_fuzz_fuzz_SOURCES = \
 	tests/fuzz/files.c tests/fuzz/framing.c tests/fuzz/fuzz.h tests/fuzz/main.c \
 	tests/fuzz/requests.c tests/support/jobs.c tests/support/jobs.h
@@ -242,21 +244,28 @@ tests_fuzz_fuzz_SOURCES = \
 fuzz:
 	$(srcdir)/tests/fuzz/run 600
 
+SECONDS_OF_FAULTS = 60
+.PHONY: faults
+faults: all
+	$(AM_TESTS_ENVIRONMENT) PYTHONPATH='$(srcdir)/tests/system' \
+		$(PYTHON) -B $(srcdir)/tests/faults/faults.py $(SECONDS_OF_FAULTS) $(FAULTS)
+
 if HAVE_CHECK
 check_PROGRAMS += tests/unit/unit
 tests_unit_unit_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 tests_unit_unit_LDADD = $(LDADD) $(CHECK_LIBS)
 tests_unit_unit_SOURCES = \
 	tests/support/disk.c tests/support/disk.h tests/support/jobs.c tests/support/jobs.h \
-	tests/unit/field.c tests/unit/field.h tests/unit/main.c tests/unit/rig.c tests/unit/rig.h \
-	tests/unit/support.c tests/unit/support.h tests/unit/test_arena.c tests/unit/test_bank.c \
+	tests/unit/database.c tests/unit/database.h tests/unit/field.c tests/unit/field.h \
+	tests/unit/main.c tests/unit/rig.c tests/unit/rig.h tests/unit/support.c tests/unit/support.h \
+	tests/unit/test_arena.c tests/unit/test_balance.c tests/unit/test_bank.c \
 	tests/unit/test_base.c tests/unit/test_calendar.c tests/unit/test_clock.c \
 	tests/unit/test_config.c tests/unit/test_cost.c tests/unit/test_cycle.c \
 	tests/unit/test_fault.c tests/unit/test_isolation.c tests/unit/test_journal.c \
-	tests/unit/test_long_games.c tests/unit/test_pool.c tests/unit/test_replay.c \
-	tests/unit/test_sched.c tests/unit/test_sched_model.c tests/unit/test_scripts.c \
-	tests/unit/test_search.c tests/unit/test_tactics.c tests/unit/test_tactics_play.c \
-	tests/unit/test_timer.c
+	tests/unit/test_lease.c tests/unit/test_long_games.c tests/unit/test_pool.c \
+	tests/unit/test_replay.c tests/unit/test_sched.c tests/unit/test_sched_model.c \
+	tests/unit/test_scripts.c tests/unit/test_search.c tests/unit/test_store.c \
+	tests/unit/test_tactics.c tests/unit/test_tactics_play.c tests/unit/test_timer.c
 else
 tests/unit/unit:
 	@echo 'The tests need Check: install it, and run configure again.' >&2; exit 1
@@ -280,7 +289,11 @@ EXTRA_PROGRAMS = tests/bench/bench tests/bench/floor
 tests_bench_bench_SOURCES = tests/bench/bench.c tests/support/jobs.c tests/support/jobs.h
 CLEANFILES = $(EXTRA_PROGRAMS) tests/bench/slow_disk.so $(systemdsystemunit_DATA) $(completion_DATA)
 
-.PHONY: bench bench-peers
+.PHONY: bench bench-cluster bench-peers
+bench-cluster: all
+	$(AM_TESTS_ENVIRONMENT) PYTHONPATH='$(srcdir)/tests/system' \
+		$(PYTHON) -B $(srcdir)/tests/bench/cluster.py $(PARTS)
+
 bench-peers: all $(EXTRA_PROGRAMS)
 	$(AM_TESTS_ENVIRONMENT) PYTHONPATH='$(srcdir)/tests/system' \
 		$(PYTHON) -B $(srcdir)/tests/bench/peers.py $(PARTS)
@@ -292,27 +305,28 @@ bench: all tests/bench/bench$(EXEEXT)
 EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
 	conf/completion.bash conf/debian/control conf/debian/postinst conf/debian/rules \
 	conf/debian/turnhostd.conf conf/turnhostd.service.in tests/bench/bench.py \
-	tests/bench/bystander.py tests/bench/conquest.py tests/bench/duel.lua \
+	tests/bench/bystander.py tests/bench/cluster.py tests/bench/conquest.py tests/bench/duel.lua \
 	tests/bench/measure.py tests/bench/peers.py tests/bench/peers/connect4.js \
 	tests/bench/peers/duel.js tests/bench/peers/load.js tests/bench/peers/package.json \
 	tests/bench/peers/players.js tests/bench/peers/rot.js tests/bench/peers/serve.js \
-	tests/bench/slow.lua tests/bench/slow_disk.c tests/bench/tactics.py \
-	tests/cases/calendar.json tests/cases/scheduler.json tests/fixtures/database-1.sql \
-	tests/fixtures/database-2-killed.tar.xz tests/fixtures/database-2-stopped.tar.xz \
-	tests/fixtures/database-2.sql tests/fixtures/database-3-killed.tar.xz \
-	tests/fixtures/save-1-script.json tests/fixtures/save-1.json \
-	tests/fuzz/corpus/config/bad-list-entry tests/fuzz/corpus/config/everything \
-	tests/fuzz/corpus/config/script tests/fuzz/corpus/framing/http \
-	tests/fuzz/corpus/framing/lines tests/fuzz/corpus/framing/websocket \
-	tests/fuzz/corpus/requests/arena tests/fuzz/corpus/requests/arena-sequential \
-	tests/fuzz/corpus/requests/conquest tests/fuzz/corpus/requests/tactics \
-	tests/fuzz/corpus/requests/tictactoe tests/fuzz/corpus/saves/arena \
-	tests/fuzz/corpus/saves/ranked tests/fuzz/corpus/saves/tactics \
+	tests/bench/slow.lua tests/bench/slow_disk.c tests/bench/tactics.py tests/cases/calendar.json \
+	tests/cases/scheduler.json tests/faults/faults.py tests/faults/rig.py \
+	tests/fixtures/database-1.sql tests/fixtures/database-2-killed.tar.xz \
+	tests/fixtures/database-2-stopped.tar.xz tests/fixtures/database-2.sql \
+	tests/fixtures/database-3-killed.tar.xz tests/fixtures/save-1-script.json \
+	tests/fixtures/save-1.json tests/fuzz/corpus/config/bad-list-entry \
+	tests/fuzz/corpus/config/everything tests/fuzz/corpus/config/script \
+	tests/fuzz/corpus/framing/http tests/fuzz/corpus/framing/lines \
+	tests/fuzz/corpus/framing/websocket tests/fuzz/corpus/requests/arena \
+	tests/fuzz/corpus/requests/arena-sequential tests/fuzz/corpus/requests/conquest \
+	tests/fuzz/corpus/requests/tactics tests/fuzz/corpus/requests/tictactoe \
+	tests/fuzz/corpus/saves/arena tests/fuzz/corpus/saves/ranked tests/fuzz/corpus/saves/tactics \
 	tests/fuzz/corpus/saves/tictactoe tests/fuzz/corpus/schedules/days \
 	tests/fuzz/corpus/schedules/elapsed tests/fuzz/corpus/schedules/quiet \
-	tests/fuzz/corpus/tactics/small tests/fuzz/run tests/games/length_test.lua \
-	tests/games/scribble.lua tests/games/spoils.lua tests/games/turns_test.lua \
-	tests/leaks.supp tests/races.supp tests/system/duel.py tests/system/harness.py \
-	tests/system/manual.py tests/system/scripts.py tests/system/tap.py \
-	tests/system/websocket.py tests/web/harness.js tests/web/package-lock.json \
-	tests/web/package.json
+	tests/fuzz/corpus/tactics/small tests/fuzz/run tests/games/ledger.lua \
+	tests/games/length_test.lua tests/games/scribble.lua tests/games/spoils.lua \
+	tests/games/turns_test.lua tests/leaks.supp tests/races.supp tests/system/balancer.py \
+	tests/system/duel.py tests/system/harness.py tests/system/manual.py tests/system/nodes.py \
+	tests/system/postgres.py tests/system/proxy.py tests/system/receivers.py \
+	tests/system/scripts.py tests/system/tap.py tests/system/websocket.py tests/web/harness.js \
+	tests/web/package-lock.json tests/web/package.json

@@ -70,6 +70,14 @@ static void wake_share(const th_call *call)
         th_enqueue(&call->server->woken, &call->share->in_woken, call->share);
 }
 
+void th_call_let_others_go(th_call *call)
+{
+    if (call->is_exclusive) {
+        call->is_exclusive = call->share->has_exclusive = false;
+        wake_share(call);
+    }
+}
+
 static void finish(th_call *call)
 {
     th_session *session = call->session;
@@ -77,10 +85,7 @@ static void finish(th_call *call)
     /* It may have subscribed after its session was signed out. */
     if (call->method && call->method->subscribes && call->who->player != session->who->player)
         th_session_unfollow_all(session);
-    if (call->is_exclusive) {
-        call->share->has_exclusive = false;
-        wake_share(call);
-    }
+    th_call_let_others_go(call);
     th_forward_forget(call);
     call->is_done = call->has_run = true;
     th_call_hold_notifications(call);
@@ -124,11 +129,11 @@ static bool enter_game(th_call *call)
             th_call_fail(call, TH_FORBIDDEN, "This game has a password; join or watch it first."));
 }
 
-/* A call that subscribes is simply run again, which does no harm. */
+/* A call that begins or ends a subscription must be run again, and does no harm by that. */
 static bool needs_receipt(const th_call *call)
 {
     return call->forwarding.process && !call->next && !call->method->shows &&
-           !call->method->subscribes;
+           !call->step.resubscribes;
 }
 
 static th_edit receipt_of(const th_call *call)

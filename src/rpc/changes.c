@@ -24,9 +24,9 @@ static bool change(th_call *call)
 }
 
 const th_method th_node_methods[] = {
-    {"node.create", change, TH_ADMINS, .place = TH_IN_NEW_GAME,
+    {"config:create", change, TH_ADMINS, .place = TH_IN_NEW_GAME,
      .params = {{"as"}, {"entry", TH_P_OBJECT}}},
-    {"node.update", change, TH_ADMINS, TH_ANY_GAME, .params = {{"entry", TH_P_OBJECT, true}}},
+    {"config:update", change, TH_ADMINS, TH_ANY_GAME, .params = {{"entry", TH_P_OBJECT, true}}},
     {0},
 };
 
@@ -57,7 +57,7 @@ void th_changes_forward(void *server, th_entry_change change, const th_logger *l
         done, context};
     c->session->message =
         json_pack("{ss si ss s{ss sO*}}", "jsonrpc", "2.0", "id", 1, "method",
-                  change.creates ? "node.create" : "node.update", "params",
+                  change.creates ? "config:create" : "config:update", "params",
                   change.creates ? "as" : "game", change.name, "entry", change.entry);
     th_session_wake(c->session);
 }

@@ -143,6 +143,8 @@ void th_call_forward(th_call *call, int64_t key)
         return;
     }
     set_key(call, key);
+    /* Or two nodes could each wait for a call that they have sent to the other. */
+    th_call_let_others_go(call);
     call->has_run = false;
     if (!f->number) {
         f->number = ++remote->last_call;

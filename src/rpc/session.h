@@ -155,6 +155,9 @@ th_call *th_call_new(th_session *session, const th_method *method, json_t *reque
 /* Runs its method; or, unless ok, only answers it. */
 void th_call_start(th_call *call, bool ok);
 
+/* If it is exclusive, it no longer is. */
+void th_call_let_others_go(th_call *call);
+
 /* Runs it again from its beginning, after stages that have stored nothing. */
 void th_call_restart(th_call *call);
 

@@ -40,13 +40,10 @@ void th_rejoin_mark(th_instance *instance, const th_step *step)
 
     if (!instance->has_relays || !instance->has_record)
         return;
-    if (own && own->is_relayed && step->resubscribes && step->ok)
-        th_batch_tell(
-            instance->batch, own,
-            step->player == TH_NOBODY
-                ? write_mark(instance, TH_MARK_ENDS, (th_follow){0})
-                : write_mark(instance, TH_MARK_FOLLOWS,
-                             (th_follow){0, step->player, own->watcher, own->wants_actions}));
+    if (own && own->is_relayed && step->resubscribes && step->ok && step->player != TH_NOBODY)
+        th_batch_tell(instance->batch, own,
+                      write_mark(instance, TH_MARK_FOLLOWS,
+                                 (th_follow){0, step->player, own->watcher, own->wants_actions}));
 
     th_position now = th_instance_position(instance);
     if (!has_moved(&now, &instance->marked))

@@ -1,9 +1,12 @@
 /* sim [FIRST [COUNT]] runs COUNT seeds from FIRST, as TAP: each for some thousands of turns, which
- * is from days to years. TURNHOST_SIM_LOG=1 prints the server's log too. */
+ * is from days to years. Each seed is then run on a cluster, for some minutes. A third word, single
+ * or cluster, picks one of the two. TURNHOST_SIM_LOG=1 prints the server's log too. */
+#include "cluster.h"
 #include "sim.h"
 
 #include <glib/gstdio.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #define DEFAULT_SEEDS 4
@@ -26,12 +29,10 @@ void sim_fail(const sim *s, const char *format, ...)
     _Exit(EXIT_FAILURE);
 }
 
-static double run_seed(guint32 seed, int number)
+static double run_seed(guint32 seed, int number, char *folder)
 {
     static const int64_t units_ms[] = {2 * TH_MINUTE_MS, 20 * TH_MINUTE_MS, 3 * TH_HOUR_MS,
                                        8 * TH_HOUR_MS};
-    const char *parent = g_access("/dev/shm", W_OK) == 0 ? "/dev/shm" : g_get_tmp_dir();
-    g_autofree char *folder = g_mkdtemp(g_build_filename(parent, "turnhost-sim-XXXXXX", NULL));
     g_autoptr(GRand) chance = g_rand_new_with_seed(seed);
     sim s = {seed, chance, units_ms[seed % G_N_ELEMENTS(units_ms)],
              1,    folder, .model = model_new()};
@@ -57,7 +58,6 @@ static double run_seed(guint32 seed, int number)
         json_decref(s.clients[i].picked);
     }
     model_free(s.model);
-    g_rmdir(folder);
     return days;
 }
 
@@ -65,10 +65,17 @@ int main(int argc, char **argv)
 {
     guint32 first = argc > 1 ? (guint32)g_ascii_strtoull(argv[1], NULL, 10) : 1;
     int count = argc > 2 ? (int)g_ascii_strtoll(argv[2], NULL, 10) : DEFAULT_SEEDS;
+    const char *kind = argc > 3 ? argv[3] : "";
+    const char *parent = g_access("/dev/shm", W_OK) == 0 ? "/dev/shm" : g_get_tmp_dir();
+    g_autofree char *folder = g_mkdtemp(g_build_filename(parent, "turnhost-sim-XXXXXX", NULL));
     double days = 0;
+    int number = 0;
 
-    for (int i = 0; i < count; i++)
-        days += run_seed(first + (guint32)i, i + 1);
-    printf("# %.1f server-years\n1..%d\n", days / 365.25, count);
+    for (int i = 0; i < count && strcmp(kind, "cluster") != 0; i++)
+        days += run_seed(first + (guint32)i, ++number, folder);
+    for (int i = 0; i < count && strcmp(kind, "single") != 0; i++)
+        world_run(first + (guint32)i, ++number, folder);
+    g_rmdir(folder);
+    printf("# %.1f server-years\n1..%d\n", days / 365.25, number);
     return 0;
 }

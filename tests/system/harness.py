@@ -150,9 +150,10 @@ class Daemon:
         with self.log_path.open("w") as log:
             self.process = subprocess.Popen([self.program, "--config", self.config],
                                             stderr=log, **options)
-        wait_until(lambda: " is ready " in self.log() or self.process.poll() is not None)
+        own_log = self.log_path.read_text
+        wait_until(lambda: " is ready " in own_log() or self.process.poll() is not None)
         assert self.process.poll() is None, self.log()
-        self.ports = [int(p) for p in re.findall(r"listening .* on port (\d+)", self.log())]
+        self.ports = [int(p) for p in re.findall(r"listening .* on port (\d+)", own_log())]
         return self
 
     def hang_up(self):
@@ -220,8 +221,11 @@ class Case(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         return pathlib.Path(folder.name)
 
+    def new_daemon(self, config):
+        return Daemon(self.folder(), config)
+
     def daemon(self, config, start=True, **options):
-        daemon = Daemon(self.folder(), config)
+        daemon = self.new_daemon(config)
         self.addCleanup(daemon.stop)
         return daemon.start(**options) if start else daemon
 

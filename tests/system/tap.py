@@ -1,9 +1,15 @@
-"""Runs one file of unittest cases, and reports them in TAP for automake."""
+"""Runs one file of unittest cases, and reports them in TAP for automake.
+
+With TURNHOST_CLUSTER=1, each test's clients are on one node, and its games on another."""
 
 import importlib
+import os
 import pathlib
 import sys
 import unittest
+
+import harness
+import nodes
 
 
 def cases(suite):
@@ -15,6 +21,8 @@ def cases(suite):
 
 
 def main():
+    if os.environ.get("TURNHOST_CLUSTER"):
+        harness.Case.new_daemon = nodes.daemon_for
     module = importlib.import_module(pathlib.Path(sys.argv[1]).stem)
     found = list(cases(unittest.defaultTestLoader.loadTestsFromModule(module)))
     chosen = [case for case in found if all(word in case.id() for word in sys.argv[2:])]

@@ -185,6 +185,7 @@ TABLE = [
     ("admin.kick", {"game": "g", "player": "dead seat"}, "UFFFFF."),
     ("admin.seat", {"game": "g", "seat": 3, "player": "dead seat"}, "UFFFFF."),
     ("admin.status", {}, "UFFFFF."),
+    ("admin.nodes", {}, "UFFFFF."),
     ("admin.games", {}, "UFFFFF."),
     ("admin.show", {"game": "g"}, "UFFFFF."),
     ("admin.pause", {"game": "g"}, "UFFFFF."),

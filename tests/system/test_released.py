@@ -6,7 +6,9 @@ had last told Ann. It holds a game of every ruleset, in mid-turn. They are never
 import json
 import tarfile
 
+import postgres
 from harness import SOURCE, Case
+from nodes import Node
 
 TOLD = ("title", "ruleset", "status", "turn", "deadline", "active", "finished", "awaited", "seq",
         "seat", "view")
@@ -19,6 +21,9 @@ def as_told(now, before, keys):
 
 
 class Released(Case):
+    def run_on(self, daemon):
+        return daemon.start()
+
     def unpack(self, name):
         daemon = self.daemon("", start=False)
         daemon.state.mkdir()
@@ -26,7 +31,7 @@ class Released(Case):
             for member in archive:
                 (daemon.folder / member.name).write_bytes(archive.extractfile(member).read())
         daemon.configure((daemon.folder / "games.conf").read_text())
-        return daemon.start(), json.loads((daemon.folder / "told.json").read_text())
+        return self.run_on(daemon), json.loads((daemon.folder / "told.json").read_text())
 
     def check(self, name):
         daemon, told = self.unpack(name)
@@ -39,8 +44,11 @@ class Released(Case):
             self.assertAlmostEqual(now, before, delta=5000)
         for game_id, before in told["games"].items():
             state = ann.call("game.join", game=game_id)
+            # A proposal that was open then has run out by now.
+            history = [event for event in ann.history(game_id) if event.get("status") != "expired"]
+            state["seq"] -= len(ann.history(game_id)) - len(history)
             self.assertEqual(*as_told(state, before["state"], TOLD))
-            self.assertEqual(ann.history(game_id), before["history"])
+            self.assertEqual(history, before["history"])
             daemon.ctl("end-turn", game_id)
             self.assertEqual(ann.history(game_id)[:len(before["history"])], before["history"])
             self.assertGreater(len(ann.history(game_id)), len(before["history"]))
@@ -59,3 +67,12 @@ class Released(Case):
 
     def test_database_3_after_a_kill_in_mid_turn(self):
         self.check("database-3-killed.tar.xz")
+
+
+class Migrated(Released):
+    def run_on(self, daemon):
+        database = postgres.shared().database()
+        daemon.ctl("migrate", "--to", database)
+        node = Node(self.folder(), (daemon.folder / "games.conf").read_text(), database)
+        self.addCleanup(node.stop)
+        return node.start()

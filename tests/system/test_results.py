@@ -136,7 +136,7 @@ class Endings(DuelCase):
         self.assertEqual(table.daemon.ctl("saves")["saves"], [])
 
     def test_the_creatures_of_one_who_resigns_pass_to_an_ally(self):
-        table = self.table('options = { scenario = "ford"; };', ruleset="tactics")
+        table = self.table('seed = 1; options = { scenario = "ford"; };', ruleset="tactics")
 
         def owners():
             return {one["name"]: one["seat"] for one in table.state(2)["view"]["combatants"]

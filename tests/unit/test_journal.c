@@ -1,6 +1,6 @@
 /* The store's logs, against lists in memory. */
-#include "store/store.h"
-#include "support.h"
+#include "database.h"
+#include "store/sql/sql.h"
 
 #include <sqlite3.h>
 
@@ -19,13 +19,6 @@ static bool list_event(int64_t seq, const char *body, bool visible, void *lines)
     return true;
 }
 
-static void end(th_store *store, th_db *db)
-{
-    th_error error;
-
-    ck_assert_msg(th_store_end(store, db, &error), "%s", error.message);
-}
-
 static th_append *begin_append(int64_t key)
 {
     th_append *append = th_append_new();
@@ -41,7 +34,7 @@ static void write_append(th_store *store, th_append *append)
     th_db *db = th_store_begin_write(store, TH_WRITER_GAMES);
 
     th_db_append(db, append);
-    end(store, db);
+    database_end(store, db);
     th_append_free(append);
 }
 
@@ -64,7 +57,7 @@ static void delete_game(th_store *store, int64_t key)
     for (bool more = true; more;) {
         th_db *db = th_store_begin_write(store, TH_WRITER_GAMES);
         more = th_db_purge(db);
-        end(store, db);
+        database_end(store, db);
     }
 }
 
@@ -78,7 +71,7 @@ static void assert_reads_as(th_store *store, int list, const GPtrArray *model, g
         th_db_read_events(db, 1 + list / 2, after, 1, list_event, lines);
     else
         th_db_read_inputs(db, 1 + list / 2, after, list_input, lines);
-    end(store, db);
+    database_end(store, db);
     ck_assert_uint_eq(lines->len, model->len - after);
     for (guint i = 0; i < lines->len; i++) {
         if (strcmp(lines->pdata[i], model->pdata[after + i]) != 0)
@@ -113,29 +106,25 @@ static void edit(const char *path, const char *sql)
     sqlite3_close(db);
 }
 
-static int count_rows(const char *path)
+static int64_t count_rows(th_store *store)
 {
-    sqlite3 *db;
-    sqlite3_stmt *query;
+    th_db *db = th_store_begin_read(store);
+    int64_t count = th_sql_number(
+        db,
+        TH_BY_DIALECT(db, "SELECT count(*) + (SELECT count(*) FROM spans) FROM leaves",
+                      "SELECT count(*) FROM logs"),
+        "");
 
-    sqlite3_open(path, &db);
-    sqlite3_prepare_v2(db, "SELECT count(*) + (SELECT count(*) FROM spans) FROM leaves", -1, &query,
-                       NULL);
-    ck_assert_int_eq(sqlite3_step(query), SQLITE_ROW);
-    int count = sqlite3_column_int(query, 0);
-    sqlite3_finalize(query);
-    sqlite3_close(db);
+    database_end(store, db);
     return count;
 }
 
 START_TEST(games_written_in_any_mix_read_back_from_anywhere_and_are_purged_alone)
 {
     g_autoptr(GRand) chance = g_rand_new_with_seed(_i);
-    char *folder = make_folder();
-    g_autofree char *path = g_build_filename(folder, TH_DATABASE_NAME, NULL);
+    g_autoptr(database) d = database_new();
+    th_store *store = d->store;
     GPtrArray *models[GAMES * 2];
-    th_error error;
-    th_store *store = th_store_open(path, TH_DB_WRITER, &error);
 
     for (int list = 0; list < GAMES * 2; list++)
         models[list] = g_ptr_array_new_with_free_func(g_free);
@@ -156,11 +145,9 @@ START_TEST(games_written_in_any_mix_read_back_from_anywhere_and_are_purged_alone
             assert_reads_as(store, list, models[list], 0);
         delete_game(store, game);
     }
-    th_store_close(store);
-    ck_assert_int_eq(count_rows(path), 0);
+    ck_assert_int_eq(count_rows(store), 0);
     for (int list = 0; list < GAMES * 2; list++)
         g_ptr_array_unref(models[list]);
-    remove_folder(folder);
 }
 END_TEST
 
@@ -216,7 +203,7 @@ START_TEST(a_damaged_link_leads_neither_in_a_circle_nor_into_another_game)
     edit(path, _i ? "UPDATE leaves SET previous = id" : "UPDATE leaves SET previous = id - 1");
     th_db *db = th_store_begin_read(store);
     th_db_read_events(db, 1, 0, 1, list_event, lines);
-    end(store, db);
+    database_end(store, db);
     ck_assert_uint_eq(lines->len, 1);
     ck_assert_str_eq(lines->pdata[0], "2 1 ours");
     th_store_close(store);

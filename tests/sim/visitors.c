@@ -1,0 +1,149 @@
+/* Clients of any node, who chat, give orders, come and go, and never send anything twice. */
+#include "cluster.h"
+
+#include <string.h>
+
+static void hear(void *v, const char *bytes, size_t length)
+{
+    g_string_append_len(((visitor *)v)->heard, bytes, (gssize)length);
+}
+
+static void hang_up(void *v)
+{
+    ((visitor *)v)->is_closed = true;
+}
+
+void visitor_disconnect(visitor *v)
+{
+    g_clear_pointer(&v->session, th_session_free);
+    g_clear_pointer(&v->request, json_decref);
+    g_string_truncate(v->heard, 0);
+    memset(v->stints, 0, sizeof v->stints);
+    v->is_signed_in = v->is_closed = false;
+}
+
+/* Takes params. */
+static void ask(visitor *v, const char *method, json_t *params)
+{
+    v->request =
+        json_pack("{ss si ss so}", "jsonrpc", "2.0", "id", 1, "method", method, "params", params);
+
+    g_autofree char *text = th_json_text(v->request);
+    th_session_receive(v->session, text, strlen(text));
+}
+
+static void play(visitor *v)
+{
+    world *w = v->world;
+    int table = world_below(w, TABLES);
+    json_t *params = json_pack("{so}", "game", json_sprintf("%d", table));
+    int deed = world_below(w, 20);
+
+    if (!v->stints[table] || deed == 0) {
+        ask(v, v->stints[table] ? "game.leave" : "game.join", params);
+    } else if (deed < 12) {
+        json_object_set_new(params, "text", json_sprintf("%u", w->fates->len));
+        g_array_append_vals(w->fates, &(int){-1}, 1);
+        ask(v, "game.chat", params);
+    } else if (deed < 16) {
+        json_object_update_new(params,
+                               json_pack("{sI s{si}}", "turn", (json_int_t)v->stints[table]->turn,
+                                         "action", "n", deed));
+        ask(v, "game.act", params);
+    } else {
+        ask(v, "game.state", params);
+    }
+}
+
+void visitor_stir(visitor *v)
+{
+    world *w = v->world;
+
+    if (!v->session) {
+        v->node = &w->nodes[world_below(w, NODES)];
+        if (v->node->is_configured && !v->node->is_frozen && !v->node->is_stopping)
+            v->session = th_session_new(v->node->server, (th_link){hear, hang_up, .context = v},
+                                        "192.0.2.1");
+    } else if (v->node->is_frozen) {
+        return;
+    } else if (world_below(w, 400) == 0) {
+        visitor_disconnect(v);
+    } else if (!v->request && !th_session_is_busy(v->session)) {
+        if (v->is_signed_in)
+            play(v);
+        else if (v->token)
+            ask(v, "auth.resume", json_pack("{ss}", "token", v->token));
+        else
+            ask(v, "auth.guest", json_pack("{so}", "name", json_sprintf("v%d", (int)++w->names)));
+    }
+}
+
+static int table_of(const json_t *params)
+{
+    return th_get_text(params, "game")[0] - '0';
+}
+
+static void take_answer(visitor *v, const json_t *answer)
+{
+    world *w = v->world;
+    json_auto_t *request = g_steal_pointer(&v->request);
+    const char *method = th_get_text(request, "method");
+    const json_t *params = json_object_get(request, "params");
+    const json_t *result = json_object_get(answer, "result");
+    int64_t code = th_get_integer(json_object_get(answer, "error"), "code");
+
+    if (!method || (code && code != TH_UNAVAILABLE && strcmp(method, "game.act") != 0))
+        world_fail(w, "%s is answered with %s", method ? method : "nothing", th_json_text(answer));
+    if (strcmp(method, "game.chat") == 0)
+        g_array_index(w->fates, int, g_ascii_strtoll(th_get_text(params, "text"), NULL, 10)) =
+            result != NULL;
+    if (!result)
+        return;
+    v->is_signed_in = true;
+    if (!v->token)
+        v->token = g_strdup(th_get_text(result, "token"));
+    if (strcmp(method, "game.leave") == 0)
+        v->stints[table_of(params)] = NULL;
+    if (strcmp(method, "game.join") == 0)
+        g_ptr_array_add(w->stints, v->stints[table_of(params)] = g_memdup2(
+                                       &(stint){table_of(params), th_get_integer(result, "seq"),
+                                                th_get_integer(result, "turn"), json_array()},
+                                       sizeof(stint)));
+}
+
+static void take_notification(visitor *v, const char *method, const json_t *params)
+{
+    stint *s = v->stints[table_of(params)];
+    size_t index;
+    json_t *event;
+
+    if (!s)
+        world_fail(v->world, "%s comes for a game that is not followed", method);
+    json_array_foreach(json_object_get(params, "events"), index, event) {
+        if (!json_object_get(event, "secret"))
+            json_array_append(s->events, event);
+    }
+    if (strcmp(method, "turn.started") != 0)
+        return;
+    if (th_get_integer(params, "turn") <= s->turn)
+        world_fail(v->world, "turn %d begins twice", (int)th_get_integer(params, "turn"));
+    s->turn = th_get_integer(params, "turn");
+}
+
+void visitor_read(visitor *v)
+{
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(v->heard->str), "\n", -1);
+
+    g_string_truncate(v->heard, 0);
+    for (char **line = lines; *line; line++) {
+        json_auto_t *message = json_loads(*line, 0, NULL);
+        if (th_get_text(message, "method"))
+            take_notification(v, th_get_text(message, "method"),
+                              json_object_get(message, "params"));
+        else
+            take_answer(v, message);
+    }
+
+    if (v->is_closed)
+        visitor_disconnect(v);
+}
