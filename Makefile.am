@@ -119,7 +119,8 @@ turnhostctl_SOURCES = \
 	src/ctl/screen.h src/ctl/simulate.c src/ctl/steer.c src/ctl/test.c
 
 dist_man_MANS = \
-	man/turnhost-arena.6 man/turnhost-clients.7 man/turnhost-conquest.6 man/turnhost-games.6 \
+	man/turnhost-arena.6 man/turnhost-clients.7 man/turnhost-cluster.7 \
+	man/turnhost-conquest.6 man/turnhost-games.6 \
 	man/turnhost-internals.7 man/turnhost-performance.7 man/turnhost-protocol.7 \
 	man/turnhost-ruleset.7 man/turnhost-scheduler.7 man/turnhost-tactics.5 \
 	man/turnhost-tactics.6 man/turnhost-timers.7 man/turnhost-web.7 man/turnhostctl.1 \

@@ -30,7 +30,8 @@ void th_log_configure(th_log_sink *sink, const th_options *options, const th_con
 int th_state_dir_claim(const char *path, const th_logger *log, th_error *error);
 
 /* Opens the database that the config names, and leaves word of where it is for turnhostctl. */
-th_store *th_state_dir_open_store(const th_server_settings *server, th_error *error);
+th_store *th_state_dir_open_store(const th_server_settings *server, const th_logger *log,
+                                  th_error *error);
 
 /* Gives up root for a user, who gets the state directory if it is new. */
 bool th_become_user(const char *name, const char *state_dir, th_error *error);

@@ -192,7 +192,7 @@ static outcome apply_games(th_daemon *d)
 /* The config's games exist before anybody can ask for them. */
 static bool start_server(th_daemon *d, th_error *error)
 {
-    d->environment.store = th_state_dir_open_store(&d->config->server, error);
+    d->environment.store = th_state_dir_open_store(&d->config->server, &d->environment.log, error);
     d->server = d->environment.store ? th_server_new(&d->environment, error) : NULL;
     if (!d->server)
         return false;

@@ -50,7 +50,8 @@ int th_state_dir_claim(const char *path, const th_logger *log, th_error *error)
     return -1;
 }
 
-th_store *th_state_dir_open_store(const th_server_settings *server, th_error *error)
+th_store *th_state_dir_open_store(const th_server_settings *server, const th_logger *log,
+                                  th_error *error)
 {
     g_autofree char *file = g_build_filename(server->state_dir, TH_DATABASE_NAME, NULL);
     g_autofree char *note = g_build_filename(server->state_dir, TH_DATABASE_NOTE, NULL);
@@ -58,6 +59,10 @@ th_store *th_state_dir_open_store(const th_server_settings *server, th_error *er
         th_store_open(server->database ? server->database : file, TH_DB_WRITER, error);
     g_autoptr(GError) problem = NULL;
 
+    if (store && server->database && access(file, F_OK) == 0)
+        th_log(log, TH_WARNING,
+               "%s is not used, since server.database is set; remove it once it has been migrated",
+               file);
     if (store && !server->database)
         unlink(note);
     else if (store && !g_file_set_contents_full(note, server->database, -1,
