@@ -10,22 +10,24 @@ LDADD = libturnhost.a $(DEPS_LIBS) $(LUA_LIBS) $(POSTGRES_LIBS)
 
 noinst_LIBRARIES = libturnhost.a
 libturnhost_a_SOURCES = \
-	src/accounts/guesses.c src/accounts/guesses.h src/accounts/password.c src/accounts/password.h \
-	src/base/address.c src/base/address.h src/base/bucket.c src/base/bucket.h src/base/buffer.h \
-	src/base/check.c src/base/check.h src/base/compress.c src/base/compress.h src/base/duration.c \
+	src/accounts/anonymize.c src/accounts/anonymize.h src/accounts/guesses.c \
+	src/accounts/guesses.h src/accounts/password.c src/accounts/password.h src/base/address.c \
+	src/base/address.h src/base/bucket.c src/base/bucket.h src/base/buffer.h src/base/check.c \
+	src/base/check.h src/base/compress.c src/base/compress.h src/base/duration.c \
 	src/base/duration.h src/base/error.c src/base/error.h src/base/hash.h src/base/json.c \
-	src/base/json.h src/base/json_write.c src/base/log.c src/base/log.h src/base/metrics.c \
-	src/base/metrics.h src/base/numbers.c src/base/numbers.h src/base/owner.h src/base/pool.c \
-	src/base/pool.h src/base/queue.h src/base/random.c src/base/random.h src/base/record.c \
-	src/base/secret.c src/base/secret.h src/base/settings.c src/base/text.c src/base/text.h \
-	src/base/time.h src/base/zone.c src/base/zone.h src/bot/reward.c src/bot/reward.h \
-	src/bot/search.c src/bot/search.h src/bot/thought.c src/bot/thought.h src/bot/tree.c \
-	src/bot/tree.h src/cluster/balance.c src/cluster/balance.h src/cluster/cluster.c \
-	src/cluster/cluster.h src/cluster/internal.h src/cluster/links.c src/cluster/report.c \
-	src/cluster/round.c src/cluster/round.h src/config/choices.c src/config/choices.h \
-	src/config/cluster.c src/config/cluster.h src/config/config.c src/config/config.h \
-	src/config/data.c src/config/data.h src/config/edition.c src/config/edition.h \
-	src/config/file.c src/config/file.h src/config/listen.c src/config/listen.h \
+	src/base/json.h src/base/json_write.c src/base/log.c src/base/log.h src/base/lookalike.c \
+	src/base/lookalike.h src/base/metrics.c src/base/metrics.h src/base/numbers.c \
+	src/base/numbers.h src/base/owner.h src/base/pool.c src/base/pool.h src/base/queue.h \
+	src/base/random.c src/base/random.h src/base/record.c src/base/secret.c src/base/secret.h \
+	src/base/settings.c src/base/text.c src/base/text.h src/base/time.h src/base/zone.c \
+	src/base/zone.h src/bot/reward.c src/bot/reward.h src/bot/search.c src/bot/search.h \
+	src/bot/thought.c src/bot/thought.h src/bot/tree.c src/bot/tree.h src/cluster/balance.c \
+	src/cluster/balance.h src/cluster/cluster.c src/cluster/cluster.h src/cluster/internal.h \
+	src/cluster/links.c src/cluster/report.c src/cluster/round.c src/cluster/round.h \
+	src/config/choices.c src/config/choices.h src/config/cluster.c src/config/cluster.h \
+	src/config/config.c src/config/config.h src/config/data.c src/config/data.h \
+	src/config/edition.c src/config/edition.h src/config/file.c src/config/file.h \
+	src/config/listen.c src/config/listen.h src/config/mail.c src/config/mail.h \
 	src/config/paths.c src/config/paths.h src/config/plugins.c src/config/plugins.h \
 	src/config/source.c src/config/source.h src/config/webhooks.c src/config/webhooks.h \
 	src/game/absence.c src/game/actors.c src/game/bot.c src/game/checkpoint.c \
@@ -36,41 +38,46 @@ libturnhost_a_SOURCES = \
 	src/game/proposals.h src/game/proposals_save.c src/game/query.c src/game/result.c \
 	src/game/result.h src/game/roster.c src/game/roster.h src/game/roster_save.c \
 	src/game/snapshot.c src/game/spec.c src/game/spec.h src/game/steer.c src/game/timing.c \
-	src/game/traits.c src/game/traits.h src/net/admission.c src/net/connection.c \
-	src/net/handshake.c src/net/headers.c src/net/http.c src/net/internal.h src/net/lines.c \
-	src/net/listener.c src/net/mesh.c src/net/mesh.h src/net/net.h src/net/requests.c \
-	src/net/site.c src/net/site.h src/net/sockets.c src/net/tls.c src/net/tls.h \
-	src/net/websocket.c src/offline/checks.c src/offline/checks.h src/offline/offline.c \
-	src/offline/offline.h src/offline/simulate.c src/offline/simulate.h src/offline/verify.c \
-	src/protocol/messages.c src/protocol/messages.h src/protocol/notifications.c \
-	src/protocol/notifications.h src/protocol/params.c src/protocol/params.h src/protocol/state.c \
-	src/protocol/state.h src/protocol/views.c src/protocol/views.h src/protocol/webhook.c \
-	src/protocol/webhook.h src/rpc/accounts.c src/rpc/admin.c src/rpc/answers.c src/rpc/auth.c \
-	src/rpc/call.c src/rpc/changes.c src/rpc/channels.c src/rpc/contest.c src/rpc/discover.c \
-	src/rpc/follows.c src/rpc/forward.c src/rpc/hashing.c src/rpc/identity.c src/rpc/intake.c \
-	src/rpc/lobby.c src/rpc/method.h src/rpc/metrics.c src/rpc/notices.c src/rpc/output.c \
-	src/rpc/output.h src/rpc/play.c src/rpc/relay.c src/rpc/remote.c src/rpc/remote.h \
-	src/rpc/request.c src/rpc/saves.c src/rpc/server.c src/rpc/server.h src/rpc/session.c \
-	src/rpc/session.h src/rpc/share.c src/rpc/share.h src/rpc/stage.c src/rpc/steer.c \
-	src/rules/arena/arena.c src/rules/arena/arena.h src/rules/arena/bot.c \
-	src/rules/arena/fighters.c src/rules/arena/internal.h src/rules/arena/moves.c \
-	src/rules/arena/orders.c src/rules/arena/rehearsal.c src/rules/arena/round.c \
-	src/rules/catalog.c src/rules/catalog.h src/rules/tactics/attacks.c \
-	src/rules/tactics/battle.c src/rules/tactics/battle.h src/rules/tactics/bot.c \
-	src/rules/tactics/bot.h src/rules/tactics/data.c src/rules/tactics/data.h \
-	src/rules/tactics/effects.c src/rules/tactics/feats.c src/rules/tactics/foretell.c \
-	src/rules/tactics/handling.c src/rules/tactics/menu.c src/rules/tactics/movement.c \
-	src/rules/tactics/orders.c src/rules/tactics/path.c src/rules/tactics/plan.c \
-	src/rules/tactics/rolls.c src/rules/tactics/save.c src/rules/tactics/scenario.c \
-	src/rules/tactics/schema.c src/rules/tactics/space.c src/rules/tactics/stealth.c \
-	src/rules/tactics/survey.c src/rules/tactics/tactics.c src/rules/tactics/tactics.h \
-	src/rules/tactics/view.c src/rules/tactics/worth.c src/runtime/alarms.c src/runtime/alarms.h \
-	src/runtime/batch.c src/runtime/batch.h src/runtime/batches.c src/runtime/boot.c \
-	src/runtime/claims.c src/runtime/claims.h src/runtime/commit.c src/runtime/entries.c \
-	src/runtime/entries.h src/runtime/follow.c src/runtime/follow.h src/runtime/followers.c \
+	src/game/traits.c src/game/traits.h src/lobby/pairing.c src/lobby/pairing.h \
+	src/lobby/rating.c src/lobby/rating.h src/lobby/scoring.c src/lobby/scoring.h \
+	src/net/admission.c src/net/connection.c src/net/handshake.c src/net/headers.c src/net/http.c \
+	src/net/internal.h src/net/lines.c src/net/listener.c src/net/mesh.c src/net/mesh.h \
+	src/net/net.h src/net/requests.c src/net/site.c src/net/site.h src/net/sockets.c \
+	src/net/tls.c src/net/tls.h src/net/websocket.c src/offline/checks.c src/offline/checks.h \
+	src/offline/offline.c src/offline/offline.h src/offline/simulate.c src/offline/simulate.h \
+	src/offline/verify.c src/protocol/messages.c src/protocol/messages.h \
+	src/protocol/notifications.c src/protocol/notifications.h src/protocol/params.c \
+	src/protocol/params.h src/protocol/state.c src/protocol/state.h src/protocol/views.c \
+	src/protocol/views.h src/protocol/webhook.c src/protocol/webhook.h src/rpc/accounts.c \
+	src/rpc/admin.c src/rpc/answers.c src/rpc/ask.c src/rpc/auth.c src/rpc/call.c \
+	src/rpc/channels.c src/rpc/contest.c src/rpc/discover.c src/rpc/entries.c src/rpc/follows.c \
+	src/rpc/forward.c src/rpc/hashing.c src/rpc/identity.c src/rpc/intake.c src/rpc/invite.c \
+	src/rpc/lobby.c src/rpc/mail.c src/rpc/match.c src/rpc/method.h src/rpc/metrics.c \
+	src/rpc/moderation.c src/rpc/notices.c src/rpc/output.c src/rpc/output.h src/rpc/pairer.c \
+	src/rpc/play.c src/rpc/presence.c src/rpc/profile.c src/rpc/relay.c src/rpc/remote.c \
+	src/rpc/remote.h src/rpc/request.c src/rpc/saves.c src/rpc/server.c src/rpc/server.h \
+	src/rpc/session.c src/rpc/session.h src/rpc/share.c src/rpc/share.h src/rpc/stage.c \
+	src/rpc/standings.c src/rpc/steer.c src/rpc/updates.c src/rules/arena/arena.c \
+	src/rules/arena/arena.h src/rules/arena/bot.c src/rules/arena/fighters.c \
+	src/rules/arena/internal.h src/rules/arena/moves.c src/rules/arena/orders.c \
+	src/rules/arena/rehearsal.c src/rules/arena/round.c src/rules/catalog.c src/rules/catalog.h \
+	src/rules/tactics/attacks.c src/rules/tactics/battle.c src/rules/tactics/battle.h \
+	src/rules/tactics/bot.c src/rules/tactics/bot.h src/rules/tactics/data.c \
+	src/rules/tactics/data.h src/rules/tactics/effects.c src/rules/tactics/feats.c \
+	src/rules/tactics/foretell.c src/rules/tactics/handling.c src/rules/tactics/menu.c \
+	src/rules/tactics/movement.c src/rules/tactics/orders.c src/rules/tactics/path.c \
+	src/rules/tactics/plan.c src/rules/tactics/rolls.c src/rules/tactics/save.c \
+	src/rules/tactics/scenario.c src/rules/tactics/schema.c src/rules/tactics/space.c \
+	src/rules/tactics/stealth.c src/rules/tactics/survey.c src/rules/tactics/tactics.c \
+	src/rules/tactics/tactics.h src/rules/tactics/view.c src/rules/tactics/worth.c \
+	src/runtime/alarms.c src/runtime/alarms.h src/runtime/batch.c src/runtime/batch.h \
+	src/runtime/batches.c src/runtime/boot.c src/runtime/claims.c src/runtime/claims.h \
+	src/runtime/commit.c src/runtime/entries.c src/runtime/entries.h src/runtime/erase.c \
+	src/runtime/erase.h src/runtime/follow.c src/runtime/follow.h src/runtime/followers.c \
 	src/runtime/halt.c src/runtime/heartbeat.c src/runtime/instance.c src/runtime/instance.h \
-	src/runtime/journal.c src/runtime/journal.h src/runtime/lifecycle.c src/runtime/loop.h \
-	src/runtime/notify.c src/runtime/progress.c src/runtime/queues.c src/runtime/recover.c \
+	src/runtime/invitations.c src/runtime/invitations.h src/runtime/journal.c \
+	src/runtime/journal.h src/runtime/lifecycle.c src/runtime/loop.h src/runtime/notify.c \
+	src/runtime/outbox.c src/runtime/progress.c src/runtime/queues.c src/runtime/recover.c \
 	src/runtime/rejoin.c src/runtime/rewind.c src/runtime/rewind.h src/runtime/run.c \
 	src/runtime/runtime.c src/runtime/runtime.h src/runtime/saves.c src/runtime/saves.h \
 	src/runtime/scripts.c src/runtime/scripts.h src/runtime/seek.c src/runtime/seek.h \
@@ -85,16 +92,17 @@ libturnhost_a_SOURCES = \
 	src/script/order.c src/script/pack.c src/script/pattern.c src/script/print.c \
 	src/script/ruleset.c src/script/script.h src/script/spares.c src/script/tests.c \
 	src/script/turns.c src/store/append.c src/store/append.h src/store/backend.h src/store/copy.h \
-	src/store/db.h src/store/nodes.h src/store/records.c src/store/records.h \
-	src/store/sql/append.c src/store/sql/copy.c src/store/sql/deliveries.c src/store/sql/games.c \
-	src/store/sql/journal.c src/store/sql/nodes.c src/store/sql/players.c src/store/sql/results.c \
-	src/store/sql/sql.c src/store/sql/sql.h src/store/sqlite/backend.c src/store/sqlite/backup.c \
-	src/store/sqlite/chunks.c src/store/sqlite/chunks.h src/store/sqlite/connection.c \
-	src/store/sqlite/connection.h src/store/sqlite/schema.c src/store/sqlite/schema.h \
-	src/store/store.c src/store/store.h src/timer/bank.c src/timer/bank.h src/timer/basic.c \
-	src/timer/calendar.c src/timer/players_finished.c src/timer/quiet.c src/timer/quiet.h \
-	src/timer/schedule.c src/timer/schedule.h src/timer/schedule_read.c src/timer/threshold.c \
-	src/timer/timers.h
+	src/store/db.h src/store/lobby.h src/store/mail.h src/store/moderation.h src/store/nodes.h \
+	src/store/records.c src/store/records.h src/store/sql/append.c src/store/sql/copy.c \
+	src/store/sql/deliveries.c src/store/sql/games.c src/store/sql/journal.c \
+	src/store/sql/lobby.c src/store/sql/mail.c src/store/sql/moderation.c src/store/sql/nodes.c \
+	src/store/sql/players.c src/store/sql/results.c src/store/sql/sql.c src/store/sql/sql.h \
+	src/store/sqlite/backend.c src/store/sqlite/backup.c src/store/sqlite/chunks.c \
+	src/store/sqlite/chunks.h src/store/sqlite/connection.c src/store/sqlite/connection.h \
+	src/store/sqlite/schema.c src/store/sqlite/schema.h src/store/store.c src/store/store.h \
+	src/timer/bank.c src/timer/bank.h src/timer/basic.c src/timer/calendar.c \
+	src/timer/players_finished.c src/timer/quiet.c src/timer/quiet.h src/timer/schedule.c \
+	src/timer/schedule.h src/timer/schedule_read.c src/timer/threshold.c src/timer/timers.h
 
 if HAVE_POSTGRES
 libturnhost_a_SOURCES += \
@@ -107,16 +115,18 @@ turnhostd_LDADD = $(LDADD) $(QRENCODE_LIBS) $(CURL_LIBS) $(SYSTEMD_LIBS) $(AVAHI
 turnhostd_SOURCES = \
 	src/daemon/announce.c src/daemon/daemon.h src/daemon/discovery.c src/daemon/listeners.c \
 	src/daemon/log.c src/daemon/loop.c src/daemon/main.c src/daemon/mesh.c src/daemon/reload.c \
-	src/daemon/service.c src/daemon/sessions.c src/daemon/state_dir.c src/notify/format.c \
-	src/notify/format.h src/notify/post.c src/notify/post.h src/notify/webhooks.c \
-	src/notify/webhooks.h
+	src/daemon/service.c src/daemon/sessions.c src/daemon/state_dir.c src/notify/compose.c \
+	src/notify/compose.h src/notify/format.c src/notify/format.h src/notify/mailer.c \
+	src/notify/mailer.h src/notify/post.c src/notify/post.h src/notify/smtp.c src/notify/smtp.h \
+	src/notify/webhooks.c src/notify/webhooks.h
 
 bin_PROGRAMS = turnhostctl
 turnhostctl_SOURCES = \
 	src/ctl/accounts.c src/ctl/author.c src/ctl/calendar.c src/ctl/client.c src/ctl/cluster.c \
 	src/ctl/ctl.h src/ctl/forecast.c src/ctl/games.c src/ctl/input.c src/ctl/main.c \
-	src/ctl/output.c src/ctl/play.c src/ctl/remote.c src/ctl/saves.c src/ctl/screen.c \
-	src/ctl/screen.h src/ctl/simulate.c src/ctl/steer.c src/ctl/test.c
+	src/ctl/moderation.c src/ctl/output.c src/ctl/play.c src/ctl/remote.c src/ctl/saves.c \
+	src/ctl/screen.c src/ctl/screen.h src/ctl/simulate.c src/ctl/standings.c src/ctl/steer.c \
+	src/ctl/test.c
 
 dist_man_MANS = \
 	man/turnhost-arena.6 man/turnhost-clients.7 man/turnhost-cluster.7 \

@@ -14,7 +14,7 @@ AC_PROG_AWK
 AC_SYS_LARGEFILE
 
 PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.68 jansson >= 2.13 libconfig >= 1.5 libevent >= 2.1 dnl
-libevent_openssl openssl >= 3.0 sqlite3 >= 3.31 libargon2 zlib gmodule-export-2.0])
+libevent_openssl openssl >= 3.0 sqlite3 >= 3.31 libargon2 zlib icu-i18n gmodule-export-2.0])
 PKG_CHECK_MODULES([LUA], [lua5.4], [], [PKG_CHECK_MODULES([LUA], [lua-5.4], [],
     [PKG_CHECK_MODULES([LUA], [lua >= 5.4 lua < 5.5])])])
 AC_SEARCH_LIBS([pthread_create], [pthread])

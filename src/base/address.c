@@ -58,3 +58,47 @@ bool th_network_holds(const th_network *network, struct in6_addr address)
            (rest == 0 ||
             (network->address.s6_addr[whole] ^ address.s6_addr[whole]) >> (8 - rest) == 0);
 }
+
+bool th_address_parse_group(const char *group, struct in6_addr *address)
+{
+    g_autofree char *bare = g_strndup(group, strcspn(group, "/"));
+
+    return th_address_parse(bare, address);
+}
+
+static struct in6_addr bound_of(const th_network *network, bool is_last)
+{
+    struct in6_addr bound = network->address;
+
+    for (int i = 0; i < 16; i++) {
+        int free_bits = 0xff >> CLAMP(network->bits - 8 * i, 0, 8);
+        bound.s6_addr[i] =
+            (uint8_t)(is_last ? bound.s6_addr[i] | free_bits : bound.s6_addr[i] & ~free_bits);
+    }
+    return bound;
+}
+
+void th_network_bound(const th_network *network, bool is_last, char text[TH_SORTABLE_BYTES])
+{
+    struct in6_addr bound = bound_of(network, is_last);
+
+    for (size_t i = 0; i < 16; i++)
+        g_snprintf(text + 2 * i, 3, "%02x", bound.s6_addr[i]);
+}
+
+char *th_network_read_group(const char *text, th_network *network)
+{
+    char spelt[INET6_ADDRSTRLEN];
+
+    if (!th_network_parse(text, network))
+        return NULL;
+
+    bool is_ipv4 = IN6_IS_ADDR_V4MAPPED(&network->address);
+    network->bits = is_ipv4 ? network->bits : MIN(network->bits, 64);
+    network->address = bound_of(network, false);
+    inet_ntop(is_ipv4 ? AF_INET : AF_INET6, network->address.s6_addr + (is_ipv4 ? IPV4_AT : 0),
+              spelt, sizeof spelt);
+    return network->bits == 128
+               ? g_strdup(spelt)
+               : g_strdup_printf("%s/%d", spelt, network->bits - (is_ipv4 ? 96 : 0));
+}

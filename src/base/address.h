@@ -18,3 +18,14 @@ char *th_address_group(struct in6_addr address);
 /* "10.0.0.0/8", or an address alone. */
 bool th_network_parse(const char *text, th_network *network);
 bool th_network_holds(const th_network *network, struct in6_addr address);
+
+/* What th_address_group gave, as the address with which its network begins. */
+bool th_address_parse_group(const char *group, struct in6_addr *address);
+
+/* The first or the last address of a network, as text that sorts as the addresses do. */
+#define TH_SORTABLE_BYTES 33
+void th_network_bound(const th_network *network, bool is_last, char text[TH_SORTABLE_BYTES]);
+
+/* Reads an address or a network to ban. An IPv6 one is widened to a /64, as for the limits. Returns
+ * its usual spelling for g_free, or NULL. */
+char *th_network_read_group(const char *text, th_network *network);

@@ -6,15 +6,26 @@
 #define MAX_COMPARED 64
 #define MAX_LISTED 24
 
+/* It counts as an unseen letter of one direction, and so cannot turn other text round. */
 static bool is_direction_mark(gunichar c)
 {
-    return c == 0x061c || c == 0x200e || c == 0x200f || (c >= 0x202a && c <= 0x202e) ||
-           (c >= 0x2066 && c <= 0x2069);
+    return c == 0x061c || c == 0x200e || c == 0x200f;
+}
+
+static bool is_direction_override(gunichar c)
+{
+    return c == 0x202d || c == 0x202e;
+}
+
+static bool is_direction_bracket(gunichar c)
+{
+    return (c >= 0x202a && c <= 0x202c) || (c >= 0x2066 && c <= 0x2069);
 }
 
 static bool is_plain(gunichar c)
 {
-    return !g_unichar_iscntrl(c) && c != 0x2028 && c != 0x2029 && !is_direction_mark(c);
+    return !g_unichar_iscntrl(c) && c != 0x2028 && c != 0x2029 && !is_direction_mark(c) &&
+           !is_direction_override(c) && !is_direction_bracket(c);
 }
 
 bool th_text_is_plain(const char *text)
@@ -128,6 +139,32 @@ static bool is_blank(gunichar c)
 {
     return c == 0x115f || c == 0x1160 || c == 0x2800 || c == 0x3164 || c == 0xffa0 ||
            (g_unichar_type(c) == G_UNICODE_FORMAT && !only_shapes(c));
+}
+
+char *th_line_clean(const char *text, th_error *error)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    const char *end = text + strlen(text);
+    bool shows = false;
+
+    while (end > text && (end[-1] == '\n' || end[-1] == '\r'))
+        end--;
+    for (; text < end; text = g_utf8_next_char(text)) {
+        gunichar c = *text == '\t' ? ' ' : g_utf8_get_char(text);
+        if (is_direction_bracket(c))
+            continue;
+        if (!is_plain(c) && !is_direction_mark(c)) {
+            th_fail(error, TH_INVALID_PARAMS,
+                    "The parameter \"text\" must be one line, without control characters.");
+            return NULL;
+        }
+        shows |= !g_unichar_isspace(c) && !is_blank(c) && !only_shapes(c);
+        g_string_append_unichar(line, c);
+    }
+    if (shows)
+        return g_string_free(g_steal_pointer(&line), FALSE);
+    th_fail(error, TH_INVALID_PARAMS, "The parameter \"text\" is blank.");
+    return NULL;
 }
 
 /* Without spaces at either end, with each run of them as one, and perhaps without shapers. */

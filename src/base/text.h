@@ -12,6 +12,11 @@
 /* Whether text is free of control, line-breaking and direction characters. */
 bool th_text_is_plain(const char *text);
 
+/* A line that somebody has typed or pasted, without the line end at its end. A tab becomes a space.
+ * Direction marks stay, and embeddings and isolates go. NULL if it is blank, or has any other
+ * control character. */
+char *th_line_clean(const char *text, th_error *error);
+
 /* Any bytes as one line that is safe on a terminal or in a log. */
 char *th_text_escape(const char *text);
 
@@ -30,6 +35,9 @@ bool th_is_id(const char *text);
 #define TH_ID_RULE                                                                                 \
     "1 to 64 of the letters a-z and A-Z, digits, '_', '-' and '.', beginning with a letter or a "  \
     "digit"
+
+/* What a deleted player is called in their games. */
+#define TH_FORMER_PLAYER "Former player"
 
 /* A player's name as it is shown: composed, with spaces tidied. NULL if it is no fit name. */
 char *th_name_clean(const char *text, th_error *error);

@@ -154,7 +154,8 @@ static void come_up(th_cluster *c)
         th_log(&c->environment.log, TH_INFO, "the database can be written again");
 }
 
-/* The last shards go first, so the chores stay where they are. */
+/* Neighbours are not taken together, since a small server's games are all in the first few shards.
+ * Shard 0 goes last, so the chores stay where they are. */
 static void hand_over_excess(th_cluster *c)
 {
     int held = count_shards(c, TH_SHARD_HELD);
@@ -164,7 +165,8 @@ static void hand_over_excess(th_cluster *c)
         return;
     if (has_heir(c))
         excess = MIN(excess, SLICE);
-    for (int shard = TH_SHARDS - 1; shard >= 0 && c->draining < excess; shard--) {
+    for (int i = 1; i <= TH_SHARDS && c->draining < excess; i++) {
+        int shard = i * TH_SHARD_STRIDE % TH_SHARDS;
         if (c->states[shard] == TH_SHARD_HELD) {
             c->states[shard] = TH_SHARD_DRAINING;
             c->draining++;
@@ -190,10 +192,22 @@ static void take_shards(th_cluster *c)
         }
     }
     if (r->alarms[TH_CHORES_SHARD] || c->peers->len > 0)
-        th_runtime_expect_webhooks(c->runtime);
+        th_runtime_check_outbox(c->runtime);
     hand_over_excess(c);
     if (c->is_leaving)
         th_cluster_refresh(c, false);
+}
+
+static void warn_if_idle(th_cluster *c)
+{
+    bool is_idle = c->last->epoch && !c->is_leaving;
+
+    for (guint i = 0; i < c->last->nodes->len; i++)
+        is_idle &= th_node_at(c->last->nodes, i)->weight == 0;
+    if (is_idle && !c->is_idle)
+        th_log(&c->environment.log, TH_WARNING,
+               "no node has a cluster.weight above 0, so no game runs");
+    c->is_idle = is_idle;
 }
 
 /* What a round has read is worth having even if this node has gone down meanwhile. */
@@ -221,6 +235,7 @@ static void take_view(th_cluster *c)
     }
     for (guint i = 0; i < r->notices->len; i++)
         c->handler.notice(c->handler.context, r->notices->pdata[i]);
+    warn_if_idle(c);
     if (r->notices->len > 0)
         th_links_ping(c);
     if (r->has_changed)

@@ -42,6 +42,7 @@ typedef struct th_cluster_load {
 
 typedef struct th_cluster_handler {
     bool (*frame)(void *context, int64_t peer, th_frame frame); /* false drops the link */
+    void (*linked)(void *context, int64_t peer);
     void (*unlinked)(void *context, int64_t peer);
     void (*notice)(void *context, const char *body); /* another node's, from th_db_add_notice */
     /* Shards or links may have changed. It is also called at least twice a second. */
@@ -87,6 +88,10 @@ bool th_cluster_has_seen(const th_cluster *cluster, int64_t notice);
 
 /* Does nothing without a link. */
 void th_cluster_send(th_cluster *cluster, int64_t peer, th_frame frame);
+void th_cluster_send_to_all(th_cluster *cluster, th_frame frame);
+
+/* Whether it has had a link to every other node for a second. */
+bool th_cluster_is_whole(const th_cluster *cluster);
 
 /* For the transport. A new link takes the place of any other to that peer. */
 void th_cluster_linked(th_cluster *cluster, int64_t peer);

@@ -12,6 +12,7 @@ typedef struct th_peer {
     int64_t renewed_ms; /* when it was last seen to renew its lease */
 
     bool is_linked;
+    int64_t linked_ms;
     int64_t heard_ms; /* or when it was first seen */
     int64_t last_notice;
     GString *input, *output;
@@ -31,6 +32,7 @@ struct th_cluster {
     th_shard_state states[TH_SHARDS];
     int draining;
     bool is_leaving, has_left, is_unlinked, has_had_link;
+    bool is_idle; /* no node takes shards */
     th_error refusal;
 
     bool has_round;  /* under way */

@@ -40,7 +40,7 @@ void th_cluster_send(th_cluster *cluster, int64_t peer, th_frame frame)
     put_frame(th_links_find(cluster, peer), frame);
 }
 
-static void send_to_all(th_cluster *cluster, th_frame frame)
+void th_cluster_send_to_all(th_cluster *cluster, th_frame frame)
 {
     for (guint i = 0; i < cluster->peers->len; i++)
         put_frame(cluster->peers->pdata[i], frame);
@@ -48,12 +48,12 @@ static void send_to_all(th_cluster *cluster, th_frame frame)
 
 void th_links_ping(th_cluster *cluster)
 {
-    send_to_all(cluster, (th_frame){PING, cluster->last->last_notice});
+    th_cluster_send_to_all(cluster, (th_frame){PING, cluster->last->last_notice});
 }
 
 void th_links_ask_to_refresh(th_cluster *cluster)
 {
-    send_to_all(cluster, (th_frame){REFRESH});
+    th_cluster_send_to_all(cluster, (th_frame){REFRESH});
 }
 
 void th_links_flush(th_cluster *cluster)
@@ -103,8 +103,9 @@ void th_cluster_linked(th_cluster *cluster, int64_t process)
         th_log(&cluster->environment.log, TH_INFO, "has a link to the node %s again", peer->name);
     peer->is_linked = cluster->has_had_link = true;
     peer->is_missed = false;
-    peer->heard_ms = th_cluster_now_ms(cluster);
+    peer->heard_ms = peer->linked_ms = th_cluster_now_ms(cluster);
     th_links_ping(cluster);
+    cluster->handler.linked(cluster->handler.context, process);
     th_cluster_refresh(cluster, false);
 }
 
@@ -261,6 +262,16 @@ bool th_cluster_has_seen(const th_cluster *cluster, int64_t notice)
     for (guint i = 0; i < cluster->peers->len; i++) {
         const th_peer *peer = cluster->peers->pdata[i];
         if (peer->is_linked && peer->last_notice < notice)
+            return false;
+    }
+    return true;
+}
+
+bool th_cluster_is_whole(const th_cluster *cluster)
+{
+    for (guint i = 0; i < cluster->peers->len; i++) {
+        const th_peer *peer = cluster->peers->pdata[i];
+        if (!peer->is_linked || th_cluster_now_ms(cluster) - peer->linked_ms < TH_SECOND_MS)
             return false;
     }
     return true;

@@ -151,6 +151,8 @@ static bool clear_way(th_round *r, GArray *doomed)
             r->obstacle_renewed_ms = node->renewed_ms;
         }
     }
+    if (r->shards[TH_CHORES_SHARD].boot.number > 0)
+        th_db_skip_delivery_ids(db, r->now_ms + r->skew_ms);
     return end(r, db);
 }
 

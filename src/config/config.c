@@ -37,6 +37,9 @@ static const th_setting server_settings[] = {
     SERVER_DURATION(unload_after, "1m"),
     SERVER_DURATION(keep_finished, "90d"),
     SERVER_DURATION(keep_lobbies, "7d"),
+    {TH_FIELD(th_server_settings, motd, TH_TEXT), .min = 1, .max = 1000},
+    {"stop_notice", TH_DURATION, TH_MEMBER(th_server_settings, stop_notice_ms), .max = TH_MINUTE_MS,
+     .fallback = "0"},
     {0},
 };
 
@@ -45,6 +48,8 @@ static const th_setting account_settings[] = {
     {TH_FIELD(th_account_settings, registration, TH_BOOLEAN), .fallback = "true"},
     {"token_lifetime", TH_DURATION, TH_MEMBER(th_account_settings, token_lifetime_ms),
      .min = TH_SECOND_MS, .fallback = "90d"},
+    {"keep_addresses", TH_DURATION, TH_MEMBER(th_account_settings, keep_addresses_ms),
+     .fallback = "30d"},
     {0},
 };
 
@@ -82,6 +87,7 @@ const th_setting th_config_settings[] = {
     {TH_FIELD(th_config, accounts, TH_GROUP), .members = account_settings, .fallback = "{}"},
     {TH_FIELD(th_config, limits, TH_GROUP), .members = limit_settings, .fallback = "{}"},
     {TH_FIELD(th_config, cluster, TH_GROUP), .members = th_cluster_table},
+    {TH_FIELD(th_config, mail, TH_GROUP), .members = th_mail_table},
     {"listen", TH_GROUP, .list = 64, .members = th_listen_table,
      .fallback = "[{\"protocol\": \"http\", \"port\": 6980}, {\"port\": 6981}]"},
     {"webhooks", TH_GROUP, .list = 64, .members = th_webhook_table},
@@ -168,6 +174,7 @@ th_config *th_config_from_json(json_t *root, const char *folder, const th_catalo
     config->settings = json_incref(root);
     config->webhooks = json_object_get(root, "webhooks");
     th_webhooks_check(config->webhooks, check);
+    th_mail_settings_check(&config->mail, folder, check);
     th_cluster_settings_check(&config->cluster, root, check);
     if (config->cluster.name)
         config->digest = th_cluster_digest(root, config->presets, config->games);
@@ -234,6 +241,8 @@ void th_config_unref(th_config *config)
     g_free(config->server.user);
     g_free(config->server.database);
     th_cluster_settings_clear(&config->cluster);
+    th_mail_settings_clear(&config->mail);
+    g_free(config->server.motd);
     g_free(config->digest);
     g_free(config);
 }

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "config/cluster.h"
 #include "config/listen.h"
+#include "config/mail.h"
 #include "game/spec.h"
 
 #include <stdatomic.h>
@@ -26,11 +27,13 @@ typedef struct th_server_settings {
     th_log_target log;
     bool announce;
     int64_t restart_grace_ms, unload_after_ms, keep_finished_ms, keep_lobbies_ms;
+    char *motd; /* or NULL */
+    int64_t stop_notice_ms;
 } th_server_settings;
 
 typedef struct th_account_settings {
     bool guests, registration;
-    int64_t token_lifetime_ms;
+    int64_t token_lifetime_ms, keep_addresses_ms;
 } th_account_settings;
 
 /* For each, 0 is no limit. */
@@ -51,6 +54,7 @@ typedef struct th_config {
     th_account_settings accounts;
     th_limits limits;
     th_cluster_settings cluster;
+    th_mail_settings mail;
     char *digest;        /* of all that the nodes of a cluster should agree on; NULL outside one */
     GArray *listen;      /* th_listen_settings */
     th_catalog *catalog; /* the one that it was loaded with, and its plug-ins */

@@ -8,21 +8,25 @@
 #define ID_DIGITS 16
 
 static const char *const formats[] = {"json", "discord", "slack", NULL};
-static const char *const events[] = {"turn_started", "warning", "game_over", "game_halted", NULL};
+static const char *const events[] = {"turn_started", "warning", "game_over", "game_halted",
+                                     "paused",       "resumed", "extended",  "lapsed",
+                                     "rolled_back",  NULL};
+
+/* A webhook that names no events gets the first so many. */
+#define USUAL_EVENTS 4
 
 const th_setting th_webhook_table[] = {
     {"url", TH_TEXT, .required = true, .min = 1, .max = 2000},
     {"format", TH_CHOICE, .choices = formats, .fallback = "json"},
     {"secret", TH_TEXT, .min = 1, .max = 256},
-    {"events", TH_CHOICE, .choices = events, .list = 8},
+    {"events", TH_CHOICE, .choices = events, .list = 16},
     {"games", TH_TEXT, .min = 1, .max = TH_MAX_ID, .list = 1000},
     {"link", TH_TEXT, .min = 1, .max = 300},
     {0},
 };
 
-static void check_url(const json_t *hook, const char *key, th_check *check)
+void th_check_web_url(th_check *check, const char *key, const char *text)
 {
-    const char *text = th_get_text(hook, key);
     g_autoptr(GUri) uri = text ? g_uri_parse(text, G_URI_FLAGS_ENCODED, NULL) : NULL;
     bool web = uri && g_uri_get_host(uri) && g_uri_get_host(uri)[0] &&
                g_regex_match_simple("^https?$", g_uri_get_scheme(uri), 0, 0);
@@ -47,8 +51,8 @@ void th_webhooks_check(json_t *list, th_check *check)
 #ifndef HAVE_CURL
         th_check_fail(check, NULL, "needs a turnhost that was built with libcurl");
 #endif
-        check_url(hook, "url", check);
-        check_url(hook, "link", check);
+        th_check_web_url(check, "url", url);
+        th_check_web_url(check, "link", th_get_text(hook, "link"));
         if (!g_hash_table_add(ids, id))
             th_check_fail(check, "url",
                           "is that of an earlier webhook; list all of its games and events there");
@@ -72,7 +76,8 @@ static bool lists(const json_t *list, const char *word)
 bool th_webhook_wants(const json_t *hook, const char *event, const char *game, const char *entry)
 {
     const json_t *games = json_object_get(hook, "games");
+    const json_t *named = json_object_get(hook, "events");
 
-    return lists(json_object_get(hook, "events"), event) &&
+    return (named ? lists(named, event) : th_word_index(event, events) < USUAL_EVENTS) &&
            (lists(games, game) || lists(games, entry));
 }

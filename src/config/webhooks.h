@@ -11,3 +11,6 @@ void th_webhooks_check(json_t *list, th_check *check);
 
 /* Whether a hook is for this event of the game with that id and entry name. */
 bool th_webhook_wants(const json_t *hook, const char *event, const char *game, const char *entry);
+
+/* text may be NULL. */
+void th_check_web_url(th_check *check, const char *key, const char *text);

@@ -143,8 +143,11 @@ json_t *th_ctl_call_pages(th_ctl *ctl, const char *method, json_t *params, const
         if (!page)
             return NULL;
         json_array_extend(all, json_object_get(page, key));
-        if (!th_get_text(page, "next"))
-            return json_pack("{sO}", key, all);
+        if (json_is_null(json_object_get(page, "next"))) {
+            json_object_del(page, "next");
+            json_object_set(page, key, all);
+            return json_incref(page);
+        }
         json_object_set(asked, "after", json_object_get(page, "next"));
     }
 }

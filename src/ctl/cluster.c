@@ -94,6 +94,9 @@ static bool migrate(th_ctl *ctl)
 
     bool is_done =
         th_store_migrate(path, ctl->to, (th_copy_watcher){tell_progress, counts}, &ctl->error);
+    g_autofree char *note = th_ctl_state_path(ctl, TH_DATABASE_NOTE);
+    if (is_done)
+        g_file_set_contents_full(note, ctl->to, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
     close(lock);
     return is_done && th_ctl_print(ctl,
                                    json_pack("{sO sO}", "games", json_object_get(counts, "games"),

@@ -13,9 +13,10 @@
 #define COMMON_OPTIONS 7
 
 static const th_command *const tables[] = {
-    th_game_commands,    th_steer_commands,    th_save_commands,     th_account_commands,
-    th_cluster_commands, th_forecast_commands, th_calendar_commands, th_simulate_commands,
-    th_author_commands,  th_play_commands,     th_test_commands};
+    th_game_commands,       th_steer_commands,     th_save_commands,    th_account_commands,
+    th_moderation_commands, th_standings_commands, th_cluster_commands, th_forecast_commands,
+    th_calendar_commands,   th_simulate_commands,  th_author_commands,  th_play_commands,
+    th_test_commands};
 
 static GPtrArray *list_commands(void)
 {
@@ -58,7 +59,8 @@ static bool find_command(th_ctl *ctl, const GPtrArray *commands, char **words)
             return true;
         }
     }
-    const char *given = strcmp(words[0], "account") == 0 ? two : words[0];
+    const char *given =
+        g_strv_contains((const char *[]){"account", "address", NULL}, words[0]) ? two : words[0];
     g_autofree char *advice = th_word_advice(given, names);
     return th_fail(&ctl->error, TH_INVALID_REQUEST, "there is no command \"%s\"; %s", given,
                    advice);
@@ -127,6 +129,11 @@ static int run_and_clean_up(th_ctl *ctl, const GOptionEntry *options, char **arg
     return status;
 }
 
+#define FLAG(name, member, help)                                                                   \
+    {                                                                                              \
+        name, 0, 0, G_OPTION_ARG_NONE, &ctl.member, help, NULL                                     \
+    }
+
 /* Texts are taken as file names, which GLib passes on without converting them. */
 #define TEXT(name, member, value, help)                                                            \
     {                                                                                              \
@@ -144,22 +151,26 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         TEXT("server", server, "HOST:PORT", "Call a remote daemon, over TLS"),
         TEXT("user", user, "NAME", "The admin account there"),
         TEXT("fingerprint", fingerprint, "SHA256", "Trust only this certificate there"),
-        {"json", 0, 0, G_OPTION_ARG_NONE, &ctl.json, "Print JSON", NULL},
+        FLAG("json", json, "Print JSON"),
         {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Print the version", NULL},
         TEXT("status", status, "STATUS", "games: only waiting, running, over or halted ones"),
         TEXT("as", as, "GAME", "create, load, import: the new game's id"),
         TEXT("to", to, "URI", "migrate: the PostgreSQL database"),
+        TEXT("players", players, "A,B", "create: seat these players at once"),
+        TEXT("invite", invite, "A,B", "create: keep seats for these players"),
+        TEXT("links", links, "N", "create: keep seats for so many links"),
+        FLAG("unlisted", unlisted, "create: keep it out of the lobby"),
+        FLAG("claim", claim, "import: give a code for each unknown player's seat"),
         TEXT("title", title, "TITLE", "create: its title"),
         {"choose", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &ctl.choices,
          "create, simulate, play: one of the preset's choices", "NAME=VALUE"},
-        {"all", 0, 0, G_OPTION_ARG_NONE, &ctl.all, "pause, resume, extend: every running game",
-         NULL},
-        {"ruleset", 0, 0, G_OPTION_ARG_NONE, &ctl.ruleset, "seat: to the ruleset", NULL},
-        {"bots", 0, 0, G_OPTION_ARG_NONE, &ctl.bots, "start: with bots in every free seat", NULL},
+        FLAG("all", all, "pause, resume, extend, say: every running game"),
+        FLAG("ruleset", ruleset, "seat: to the ruleset"),
+        FLAG("bots", bots, "start: with bots in every free seat"),
         {"winner", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &ctl.winners, "end: a seat that wins",
          "SEAT"},
-        {"draw", 0, 0, G_OPTION_ARG_NONE, &ctl.draw, "end: as a draw", NULL},
-        {"off", 0, 0, G_OPTION_ARG_NONE, &ctl.off, "account admin: take the rights away", NULL},
+        FLAG("draw", draw, "end: as a draw"),
+        FLAG("off", off, "account admin, account moderator: take the rights away"),
         TEXT("after", after, "TIME", "calendar: begin at TIME (RFC 3339)"),
         TEXT("count", count, "N", "calendar, forecast: how many entries"),
         TEXT("order", order, "ORDER", "forecast: paced, meter or ranked"),
@@ -168,8 +179,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         TEXT("round-speed", round_speed, "N", "forecast: the round marker's speed"),
         TEXT("seed", seed, "SEED", "forecast, simulate, play: what chance follows from"),
         TEXT("games", games, "N", "simulate: how many"),
-        {"verify", 0, 0, G_OPTION_ARG_NONE, &ctl.verify,
-         "simulate: check saves, replays, actions and mishaps", NULL},
+        FLAG("verify", verify, "simulate: check saves, replays, actions and mishaps"),
         TEXT("bot", bot, "BOT,...", "simulate: by seat, plain, random, search or search:PLAYOUTS"),
         TEXT("script", script, "FILE", "forecast: run a script; - is standard input"),
         {0},

@@ -54,9 +54,27 @@ static bool delete_save(th_ctl *ctl)
         show_deleted);
 }
 
+static void show_claims(const json_t *game)
+{
+    const json_t *claims = json_object_get(game, "claims");
+    th_table *table = th_table_new();
+    size_t index;
+    json_t *claim;
+
+    if (json_array_size(claims) > 0)
+        puts("Send each player their link, after the server's URL:");
+    json_array_foreach(claims, index, claim) {
+        th_table_add(table, "%d\t%s\t#/join/%s/%s", (int)th_get_integer(claim, "seat"),
+                     th_get_text(claim, "name"), th_get_text(game, "game"),
+                     th_get_text(claim, "code"));
+    }
+    th_table_print(table);
+}
+
 static void show_loaded(const json_t *game)
 {
     th_show_game(game);
+    show_claims(game);
     if (th_get_text(game, "replaced"))
         printf("The position that this replaces is saved as %s.\n", th_get_text(game, "replaced"));
     if (th_get_boolean(game, "paused"))
@@ -85,7 +103,8 @@ static bool import_game(th_ctl *ctl)
     return document &&
            th_ctl_print(ctl,
                         th_ctl_call(ctl, "admin.import",
-                                    json_pack("{so ss?}", "save", document, "as", ctl->as)),
+                                    json_pack("{so ss? so*}", "save", document, "as", ctl->as,
+                                              "claim", ctl->claim ? json_true() : NULL)),
                         show_loaded);
 }
 
@@ -161,7 +180,8 @@ const th_command th_save_commands[] = {
     {"delete-save", "NAME", "delete a save", 1, 1, .run = delete_save},
     {"load", "NAME [--as GAME]", "put a save back, paused", 1, 1, " as ", load},
     {"export", "GAME", "print the game as JSON", 1, 1, .run = export_game},
-    {"import", "FILE [--as GAME]", "make a paused game from an export", 1, 1, " as ", import_game},
+    {"import", "FILE [--as GAME] [--claim]", "make a paused game from an export", 1, 1,
+     " as claim ", import_game},
     {"backup", "FILE", "copy the database, while games run", 1, 1, .run = backup},
     {"verify", "GAME", "replay the game's journal, and compare", 1, 1, .run = verify},
     {0},

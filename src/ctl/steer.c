@@ -31,19 +31,20 @@ static void show_all(const json_t *result)
            json_object_size(json_object_get(result, "refused")));
 }
 
-static bool steer_all(th_ctl *ctl, const char *by)
+/* Takes params, which have all but the game. */
+static bool steer_all(th_ctl *ctl, json_t *params)
 {
     json_auto_t *listed = th_ctl_call_pages(
         ctl, "admin.games", json_pack("{si ss}", "limit", 1000, "status", "running"), "games");
+    json_auto_t *asked = params;
     json_auto_t *result = json_pack("{s[] s{}}", "games", "refused");
     size_t index;
     json_t *game;
 
     json_array_foreach(json_object_get(listed, "games"), index, game) {
         const char *id = th_get_text(game, "game");
-        json_auto_t *done = th_ctl_call(
-            ctl, ctl->command->method,
-            json_pack("{ss ss* so*}", "game", id, "by", by, "all", by ? NULL : json_true()));
+        json_object_set_new(asked, "game", json_string(id));
+        json_auto_t *done = th_ctl_call(ctl, ctl->command->method, json_incref(asked));
         if (done && th_get_boolean(done, "paused") && g_str_equal(ctl->command->name, "resume"))
             json_object_set_new(json_object_get(result, "refused"), id,
                                 json_string("It was paused by itself, and stays so."));
@@ -66,8 +67,9 @@ static bool steer_one_or_all(th_ctl *ctl)
     if ((!ctl->all && !ctl->args[0]) || !by != (ctl->command->most == 1))
         return th_fail(&ctl->error, TH_INVALID_REQUEST, "usage: turnhostctl %s %s",
                        ctl->command->name, ctl->command->usage);
-    return ctl->all ? steer_all(ctl, by)
-                    : steer(ctl, json_pack("{ss ss*}", "game", ctl->args[0], "by", by));
+    return ctl->all
+               ? steer_all(ctl, json_pack("{ss* so*}", "by", by, "all", by ? NULL : json_true()))
+               : steer(ctl, json_pack("{ss ss*}", "game", ctl->args[0], "by", by));
 }
 
 static bool start(th_ctl *ctl)
@@ -121,13 +123,48 @@ static bool roll_back(th_ctl *ctl)
                show_rolled_back);
 }
 
+/* NULL without a list. A name that is not UTF-8 is a null, for the server to refuse. */
+static json_t *split_names(const char *list)
+{
+    g_auto(GStrv) names = list ? g_strsplit(list, ",", -1) : NULL;
+    json_t *array = list ? json_array() : NULL;
+
+    for (char **name = names; name && *name; name++) {
+        if (*g_strstrip(*name))
+            json_array_append_new(array, g_utf8_validate(*name, -1, NULL) ? json_string(*name)
+                                                                          : json_null());
+    }
+    return array;
+}
+
+static void show_created(const json_t *game)
+{
+    const json_t *codes = json_object_get(game, "codes");
+
+    th_show_game(game);
+    if (codes)
+        puts("Each of these, after the server's URL, seats one player:");
+    for (size_t i = 0; i < json_array_size(codes); i++)
+        printf("#/join/%s/%s\n", th_get_text(game, "game"),
+               json_string_value(json_array_get(codes, i)));
+}
+
 static bool create(th_ctl *ctl)
 {
     json_auto_t *options = th_ctl_read_choices(ctl);
+    int64_t links = 0;
 
-    return options &&
-           steer(ctl, json_pack("{ss ss? ss? sO*}", "preset", ctl->args[0], "as", ctl->as, "title",
-                                ctl->title, "options", ctl->choices ? options : NULL));
+    return options && th_ctl_number(ctl, "--links", ctl->links, 1, TH_MAX_SEATS, &links) &&
+           th_ctl_print(
+               ctl,
+               th_ctl_call(ctl, "admin.create",
+                           json_pack("{ss ss? ss? sO* so* so* so* so*}", "preset", ctl->args[0],
+                                     "as", ctl->as, "title", ctl->title, "options",
+                                     ctl->choices ? options : NULL, "players",
+                                     split_names(ctl->players), "invite", split_names(ctl->invite),
+                                     "links", links ? json_integer(links) : NULL, "unlisted",
+                                     ctl->unlisted ? json_true() : NULL)),
+               show_created);
 }
 
 static void show_deleted(const json_t *result)
@@ -160,9 +197,16 @@ static bool give_seat(th_ctl *ctl)
 
 static bool say(th_ctl *ctl)
 {
-    g_autofree char *text = join_from(ctl, 1);
+    g_autofree char *text = join_from(ctl, !ctl->all);
 
-    return steer(ctl, json_pack("{ss ss}", "game", ctl->args[0], "text", text));
+    if (!text)
+        return th_fail(&ctl->error, TH_INVALID_REQUEST, "usage: turnhostctl say %s",
+                       ctl->command->usage);
+    if (!ctl->all)
+        return steer(ctl, json_pack("{ss ss}", "game", ctl->args[0], "text", text));
+
+    json_auto_t *announced = th_ctl_call(ctl, "admin.announce", json_pack("{ss}", "text", text));
+    return announced && steer_all(ctl, json_pack("{ss}", "text", text));
 }
 
 static void print_fields(const char *what, json_t *fields)
@@ -221,8 +265,8 @@ const th_command th_steer_commands[] = {
     {"show", "GAME", "who is holding the turn up, and the time left", 1, 1, .run = steer_one_or_all,
      "admin.show"},
     {"follow", "GAME", "print what happens in it, as it does", 1, 1, .run = follow},
-    {"create", "PRESET [--as GAME]", "make a game", 1, 1, " as title choose ", create,
-     "admin.create"},
+    {"create", "PRESET [--as GAME]", "make a game", 1, 1,
+     " as title choose players invite links unlisted ", create, "admin.create"},
     {"delete", "GAME", "delete a game and its history", 1, 1, .run = delete_game},
     {"start", "GAME [--bots]", "begin with the players present", 1, 1, " bots ", start,
      "admin.start"},
@@ -238,6 +282,7 @@ const th_command th_steer_commands[] = {
     {"kick", "GAME PLAYER", "take a player's seat away", 2, 2, .run = kick, "admin.kick"},
     {"seat", "GAME N PLAYER|--ruleset", "give a seat to another player, or to a bot", 2, 3,
      " ruleset ", give_seat, "admin.seat"},
-    {"say", "GAME TEXT", "tell its players something", 2, 1000, .run = say, "admin.say"},
+    {"say", "GAME|--all TEXT", "tell its players, or everybody, something", 1, 1000, " all ", say,
+     "admin.say"},
     {0},
 };

@@ -3,6 +3,7 @@
 
 #include "net/mesh.h"
 #include "net/net.h"
+#include "notify/mailer.h"
 #include "notify/webhooks.h"
 #include "rpc/server.h"
 
@@ -84,6 +85,7 @@ typedef struct th_daemon {
     th_listeners *listeners;
     th_discovery *discovery;
     th_webhook_sender *webhooks;
+    th_mailer *mailer;
     struct th_reload *reload, *next_reload; /* under way, and asked for since; or NULL */
 
     struct event_base *base;

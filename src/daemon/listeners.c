@@ -160,6 +160,8 @@ static json_t *open_listener(listener *l, const th_listen_settings *settings, th
         return NULL;
     }
     int port = th_tcp_port(l->socket);
+    json_t *expires =
+        l->tls ? json_integer(th_certificate_expiry_ms(SSL_CTX_get0_certificate(l->tls))) : NULL;
     l->fingerprint = l->tls ? th_certificate_fingerprint(SSL_CTX_get0_certificate(l->tls)) : NULL;
     l->told = g_strdup_printf("%s on port %d of %s%s%s", th_protocol_names[settings->protocol],
                               port, l->address ? l->address : "every interface",
@@ -171,9 +173,9 @@ static json_t *open_listener(listener *l, const th_listen_settings *settings, th
                                         g_array_ref(settings->trusted_proxies)});
     if (!g_hash_table_remove(told, l->told))
         th_announce(log, settings, port, l->fingerprint);
-    return json_pack("{ss ss? si sb ss?}", "protocol", th_protocol_names[settings->protocol],
+    return json_pack("{ss ss? si sb ss? so*}", "protocol", th_protocol_names[settings->protocol],
                      "address", l->address, "port", port, "tls", settings->tls, "fingerprint",
-                     l->fingerprint);
+                     l->fingerprint, "expires", expires);
 }
 
 json_t *th_listeners_open(th_listeners *listeners, th_listeners *old, th_net *net,

@@ -126,8 +126,9 @@ static bool open_loop(th_daemon *d, th_error *error)
 /* Serves what is ready, after waiting at most most_us for there to be something. */
 static void run_once(th_daemon *d, int64_t most_us)
 {
-    int64_t waits_us[] = {th_webhook_sender_pass(d->webhooks), th_net_pass(d->net),
-                          d->step_watch < 0 ? STEP_POLL_US : INT64_MAX, most_us};
+    int64_t waits_us[] = {th_webhook_sender_pass(d->webhooks), th_mailer_pass(d->mailer),
+                          th_net_pass(d->net), d->step_watch < 0 ? STEP_POLL_US : INT64_MAX,
+                          most_us};
     int64_t wait_us = th_server_idle_us(d->server);
 
     for (size_t i = 0; i < G_N_ELEMENTS(waits_us); i++)
@@ -189,6 +190,11 @@ static outcome apply_games(th_daemon *d)
     }
 }
 
+static bool is_online(void *server, int64_t player)
+{
+    return th_server_is_online(server, player);
+}
+
 /* The config's games exist before anybody can ask for them. */
 static bool start_server(th_daemon *d, th_error *error)
 {
@@ -198,6 +204,7 @@ static bool start_server(th_daemon *d, th_error *error)
         return false;
     d->net = th_sessions_open(d->base, d->server, &d->environment);
     d->webhooks = th_webhook_sender_new(&d->environment, th_server_runtime(d->server));
+    d->mailer = th_mailer_new(&d->environment, th_server_runtime(d->server), is_online, d->server);
     th_server_set_reloader(d->server, (th_reloader){th_daemon_reload, d});
     if (th_server_cluster(d->server) && !join_cluster(d, error))
         return false;
@@ -245,6 +252,21 @@ static bool start(th_daemon *d, th_error *error)
     return th_net_listen_local(d->net, admin, error);
 }
 
+/* A second signal cuts it short. */
+static void give_notice(th_daemon *d)
+{
+    int64_t notice_ms = d->config->server.stop_notice_ms;
+    int64_t end_us = g_get_monotonic_time() + notice_ms * 1000;
+    int signal = d->signal;
+
+    if (notice_ms == 0)
+        return;
+    th_server_give_notice(d->server, notice_ms);
+    for (d->signal = 0; !d->signal && g_get_monotonic_time() < end_us;)
+        run_once(d, end_us - g_get_monotonic_time());
+    d->signal = signal;
+}
+
 static void serve(th_daemon *d)
 {
     th_log(&d->environment.log, TH_INFO, "%s is ready (turnhost " PACKAGE_VERSION ")",
@@ -258,6 +280,7 @@ static void serve(th_daemon *d)
     th_service_tell("STOPPING=1");
     th_log(&d->environment.log, TH_INFO, "stopping, on %s",
            d->signal == SIGINT ? "SIGINT" : "SIGTERM");
+    give_notice(d);
     th_net_stop_listening(d->net);
     if (!d->reload)
         g_clear_pointer(&d->listeners, th_listeners_free);
@@ -282,6 +305,7 @@ static void finish(th_daemon *d)
     g_clear_pointer(&d->server, th_server_free);
     g_clear_pointer(&d->mesh, th_mesh_free);
     g_clear_pointer(&d->webhooks, th_webhook_sender_free);
+    g_clear_pointer(&d->mailer, th_mailer_free);
     g_clear_pointer(&d->listeners, th_listeners_free);
     g_clear_pointer(&d->environment.store, th_store_close);
     th_config_unref(d->config);

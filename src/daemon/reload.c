@@ -12,6 +12,12 @@ th_config *th_daemon_read_config(const th_options *options, const th_catalog *ca
     g_autoptr(th_config) config =
         th_config_load(options->config, options->state_dir, catalog, check);
     th_error error;
+
+    if (config && config->server.database && !th_store_check_uri(config->server.database, &error)) {
+        th_check_fail(check, "server.database", "%s", error.message);
+        g_clear_pointer(&config, th_config_unref);
+    }
+
     g_autoptr(th_listeners) listeners =
         config ? th_listeners_prepare(config, false, NULL, &error) : NULL;
 
@@ -90,7 +96,7 @@ static void tell_differences(const th_logger *log, json_t *old, json_t *new, con
 
 static void compare(const th_logger *log, const th_config *old, th_config *new)
 {
-    static const char *const groups[] = {"server", "accounts", "limits", "cluster"};
+    static const char *const groups[] = {"server", "accounts", "limits", "cluster", "mail"};
     static const char *const others[] = {"edition", "listen", "webhooks"};
     const json_t *server = json_object_get(old->settings, "server");
 

@@ -1,5 +1,8 @@
 /* Joins the network to the server: each connection is one session. */
+#include "base/json.h"
 #include "daemon/daemon.h"
+
+#include <string.h>
 
 static void link_send(void *connection, const char *bytes, size_t length)
 {
@@ -48,6 +51,15 @@ static void on_only_message(void *session, const char *token, const char *text, 
     th_session_receive_only(session, token, text, length);
 }
 
+static void on_unsubscribe(void *session, const char *code)
+{
+    json_auto_t *request = json_pack("{ss si ss s{ss}}", "jsonrpc", "2.0", "id", 1, "method",
+                                     "auth.unsubscribe", "params", "code", code);
+    g_autofree char *text = th_json_text(request);
+
+    th_session_receive_only(session, NULL, text, strlen(text));
+}
+
 static void on_metrics(void *session)
 {
     th_session_serve_metrics(session);
@@ -90,9 +102,10 @@ static bool report_health(void *server, GString *body)
 th_net *th_sessions_open(struct event_base *base, th_server *server,
                          const th_environment *environment)
 {
-    th_net_handler handler = {on_open,     refuse,          report_health, is_busy,
-                              on_message,  on_only_message, on_metrics,    on_overflow,
-                              on_finished, on_drained,      on_closed,     server};
+    th_net_handler handler = {on_open,     refuse,          report_health,  is_busy,
+                              on_message,  on_only_message, on_unsubscribe, on_metrics,
+                              on_overflow, on_finished,     on_drained,     on_closed,
+                              server};
 
     return th_net_new(base, handler, environment->log, environment->executor);
 }

@@ -63,10 +63,14 @@ th_store *th_state_dir_open_store(const th_server_settings *server, const th_log
         th_log(log, TH_WARNING,
                "%s is not used, since server.database is set; remove it once it has been migrated",
                file);
-    if (store && !server->database)
-        unlink(note);
-    else if (store && !g_file_set_contents_full(note, server->database, -1,
-                                                G_FILE_SET_CONTENTS_CONSISTENT, 0600, &problem))
+    if (store && !server->database && unlink(note) == 0)
+        th_log(log, TH_WARNING,
+               "this server has been on PostgreSQL, but server.database is not set; it runs on %s, "
+               "which has nothing that happened there",
+               file);
+    if (store && server->database &&
+        !g_file_set_contents_full(note, server->database, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600,
+                                  &problem))
         th_fail(error, TH_UNAVAILABLE, "%s", problem->message);
     return problem ? NULL : g_steal_pointer(&store);
 }

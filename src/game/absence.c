@@ -1,12 +1,29 @@
 /* Seats that give up, run out of time or vanish; and games that all have left. */
 #include "game/internal.h"
 
+static bool has_never_moved(const th_game *game, const th_seat *seat)
+{
+    return game->spec.abort_unplayed && seat && !(seat->flags & (TH_SEAT_MOVED | TH_SEAT_BOT));
+}
+
+static bool abort_if_unplayed(th_game *game)
+{
+    for (int number = 1; game->status == TH_RUNNING && number <= game->roster.player_seats;
+         number++) {
+        if (has_never_moved(game, th_roster_seat(&game->roster, number))) {
+            th_game_end_by(game, TH_ABORTED, NULL, 0);
+            return true;
+        }
+    }
+    return false;
+}
+
 /* All are out before the rules hear of any, so that of two who lose together neither wins. */
 void th_absence_resign(th_game *game, const int *seats, size_t count, th_end_reason reason)
 {
     const th_ruleset *rules = game->spec.ruleset;
 
-    if (count == 0)
+    if (count == 0 || abort_if_unplayed(game))
         return;
     for (size_t i = 0; game->revision > 0 && rules->before_resign && i < count; i++)
         rules->before_resign(game->state, seats[i]);
@@ -105,6 +122,9 @@ void th_absence_end_turn(th_game *game, bool by_the_clock)
         th_seat *seat = th_roster_seat(&game->roster, is_one_go ? th_game_active(game) : i);
         if (!seat)
             continue;
+        if (by_the_clock && has_never_moved(game, seat) && has_missed(game, seat) &&
+            abort_if_unplayed(game))
+            return;
         if (late && is_late(seat))
             g_array_append_val(late, seat->number);
         if (game->plan.ends_turn || !has_missed(game, seat) || !lapses(game, seat))
@@ -166,6 +186,8 @@ static void mark_away(th_game *game, GArray *resigning)
 {
     while (next_away_ms(game) <= game->now.steady_ms) {
         th_seat *seat = th_roster_mark_away(&game->roster);
+        if (has_never_moved(game, seat))
+            abort_if_unplayed(game);
         bool has_left_a_bot =
             (seat->flags & (TH_SEAT_AUTOPILOT | TH_SEAT_LAPSED)) == TH_SEAT_AUTOPILOT;
         if (game->spec.on_away == TH_AWAY_BOT)
@@ -190,6 +212,8 @@ void th_absence_tick(th_game *game)
         return;
     g_autoptr(GArray) resigning = new_seat_list();
     mark_away(game, resigning);
+    if (game->status == TH_OVER)
+        return;
     for (int number = 1; may_forfeit && number <= game->roster.player_seats; number++) {
         if (!th_seat_is_waited_for(game, number) || th_game_seat_left_ms(game, number) > 0)
             continue;

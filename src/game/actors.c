@@ -218,3 +218,17 @@ int th_game_active(const th_game *game)
 
     return role && !role->automatic ? role->seat : 0;
 }
+
+void th_actors_rename_seat(th_game *game, th_seat *seat, const char *name)
+{
+    const GArray *actors = game->seat_actors[seat->number];
+
+    for (guint i = 0; actors && i < actors->len; i++) {
+        th_role *role = th_role_find(game, g_array_index(actors, th_actor, i));
+        if (role && g_str_equal(role->name, seat->name)) {
+            g_free(role->name);
+            role->name = g_strdup(name);
+        }
+    }
+    th_roster_rename(&game->roster, seat, name);
+}

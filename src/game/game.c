@@ -234,6 +234,9 @@ static bool dispatch(th_game *game, const th_input *input, th_error *error)
         g_free(game->rematch);
         game->rematch = g_strdup(input->text);
         return true;
+    case TH_INPUT_RENAME:
+        th_game_rename(game, input);
+        return true;
     case TH_INPUT_END:
     case TH_INPUT_END_TURN:
     case TH_INPUT_PAUSE:

@@ -33,7 +33,8 @@ static bool is_creator_there(const th_game *game)
 
 int64_t th_game_host(const th_game *game)
 {
-    if (!game->spec.hosted || (!game->creator && game->spec.start != TH_START_FULL))
+    if (!game->spec.hosted || game->spec.rated ||
+        (!game->creator && game->spec.start != TH_START_FULL))
         return 0;
     if (is_creator_there(game))
         return game->creator;

@@ -9,7 +9,7 @@ static const char *const type_names[] = {
     "tick",      "begin",   "join",      "leave",     "presence", "start",   "act",  "finish",
     "autopilot", "agree",   "resign",    "chat",      "stand_in", "propose", "vote", "end_turn",
     "pause",     "extend",  "open",      "hand_over", "relieve",  "note",    "end",  "bot",
-    "rematch",   "upgrade", "configure", "restart",   NULL};
+    "rematch",   "upgrade", "configure", "restart",   "rename",   NULL};
 
 static void write_number(GString *out, const char *key, int64_t value)
 {
@@ -32,6 +32,7 @@ void th_input_write(const th_input *input, GString *out)
     write_number(out, ",\"ms\":", input->ms);
     write_number(out, ",\"ago\":", input->ago_ms);
     write_number(out, ",\"down\":", input->down_ms);
+    write_number(out, ",\"as\":", input->capacity);
     if (input->on)
         g_string_append(out, ",\"on\":true");
     if (input->text)
@@ -63,6 +64,7 @@ bool th_input_read(const json_t *object, th_input *input)
         .on = th_get_boolean(object, "on"),
         .text = th_get_text(object, "text"),
         .data = json_object_get(object, "data"),
+        .capacity = (th_capacity)CLAMP(th_get_integer(object, "as"), TH_AS_ANYBODY, TH_AS_ADMIN),
     };
     return true;
 }

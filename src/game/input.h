@@ -11,7 +11,8 @@
 typedef enum th_input_type {
     TH_INPUT_TICK,  /* the game's alarm has rung */
     TH_INPUT_BEGIN, /* the EOT is done and told: the next turn begins */
-    TH_INPUT_JOIN,  /* player, text (the name), seat (a free one, or 0 for the lowest) */
+    TH_INPUT_JOIN,  /* player, text (the name), seat (a free one, or 0 for the lowest), on (no
+                       imported seat goes by its name; seat may be one of those) */
     /* From a seat: */
     TH_INPUT_LEAVE,
     TH_INPUT_PRESENCE,  /* on */
@@ -21,10 +22,10 @@ typedef enum th_input_type {
     TH_INPUT_AUTOPILOT, /* on */
     TH_INPUT_AGREE,     /* on */
     TH_INPUT_RESIGN,    /* on (for running out of time) */
-    TH_INPUT_CHAT,      /* text, data (a list of seats, or NULL for everybody) */
-    TH_INPUT_STAND_IN,  /* player (or 0), text (the name) */
-    TH_INPUT_PROPOSE,   /* text (the kind); to extend, ms and on (that is in days) */
-    TH_INPUT_VOTE,      /* turn (the proposal's id), on */
+    TH_INPUT_CHAT, /* text, data (a list of seats, or NULL for everybody), on (from the stand-in) */
+    TH_INPUT_STAND_IN, /* player (or 0), text (the name) */
+    TH_INPUT_PROPOSE,  /* text (the kind); to extend, ms and on (that is in days) */
+    TH_INPUT_VOTE,     /* turn (the proposal's id), on */
     /* From an admin or the game's host, whose name is the text: */
     TH_INPUT_END_TURN,
     TH_INPUT_PAUSE,     /* on (false to resume), ms (a th_paused_by) */
@@ -42,6 +43,7 @@ typedef enum th_input_type {
     TH_INPUT_UPGRADE,   /* player (the creator), on (the config names it): see th_game_set_origin */
     TH_INPUT_CONFIGURE, /* data (a checked entry, of which th_live_keys count) */
     TH_INPUT_RESTART, /* ms (the grace), ago_ms (since the server came up), down_ms (before that) */
+    TH_INPUT_RENAME,  /* player, or else a seat that has none; text (the new name) */
 } th_input_type;
 
 /* Who has stopped the clock. These numbers are stored. */
@@ -53,6 +55,10 @@ typedef enum th_paused_by {
     TH_PAUSED_WITH_ALL, /* by an admin, with every other game */
 } th_paused_by;
 
+/* As what somebody has steered a game. These numbers are stored; an old journal has only the first.
+ */
+typedef enum th_capacity { TH_AS_ANYBODY, TH_AS_PLAYER, TH_AS_ADMIN } th_capacity;
+
 /* Borrows its text and data. */
 typedef struct th_input {
     th_input_type type;
@@ -62,6 +68,7 @@ typedef struct th_input {
     bool on;
     const char *text;
     const json_t *data;
+    th_capacity capacity;
     int max_orders; /* a seat's actions in a turn, or 0; it only refuses, so it is not journalled */
     int64_t number; /* its place in the journal, or 0 */
     bool is_replayed; /* it has been accepted before */

@@ -271,6 +271,9 @@ void th_actors_add_default(th_game *game, int seat);
 void th_actors_add_first(th_game *game);
 void th_actors_remove_all(th_game *game, int seat);
 
+/* Renames a seat, and its actors that have its name. */
+void th_actors_rename_seat(th_game *game, th_seat *seat, const char *name);
+
 /* Whether any playing seat has an actor that will come up. */
 bool th_actors_any_due(const th_game *game);
 
@@ -279,6 +282,7 @@ void th_actors_stand_down(th_game *game);
 
 /* orders.c: the inputs that come from seats, and joins. */
 bool th_apply_from_player(th_game *game, const th_input *input, th_error *error);
+void th_game_rename(th_game *game, const th_input *input);
 bool th_require_running(const th_game *game, th_error *error);
 
 /* Whether the seat, which may be NULL, could act now. */

@@ -87,9 +87,36 @@ static int seat_for(const th_game *game, int64_t player, const char *name)
     return 0;
 }
 
+/* The player's seat, or the imported one that they have a code for. */
+static th_seat *claimed_seat(th_game *game, const th_input *input)
+{
+    th_seat *own = th_roster_find(&game->roster, input->player);
+    th_seat *seat = th_roster_seat(&game->roster, input->seat);
+
+    if (own || !seat || seat->player || seat->flags & (TH_SEAT_DISOWNED | TH_SEAT_BOT))
+        return own;
+    th_actors_rename_seat(game, seat, input->text);
+    return seat;
+}
+
+void th_game_rename(th_game *game, const th_input *input)
+{
+    th_seat *seat = input->player ? th_roster_find(&game->roster, input->player)
+                                  : th_roster_seat(&game->roster, input->seat);
+
+    game->outcome->seat = 0;
+    game->outcome->unchanged = !seat;
+    if (seat && input->player && seat->stand_in == input->player)
+        th_roster_name_stand_in(&game->roster, seat, input->player, input->text);
+    else if (seat)
+        th_actors_rename_seat(game, seat, input->text);
+}
+
 static bool join(th_game *game, const th_input *input, th_error *error)
 {
-    th_seat *seat = th_roster_seat(&game->roster, seat_for(game, input->player, input->text));
+    th_seat *seat = input->on
+                        ? claimed_seat(game, input)
+                        : th_roster_seat(&game->roster, seat_for(game, input->player, input->text));
 
     if (seat) {
         game->outcome->unchanged = seat->player == input->player;
@@ -294,9 +321,12 @@ static bool chat(th_game *game, const th_seat *seat, const th_input *input, th_e
     if (input->data && game->status == TH_WAITING)
         return th_fail(error, TH_CONFLICT, "Until the game begins, chat goes to everybody.");
 
-    json_t *event = json_pack("{ss si ss ss sI so*}", "type", "chat", "seat", seat->number, "name",
-                              seat->name, "text", input->text, "at", (json_int_t)game->now.wall_ms,
-                              "to", json_deep_copy(input->data));
+    bool is_stand_in = input->on && seat->stand_in_name;
+    json_t *event =
+        json_pack("{ss si ss ss sI so* so*}", "type", "chat", "seat", seat->number, "name",
+                  is_stand_in ? seat->stand_in_name : seat->name, "text", input->text, "at",
+                  (json_int_t)game->now.wall_ms, "to", json_deep_copy(input->data), "stand_in",
+                  is_stand_in ? json_true() : NULL);
     if (input->data)
         th_emit_to(game, event, (const int *)(void *)audience->data, audience->len);
     else
@@ -369,6 +399,10 @@ bool th_apply_from_player(th_game *game, const th_input *input, th_error *error)
         return false;
     if (game->outcome->unchanged)
         return true;
+    if (game->spec.abort_unplayed &&
+        (input->type == TH_INPUT_ACT || input->type == TH_INPUT_FINISH ||
+         input->type == TH_INPUT_AUTOPILOT))
+        th_roster_set(&game->roster, seat, TH_SEAT_MOVED, true);
     th_roster_see(&game->roster, seat, game->now.steady_ms);
     /* After a restart, the clocks wait only until all who are on them are back. */
     if (was_pending && game->clock.held_until_ms && !is_another_missing(game, seat) &&

@@ -110,6 +110,15 @@ json_t *th_game_result(const th_game *game, int most_seats)
     return json_pack("{ss so}", "reason", th_end_reason_names[game->end_reason], "seats", seats);
 }
 
+bool th_game_is_rated(const th_game *game)
+{
+    for (int number = 1; game->spec.rated && number <= game->roster.count; number++) {
+        if (game->roster.seats[number].flags & TH_SEAT_BOT)
+            return false;
+    }
+    return game->spec.rated;
+}
+
 void th_game_end_by(th_game *game, th_end_reason reason, const int *winners, size_t count)
 {
     game->end_reason = reason;

@@ -23,3 +23,6 @@ json_t *th_game_result(const th_game *game, int most_seats);
 
 /* For a game that is over: each seat's rank, by its number, with 0 for an empty one; for g_free. */
 int *th_game_ranks(const th_game *game);
+
+/* Whether its result moves ratings: the game is rated, and no seat of it is a bot's. */
+bool th_game_is_rated(const th_game *game);

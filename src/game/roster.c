@@ -49,8 +49,8 @@ static unsigned shown(const th_seat *seat)
 {
     unsigned hidden = th_seat_is_awaited(seat) ? 0 : TH_SEAT_WANTED | TH_SEAT_FINISHED;
 
-    return seat->flags &
-           ~(hidden | TH_SEAT_SPENT | TH_SEAT_ACTED | TH_SEAT_ASKED | TH_SEAT_OVERDUE);
+    return seat->flags & ~(hidden | TH_SEAT_SPENT | TH_SEAT_ACTED | TH_SEAT_ASKED |
+                           TH_SEAT_OVERDUE | TH_SEAT_MOVED);
 }
 
 static void mark_changed(th_roster *roster, th_seat *seat)

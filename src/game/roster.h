@@ -27,6 +27,7 @@ enum {
     TH_SEAT_FORFEITED = 1 << 16, /* it has lost by its own clock */
     TH_SEAT_ASKED = 1 << 17,     /* for the extra turn to come */
     TH_SEAT_OVERDUE = 1 << 18,   /* finished by the timer */
+    TH_SEAT_MOVED = 1 << 19,     /* in any turn; only in a game with abort_unplayed */
 };
 
 /* What a seat has done in one turn. */

@@ -7,9 +7,9 @@
 
 /* In the order of the flags' bits, from TH_SEAT_DEAD on. */
 static const char *const flag_names[] = {
-    "dead",     "resigned", "autopilot", "controlled", "away",    "online",
-    "wanted",   "finished", "spent",     "agrees",     "acted",   "lapsed",
-    "disowned", "covered",  "forfeited", "asked",      "overdue", NULL};
+    "dead",      "resigned", "autopilot", "controlled", "away",   "online",   "wanted",
+    "finished",  "spent",    "agrees",    "acted",      "lapsed", "disowned", "covered",
+    "forfeited", "asked",    "overdue",   "moved",      NULL};
 
 const th_setting th_seat_fields[] = {
     {"seat", TH_INTEGER, TH_MEMBER(th_seat, number), .required = true, .min = 1,

@@ -9,10 +9,11 @@
 #include <string.h>
 
 const char *const th_mode_names[] = {"simultaneous", "sequential", NULL};
-const char *const th_live_keys[] = {
-    "title",         "timer",       "away_after", "repeat",  "missed_turns", "start_at",
-    "hosted",        "forfeit",     "on_lapse",   "on_away", "play_on",      "abandon_after",
-    "proposal_time", "description", "timers",     "bot",     "bot_delay",    NULL};
+const char *const th_live_keys[] = {"title",         "timer",       "away_after", "repeat",
+                                    "missed_turns",  "start_at",    "hosted",     "forfeit",
+                                    "on_lapse",      "on_away",     "play_on",    "abandon_after",
+                                    "proposal_time", "description", "timers",     "bot",
+                                    "bot_delay",     "players",     "unlisted",   NULL};
 static const char *const bundled_scripts[] = {"bluff",  "connect4",  "conquest",
                                               "hearts", "tictactoe", NULL};
 static const char *const lapse_names[] = {"bot", "resign", NULL};
@@ -57,6 +58,11 @@ const th_setting th_spec_settings[] = {
     {"proposal_time", TH_DURATION, TH_MEMBER(th_spec, proposal_time_ms), .min = TH_SECOND_MS,
      .fallback = "1d"},
     {"start_at", TH_TEXT, .min = 1, .max = 100},
+    {"players", TH_TEXT, .min = 1, .max = TH_MAX_NAME, .list = TH_MAX_SEATS},
+    {"unlisted", TH_BOOLEAN},
+    {TH_FIELD(th_spec, rated, TH_BOOLEAN)},
+    {TH_FIELD(th_spec, abort_unplayed, TH_BOOLEAN)},
+    {"bots_after", TH_DURATION, .min = TH_SECOND_MS},
     {.name = "seed", .type = TH_ANY},
     {"timer", TH_GROUP, .fallback = "{}"},
     {.name = "timers", .type = TH_GROUP},
@@ -293,9 +299,43 @@ static void check_seats(const json_t *entry, th_check *check)
                       (int)seats);
 }
 
+/* The other timers always have a deadline. */
+static bool has_time_limit(const json_t *timer)
+{
+    const char *type = th_get_text(timer, "type");
+
+    return (g_strcmp0(type, "players_finished") != 0 && g_strcmp0(type, "threshold") != 0) ||
+           th_get_duration_ms(timer, "max_length") > 0;
+}
+
+static void check_rated(json_t *entry, bool wants_host, th_check *check)
+{
+    if (wants_host)
+        th_check_fail(check, "hosted", "cannot be true in a rated game");
+    json_object_set_new(entry, "hosted", json_false());
+    if (!has_time_limit(json_object_get(entry, "timer")))
+        th_check_fail(check, "rated",
+                      "needs a time limit; give the timer a max_length, or use a bank");
+    if (th_get_integer(entry, "seats") < 2 || th_get_integer(entry, "bots") > 0)
+        th_check_fail(check, "rated", "needs two seats or more, and no bots");
+}
+
+static bool asks_for_host(json_t *entry)
+{
+    const char *key;
+    json_t *value;
+
+    json_object_foreach(entry, key, value) {
+        if (th_same_word(key, "hosted"))
+            return json_is_true(value);
+    }
+    return false;
+}
+
 bool th_spec_check(const th_catalog *catalog, json_t *entry, th_origin origin, th_check *check)
 {
     size_t before = th_check_count(check);
+    bool wants_host = asks_for_host(entry);
 
     th_check_settings(check, th_spec_settings, entry);
     if (!json_is_object(entry))
@@ -319,6 +359,8 @@ bool th_spec_check(const th_catalog *catalog, json_t *entry, th_origin origin, t
         check_rules(catalog, entry, origin, check);
     check_timers(catalog, json_object_get(entry, "timers"), origin, check);
     check_seats(entry, check);
+    if (th_get_boolean(entry, "rated") && origin == TH_FROM_OUTSIDE)
+        check_rated(entry, wants_host, check);
     return th_check_count(check) == before;
 }
 

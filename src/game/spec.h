@@ -39,7 +39,7 @@ typedef struct th_spec {
     th_mode mode;
     th_start start;
     int seats, bots;
-    bool repeat, hosted, forfeit, play_on;
+    bool repeat, hosted, forfeit, play_on, rated, abort_unplayed;
     th_on_lapse on_lapse;
     th_on_away on_away;
     int64_t abandon_after_ms; /* 0 for never */

@@ -8,6 +8,9 @@ static void record(th_game *game, const th_input *input, const char *act, json_t
                                             input->text, "at", (json_int_t)game->now.wall_ms)
                                 : NULL;
 
+    if (event && input->capacity)
+        json_object_set_new(event, "role",
+                            json_string(input->capacity == TH_AS_ADMIN ? "admin" : "player"));
     json_object_update_new(event, details);
     th_emit(game, event);
 }

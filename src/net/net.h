@@ -26,6 +26,8 @@ typedef struct th_net_handler {
     void (*message)(void *user, const char *text, size_t length);
     /* A POST. What is sent until th_connection_close is its answer. token may be NULL. */
     void (*only_message)(void *user, const char *token, const char *text, size_t length);
+    /* A POST to /unsubscribe/CODE, which is answered like one to /rpc. */
+    void (*unsubscribe)(void *user, const char *code);
     void (*metrics)(void *user);                /* answered like a POST */
     void (*overflow)(void *user, size_t limit); /* a message is too long; no more will come */
     void (*finished)(void *user);               /* the peer has sent all that it will */

@@ -1,4 +1,5 @@
 /* HTTP requests: the site, POST at /rpc, and the way in to a WebSocket. */
+#include "base/text.h"
 #include "net/internal.h"
 
 #include <string.h>
@@ -6,6 +7,8 @@
 #define HTTP_FORBIDDEN 403
 #define HTTP_UPGRADE_REQUIRED 426
 #define HTTP_TOO_MANY_REQUESTS 429
+
+#define UNSUBSCRIBE "/unsubscribe/"
 
 static const char *const standing_headers[][2] = {
     {"Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; img-src "
@@ -221,6 +224,22 @@ static void serve_health(const th_connection *connection, struct evhttp_request 
     reply(request, well ? HTTP_OK : HTTP_SERVUNAVAIL, "text/plain; charset=utf-8", body->str);
 }
 
+/* As RFC 8058 says: a POST does it. A GET, which a scanner of links may send, only leads to a page.
+ */
+static void serve_unsubscribe(th_connection *connection, struct evhttp_request *request,
+                              const char *code)
+{
+    g_autofree char *page = g_strconcat("../#/unsubscribe/", code, NULL);
+
+    if (evhttp_request_get_command(request) == EVHTTP_REQ_POST) {
+        open_user(connection, request, "application/json");
+        connection->net->handler.unsubscribe(connection->user, code);
+    } else {
+        set_header(request, "Location", page);
+        refuse(request, HTTP_MOVETEMP, "");
+    }
+}
+
 void th_http_serve(struct evhttp_request *request, void *data G_GNUC_UNUSED)
 {
     th_connection *connection = g_dataset_get_data(evhttp_request_get_connection(request), "owner");
@@ -243,6 +262,9 @@ void th_http_serve(struct evhttp_request *request, void *data G_GNUC_UNUSED)
         refuse(request, HTTP_FORBIDDEN,
                "Pages from your site may not connect: it is not among this server's "
                "allowed_origins.\n");
+    } else if (path && g_str_has_prefix(path, UNSUBSCRIBE) &&
+               th_is_id(path + strlen(UNSUBSCRIBE))) {
+        serve_unsubscribe(connection, request, path + strlen(UNSUBSCRIBE));
     } else if (!reads) {
         set_header(request, "Allow", "GET, HEAD");
         refuse(request, HTTP_BADMETHOD, "Only /rpc takes anything but GET and HEAD.\n");

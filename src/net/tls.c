@@ -127,3 +127,11 @@ char *th_certificate_fingerprint(const X509 *certificate)
         g_string_append_printf(text, "%s%02X", i ? ":" : "", digest[i]);
     return g_string_free(text, FALSE);
 }
+
+int64_t th_certificate_expiry_ms(const X509 *certificate)
+{
+    struct tm time = {0};
+
+    ASN1_TIME_to_tm(X509_get0_notAfter(certificate), &time);
+    return (int64_t)timegm(&time) * 1000;
+}

@@ -16,3 +16,6 @@ SSL_CTX *th_tls_make_ephemeral(th_error *error);
 
 /* The certificate's SHA-256, as "AB:CD:...", for g_free. */
 char *th_certificate_fingerprint(const X509 *certificate);
+
+/* When it runs out, in Unix milliseconds. */
+int64_t th_certificate_expiry_ms(const X509 *certificate);

@@ -25,7 +25,8 @@ static int check_stopping(void *stopping, curl_off_t a G_GNUC_UNUSED, curl_off_t
 static struct curl_slist *make_headers(const json_t *hook, const char *body)
 {
     const char *secret = th_get_text(hook, "secret");
-    struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/json");
+    struct curl_slist *headers =
+        curl_slist_append(curl_slist_append(NULL, "Content-Type: application/json"), "Expect:");
 
     if (!secret)
         return headers;
@@ -33,6 +34,21 @@ static struct curl_slist *make_headers(const json_t *hook, const char *body)
                                                         strlen(secret), body, -1);
     g_autofree char *line = g_strconcat("X-Turnhost-Signature: sha256=", digest, NULL);
     return curl_slist_append(headers, line);
+}
+
+/* Without a version, Discord serves an old one, whose waits are in milliseconds. Without "wait", it
+ * reports no error for a message that it has not saved. */
+static char *url_of(const json_t *hook)
+{
+    GString *url = g_string_new(th_get_text(hook, "url"));
+
+    if (strcmp(th_get_text(hook, "format"), "discord") != 0)
+        return g_string_free(url, FALSE);
+    g_string_replace(url, "/api/webhooks/", "/api/v10/webhooks/", 1);
+    g_string_replace(url, "wait=false", "wait=true", 1);
+    if (!strstr(url->str, "wait=true"))
+        g_string_append(url, strchr(url->str, '?') ? "&wait=true" : "?wait=true");
+    return g_string_free(url, FALSE);
 }
 
 void th_post_init(void)
@@ -46,9 +62,10 @@ th_post_result th_post(const json_t *hook, const char *body, atomic_bool *stoppi
     CURL *curl = curl_easy_init();
     struct curl_slist *headers = make_headers(hook, body);
     g_autoptr(GString) reply = g_string_new(NULL);
+    g_autofree char *url = url_of(hook);
     curl_off_t retry_after = 0;
 
-    curl_easy_setopt(curl, CURLOPT_URL, th_get_text(hook, "url"));
+    curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "turnhost/" PACKAGE_VERSION);
@@ -62,6 +79,8 @@ th_post_result th_post(const json_t *hook, const char *body, atomic_bool *stoppi
     result.problem = curl_easy_strerror(curl_easy_perform(curl));
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &result.status);
     curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &retry_after);
+    /* A status below 200 only says that the real one is to come. */
+    result.status = result.status < 200 ? 0 : result.status;
     curl_easy_cleanup(curl);
     curl_slist_free_all(headers);
 

@@ -19,7 +19,7 @@ typedef struct {
     bool busy;
     int64_t empty_at; /* the runtime's webhook count when it last had no message, or -1 */
     int failures;
-    int64_t next_us;
+    int64_t next_us, next_trim_us;
 } receiver;
 
 struct th_webhook_sender {
@@ -44,6 +44,7 @@ typedef struct {
     int64_t count; /* the runtime's, before the read */
     int64_t id;    /* 0 if there was no message */
     th_post_result result;
+    bool trims;
     int dropped;
 } delivery;
 
@@ -154,11 +155,12 @@ static void write_outcome(th_step *step, th_db *db)
 {
     delivery *d = (delivery *)step;
 
-    if (is_to_be_retried(d))
-        d->dropped = th_db_trim_deliveries(db, th_get_text(d->hook, "id"),
-                                           step->arrived.wall_ms - TH_DAY_MS, MAX_WAITING);
-    else
+    if (!is_to_be_retried(d))
         th_db_delete_delivery(db, d->id);
+    if (d->trims)
+        d->dropped = th_db_trim_deliveries(
+            db, th_get_text(d->hook, "id"),
+            is_to_be_retried(d) ? step->arrived.wall_ms - TH_DAY_MS : 0, MAX_WAITING);
 }
 
 static receiver *receiver_of(const delivery *d)
@@ -218,6 +220,10 @@ static void take_outcome(th_webhook_sender *sender, delivery *d)
                    "webhooks[%d]: a message was refused with status %ld; check its url and format",
                    r->number, d->result.status);
     }
+    /* Counting the backlog costs more than a delivery does. */
+    d->trims = is_to_be_retried(d) || r->next_trim_us <= g_get_monotonic_time();
+    if (d->trims)
+        r->next_trim_us = g_get_monotonic_time() + G_USEC_PER_SEC;
     d->step = (th_step){.write = write_outcome, .done = on_written};
     th_runtime_submit(sender->runtime, &d->step);
 }
@@ -225,7 +231,7 @@ static void take_outcome(th_webhook_sender *sender, delivery *d)
 /* Returns how long it can wait. */
 static int64_t dispatch(th_webhook_sender *sender, receiver *r)
 {
-    int64_t count = th_runtime_webhook_count(sender->runtime);
+    int64_t count = th_runtime_outbox_count(sender->runtime);
     int64_t wait_us = r->next_us - g_get_monotonic_time();
     th_error unused;
 

@@ -135,3 +135,12 @@ void th_begin_game_events(GString *out, const char *id, int64_t turn)
     add_number(th_notification_begin(out, "game.events", id), "turn", turn);
     th_put(out, ",\"events\":[");
 }
+
+void th_write_notification(GString *out, const char *method, json_t *params)
+{
+    json_auto_t *message =
+        json_pack("{ss ss so}", "jsonrpc", "2.0", "method", method, "params", params);
+
+    th_json_append(out, message);
+    g_string_append_c(out, '\n');
+}

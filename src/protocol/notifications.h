@@ -26,5 +26,8 @@ void th_write_game_proposals(GString *out, const char *id, const th_game *game, 
 /* Up to the first event of a game.events. */
 void th_begin_game_events(GString *out, const char *id, int64_t turn);
 
+/* One that is for a player, rather than for those who follow a game. Takes params. */
+void th_write_notification(GString *out, const char *method, json_t *params);
+
 #define TH_AUTH_ENDED(reason)                                                                      \
     "{\"jsonrpc\":\"2.0\",\"method\":\"auth.ended\",\"params\":{\"reason\":\"" reason "\"}}\n"

@@ -10,13 +10,13 @@ static bool is_within(const th_param *param, int64_t value)
     return value >= param->min && (param->max == 0 || value <= param->max);
 }
 
-static bool is_seat_list(const json_t *value)
+static bool is_list_of(const json_t *value, json_type type)
 {
     size_t index;
     json_t *item;
 
     json_array_foreach(value, index, item) {
-        if (!json_is_integer(item))
+        if (json_typeof(item) != type)
             return false;
     }
     return json_array_size(value) > 0 && json_array_size(value) <= TH_MAX_SEATS;
@@ -35,14 +35,14 @@ static bool fits(const th_param *param, const json_t *value)
     case TH_P_OBJECT:
         return json_is_object(value);
     default:
-        return is_seat_list(value);
+        return is_list_of(value, param->type == TH_P_SEATS ? JSON_INTEGER : JSON_STRING);
     }
 }
 
 static bool check_param(const th_param *param, json_t *given, th_error *error)
 {
-    static const char *const kinds[] = {"a string", "a whole number", "true or false", "an object",
-                                        "a list of seat numbers"};
+    static const char *const kinds[] = {"a string",  "a whole number",         "true or false",
+                                        "an object", "a list of seat numbers", "a list of names"};
     const json_t *value = json_object_get(given, param->name);
     const char *unit = param->type == TH_P_TEXT ? " characters" : "";
     char range[64] = "";
@@ -93,9 +93,10 @@ static json_t *schema_of(const th_param *param)
     static const char *const types[] = {"string", "integer", "boolean", "object"};
     bool is_text = param->type == TH_P_TEXT;
 
-    if (param->type == TH_P_SEATS)
-        return json_pack("{ss s{ss} si si}", "type", "array", "items", "type", "integer",
-                         "minItems", 1, "maxItems", TH_MAX_SEATS);
+    if (param->type >= TH_P_SEATS)
+        return json_pack("{ss s{ss} si si}", "type", "array", "items", "type",
+                         param->type == TH_P_SEATS ? "integer" : "string", "minItems", 1,
+                         "maxItems", TH_MAX_SEATS);
 
     json_t *schema = json_pack("{ss}", "type", types[param->type]);
     if (param->type == TH_P_INTEGER || param->min)

@@ -25,6 +25,36 @@ const char *th_host_name(const th_record *record, const th_game *game)
     return seat && seat->player == host ? seat->name : record->creator_name;
 }
 
+json_t *th_record_invitations(const th_record *record)
+{
+    json_t *list = record->invitations ? json_loads(record->invitations, 0, NULL) : NULL;
+
+    return list ? list : json_array();
+}
+
+int th_record_free_seats(const th_record *record, const th_game *game)
+{
+    json_auto_t *invitations = record->invitations ? th_record_invitations(record) : NULL;
+    int free = th_game_free_seats(game);
+
+    for (size_t i = 0; i < json_array_size(invitations); i++)
+        free -= !th_get_integer(json_array_get(invitations, i), "seat");
+    return MAX(free, 0);
+}
+
+static json_t *name_invited(const th_record *record)
+{
+    json_auto_t *invitations = th_record_invitations(record);
+    json_t *names = json_array();
+
+    for (size_t i = 0; i < json_array_size(invitations); i++) {
+        if (!th_get_integer(json_array_get(invitations, i), "seat"))
+            json_array_append_new(
+                names, json_pack("s?", th_get_text(json_array_get(invitations, i), "name")));
+    }
+    return names;
+}
+
 /* All but the seats. */
 static json_t *describe_turn(const th_record *record, const th_game *game, th_time now)
 {
@@ -48,8 +78,8 @@ static json_t *describe_turn(const th_record *record, const th_game *game, th_ti
         "deadline", th_json_optional(th_alarm_wall_ms(th_clock_deadline(clock), now), TH_NEVER),
         "left", th_json_optional(MAX(th_clock_left_ms(clock, now), 0), TH_NEVER), "now",
         (json_int_t)now.wall_ms, "active", th_json_optional(th_game_active(game), 0), "finished",
-        roster->finished, "awaited", roster->awaited, "free", th_game_free_seats(game), "seq",
-        (json_int_t)th_game_seq(game), "winners", json_deep_copy(th_game_winners(game)));
+        roster->finished, "awaited", roster->awaited, "free", th_record_free_seats(record, game),
+        "seq", (json_int_t)th_game_seq(game), "winners", json_deep_copy(th_game_winners(game)));
 }
 
 /* A repeating game is kept as its successor's id, a dash, and a number from its own key on. */
@@ -101,6 +131,9 @@ void th_write_description(GString *out, const th_record *record, const th_game *
         json_pack("{sb ss? sb ss? so}", "extra", game && th_game_is_extra_turn(game), "help",
                   game ? th_game_help(game) : NULL, "locked", record->password != NULL, "starter",
                   name_starter(game), "successor", name_successor(record, game)));
+    json_object_update_new(description,
+                           json_pack("{so sb sb}", "invited", name_invited(record), "unlisted",
+                                     record->is_unlisted, "rated", game && th_game_is_rated(game)));
     json_object_update_new(description, more);
     th_json_append_members(g_string_append_c(out, '{'), description);
     g_string_append(out, ",\"seats\":");
@@ -145,21 +178,27 @@ json_t *th_listed_game(const th_record *record, int seat, bool pending, th_time 
     for (char **name = names; *name; name++)
         json_array_append_new(players, json_string(*name));
     return json_pack(
-        "{ss ss ss ss sI so si sb so sb sb so so?}", "game", record->id, "title", record->title,
+        "{ss ss ss ss sI so si sb so sb sb so so? sb}", "game", record->id, "title", record->title,
         "ruleset", record->ruleset, "status", th_status_names[th_record_status(record)], "turn",
         (json_int_t)progress->turn, "deadline",
         th_json_optional(th_alarm_wall_ms(progress->deadline, now), TH_NEVER), "free",
         progress->free, "your_turn", pending, "seat", th_json_optional(seat, 0), "paused",
         progress->paused, "locked", record->password != NULL, "players", players, "result",
-        record->result ? json_loads(record->result, 0, NULL) : NULL);
+        record->result ? json_loads(record->result, 0, NULL) : NULL, "invited", record->is_invited);
+}
+
+json_t *th_listed_result(const th_stored_result *result)
+{
+    return json_pack("{ss? ss? ss? sI sI si so? ss? sb sb}", "game", result->game, "title",
+                     result->title, "ruleset", result->ruleset, "turn", (json_int_t)result->turn,
+                     "at", (json_int_t)result->at_ms, "seat", result->seat, "result",
+                     json_loads(result->body, 0, NULL), "preset", result->entry, "rated",
+                     result->is_rated, "void", result->is_void);
 }
 
 void th_write_listed_result(GString *out, const th_stored_result *result)
 {
-    json_auto_t *entry = json_pack(
-        "{ss? ss? ss? sI sI si so?}", "game", result->game, "title", result->title, "ruleset",
-        result->ruleset, "turn", (json_int_t)result->turn, "at", (json_int_t)result->at_ms, "seat",
-        result->seat, "result", json_loads(result->body, 0, NULL));
+    json_auto_t *entry = th_listed_result(result);
 
     th_json_append(out, entry ? entry : json_null());
 }

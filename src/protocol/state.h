@@ -44,3 +44,12 @@ th_history th_history_begin(GString *out, int limit);
 void th_history_add_undone(int64_t first, int64_t last, void *history);
 bool th_history_add(int64_t seq, const char *body, bool visible, void *history);
 void th_history_end(th_history *history);
+
+/* The record's open invitations, as a new list. Each has a "player" and their "name", or the hash
+ * of a "code". A code with a "seat" is for that imported one; any other keeps a free seat. */
+json_t *th_record_invitations(const th_record *record);
+
+/* The free seats that are not kept for anybody. */
+int th_record_free_seats(const th_record *record, const th_game *game);
+
+json_t *th_listed_result(const th_stored_result *result);

@@ -2,8 +2,6 @@
 
 #include "base/json.h"
 
-#define MAX_NAMES 100
-
 json_t *th_webhook_message(const char *event, const char *server, const th_record *record,
                            const th_game *game, th_time now)
 {
@@ -15,11 +13,12 @@ json_t *th_webhook_message(const char *event, const char *server, const th_recor
                   server, "game", record->id, "title", record->title, "turn",
                   (json_int_t)(game ? th_game_turn(game) : record->progress.turn));
 
-    for (size_t i = 0; i < MIN(json_array_size(winners), MAX_NAMES); i++)
+    for (size_t i = 0; i < MIN(json_array_size(winners), TH_WEBHOOK_NAMES); i++)
         json_array_append_new(
             names,
             json_string(th_seat_name(game, (int)json_integer_value(json_array_get(winners, i)))));
-    for (int seat = 1; roster && seat <= roster->player_seats && json_array_size(names) < MAX_NAMES;
+    for (int seat = 1;
+         roster && seat <= roster->player_seats && json_array_size(names) < TH_WEBHOOK_NAMES;
          seat++) {
         if (th_seat_is_pending(&roster->seats[seat]))
             json_array_append_new(names, json_string(roster->seats[seat].name));

@@ -79,14 +79,16 @@ static bool create(th_call *call)
     const char *id = th_get_text(call->params, "as");
     json_auto_t *entry = th_call_preset(call);
 
-    if (!entry)
+    if (!entry || !th_call_check_guests(call, entry))
         return false;
     if (id && !th_is_id(id))
         return th_call_fail(call, TH_INVALID_PARAMS, "A game's id is " TH_ID_RULE ".");
     if (!th_instance_create(call->instance, (th_new_game){id, entry, th_get_text(entry, "password"),
                                                           0, th_call_author(call)}))
         return th_call_fail(call, TH_CONFLICT, "There is a game \"%s\" already.", id);
-    return th_call_catch_up(call) && th_reply_shown(call);
+
+    json_auto_t *more = json_pack("{so*}", "codes", th_call_invite_guests(call));
+    return th_call_catch_up(call) && th_reply_shown_with(call, more);
 }
 
 static bool delete_game(th_call *call)
@@ -114,7 +116,9 @@ const th_method th_admin_methods[] = {
      .params = {{"preset"},
                 {"as", .optional = true},
                 {"title", .optional = true, .min = 1, .max = TH_MAX_TITLE},
-                {"options", TH_P_OBJECT, true}},
+                {"options", TH_P_OBJECT, true},
+                {"players", TH_P_NAMES, true},
+                TH_GUEST_PARAMS},
      .summary = "Makes a game from a preset."},
     {"admin.delete", delete_game, TH_ADMINS, TH_ANY_GAME, .summary = "Deletes a game."},
     {0},

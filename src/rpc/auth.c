@@ -1,9 +1,12 @@
 /* server.info, and auth.*: the ways in. A call's text is the name that it is about, cleaned. */
+#include "base/lookalike.h"
 #include "base/secret.h"
 #include "base/text.h"
 #include "config/choices.h"
 #include "protocol/messages.h"
 #include "rpc/session.h"
+#include "store/mail.h"
+#include "store/moderation.h"
 
 #include <string.h>
 
@@ -26,21 +29,22 @@ static bool info(th_call *call)
     json_t *entry;
 
     json_object_foreach(config->presets, name, entry) {
-        json_array_append_new(presets, json_pack("{ss ss ss ss sI sI ss? sO so}", "name", name,
-                                                 "title", th_get_text(entry, "title"), "ruleset",
-                                                 th_get_text(entry, "ruleset"), "mode",
-                                                 th_get_text(entry, "mode"), "seats",
-                                                 (json_int_t)th_get_integer(entry, "seats"), "bots",
-                                                 (json_int_t)th_get_integer(entry, "bots"),
-                                                 "description", th_get_text(entry, "description"),
-                                                 "timer", json_object_get(entry, "timer"),
-                                                 "choices", th_choices_describe(entry)));
+        json_array_append_new(
+            presets,
+            json_pack(
+                "{ss ss ss ss sI sI ss? sO so sb}", "name", name, "title",
+                th_get_text(entry, "title"), "ruleset", th_get_text(entry, "ruleset"), "mode",
+                th_get_text(entry, "mode"), "seats", (json_int_t)th_get_integer(entry, "seats"),
+                "bots", (json_int_t)th_get_integer(entry, "bots"), "description",
+                th_get_text(entry, "description"), "timer", json_object_get(entry, "timer"),
+                "choices", th_choices_describe(entry), "rated", th_get_boolean(entry, "rated")));
     }
-    return th_reply(call, json_pack("{ss ss si sI so sb sb}", "name", config->server.name,
+    return th_reply(call, json_pack("{ss ss si sI so sb sb ss? sb}", "name", config->server.name,
                                     "version", PACKAGE_VERSION, "protocol", TH_PROTOCOL_VERSION,
                                     "now", (json_int_t)call->now.wall_ms, "presets", presets,
                                     "guests", config->accounts.guests, "registration",
-                                    config->accounts.registration));
+                                    config->accounts.registration, "motd", config->server.motd,
+                                    "mail", config->mail.relay != NULL));
 }
 
 static bool sign_in(th_call *call)
@@ -53,6 +57,12 @@ static bool sign_in(th_call *call)
     return th_reply(call, g_steal_pointer(&call->json));
 }
 
+static bool is_address_welcome(th_call *call)
+{
+    return !th_db_is_address_banned(call->db, call->who->address) ||
+           th_call_fail(call, TH_FORBIDDEN, "Your address is banned from this server.");
+}
+
 /* In the commit: gives the call's player a token, new if it is NULL, whose lifetime starts afresh.
  */
 static bool admit(th_call *call, const char *token)
@@ -62,6 +72,11 @@ static bool admit(th_call *call, const char *token)
 
     if (call->player.banned)
         return th_call_fail(call, TH_FORBIDDEN, "This player is banned from this server.");
+    if (!is_address_welcome(call))
+        return false;
+    if (call->who->address && call->config->accounts.keep_addresses_ms)
+        th_db_add_sign_in(call->db, call->player.id, call->who->address,
+                          strchr(call->method->name, '.') + 1, call->now.wall_ms);
     th_db_put_token(call->db, hash, call->player.id,
                     call->now.wall_ms + call->config->accounts.token_lifetime_ms);
     json_decref(call->json);
@@ -81,6 +96,34 @@ static bool refuse_taken(th_call *call)
         call, TH_CONFLICT,
         "The name \"%s\" is taken. If it is yours, use auth.resume with its token, or auth.login.",
         call->text);
+}
+
+/* An admin may give out all but a deleted player's. */
+static bool is_reserved(const th_call *call, const char *name)
+{
+    static const char *const reserved[] = {"admin", "administrator", "moderator", "server",
+                                           "system"};
+
+    for (size_t i = 0; call->method->access != TH_ADMINS && i < G_N_ELEMENTS(reserved); i++) {
+        if (th_names_look_alike(name, reserved[i]))
+            return true;
+    }
+    return th_names_look_alike(name, TH_FORMER_PLAYER);
+}
+
+bool th_call_check_new_name(th_call *call, const char *name, int64_t player)
+{
+    g_auto(th_player) other = {0};
+    th_db *db = th_call_begin_read(call);
+    bool is_taken = th_db_player_by_lookalike(db, name, player, call->now.wall_ms, &other);
+
+    th_call_end_read(call, db);
+    if (is_reserved(call, name))
+        return th_call_fail(call, TH_CONFLICT,
+                            "The name \"%s\" is kept for the server; choose another.", name);
+    return !is_taken || th_call_fail(call, TH_CONFLICT,
+                                     "The name \"%s\" looks too much like \"%s\"; choose another.",
+                                     name, other.name);
 }
 
 /* The call's number says whether it has been charged. */
@@ -127,7 +170,8 @@ static bool add_guest(th_call *call)
 {
     if (th_call_find_player(call, call->text))
         return refuse_taken(call);
-    return may_use_token(call) && charge_signup(call) && store_player(call) &&
+    return is_address_welcome(call) && th_call_check_new_name(call, call->text, 0) &&
+           may_use_token(call) && charge_signup(call) && store_player(call) &&
            admit(call, th_get_text(call->params, "token"));
 }
 
@@ -153,14 +197,16 @@ static bool resume(th_call *call)
 /* A guest may register their own name. */
 static bool may_register(th_call *call)
 {
-    return !th_call_find_player(call, call->text) ||
-           (!call->player.password && call->player.id == call->who->player) || refuse_taken(call);
+    if (!th_call_find_player(call, call->text))
+        return th_call_check_new_name(call, call->text, 0);
+    return (!call->player.password && call->player.id == call->who->player) || refuse_taken(call);
 }
 
 static bool add_account(th_call *call)
 {
-    return may_register(call) && may_use_token(call) && th_call_take_hash(call) &&
-           store_player(call) && admit(call, th_get_text(call->params, "token"));
+    return is_address_welcome(call) && may_register(call) && may_use_token(call) &&
+           th_call_take_hash(call) && store_player(call) &&
+           admit(call, th_get_text(call->params, "token"));
 }
 
 static bool hash_first_password(th_call *call)
@@ -206,10 +252,11 @@ static bool use_proof(th_call *call)
     if (!is_still_proved(call))
         return th_call_then(call, TH_ON_LOOP, refuse_password);
     if (!call->hashing->work.wanted)
-        return admit(call, NULL);
+        return call->sequel ? call->sequel(call) : admit(call, NULL);
     if (!th_call_take_hash(call) || !store_player(call))
         return false;
     th_db_end_tokens(call->db, call->player.id, call->who->token);
+    th_db_end_codes(call->db, call->player.id, TH_MAIL_RESET);
     th_call_announce_sign_out(call, call->player.id, call->who->token, TH_ENDED_BY_PASSWORD);
     return th_call_then(call, TH_ON_LOOP, end_other_sessions);
 }
@@ -249,29 +296,27 @@ static bool login(th_call *call)
     return th_call_then(call, TH_ON_LOOP, try_password);
 }
 
-static void read_caller(th_call *call)
+bool th_call_prove_password(th_call *call, th_stage *sequel)
 {
-    th_db *db = th_batch_begin_read(call->batch);
-
-    th_db_player_by_id(db, call->who->player, &call->player);
-    th_batch_end_read(call->batch, db);
-}
-
-static bool change_password(th_call *call)
-{
-    read_caller(call);
     if (!call->player.password)
         return th_call_fail(call, TH_FORBIDDEN,
                             "A guest has no password; auth.register gives your name one.");
     call->text = g_strdup(call->player.name);
+    call->sequel = sequel;
     return th_call_then(call, TH_ON_LOOP, try_password);
+}
+
+static bool change_password(th_call *call)
+{
+    return th_call_read_caller(call) && th_call_prove_password(call, NULL);
 }
 
 static bool status(th_call *call)
 {
-    read_caller(call);
-    return th_reply(call, json_pack("{ss sb sb}", "player", call->who->name, "guest",
-                                    !call->player.password, "admin", call->who->admin));
+    return th_call_read_caller(call) &&
+           th_reply(call, json_pack("{ss sb sb sb}", "player", call->who->name, "guest",
+                                    !call->player.password, "admin", call->who->admin, "moderator",
+                                    call->who->moderator));
 }
 
 static bool sign_out(th_call *call)

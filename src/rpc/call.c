@@ -56,6 +56,7 @@ static void free_call(th_call *call)
     th_player_clear(&call->player);
     g_free(call->text);
     json_decref(call->json);
+    json_decref(call->to_tell);
     json_decref(call->request);
     g_string_free(call->result, TRUE);
     th_share_unref(call->share);
@@ -89,6 +90,8 @@ static void finish(th_call *call)
     th_forward_forget(call);
     call->is_done = call->has_run = true;
     th_call_hold_notifications(call);
+    if (call->step.ok)
+        th_call_tell_players(call);
     while ((call = th_queue_first(&session->calls)) && call->is_done) {
         th_call_answer(th_queue_pop(&session->calls));
         free_call(call);
@@ -102,7 +105,8 @@ bool th_call_is_admitted(const th_call *call)
     const th_record *record = th_instance_record(call->instance);
 
     return !record->password || call->seat || call->who->admin ||
-           record->creator == call->who->player || call->step.is_following;
+           record->creator == call->who->player || call->step.is_following ||
+           th_call_is_invited(call);
 }
 
 static bool find_seat(th_call *call)
@@ -150,6 +154,10 @@ static bool run_stage(th_step *step, th_batch *batch)
     call->instance = batch->instance;
 
     bool ok = (!call->instance || step->creates || enter_game(call)) && call->stage(call);
+    /* Whoever else the record names has a seat, or has made the game. */
+    if (ok && call->instance && call->who->admin && !call->seat && !call->method->shows &&
+        th_instance_has_changes(call->instance) && th_call_record(call)->id)
+        th_instance_mention(call->instance, call->who->player, call->who->name);
     if (ok && call->instance && needs_receipt(call) && th_instance_has_changes(call->instance))
         th_instance_add_edit(call->instance, receipt_of(call));
     call->batch = NULL;
@@ -219,6 +227,8 @@ static void submit(th_call *call)
         call->share->running++;
     }
     step->done = on_done;
+    step->is_admins = call->who->admin || (!call->who->player && !call->who->address);
+    step->waits_for_disk = in_game && call->method->waits_for_disk;
     step->key = in_game ? call->key : 0;
     step->id = in_game && !call->key ? call->id : NULL;
     step->creates = call->place == TH_IN_NEW_GAME;
@@ -300,6 +310,7 @@ void th_call_restart(th_call *call)
     th_player_clear(&call->player);
     g_clear_pointer(&call->text, g_free);
     g_clear_pointer(&call->json, json_decref);
+    g_clear_pointer(&call->to_tell, json_decref);
     g_string_truncate(call->result, 0);
     call->number = call->key = 0;
     call->id = call->method->target == TH_NO_GAME ? NULL : th_get_text(call->params, "game");

@@ -36,8 +36,9 @@ th_channel *th_channel_open(th_session *session, int64_t peer, th_identity *who)
     channel->who = g_rc_box_acquire(who);
 
     g_autoptr(GString) text = g_string_new(NULL);
-    json_auto_t *identity = json_pack("{sI ss? ss? sb}", "player", (json_int_t)who->player, "name",
-                                      who->name, "address", who->address, "admin", who->admin);
+    json_auto_t *identity =
+        json_pack("{sI ss? ss? sb sb}", "player", (json_int_t)who->player, "name", who->name,
+                  "address", who->address, "admin", who->admin, "moderator", who->moderator);
     th_json_append(text, identity);
     th_channel_send(channel, TH_FRAME_IDENTITY, text);
     return channel;

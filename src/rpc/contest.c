@@ -14,6 +14,8 @@ static bool may_answer(th_call *call, th_proposal_kind kind, bool yes)
 {
     if (kind == TH_PROPOSE_PAUSE || kind == TH_PROPOSE_EXTEND)
         return true;
+    if (kind == TH_PROPOSE_UNDO && !th_call_is_unrated(call, "undo"))
+        return false;
     return th_call_is_owner(call) && (kind != TH_PROPOSE_REMATCH || !yes || !call->seat ||
                                       th_call_has_room_for_a_game(call, 0));
 }
@@ -81,8 +83,8 @@ static bool results(th_call *call)
                          th_call_integer(call, "limit", DEFAULT_PAGE), .next = TH_NEVER};
     th_db *db = th_batch_begin_read(call->batch);
 
-    th_db_list_results(db, call->who->player, th_call_integer(call, "after", INT64_MAX), add_result,
-                       &page);
+    th_db_list_results(db, call->who->player, false, th_call_integer(call, "after", INT64_MAX),
+                       add_result, &page);
     th_json_append_integer(th_put(page.out, "],\"next\":"), page.next);
     th_put(page.out, "}");
     return th_batch_end_read(call->batch, db);

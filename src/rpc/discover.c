@@ -2,13 +2,18 @@
 #include "rpc/method.h"
 
 const th_method *const th_method_tables[] = {
-    th_auth_methods, th_lobby_methods, th_play_methods,    th_contest_methods,  th_steer_methods,
-    th_save_methods, th_admin_methods, th_account_methods, th_discover_methods, NULL};
+    th_auth_methods,       th_lobby_methods,    th_play_methods,
+    th_contest_methods,    th_steer_methods,    th_match_methods,
+    th_standings_methods,  th_profile_methods,  th_mail_methods,
+    th_moderation_methods, th_save_methods,     th_admin_methods,
+    th_account_methods,    th_discover_methods, NULL};
 
 static json_t *describe(const th_method *method)
 {
-    static const char *const callers[] = {
-        [TH_PLAYERS] = "players", [TH_ANYBODY] = "anybody", [TH_ADMINS] = "admins"};
+    static const char *const callers[] = {[TH_PLAYERS] = "players",
+                                          [TH_ANYBODY] = "anybody",
+                                          [TH_ADMINS] = "admins",
+                                          [TH_MODERATORS] = "moderators"};
 
     return json_pack("{ss ss s[{ss}] ss so s{ss s{ss}}}", "name", method->name, "summary",
                      method->summary, "tags", "name", callers[method->access], "paramStructure",

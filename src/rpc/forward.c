@@ -10,9 +10,6 @@
 /* How much longer than a lease a call waits for its shard. */
 #define PATIENCE_MS 3000
 
-/* Odd, so that every shard has its turn; and large, so that neighbours do not. */
-#define SHARD_STRIDE 97
-
 void th_forward_learn(th_server *server, const char *id, int64_t key)
 {
     GHashTable *routes = server->remote->routes;
@@ -46,7 +43,7 @@ int th_forward_pick_shard(th_call *call)
     if (call->forwarding.key)
         return th_shard_of(call->forwarding.key);
     for (int tries = 0; tries < TH_SHARDS; tries++) {
-        remote->next_shard = (remote->next_shard + SHARD_STRIDE) % TH_SHARDS;
+        remote->next_shard = (remote->next_shard + TH_SHARD_STRIDE) % TH_SHARDS;
         if (th_cluster_holder(call->server->cluster, remote->next_shard))
             break;
     }

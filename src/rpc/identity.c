@@ -1,4 +1,5 @@
 /* Who a session is. */
+#include "base/address.h"
 #include "protocol/notifications.h"
 #include "rpc/session.h"
 
@@ -10,7 +11,7 @@ th_identity *th_identity_new(const th_player *player, const char *token, const c
 
     if (player)
         *who = (th_identity){player->id, g_strdup(player->name), g_strdup(token),
-                             .admin = player->admin};
+                             .admin = player->admin, .moderator = player->moderator};
     who->address = g_strdup(address);
     return who;
 }
@@ -59,6 +60,7 @@ void th_session_sign_in(th_session *session, const th_player *player, const char
     }
     session->who = who;
     th_identity_unref(before);
+    th_session_update_presence(session);
     th_dequeue(&server->unauthenticated, &session->in_unauthenticated);
     if (!player && who->address) {
         session->unauthenticated_since_ms = now_ms;
@@ -66,10 +68,31 @@ void th_session_sign_in(th_session *session, const th_player *player, const char
     }
 }
 
-void th_server_sign_out(th_server *server, int64_t player, const char *token, th_ended_by why)
+static void sign_out(th_session *session, th_ended_by why)
 {
     static const char *const notices[] = {TH_AUTH_ENDED("logout"), TH_AUTH_ENDED("password"),
-                                          TH_AUTH_ENDED("ban")};
+                                          TH_AUTH_ENDED("ban"), TH_AUTH_ENDED("deleted")};
+
+    th_session_sign_in(session, NULL, NULL);
+    th_session_tell(&session->subscriber, notices[why], strlen(notices[why]), NULL);
+}
+
+void th_server_sign_out_network(th_server *server, const char *name)
+{
+    th_network network;
+    struct in6_addr address;
+
+    for (const GList *link = th_network_parse(name, &network) ? server->sessions.head : NULL; link;
+         link = link->next) {
+        const th_identity *who = ((th_session *)link->data)->who;
+        if (who->player && who->address && th_address_parse_group(who->address, &address) &&
+            th_network_holds(&network, address))
+            sign_out(link->data, TH_ENDED_BY_BAN);
+    }
+}
+
+void th_server_sign_out(th_server *server, int64_t player, const char *token, th_ended_by why)
+{
     th_share *share = th_shares_get(server->shares, player, NULL, th_server_steady_ms(server));
 
     for (const GList *link = share->sessions.head; link;) {
@@ -78,8 +101,7 @@ void th_server_sign_out(th_server *server, int64_t player, const char *token, th
         if (session->relay ||
             (g_strcmp0(session->who->token, token) == 0) != (why == TH_ENDED_BY_LOGOUT))
             continue;
-        th_session_sign_in(session, NULL, NULL);
-        th_session_tell(&session->subscriber, notices[why], strlen(notices[why]), NULL);
+        sign_out(session, why);
     }
     th_share_unref(share);
 }

@@ -3,6 +3,7 @@
 #include "base/secret.h"
 #include "protocol/messages.h"
 #include "rpc/remote.h"
+#include "store/moderation.h"
 
 /* A longer message is read on a worker. */
 #define MAX_SHORT_BYTES 4096
@@ -46,6 +47,7 @@ static bool read_on_worker(th_call *call)
     if (token) {
         th_db *db = th_batch_begin_read(call->batch);
         th_db_player_by_token(db, token, call->now.wall_ms, &call->player);
+        call->player.banned |= th_db_is_address_banned(db, call->who->address);
         th_batch_end_read(call->batch, db);
     }
     call->json = read_message(&call->config->limits, call->who, text, length, &call->step.error);

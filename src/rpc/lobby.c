@@ -30,6 +30,8 @@ bool th_list_games(th_call *call)
         .status = status ? th_word_index(status, th_status_names) : TH_ANY_STATUS,
         .after = after ? after : "",
         .limit = (int)limit + 1,
+        .hides_unlisted =
+            call->method->access != TH_ADMINS && !th_get_boolean(call->params, "mine"),
     };
 
     if (status && filter.status < 0)
@@ -61,23 +63,31 @@ bool th_call_has_room_for_a_game(th_call *call, int64_t except)
         return th_call_fail(call, TH_CONFLICT,
                             "A player can have made or be in at most %d unfinished games.", most);
     /* The player may be asking another node for the same. */
-    if (call->config->cluster.name)
+    if (call->config->cluster.name && call->instance)
         th_instance_add_edit(call->instance,
                              (th_edit){TH_EDIT_QUOTA, .player = call->who->player, .last = most});
     return true;
 }
 
-json_t *th_call_preset(th_call *call)
+json_t *th_call_find_preset(th_call *call)
 {
     const char *name = th_get_text(call->params, "preset");
     json_t *preset = json_object_get(call->config->presets, name);
-    const char *title = th_get_text(call->params, "title");
 
-    if (!preset) {
+    if (!preset)
         th_call_fail(call, TH_NOT_FOUND, "There is no preset \"%.64s\"; server.info lists them.",
                      name);
+    return preset;
+}
+
+json_t *th_call_preset(th_call *call)
+{
+    json_t *preset = th_call_find_preset(call);
+    const char *title = th_get_text(call->params, "title");
+    json_t *unlisted = json_object_get(call->params, "unlisted");
+
+    if (!preset)
         return NULL;
-    }
     if (title && !th_text_is_plain(title)) {
         th_call_fail(call, TH_INVALID_PARAMS,
                      "The parameter \"title\" must be one line, without control characters.");
@@ -86,11 +96,14 @@ json_t *th_call_preset(th_call *call)
     json_auto_t *chosen = th_choices_apply(call->batch->context.catalog, preset,
                                            json_object_get(call->params, "options"),
                                            call->now.wall_ms, &call->step.error);
-    if (!chosen || !title || strcmp(title, th_get_text(chosen, "title")) == 0)
+    bool has_own_title = chosen && title && strcmp(title, th_get_text(chosen, "title")) != 0;
+    if (!chosen || (!has_own_title && !unlisted))
         return json_incref(chosen);
+    if (has_own_title && !th_call_may_speak(call))
+        return NULL;
 
     json_t *entry = json_copy(chosen);
-    json_object_set_new(entry, "title", json_string(title));
+    json_object_update_new(entry, json_pack("{ss* sO*}", "title", title, "unlisted", unlisted));
     return entry;
 }
 
@@ -99,7 +112,7 @@ static bool create(th_call *call)
     const char *password = th_get_text(call->params, "password");
     json_auto_t *entry = th_call_preset(call);
 
-    if (!entry || !th_call_has_room_for_a_game(call, 0))
+    if (!entry || !th_call_check_guests(call, entry) || !th_call_has_room_for_a_game(call, 0))
         return false;
     th_instance_create(call->instance,
                        (th_new_game){NULL, entry,
@@ -107,7 +120,8 @@ static bool create(th_call *call)
                                      call->who->player, call->who->name});
     th_log(&call->batch->log, TH_INFO, "%s: created by %s", th_call_record(call)->id,
            call->who->name);
-    return th_reply(call, json_pack("{ss}", "game", th_call_record(call)->id));
+    json_t *codes = th_call_invite_guests(call);
+    return th_reply(call, json_pack("{ss so*}", "game", th_call_record(call)->id, "codes", codes));
 }
 
 static bool check_password(th_call *call)
@@ -142,10 +156,7 @@ static bool may_enter(th_call *call)
 /* It subscribes before the game catches up, so that the one who fills a game hears it start. */
 static bool join(th_call *call)
 {
-    th_input input = {TH_INPUT_JOIN, .player = call->who->player, .text = call->who->name};
-
-    if (!may_enter(call) || (!call->seat && !(th_call_has_room_for_a_game(call, call->key) &&
-                                              th_call_submit(call, input))))
+    if (!may_enter(call) || (!call->seat && !th_call_sit_down(call)))
         return false;
     call->step.wants_actions = th_get_boolean(call->params, "actions");
     th_instance_follow(call->instance, &call->step, call->who->player);
@@ -218,6 +229,11 @@ static bool cancel(th_call *call)
         "password", .optional = true, .min = 1, .max = TH_MAX_PASSWORD                             \
     }
 
+#define CODE                                                                                       \
+    {                                                                                              \
+        "code", .optional = true, .min = 1, .max = 128                                             \
+    }
+
 const th_method th_lobby_methods[] = {
     {"game.list", th_list_games, .place = TH_ON_WORKER,
      .params = {{"mine", TH_P_BOOLEAN, true},
@@ -229,11 +245,14 @@ const th_method th_lobby_methods[] = {
      .params = {{"preset"},
                 {"title", .optional = true, .min = 1, .max = TH_MAX_TITLE},
                 PASSWORD,
-                {"options", TH_P_OBJECT, true}},
+                {"options", TH_P_OBJECT, true},
+                TH_GUEST_PARAMS},
      .summary = "Makes a game from a preset."},
     {"game.join", join, .target = TH_LIVE_GAME, .subscribes = true, .is_exclusive = limits_games,
-     .params = {PASSWORD, {"actions", TH_P_BOOLEAN, true}},
+     .params = {PASSWORD, {"actions", TH_P_BOOLEAN, true}, CODE},
      .summary = "Takes a seat or returns to one's own, and subscribes."},
+    {"game.decline", th_decline, .target = TH_LIVE_GAME, .is_exit = true, .params = {CODE},
+     .summary = "Gives up the seat that one is invited to."},
     {"game.watch", watch, .target = TH_LIVE_GAME, .read_only = true, .subscribes = true,
      .params = {PASSWORD}, .summary = "Subscribes without a seat."},
     {"game.leave", leave, .target = TH_ANY_GAME, .is_exit = true,

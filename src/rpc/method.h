@@ -11,7 +11,7 @@
 #include "rpc/server.h"
 #include "runtime/instance.h"
 
-typedef enum th_access { TH_PLAYERS, TH_ANYBODY, TH_ADMINS } th_access;
+typedef enum th_access { TH_PLAYERS, TH_ANYBODY, TH_ADMINS, TH_MODERATORS } th_access;
 
 /* Each but the first gives the method a "game" parameter. */
 typedef enum th_target {
@@ -38,12 +38,13 @@ typedef struct th_method {
     th_access access;
     th_target target;
     th_place place;
-    bool shows;      /* the game, so a locked one must have been entered; it changes nothing */
-    bool read_only;  /* it stores nothing either */
-    bool is_exit;    /* a way out of a game, which is open to one who may store no more */
-    bool subscribes; /* it may change what the session follows */
-    bool diskless;   /* it works while the store is down */
-    bool overlaps;   /* it need not wait for the commit of an earlier call that also overlaps */
+    bool shows;          /* the game, so a locked one must have been entered; it changes nothing */
+    bool read_only;      /* it stores nothing either */
+    bool is_exit;        /* a way out of a game, which is open to one who may store no more */
+    bool subscribes;     /* it may change what the session follows */
+    bool diskless;       /* it works while the store is down */
+    bool waits_for_disk; /* in its game, it runs once all that the game has done is stored */
+    bool overlaps;       /* it need not wait for the commit of an earlier call that also overlaps */
     /* Whether it checks a quota in the store, and so must wait for the player's other such calls.
      */
     bool (*is_exclusive)(const th_limits *limits);
@@ -57,7 +58,7 @@ typedef struct th_identity {
     char *name;
     char *token;   /* its hash */
     char *address; /* NULL on the admin socket */
-    bool admin;
+    bool admin, moderator;
 } th_identity;
 
 /* A password that is being checked or hashed. */
@@ -107,6 +108,7 @@ struct th_call {
     json_t *json;
     int64_t number;
     th_hashing *hashing;
+    th_stage *sequel; /* to follow some stages that methods share */
 
     /* The framework's own. */
     json_t *request;
@@ -117,7 +119,8 @@ struct th_call {
     bool is_suspended, has_run, is_done, is_exclusive, holds_notifications;
     bool in_batch, ends_batch, is_large;
     int clashes;
-    int64_t notice; /* that it has left for the other nodes */
+    json_t *to_tell; /* from th_call_tell */
+    int64_t notice;  /* that it has left for the other nodes */
     th_forwarding forwarding;
     GList link;
 };
@@ -126,6 +129,11 @@ struct th_call {
 extern const th_method th_auth_methods[], th_lobby_methods[], th_play_methods[];
 extern const th_method th_admin_methods[], th_save_methods[], th_account_methods[];
 extern const th_method th_steer_methods[], th_contest_methods[], th_discover_methods[];
+extern const th_method th_match_methods[], th_standings_methods[], th_profile_methods[];
+extern const th_method th_mail_methods[], th_moderation_methods[];
+
+/* Only for th_server_ask. */
+extern const th_method th_entry_methods[], th_pairer_methods[], th_update_methods[];
 
 /* All of those, and then NULL. */
 extern const th_method *const th_method_tables[];
@@ -155,8 +163,9 @@ bool th_call_fail_for_now(th_call *call, int64_t wait_ms, const char *what, cons
 bool th_reply(th_call *call, json_t *result);
 bool th_reply_state(th_call *call, int seat);
 
-/* The result of admin.show. */
+/* The result of admin.show; and the same with more members. */
 bool th_reply_shown(th_call *call);
+bool th_reply_shown_with(th_call *call, json_t *more);
 
 /* A parameter, or fallback if it is absent. */
 int64_t th_call_integer(const th_call *call, const char *name, int64_t fallback);
@@ -164,11 +173,33 @@ int64_t th_call_integer(const th_call *call, const char *name, int64_t fallback)
 /* The caller's name, for a game's history. */
 const char *th_call_author(const th_call *call);
 
+/* Logs, from a stage on the loop or a worker, that an admin or a moderator has done something. */
+void th_call_log_deed(const th_call *call, const char *deed, const char *object);
+
+/* The stage's own in a commit, and otherwise a read that must be ended. */
+th_db *th_call_begin_read(th_call *call);
+bool th_call_end_read(th_call *call, th_db *db);
+
+/* Fills the call's player with the caller. False, with the error, if they are gone. */
+bool th_call_read_caller(th_call *call);
+
+/* False, with the error, if the caller is muted. It reads the caller. */
+bool th_call_may_speak(th_call *call);
+
+/* False, with the error, if a player has blocked the caller. */
+bool th_call_may_address(th_call *call, int64_t player, const char *name);
+
+/* False, with the error, if the entry is rated and the player is a guest. */
+bool th_call_may_be_rated(th_call *call, const json_t *entry, const th_player *player);
+
 /* For a stage in a game. */
 const th_record *th_call_record(const th_call *call);
 th_game *th_call_game(const th_call *call);
 bool th_call_submit(th_call *call, th_input input);
 bool th_call_is_host(const th_call *call);
+
+/* False, with the error that it has none of what, in a rated game. */
+bool th_call_is_unrated(th_call *call, const char *what);
 
 /* False, with the error, for a stand-in. */
 bool th_call_is_owner(th_call *call);
@@ -178,6 +209,9 @@ bool th_call_read_extension(th_call *call, th_input *input);
 
 /* Fills the call's player, if there is one of that name. */
 bool th_call_find_player(th_call *call, const char *name);
+
+/* The same for a name as somebody typed it; false, with the error, if it is nobody. */
+bool th_call_find_typed_player(th_call *call, const char *typed);
 
 /* The same for the "player" parameter, which may be absent; false, with the error, if it is nobody.
  */
@@ -193,11 +227,46 @@ void th_call_hash(th_call *call, const char *stored, const char *given, const ch
  */
 bool th_call_take_hash(th_call *call);
 
+/* The parameters with which a game is made for certain players. */
+#define TH_GUEST_PARAMS                                                                            \
+    {"invite", TH_P_NAMES, true}, {"links", TH_P_INTEGER, true, 0, TH_MAX_SEATS},                  \
+    {                                                                                              \
+        "unlisted", TH_P_BOOLEAN, true                                                             \
+    }
+
 /* A parameter that holds a password to be set. */
 #define TH_NEW_PASSWORD(name)                                                                      \
     {                                                                                              \
         name, TH_P_TEXT, .min = TH_MIN_PASSWORD, .max = TH_MAX_PASSWORD                            \
     }
+
+/* auth.c, for a stage on a worker that has read the caller: checks the "password" parameter, and
+ * then has sequel run in a commit. */
+bool th_call_prove_password(th_call *call, th_stage *sequel);
+
+/* Whether a name, which has been cleaned, can go to the player with that id; or with 0 to a new
+ * one. */
+bool th_call_check_new_name(th_call *call, const char *name, int64_t player);
+
+/* standings.c, for a stage on a worker: sequel runs on one, once every result so far is scored. */
+bool th_call_then_scored(th_call *call, th_stage *sequel);
+
+/* invite.c, for a stage that has made a game: keeps seats as "invite" and "links" say, and seats
+ * the "players". Before the game is made, the first checks all that. Returns the codes, or NULL. */
+bool th_call_check_guests(th_call *call, const json_t *entry);
+json_t *th_call_invite_guests(th_call *call);
+
+/* False, with the error, if the entry lists its players and the name is not among them. */
+bool th_call_is_listed(th_call *call, const json_t *entry, const char *name);
+
+/* Gives the caller a seat, if they may have one. Both go by the "code" parameter too. */
+bool th_call_sit_down(th_call *call);
+bool th_call_is_invited(const th_call *call);
+bool th_decline(th_call *call);
+
+/* presence.c, for any stage: sends a player's clients a notification once the call has succeeded.
+ * Takes params. */
+void th_call_tell(th_call *call, int64_t player, const char *method, json_t *params);
 
 /* lobby.c: game.list, which is also admin.games. */
 bool th_list_games(th_call *call);
@@ -205,7 +274,10 @@ bool th_list_games(th_call *call);
 /* except is the key of a game that would not be a further one, or 0. */
 bool th_call_has_room_for_a_game(th_call *call, int64_t except);
 
-/* The preset that the call names, with its title and options, as a new reference; or NULL. */
+/* The preset that the call names, which is the config's; or NULL. */
+json_t *th_call_find_preset(th_call *call);
+
+/* The same with the call's title and options, as a new reference; or NULL. */
 json_t *th_call_preset(th_call *call);
 
 /* contest.c: whether the game has got to the "turn" parameter. */
@@ -214,3 +286,19 @@ bool th_call_check_past_turn(th_call *call);
 /* metrics.c, for a stage on a worker: leaves the number of games of each status in the call's json,
  * or null while the store is down. */
 void th_call_count_games(th_call *call);
+
+/* accounts.c: a player as admin.accounts lists them. */
+json_t *th_describe_player(const th_call *call, const th_player *player);
+
+/* profile.c: account.export and account.delete for the call's player, on a worker and in a commit.
+ */
+bool th_call_export_player(th_call *call);
+bool th_call_delete_player(th_call *call);
+
+/* mail.c: whether the player wants each kind of news. */
+json_t *th_describe_mail(const th_player *player);
+
+/* profile.c: all that is known of the call's player. standings.c: their standings. Each for a
+ * worker. */
+json_t *th_call_describe_account(th_call *call);
+json_t *th_call_list_standings(th_call *call);

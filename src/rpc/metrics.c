@@ -1,5 +1,6 @@
 /* What a monitor is told. */
 #include "rpc/remote.h"
+#include "store/mail.h"
 
 static const th_reason reasons[TH_REFUSAL_KINDS] = {
     TH_UNAUTHENTICATED, TH_FORBIDDEN,       TH_NOT_FOUND,        TH_CONFLICT,      TH_STALE_TURN,
@@ -28,18 +29,35 @@ void th_call_count_games(th_call *call)
     th_batch_end_read(call->batch, db);
 }
 
+static void write_certificates(GString *out, const json_t *listeners)
+{
+    static const char name[] = "certificate_expiry_timestamp_seconds";
+    size_t index;
+    json_t *listener;
+
+    th_metric_begin(out, name, "gauge",
+                    "When a listener's certificate runs out, by its place in the config.");
+    json_array_foreach(listeners, index, listener) {
+        g_autofree char *place = g_strdup_printf("%zu", index);
+        if (json_object_get(listener, "expires"))
+            th_metric_sample(out, name, "listener", place,
+                             th_get_integer(listener, "expires") / 1000);
+    }
+}
+
 static bool write_metrics(th_call *call)
 {
     const th_server *server = call->server;
     const th_timings *timings = th_runtime_timings(server->runtime);
     GString *out = call->result;
+    json_t *games = json_object_get(call->json, "games");
     const char *status;
     json_t *count;
 
     th_metric(out, "writable", "gauge", "Whether the database can be written.",
-              !json_is_null(call->json));
+              !json_is_null(games));
     th_metric_begin(out, "games", "gauge", "Games, by status.");
-    json_object_foreach(call->json, status, count) {
+    json_object_foreach(games, status, count) {
         th_metric_sample(out, "games", "status", status, json_integer_value(count));
     }
     th_metric(out, "games_loaded", "gauge", "Games in memory.",
@@ -55,6 +73,11 @@ static bool write_metrics(th_call *call)
                         "From a deadline to the start of its EOT.", &timings->lateness);
     th_metric_histogram(out, "eot_seconds", "The time that an end of turn takes.", &timings->eot);
     th_metric_histogram(out, "commit_seconds", "The time that a commit takes.", &timings->commit);
+    th_metric(out, "webhook_backlog", "gauge", "Messages that wait for a webhook.",
+              th_get_integer(call->json, "deliveries"));
+    th_metric(out, "mail_backlog", "gauge", "Mails, and pieces of news, that wait to be sent.",
+              th_get_integer(call->json, "mails"));
+    write_certificates(out, server->listeners);
     if (server->cluster) {
         th_cluster_write_metrics(server->cluster, out);
         th_forwarding_write_metrics(server, out);
@@ -65,6 +88,13 @@ static bool write_metrics(th_call *call)
 static bool count_games(th_call *call)
 {
     th_call_count_games(call);
+    call->json = json_pack("{so}", "games", call->json);
+    if (!json_is_null(json_object_get(call->json, "games"))) {
+        th_db *db = th_call_begin_read(call);
+        json_object_set_new(call->json, "deliveries", json_integer(th_db_count_deliveries(db)));
+        json_object_set_new(call->json, "mails", json_integer(th_db_count_mails(db)));
+        th_call_end_read(call, db);
+    }
     return th_call_then(call, TH_ON_LOOP, write_metrics);
 }
 

@@ -161,7 +161,9 @@ static bool stand_in(th_call *call)
 
     if (wait_ms > 0)
         return th_call_fail_for_now(call, wait_ms, "announcements", NULL);
-    return th_call_find_named_player(call) && (!player->id || th_call_is_owner(call)) &&
+    return th_call_find_named_player(call) &&
+           (!player->id || (th_call_is_unrated(call, "stand-ins") && th_call_is_owner(call) &&
+                            th_call_may_address(call, player->id, player->name))) &&
            submit(call, (th_input){TH_INPUT_STAND_IN, .player = player->id, .text = player->name});
 }
 
@@ -170,24 +172,45 @@ static bool resign(th_call *call)
     return th_call_is_owner(call) && submit(call, (th_input){.type = TH_INPUT_RESIGN});
 }
 
+static bool may_whisper(th_call *call)
+{
+    const json_t *to = json_object_get(call->params, "to");
+    const th_roster *roster = th_game_roster(th_call_game(call));
+    g_autofree bool *is_checked = to ? g_new0(bool, roster->count + 1) : NULL;
+
+    for (size_t i = 0; i < json_array_size(to); i++) {
+        const th_seat *seat = th_roster_seat(
+            roster, (int)CLAMP(json_integer_value(json_array_get(to, i)), 0, INT32_MAX));
+        if (!seat || !seat->player || is_checked[seat->number])
+            continue;
+        is_checked[seat->number] = true;
+        if (!th_call_may_address(call, seat->player, seat->name))
+            return false;
+    }
+    return true;
+}
+
 static bool chat(th_call *call)
 {
     th_server *server = call->server;
-    const char *text = th_get_text(call->params, "text");
+    const char *typed = th_get_text(call->params, "text");
+    const th_seat *seat = th_roster_seat(th_game_roster(th_call_game(call)), call->seat);
     const char *name = call->who->name;
     int longest = call->config->limits.chat_length;
 
-    if (longest && g_utf8_strlen(text, -1) > longest)
+    if (longest && g_utf8_strlen(typed, -1) > longest)
         return th_call_fail(call, TH_TOO_LARGE, "A line of chat is at most %d characters.",
                             longest);
-    if (!th_text_is_plain(text))
-        return th_call_fail(call, TH_INVALID_PARAMS,
-                            "The parameter \"text\" must be one line, without control characters.");
+
+    g_autofree char *text = th_line_clean(typed, &call->step.error);
+    if (!text)
+        return false;
     int64_t wait_ms = th_buckets_take(server->chat, name, call->now.steady_ms);
     if (wait_ms > 0)
         return th_call_fail_for_now(call, wait_ms, "lines of chat", NULL);
-    if (submit(call, (th_input){TH_INPUT_CHAT, .text = text,
-                                .data = json_object_get(call->params, "to")}))
+    if (th_call_may_speak(call) && may_whisper(call) &&
+        submit(call, (th_input){TH_INPUT_CHAT, .on = seat && seat->player != call->who->player,
+                                .text = text, .data = json_object_get(call->params, "to")}))
         return true;
     th_buckets_refund(server->chat, name);
     return false;

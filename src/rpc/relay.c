@@ -74,7 +74,8 @@ static bool take_identity(th_server *server, th_relay *relay, int64_t peer, th_f
 {
     json_auto_t *who = json_loadb(frame.bytes, frame.length, 0, NULL);
     th_player player = {th_get_integer(who, "player"), (char *)th_get_text(who, "name"),
-                        .admin = th_get_boolean(who, "admin")};
+                        .admin = th_get_boolean(who, "admin"),
+                        .moderator = th_get_boolean(who, "moderator")};
 
     if (!who || player.id < 0 || (player.id && !player.name))
         return false;

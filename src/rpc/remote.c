@@ -3,8 +3,17 @@
 
 static bool on_frame(void *server, int64_t peer, th_frame frame)
 {
+    if (frame.kind >= TH_FRAME_ONLINE) {
+        th_presence_receive(server, peer, frame);
+        return true;
+    }
     return frame.kind == TH_FRAME_OUTPUT ? th_channels_receive(server, peer, frame)
                                          : th_relays_receive(server, peer, frame);
+}
+
+static void on_linked(void *server, int64_t peer)
+{
+    th_presence_link(server, peer);
 }
 
 static void on_unlinked(void *server, int64_t peer)
@@ -12,12 +21,19 @@ static void on_unlinked(void *server, int64_t peer)
     th_channels_lose(server, peer);
     th_forward_lose(server, peer);
     th_relays_lose(server, peer);
+    th_presence_lose(server, peer);
+    /* It may have been in the middle of some. */
+    th_updates_run(server);
 }
 
 static void on_changed(void *context)
 {
     th_server *server = context;
+    bool has_chores = th_runtime_holds(server->runtime, TH_CHORES_SHARD);
 
+    if (has_chores && !server->remote->has_chores)
+        th_pairer_wake(server, 0);
+    server->remote->has_chores = has_chores;
     th_follows_place(server);
     for (th_call *call; (call = th_queue_pop(&server->remote->parked));)
         th_enqueue(&server->remote->ready, &call->forwarding.in_ready, call);
@@ -41,10 +57,13 @@ void th_remote_open(th_server *server, const th_environment *environment)
         .next_shard = th_shard_of(th_store_process(environment->store)),
         .channels = g_hash_table_new(g_int64_hash, g_int64_equal),
         .relays = th_relays_new(),
+        .online = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free,
+                                        (GDestroyNotify)g_hash_table_unref),
     };
-    server->cluster = th_cluster_new(environment, server->runtime,
-                                     (th_cluster_handler){on_frame, on_unlinked, th_notices_take,
-                                                          on_changed, report_load, server});
+    server->cluster =
+        th_cluster_new(environment, server->runtime,
+                       (th_cluster_handler){on_frame, on_linked, on_unlinked, th_notices_take,
+                                            on_changed, report_load, server});
 }
 
 void th_remote_pass(th_server *server)
@@ -52,14 +71,13 @@ void th_remote_pass(th_server *server)
     th_forward_pass(server);
     th_notices_pass(server);
     th_relays_pass(server);
-    th_changes_pass(server);
 }
 
 bool th_remote_has_work(const th_server *server)
 {
     const th_remote *remote = server->remote;
 
-    return remote->ready.head || remote->finished.head || remote->changes.head;
+    return remote->ready.head || remote->finished.head;
 }
 
 void th_remote_close(th_server *server)
@@ -78,4 +96,5 @@ void th_remote_free(th_server *server)
     g_hash_table_unref(remote->calls);
     g_hash_table_unref(remote->channels);
     g_hash_table_unref(remote->relays);
+    g_hash_table_unref(remote->online);
 }

@@ -22,6 +22,12 @@ enum {
     TH_FRAME_REJOIN,                         /* a mark */
     TH_FRAME_CLOSE,
     TH_FRAME_OUTPUT, /* from the relay: lines, each a notification, a mark or an answer */
+
+    /* In these, the channel is a player. */
+    TH_FRAME_ONLINE,
+    TH_FRAME_OFFLINE,
+    TH_FRAME_TELL, /* a notification; with 0, for every client */
+    TH_FRAME_SEEKS,
 };
 
 /* The numbers before a call's request, each followed by a space. */
@@ -64,8 +70,9 @@ typedef struct th_remote {
     /* notices.c */
     GQueue announcing; /* calls */
 
-    /* changes.c */
-    GQueue changes; /* that have been answered */
+    /* presence.c */
+    GHashTable *online; /* a peer -> the set of players who are connected to it */
+    bool has_chores;
 } th_remote;
 
 /* remote.c: gives a server on a shared store its cluster. Closing fails all that is under way. */
@@ -142,10 +149,7 @@ void th_notices_await(th_call *call);
 void th_notices_pass(th_server *server);
 void th_notices_take(void *server, const char *body);
 
-/* changes.c: the methods by which a node has a config's game changed on another. */
-extern const th_method th_node_methods[];
-
-/* A th_entries_request's forward, for a server. */
-void th_changes_forward(void *server, th_entry_change change, const th_logger *log,
-                        th_entries_done *done, void *context);
-void th_changes_pass(th_server *server);
+/* presence.c */
+void th_presence_link(th_server *server, int64_t peer);
+void th_presence_lose(th_server *server, int64_t peer);
+void th_presence_receive(th_server *server, int64_t peer, th_frame frame);

@@ -1,19 +1,31 @@
 /* Holds a request to what its method declares. */
 #include "base/text.h"
 #include "protocol/messages.h"
-#include "rpc/remote.h"
+#include "rpc/session.h"
 
 /* A client may send this many seconds' worth of requests at once. */
 #define BURST_SECONDS 2
+
+static const th_method *own_method(const char *name)
+{
+    static const th_method *const tables[] = {th_entry_methods, th_pairer_methods,
+                                              th_update_methods};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        for (const th_method *method = tables[i]; method->name; method++) {
+            if (g_str_equal(name, method->name))
+                return method;
+        }
+    }
+    return NULL;
+}
 
 const th_method *th_request_method(const th_session *session, const json_t *request)
 {
     const char *name = th_get_text(request, "method");
 
-    for (const th_method *own = th_node_methods; session->is_internal && own->name; own++) {
-        if (g_strcmp0(name, own->name) == 0)
-            return own;
-    }
+    if (name && session->is_internal && strchr(name, ':'))
+        return own_method(name);
     return name ? g_hash_table_lookup(session->server->methods, name) : NULL;
 }
 
@@ -43,7 +55,7 @@ bool th_call_check_access(th_call *call)
     const th_identity *who = session->who;
     th_access access = call->method->access;
 
-    if (access == TH_ANYBODY || (access == TH_ADMINS && !who->address))
+    if (access == TH_ANYBODY || (access != TH_PLAYERS && !who->address))
         return true;
     if (!who->player && session->one_shot)
         return th_server_is_healthy(call->server, &call->step.error) &&
@@ -56,8 +68,9 @@ bool th_call_check_access(th_call *call)
         return th_call_fail(
             call, TH_UNAUTHENTICATED,
             "Sign in first, with auth.guest, auth.login, auth.register or auth.resume.");
-    return access == TH_PLAYERS || who->admin ||
-           th_call_fail(call, TH_FORBIDDEN, "Only an admin may do that.");
+    return access == TH_PLAYERS || who->admin || (access == TH_MODERATORS && who->moderator) ||
+           th_call_fail(call, TH_FORBIDDEN, "Only %s may do that.",
+                        access == TH_ADMINS ? "an admin" : "a moderator");
 }
 
 static bool refuse_unknown(th_call *call, const char *name)

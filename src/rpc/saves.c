@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "rpc/method.h"
+#include "runtime/invitations.h"
 
 #include <string.h>
 
@@ -49,18 +50,42 @@ static bool export_game(th_call *call)
     return true;
 }
 
+/* A code for each seat that has no player here. */
+static json_t *make_claims(th_call *call)
+{
+    const th_game *game = th_call_game(call);
+    json_t *claims = json_array();
+
+    for (int number = 1; game && number <= th_game_roster(game)->player_seats; number++) {
+        const th_seat *seat = th_roster_seat(th_game_roster(game), number);
+        g_autofree char *code =
+            seat && !seat->player && !(seat->flags & (TH_SEAT_BOT | TH_SEAT_DISOWNED))
+                ? th_invitations_add_code(call->instance, number)
+                : NULL;
+        if (code)
+            json_array_append_new(
+                claims, json_pack("{si ss ss}", "seat", number, "name", seat->name, "code", code));
+    }
+    return claims;
+}
+
 /* replaced is the name of the save that has the position before, or NULL. */
 static bool reply_loaded(th_call *call, const char *replaced)
 {
+    json_t *claims = th_get_boolean(call->params, "claim") ? make_claims(call) : NULL;
+
     th_instance_catch_up(call->instance);
-    th_instance_describe(call->instance, json_pack("{ss?}", "replaced", replaced), call->result);
+    th_instance_describe(call->instance,
+                         json_pack("{ss? so*}", "replaced", replaced, "claims", claims),
+                         call->result);
     return true;
 }
 
 static bool import_document(th_call *call, json_t *document)
 {
     return th_save_import(call->instance, document, th_get_text(call->params, "as"),
-                          th_call_author(call), &call->step.error) &&
+                          th_call_author(call), !th_get_boolean(call->params, "claim"),
+                          &call->step.error) &&
            reply_loaded(call, NULL);
 }
 
@@ -133,6 +158,8 @@ static bool all_agree(th_call *call)
     const th_seat *found = th_roster_find(roster, call->who->player);
     const th_seat *own = found && found->player == call->who->player ? found : NULL;
 
+    if (!th_call_is_unrated(call, "saves"))
+        return false;
     for (int number = 1; number <= roster->player_seats; number++) {
         const th_seat *seat = th_roster_seat(roster, number);
         if (has_a_stake(seat, own) && !(seat->flags & TH_SEAT_AGREES))
@@ -144,7 +171,7 @@ static bool all_agree(th_call *call)
 
 static bool agree(th_call *call)
 {
-    return th_call_is_owner(call) &&
+    return th_call_is_unrated(call, "saves") && th_call_is_owner(call) &&
            th_call_submit(call, (th_input){TH_INPUT_AGREE, .seat = call->seat,
                                            .on = th_get_boolean(call->params, "on")});
 }
@@ -231,7 +258,7 @@ const th_method th_save_methods[] = {
      .summary = "Puts a game back to a save, or makes a new one of it."},
     {"admin.export", export_game, TH_ADMINS, TH_LIVE_GAME, .summary = "A game as a save."},
     {"admin.import", import_game, TH_ADMINS, .place = TH_IN_NEW_GAME,
-     .params = {{"save", TH_P_OBJECT}, {"as", .optional = true}},
+     .params = {{"save", TH_P_OBJECT}, {"as", .optional = true}, {"claim", TH_P_BOOLEAN, true}},
      .summary = "Makes a game of a save."},
     {0},
 };

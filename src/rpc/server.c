@@ -24,6 +24,9 @@ th_server *th_server_new(const th_environment *environment, th_error *error)
         .shares = th_shares_new(),
         .hasher = th_pool_new(environment->executor, (th_pool_options){1, HASHER_NICENESS}),
         .wake_ms = TH_NEVER,
+        .online = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+        .pairer = th_pairer_new(server),
+        .updater = th_updater_new(server),
         .scratch = g_string_new(NULL),
         .spare_texts = th_output_spares_new(),
         .listeners = json_array(),
@@ -46,7 +49,7 @@ th_server *th_server_new(const th_environment *environment, th_error *error)
 
 static bool has_work(const th_server *server)
 {
-    return server->ready.head || server->answered.head ||
+    return server->ready.head || server->answered.head || server->asked.head ||
            (server->remote && th_remote_has_work(server));
 }
 
@@ -67,6 +70,8 @@ void th_server_free(th_server *server)
             th_session_flush(server->answered.head->data);
         if (server->remote)
             th_remote_pass(server);
+        th_server_take_answers(server);
+        th_updates_pass(server);
         th_runtime_close(server->runtime);
     } while (has_work(server));
     if (server->remote)
@@ -76,6 +81,9 @@ void th_server_free(th_server *server)
         th_buckets_free(buckets[i]);
     th_guesses_free(server->guesses);
     th_shares_free(server->shares);
+    g_hash_table_unref(server->online);
+    th_pairer_free(server->pairer);
+    g_free(server->updater);
     g_hash_table_unref(server->methods);
     g_string_free(server->scratch, TRUE);
     g_ptr_array_unref(server->spare_texts);
@@ -104,9 +112,11 @@ void th_server_configure(th_server *server, th_config *config, th_entries_reques
                         (th_rate){limits->failed_logins_per_hour, TH_HOUR_MS});
     th_guesses_set_limit(server->guesses, limits->failed_logins_per_hour);
     th_runtime_set_config(server->runtime, config);
-    request.forward = th_changes_forward;
+    request.forward = th_entries_forward;
     request.forwarder = server;
     th_entries_apply(server->runtime, request);
+    th_pairer_wake(server, 0);
+    th_updates_run(server);
 }
 
 void th_server_set_reloader(th_server *server, th_reloader reloader)
@@ -232,6 +242,9 @@ void th_server_pass(th_server *server)
     dismiss_unauthenticated(server, now_ms);
     if (server->wake_ms <= now_ms)
         wake_sleepers(server, now_ms);
+    th_server_take_answers(server);
+    th_pairer_pass(server);
+    th_updates_pass(server);
     advance_sessions(server, now_ms);
     if (server->remote)
         th_remote_pass(server);
@@ -258,9 +271,12 @@ int64_t th_server_idle_us(th_server *server)
         idle_us = MIN(idle_us, cluster_us);
     }
     next_ms = MIN(next_ms, server->wake_ms);
+    next_ms = MIN(next_ms, th_pairer_next_ms(server));
+    next_ms = MIN(next_ms, th_updates_next_ms(server));
     if (next_ms == TH_NEVER)
         return idle_us;
-    int64_t wait_us = (next_ms - th_server_steady_ms(server)) * 1000;
+    int64_t wait_us =
+        (MAX(next_ms, th_server_steady_ms(server)) - th_server_steady_ms(server)) * 1000;
     return CLAMP(wait_us, 0, idle_us);
 }
 

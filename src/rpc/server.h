@@ -61,6 +61,12 @@ void th_server_pass(th_server *server);
 /* How long the next pass can wait, if no message comes and the executor does not call. */
 int64_t th_server_idle_us(th_server *server);
 
+/* Tells every client that the server is to stop in so long. */
+void th_server_give_notice(th_server *server, int64_t ms);
+
+/* Whether a player has a lasting connection to any node. */
+bool th_server_is_online(const th_server *server, int64_t player);
+
 /* Stores every game, or hands it over; refuses further work; and closes every session once it has
  * its answers. That takes passes. */
 void th_server_stop(th_server *server);

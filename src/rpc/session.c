@@ -45,6 +45,7 @@ void th_session_free(th_session *session)
     session->detached = session->closing = session->closed = true;
     th_dequeue(&session->server->sessions, &session->in_all);
     th_session_unfollow_all(session);
+    th_session_update_presence(session);
     th_session_count_unread(session);
     th_session_advance(session);
 }

@@ -41,6 +41,8 @@ struct th_session {
     bool one_shot;  /* it lasts for one message */
     bool bad_token; /* which came with a token that is no good */
 
+    int64_t present_as; /* the player whom it makes online, or 0 */
+
     /* For remote.h. */
     bool is_internal;       /* it is the server's own, or a relay, and is no connection */
     struct th_relay *relay; /* or NULL */
@@ -75,6 +77,10 @@ struct th_server {
     GQueue answered;        /* sessions with an answer to send, or to be closed */
     GQueue notified;        /* sessions with only notifications to send */
     GString *scratch;
+    GQueue asked;       /* the server's own calls that have been answered */
+    GHashTable *online; /* a player -> how many sessions make them so */
+    struct th_pairer *pairer;
+    struct th_updater *updater;
     GPtrArray *spare_texts;
 
     json_t *listeners;
@@ -123,17 +129,63 @@ th_identity *th_identity_new(const th_player *player, const char *token, const c
 void th_identity_unref(th_identity *who);
 
 /* These numbers are stored. */
-typedef enum { TH_ENDED_BY_LOGOUT, TH_ENDED_BY_PASSWORD, TH_ENDED_BY_BAN } th_ended_by;
+typedef enum {
+    TH_ENDED_BY_LOGOUT,
+    TH_ENDED_BY_PASSWORD,
+    TH_ENDED_BY_BAN,
+    TH_ENDED_BY_DELETION
+} th_ended_by;
 
 /* After a logout, signs out the player's sessions that have the token; otherwise all the others. */
 void th_server_sign_out(th_server *server, int64_t player, const char *token, th_ended_by why);
 
+void th_server_sign_out_network(th_server *server, const char *name);
+
 /* Gives a player's sessions the rights that the player now has. */
 void th_server_refresh_player(th_server *server, const th_player *player);
 
-/* notices.c, for a stage in the commit: has the other nodes do those two. */
+/* notices.c, for a stage in the commit: has the other nodes do those three. */
 void th_call_announce_sign_out(th_call *call, int64_t player, const char *token, th_ended_by why);
 void th_call_announce_player(th_call *call, const th_player *player);
+void th_call_announce_address_ban(th_call *call, const char *network);
+
+/* presence.c: for a session that has signed in or out, or has ended. */
+void th_session_update_presence(th_session *session);
+
+/* Sends a notification to a player's clients on every node, or with 0 to all clients. Takes params.
+ */
+void th_server_tell(th_server *server, int64_t player, const char *method, json_t *params);
+void th_call_tell_players(th_call *call);
+
+/* ask.c: makes a call of the server's own, which runs wherever its game is. Takes params. done is
+ * called in a later pass, with a result or else an error. */
+typedef void th_ask_done(void *context, const json_t *result, const th_error *error);
+void th_server_ask(th_server *server, const char *method, json_t *params, th_ask_done *done,
+                   void *context);
+void th_server_take_answers(th_server *server);
+
+/* entries.c: a th_entries_request's forward, for a server. */
+void th_entries_forward(void *server, th_entry_change change, const th_logger *log,
+                        th_entries_done *done, void *context);
+
+/* pairer.c: makes games for those who seek one. Times are on the steady clock. */
+struct th_pairer *th_pairer_new(th_server *server);
+void th_pairer_free(struct th_pairer *pairer);
+void th_pairer_pass(th_server *server);
+int64_t th_pairer_next_ms(const th_server *server);
+
+/* A player, or with 0 anybody, may have begun to seek; a player's last connection has closed. */
+void th_pairer_wake(th_server *server, int64_t player);
+void th_pairer_lose(th_server *server, int64_t player);
+
+/* updates.c: carries bans, new names and deletions to the games. */
+struct th_updater *th_updater_new(th_server *server);
+void th_updates_run(th_server *server);
+void th_updates_pass(th_server *server);
+int64_t th_updates_next_ms(const th_server *server);
+
+/* For a stage on the loop: the call goes on once they are done, or have to wait. */
+void th_call_await_updates(th_call *call);
 
 /* request.c: the request's method, if it names one. */
 const th_method *th_request_method(const th_session *session, const json_t *request);

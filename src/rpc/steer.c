@@ -154,12 +154,11 @@ static bool kick(th_call *call)
 
 static bool say(th_call *call)
 {
-    const char *text = th_get_text(call->params, "text");
-    json_auto_t *data = json_pack("{ss ss}", "act", "say", "text", text);
+    g_autofree char *text = th_line_clean(th_get_text(call->params, "text"), &call->step.error);
+    json_auto_t *data = text ? json_pack("{ss ss}", "act", "say", "text", text) : NULL;
 
-    if (!th_text_is_plain(text))
-        return th_call_fail(call, TH_INVALID_PARAMS,
-                            "The \"text\" must be one line, without control characters.");
+    if (!text)
+        return false;
     return steer(call, (th_input){TH_INPUT_NOTE, .data = data});
 }
 

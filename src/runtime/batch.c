@@ -58,7 +58,7 @@ void th_batch_free(th_batch *batch)
 bool th_fail_unwritable(th_error *error)
 {
     return th_fail(error, TH_UNAVAILABLE,
-                   "The server cannot write to its disk just now; try again shortly.");
+                   "The server cannot write to its disk or database just now; try again shortly.");
 }
 
 bool th_context_is_up(const th_context *context, th_error *error)

@@ -73,7 +73,7 @@ struct th_batch {
     th_position position; /* with has_alarm, and only on a shared store */
     bool ends_turn;
     th_thought *thought; /* for its search bots, or NULL */
-    bool has_webhooks;   /* it leaves a message for one */
+    bool fills_outbox;   /* it leaves something for a webhook, or mail */
     th_error failure;    /* of the store, which undoes all of the batch; as from th_store_end */
 
     /* The loop's own. */

@@ -21,6 +21,8 @@ static void write_start(th_step *step, th_db *db)
     th_db_set_number(db, "alive", s->time.now.steady_ms);
     th_db_set_number(db, "boot", s->boot.number);
     th_db_set_number(db, "skew", s->time.skew_ms);
+    if (s->boot.number > 1)
+        th_db_skip_delivery_ids(db, s->time.now.wall_ms);
     th_db_list_alarms(db, TH_ALL_SHARDS, th_stored_alarms_add, g_array_set_size(s->alarms, 0));
 }
 

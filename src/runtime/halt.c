@@ -40,5 +40,5 @@ void th_instance_halt(th_instance *instance, const char *why)
     th_append_record(instance->append, record);
     th_append_progress(instance->append, &record->progress, NULL, 0);
     th_notify_plain(instance, "game.halted");
-    th_notify_webhooks(instance, "game_halted");
+    th_outbox_add_message(instance, "game_halted", NULL);
 }

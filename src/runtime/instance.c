@@ -105,7 +105,7 @@ typedef struct {
     int64_t took_us;
 } applied;
 
-/* To monitors and webhooks. */
+/* To monitors. */
 static void report(th_instance *instance, const applied *a, int64_t late_us)
 {
     instance->batch->ends_turn |= a->outcome.ended != NULL;
@@ -113,10 +113,6 @@ static void report(th_instance *instance, const applied *a, int64_t late_us)
         th_batch_measure(instance->batch, TH_MESSAGE_EOT, a->took_us);
     if (g_strcmp0(a->outcome.ended, "deadline") == 0)
         th_batch_measure(instance->batch, TH_MESSAGE_LATENESS, late_us);
-    if (a->outcome.over || (a->outcome.started && !th_game_is_bots_turn(instance->game)))
-        th_notify_webhooks(instance, a->outcome.over ? "game_over" : "turn_started");
-    else if (g_strcmp0(a->outcome.deadline, "warning") == 0)
-        th_notify_webhooks(instance, "warning");
 }
 
 static void journal(th_instance *instance, const applied *a, bool was_over)
@@ -165,6 +161,7 @@ static void tell(th_instance *instance, const applied *a)
 {
     th_succession succession = a->outcome.over ? th_succession_plan(instance) : (th_succession){0};
 
+    th_outbox_add_outcome(instance, &a->outcome, succession.kept_as);
     th_notify_outcome(instance, &a->outcome, succession.kept_as);
     th_notify_host(instance);
     if (a->outcome.started && th_game_clock(instance->game)->ends != TH_ENDS_AT)
@@ -199,6 +196,10 @@ static void tell_with_eot(th_instance *instance, applied *action)
 bool th_instance_apply(th_instance *instance, const th_input *input, th_error *error)
 {
     applied a = {*input};
+
+    if (input->type >= TH_INPUT_END_TURN && input->type <= TH_INPUT_END && input->text)
+        a.input.capacity = instance->capacity;
+
     bool accepted = play(instance, &a, error);
 
     if (accepted && !a.outcome.unchanged)

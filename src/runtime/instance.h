@@ -36,6 +36,12 @@ bool th_instance_has_changes(const th_instance *instance);
 /* Adds an edit that is not the game's own to its commit. */
 void th_instance_add_edit(th_instance *instance, th_edit edit);
 
+/* Gives a player their new name, as its creator and in their seat. The history stays as it is. */
+void th_instance_rename_player(th_instance *instance, const th_player *player);
+
+/* Notes that the game's record has a player under a name, so that it can be found again. */
+void th_instance_mention(th_instance *instance, int64_t player, const char *name);
+
 /* Tells its subscribers, and drops them. */
 void th_instance_delete(th_instance *instance);
 

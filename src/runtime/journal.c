@@ -8,8 +8,6 @@
 
 #include <string.h>
 
-#define ORIGIN_PREFIX "{\"origin\":"
-
 void th_journal_add_input(th_append *append, int64_t number, const th_input *input,
                           const th_outcome *outcome)
 {
@@ -33,7 +31,7 @@ static void add_snapshot(th_append *append, int64_t number, const th_game *game,
                          bool as_waypoint)
 {
     json_auto_t *saved = th_game_save(game);
-    g_autoptr(GString) body = g_string_new(ORIGIN_PREFIX);
+    g_autoptr(GString) body = g_string_new(TH_ORIGIN_PREFIX);
 
     json_object_set_new(saved, "entry", th_scripts_pack(json_object_get(saved, "entry"), append));
     th_json_append(body, saved);
@@ -65,8 +63,9 @@ struct th_journal {
     GStringChunk *bodies;
     GArray *pages; /* th_page: the snapshot if there is one, then the inputs */
     guint snapshots;
-    guint most;   /* inputs */
-    int64_t last; /* the number that the last input should have */
+    guint most;     /* inputs */
+    int64_t last;   /* the number that the last input should have */
+    int64_t edited; /* as from th_db_get_edited */
     th_scripts *scripts;
 };
 
@@ -93,6 +92,7 @@ th_journal *th_journal_read_part(th_db *db, int64_t key, const th_page *snapshot
 {
     th_journal *journal = new_journal(db, key, most);
 
+    journal->edited = th_db_get_edited(db, key);
     if (snapshot)
         copy_page(snapshot, journal);
     journal->snapshots = journal->pages->len;
@@ -107,8 +107,9 @@ th_journal *th_journal_read(th_db *db, const th_record *record, th_journal_start
     journal->last = record->progress.inputs;
     th_db_read_snapshot(db, record->key, copy_page, journal);
     journal->snapshots = journal->pages->len;
+    journal->edited = start == TH_FROM_ORIGIN ? th_db_get_edited(db, record->key) : 0;
     if (start == TH_FROM_ORIGIN)
-        th_db_read_inputs(db, record->key, 0, copy_page, journal);
+        th_db_read_inputs(db, record->key, MAX(journal->edited - 1, 0), copy_page, journal);
     else if (journal->snapshots > 0)
         th_db_read_inputs(db, record->key, g_array_index(journal->pages, th_page, 0).number,
                           copy_page, journal);
@@ -140,6 +141,8 @@ static bool take_origin(th_replay *r, const th_scripts *scripts, const th_page *
     th_game *game = th_game_load(r->catalog, json_object_get(body, "origin"), TH_FROM_STORE, check);
     if (!th_check_passed(check, TH_CONFLICT, &cause))
         return th_fail(&r->error, TH_CONFLICT, "its snapshot cannot be read: %s", cause.message);
+    if (!r->game)
+        r->first_seq = th_game_seq(game);
     g_clear_pointer(&r->game, th_game_free);
     r->game = game;
     return true;
@@ -156,7 +159,8 @@ static bool is_well_formed(const th_replay *r, const th_scripts *scripts, const 
     if (input->type == TH_INPUT_HAND_OVER)
         return !input->player == !th_get_text(input->data, "name");
     if (input->type == TH_INPUT_JOIN || input->type == TH_INPUT_REMATCH ||
-        input->type == TH_INPUT_CHAT || (input->type == TH_INPUT_STAND_IN && input->player))
+        input->type == TH_INPUT_RENAME || input->type == TH_INPUT_CHAT ||
+        (input->type == TH_INPUT_STAND_IN && input->player))
         return input->text != NULL;
     return (input->type != TH_INPUT_ACT && (input->type != TH_INPUT_BOT || !input->data)) ||
            json_is_object(input->data);
@@ -183,7 +187,7 @@ static void respell_reals(th_outcome *outcome, const th_page *page)
     }
 }
 
-static bool take_input(th_replay *r, const th_scripts *scripts, const th_page *page,
+static bool take_input(th_replay *r, const th_journal *journal, const th_page *page,
                        const json_t *body)
 {
     g_auto(th_outcome) outcome = {0};
@@ -194,7 +198,7 @@ static bool take_input(th_replay *r, const th_scripts *scripts, const th_page *p
     input.number = page->number;
     input.is_replayed = true;
 
-    bool accepted = r->game && is_input && is_well_formed(r, scripts, &input) &&
+    bool accepted = r->game && is_input && is_well_formed(r, journal->scripts, &input) &&
                     th_game_apply(r->game, &input, &outcome, &refusal);
     if (r->game && th_game_failure(r->game))
         return th_fail(&r->error, TH_CONFLICT,
@@ -206,7 +210,8 @@ static bool take_input(th_replay *r, const th_scripts *scripts, const th_page *p
         r->turn_began = page->number;
     for (guint i = 0; accepted && i < outcome.events->len; i++)
         r->events = th_hash_text(r->events, g_array_index(outcome.events, th_event, i).json);
-    if (r->lenient || (accepted && page->number == r->number + 1 && has_digest(&outcome, page)))
+    if (r->lenient || (accepted && page->number == r->number + 1 &&
+                       (page->number < journal->edited || has_digest(&outcome, page))))
         return true;
     return th_fail(
         &r->error, TH_CONFLICT,
@@ -215,13 +220,13 @@ static bool take_input(th_replay *r, const th_scripts *scripts, const th_page *p
                                                  : "");
 }
 
-static bool take_page(th_replay *r, const th_scripts *scripts, const th_page *page)
+static bool take_page(th_replay *r, const th_journal *journal, const th_page *page)
 {
     g_autofree char *text = th_uncompress(page->body);
     json_auto_t *body = text ? json_loads(text, 0, NULL) : NULL;
-    bool taken = !text || g_str_has_prefix(text, ORIGIN_PREFIX)
-                     ? take_origin(r, scripts, page, body)
-                     : take_input(r, scripts, page, body);
+    bool taken = !text || g_str_has_prefix(text, TH_ORIGIN_PREFIX)
+                     ? take_origin(r, journal->scripts, page, body)
+                     : take_input(r, journal, page, body);
 
     r->number = page->number;
     return taken;
@@ -242,8 +247,7 @@ static bool take_inputs(th_replay *r, const th_journal *journal)
         const th_page *page = &g_array_index(journal->pages, th_page, i);
         if (page->number > r->last)
             look_ahead(r, page);
-        if (page->number > r->last ||
-            (page->number > r->number && !take_page(r, journal->scripts, page)) ||
+        if (page->number > r->last || (page->number > r->number && !take_page(r, journal, page)) ||
             (r->stops_at_turn && r->turn_began))
             return false;
     }
@@ -253,7 +257,7 @@ static bool take_inputs(th_replay *r, const th_journal *journal)
 bool th_replay_continue(th_replay *replay, const th_journal *journal)
 {
     return (journal->snapshots == 0 ||
-            take_page(replay, journal->scripts, &g_array_index(journal->pages, th_page, 0))) &&
+            take_page(replay, journal, &g_array_index(journal->pages, th_page, 0))) &&
            take_inputs(replay, journal);
 }
 
@@ -309,7 +313,7 @@ bool th_journal_verify(th_db *db, const th_catalog *catalog, const th_record *re
 
     if (!loaded)
         return false;
-    th_db_read_events(db, record->key, 0, 0, add_event, &events);
+    th_db_read_events(db, record->key, journal->edited ? r.first_seq : 0, 0, add_event, &events);
     if (events != r.events)
         return th_fail(error, TH_CONFLICT, "its history differs from the events of a replay");
 

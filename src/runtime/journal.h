@@ -1,10 +1,16 @@
 /* A game's past in the store. Its journal begins with an origin, a snapshot of the game as it was
  * created, and has another wherever a save was loaded over it. Each input is kept with a digest
- * of what it did, by which a replay is held to the first run. */
+ * of what it did, by which a replay is held to the first run.
+ *
+ * Taking a player out of a journal changes what its inputs do. So a new origin is added then, and
+ * the inputs before it are no longer held to their digests. */
 #pragma once
 
 #include "game/game.h"
 #include "store/db.h"
+
+/* An origin's body begins with this, once it is uncompressed. */
+#define TH_ORIGIN_PREFIX "{\"origin\":"
 
 /* Each takes the number of the game's last input, which the first two add. */
 void th_journal_add_input(th_append *append, int64_t number, const th_input *input,
@@ -45,6 +51,7 @@ typedef struct th_replay {
     int64_t number;     /* the last page's */
     int64_t turn_began; /* the number of the last input that began that turn, or 0 */
     th_time next_at;    /* once it has stopped after its last: the time of the next input */
+    int64_t first_seq;  /* that its first snapshot had */
     uint64_t events;    /* a checksum of all that were emitted */
     th_error error;
 } th_replay;

@@ -206,10 +206,24 @@ bool th_instance_create(th_instance *instance, th_new_game game)
     instance->record.password = game.password ? th_secret_seal(game.password) : NULL;
     instance->record.creator = game.creator;
     instance->record.creator_name = game.creator ? g_strdup(game.by) : NULL;
+    th_instance_mention(instance, game.creator, game.by);
     th_instance_install_new(instance, game.entry);
     if (game.by && !game.creator)
         record_act(instance, "create", game.by);
     return true;
+}
+
+void th_instance_rename_player(th_instance *instance, const th_player *player)
+{
+    th_error unused;
+
+    if (instance->record.creator == player->id) {
+        g_free(instance->record.creator_name);
+        instance->record.creator_name = g_strdup(player->name);
+    }
+    th_instance_mention(instance, player->id, player->name);
+    th_instance_submit(
+        instance, (th_input){TH_INPUT_RENAME, .player = player->id, .text = player->name}, &unused);
 }
 
 void th_instance_delete(th_instance *instance)

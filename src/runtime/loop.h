@@ -86,7 +86,7 @@ struct th_runtime {
 
     th_sweep *sweep;
     th_timings timings;
-    int64_t webhook_count;
+    int64_t outbox_count;
 };
 
 static inline bool th_queue_is_held(const th_game_queue *queue)

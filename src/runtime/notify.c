@@ -3,10 +3,8 @@
 #include "base/buffer.h"
 #include "base/hash.h"
 #include "base/json.h"
-#include "config/webhooks.h"
 #include "protocol/notifications.h"
 #include "protocol/state.h"
-#include "protocol/webhook.h"
 #include "runtime/worker.h"
 
 /* The least time between two game.seats of one game. */
@@ -317,27 +315,6 @@ void th_notify_moved(th_instance *instance)
 {
     if (send_states(instance, false))
         notify_views(instance);
-}
-
-void th_notify_webhooks(th_instance *instance, const char *event)
-{
-    const th_config *config = instance->batch->context.config;
-    g_autofree char *body = NULL;
-    size_t index;
-    json_t *hook;
-
-    json_array_foreach(config->webhooks, index, hook) {
-        if (!th_webhook_wants(hook, event, instance->record.id, instance->record.entry))
-            continue;
-        json_auto_t *message =
-            body ? NULL
-                 : th_webhook_message(event, config->server.name, &instance->record, instance->game,
-                                      instance->now);
-        body = body ? body : th_json_text(message);
-        th_append_edit(instance->append, (th_edit){TH_EDIT_DELIVERY, th_get_text(hook, "id"), body,
-                                                   .at_ms = instance->now.wall_ms});
-        instance->batch->has_webhooks = true;
-    }
 }
 
 void th_instance_describe(th_instance *instance, json_t *more, GString *out)

@@ -1,6 +1,7 @@
 /* What is stored of a game beside its journal: its record, its seats and its snapshot. */
 #include "base/hash.h"
 #include "base/json.h"
+#include "protocol/state.h"
 #include "runtime/journal.h"
 #include "runtime/worker.h"
 
@@ -66,6 +67,10 @@ static void append_seats(th_instance *instance)
         if (seat.stand_in != stored->stand_in)
             th_append_edit(instance->append,
                            (th_edit){TH_EDIT_SEAT, .seat = -number, .player = seat.stand_in});
+        if (number > 0 && seat.player != stored->player)
+            th_instance_mention(instance, seat.player, roster->seats[number].name);
+        if (seat.stand_in != stored->stand_in)
+            th_instance_mention(instance, seat.stand_in, roster->seats[number].stand_in_name);
         *stored = seat;
     }
     instance->roster_mark = mark;
@@ -77,6 +82,7 @@ static void append_record(th_instance *instance)
     const json_t *entry = th_game_spec(instance->game)->entry;
 
     if (record->status == (int)th_game_status(instance->game) &&
+        record->is_unlisted == th_get_boolean(entry, "unlisted") &&
         g_strcmp0(record->title, th_get_text(entry, "title")) == 0 &&
         g_strcmp0(record->ruleset, th_get_text(entry, "ruleset")) == 0)
         return;
@@ -88,6 +94,7 @@ static void append_record(th_instance *instance)
     record->entry = g_strdup(th_get_text(entry, "name"));
     record->title = g_strdup(th_get_text(entry, "title"));
     record->ruleset = g_strdup(th_get_text(entry, "ruleset"));
+    record->is_unlisted = th_get_boolean(entry, "unlisted");
     record->status = (int)th_game_status(instance->game);
     th_append_record(instance->append, record);
 }
@@ -101,7 +108,8 @@ static void append_result(th_instance *instance)
     g_autofree char *name = summary ? th_json_text(summary) : NULL;
 
     instance->result_changed = false;
-    th_append_edit(instance->append, (th_edit){TH_EDIT_RESULT, name, body});
+    th_append_edit(instance->append,
+                   (th_edit){TH_EDIT_RESULT, name, body, .on = th_game_is_rated(instance->game)});
 }
 
 void th_progress_append(th_instance *instance)
@@ -111,11 +119,13 @@ void th_progress_append(th_instance *instance)
 
     if (!instance->changed)
         return;
+    if (instance->record.invitations)
+        th_invitations_review(instance);
     instance->changed = false;
     append_record(instance);
     progress->turn = th_game_turn(game);
     progress->seq = th_game_seq(game);
-    progress->free = th_game_free_seats(game);
+    progress->free = th_record_free_seats(&instance->record, game);
     progress->paused = th_game_clock(game)->paused;
     progress->deadline = th_clock_deadline(th_game_clock(game));
     progress->alarm = th_game_alarm(game);
@@ -149,4 +159,10 @@ bool th_instance_has_changes(const th_instance *instance)
 void th_instance_add_edit(th_instance *instance, th_edit edit)
 {
     th_append_edit(instance->append, edit);
+}
+
+void th_instance_mention(th_instance *instance, int64_t player, const char *name)
+{
+    if (player && name)
+        th_append_edit(instance->append, (th_edit){TH_EDIT_MENTION, name, .player = player});
 }

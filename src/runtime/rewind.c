@@ -95,6 +95,8 @@ void th_rewind_to(th_instance *instance, th_game *past, th_rewind how)
         th_game_forget_actions(past);
     th_instance_install(instance, past, how.act, how.by);
     apply_sequels(instance, sequels);
+    if (!how.player)
+        th_outbox_add_message(instance, "rolled_back", NULL);
 }
 
 bool th_rewind_to_turn(th_instance *instance, int64_t turn, const char *by, th_error *error)
@@ -121,6 +123,7 @@ void th_rewind_undo(th_instance *instance, int number)
         th_instance_log(instance, TH_WARNING, "cannot undo: %s", error.message);
         return;
     }
+    instance->capacity = TH_AS_PLAYER;
     th_game_reseed(past, instance->record.progress.inputs);
     th_rewind_to(instance, past, how);
 }

@@ -40,6 +40,7 @@ static void run_in_game(th_instance *instance, th_step *step)
 
     instance->unloads = false;
     instance->now = step->arrived;
+    instance->capacity = step->is_admins ? TH_AS_ADMIN : TH_AS_PLAYER;
     if (instance->game)
         instance->now = th_time_later(th_game_now(instance->game), step->arrived);
     step->ok = has_what_it_needs(instance, step);

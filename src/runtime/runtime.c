@@ -393,7 +393,7 @@ size_t th_runtime_loaded_count(const th_runtime *runtime)
     return g_hash_table_size(runtime->by_key);
 }
 
-int64_t th_runtime_webhook_count(const th_runtime *runtime)
+int64_t th_runtime_outbox_count(const th_runtime *runtime)
 {
-    return runtime->webhook_count;
+    return runtime->outbox_count;
 }

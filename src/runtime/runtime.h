@@ -75,8 +75,8 @@ const char *th_runtime_last_failure(const th_runtime *runtime);
 const th_timings *th_runtime_timings(const th_runtime *runtime);
 size_t th_runtime_loaded_count(const th_runtime *runtime);
 
-/* Grows with each commit that leaves a message for a webhook. */
-int64_t th_runtime_webhook_count(const th_runtime *runtime);
+/* Grows with each commit that leaves a message for a webhook, or mail. */
+int64_t th_runtime_outbox_count(const th_runtime *runtime);
 
 /* How many games it follows, or is about to. */
 int th_subscriber_count(const th_subscriber *subscriber);

@@ -4,6 +4,7 @@
 #include "base/compress.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "runtime/invitations.h"
 #include "runtime/rewind.h"
 #include "runtime/worker.h"
 
@@ -32,7 +33,7 @@ void th_save_export(th_instance *instance, GString *out)
 }
 
 /* A player that this server does not know is found by name, or else waited for under it. */
-static void find_players(const th_instance *instance, json_t *snapshot)
+static void find_players(const th_instance *instance, json_t *snapshot, bool by_name)
 {
     th_db *db = th_batch_begin_read(instance->batch);
     size_t index;
@@ -46,14 +47,15 @@ static void find_players(const th_instance *instance, json_t *snapshot)
             continue;
         g_autofree char *name =
             th_get_text(seat, "name") ? th_name_clean(th_get_text(seat, "name"), &error) : NULL;
-        if (name)
+        if (name && by_name)
             th_db_player_by_name(db, name, instance->now.wall_ms, &player);
         json_object_set_new(seat, "player", json_integer(player.id));
     }
     th_batch_end_read(instance->batch, db);
 }
 
-static bool check_document(const th_instance *instance, json_t *document, th_error *error)
+static bool check_document(const th_instance *instance, json_t *document, bool by_name,
+                           th_error *error)
 {
     g_autoptr(th_check) check = th_check_new(instance->now.wall_ms);
 
@@ -65,17 +67,17 @@ static bool check_document(const th_instance *instance, json_t *document, th_err
         return th_fail(error, TH_INVALID_PARAMS,
                        "This is not a turnhost save: it has no \"turnhost_save\".");
     if (th_check_settings(check, document_fields, document))
-        find_players(instance, json_object_get(document, "snapshot"));
+        find_players(instance, json_object_get(document, "snapshot"), by_name);
     return th_check_passed(check, TH_INVALID_PARAMS, error);
 }
 
 /* The document's game and the moment at which it was saved; or NULL. */
-static th_game *read_game(const th_instance *instance, json_t *document, th_time *saved_at,
-                          th_error *error)
+static th_game *read_game(const th_instance *instance, json_t *document, bool by_name,
+                          th_time *saved_at, th_error *error)
 {
     g_autoptr(th_check) check = th_check_new(instance->now.wall_ms);
 
-    if (!check_document(instance, document, error))
+    if (!check_document(instance, document, by_name, error))
         return NULL;
     th_check_enter(check, "snapshot");
     th_game *game = th_game_load(instance->batch->context.catalog,
@@ -87,10 +89,10 @@ static th_game *read_game(const th_instance *instance, json_t *document, th_time
 }
 
 bool th_save_import(th_instance *instance, json_t *document, const char *id, const char *by,
-                    th_error *error)
+                    bool by_name, th_error *error)
 {
     th_time saved_at;
-    g_autoptr(th_game) game = read_game(instance, document, &saved_at, error);
+    g_autoptr(th_game) game = read_game(instance, document, by_name, &saved_at, error);
 
     if (!game)
         return false;
@@ -151,7 +153,8 @@ bool th_save_restore(th_instance *instance, json_t *document, const char *keep_a
                      const char *by, th_error *error)
 {
     th_rewind how = {"load", by, player};
-    th_game *game = read_game(instance, document, &how.at, error);
+    th_game *game = read_game(instance, document, !th_invitations_have_claims(&instance->record),
+                              &how.at, error);
 
     if (!game)
         return false;

@@ -117,7 +117,7 @@ void th_runtime_come_up(th_runtime *runtime)
     runtime->stored_alarms = th_alarms_new(skew_ms);
 }
 
-void th_runtime_expect_webhooks(th_runtime *runtime)
+void th_runtime_check_outbox(th_runtime *runtime)
 {
-    runtime->webhook_count++;
+    runtime->outbox_count++;
 }

@@ -36,8 +36,8 @@ void th_runtime_come_up(th_runtime *runtime);
  * steady one. All nodes go by those. */
 void th_runtime_set_clock(th_runtime *runtime, int64_t offset_us, int64_t skew_ms);
 
-/* Has the webhook sender look for messages, which another node may have left. */
-void th_runtime_expect_webhooks(th_runtime *runtime);
+/* Has the senders look for webhooks' messages and for mail that no game here has left. */
+void th_runtime_check_outbox(th_runtime *runtime);
 
 /* The holder of this shard does what only one node may. */
 #define TH_CHORES_SHARD 0

@@ -50,6 +50,7 @@ typedef struct th_step {
 
     th_needs needs;
     th_priority priority;
+    bool is_admins;            /* what it records of steering is an admin's, and not a player's */
     const th_logger *log;      /* for its lines, from info up; NULL for the server's own */
     th_subscriber *subscriber; /* whom it is for; may be NULL */
     bool may_subscribe;        /* whether run may call th_instance_follow */

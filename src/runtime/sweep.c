@@ -1,11 +1,13 @@
 #include "runtime/sweep.h"
 
+#include "lobby/scoring.h"
 #include "runtime/shards.h"
 #include "runtime/worker.h"
+#include "store/moderation.h"
 
 #define GAMES_PER_SLICE 200
 
-typedef enum { FINISHED, LOBBIES, TOKENS, RESTING } stage;
+typedef enum { FINISHED, LOBBIES, PLAYERS, RESTING } stage;
 
 struct th_sweep {
     th_step step; /* the slice */
@@ -17,7 +19,8 @@ struct th_sweep {
 
     /* The slice's. */
     int64_t before_ms; /* what was last touched before this goes */
-    char *after;       /* the last id that was looked at */
+    int64_t keep_addresses_ms;
+    char *after; /* the last id that was looked at */
     int seen;
     GArray *old; /* keys */
     bool more;
@@ -130,11 +133,16 @@ static bool find_old_games(th_step *step, th_batch *batch)
     return th_batch_end_read(batch, db);
 }
 
-static void prune_tokens(th_step *step, th_db *db)
+static void tend_players(th_step *step, th_db *db)
 {
     th_sweep *sweep = (th_sweep *)step;
 
-    sweep->more = th_db_prune_tokens(db, sweep->before_ms);
+    sweep->more =
+        th_db_index_names(db) || th_db_prune_tokens(db, sweep->before_ms) || th_score_results(db);
+    if (sweep->more)
+        return;
+    th_db_prune_sign_ins(db, sweep->before_ms - sweep->keep_addresses_ms);
+    th_db_prune_mail(db, sweep->before_ms);
 }
 
 /* A slice that fails would fail again, so its stage is left for the next sweep. */
@@ -193,16 +201,17 @@ void th_sweep_run(th_sweep *sweep)
         sweep->next_ms = now.steady_ms + interval_ms(server);
     }
     int64_t keep_ms[] = {server->keep_finished_ms, server->keep_lobbies_ms, 0, 0};
-    while (sweep->stage < TOKENS && keep_ms[sweep->stage] == 0) {
+    while (sweep->stage < PLAYERS && keep_ms[sweep->stage] == 0) {
         sweep->stage++;
         sweep->after[0] = '\0';
     }
     sweep->before_ms = now.wall_ms - keep_ms[sweep->stage];
+    sweep->keep_addresses_ms = context->config->accounts.keep_addresses_ms;
     sweep->more = false;
-    if (sweep->stage < TOKENS) {
+    if (sweep->stage < PLAYERS) {
         sweep->step = (th_step){find_old_games, .done = on_slice_done, .priority = TH_BACKGROUND};
-    } else if (sweep->stage == TOKENS) {
-        sweep->step = (th_step){.write = prune_tokens, .done = on_slice_done};
+    } else if (sweep->stage == PLAYERS) {
+        sweep->step = (th_step){.write = tend_players, .done = on_slice_done};
     } else {
         sweep->step = (th_step){.write = purge, .done = on_purged};
         sweep->purges = false;

@@ -4,6 +4,7 @@
 
 #include "base/queue.h"
 #include "runtime/instance.h"
+#include "store/mail.h"
 
 /* Its two halves have different owners. The first is as of the last step that is done, and the
  * second as of the last that has run. */
@@ -37,7 +38,8 @@ struct th_instance {
     th_owner owner;
     th_batch *batch; /* these two while a worker has it */
     th_append *append;
-    th_time now; /* of the step, or of the game's last input if that is later */
+    th_time now;          /* of the step, or of the game's last input if that is later */
+    th_capacity capacity; /* of the step */
 
     int64_t key, tenure; /* the serial of that in which it was loaded */
     bool has_record;     /* it has been read; without an id, there is no such game */
@@ -68,6 +70,9 @@ struct th_instance {
 
 #define th_instance_log(instance, level, format, ...)                                              \
     th_log(&(instance)->batch->log, level, "%s: " format, (instance)->record.id, __VA_ARGS__)
+
+/* invitations.c: ends those that can no longer be used. */
+void th_invitations_review(th_instance *instance);
 
 /* progress.c: appends the record if it has changed, the progress, the seats, and a snapshot if one
  * is due. */
@@ -103,8 +108,13 @@ void th_notify_moved(th_instance *instance);
  * again, on the steady clock, or TH_NEVER. */
 int64_t th_notify_gathered(th_instance *instance);
 
-/* Leaves a message for each webhook that wants the event. */
-void th_notify_webhooks(th_instance *instance, const char *event);
+/* outbox.c: leaves a message for each webhook that wants the event, or news for a player who wants
+ * mail. Each takes details, which may be NULL. */
+void th_outbox_add_message(th_instance *instance, const char *event, json_t *details);
+void th_outbox_add_news(th_instance *instance, int64_t player, th_mail_kind kind, json_t *details);
+
+/* All that an outcome calls for. kept_as is as in th_notify_outcome. */
+void th_outbox_add_outcome(th_instance *instance, const th_outcome *outcome, const char *kept_as);
 
 /* halt.c: frees the game, and keeps the record and the subscriptions. */
 void th_instance_drop_game(th_instance *instance);

@@ -36,15 +36,27 @@ typedef enum th_edit_kind {
     TH_EDIT_SNAPSHOT, /* page */
     TH_EDIT_WAYPOINT, /* turn, page; without a body it is an origin, and takes back later turns */
     TH_EDIT_UNDONE,   /* first and last event; on (no earlier turn leads to what follows) */
-    TH_EDIT_RESULT,   /* body (NULL takes it back), name (its summary, if that is shorter) */
-    TH_EDIT_SCRIPT,   /* name (its hash), body */
-    TH_EDIT_SEAT,     /* seat, player (0 frees the seat), name, on (it counts against the player) */
+    TH_EDIT_RESULT, /* body (NULL takes it back), name (its summary, if that is shorter), on (it is
+                       rated) */
+    TH_EDIT_SCRIPT, /* name (its hash), body */
+    TH_EDIT_SEAT,   /* seat, player (0 frees the seat), name, on (it counts against the player) */
     TH_EDIT_CLEAR_SEATS, /* no members */
     TH_EDIT_SAVE,        /* save, body */
     TH_EDIT_ENTRY,       /* name, body, on (the game took all of it) */
     TH_EDIT_DELIVERY,    /* name (the webhook's id), at_ms, body */
     TH_EDIT_RECEIPT,     /* first (a process), last (its call), body (the call's result) */
-    TH_EDIT_QUOTA, /* player, last (the most unfinished games that they may have afterwards) */
+    TH_EDIT_QUOTA,      /* player, last (the most unfinished games that they may have afterwards) */
+    TH_EDIT_INVITATION, /* player, on (it is open) */
+    TH_EDIT_MENTION,    /* player, name (under which the game's record has them) */
+    TH_EDIT_MATCHED,    /* player, at_ms (when they began to seek); a clash if they no longer do */
+    TH_EDIT_MAIL, /* player, first (a th_mail_kind), at_ms, last (the least time between two mails),
+                     body */
+    TH_EDIT_LINE, /* first (a th_log_kind), last (the line's number), name (all of it), body (what
+                     replaces that) */
+    TH_EDIT_WAYPOINT_BODY, /* page */
+    TH_EDIT_EDITED,        /* last, as from th_db_get_edited */
+    TH_EDIT_UPDATED,       /* player, first (the th_update_kind that the game has had) */
+    TH_EDIT_REDACTED,      /* last (the seq of a line, whose reports go) */
 } th_edit_kind;
 
 /* A change that only some steps make. */

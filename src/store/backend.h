@@ -46,11 +46,14 @@ typedef struct th_backend {
     /* The lines after a number, in order. */
     void (*read_lines)(th_db *db, int64_t key, th_log_kind kind, int64_t after, th_each_line *each,
                        void *context);
+    /* Both are whole lines. Nothing of the old one stays in the file. */
+    void (*replace_line)(th_db *db, int64_t key, th_log_kind kind, int64_t number, const char *old,
+                         const char *new);
     /* Called before a game's row is deleted; may be NULL. */
     void (*forget_game)(th_db *db, int64_t key);
     bool (*purge)(th_db *db);
 
-    /* The highest number that a table has ever given a row: games, results or posts. */
+    /* The highest number that a table has ever given a row. */
     int64_t (*get_counter)(th_db *db, const char *table);
     void (*set_counter)(th_db *db, const char *table, int64_t value);
 } th_backend;
@@ -70,3 +73,4 @@ const char *th_sqlite_copy_file(const char *from, const char *path, int file);
 
 /* Its location is a URI. */
 extern const th_backend th_postgres_backend;
+bool th_postgres_reads_uri(const char *uri);

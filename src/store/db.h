@@ -32,7 +32,8 @@ typedef enum th_fault {
 typedef struct th_db {
     const struct th_backend *backend;
     th_owner owner;
-    int tag; /* whose writes these are, by the caller's own numbers */
+    int tag;     /* whose writes these are, by the caller's own numbers */
+    bool erases; /* what has been overwritten must not linger in a write-ahead log */
 
     bool failed;
     int culprit;      /* the tag of the statement that failed */
@@ -53,10 +54,11 @@ typedef struct th_db {
 
 typedef struct th_game_filter {
     int64_t player; /* whose seats to report */
-    bool mine;      /* only the games that they created or sit in */
+    bool mine;      /* only the games that they created, sit in or are invited to */
     int status;
     const char *after; /* an id, or "" */
     int limit;
+    bool hides_unlisted;
 } th_game_filter;
 
 typedef void th_each_game(const th_record *record, int seat, bool pending, void *context);
@@ -92,8 +94,8 @@ void th_db_list_games(th_db *db, const th_game_filter *filter, th_each_game *eac
 void th_db_list_alarms(th_db *db, int shard, th_each_alarm *each, void *context);
 bool th_db_is_any_game_charging(th_db *db);
 /* Those with a number below one, the newest first; at most TH_MAX_LISTED_RESULTS. */
-void th_db_list_results(th_db *db, int64_t player, int64_t before, th_each_result *each,
-                        void *context);
+void th_db_list_results(th_db *db, int64_t player, bool hides_unlisted, int64_t before,
+                        th_each_result *each, void *context);
 /* Frees some of the space that deleted games took. False once it has all been given back. */
 bool th_db_purge(th_db *db);
 
@@ -109,8 +111,15 @@ void th_db_read_undone(th_db *db, int64_t key, int64_t after, th_each_range *eac
  * given the number of the following one, or 0. */
 char *th_db_find_waypoint(th_db *db, int64_t key, th_waypoint_query query, th_page *page,
                           int64_t *next);
+/* Those that are not origins. */
+void th_db_read_waypoints(th_db *db, int64_t key, th_each_page *each, void *context);
+/* A log's lines as they are stored. */
+void th_db_read_lines(th_db *db, int64_t key, th_log_kind kind, th_each_line *each, void *context);
+/* The number of an origin before which the journal has been edited, or 0. */
+int64_t th_db_get_edited(th_db *db, int64_t key);
 void th_db_read_scripts(th_db *db, int64_t key, th_each_text *each, void *context);
 char *th_db_get_save(th_db *db, int64_t owner, const char *name);
+void th_db_put_save(th_db *db, const th_save *save, const char *body);
 void th_db_delete_save(th_db *db, int64_t owner, const char *name);
 void th_db_list_saves(th_db *db, int64_t owner, th_each_save *each, void *context);
 
@@ -124,6 +133,13 @@ void th_db_delete_entry(th_db *db, const char *name);
 bool th_db_player_by_id(th_db *db, int64_t id, th_player *player);
 bool th_db_player_by_name(th_db *db, const char *name, int64_t now_ms, th_player *player);
 bool th_db_player_by_token(th_db *db, const char *token, int64_t now_ms, th_player *player);
+/* Of those whose names look like this one, any but one player. */
+bool th_db_player_by_lookalike(th_db *db, const char *name, int64_t except, int64_t now_ms,
+                               th_player *player);
+/* Makes some players from an earlier format known to that. False once there are no more. */
+bool th_db_index_names(th_db *db);
+bool th_db_player_by_unsubscribe(th_db *db, const char *code, th_player *player);
+void th_db_list_players_by_email(th_db *db, const char *email, th_each_player *each, void *context);
 /* In the order of their names. */
 void th_db_list_players(th_db *db, const char *after, int limit, th_each_player *each,
                         void *context);
@@ -141,6 +157,8 @@ char *th_db_first_delivery(th_db *db, const char *hook, int64_t *id);
 void th_db_delete_delivery(th_db *db, int64_t id);
 /* Drops those from before a time, and all but the newest few. Returns how many went. */
 int th_db_trim_deliveries(th_db *db, const char *hook, int64_t before_ms, int keep);
+/* Makes later ids higher than any that a copy of this database can have given out by now. */
+void th_db_skip_delivery_ids(th_db *db, int64_t now_ms);
 int64_t th_db_count_deliveries(th_db *db);
 /* Drops those of any webhook whose id is not in the text. */
 void th_db_keep_deliveries(th_db *db, const char *hooks);

@@ -70,6 +70,9 @@ int64_t th_db_add_notice(th_db *db, const char *body);
 int64_t th_db_last_notice(th_db *db);
 void th_db_list_notices(th_db *db, int64_t after, th_each_notice *each, void *context);
 
+/* Those that have the member "player" with this id, and "name" after it. */
+void th_db_drop_notices_of(th_db *db, int64_t player);
+
 /* Drops the notices, and what is left of evicted nodes, from a week ago. */
 void th_db_prune_nodes(th_db *db);
 

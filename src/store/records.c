@@ -10,6 +10,7 @@ th_record th_record_copy(const th_record *record)
     copy.password = g_strdup(record->password);
     copy.entry = g_strdup(record->entry);
     copy.fault = g_strdup(record->fault);
+    copy.invitations = g_strdup(record->invitations);
     copy.creator_name = g_strdup(record->creator_name);
     copy.previous_id = g_strdup(record->previous_id);
     copy.players = g_strdup(record->players);
@@ -25,6 +26,7 @@ void th_record_clear(th_record *record)
     g_free(record->password);
     g_free(record->entry);
     g_free(record->fault);
+    g_free(record->invitations);
     g_free(record->creator_name);
     g_free(record->previous_id);
     g_free(record->players);
@@ -36,5 +38,7 @@ void th_player_clear(th_player *player)
 {
     g_free(player->name);
     g_free(player->password);
+    g_free(player->email);
+    g_free(player->unsubscribe);
     *player = (th_player){0};
 }

@@ -9,6 +9,9 @@
 /* The parts into which nodes divide the games. It is part of the format. */
 #define TH_SHARDS 256
 
+/* A step that visits every shard: odd for that, and large so that neighbours come far apart. */
+#define TH_SHARD_STRIDE 97
+
 static inline int th_shard_of(int64_t key)
 {
     return (int)(key % TH_SHARDS);
@@ -34,8 +37,11 @@ typedef struct th_record {
     char *id, *title, *ruleset;
     char *password; /* sealed, or NULL */
     int status;
-    char *entry;        /* the name of the game or preset that it was made from; may be NULL */
-    char *fault;        /* why it is halted, or NULL */
+    char *entry; /* the name of the game or preset that it was made from; may be NULL */
+    char *fault; /* why it is halted, or NULL */
+    bool is_unlisted;
+    char *invitations;  /* those that are open, as JSON; or NULL */
+    bool is_invited;    /* only read, and only by list_games: its player is */
     int64_t creator;    /* a player, or 0 */
     char *creator_name; /* only read, and only by get_game; NULL if that player is gone */
     int64_t previous;   /* the key of the game that had this id before, or 0 */
@@ -69,6 +75,8 @@ typedef struct th_stored_result {
     int64_t turn, at_ms;
     int seat;
     const char *body;
+    const char *entry; /* or NULL */
+    bool is_rated, is_void;
 } th_stored_result;
 
 #define TH_LISTED_PLAYERS 32
@@ -86,7 +94,11 @@ typedef struct th_player {
     int64_t id; /* random, so that a save means the same player on any server */
     char *name;
     char *password; /* its hash; NULL for a guest */
-    bool admin, banned;
+    bool admin, banned, moderator;
+    int64_t muted_until_ms;
+    char *email;       /* confirmed; or NULL */
+    int mail_kinds;    /* bit n: they want th_mail_kind n */
+    char *unsubscribe; /* the code that ends all their mail; NULL without an address */
 } th_player;
 
 void th_player_clear(th_player *player);

@@ -75,6 +75,17 @@ th_store *th_store_open(const char *location, th_db_role role, th_error *error)
 #endif
 }
 
+bool th_store_check_uri(const char *uri G_GNUC_UNUSED, th_error *error G_GNUC_UNUSED)
+{
+#ifdef HAVE_POSTGRES
+    if (!th_postgres_reads_uri(uri))
+        return th_fail(error, TH_INVALID_PARAMS,
+                       "is not a URI that libpq can read; check the names of its parameters, and "
+                       "its %% escapes");
+#endif
+    return true;
+}
+
 void th_store_close(th_store *store)
 {
     for (int i = 0; i < store->free; i++)

@@ -29,6 +29,9 @@ th_store *th_store_open_backend(const struct th_backend *backend, const char *lo
 void th_store_close(th_store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_store, th_store_close)
 
+/* Whether a URI is well formed. The error repeats nothing of it, since it may have a password. */
+bool th_store_check_uri(const char *uri, th_error *error);
+
 bool th_store_is_shared(const th_store *store);
 
 /* A random number for this opening of it. */

@@ -62,6 +62,11 @@ static void on_only_message(void *user, const char *token G_GNUC_UNUSED, const c
     on_finished(user);
 }
 
+static void on_unsubscribe(void *user, const char *code)
+{
+    on_only_message(user, NULL, code, strlen(code));
+}
+
 static void on_metrics(void *user)
 {
     on_only_message(user, NULL, "", 0);
@@ -121,11 +126,12 @@ void fuzz_framing(const char *bytes, size_t length)
     socklen_t size = sizeof address;
     peer only = {0};
     th_error error;
-    th_net *net = th_net_new(base,
-                             (th_net_handler){on_open, refuse, report_health, is_busy, on_message,
-                                              on_only_message, on_metrics, on_overflow, on_finished,
-                                              on_drained, on_closed, &only},
-                             (th_logger){0}, (th_executor){0});
+    th_net *net =
+        th_net_new(base,
+                   (th_net_handler){on_open, refuse, report_health, is_busy, on_message,
+                                    on_only_message, on_unsubscribe, on_metrics, on_overflow,
+                                    on_finished, on_drained, on_closed, &only},
+                   (th_logger){0}, (th_executor){0});
     th_site *site = th_site_new();
     int client = socket(AF_INET, SOCK_STREAM, 0);
 

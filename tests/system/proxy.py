@@ -37,7 +37,7 @@ class Proxy:
             await asyncio.sleep(due - time.monotonic())
             while self.is_cut(first):
                 await asyncio.sleep(0.02)
-            if not data:
+            if not data or writer.is_closing():
                 return
             writer.write(data)
 

@@ -67,10 +67,11 @@ class Alone(ClusterCase):
 
     def test_mistakes_are_named_and_no_password_is(self):
         closed = postgres.free_port()
-        for database, phrase in ((f"postgresql://me:hunter2@127.0.0.1:{closed}/x", "refused"),
-                                 ("postgresql://me:hunter2%zz@[/x", "not one that libpq can read")):
+        for database, phrase, status in (
+                (f"postgresql://me:hunter2@127.0.0.1:{closed}/x", "cannot open the PostgreSQL", 1),
+                ("postgresql://me:hunter2%zz@[/x", "server.database: is not a URI that libpq", 78)):
             done = run("turnhostd", "--config", self.node("", database, start=False).config)
-            self.fails(done, "cannot open the PostgreSQL database", phrase)
+            self.fails(done, phrase, status=status)
             self.assertNotIn("hunter2", done.stderr)
         for config, phrase in (('server = { database = "db1"; };', "must be a URI"),
                                ('cluster = { name = "a"; address = "::1"; };', "needs server.data"),
@@ -117,6 +118,10 @@ class Together(ClusterCase):
         c.configure(LEDGER + game())
         self.assertIn("cluster.weight: changed", c.ctl("reload")["changed"])
         wait_until(lambda: a.shards() == {"a": 64, "b": 64, "c": 128})
+
+    def test_a_cluster_in_which_no_node_takes_games_says_so(self):
+        self.assertIn("no game runs", self.node("", postgres.shared().database(), "a", weight=0,
+                                                lease="1s").log())
 
     def test_a_name_that_is_running_is_refused(self):
         a, = self.cluster("", "a")
@@ -301,6 +306,9 @@ class Moving(ClusterCase):
             done = single.ctl_text("migrate", "--to", database)
             self.assertIn("migrated and verified 2 games and 2 players", done.stdout)
             self.assertIn("verified journals: 2", done.stderr)
+        self.assertIn("replacing an earlier migration's games: 2", done.stderr)
+        self.assertIn("has been on PostgreSQL", single.start().log())
+        single.stop()
 
         a, b = self.cluster(LEDGER, "ab", database)
         self.fails(single.ctl_text("migrate", "--to", database), "it is in use")

@@ -199,6 +199,7 @@ const th_backend th_postgres_backend = {
     .put_lines = th_postgres_put_lines,
     .put_progress = th_postgres_put_progress,
     .read_lines = th_postgres_read_lines,
+    .replace_line = th_postgres_replace_line,
     .purge = th_postgres_purge,
     .get_counter = get_counter,
     .set_counter = set_counter,

@@ -64,7 +64,7 @@ static bool is_interrupted(const th_postgres *p)
 }
 
 /* libpq's own words for a URI that it cannot read would repeat it, password and all. */
-static bool is_readable(const char *uri)
+bool th_postgres_reads_uri(const char *uri)
 {
     PQconninfoOption *options = PQconninfoParse(uri, NULL);
 
@@ -116,7 +116,7 @@ void th_postgres_connect(th_postgres *p)
     }
     if (p->handle && is_interrupted(p))
         th_postgres_disconnect(p);
-    if (!p->handle && !is_readable(p->uri))
+    if (!p->handle && !th_postgres_reads_uri(p->uri))
         lose(p, "its URI is not one that libpq can read");
     else if (!p->handle)
         dial(p);

@@ -45,11 +45,13 @@ void th_postgres_send(th_postgres *p);
 /* schema.c: within a transaction. */
 void th_postgres_prepare_schema(th_db *db, bool may_migrate);
 
-/* logs.c: the first four as in th_backend. */
+/* logs.c: the first five as in th_backend. */
 void th_postgres_put_lines(th_db *db, const th_append *append);
 void th_postgres_put_progress(th_db *db, const th_append *append);
 void th_postgres_read_lines(th_db *db, int64_t key, th_log_kind kind, int64_t after,
                             th_each_line *each, void *context);
+void th_postgres_replace_line(th_db *db, int64_t key, th_log_kind kind, int64_t number,
+                              const char *old, const char *new);
 bool th_postgres_purge(th_db *db);
 
 /* Queues what the first two have gathered, unless the transaction has failed. */

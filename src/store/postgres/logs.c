@@ -182,6 +182,17 @@ void th_postgres_read_lines(th_db *db, int64_t key, th_log_kind kind, int64_t af
     }
 }
 
+void th_postgres_replace_line(th_db *db, int64_t key, th_log_kind kind, int64_t number,
+                              const char *old, const char *new)
+{
+    th_sql_write(
+        db,
+        "UPDATE logs SET lines = convert_to(substr(replace(chr(10) || convert_from(lines, 'UTF8'), "
+        "chr(10) || ?4, chr(10) || ?5), 2), 'UTF8') WHERE game = ?1 AND kind = ?2 AND last = "
+        "(SELECT min(last) FROM logs WHERE game = ?1 AND kind = ?2 AND last >= ?3)",
+        "liltt", key, kind, number, old, new);
+}
+
 #define FIRST_DELETED "(SELECT game FROM deleted ORDER BY game LIMIT 200)"
 #define PURGE(table, most)                                                                         \
     "DELETE FROM " table " WHERE ctid = ANY (ARRAY(SELECT ctid FROM " table                        \

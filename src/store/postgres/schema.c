@@ -18,8 +18,8 @@ static const char games_1[] =
     "  ruleset text, password text, status bigint, creator bigint, previous bigint, turn bigint,\n"
     "  seq bigint, inputs bigint, boot bigint, free bigint, paused boolean, touched bigint,\n"
     "  deadline_wall bigint, deadline_steady bigint, alarm_wall bigint, alarm_steady bigint,\n"
-    "  pending bytea, fault text, entry text, charging boolean, unmarked bigint, downtime bigint)\n"
-    "  WITH (fillfactor = 50);\n"
+    "  pending bytea, fault text, entry text, charging boolean, unmarked bigint, downtime bigint,\n"
+    "  unlisted boolean, invitations text, edited bigint) WITH (fillfactor = 50);\n"
     "CREATE INDEX ON games (status, id);\n"
     "CREATE INDEX ON games (creator, status);\n"
     "CREATE INDEX ON games ((key % " G_STRINGIFY(
@@ -58,7 +58,8 @@ static const char games_1[] =
                    "nextval('results_counter'),\n"
                    "  game bigint NOT NULL UNIQUE, id text, title text, ruleset text, entry text, "
                    "turn bigint,\n"
-                   "  at bigint, summary text, body text NOT NULL);\n"
+                   "  at bigint, summary text, body text NOT NULL, rated boolean, unlisted "
+                   "boolean);\n"
                    "CREATE TABLE result_seats (player bigint, result bigint, seat bigint NOT "
                    "NULL,\n"
                    "  PRIMARY KEY (player, result));\n"
@@ -71,11 +72,62 @@ static const char games_1[] =
 
 static const char players_1[] =
     "CREATE TABLE players (id bigint PRIMARY KEY, name text NOT NULL,\n"
-    "  name_key " KEY_TEXT " NOT NULL UNIQUE, password text, admin boolean, banned boolean);\n"
+    "  name_key " KEY_TEXT " NOT NULL UNIQUE, password text, admin boolean, banned boolean,\n"
+    "  moderator boolean, muted bigint, skeleton text, folded_skeleton text, email text,\n"
+    "  mail bigint, mailed bigint, unsubscribe text);\n"
     "CREATE TABLE tokens (hash " KEY_TEXT " PRIMARY KEY, player bigint NOT NULL,\n"
     "  expires bigint NOT NULL);\n"
     "CREATE INDEX ON tokens (player, expires);\n"
     "CREATE INDEX ON tokens (expires);\n";
+
+static const char public_1[] =
+    "CREATE INDEX results_by_id ON results (id);\n"
+    "CREATE INDEX players_by_skeleton ON players (skeleton);\n"
+    "CREATE INDEX players_by_folded_skeleton ON players (folded_skeleton);\n"
+    "CREATE INDEX players_by_email ON players (lower(email)) WHERE email NOTNULL;\n"
+    "CREATE INDEX players_by_unsubscribe ON players (unsubscribe) WHERE unsubscribe\n"
+    "  NOTNULL;\n"
+    "CREATE TABLE sign_ins (player bigint, address text COLLATE \"C\", way text COLLATE \"C\",\n"
+    "  first bigint, last bigint, count bigint, PRIMARY KEY (player, address, way));\n"
+    "CREATE INDEX sign_ins_by_time ON sign_ins (last);\n"
+    "CREATE TABLE address_bans (network text COLLATE \"C\" PRIMARY KEY, first text COLLATE\n"
+    "  \"C\", last text COLLATE \"C\", at bigint);\n"
+    "CREATE TABLE blocks (player bigint, blocked bigint, PRIMARY KEY (player, blocked));\n"
+    "CREATE INDEX blocks_by_blocked ON blocks (blocked);\n"
+    "CREATE TABLE mentions (player bigint, game bigint, name text COLLATE \"C\", PRIMARY KEY\n"
+    "  (player, game, name));\n"
+    "CREATE INDEX mentions_by_game ON mentions (game);\n"
+    "CREATE TABLE updates (player bigint, game bigint, kind bigint, PRIMARY KEY (player,\n"
+    "  game, kind));\n"
+    "CREATE SEQUENCE reports_counter;\n"
+    "CREATE TABLE reports (id bigint PRIMARY KEY DEFAULT nextval('reports_counter'), game\n"
+    "  bigint, game_id text, seq bigint, reporter bigint, author bigint, at bigint, reason\n"
+    "  text, line text, UNIQUE (game, seq, reporter));\n"
+    "CREATE INDEX reports_by_reporter ON reports (reporter);\n"
+    "CREATE TABLE invitations (player bigint, game bigint, PRIMARY KEY (player, game));\n"
+    "CREATE INDEX invitations_by_game ON invitations (game);\n"
+    "CREATE TABLE seeks (player bigint PRIMARY KEY, preset text, since bigint, mu bigint);\n"
+    "CREATE SEQUENCE unscored_counter;\n"
+    "CREATE TABLE unscored (id bigint PRIMARY KEY DEFAULT nextval('unscored_counter'), game\n"
+    "  bigint);\n"
+    "CREATE TABLE voids (game bigint PRIMARY KEY);\n"
+    "CREATE TABLE scores (game bigint, player bigint, preset text, rank bigint, outcome\n"
+    "  bigint, mu bigint, sigma bigint, PRIMARY KEY (game, player));\n"
+    "CREATE TABLE standings (preset text COLLATE \"C\", player bigint, name text, mu bigint,\n"
+    "  sigma bigint, rating bigint, wins bigint, draws bigint, losses bigint, PRIMARY KEY\n"
+    "  (player, preset));\n"
+    "CREATE INDEX standings_by_rating ON standings (preset, rating DESC, player);\n"
+    "CREATE INDEX standings_by_wins ON standings (preset, wins DESC, draws DESC, losses,\n"
+    "  player);\n"
+    "CREATE SEQUENCE mails_counter;\n"
+    "CREATE TABLE mails (id bigint PRIMARY KEY DEFAULT nextval('mails_counter'), player\n"
+    "  bigint, game bigint, kind bigint, address text, at bigint, due bigint, body text);\n"
+    "CREATE INDEX mails_by_player ON mails (player, game, kind);\n"
+    "CREATE INDEX mails_by_due ON mails (due);\n"
+    "CREATE TABLE codes (hash text COLLATE \"C\" PRIMARY KEY, player bigint, kind bigint,\n"
+    "  address text, expires bigint);\n"
+    "CREATE INDEX codes_by_player ON codes (player);\n"
+    "CREATE TABLE allowances (name text COLLATE \"C\" PRIMARY KEY, full_at bigint);\n";
 
 static const char nodes_1[] =
     "CREATE TABLE nodes (epoch bigint PRIMARY KEY, process bigint NOT NULL, name text NOT NULL,\n"
@@ -102,7 +154,7 @@ static const char nodes_1[] =
                    "  AS 'BEGIN IF NOT fine THEN RAISE serialization_failure; END IF; END';\n";
 
 /* A step is in parts, since a C string can be only so long. */
-static const char *const steps[][4] = {{games_1, players_1, nodes_1}};
+static const char *const steps[][5] = {{games_1, players_1, public_1, nodes_1}};
 
 static void run_part(th_db *db, const char *part)
 {

@@ -1,4 +1,5 @@
 /* Writing what games do. Nothing here reads, so a commit can be sent in one piece. */
+#include "store/moderation.h"
 #include "store/nodes.h"
 #include "store/sql/sql.h"
 
@@ -9,12 +10,13 @@ static void put_record(th_db *db, const th_append *append)
     th_sql_write(
         db,
         append->is_new
-            ? "INSERT INTO games (id, title, ruleset, password, status, creator, previous, "
-              "fault, entry, key) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-            : "UPDATE games SET id = ?, title = ?, ruleset = ?, password = ?, status = ?, "
-              "creator = ?, previous = ?, fault = ?, entry = ? WHERE key = ?",
-        "ttttillttl", r->id, r->title, r->ruleset, r->password, r->status, r->creator, r->previous,
-        r->fault, r->entry, append->key);
+            ? "INSERT INTO games (id, title, ruleset, password, status, creator, previous, fault, "
+              "entry, unlisted, invitations, key) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            : "UPDATE games SET id = ?, title = ?, ruleset = ?, password = ?, status = ?, creator "
+              "= ?, previous = ?, fault = ?, entry = ?, unlisted = ?, invitations = ? WHERE key = "
+              "?",
+        "ttttillttftl", r->id, r->title, r->ruleset, r->password, r->status, r->creator,
+        r->previous, r->fault, r->entry, r->is_unlisted, r->invitations, append->key);
     if (append->is_new && db->backend->is_shared)
         th_sql_write(db, "UPDATE shards SET last_key = ?1 WHERE shard = ?2 AND last_key < ?1", "li",
                      append->key, th_shard_of(append->key));
@@ -56,6 +58,34 @@ static void put_seat(th_db *db, int64_t key, const th_edit *e)
         th_sql_write(db, "DELETE FROM seats WHERE game = ? AND seat = ?", "li", key, e->seat);
 }
 
+/* What a game does to those who have to do with it. */
+static void apply_players_edit(th_db *db, int64_t key, const th_edit *e)
+{
+    if (e->kind == TH_EDIT_INVITATION)
+        th_sql_write(db,
+                     e->on ? "INSERT INTO invitations VALUES (?, ?) ON CONFLICT DO NOTHING"
+                           : "DELETE FROM invitations WHERE player = ? AND game = ?",
+                     "ll", e->player, key);
+    else if (e->kind == TH_EDIT_MENTION)
+        th_sql_write(db, "INSERT INTO mentions VALUES (?, ?, ?) ON CONFLICT DO NOTHING", "llt",
+                     e->player, key, e->name);
+    else if (e->kind == TH_EDIT_MATCHED)
+        th_sql_take_seek(db, e->player, e->at_ms);
+    else if (e->kind == TH_EDIT_MAIL)
+        th_sql_put_news(db, key, e);
+    else if (e->kind == TH_EDIT_LINE)
+        db->backend->replace_line(db, key, (th_log_kind)e->first, e->last, e->name, e->body);
+    else if (e->kind == TH_EDIT_WAYPOINT_BODY)
+        th_sql_write(db, "UPDATE waypoints SET digest = ?, body = ? WHERE game = ? AND number = ?",
+                     "ltll", (int64_t)e->page.digest, e->page.body, key, e->page.number);
+    else if (e->kind == TH_EDIT_EDITED)
+        th_sql_write(db, "UPDATE games SET edited = ? WHERE key = ?", "ll", e->last, key);
+    else if (e->kind == TH_EDIT_UPDATED)
+        th_db_finish_update(db, (th_update){e->player, key, (th_update_kind)e->first});
+    else if (e->kind == TH_EDIT_REDACTED)
+        th_sql_write(db, "DELETE FROM reports WHERE game = ? AND seq = ?", "ll", key, e->last);
+}
+
 static void apply_edit(th_db *db, const th_append *append, const th_edit *e)
 {
     int64_t key = append->key;
@@ -74,7 +104,7 @@ static void apply_edit(th_db *db, const th_append *append, const th_edit *e)
         put_undone(db, key, e);
         break;
     case TH_EDIT_RESULT:
-        th_sql_put_result(db, append, e->body, e->name);
+        th_sql_put_result(db, append, e);
         break;
     case TH_EDIT_SCRIPT:
         th_sql_write(db, "INSERT INTO scripts VALUES (?, ?) ON CONFLICT DO NOTHING", "tt", e->name,
@@ -89,11 +119,7 @@ static void apply_edit(th_db *db, const th_append *append, const th_edit *e)
         th_sql_write(db, "DELETE FROM seats WHERE game = ?", "l", key);
         break;
     case TH_EDIT_SAVE:
-        th_sql_write(db,
-                     "INSERT INTO saves VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (owner, name) "
-                     "DO UPDATE SET game = ?3, turn = ?4, at = ?5, body = ?6",
-                     "lttllt", e->save.owner, e->save.name, e->save.game, e->save.turn,
-                     e->save.at_ms, e->body);
+        th_db_put_save(db, &e->save, e->body);
         break;
     case TH_EDIT_ENTRY:
         th_sql_write(db,
@@ -108,8 +134,8 @@ static void apply_edit(th_db *db, const th_append *append, const th_edit *e)
     case TH_EDIT_RECEIPT:
         th_db_put_receipt(db, e->first, e->last, e->body);
         break;
-    case TH_EDIT_QUOTA:
-        break;
+    default:
+        apply_players_edit(db, key, e);
     }
 }
 
@@ -123,6 +149,8 @@ static void delete_game(th_db *db, int64_t key)
     th_sql_write(db, "DELETE FROM saves WHERE owner = ?", "l", -key);
     th_sql_write(db, "DELETE FROM undone WHERE game = ?", "l", key);
     th_sql_write(db, "DELETE FROM seats WHERE game = ?", "l", key);
+    th_sql_write(db, "DELETE FROM invitations WHERE game = ?", "l", key);
+    th_sql_write(db, "DELETE FROM mentions WHERE game = ?", "l", key);
     th_sql_write(db, "DELETE FROM script_uses WHERE game = ?", "l", key);
     th_sql_write(db, "INSERT INTO deleted VALUES (?) ON CONFLICT DO NOTHING", "l", key);
 }

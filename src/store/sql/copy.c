@@ -22,7 +22,7 @@ typedef struct {
 #define GAME_COLUMNS                                                                               \
     "key, id, title, ruleset, password, status, creator, previous, turn, seq, inputs, free, "      \
     "paused, touched, deadline_wall, deadline_steady, alarm_wall, alarm_steady, pending, fault, "  \
-    "entry, charging, unmarked"
+    "entry, charging, unmarked, unlisted, invitations, edited"
 
 /* A shard counts its own starts and downtime. In a file they begin again from 0, and a game's
  * downtime is counted back from there. */
@@ -31,10 +31,13 @@ typedef struct {
     "% " G_STRINGIFY(TH_SHARDS) ")"
 
 static const table tables[] = {
-    {"games", GAME_COLUMNS ", boot, downtime", "lttttlllllllflllllbttflll",
+    {"games", GAME_COLUMNS ", boot, downtime", "lttttlllllllflllllbttflftlll",
      .shared_columns = GAME_COLUMNS ", " FROM_NO_DOWNTIME},
     {"numbers", "name, value", "tl"},
-    {"players", "id, name, name_key, password, admin, banned", "ltttff"},
+    {"players",
+     "id, name, name_key, password, admin, banned, moderator, muted, skeleton, folded_skeleton, "
+     "email, mail, mailed, unsubscribe",
+     "ltttfffltttllt"},
     {"tokens", "hash, player, expires", "tll"},
     {"seats", "game, seat, player, alive, name", "lllft"},
     {"entries", "name, body, applied", "ttf"},
@@ -44,9 +47,24 @@ static const table tables[] = {
     {"saves", "owner, name, game, turn, at, body", "lttllt"},
     {"scripts", "hash, body", "tt", "hash IN (SELECT hash FROM script_uses)"},
     {"script_uses", "game, hash", "lt"},
-    {"results", "number, game, id, title, ruleset, entry, turn, at, summary, body", "llttttlltt"},
+    {"results", "number, game, id, title, ruleset, entry, turn, at, summary, body, rated, unlisted",
+     "llttttllttff"},
     {"result_seats", "player, result, seat", "lll"},
     {"posts", "id, hook, at, body", "ltlt"},
+    {"sign_ins", "player, address, way, first, last, count", "lttlll"},
+    {"address_bans", "network, first, last, at", "tttl"},
+    {"blocks", "player, blocked", "ll"},
+    {"mentions", "player, game, name", "llt"},
+    {"updates", "player, game, kind", "lll"},
+    {"reports", "id, game, game_id, seq, reporter, author, at, reason, line", "lltlllltt"},
+    {"invitations", "player, game", "ll"},
+    {"unscored", "id, game", "ll"},
+    {"voids", "game", "l"},
+    {"scores", "game, player, preset, rank, outcome, mu, sigma", "lltllll"},
+    {"standings", "preset, player, name, mu, sigma, rating, wins, draws, losses", "tltllllll"},
+    {"mails", "id, player, game, kind, address, at, due, body", "lllltllt"},
+    {"codes", "hash, player, kind, address, expires", "tlltl"},
+    {"allowances", "name, full_at", "tl"},
 };
 
 /* Takes text, and returns it as a constant, which a statement must be. */
@@ -166,7 +184,8 @@ static void walk_all(walk *w)
 
 static void copy_all(walk *w)
 {
-    static const char *const counted[] = {"games", "results", "posts"};
+    static const char *const counted[] = {"games",   "results",  "posts",
+                                          "reports", "unscored", "mails"};
 
     walk_all(w);
     for (size_t i = 0; i < G_N_ELEMENTS(counted); i++)
@@ -219,7 +238,7 @@ bool th_db_backup(th_db *db, const char *path, th_error *error)
 }
 
 /* What an earlier migration left is replaced, as long as no daemon has run on it. */
-static void clear_target(th_db *to)
+static void clear_target(th_db *to, th_copy_watcher watcher)
 {
     int64_t skew_ms;
     int64_t now_ms = th_db_clock(to, &skew_ms);
@@ -234,7 +253,11 @@ static void clear_target(th_db *to)
                       "EXISTS (SELECT 1 FROM players))",
                       ""))
         th_db_fail(to, TH_FAULT_DATABASE, TH_NO_TAG,
-                   "it holds a server already; name an empty database");
+                   "it holds a server already; name an empty database, or drop this one and create "
+                   "it again");
+    int64_t games = th_sql_number(to, "SELECT count(*) FROM games", "");
+    if (games > 0)
+        watcher.tell(watcher.context, "replacing an earlier migration's", "games", games, true);
     th_sql_write(to, "TRUNCATE logs, deleted, nodes, writers", "");
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         th_sql_write(to, keep(g_strconcat("TRUNCATE ", tables[i].name, NULL)), "");
@@ -245,7 +268,7 @@ static void import(th_db *from, th_db *to, th_copy_watcher watcher)
     walk copied = {from, to, watcher};
     walk stored = {to, NULL, watcher};
 
-    clear_target(to);
+    clear_target(to, watcher);
     if (!to->failed)
         copy_all(&copied);
     if (from->failed)

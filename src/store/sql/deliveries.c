@@ -29,6 +29,13 @@ int th_db_trim_deliveries(th_db *db, const char *hook, int64_t before_ms, int ke
     return count;
 }
 
+/* No server stores a hundred in each millisecond. */
+void th_db_skip_delivery_ids(th_db *db, int64_t now_ms)
+{
+    if (db->backend->get_counter(db, "posts") < now_ms * 100)
+        db->backend->set_counter(db, "posts", now_ms * 100);
+}
+
 int64_t th_db_count_deliveries(th_db *db)
 {
     return th_sql_number(db, "SELECT count(*) FROM posts", "");

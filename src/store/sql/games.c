@@ -4,15 +4,16 @@
 #define COLUMNS                                                                                    \
     "key, id, title, ruleset, password, status, creator, previous, turn, seq, inputs, boot, "      \
     "free, paused, touched, deadline_wall, deadline_steady, alarm_wall, alarm_steady, fault, "     \
-    "entry, charging, unmarked, downtime"
-#define COLUMN_COUNT 24
+    "entry, charging, unmarked, downtime, unlisted, invitations"
+#define COLUMN_COUNT 26
 
 #define LIST_WITH(joined_names)                                                                    \
     "SELECT " COLUMNS ", pending, (SELECT max(abs(seat)) FROM seats WHERE player = ?1 AND game = " \
-                      "key), (SELECT " joined_names                                                \
+    "key), (SELECT " joined_names                                                                  \
     " FROM (SELECT name FROM seats WHERE game = key AND seat > 0 ORDER BY seat LIMIT ?5) AS "      \
-    "names), (SELECT coalesce(summary, body) FROM results WHERE game = key) FROM "
-#define PAGE " id > ?3 ORDER BY id LIMIT ?4"
+    "names), (SELECT coalesce(summary, body) FROM results WHERE game = key), EXISTS (SELECT 1 "    \
+    "FROM invitations WHERE player = ?1 AND game = key) FROM "
+#define PAGE " NOT (?6 AND coalesce(unlisted, false)) AND id > ?3 ORDER BY id LIMIT ?4"
 #define LIST(db, from)                                                                             \
     TH_BY_DIALECT(db, LIST_WITH("group_concat(name, char(10))") from PAGE,                         \
                   LIST_WITH("string_agg(name, chr(10))") from PAGE)
@@ -61,6 +62,8 @@ static bool next_record(th_rows *rows, th_record *record)
         .progress.is_charging = (int)th_sql_integer(rows, 21),
         .progress.unmarked = th_sql_integer(rows, 22),
         .progress.downtime_ms = th_sql_integer(rows, 23),
+        .is_unlisted = th_sql_integer(rows, 24) != 0,
+        .invitations = th_sql_valid_text(rows, 25),
     };
     return true;
 }
@@ -122,22 +125,22 @@ void th_db_list_games(th_db *db, const th_game_filter *filter, th_each_game *eac
 
     if (filter->mine)
         sql = LIST(db, "(SELECT game AS own FROM seats WHERE player = ?1 UNION SELECT key FROM "
-                       "games WHERE creator = ?1) AS mine CROSS JOIN games WHERE key = own AND (?2 "
+                       "games WHERE creator = ?1 UNION SELECT game FROM invitations WHERE player = "
+                       "?1) AS mine CROSS JOIN games WHERE key = own AND (?2 "
                        "< 0 OR status = ?2) AND");
     else if (filter->status != TH_ANY_STATUS)
         sql = LIST(db, "games WHERE status = ?2 AND");
 
-    g_autoptr(th_rows) rows = th_sql_read(db, sql, "litii", filter->player, filter->status,
-                                          filter->after, filter->limit, TH_LISTED_PLAYERS);
+    g_autoptr(th_rows) rows =
+        th_sql_read(db, sql, "litiif", filter->player, filter->status, filter->after, filter->limit,
+                    TH_LISTED_PLAYERS, filter->hides_unlisted);
     for (th_record record; next_record(rows, &record); th_record_clear(&record)) {
-        th_value pending = db->backend->column(rows, COLUMN_COUNT, 'b');
+
         int seat = (int)th_sql_integer(rows, COLUMN_COUNT + 1);
         record.players = th_sql_valid_text(rows, COLUMN_COUNT + 2);
         record.result = th_sql_valid_text(rows, COLUMN_COUNT + 3);
-        each(&record, seat,
-             seat > 0 && (size_t)seat / 8 < pending.size &&
-                 (unsigned char)pending.bytes[seat / 8] >> seat % 8 & 1,
-             context);
+        record.is_invited = th_sql_integer(rows, COLUMN_COUNT + 4) != 0;
+        each(&record, seat, th_sql_has_bit(rows, COLUMN_COUNT, seat), context);
     }
 }
 

@@ -69,6 +69,33 @@ char *th_db_find_waypoint(th_db *db, int64_t key, th_waypoint_query query, th_pa
     return g_strdup(th_sql_text(rows, 2));
 }
 
+void th_db_read_waypoints(th_db *db, int64_t key, th_each_page *each, void *context)
+{
+    for (int64_t after = -1;;) {
+        g_autoptr(th_rows) rows =
+            th_sql_read(db,
+                        "SELECT number, digest, body FROM waypoints WHERE game = ? AND number > ? "
+                        "AND body NOTNULL ORDER BY number LIMIT 1",
+                        "ll", key, after);
+        if (!th_sql_next(rows))
+            return;
+        after = th_sql_integer(rows, 0);
+        if (!each(&(th_page){after, (uint64_t)th_sql_integer(rows, 1), th_sql_string(rows, 2)},
+                  context))
+            return;
+    }
+}
+
+void th_db_read_lines(th_db *db, int64_t key, th_log_kind kind, th_each_line *each, void *context)
+{
+    db->backend->read_lines(db, key, kind, 0, each, context);
+}
+
+int64_t th_db_get_edited(th_db *db, int64_t key)
+{
+    return th_sql_number(db, "SELECT edited FROM games WHERE key = ?", "l", key);
+}
+
 void th_db_read_scripts(th_db *db, int64_t key, th_each_text *each, void *context)
 {
     g_autoptr(th_rows) rows = th_sql_read(
@@ -83,6 +110,14 @@ char *th_db_get_save(th_db *db, int64_t owner, const char *name)
 {
     return th_sql_copy(db, "SELECT body FROM saves WHERE owner = ? AND name = ?", "lt", owner,
                        name);
+}
+
+void th_db_put_save(th_db *db, const th_save *save, const char *body)
+{
+    th_sql_write(db,
+                 "INSERT INTO saves VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (owner, name) DO "
+                 "UPDATE SET game = ?3, turn = ?4, at = ?5, body = ?6",
+                 "lttllt", save->owner, save->name, save->game, save->turn, save->at_ms, body);
 }
 
 void th_db_delete_save(th_db *db, int64_t owner, const char *name)

@@ -164,6 +164,12 @@ void th_db_list_notices(th_db *db, int64_t after, th_each_notice *each, void *co
         each(th_sql_integer(rows, 0), th_sql_integer(rows, 1), th_sql_string(rows, 2), context);
 }
 
+void th_db_drop_notices_of(th_db *db, int64_t player)
+{
+    th_sql_write(db, "DELETE FROM notices WHERE body LIKE '%\"player\":' || ? || ',\"name\"%'", "l",
+                 player);
+}
+
 void th_db_prune_nodes(th_db *db)
 {
     th_sql_write(

@@ -1,18 +1,27 @@
 #include "store/sql/sql.h"
 
+#include "base/lookalike.h"
 #include "base/secret.h"
 #include "base/text.h"
 
 #define PRUNE_BATCH 200
-#define SELECT_PLAYER "SELECT id, name, password, admin, banned FROM players "
+#define SELECT_PLAYER                                                                              \
+    "SELECT id, name, password, admin, banned, moderator, muted, email, mail, unsubscribe FROM "   \
+    "players "
+#define IS_THERE                                                                                   \
+    "(password NOTNULL OR banned OR EXISTS (SELECT 1 FROM tokens WHERE player = id AND expires > " \
+    "?1))"
 
 static bool next_player(th_rows *rows, th_player *player)
 {
     if (!th_sql_next(rows))
         return false;
-    *player = (th_player){th_sql_integer(rows, 0), g_utf8_make_valid(th_sql_string(rows, 1), -1),
-                          g_strdup(th_sql_text(rows, 2)), (int)th_sql_integer(rows, 3),
-                          (int)th_sql_integer(rows, 4)};
+    *player =
+        (th_player){th_sql_integer(rows, 0),        g_utf8_make_valid(th_sql_string(rows, 1), -1),
+                    g_strdup(th_sql_text(rows, 2)), (int)th_sql_integer(rows, 3),
+                    (int)th_sql_integer(rows, 4),   th_sql_integer(rows, 5) != 0,
+                    th_sql_integer(rows, 6),        g_strdup(th_sql_text(rows, 7)),
+                    (int)th_sql_integer(rows, 8),   g_strdup(th_sql_text(rows, 9))};
     return true;
 }
 
@@ -26,13 +35,61 @@ bool th_db_player_by_id(th_db *db, int64_t id, th_player *player)
 bool th_db_player_by_name(th_db *db, const char *name, int64_t now_ms, th_player *player)
 {
     g_autofree char *key = th_name_key(name);
-    g_autoptr(th_rows) rows = th_sql_read(
-        db,
-        SELECT_PLAYER "WHERE name_key = ? AND (password NOTNULL OR banned OR "
-                      "EXISTS (SELECT 1 FROM tokens WHERE player = id AND expires > ?))",
-        "tl", key, now_ms);
+    g_autoptr(th_rows) rows =
+        th_sql_read(db, SELECT_PLAYER "WHERE name_key = ?2 AND " IS_THERE, "lt", now_ms, key);
 
     return next_player(rows, player);
+}
+
+bool th_db_player_by_lookalike(th_db *db, const char *name, int64_t except, int64_t now_ms,
+                               th_player *player)
+{
+    g_auto(th_skeletons) s = th_skeletons_of(name);
+    g_autoptr(th_rows) rows = th_sql_read(
+        db,
+        SELECT_PLAYER "WHERE (skeleton = ?2 OR folded_skeleton = ?3) AND id != ?4 AND " IS_THERE,
+        "lttl", now_ms, s.written, s.folded, except);
+
+    return next_player(rows, player);
+}
+
+static void index_name(th_db *db, const th_player *player)
+{
+    g_auto(th_skeletons) s = th_skeletons_of(player->name);
+
+    th_sql_write(db, "UPDATE players SET skeleton = ?, folded_skeleton = ? WHERE id = ?", "ttl",
+                 s.written, s.folded, player->id);
+}
+
+bool th_db_index_names(th_db *db)
+{
+    for (int i = 0; i < PRUNE_BATCH; i++) {
+        g_auto(th_player) player = {0};
+        if (!th_db_player_by_id(
+                db, th_sql_number(db, "SELECT id FROM players WHERE skeleton ISNULL LIMIT 1", ""),
+                &player))
+            return false;
+        index_name(db, &player);
+    }
+    return true;
+}
+
+bool th_db_player_by_unsubscribe(th_db *db, const char *code, th_player *player)
+{
+    g_autoptr(th_rows) rows = th_sql_read(db, SELECT_PLAYER "WHERE unsubscribe = ?", "t", code);
+
+    return next_player(rows, player);
+}
+
+void th_db_list_players_by_email(th_db *db, const char *email, th_each_player *each, void *context)
+{
+    g_autoptr(th_rows) rows = th_sql_read(
+        db,
+        SELECT_PLAYER "WHERE email NOTNULL AND lower(email) = lower(?) ORDER BY name_key LIMIT 10",
+        "t", email);
+
+    for (th_player player; next_player(rows, &player); th_player_clear(&player))
+        each(&player, context);
 }
 
 bool th_db_player_by_token(th_db *db, const char *token, int64_t now_ms, th_player *player)
@@ -53,12 +110,16 @@ void th_db_put_player(th_db *db, th_player *player)
         taken = th_sql_number(db, "SELECT 1 FROM players WHERE id = ?", "l", player->id);
     }
     th_sql_write(db, "DELETE FROM players WHERE name_key = ? AND id != ?", "tl", key, player->id);
-    th_sql_write(db,
-                 "INSERT INTO players (id, name, name_key, password, admin, banned) VALUES (?1, "
-                 "?2, ?3, ?4, ?5, ?6) ON CONFLICT (id) DO UPDATE SET name = ?2, name_key = ?3, "
-                 "password = ?4, admin = ?5, banned = ?6",
-                 "ltttff", player->id, player->name, key, player->password, player->admin,
-                 player->banned);
+    th_sql_write(
+        db,
+        "INSERT INTO players (id, name, name_key, password, admin, banned, moderator, muted, "
+        "email, mail, unsubscribe) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON "
+        "CONFLICT (id) DO UPDATE SET name = ?2, name_key = ?3, password = ?4, admin = ?5, banned = "
+        "?6, moderator = ?7, muted = ?8, email = ?9, mail = ?10, unsubscribe = ?11",
+        "ltttfffltit", player->id, player->name, key, player->password, player->admin,
+        player->banned, player->moderator, player->muted_until_ms, player->email,
+        player->mail_kinds, player->unsubscribe);
+    index_name(db, player);
 }
 
 void th_db_list_players(th_db *db, const char *after, int limit, th_each_player *each,

@@ -112,6 +112,14 @@ const char *th_sql_string(th_rows *rows, int column)
     return text ? text : "";
 }
 
+bool th_sql_has_bit(th_rows *rows, int column, int bit)
+{
+    th_value bits = rows->db->backend->column(rows, column, 'b');
+
+    return bit > 0 && (size_t)bit / 8 < bits.size &&
+           (unsigned char)bits.bytes[bit / 8] >> bit % 8 & 1;
+}
+
 char *th_sql_valid_text(th_rows *rows, int column)
 {
     const char *text = th_sql_text(rows, column);

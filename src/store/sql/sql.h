@@ -28,11 +28,18 @@ int64_t th_sql_integer(th_rows *rows, int column);
 const char *th_sql_text(th_rows *rows, int column);
 const char *th_sql_string(th_rows *rows, int column);
 
+/* Of a blob; bit 0 is never set. */
+bool th_sql_has_bit(th_rows *rows, int column, int bit);
+
 /* For g_free, as valid UTF-8; or NULL. */
 char *th_sql_valid_text(th_rows *rows, int column);
 
-/* results.c, for append.c. A NULL body takes the result back. */
-void th_sql_put_result(th_db *db, const th_append *append, const char *body, const char *summary);
+/* results.c, for append.c. */
+void th_sql_put_result(th_db *db, const th_append *append, const th_edit *edit);
+
+/* lobby.c and mail.c, likewise. */
+void th_sql_take_seek(th_db *db, int64_t player, int64_t since_ms);
+void th_sql_put_news(th_db *db, int64_t key, const th_edit *edit);
 
 /* games.c, likewise: fails as a clash if the player now has more unfinished games than most. */
 void th_sql_check_quota(th_db *db, int64_t player, int64_t most);

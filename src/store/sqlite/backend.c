@@ -98,6 +98,7 @@ const th_backend th_sqlite_backend = {
     .put_lines = put_lines,
     .put_progress = put_progress,
     .read_lines = th_chunks_read,
+    .replace_line = th_chunks_replace,
     .forget_game = forget_game,
     .purge = purge,
     .get_counter = get_counter,

@@ -159,6 +159,25 @@ void th_chunks_read(th_db *db, int64_t game, th_log_kind kind, int64_t after, th
     read_span(db, h.chunk, &r);
 }
 
+void th_chunks_replace(th_db *db, int64_t game, th_log_kind kind, int64_t number, const char *old,
+                       const char *new)
+{
+    head h = find_heads(db, game)->of[kind];
+    int64_t newest =
+        h.chunk && h.span == number / SPAN
+            ? h.chunk
+            : th_sql_number(db, "SELECT leaf FROM spans WHERE game = ? AND strand = ? AND span = ?",
+                            "lil", game, kind, number / SPAN);
+    g_autoptr(GArray) ids = list_chunks(db, game, newest, number - 1);
+
+    if (ids->len > 0)
+        th_sql_write(db,
+                     "UPDATE leaves SET lines = substr(replace(char(10) || lines, char(10) || ?, "
+                     "char(10) || ?), 2) WHERE id = ?",
+                     "ttl", old, new, g_array_index(ids, int64_t, ids->len - 1));
+    db->erases = true;
+}
+
 void th_chunks_detach(th_db *db, int64_t game)
 {
     for (th_log_kind kind = 0; kind < TH_LOG_KINDS; kind++)

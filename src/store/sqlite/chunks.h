@@ -21,3 +21,7 @@ void th_chunks_detach(th_db *db, int64_t game);
 
 /* Deletes one span of a deleted game, and returns how many rows that was; 0 if it has none. */
 int th_chunks_purge(th_db *db, int64_t game);
+
+/* As in th_backend. */
+void th_chunks_replace(th_db *db, int64_t game, th_log_kind kind, int64_t number, const char *old,
+                       const char *new);

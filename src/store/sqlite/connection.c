@@ -29,7 +29,10 @@ static bool execute(sqlite3 *handle, const char *sql, th_error *error)
 static bool configure(sqlite3 *handle, bool writer, th_error *error)
 {
     sqlite3_busy_timeout(handle, BUSY_WAIT_MS);
-    return execute(handle, writer ? "PRAGMA synchronous = FULL" : "PRAGMA query_only = 1", error) &&
+    return execute(handle,
+                   writer ? "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
+                          : "PRAGMA query_only = 1",
+                   error) &&
            th_schema_prepare(handle, writer, error) &&
            execute(handle, "PRAGMA temp_store = MEMORY", error) &&
            (!writer ||
@@ -89,11 +92,12 @@ void th_sqlite_begin(th_db *db)
 }
 
 /* The file shrinks only in a checkpoint. A reader that is in the way is not waited for. */
-static void checkpoint(sqlite3 *handle, int mode)
+static bool checkpoint(sqlite3 *handle, int mode)
 {
     sqlite3_busy_timeout(handle, 0);
-    sqlite3_wal_checkpoint_v2(handle, NULL, mode, NULL, NULL);
+    int result = sqlite3_wal_checkpoint_v2(handle, NULL, mode, NULL, NULL);
     sqlite3_busy_timeout(handle, BUSY_WAIT_MS);
+    return result == SQLITE_OK;
 }
 
 bool th_sqlite_end(th_db *db)
@@ -107,8 +111,10 @@ bool th_sqlite_end(th_db *db)
         g_clear_pointer(&s->heads, g_free);
     }
     /* On a full disk, emptying the log into the database lets its space be used again. */
-    if (s->role == TH_DB_WRITER && (db->failed || s->shrunk))
-        checkpoint(s->handle, db->failed ? SQLITE_CHECKPOINT_PASSIVE : SQLITE_CHECKPOINT_TRUNCATE);
+    if (s->role == TH_DB_WRITER && db->failed)
+        checkpoint(s->handle, SQLITE_CHECKPOINT_PASSIVE);
+    else if ((s->shrunk || db->erases) && checkpoint(s->handle, SQLITE_CHECKPOINT_TRUNCATE))
+        db->erases = false;
     s->shrunk = false;
     return !db->failed;
 }

@@ -1,0 +1,28 @@
+/* Which of those who seek the same preset are to play together.
+ *
+ * They are sorted by skill, and each in turn takes the nearest above it whom it may play. Two may
+ * play if each is within the other's range, which widens as one waits, and neither has blocked the
+ * other. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct th_seeker {
+    int64_t player;
+    double mu;
+    int64_t waited_ms;
+    const void *data; /* the caller's */
+} th_seeker;
+
+typedef struct th_pairing {
+    guint seats;
+    int64_t bots_after_ms; /* one who has waited so long plays with fewer; TH_NEVER for never */
+    bool (*is_blocked)(int64_t player, int64_t other, void *context); /* by either */
+    void (*found)(th_seeker *const *group, guint count, void *context);
+    void *context;
+} th_pairing;
+
+/* Sorts seekers, which are th_seeker. */
+void th_pair(GArray *seekers, const th_pairing *pairing);

@@ -1,0 +1,147 @@
+#include "notify/compose.h"
+
+#include "base/secret.h"
+#include "base/text.h"
+
+#include <string.h>
+
+/* An encoded word has at most 75 bytes, which leaves room for so many characters of four. */
+#define CHARACTERS_PER_WORD 11
+
+static void add_link(GString *out, const th_config *config, const char *path, const char *id)
+{
+    const char *site = config->mail.link;
+
+    g_string_append_printf(out, "%s%s%s/%s", site, g_str_has_suffix(site, "/") ? "" : "/", path,
+                           id);
+}
+
+static void add_deadline(GString *out, const json_t *news)
+{
+    g_autoptr(GDateTime) time =
+        g_date_time_new_from_unix_utc(th_get_integer(news, "deadline") / 1000);
+    g_autofree char *when =
+        time && th_get_integer(news, "deadline") ? g_date_time_format(time, "%F %R UTC") : NULL;
+
+    if (when)
+        g_string_append_printf(out, " The turn ends at %s.", when);
+}
+
+static void add_result(GString *out, const json_t *news)
+{
+    if (th_get_integer(news, "rank"))
+        g_string_append_printf(out, "The game is over. Your rank is %d of %d.",
+                               (int)th_get_integer(news, "rank"),
+                               (int)th_get_integer(news, "seats"));
+    else
+        g_string_append_printf(out, "The game was %s.", th_get_text(news, "reason"));
+}
+
+static void add_news(GString *out, const th_config *config, const th_mail *mail)
+{
+    json_auto_t *news = json_loads(mail->body, 0, NULL);
+    g_autofree char *title =
+        th_text_escape(th_get_text(news, "title") ? th_get_text(news, "title") : "");
+
+    g_string_append_printf(out, "\"%s\": ", title);
+    if (mail->kind == TH_MAIL_TURN || mail->kind == TH_MAIL_DEADLINE) {
+        g_string_append(out, mail->kind == TH_MAIL_TURN ? "It is your turn."
+                                                        : "Your time is running out.");
+        add_deadline(out, news);
+    } else if (mail->kind == TH_MAIL_LAPSE) {
+        g_string_append_printf(out, "You have missed too many turns, so %s.",
+                               th_get_boolean(news, "resigned")
+                                   ? "you are out"
+                                   : "a bot plays for you until you move");
+    } else if (mail->kind == TH_MAIL_INVITATION) {
+        g_string_append_printf(out, "You are invited by \"%s\".", th_get_text(news, "by"));
+    } else {
+        add_result(out, news);
+    }
+    add_link(g_string_append(out, "\r\n"), config, "#/game", th_get_text(news, "game"));
+    g_string_append(out, "\r\n\r\n");
+}
+
+/* Its body is the code. The first has no name in it, since it may be going to a stranger. */
+static void add_request(GString *out, const th_config *config, const th_player *player,
+                        const th_mail *mail)
+{
+    if (mail->kind == TH_MAIL_CONFIRMATION)
+        g_string_append(
+            out,
+            "To get mail about your games at this address, open this link within a day:\r\n\r\n");
+    else
+        g_string_append_printf(
+            out, "To choose a new password for \"%s\", open this link within an hour:\r\n\r\n",
+            player->name);
+    add_link(out, config, mail->kind == TH_MAIL_CONFIRMATION ? "#/confirm" : "#/reset", mail->body);
+    g_string_append(out,
+                    "\r\n\r\nIf you did not ask for this, ignore it, and nothing will change.\r\n");
+}
+
+static const char *subject_of(const GArray *mails)
+{
+    static const char *const subjects[TH_NEWS_KINDS] = {
+        "It is your turn", "A deadline is near", "You have missed your turns",
+        "You are invited to a game", "A game is over"};
+    th_mail_kind kind = g_array_index(mails, th_mail, 0).kind;
+
+    if (kind >= TH_NEWS_KINDS)
+        return kind == TH_MAIL_CONFIRMATION ? "Confirm your address" : "Choose a new password";
+    return mails->len > 1 ? "News of your games" : subjects[kind];
+}
+
+/* As RFC 2047 says, unless it is plain ASCII. */
+static void add_subject(GString *out, const char *server, const char *subject)
+{
+    g_autofree char *name = th_text_escape(server);
+    g_autofree char *text = g_strdup_printf("%s: %s", name, subject);
+
+    g_string_append(out, "Subject:");
+    if (g_str_is_ascii(text) && !strstr(text, "=?")) {
+        g_string_append_printf(out, " %s\r\n", text);
+        return;
+    }
+    for (const char *at = text, *end; *at; at = end) {
+        end = g_utf8_offset_to_pointer(at, MIN(g_utf8_strlen(at, -1), CHARACTERS_PER_WORD));
+        g_autofree char *word = g_base64_encode((const guchar *)at, (gsize)(end - at));
+        g_string_append_printf(out, " =?UTF-8?B?%s?=\r\n", word);
+    }
+}
+
+/* The daemon keeps the C locale, in which the names of days and months are English. */
+static void add_headers(GString *out, const th_config *config, const char *to, int64_t now_ms)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_from_unix_utc(now_ms / 1000);
+    g_autofree char *date = g_date_time_format(now, "%a, %d %b %Y %T +0000");
+    g_autofree char *id = th_secret_new(16);
+
+    g_string_append_printf(
+        out,
+        "From: <%s>\r\nTo: <%s>\r\nDate: %s\r\nMessage-ID: <%s%s>\r\nAuto-Submitted: "
+        "auto-generated\r\nMIME-Version: 1.0\r\nContent-Type: text/plain; "
+        "charset=utf-8\r\nContent-Transfer-Encoding: 8bit\r\n",
+        config->mail.from, to, date, id, strrchr(config->mail.from, '@'));
+}
+
+char *th_compose(const th_config *config, const th_player *player, const char *to,
+                 const GArray *mails, int64_t now_ms)
+{
+    const th_mail *first = &g_array_index(mails, th_mail, 0);
+    GString *out = g_string_new(NULL);
+
+    add_headers(out, config, to, now_ms);
+    add_subject(out, config->server.name, subject_of(mails));
+    if (first->kind >= TH_NEWS_KINDS) {
+        add_request(g_string_append(out, "\r\n"), config, player, first);
+        return g_string_free(out, FALSE);
+    }
+    add_link(g_string_append(out, "List-Unsubscribe: <"), config, "unsubscribe",
+             player->unsubscribe);
+    g_string_append(out, ">\r\nList-Unsubscribe-Post: List-Unsubscribe=One-Click\r\n\r\n");
+    for (guint i = 0; i < mails->len; i++)
+        add_news(out, config, &g_array_index(mails, th_mail, i));
+    add_link(g_string_append(out, "-- \r\nTo get no more mail like this: "), config,
+             "#/unsubscribe", player->unsubscribe);
+    return g_string_free(g_string_append(out, "\r\n"), FALSE);
+}

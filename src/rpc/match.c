@@ -1,0 +1,54 @@
+/* Seeking a game. pairer.c finds it. */
+#include "lobby/scoring.h"
+#include "rpc/remote.h"
+
+static bool wake_pairer(th_call *call)
+{
+    th_server *server = call->server;
+
+    th_pairer_wake(server, call->who->player);
+    if (server->cluster)
+        th_cluster_send_to_all(server->cluster, (th_frame){TH_FRAME_SEEKS, call->who->player});
+    return true;
+}
+
+static bool store_seek(th_call *call)
+{
+    const char *preset = th_get_text(call->params, "preset");
+    th_seek seek = {call->who->player, NULL, preset, call->now.steady_ms,
+                    th_standing_of(call->db, preset, call->who->player).mu};
+
+    th_db_put_seek(call->db, &seek);
+    return th_call_then(call, TH_ON_LOOP, wake_pairer);
+}
+
+static bool then_store(th_call *call)
+{
+    return th_call_then(call, TH_IN_COMMIT, store_seek);
+}
+
+static bool seek(th_call *call)
+{
+    const json_t *preset = th_call_find_preset(call);
+
+    if (!preset || !th_call_read_caller(call) ||
+        !th_call_may_be_rated(call, preset, &call->player) ||
+        !th_call_is_listed(call, preset, call->who->name))
+        return false;
+    if (th_get_integer(preset, "seats") == 0)
+        return th_call_fail(call, TH_CONFLICT, "That preset has no seats for players.");
+    return th_call_has_room_for_a_game(call, 0) && th_call_then_scored(call, then_store);
+}
+
+static bool cancel(th_call *call)
+{
+    return th_reply(call, json_pack("{sb}", "cancelled",
+                                    th_db_end_seek(call->db, call->who->player, INT64_MAX)));
+}
+
+const th_method th_match_methods[] = {
+    {"match.seek", seek, .place = TH_ON_WORKER, .params = {{"preset"}},
+     .summary = "Asks to be paired for a game of a preset."},
+    {"match.cancel", cancel, .place = TH_IN_COMMIT, .summary = "Ends one's seek."},
+    {0},
+};

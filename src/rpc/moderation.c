@@ -1,0 +1,210 @@
+/* Reports, and what moderators and admins do about them. */
+#include "store/moderation.h"
+
+#include "base/duration.h"
+#include "base/text.h"
+#include "rpc/session.h"
+#include "runtime/erase.h"
+
+#define MAX_OPEN_REPORTS 20
+#define PAGE 100
+
+static bool store_report(th_call *call)
+{
+    json_auto_t *line = json_loads(call->text, 0, NULL);
+
+    if (th_db_count_reports_by(call->db, call->who->player) >= MAX_OPEN_REPORTS)
+        return th_call_fail(call, TH_TOO_LARGE,
+                            "You have %d reports that no moderator has read yet.",
+                            MAX_OPEN_REPORTS);
+    th_call_find_player(call, th_get_text(line, "name"));
+    th_db_add_report(call->db, &(th_report){0, call->number, call->id, th_get_integer(line, "seq"),
+                                            call->who->player, call->player.id, call->now.wall_ms,
+                                            th_get_text(call->params, "reason"), call->text});
+    return true;
+}
+
+static bool take_line(int64_t seq, const char *body, bool visible, void *context)
+{
+    th_call *call = context;
+    json_auto_t *event = json_loads(body, 0, NULL);
+    bool is_chat = g_strcmp0(th_get_text(event, "type"), "chat") == 0 &&
+                   th_get_text(event, "name") &&
+                   json_string_length(json_object_get(event, "text")) > 0;
+
+    if (visible && is_chat && seq == th_get_integer(call->params, "seq"))
+        call->text = g_strdup(body);
+    return false;
+}
+
+/* The report keeps the line, since its game may be deleted. */
+static bool report(th_call *call)
+{
+    const char *reason = th_get_text(call->params, "reason");
+
+    if (reason && !th_text_is_plain(reason))
+        return th_call_fail(
+            call, TH_INVALID_PARAMS,
+            "The parameter \"reason\" must be one line, without control characters.");
+
+    th_db *db = th_call_begin_read(call);
+    th_db_read_events(db, call->key, th_get_integer(call->params, "seq") - 1, call->seat, take_line,
+                      call);
+    th_call_end_read(call, db);
+    if (!call->text)
+        return th_call_fail(call, TH_NOT_FOUND, "You can see no line of chat with that seq.");
+    call->number = call->key;
+    th_log(&call->batch->log, TH_INFO, "%s: %s reported a line", call->id, call->who->name);
+    return th_call_then(call, TH_IN_COMMIT, store_report);
+}
+
+static void add_report(const th_report *r, void *list)
+{
+    json_array_append_new(list,
+                          json_pack("{sI ss ss? sI ss? so?}", "report", (json_int_t)r->id, "game",
+                                    r->game, "by", r->reporter_name, "at", (json_int_t)r->at_ms,
+                                    "reason", r->reason, "line", json_loads(r->line, 0, NULL)));
+}
+
+static bool list_reports(th_call *call)
+{
+    json_t *reports = json_array();
+    th_db *db = th_call_begin_read(call);
+
+    th_db_list_reports(db, th_get_integer(call->params, "after"), PAGE, add_report, reports);
+    th_call_end_read(call, db);
+    return th_reply(call, json_pack("{so sO?}", "reports", reports, "next",
+                                    json_object_get(json_array_get(reports, PAGE - 1), "report")));
+}
+
+/* The call's text is the deed, and its player's name the object. */
+static bool log_deed(th_call *call)
+{
+    th_call_log_deed(call, call->text, call->player.name);
+    return true;
+}
+
+/* Takes both. */
+static bool then_log(th_call *call, char *deed, char *object)
+{
+    g_free(call->text);
+    g_free(call->player.name);
+    call->text = deed;
+    call->player.name = object;
+    return th_call_then(call, TH_ON_LOOP, log_deed);
+}
+
+static bool dismiss(th_call *call)
+{
+    int64_t id = th_get_integer(call->params, "report");
+
+    if (!th_db_dismiss_report(call->db, id))
+        return th_call_fail(call, TH_NOT_FOUND, "There is no such report.");
+    return then_log(call, g_strdup("dismissed report"), g_strdup_printf("%" G_GINT64_FORMAT, id));
+}
+
+static bool redact(th_call *call)
+{
+    if (!th_erase_line(call->instance, th_get_integer(call->params, "seq"), &call->step.error))
+        return false;
+    th_call_log_deed(call, "redacted a line of", call->id);
+    return true;
+}
+
+static bool mute(th_call *call)
+{
+    int64_t ms;
+    bool in_days;
+
+    if (!th_duration_parse(th_get_text(call->params, "for"), &ms, &in_days))
+        return th_call_fail(
+            call, TH_INVALID_PARAMS,
+            "The parameter \"for\" must be a duration such as 2h or 3d, or 0 to lift it.");
+    if (!th_call_find_named_player(call))
+        return false;
+    call->player.muted_until_ms = ms ? call->now.wall_ms + ms : 0;
+    th_db_put_player(call->db, &call->player);
+    th_reply(call, th_describe_player(call, &call->player));
+
+    g_autofree char *time = th_duration_format(ms);
+    return then_log(call, g_strdup(ms ? "muted" : "unmuted"),
+                    ms ? g_strdup_printf("%s for %s", call->player.name, time)
+                       : g_strdup(call->player.name));
+}
+
+static void add_network(const char *name, const char *body G_GNUC_UNUSED, void *list)
+{
+    json_array_append_new(list, json_string(name));
+}
+
+static bool list_address_bans(th_call *call)
+{
+    json_t *list = json_array();
+    th_db *db = th_call_begin_read(call);
+
+    th_db_list_address_bans(db, add_network, list);
+    th_call_end_read(call, db);
+    return th_reply(call, json_pack("{so}", "addresses", list));
+}
+
+static bool apply_address_ban(th_call *call)
+{
+    bool on = th_get_boolean(call->params, "on");
+
+    th_call_log_deed(call, on ? "banned the address" : "unbanned the address", call->text);
+    if (on)
+        th_server_sign_out_network(call->server, call->text);
+    return true;
+}
+
+static bool ban_address(th_call *call)
+{
+    th_network network;
+    bool on = th_get_boolean(call->params, "on");
+
+    g_free(call->text);
+    call->text = th_network_read_group(th_get_text(call->params, "address"), &network);
+    if (!call->text)
+        return th_call_fail(
+            call, TH_INVALID_PARAMS,
+            "The parameter \"address\" must be an IP address, or a network such as 192.0.2.0/24.");
+    th_db_set_address_ban(call->db, call->text, &network, on, call->now.wall_ms);
+    if (on)
+        th_call_announce_address_ban(call, call->text);
+    return list_address_bans(call) && th_call_then(call, TH_ON_LOOP, apply_address_ban);
+}
+
+static bool announce(th_call *call)
+{
+    g_autofree char *text = th_line_clean(th_get_text(call->params, "text"), &call->step.error);
+
+    if (!text)
+        return false;
+    th_call_log_deed(call, "told everybody:", text);
+    th_call_tell(call, 0, "server.notice", json_pack("{ss}", "text", text));
+    return true;
+}
+
+const th_method th_moderation_methods[] = {
+    {"game.report", report, .target = TH_ANY_GAME, .shows = true,
+     .params = {{"seq", TH_P_INTEGER, false, 1}, {"reason", .optional = true, .max = 500}},
+     .summary = "Shows a line of chat to the moderators."},
+    {"moderation.reports", list_reports, TH_MODERATORS, .place = TH_ON_WORKER,
+     .params = {{"after", TH_P_INTEGER, true}}, .summary = "A page of the open reports."},
+    {"moderation.dismiss", dismiss, TH_MODERATORS, .place = TH_IN_COMMIT,
+     .params = {{"report", TH_P_INTEGER}}, .summary = "Closes a report, and leaves its line."},
+    {"moderation.redact", redact, TH_MODERATORS, TH_ANY_GAME, .is_exit = true,
+     .waits_for_disk = true, .params = {{"seq", TH_P_INTEGER, false, 1}},
+     .summary = "Empties a line of chat, for good."},
+    {"moderation.mute", mute, TH_MODERATORS, .place = TH_IN_COMMIT, .params = {{"player"}, {"for"}},
+     .summary = "Keeps a player from chatting for a time."},
+    {"admin.address_ban", ban_address, TH_ADMINS, .place = TH_IN_COMMIT,
+     .params = {{"address", .max = 100}, {"on", TH_P_BOOLEAN}},
+     .summary = "Bans an address or a network, or lifts that."},
+    {"admin.address_bans", list_address_bans, TH_ADMINS, .place = TH_ON_WORKER,
+     .summary = "The banned addresses."},
+    {"admin.announce", announce, TH_ADMINS, .place = TH_ON_LOOP,
+     .params = {{"text", .min = 1, .max = 1000}},
+     .summary = "Tells everybody who is connected something."},
+    {0},
+};

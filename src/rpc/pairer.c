@@ -1,0 +1,278 @@
+/* Makes games for those who seek one; in a cluster, on the node that does the chores.
+ *
+ * Seeks are in the store. A round reads them all, and has a game made for each group. The commit
+ * that makes the game also takes its players' seeks, and fails if one has gone. So nobody is paired
+ * twice, or after cancelling. */
+#include "lobby/pairing.h"
+#include "rpc/session.h"
+#include "runtime/shards.h"
+#include "store/lobby.h"
+
+#define ROUND_EVERY_MS 1000
+#define LEAST_GAP_MS 100
+#define MAX_GAMES_AT_ONCE 256
+
+typedef struct th_pairer {
+    th_step step; /* reads the seeks */
+    th_server *server;
+    int64_t next_ms, began_ms;
+    int unfinished;
+    GHashTable *seekers; /* players who may have a seek */
+
+    /* The round's. */
+    GStringChunk *texts;
+    GArray *seeks;      /* th_seek */
+    GHashTable *blocks; /* as from name_block */
+    const char *preset;
+} th_pairer;
+
+static bool create(th_call *call)
+{
+    json_auto_t *players =
+        json_deep_copy(json_object_get(json_object_get(call->params, "match"), "players"));
+    json_auto_t *entry = json_copy(th_call_find_preset(call));
+
+    if (!entry)
+        return false;
+    json_object_del(entry, "choices");
+    json_object_update_new(entry, json_pack("{sb sb sb ss}", "abort_unplayed", true, "hosted",
+                                            false, "repeat", false, "start", "full"));
+    json_object_del(entry, "start_at");
+    th_instance_create(call->instance, (th_new_game){NULL, entry, th_get_text(entry, "password")});
+    for (size_t left = json_array_size(players); left > 0; left--) {
+        size_t index = (size_t)g_random_int_range(0, (int)left);
+        const json_t *one = json_array_get(players, index);
+        int64_t player = th_get_integer(one, "player");
+        if (th_get_text(one, "name"))
+            th_call_submit(call, (th_input){TH_INPUT_JOIN, .player = player,
+                                            .text = th_get_text(one, "name")});
+        th_instance_add_edit(call->instance, (th_edit){TH_EDIT_MATCHED, .player = player,
+                                                       .at_ms = th_get_integer(one, "since")});
+        json_array_remove(players, index);
+    }
+    if (th_call_game(call) && th_game_free_seats(th_call_game(call)) > 0)
+        th_call_submit(call, (th_input){TH_INPUT_OPEN, .on = true});
+    return th_reply(call, json_pack("{ss}", "game", th_call_record(call)->id));
+}
+
+const th_method th_pairer_methods[] = {
+    {"match:create", create, TH_ADMINS, .place = TH_IN_NEW_GAME,
+     .params = {{"preset"}, {"match", TH_P_OBJECT}}},
+    {0},
+};
+
+th_pairer *th_pairer_new(th_server *server)
+{
+    return g_memdup2(
+        &(th_pairer){.server = server,
+                     .next_ms = TH_NEVER,
+                     .seekers = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+                     .texts = g_string_chunk_new(4096),
+                     .seeks = g_array_new(FALSE, FALSE, sizeof(th_seek)),
+                     .blocks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)},
+        sizeof(th_pairer));
+}
+
+void th_pairer_free(th_pairer *pairer)
+{
+    g_hash_table_unref(pairer->seekers);
+    g_string_chunk_free(pairer->texts);
+    g_array_unref(pairer->seeks);
+    g_hash_table_unref(pairer->blocks);
+    g_free(pairer);
+}
+
+static bool is_in_charge(const th_server *server)
+{
+    th_error unused;
+
+    return th_server_is_healthy(server, &unused) &&
+           th_runtime_holds(server->runtime, TH_CHORES_SHARD);
+}
+
+void th_pairer_wake(th_server *server, int64_t player)
+{
+    th_pairer *p = server->pairer;
+
+    if (player && is_in_charge(server))
+        g_hash_table_add(p->seekers, g_memdup2(&player, sizeof player));
+    p->next_ms = MIN(p->next_ms, p->began_ms + LEAST_GAP_MS);
+}
+
+typedef struct {
+    th_step step;
+    int64_t player;
+} seek_ending;
+
+static void write_ending(th_step *step, th_db *db)
+{
+    th_db_end_seek(db, ((seek_ending *)step)->player, step->arrived.steady_ms);
+}
+
+void th_pairer_lose(th_server *server, int64_t player)
+{
+    if (g_hash_table_remove(server->pairer->seekers, &player) && is_in_charge(server))
+        th_runtime_submit(
+            server->runtime,
+            g_memdup2(&(seek_ending){{.write = write_ending, .done = th_step_free}, player},
+                      sizeof(seek_ending)));
+}
+
+static char *name_block(int64_t a, int64_t b)
+{
+    return g_strdup_printf("%" G_GINT64_FORMAT " %" G_GINT64_FORMAT, MIN(a, b), MAX(a, b));
+}
+
+static void add_block(int64_t player, int64_t blocked, void *pairer)
+{
+    g_hash_table_add(((th_pairer *)pairer)->blocks, name_block(player, blocked));
+}
+
+static bool is_blocked(int64_t player, int64_t other, void *pairer)
+{
+    GHashTable *blocks = ((th_pairer *)pairer)->blocks;
+    g_autofree char *name = g_hash_table_size(blocks) > 0 ? name_block(player, other) : NULL;
+
+    return name && g_hash_table_contains(blocks, name);
+}
+
+static void add_seek(const th_seek *seek, void *context)
+{
+    th_pairer *p = context;
+    th_seek copy = *seek;
+
+    copy.name = g_string_chunk_insert(p->texts, seek->name);
+    copy.preset = g_string_chunk_insert_const(p->texts, seek->preset);
+    g_array_append_val(p->seeks, copy);
+}
+
+static bool read_seeks(th_step *step, th_batch *batch)
+{
+    th_db *db = th_batch_begin_read(batch);
+
+    th_db_list_seeks(db, add_seek, step);
+    th_db_list_blocks_of_seekers(db, add_block, step);
+    return th_batch_end_read(batch, db);
+}
+
+typedef struct {
+    th_pairer *pairer;
+    json_t *params;
+} creation;
+
+static void on_created(void *context, const json_t *result, const th_error *error G_GNUC_UNUSED)
+{
+    g_autofree creation *c = context;
+    json_auto_t *params = c->params;
+    const json_t *players = json_object_get(json_object_get(params, "match"), "players");
+
+    for (size_t i = 0; result && i < json_array_size(players); i++)
+        th_server_tell(c->pairer->server, th_get_integer(json_array_get(players, i), "player"),
+                       "match.found",
+                       json_pack("{sO sO}", "game", json_object_get(result, "game"), "preset",
+                                 json_object_get(params, "preset")));
+    c->pairer->unfinished--;
+}
+
+static void on_found(th_seeker *const *group, guint count, void *context)
+{
+    th_pairer *p = context;
+
+    if (p->unfinished > MAX_GAMES_AT_ONCE) {
+        th_pairer_wake(p->server, 0);
+        return;
+    }
+    json_t *players = json_array();
+    for (guint i = 0; i < count; i++) {
+        const th_seek *seek = group[i]->data;
+        json_array_append_new(players,
+                              json_pack("{sI ss sI}", "player", (json_int_t)seek->player, "name",
+                                        seek->name, "since", (json_int_t)seek->since_ms));
+    }
+
+    creation *c = g_memdup2(
+        &(creation){p, json_pack("{ss s{so}}", "preset", p->preset, "match", "players", players)},
+        sizeof *c);
+    p->unfinished++;
+    th_server_ask(p->server, "match:create", json_deep_copy(c->params), on_created, c);
+}
+
+static void pair_preset(void *name, void *seekers, void *context)
+{
+    th_pairer *p = context;
+    const json_t *preset =
+        json_object_get(th_runtime_context(p->server->runtime)->config->presets, name);
+
+    p->preset = name;
+    th_pair(seekers, &(th_pairing){(guint)th_get_integer(preset, "seats"),
+                                   json_object_get(preset, "bots_after")
+                                       ? th_get_duration_ms(preset, "bots_after")
+                                       : TH_NEVER,
+                                   is_blocked, on_found, p});
+}
+
+/* A player who is not known to be online may only be on a node to which there is no link. */
+static bool may_be_paired(th_pairer *p, const th_seek *seek)
+{
+    th_server *server = p->server;
+    const json_t *preset =
+        json_object_get(th_runtime_context(server->runtime)->config->presets, seek->preset);
+    bool is_offered = th_get_integer(preset, "seats") > 0;
+    bool is_online = th_server_is_online(server, seek->player);
+
+    g_hash_table_add(p->seekers, g_memdup2(&seek->player, sizeof seek->player));
+    if (!is_offered)
+        th_server_tell(server, seek->player, "match.ended",
+                       json_pack("{ss}", "preset", seek->preset));
+    if (!is_offered || (!is_online && (!server->cluster || th_cluster_is_whole(server->cluster))))
+        th_pairer_lose(server, seek->player);
+    return is_offered && is_online;
+}
+
+static void on_read(th_step *step)
+{
+    th_pairer *p = (th_pairer *)step;
+    g_autoptr(GHashTable) by_preset =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+
+    if (!step->ok || p->seeks->len > 0)
+        p->next_ms = MIN(p->next_ms, p->began_ms + ROUND_EVERY_MS);
+    for (guint i = 0; step->ok && i < p->seeks->len; i++) {
+        const th_seek *seek = &g_array_index(p->seeks, th_seek, i);
+        GArray *seekers = g_hash_table_lookup(by_preset, seek->preset);
+        if (!may_be_paired(p, seek))
+            continue;
+        if (!seekers)
+            g_hash_table_insert(by_preset, (char *)seek->preset,
+                                seekers = g_array_new(FALSE, FALSE, sizeof(th_seeker)));
+        g_array_append_vals(
+            seekers,
+            &(th_seeker){seek->player, seek->mu, MAX(p->began_ms - seek->since_ms, 0), seek}, 1);
+    }
+    g_hash_table_foreach(by_preset, pair_preset, p);
+    g_array_set_size(p->seeks, 0);
+    g_string_chunk_clear(p->texts);
+    g_hash_table_remove_all(p->blocks);
+    p->unfinished--;
+}
+
+int64_t th_pairer_next_ms(const th_server *server)
+{
+    const th_pairer *p = server->pairer;
+
+    return p->next_ms != TH_NEVER && p->unfinished == 0 && is_in_charge(server) ? p->next_ms
+                                                                                : TH_NEVER;
+}
+
+void th_pairer_pass(th_server *server)
+{
+    th_pairer *p = server->pairer;
+
+    if (th_pairer_next_ms(server) > th_server_steady_ms(server))
+        return;
+    p->began_ms = th_server_steady_ms(server);
+    p->next_ms = TH_NEVER;
+    p->unfinished = 1;
+    p->step = (th_step){read_seeks, .done = on_read};
+    th_runtime_submit(server->runtime, &p->step);
+}

@@ -1,0 +1,168 @@
+/* The tables of presets, and a player's page. */
+#include "base/json.h"
+#include "lobby/scoring.h"
+#include "protocol/state.h"
+#include "rpc/session.h"
+
+#define DEFAULT_PAGE 100
+#define DEFAULT_RESULTS 20
+
+static bool score(th_call *call)
+{
+    return th_score_results(call->db) ? th_call_then(call, TH_IN_COMMIT, score)
+                                      : th_call_then(call, TH_ON_WORKER, call->sequel);
+}
+
+bool th_call_then_scored(th_call *call, th_stage *sequel)
+{
+    th_db *db = th_call_begin_read(call);
+    int64_t id;
+    bool has_unscored = th_db_first_unscored(db, &id);
+
+    call->sequel = sequel;
+    return th_call_end_read(call, db) &&
+           (has_unscored ? th_call_then(call, TH_IN_COMMIT, score) : sequel(call));
+}
+
+static bool is_rated(const th_call *call, const char *preset)
+{
+    return th_get_boolean(json_object_get(call->config->presets, preset), "rated");
+}
+
+typedef struct {
+    const th_call *call;
+    json_t *list;
+    bool names_preset; /* rather than the player */
+} table;
+
+static void add_standing(const th_standing *s, void *context)
+{
+    const table *t = context;
+    json_t *row =
+        json_pack("{ss sI sI sI sI}", t->names_preset ? "preset" : "player",
+                  t->names_preset ? s->preset : s->name, "games",
+                  (json_int_t)s->counts[TH_WON] + s->counts[TH_DREW] + s->counts[TH_LOST], "wins",
+                  (json_int_t)s->counts[TH_WON], "draws", (json_int_t)s->counts[TH_DREW], "losses",
+                  (json_int_t)s->counts[TH_LOST]);
+
+    if (is_rated(t->call, s->preset))
+        json_object_update_new(row, json_pack("{sf sf sI}", "mu", s->mu, "sigma", s->sigma,
+                                              "rating", (json_int_t)s->rating));
+    json_array_append_new(t->list, row);
+}
+
+/* A config's game, or a preset that is gone, has a table too. */
+static bool read_table(th_call *call)
+{
+    const char *preset = th_get_text(call->params, "preset");
+    int64_t skipped = th_get_integer(call->params, "after");
+    int limit = (int)th_call_integer(call, "limit", DEFAULT_PAGE);
+    json_auto_t *list = json_array();
+    th_db *db = th_call_begin_read(call);
+
+    th_db_list_standings(db, preset, is_rated(call, preset), skipped, limit + 1, add_standing,
+                         &(table){call, list});
+
+    g_autofree char *entry = th_db_get_entry(db, preset, NULL);
+    th_call_end_read(call, db);
+    if (json_array_size(list) == 0 && skipped == 0 && !entry && !th_call_find_preset(call))
+        return false;
+
+    bool has_more = json_array_remove(list, (size_t)limit) == 0;
+    return th_reply(call,
+                    json_pack("{sO sb so}", "standings", list, "rated", is_rated(call, preset),
+                              "next", has_more ? json_integer(skipped + limit) : json_null()));
+}
+
+static bool list(th_call *call)
+{
+    return th_call_then_scored(call, read_table);
+}
+
+json_t *th_call_list_standings(th_call *call)
+{
+    table t = {call, json_array(), true};
+    th_db *db = th_call_begin_read(call);
+
+    th_db_list_standings_of(db, call->player.id, add_standing, &t);
+    th_call_end_read(call, db);
+    return t.list;
+}
+
+typedef struct {
+    json_t *list;
+    size_t limit;
+    int64_t last, next;
+} results_page;
+
+static bool add_result(const th_stored_result *result, void *context)
+{
+    results_page *page = context;
+
+    if (json_array_size(page->list) == page->limit) {
+        page->next = page->last;
+        return false;
+    }
+    json_array_append_new(page->list, th_listed_result(result));
+    page->last = result->number;
+    return true;
+}
+
+static bool read_page(th_call *call)
+{
+    const th_player *player = &call->player;
+    results_page page = {json_array(), (size_t)th_call_integer(call, "limit", DEFAULT_RESULTS)};
+    th_db *db = th_call_begin_read(call);
+
+    th_db_list_results(db, player->id, player->id != call->who->player,
+                       th_call_integer(call, "after", INT64_MAX), add_result, &page);
+    th_call_end_read(call, db);
+    return th_reply(call, json_pack("{ss sb so so so}", "player", player->name, "guest",
+                                    !player->password, "standings", th_call_list_standings(call),
+                                    "results", page.list, "next", th_json_optional(page.next, 0)));
+}
+
+static bool show_player(th_call *call)
+{
+    return th_call_find_named_player(call) && th_call_then_scored(call, read_page);
+}
+
+static bool log_void(th_call *call)
+{
+    th_call_log_deed(call, "voided the result of", th_get_text(call->params, "game"));
+    return th_reply(call, json_pack("{sO}", "game", json_object_get(call->params, "game")));
+}
+
+/* All so far are scored first, so that the others' ratings do not depend on when anybody last
+ * looked. */
+static bool void_result(th_call *call)
+{
+    const char *id = th_get_text(call->params, "game");
+
+    if (th_score_results(call->db))
+        return th_call_then(call, TH_IN_COMMIT, void_result);
+    return th_db_void_result(call->db, id)
+               ? th_call_then(call, TH_ON_LOOP, log_void)
+               : th_call_fail(call, TH_NOT_FOUND, "No game \"%.64s\" has a result.", id);
+}
+
+#define PAGE_OF_A_TABLE                                                                            \
+    {                                                                                              \
+        {"preset", .max = 256}, {"after", TH_P_INTEGER, true, 0, INT32_MAX},                       \
+        {                                                                                          \
+            "limit", TH_P_INTEGER, true, 1, 1000                                                   \
+        }                                                                                          \
+    }
+
+const th_method th_standings_methods[] = {
+    {"standings.list", list, .place = TH_ON_WORKER, .params = PAGE_OF_A_TABLE,
+     .summary = "A page of a preset's table, the best first."},
+    {"admin.standings", list, TH_ADMINS, .place = TH_ON_WORKER, .params = PAGE_OF_A_TABLE,
+     .summary = "As standings.list."},
+    {"player.show", show_player, .place = TH_ON_WORKER,
+     .params = {{"player"}, {"after", TH_P_INTEGER, true}, {"limit", TH_P_INTEGER, true, 1, 100}},
+     .summary = "A player's standings, and a page of their results."},
+    {"admin.void", void_result, TH_ADMINS, .place = TH_IN_COMMIT, .params = {{"game", .max = 256}},
+     .summary = "Takes a result out of the standings."},
+    {0},
+};

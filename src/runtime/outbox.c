@@ -1,0 +1,122 @@
+/* What a game leaves in its commit for webhooks, and for players' mail. */
+#include "base/json.h"
+#include "config/webhooks.h"
+#include "protocol/webhook.h"
+#include "runtime/worker.h"
+
+void th_outbox_add_message(th_instance *instance, const char *event, json_t *details)
+{
+    const th_config *config = instance->batch->context.config;
+    g_autofree char *body = NULL;
+    size_t index;
+    json_t *hook;
+
+    json_array_foreach(config->webhooks, index, hook) {
+        if (!th_webhook_wants(hook, event, instance->record.id, instance->record.entry))
+            continue;
+        json_auto_t *message =
+            body ? NULL
+                 : th_webhook_message(event, config->server.name, &instance->record, instance->game,
+                                      instance->now);
+        json_object_update(message, details);
+        body = body ? body : th_json_text(message);
+        th_append_edit(instance->append, (th_edit){TH_EDIT_DELIVERY, th_get_text(hook, "id"), body,
+                                                   .at_ms = instance->now.wall_ms});
+        instance->batch->fills_outbox = true;
+    }
+    json_decref(details);
+}
+
+void th_outbox_add_news(th_instance *instance, int64_t player, th_mail_kind kind, json_t *details)
+{
+    const th_mail_settings *settings = &instance->batch->context.config->mail;
+    const th_game *game = instance->game;
+    json_auto_t *news = details ? details : json_object();
+
+    if (!settings->relay || !player)
+        return;
+    json_object_update_missing_new(
+        news, json_pack("{ss sO sI so}", "game", instance->record.id, "title",
+                        json_object_get(th_game_spec(game)->entry, "title"), "turn",
+                        (json_int_t)th_game_turn(game), "deadline",
+                        th_json_optional(
+                            th_alarm_wall_ms(th_clock_deadline(th_game_clock(game)), instance->now),
+                            TH_NEVER)));
+
+    g_autofree char *body = th_json_text(news);
+    th_append_edit(instance->append, (th_edit){TH_EDIT_MAIL, .body = body, .player = player,
+                                               .at_ms = instance->now.wall_ms, .first = kind,
+                                               .last = settings->gather_ms});
+    instance->batch->fills_outbox = true;
+}
+
+static void tell_awaited(th_instance *instance, th_mail_kind kind)
+{
+    const th_roster *roster = th_game_roster(instance->game);
+
+    for (int number = 1; number <= roster->player_seats; number++) {
+        const th_seat *seat = &roster->seats[number];
+        if (!th_seat_is_pending(seat) || (kind == TH_MAIL_TURN && seat->flags & TH_SEAT_ONLINE))
+            continue;
+        th_outbox_add_news(instance, seat->player, kind, NULL);
+        th_outbox_add_news(instance, seat->stand_in, kind, NULL);
+    }
+}
+
+static void tell_results(th_instance *instance, const char *kept_as)
+{
+    json_auto_t *result = th_game_result(instance->game, TH_MAX_SEATS);
+    const json_t *seats = json_object_get(result, "seats");
+    size_t index;
+    json_t *seat;
+
+    json_array_foreach(seats, index, seat) {
+        th_outbox_add_news(
+            instance, th_game_roster(instance->game)->seats[th_get_integer(seat, "seat")].player,
+            TH_MAIL_RESULT,
+            json_pack("{ss* sO si sO}", "game", kept_as, "rank", json_object_get(seat, "rank"),
+                      "seats", (int)json_array_size(seats), "reason",
+                      json_object_get(result, "reason")));
+    }
+}
+
+static void tell_of_lapses(th_instance *instance, const th_outcome *outcome)
+{
+    json_auto_t *names = NULL;
+
+    for (guint i = 0; outcome->ended && i < th_outcome_event_count(outcome); i++) {
+        const char *text = g_array_index(outcome->events, th_event, i).json;
+        json_auto_t *event =
+            g_str_has_prefix(text, "{\"type\":\"lapsed\"") ? json_loads(text, 0, NULL) : NULL;
+        const th_seat *seat =
+            th_roster_seat(th_game_roster(instance->game), (int)th_get_integer(event, "seat"));
+        if (!seat)
+            continue;
+        th_outbox_add_news(instance, seat->player, TH_MAIL_LAPSE,
+                           json_pack("{sb}", "resigned", (seat->flags & TH_SEAT_RESIGNED) != 0));
+        names = names ? names : json_array();
+        if (json_array_size(names) < TH_WEBHOOK_NAMES)
+            json_array_append_new(names, json_string(seat->name));
+    }
+    if (names)
+        th_outbox_add_message(instance, "lapsed", json_pack("{sO}", "players", names));
+}
+
+void th_outbox_add_outcome(th_instance *instance, const th_outcome *outcome, const char *kept_as)
+{
+    static const char *const told[] = {"warning", "paused", "resumed", "extended", NULL};
+    bool sends_mail = instance->batch->context.config->mail.relay;
+    bool begins = outcome->started && !th_game_is_bots_turn(instance->game);
+
+    tell_of_lapses(instance, outcome);
+    if (outcome->over)
+        th_outbox_add_message(instance, "game_over", json_pack("{ss*}", "kept_as", kept_as));
+    else if (begins)
+        th_outbox_add_message(instance, "turn_started", NULL);
+    else if (outcome->deadline && g_strv_contains(told, outcome->deadline))
+        th_outbox_add_message(instance, outcome->deadline, NULL);
+    if (sends_mail && outcome->over)
+        tell_results(instance, kept_as);
+    else if (sends_mail && (begins || g_strcmp0(outcome->deadline, "warning") == 0))
+        tell_awaited(instance, begins ? TH_MAIL_TURN : TH_MAIL_DEADLINE);
+}

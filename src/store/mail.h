@@ -1,0 +1,60 @@
+/* Mail that is waiting, and the codes that it carries. As in db.h. */
+#pragma once
+
+#include "base/bucket.h"
+#include "store/db.h"
+
+/* A player chooses among the kinds of news. These numbers are stored. */
+typedef enum th_mail_kind {
+    TH_MAIL_TURN,
+    TH_MAIL_DEADLINE,
+    TH_MAIL_LAPSE,
+    TH_MAIL_INVITATION,
+    TH_MAIL_RESULT,
+    TH_NEWS_KINDS,
+    TH_MAIL_CONFIRMATION = 100,
+    TH_MAIL_RESET,
+} th_mail_kind;
+
+/* A piece of news, of which a player has one for each game and kind; or a mail by itself. */
+typedef struct th_mail {
+    int64_t id, player;
+    th_mail_kind kind;
+    const char *address; /* NULL for news, which goes to the player's own */
+    int64_t at_ms;
+    const char *body;
+
+    /* Only read: how its game stands now. */
+    int64_t turn;
+    bool is_pending; /* the player is awaited */
+} th_mail;
+
+typedef void th_each_mail(const th_mail *mail, void *context);
+
+/* For one that is not news. It takes the place of the player's last of its kind. */
+void th_db_put_mail(th_db *db, const th_mail *mail);
+
+/* The time at which the next is due, or TH_NEVER. If that is past, each is given that mail, or all
+ * the news of its player. */
+int64_t th_db_next_mail(th_db *db, int64_t now_ms, th_each_mail *each, void *context);
+void th_db_delete_mail(th_db *db, int64_t id);
+void th_db_put_off_mail(th_db *db, int64_t id, int64_t due_ms);
+
+/* The player has been sent news, and is to get no more before a time. */
+void th_db_set_mailed(th_db *db, int64_t player, int64_t now_ms, int64_t next_ms);
+int64_t th_db_count_mails(th_db *db);
+
+/* A code is its hash. A player has one of each kind. */
+void th_db_put_code(th_db *db, const char *code, const th_mail *mail, int64_t expires_ms);
+
+/* The code's player, or 0; and the address that it was sent to, for g_free. */
+int64_t th_db_find_code(th_db *db, const char *code, th_mail_kind kind, int64_t now_ms,
+                        char **address);
+void th_db_end_codes(th_db *db, int64_t player, th_mail_kind kind);
+
+/* As th_bucket_take, for a limit that all nodes share and that outlasts a restart. */
+int64_t th_db_take_allowance(th_db *db, const char *name, th_rate rate, int64_t now_ms);
+void th_db_refill_allowance(th_db *db, const char *name);
+
+/* Drops the codes and allowances that have run out, and mail that has waited for two days. */
+void th_db_prune_mail(th_db *db, int64_t now_ms);

@@ -1,0 +1,83 @@
+/* What is kept for keeping the peace, and for taking a player out of the record. As in db.h. */
+#pragma once
+
+#include "base/address.h"
+#include "store/db.h"
+
+/* All of a player's sign-ins by one way from one address. */
+typedef struct th_sign_in {
+    const char *address, *way;
+    int64_t first_ms, last_ms, count;
+} th_sign_in;
+
+/* A player's oldest go when there would be more. */
+#define TH_MAX_SIGN_INS 50
+
+typedef void th_each_sign_in(const th_sign_in *sign_in, void *context);
+
+void th_db_add_sign_in(th_db *db, int64_t player, const char *address, const char *way,
+                       int64_t now_ms);
+
+/* Those since a time, the latest first. */
+void th_db_list_sign_ins(th_db *db, int64_t player, int64_t since_ms, th_each_sign_in *each,
+                         void *context);
+void th_db_prune_sign_ins(th_db *db, int64_t before_ms);
+
+/* name is the network's usual spelling. The list has only those. */
+void th_db_set_address_ban(th_db *db, const char *name, const th_network *network, bool on,
+                           int64_t now_ms);
+void th_db_list_address_bans(th_db *db, th_each_text *each, void *context);
+
+/* address is as from th_address_group. */
+bool th_db_is_address_banned(th_db *db, const char *address);
+
+typedef struct th_report {
+    int64_t id, key;
+    const char *game;
+    int64_t seq, reporter, author, at_ms;
+    const char *reason;        /* or NULL */
+    const char *line;          /* the event */
+    const char *reporter_name; /* only read; NULL if that player is gone */
+} th_report;
+
+typedef void th_each_report(const th_report *report, void *context);
+
+/* A player's second report of one line adds nothing. */
+void th_db_add_report(th_db *db, const th_report *report);
+int64_t th_db_count_reports_by(th_db *db, int64_t reporter);
+void th_db_list_reports(th_db *db, int64_t after, int limit, th_each_report *each, void *context);
+
+/* With all the others of the same line. False if there is no such report. */
+bool th_db_dismiss_report(th_db *db, int64_t id);
+
+/* What a player's games have yet to hear of. These numbers are stored. */
+typedef enum th_update_kind { TH_UPDATE_BAN, TH_UPDATE_NAME, TH_UPDATE_DELETION } th_update_kind;
+
+/* With a key of 0 it is for what is outside the games, and comes after all of the player's others.
+ */
+typedef struct th_update {
+    int64_t player, key;
+    th_update_kind kind;
+} th_update;
+
+typedef void th_each_update(th_update update, const char *game, void *context);
+
+/* One for each game whose record has the player; for a ban, only those that are running. */
+void th_db_add_updates(th_db *db, int64_t player, th_update_kind kind);
+
+/* Some of those that can be done now, with the id of the game if there is one. */
+void th_db_list_updates(th_db *db, int limit, th_each_update *each, void *context);
+void th_db_finish_update(th_db *db, th_update update);
+
+/* The names under which a game's record has a player; and the games after a key that have them. */
+void th_db_list_mentions(th_db *db, int64_t player, int64_t key, th_each_text *each, void *context);
+int64_t th_db_next_mention(th_db *db, int64_t player, int64_t after);
+
+/* Passes the summary and the body of each of a player's results through edit, which returns what is
+ * to replace it; and renames their standings and seats. */
+typedef char *th_result_edit(const char *text, int seat, const char *name);
+void th_db_rename_results(th_db *db, int64_t player, const char *name, th_result_edit *edit);
+
+/* The first takes the account, and the second what is left once their games are updated. */
+void th_db_delete_player(th_db *db, int64_t player);
+void th_db_forget_player(th_db *db, int64_t player);
