@@ -182,15 +182,17 @@ dist_tactics_DATA = \
 
 webdir = $(pkgdatadir)/web
 dist_web_DATA = \
-	src/web/account.js src/web/app.js src/web/attention.js src/web/clock.js \
+	src/web/account.js src/web/app.js src/web/attention.js src/web/blocks.js src/web/clock.js \
 	src/web/connection.js src/web/controls.js src/web/dom.js src/web/entrance.js \
 	src/web/events.js src/web/extras.js src/web/gestures.js src/web/guests.js src/web/help.js \
 	src/web/host.js src/web/hotseat.js src/web/icon.svg src/web/index.html src/web/layouts.css \
-	src/web/lobby.js src/web/log.js src/web/menu.js src/web/next.js src/web/notices.js \
-	src/web/offers.js src/web/plain.css src/web/plain.js src/web/presets.js \
-	src/web/proposals.js src/web/replay.js src/web/results.js src/web/saves.js \
-	src/web/screen.js src/web/seats.js src/web/share.js src/web/stage.js src/web/strip.js \
-	src/web/style.css src/web/table.css src/web/table.js src/web/words.js
+	src/web/lobby.js src/web/log.js src/web/mail.js src/web/menu.js src/web/news.js \
+	src/web/next.js src/web/notices.js src/web/offers.js src/web/pages.css src/web/plain.css \
+	src/web/plain.js src/web/player.js src/web/presets.js src/web/proposals.js \
+	src/web/replay.js src/web/report.js src/web/reports.js src/web/results.js src/web/saves.js \
+	src/web/screen.js src/web/seats.js src/web/seek.js src/web/settings.js src/web/share.js \
+	src/web/sheet.js src/web/stage.js src/web/standings.js src/web/strip.js src/web/style.css \
+	src/web/table.css src/web/table.js src/web/words.js
 
 viewsdir = $(webdir)/views
 dist_views_DATA = \
@@ -227,8 +229,9 @@ SYSTEM_TESTS = \
 WEB_TESTS = \
 	tests/web/test_arena.js tests/web/test_clients.js tests/web/test_firefox.js \
 	tests/web/test_gestures.js tests/web/test_identity.js tests/web/test_lan.js \
-	tests/web/test_reconnect.js tests/web/test_screens.js tests/web/test_scripts.js \
-	tests/web/test_site.js tests/web/test_tactics.js tests/web/test_views.js
+	tests/web/test_public.js tests/web/test_reconnect.js tests/web/test_screens.js \
+	tests/web/test_scripts.js tests/web/test_site.js tests/web/test_tactics.js \
+	tests/web/test_views.js
 
 BROWSER_TESTS = $(WEB_TESTS)
 TESTS = tests/sim/sim $(BROWSER_TESTS) tests/unit/unit $(SYSTEM_TESTS) tests/fuzz/fuzz

@@ -4,7 +4,7 @@
 /** @typedef {Record<string, any>} Json */
 /** @typedef {Json & {seq: number, turn: number, type: string}} GameEvent */
 /** @typedef {Pick<Storage, "getItem" | "setItem">} Store */
-/** @typedef {{join?: boolean, password?: string, actions?: boolean}} How */
+/** @typedef {{join?: boolean, password?: string, code?: string, actions?: boolean}} How */
 /** @typedef {{method: string, params: Json, began: number, player: string | null}} Order */
 
 const HEARTBEAT_MS = 15000;
@@ -14,7 +14,10 @@ const RECENT_EVENTS = 200;
 
 /** Sent twice, these would act twice. */
 const UNREPEATABLE =
-  /^(auth\.(?!status)|admin\.|game\.(create|chat|load|extend|propose|vote|cancel|delete_save)$)/;
+  /^(auth\.(?!status)|admin\.|moderation\.(?!reports)|(match\.seek|account\.(email|delete)|game\.(create|chat|load|extend|propose|vote|cancel|delete_save|decline|report))$)/;
+
+/** These are sent to a player, whichever games they follow. */
+const PERSONAL = /^(match\.|server\.|game\.(invited|declined)$)/;
 
 /** @param {number} ms */
 const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
@@ -35,7 +38,10 @@ export class Refusal extends Error {
 
 const lost = () => new Refusal("The connection was lost.", { reason: "disconnected" });
 
-/** Fires "change" when `online` or `player` does. */
+/**
+ * Fires "change" when `online` or `player` does, and "notification", with `method` and `params` as
+ * its detail, for one that does not depend on following a game.
+ */
 export class Connection extends EventTarget {
   online = false;
   /** @type {string | null} */
@@ -112,8 +118,8 @@ export class Connection extends EventTarget {
   }
 
   /**
-   * Returns to one's seat; or else watches, or with `join` takes a seat. With `actions`, the state
-   * has one's actions, and whether one may finish.
+   * Returns to one's seat; or else watches, or with `join` takes a seat, which an invitation's
+   * `code` may keep. With `actions`, the state has one's actions, and whether one may finish.
    * @param {string} id @param {How} [how]
    */
   async follow(id, how = {}) {
@@ -189,6 +195,8 @@ export class Connection extends EventTarget {
     const answer = await new Promise((resolve) => this.#waiting.set(id, resolve));
     this.#waiting.delete(id);
     if (!answer) throw lost();
+    // The connection that asks for this is sent no auth.ended.
+    if (!answer.error && method === "account.delete") this.#end("deleted");
     if (!answer.error) return answer.result;
     if (!(answer.error.data.retry_after_ms <= LONGEST_PAUSE_MS)) {
       throw new Refusal(answer.error.message, answer.error.data);
@@ -284,6 +292,8 @@ export class Connection extends EventTarget {
   #receive(message) {
     this.#heard++;
     this._silentSince = null;
+    if (PERSONAL.test(message.method))
+      this.dispatchEvent(new CustomEvent("notification", { detail: message }));
     if (message.method === "auth.ended") this.#end(message.params.reason);
     else if (message.method)
       this.#games.get(message.params.game)?._hear(message.method, message.params);
@@ -414,7 +424,7 @@ export class Game extends EventTarget {
   }
 
   /** @param {Connection["call"]} call @param {How} how */
-  async _enter(call, { join, password = this.#password, actions = this.#wantsActions }) {
+  async _enter(call, { join, code, password = this.#password, actions = this.#wantsActions }) {
     // To join blindly would take a seat in whatever game has this id by now.
     const seen = join
       ? null
@@ -425,6 +435,7 @@ export class Game extends EventTarget {
     const params = {
       game: this.id,
       password,
+      ...(join && { code }),
       ...(actions && method === "game.join" && { actions }),
     };
     const state = seen?.status === "halted" ? seen : await call(method, params);
@@ -506,7 +517,9 @@ export class Game extends EventTarget {
         .sort((a, b) => a.seat - b.seat);
       const free = Math.max(state.free + state.seats.length - taken.length, 0);
       Object.assign(state, { seats: taken, awaited, finished, free });
-      if (state.status === "waiting") this.#refresh();
+      if (state.status === "waiting" || state.invited?.length > 0) this.#refresh();
+    } else if (method === "game.declined") {
+      this.#refresh();
     } else if (method === "game.over") {
       Object.assign(state, {
         status: "over",
@@ -562,6 +575,8 @@ export class Game extends EventTarget {
     const fresh = await this.call("game.state").catch(() => this.state);
     Object.assign(this.state, {
       free: fresh.free,
+      invited: fresh.invited,
+      rated: fresh.rated,
       left: fresh.left,
       host: fresh.host,
       starter: fresh.starter,

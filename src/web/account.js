@@ -1,5 +1,5 @@
 // Signing in, and looking after one's name.
-import { button, confirm, dialog, field, fill, form, h, toast } from "./dom.js";
+import { addressOf, button, confirm, dialog, field, fill, form, h, toast } from "./dom.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
 
@@ -11,10 +11,11 @@ const ENDINGS = {
   password: "Your password was changed, so this device was signed out.",
   unknown: "This device was signed out: its sign-in has run out, or your password was changed.",
   ban: "An admin has banned you. If that is lifted, reload this page to be back.",
+  deleted: "Your account has been deleted.",
 };
 
 /** @param {string} label @param {string} name @param {boolean} fresh */
-const password = (label, name, fresh) =>
+export const password = (label, name, fresh) =>
   field(label, {
     name,
     type: "password",
@@ -23,9 +24,9 @@ const password = (label, name, fresh) =>
     autocomplete: fresh ? "new-password" : "current-password",
   });
 
-/** @param {Connection} connection */
-export function signInPage(connection) {
-  const { name, guests, registration } = connection.info;
+/** @param {Connection} connection @param {boolean} isInvited */
+export function signInPage(connection, isInvited) {
+  const { name, guests, registration, mail, motd } = connection.info;
   const ways = /** @type {(keyof WAYS)[]} */ (
     [guests && "guest", "login", registration && "register"].filter(Boolean)
   );
@@ -68,6 +69,9 @@ export function signInPage(connection) {
         ways
           .filter((other) => other !== way)
           .map((other) => button(WAYS[other], () => show(other), "quiet")),
+        way === "login" &&
+          mail &&
+          h("a.button.quiet", { href: "#/forgot" }, "Forgot your password?"),
       ),
     );
     card.querySelector("input")?.focus();
@@ -80,15 +84,24 @@ export function signInPage(connection) {
     h("img", { src: "icon.svg", alt: "", width: 72, height: 72 }),
     h("h1", {}, name),
     connection._endedBy && h("p.ended", { role: "alert" }, ENDINGS[connection._endedBy]),
+    isInvited && h("p", {}, "A seat in a game is kept for you. Say who you are, to take it."),
     card,
+    motd && h("p.motd", {}, motd),
   );
 }
 
 /** @param {Connection} connection */
 export async function showAccount(connection) {
   const name = connection.player ?? "";
-  const { guest } = await connection.call("auth.status");
+  const { guest, admin, moderator } = await connection.call("auth.status");
   const signOut = () => connection.signOut();
+  const pages = h(
+    "p.row",
+    {},
+    h("a.button", { href: addressOf("player", name) }, "Your results"),
+    h("a.button", { href: "#/account" }, "Settings"),
+    (admin || moderator) && h("a.button", { href: "#/reports" }, "Reports"),
+  );
 
   dialog(name, (close) => {
     /** @param {Record<string, string>} values */
@@ -101,6 +114,7 @@ export async function showAccount(connection) {
     }
     if (!guest) {
       return [
+        pages,
         form(
           save,
           password("Current password", "old", false),
@@ -111,6 +125,7 @@ export async function showAccount(connection) {
       ];
     }
     return [
+      pages,
       h("p", {}, "You are a guest: only this browser can play your seats."),
       connection.info.registration &&
         form(

@@ -5,6 +5,7 @@ import { Connection } from "./connection.js";
 import { clearToast, fill, h, refill } from "./dom.js";
 import { showGame } from "./entrance.js";
 import { showLobby } from "./lobby.js";
+import { announceNews } from "./news.js";
 
 /**
  * What a page is given. Its signal aborts when another takes its place.
@@ -27,14 +28,36 @@ let leaving = new AbortController();
 let shownTo;
 let lastOnline = performance.now();
 
-/** @type {Record<string, (page: Page, id: string) => unknown>} */
+/** @type {Record<string, (page: Page, id: string, code?: string) => unknown>} */
 const PAGES = {
   game: (page, id) => showGame(page, id, { join: false }),
-  join: (page, id) => showGame(page, id, { join: true }),
+  join: (page, id, code) => showGame(page, id, { join: true, code }),
   replay: async (page, id) => (await import("./replay.js")).showReplay(page, id),
   screen: async (page, id) => (await import("./screen.js")).showScreen(page, id),
   all: async (page, id) => (await import("./hotseat.js")).showAllSeats(page, id),
+  seek: async (page, preset) => (await import("./seek.js")).showSeek(page, preset),
+  standings: async (page, preset) => (await import("./standings.js")).showStandings(page, preset),
+  player: async (page, name) => (await import("./player.js")).showPlayer(page, name),
+  account: async (page) => (await import("./settings.js")).showSettings(page),
+  reports: async (page) => (await import("./reports.js")).showReports(page),
 };
+
+/** @type {typeof PAGES} Those that need no sign-in. */
+const OPEN_PAGES = {
+  forgot: async (page) => (await import("./mail.js")).showForgot(page),
+  reset: async (page, code) => (await import("./mail.js")).showReset(page, code),
+  confirm: async (page, code) => (await import("./mail.js")).showConfirm(page, code),
+  unsubscribe: async (page, code) => (await import("./mail.js")).showUnsubscribe(page, code),
+};
+
+/** The parts of the address after "#/"; none if it is malformed. */
+function addressParts() {
+  try {
+    return location.hash.split("/").slice(1).map(decodeURIComponent);
+  } catch {
+    return [];
+  }
+}
 
 const visitor = () => JSON.stringify([connection.player, connection._endedBy]);
 
@@ -48,10 +71,11 @@ function route() {
   clearToast();
   scrollTo(0, 0);
   const page = { connection, attention, root, signal: leaving.signal };
-  const [, verb, id] = /^#\/(\w+)\/([\w.-]+)$/.exec(location.hash) ?? [];
+  const [verb, id = "", code] = addressParts();
   const needsPlayer = verb !== "screen" || !connection.info.guests;
-  if (needsPlayer && !connection.player) fill(root, signInPage(connection));
-  else if (Object.hasOwn(PAGES, verb)) PAGES[verb](page, id);
+  if (Object.hasOwn(OPEN_PAGES, verb)) OPEN_PAGES[verb](page, id);
+  else if (needsPlayer && !connection.player) fill(root, signInPage(connection, Boolean(code)));
+  else if (Object.hasOwn(PAGES, verb)) PAGES[verb](page, id, code || undefined);
   else showLobby(page);
   /** @type {HTMLElement | null} */ (root.querySelector("[autofocus]"))?.focus();
 }
@@ -75,6 +99,7 @@ connection.addEventListener("change", () => {
   route();
   attention.refresh();
 });
+announceNews(connection, attention);
 setInterval(showLink, GRACE_MS / 2);
 addEventListener("hashchange", route);
 addEventListener("storage", () => connection._shareSignIn().catch(() => {}));

@@ -16,9 +16,11 @@ function headline(game) {
   const waiting = pending.length > 0 ? `Waiting for ${names(pending)}.` : "";
   if (state.status === "halted") return "This game is halted until an admin resumes it.";
   if (state.starts_at && state.status === "waiting") return `Begins ${localTime(state.starts_at)}.`;
+  if (state.status === "waiting" && state.invited.length > 0 && state.free === 0)
+    return `Waiting for ${counted(state.invited.length, "invited player")}.`;
   if (state.status === "waiting")
     return state.free > 0
-      ? `Waiting for up to ${counted(state.free, "more player")}.`
+      ? `Waiting for up to ${counted(state.free + state.invited.length, "more player")}.`
       : "About to begin.";
   if (state.status === "over") return verdict(game);
   if (state.paused) return yourTurn ? "Paused. You may still move." : "The game is paused.";

@@ -140,6 +140,23 @@ export function markOverflow(box) {
   return check;
 }
 
+/** @param {string} label @param {Props} props */
+export const checkbox = (label, props) =>
+  h("label.check", {}, h("input", { type: "checkbox", ...props }), label);
+
+/** The address of a page. @param {string} verb @param {string} name of a preset or a player */
+export const addressOf = (verb, name) => `#/${verb}/${encodeURIComponent(name)}`;
+
+/** A name that leads to its player's page, unless the account is deleted. @param {string} name */
+export const playerLink = (name) =>
+  name === "Former player"
+    ? h("bdi", {}, name)
+    : h(
+        "a.player",
+        { href: addressOf("player", name), "data-key": `player ${name}` },
+        h("bdi", {}, name),
+      );
+
 /** The way back, for a page's bar. @param {string} href @param {string} name */
 export const backLink = (href, name) =>
   h("a.button.quiet", { href, "aria-label": name }, "‹", h("span.wide", {}, ` ${name}`));

@@ -1,5 +1,7 @@
 // The way to a game's page: fetching the game and its view, and asking for a password.
-import { field, fill, form, h, toast } from "./dom.js";
+import { showAccount } from "./account.js";
+import { fetchBlocks } from "./blocks.js";
+import { button, field, fill, form, h, toast } from "./dom.js";
 import { loadView } from "./stage.js";
 import { showTable } from "./table.js";
 
@@ -7,6 +9,7 @@ import { showTable } from "./table.js";
 /** @typedef {import("./connection.js").Game} Game */
 /** @typedef {import("./connection.js").Json} Json */
 /** @typedef {import("./connection.js").Refusal} Refusal */
+/** @typedef {import("./connection.js").How} How */
 /** @typedef {(page: Page, game: Game, view: import("./stage.js").OwnView) => unknown} Show */
 
 /** A halted game takes no subscriptions, so it is asked this often whether it has been mended. */
@@ -45,14 +48,17 @@ function keepCurrent({ connection, signal }, game) {
   game.addEventListener("change", checkSeat, { signal });
 }
 
-/** @param {Page} page @param {string} id @param {{join: boolean, password?: string}} how @param {Show} show */
+/** @param {Page} page @param {string} id @param {How} how @param {Show} show */
 async function enter(page, id, how, show) {
   const game = await page.connection.follow(id, { ...how, actions: true }).catch((error) => {
     if (!how.join || error.reason !== "conflict") throw error;
     toast(error);
     return page.connection.follow(id, { ...how, actions: true, join: false });
   });
-  const view = await loadView(game.state.ruleset, page.signal);
+  const [view] = await Promise.all([
+    loadView(game.state.ruleset, page.signal),
+    fetchBlocks(page.connection).catch(() => {}),
+  ]);
   page.attention.watch(game);
   // A seat stays followed, so that it is not away, and its player hears of their turn.
   const release = () =>
@@ -74,16 +80,49 @@ async function enter(page, id, how, show) {
   await show(page, game, view);
 }
 
-/** @param {Page} page @param {string} id @param {{join: boolean, password?: string}} how @param {Show} [show] */
+/** Says why, and offers a guest an account. @param {Page} page @param {string} title @param {string} why @param {Element} [more] */
+export async function showRefusal(page, title, why, more) {
+  const { connection, signal } = page;
+  const status = await connection.call("auth.status").catch(() => null);
+  const mayRegister = status?.guest && connection.info.registration && /is a guest\.$/.test(why);
+  if (signal.aborted) return;
+  notice(page, title, [
+    h("p", {}, why),
+    mayRegister && button("Get an account", () => showAccount(connection), "primary"),
+    mayRegister && button("Try again", () => location.reload()),
+    more,
+  ]);
+}
+
+/** Whether one is refused even a look at it. @param {Page} page @param {string} id */
+const isLocked = ({ connection }, id) =>
+  connection.call("game.state", { game: id }).then(
+    () => false,
+    (error) => error.reason === "forbidden",
+  );
+
+/** @param {Page} page @param {string} id @param {How} how @param {Show} [show] */
 export async function showGame(page, id, how, show = showTable) {
   fill(page.root, h("main", {}, h("p.loading", { role: "status" }, "Fetching the game")));
   try {
     await enter(page, id, how, show);
   } catch (error) {
     const { reason, message } = /** @type {Refusal} */ (error);
+    const needsPassword = reason === "forbidden" && (!how.join || (await isLocked(page, id)));
     if (page.signal.aborted) return;
     if (reason !== "forbidden")
       return notice(page, "This game cannot be opened", h("p", {}, message));
+    // A code that is still good would have stood for the password.
+    if (needsPassword && how.code && /password/.test(message))
+      return showRefusal(
+        page,
+        "You cannot take a seat",
+        "That invitation has been used, or has ended.",
+      );
+    if (!needsPassword || how.code) {
+      const watch = h("a.button", { href: `#/game/${id}` }, "Watch");
+      return showRefusal(page, "You cannot take a seat", message, watch);
+    }
     notice(
       page,
       "This game has a password",

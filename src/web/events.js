@@ -32,8 +32,13 @@ const SERVER_EVENTS = {
   resigned: ({ name, reason }) => `${name} ${reason ? "ran out of time" : "resigned"}.`,
   lapsed: ({ name }) => `${name} has missed too many turns, so a bot plays for now.`,
   stand_in: ({ name, player }) => `${player ?? "Nobody"} stands in for ${name}.`,
-  admin: (event) => `${event.by} ${deed(event)}`,
 };
+
+/** The role comes first, and an admin's is a badge, so that no name can pass for it. @param {Json} event */
+function author({ by, role }) {
+  if (role === "admin") return [h("b.role", {}, "Admin"), by !== "admin" && h("bdi", {}, ` ${by}`)];
+  return [role === "player" && "The player ", h("bdi", {}, by)];
+}
 
 /**
  * @param {GameEvent} event @param {(event: GameEvent) => string | undefined} describe the view's
@@ -44,9 +49,11 @@ export function eventWords(event, describe) {
   if (type === "chat")
     return [
       h("bdi.speaker", { "--hue": hueOf(event.seat) }, event.name),
+      event.stand_in && h("small", {}, ` (stand-in for seat ${event.seat})`),
       event.to ? " (privately): " : ": ",
-      h("bdi", {}, text),
+      text === "" ? h("i.redacted", {}, "This line was removed.") : h("bdi", {}, text),
     ];
+  if (type === "admin") return [...author(event), ` ${deed(event)}`];
   if (Object.hasOwn(SERVER_EVENTS, type)) return SERVER_EVENTS[type](event);
   try {
     const own = describe(event);

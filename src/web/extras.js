@@ -3,7 +3,7 @@ import { mayAskToNotify } from "./attention.js";
 import { button, confirm, h, refill } from "./dom.js";
 import { cancel, mayCancel } from "./next.js";
 import { proposable, showProposals } from "./proposals.js";
-import { share } from "./share.js";
+import { codesOf, share } from "./share.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
 /** @typedef {import("./connection.js").Game} Game */
@@ -34,15 +34,18 @@ export function extras(connection, game) {
         "Host",
         async () => (await tools()).showHostTools(connection, game),
       ],
-      [true, "Share", () => share(game.id, state.locked)],
+      [true, "Share", () => share(game.id, state.locked, codesOf(connection, game))],
       [proposable(connection, game).length > 0, "Propose", () => showProposals(connection, game)],
       [
-        (isCreator || me?.name === player) && state.creator && /running|over/.test(state.status),
+        (isCreator || me?.name === player) &&
+          state.creator &&
+          !state.rated &&
+          /running|over/.test(state.status),
         "Saves",
         async () => (await import("./saves.js")).showSaves(game, isCreator),
       ],
       [running, "Replay", () => (location.hash = `#/replay/${game.id}`)],
-      [playing, "Stand-in", async () => (await tools()).showStandIn(game, player)],
+      [playing && !state.rated, "Stand-in", async () => (await tools()).showStandIn(game, player)],
       [playing && me?.name === player, "Resign", resign],
       [running && mayCancel(connection, game), "Cancel game", () => cancel(game)],
       [

@@ -72,6 +72,33 @@ function gameCard(game) {
   );
 }
 
+/** @param {Json} game @param {() => unknown} decline */
+function invitationCard(game, decline) {
+  const accept = {
+    href: `#/join/${game.game}`,
+    "aria-label": `Accept ${game.title}`,
+    "data-key": `Accept${game.game}`,
+  };
+  return h(
+    "li.card.due",
+    {},
+    h("h3", {}, game.title),
+    whoPlays(game),
+    h("p.muted", {}, `${titled(game.ruleset)} · a seat is kept for you`),
+    h(
+      "p.row",
+      {},
+      h("a.button.primary", accept, "Accept"),
+      button("Decline", decline),
+      h(
+        "a.button.quiet",
+        { href: `#/game/${game.game}`, "aria-label": `Look at ${game.title}` },
+        "Look",
+      ),
+    ),
+  );
+}
+
 /** @param {import("./app.js").Page} page @param {number} limit */
 async function fetchGames({ connection, attention }, limit) {
   const [mine, ...pages] = await Promise.all([
@@ -126,6 +153,13 @@ export function showLobby(page) {
 
   /** @param {string} title @param {Json[]} games @param {boolean} [isShort] */
   function section(title, games, isShort = false) {
+    /** @param {Json} one */
+    const card = (one) =>
+      one.invited
+        ? invitationCard(one, () =>
+            connection.call("game.decline", { game: one.game }).then(refresh),
+          )
+        : gameCard(one);
     const found = games.filter(matches);
     const shown = isShort && !opened.has(title) ? found.slice(0, FIRST_SHOWN) : found;
     const open = () => (opened.add(title), fetchAll());
@@ -135,7 +169,7 @@ export function showLobby(page) {
         "section",
         {},
         h("h2", {}, title),
-        h("ul.cards", {}, shown.map(gameCard)),
+        h("ul.cards", {}, shown.map(card)),
         found.length > shown.length && button(`Show all ${title.toLowerCase()}`, open, "quiet"),
       )
     );
@@ -151,8 +185,13 @@ export function showLobby(page) {
     refill(lists, [known, presets, filter.value, [...opened]], () => [
       section("Your turn", due),
       section(
+        "Invitations",
+        mine.filter((game) => game.invited),
+        true,
+      ),
+      section(
         "Your games",
-        mine.filter((game) => !game.your_turn && !isOver(game)),
+        mine.filter((game) => !game.your_turn && !game.invited && !isOver(game)),
       ),
       section(
         "Open games",
@@ -218,8 +257,15 @@ export function showLobby(page) {
       connection.info.presets.length > 0 && button("New game", goToPresets, "primary.fixed"),
       button(connection.player ?? "", () => showAccount(connection)),
     ),
-    h("main.lobby", {}, filter, lists),
+    h(
+      "main.lobby",
+      {},
+      connection.info.motd && h("p.motd", {}, connection.info.motd),
+      filter,
+      lists,
+    ),
   );
+  connection.addEventListener("notification", poll, { signal });
   everyTick(poll, signal, POLL_MS);
   refresh().catch(toast);
 }

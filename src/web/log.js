@@ -1,4 +1,5 @@
 // What has happened, and chat.
+import { isBlockedLine } from "./blocks.js";
 import { button, form, h, refill, toast } from "./dom.js";
 import { eventWords } from "./events.js";
 import { names } from "./words.js";
@@ -19,6 +20,7 @@ const SUMMARIES = {
 };
 
 export class Log {
+  #connection;
   #game;
   #describe;
   #lines = h("ol");
@@ -54,8 +56,9 @@ export class Log {
     onclick: () => (this.#isInView ? scrollTo(0, 0) : this.element.scrollIntoView(false)),
   });
 
-  /** @param {import("./connection.js").Game} game @param {(event: GameEvent) => string | undefined} describe */
-  constructor(game, describe) {
+  /** @param {import("./connection.js").Connection} connection @param {import("./connection.js").Game} game @param {(event: GameEvent) => string | undefined} describe */
+  constructor(connection, game, describe) {
+    this.#connection = connection;
     this.#game = game;
     this.#describe = describe;
     new IntersectionObserver(
@@ -81,7 +84,8 @@ export class Log {
     const following = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 40;
     const lines = this.#lines;
     const heard = events.filter(
-      ({ type, seat }) => type === "chat" && seat !== this.#game.state.seat,
+      (event) =>
+        event.type === "chat" && event.seat !== this.#game.state.seat && !isBlockedLine(event),
     );
     const whisper = heard.filter(({ to }) => to).at(-1);
     this.#append(lines, events.slice(-MOST_LINES));
@@ -149,7 +153,7 @@ export class Log {
       const isSummed =
         seats.length > CROWD && Object.hasOwn(SUMMARIES, event.type) && event.seat !== seat;
       if (isSummed) this.#count(list, event);
-      else list.append(this.#line(event));
+      else if (!isBlockedLine(event)) list.append(this.#line(event));
     }
   }
 
@@ -179,9 +183,25 @@ export class Log {
     ];
   }
 
+  /** @param {GameEvent} event a line of chat */
+  #reportButton(event) {
+    const ask = async () =>
+      (await import("./report.js")).askToReport(this.#connection, this.#game, event, () =>
+        this.restart(),
+      );
+    const label = "Report this line";
+    return h("button.quiet.report", {
+      type: "button",
+      title: label,
+      "aria-label": label,
+      onclick: () => ask().catch(toast),
+    });
+  }
+
   /** @param {GameEvent} event */
   #line(event) {
     const isChat = event.type === "chat";
+    const mayReport = isChat && event.text && event.name !== this.#connection.player;
     return h(
       "li",
       { "data-seq": event.seq, class: isChat ? "chat" : event.undone && "undone" },
@@ -193,6 +213,7 @@ export class Log {
         isChat && event.to && this.#address(event),
         event.undone && h("small", {}, " (taken back)"),
       ),
+      mayReport && this.#reportButton(event),
     );
   }
 }

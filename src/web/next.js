@@ -1,6 +1,6 @@
 // What a player can do between turns of play: sit down, start, resume, and play again.
 import { button, confirm, dialog, h, refill } from "./dom.js";
-import { share } from "./share.js";
+import { codesOf, share } from "./share.js";
 import { counted } from "./words.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
@@ -42,11 +42,14 @@ export function mayResume({ player }, { state, me }) {
 function askToStart(game) {
   dialog("Start now?", (close) => {
     const start = (/** @type {boolean} */ bots) => game.call("game.start", { bots }).then(close);
+    const { free, invited } = game.state;
+    const empty = free + invited.length;
     return [
       h(
         "p",
         {},
-        `There ${game.state.free > 1 ? "are" : "is"} ${counted(game.state.free, "free seat")}.`,
+        `There ${empty > 1 ? "are" : "is"} ${counted(empty, "free seat")}.`,
+        invited.length > 0 && " Those who are invited may lose theirs.",
       ),
       button("Fill the free seats with bots", () => start(true), "primary"),
       button("Start with those who are here", () => start(false)),
@@ -60,6 +63,7 @@ function beforeTheGame(connection, game) {
   const { state, me } = game;
   const { player, info } = connection;
   const isAlone = state.creator === player && me && people(game).length === 1;
+  const takesGuests = info.guests && !state.locked && !state.rated && state.invited.length === 0;
   return [
     [
       !state.starts_at && state.seats.length > 0 && [state.starter, state.host].includes(player),
@@ -67,9 +71,9 @@ function beforeTheGame(connection, game) {
       () => askToStart(game),
       "primary",
     ],
-    [true, "Invite", () => share(game.id, state.locked)],
+    [true, "Invite", () => share(game.id, state.locked, codesOf(connection, game))],
     [
-      isAlone && info.guests && !state.locked && state.free > 0 && state.free < MOST_SEATS_FOR_ONE,
+      isAlone && takesGuests && state.free > 0 && state.free < MOST_SEATS_FOR_ONE,
       "Play all seats",
       () => go(`#/all/${game.id}`),
       "quiet",
@@ -112,13 +116,15 @@ export function nextSteps(connection, game, show, verb) {
   /** @returns {Step[]} */
   function steps() {
     const { state, me } = game;
+    const isInvited = !me && state.invited.includes(connection.player);
     return [
       [
-        !me && state.free > 0,
+        !me && (state.free > 0 || isInvited),
         "Take a seat",
         () => connection.follow(game.id, { join: true }),
         "primary",
       ],
+      [isInvited, "Decline", () => game.call("game.decline").then(() => go("#/"))],
       ...(state.status === "waiting" ? beforeTheGame(connection, game) : []),
       ...(state.status === "over" ? afterTheGame(connection, game, verb) : []),
       [

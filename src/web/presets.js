@@ -1,5 +1,6 @@
 // Making a new game from a preset.
-import { choice, dialog, field, form, h } from "./dom.js";
+import { addressOf, checkbox, choice, dialog, field, form, h } from "./dom.js";
+import { keepCodes } from "./share.js";
 import { counted, titled } from "./words.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
@@ -62,6 +63,22 @@ function choiceField(name, { values, default: usual, timers }) {
   return choice(LABELS[name] ?? titled(name), { name: `option ${name}` }, options, chosen);
 }
 
+/** Who is to play. A name may have any character but a line break, so each has a line. */
+const guestFields = () =>
+  h(
+    "details",
+    {},
+    h("summary", {}, "Invite players"),
+    h(
+      "label",
+      {},
+      "By name, one on each line",
+      h("textarea", { name: "invite", rows: 2, autocapitalize: "off", spellcheck: "false" }),
+    ),
+    field("By link, for how many people", { name: "links", type: "number", min: 0, value: 0 }),
+    checkbox("Unlisted: the lobby shows it only to its players", { name: "unlisted" }),
+  );
+
 /** @param {Connection} connection @param {Json} preset */
 function askToCreate(connection, preset) {
   /** @type {[string, Json][]} */
@@ -74,13 +91,23 @@ function askToCreate(connection, preset) {
         .map(([name, about]) => [name, about.values[values[`option ${name}`]]])
         .filter(([name, value]) => value !== preset.choices[name].default),
     );
-    const { game } = await connection.call("game.create", {
+    const invite = values.invite
+      .split("\n")
+      .map((name) => name.trim())
+      .filter(Boolean);
+    const links = Number(values.links);
+    const { game, codes } = await connection.call("game.create", {
       preset: preset.name,
       title: values.title.trim() || null,
       password: values.password || null,
       options,
+      invite: invite.length > 0 ? invite : null,
+      links: links || null,
+      unlisted: values.unlisted ? true : null,
     });
-    location.hash = `#/${(options.seats ?? preset.seats) > 0 ? "join" : "game"}/${game}`;
+    if (codes) keepCodes(connection, game, codes);
+    const others = links + invite.filter((name) => name !== connection.player).length;
+    location.hash = `#/${(options.seats ?? preset.seats) > others ? "join" : "game"}/${game}`;
   }
   dialog(preset.title, () =>
     form(
@@ -98,6 +125,7 @@ function askToCreate(connection, preset) {
         autocomplete: "off",
         maxlength: 256,
       }),
+      guestFields(),
       h("button.primary", {}, "Create and join"),
     ),
   );
@@ -105,7 +133,19 @@ function askToCreate(connection, preset) {
 
 /** @param {Connection} connection @param {Json} preset */
 export function presetCard(connection, preset) {
+  /** @param {string} verb @param {string} label */
+  const link = (verb, label) =>
+    h(
+      "a.button.quiet",
+      {
+        href: addressOf(verb, preset.name),
+        "data-key": `${verb} ${preset.name}`,
+        "aria-label": `${label}: ${preset.title}`,
+      },
+      label,
+    );
   const facts = [
+    preset.rated && "Rated",
     counted(preset.seats, "player"),
     preset.bots > 0 && counted(preset.bots, "bot"),
     timeControl(preset.timer),
@@ -119,6 +159,12 @@ export function presetCard(connection, preset) {
       h("b", {}, preset.title),
       preset.description && h("span.about", {}, preset.description),
       h("span.muted", {}, facts.filter(Boolean).join(" · ")),
+    ),
+    h(
+      "p.row",
+      {},
+      preset.seats > 1 && link("seek", preset.seats > 2 ? "Find opponents" : "Find an opponent"),
+      link("standings", "Standings"),
     ),
   );
 }

@@ -35,7 +35,7 @@ export function proposable({ player }, { state, me }) {
   const allowed = {
     draw: isClosed && isOwner && hasOthers,
     pause: hasOthers && !state.paused,
-    undo: isOwner,
+    undo: isOwner && !state.rated,
     abort: isClosed && isOwner,
     extend: isClosed && hasOthers && state.left !== null,
   };

@@ -1,4 +1,5 @@
 // Looking back through a game, turn by turn, and through any seat's eyes once it is over.
+import { isBlockedLine } from "./blocks.js";
 import { backLink, button, choice, fill, h, toast } from "./dom.js";
 import { showGame } from "./entrance.js";
 import { eventWords } from "./events.js";
@@ -103,7 +104,10 @@ function showPast({ root, signal }, game, ownView, first) {
     const describe = (/** @type {GameEvent} */ event) => stage.view.describe?.(event);
     fill(
       lines,
-      events.slice(0, MOST_LINES).map((event) => h("li", {}, eventWords(event, describe))),
+      events
+        .slice(0, MOST_LINES)
+        .filter((event) => !isBlockedLine(event))
+        .map((event) => h("li", {}, eventWords(event, describe))),
       events.length > MOST_LINES && h("li.muted", {}, `and ${events.length - MOST_LINES} more`),
     );
   }

@@ -1,5 +1,5 @@
 // Who is in the game, and who is waited for.
-import { h, refill } from "./dom.js";
+import { h, playerLink, refill } from "./dom.js";
 import { counted } from "./words.js";
 
 /** @typedef {import("./connection.js").Json} Json */
@@ -25,13 +25,22 @@ function row(seat, state, hue) {
     "li",
     { class: word, "--hue": hue },
     h("span.badge", {}, seat.seat),
-    h("bdi", {}, seat.name),
+    seat.bot ? h("bdi", {}, seat.name) : playerLink(seat.name),
     seat.seat === state.seat && h("small", {}, "you"),
     seat.stand_in && h("small", {}, "and ", h("bdi", {}, seat.stand_in)),
     !seat.online && !seat.bot && !seat.away && h("small", {}, "offline"),
     h("span.standing", {}, h("span", { "aria-hidden": true }, sign), ` ${word}`),
   );
 }
+
+/** @param {string | null} name null for an invitation by link */
+const keptRow = (name) =>
+  h(
+    "li",
+    {},
+    name === null ? h("i", {}, "Somebody with a link") : playerLink(name),
+    h("span.standing", {}, "invited"),
+  );
 
 /** @param {import("./connection.js").Game} game @param {import("./stage.js").Stage} stage */
 export function seatList(game, stage) {
@@ -56,18 +65,23 @@ export function seatList(game, stage) {
       state.mode === "simultaneous" &&
       state.awaited > 0 &&
       `${state.finished} of ${state.awaited} finished`;
+    /** @type {(string | null)[]} */
+    const invited = state.invited.slice(0, MOST_LISTED);
     const rest = [
       state.seats.length > listed.length && `${state.seats.length - listed.length} more`,
       state.free > 0 && counted(state.free, "free seat"),
+      state.rated && "Rated",
+      state.unlisted && "Unlisted",
     ]
       .filter(Boolean)
       .join(" · ");
-    refill(element, [listed, counts, rest, state.status, state.seat], () => [
+    refill(element, [listed, invited, counts, rest, state.status, state.seat], () => [
       h("h2", {}, "Players", counts && h("small", {}, counts)),
       h(
         "ul",
         { tabindex: 0, "aria-label": "Players" },
         listed.map((seat) => row(seat, state, stage.hueOf(seat.seat))),
+        invited.map(keptRow),
       ),
       rest && h("p.muted", {}, rest),
     ]);

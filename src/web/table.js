@@ -13,6 +13,7 @@ import { menuPanel } from "./offers.js";
 import { proposalList } from "./proposals.js";
 import { resultPanel } from "./results.js";
 import { seatList } from "./seats.js";
+import { shareIfNew } from "./share.js";
 import { Stage } from "./stage.js";
 import { orderStrip } from "./strip.js";
 
@@ -80,7 +81,7 @@ export function showTable({ connection, root, signal }, game, ownView, variant =
   const { verb = "game", banner } = variant;
   const menu = new Menu(game, signal);
   const stage = new Stage(game, menu, ownView);
-  const log = new Log(game, (event) => stage.view.describe?.(event));
+  const log = new Log(connection, game, (event) => stage.view.describe?.(event));
   const show = playback(stage, menu, log, signal);
   const turn = h("span.turn");
   const proposals = proposalList(connection, game);
@@ -99,12 +100,15 @@ export function showTable({ connection, root, signal }, game, ownView, variant =
   };
   const keepFocus = focusKeeper([parts.offers.element, stage.element], parts.controls.element);
   let frame = 0;
+  let shownAddress = "";
 
   function draw() {
     const address = `#/${verb}/${game.id}`;
     frame = 0;
     if (signal.aborted) return;
-    if (verb !== "screen" && location.hash !== address) history.replaceState(null, "", address);
+    // Only when the id changes, or it would undo a navigation whose hashchange has yet to come.
+    if (verb !== "screen" && address !== shownAddress) history.replaceState(null, "", address);
+    shownAddress = address;
     if (!show.playing && game.state.status !== "halted") stage.render();
     fill(turn, game.state.turn > 0 && `Turn ${game.state.turn}`);
     for (const part of Object.values(parts)) part.render();
@@ -152,4 +156,5 @@ export function showTable({ connection, root, signal }, game, ownView, variant =
   );
   log.restart();
   draw();
+  shareIfNew(game);
 }

@@ -91,3 +91,9 @@ export function inline(value) {
     .map(([key, item]) => `${key.replaceAll("_", " ")} ${inline(item)}`)
     .join(", ");
 }
+
+/** The time of day alone. @param {number} ms */
+export const clockTime = (ms) => new Date(ms).toLocaleTimeString();
+
+/** The date alone. @param {number} ms */
+export const localDate = (ms) => new Date(ms).toLocaleDateString([], { dateStyle: "medium" });

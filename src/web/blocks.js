@@ -1,0 +1,24 @@
+// The players whom one has blocked. The server sends their public chat, so it is hidden here.
+
+/** @typedef {import("./connection.js").Connection} Connection */
+
+/** @type {Set<string>} */
+let blocked = new Set();
+
+/** @param {Connection} connection */
+export async function fetchBlocks(connection) {
+  blocked = new Set((await connection.call("account.show")).blocked);
+}
+
+/** @param {string} name */
+export const isBlocked = (name) => blocked.has(name);
+
+/** @param {import("./connection.js").GameEvent} event */
+export const isBlockedLine = ({ type, name }) => type === "chat" && blocked.has(name);
+
+/** @param {Connection} connection @param {string} player @param {boolean} on */
+export async function block(connection, player, on) {
+  await connection.call("player.block", { player, on });
+  if (on) blocked.add(player);
+  else blocked.delete(player);
+}

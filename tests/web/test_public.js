@@ -1,0 +1,292 @@
+// A server for strangers: invitations, pairing, standings, mail, accounts and moderation.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import fs from "node:fs";
+import net from "node:net";
+import readline from "node:readline";
+import test from "node:test";
+import { button, Daemon, freePort, inspect, PHONE, post, say, shows, until } from "./harness.js";
+
+const PASSWORD = "correct horse";
+const SERVER = `server = { motd = "Finals on <b>Friday</b>."; };
+  presets = (
+    { name = "ladder"; title = "Ladder"; ruleset = "tictactoe.lua"; rated = true;
+      timer = { type = "bank"; initial = "30m"; }; },
+    { name = "party"; title = "Party"; ruleset = "arena"; seats = 3; });`;
+
+const link = (page, name) => page.getByRole("link", { name }).first();
+
+// An account, and a way to make its requests without a browser.
+async function register(daemon, name) {
+  const { token } = await post(daemon, null, "auth.register", { name, password: PASSWORD });
+  return { token, call: (method, params) => post(daemon, token, method, params) };
+}
+
+async function open(daemon, { token }, hash = "", options = {}) {
+  const key = `${daemon.url.replace("http", "ws")}rpc token`;
+  const localStorage = [{ name: key, value: JSON.stringify(token) }];
+  const origins = [{ origin: new URL(daemon.url).origin, localStorage }];
+  const page = await daemon.page({ ...options, storageState: { cookies: [], origins } });
+  await page.goto(daemon.url + hash);
+  return page;
+}
+
+// Presses by keyboard, which does not have to wait for the shield that a click leaves.
+const press = (page, name) => button(page, name).press("Enter");
+
+// A mail relay that keeps what it is given. next(verb) waits for a link, and gives it from the #.
+async function startRelay(t) {
+  const lines = [];
+  const server = net.createServer((socket) => {
+    let isInData = false;
+    socket.write("220 relay\r\n");
+    readline
+      .createInterface({ input: socket })
+      .on("error", () => {})
+      .on("line", (line) => {
+        if (isInData && line !== ".") return lines.push(line);
+        isInData = line === "DATA";
+        socket.write(isInData ? "354 go on\r\n" : line === "QUIT" ? "221 bye\r\n" : "250 ok\r\n");
+      });
+    socket.unref();
+  });
+  const port = await freePort();
+  await once(server.listen(port, "127.0.0.1"), "listening");
+  t.after(() => void server.close());
+  return {
+    config: `mail = { relay = "smtp://127.0.0.1:${port}"; tls = false; gather = "1s";
+      from = "games@example.org"; link = "http://127.0.0.1/"; };`,
+    next: (verb) => until(() => lines.join("\n").match(`#/${verb}/\\S+`)?.[0]),
+  };
+}
+
+test("seats are kept for a name and for a link, which works once", async (t) => {
+  const daemon = await Daemon.start(t, SERVER);
+  const ben = await daemon.guest("Ben, Jr.", "", PHONE);
+  const ann = await daemon.guest("Ann");
+  await shows(ann, ".motd", "Finals on <b>Friday</b>.");
+  await press(ann, "(\\+ )?Party");
+  await ann.getByText("Invite players").click();
+  await ann.getByLabel("By name").fill("Ben, Jr.\n");
+  await ann.getByLabel("By link").fill("1");
+  await ann.getByLabel("Unlisted").check();
+  await inspect(ann, "invite");
+  await press(ann, "Create and join");
+  const invitation = await ann.getByLabel("Invitation 1").inputValue();
+  await inspect(ann, "invite-links");
+  await ann.reload();
+  await shows(ann, ".headline", "Waiting for 2 invited players");
+  await press(ann, "Invite");
+  assert.equal(await ann.getByLabel("Invitation 1").inputValue(), invitation);
+  const stranger = await register(daemon, "Dan");
+  assert.deepEqual((await stranger.call("game.list")).games, []);
+
+  await shows(ben, "section", /Invitations\s*Party/);
+  await inspect(ben, "invitations");
+  const { hash } = new URL(invitation);
+  await daemon.guest("Cat", hash);
+  await shows(ann, ".seats", /Cat.*Ben, Jr.invited/);
+  await ann.goto("about:blank");
+  await shows(await open(daemon, stranger, hash), ".card", "That invitation has been used");
+  await link(ben, "Look at Party").tap();
+  await button(ben, "Decline").waitFor();
+  await inspect(ben, "invited");
+  await press(ben, "Take a seat");
+  await shows(ben, ".headline", "Your turn");
+});
+
+test("an invitation is accepted or declined in the lobby, and a notice is shown", async (t) => {
+  const daemon = await Daemon.start(t, SERVER);
+  const [ann, ben] = [await register(daemon, "Ann"), await register(daemon, "Ben")];
+  const invite = () => ann.call("game.create", { preset: "party", invite: ["Ben"] });
+  const { game } = await invite();
+  const page = await open(daemon, ben, "", PHONE);
+  await press(page, "Decline");
+  await page.getByText("Invitations").waitFor({ state: "detached" });
+  assert.deepEqual((await ann.call("game.state", { game })).invited, ["Ann"]);
+  await invite();
+  await link(page, "Accept Party").tap();
+  await shows(page, ".seats", /Ben\s*you/);
+  daemon.ctl("say", "--all", "Back at <i>noon</i>");
+  await shows(page, "#notice", "Back at <i>noon</i>");
+  await inspect(page, "notice");
+  await press(page, "Dismiss");
+  assert.equal(await page.locator("#notice").textContent(), "");
+});
+
+test("a seek is cancelled, outlives a restart, and leads to a rated result", async (t) => {
+  const daemon = await Daemon.start(t, SERVER);
+  const [ann, ben] = [await register(daemon, "Ann/#%"), await register(daemon, "Ben")];
+  const page = await open(daemon, ann, "#/standings/ladder", PHONE);
+  const answered = [];
+  page.on("websocket", (socket) => {
+    const methods = new Map();
+    socket.on("framesent", ({ payload }) =>
+      methods.set(JSON.parse(payload).id, JSON.parse(payload).method),
+    );
+    socket.on("framereceived", ({ payload }) => answered.push(methods.get(JSON.parse(payload).id)));
+  });
+  const awaitAnswer = (method) => until(() => answered.splice(0).includes(method));
+  await page.reload();
+  await link(page, "Find an opponent").press("Enter");
+  await awaitAnswer("match.seek");
+  await inspect(page, "seek");
+  await press(page, "Cancel");
+  await awaitAnswer("match.cancel");
+  assert.equal((await ann.call("match.cancel")).cancelled, false);
+  await link(page, "Find an opponent: Ladder").press("Enter");
+  await awaitAnswer("match.seek");
+  await daemon.kill();
+  await daemon.run();
+  const other = await open(daemon, ben, "#/seek/ladder");
+  for (const one of [page, other]) await shows(one, ".seats", "Rated");
+
+  await press(other, "Propose");
+  await button(other, "Offer a draw").waitFor();
+  for (const name of ["Take back", "Stand-in", "Saves"])
+    assert.equal(await button(other, name).count(), 0, name);
+  const game = page.url().split("/").at(-1);
+  const { seat } = await ann.call("game.state", { game });
+  daemon.ctl("end", game, "--winner", String(seat));
+  await page.goto(`${daemon.url}#/standings/ladder`);
+  const { standings } = await ben.call("standings.list", { preset: "ladder" });
+  await shows(page, "tr.own", `1Ann/#%${standings[0].rating}1100`);
+  await inspect(page, "standings");
+  await other.goto(`${daemon.url}#/standings/ladder`);
+  await other.locator("table").getByRole("link", { name: "Ann/#%" }).click();
+  await shows(other, ".entries", /1stLadder with Ben.*rated/);
+  await inspect(other, "player");
+  await press(other, "Block");
+  await button(other, "Unblock").waitFor();
+  assert.deepEqual((await ben.call("account.show")).blocked, ["Ann/#%"]);
+});
+
+test("a guest is told why a rated game is refused, and not asked for a password", async (t) => {
+  const daemon = await Daemon.start(t, SERVER);
+  const { game } = await (await register(daemon, "Ann")).call("game.create", { preset: "ladder" });
+  const page = await daemon.page();
+  await page.goto(`${daemon.url}#/join/${game}`);
+  await page.getByLabel("Your name").fill("Ben");
+  await page.keyboard.press("Enter");
+  await shows(page, ".card", "A rated game is for accounts");
+  await press(page, "Get an account");
+  await page.getByLabel("Password").fill(PASSWORD);
+  await press(page, "Keep this name");
+  await shows(page, "#toast", "yours now");
+  await press(page, "Try again");
+  await shows(page, ".seats", /Ben\s*you/);
+});
+
+test("mail confirms an address, unsubscribes, and resets a password", async (t) => {
+  const relay = await startRelay(t);
+  const daemon = await Daemon.start(t, SERVER + relay.config);
+  const [ann, ben] = [await register(daemon, "Ann"), await register(daemon, "Ben")];
+  const page = await open(daemon, ann, "#/account", PHONE);
+  await press(page, "Add an address");
+  await page.getByLabel("Address", { exact: true }).fill("ann@example.org");
+  await page.getByLabel("Your password").fill(PASSWORD);
+  await press(page, "Send the link");
+  await page.goto(daemon.url + (await relay.next("confirm")));
+  await press(page, "Confirm");
+  await shows(page, "h1", "The address is confirmed");
+  await page.goto(`${daemon.url}#/account`);
+  await page.getByLabel("A game is over").uncheck();
+  await until(async () => !(await ann.call("account.show")).mail.result);
+  await inspect(page, "settings");
+  await page.goto("about:blank");
+
+  await ben.call("game.create", { preset: "party", invite: ["Ann"] });
+  const other = await daemon.page();
+  await other.goto(daemon.url + (await relay.next("unsubscribe")));
+  await press(other, "Unsubscribe");
+  await shows(other, "h1", "You are unsubscribed");
+  assert.equal((await ann.call("account.show")).mail.turn, false);
+  await link(other, "Back to the lobby").press("Enter");
+  await press(other, "Sign in");
+  await link(other, "Forgot your password?").press("Enter");
+  await other.getByLabel("Your name or mail address").fill("ann@example.org");
+  await inspect(other, "forgot");
+  await press(other, "Mail me a link");
+  await other.goto(daemon.url + (await relay.next("reset")));
+  await other.getByLabel("New password").fill("battery staple");
+  await press(other, "Set the password");
+  await button(other, "Ann").waitFor();
+  await assert.rejects(ann.call("auth.status"));
+});
+
+test("a line is reported and redacted, its writer muted and blocked", async (t) => {
+  const daemon = await Daemon.start(
+    t,
+    `games = ({ name = "g"; ruleset = "arena"; hosted = true; });`,
+  );
+  const people = [];
+  for (const name of ["Ann", "Ben", "Cat"]) people.push(await register(daemon, name));
+  const [ann, ben, cat] = people;
+  daemon.ctl("account", "moderator", "Cat");
+  const game = "g";
+  await ben.call("game.join", { game });
+  const page = await open(daemon, ann, "#/join/g");
+  await shows(page, ".headline", "Your turn");
+  await ben.call("game.stand_in", { game, player: "Cat" });
+  for (const text of ["<b>rude</b>", "fine"]) await ben.call("game.chat", { game, text });
+  await cat.call("game.chat", { game, text: "hello" });
+  daemon.ctl("say", "g", "Be kind");
+  await shows(page, ".chat", "Cat (stand-in for seat 1): hello");
+  await shows(page, ".lines li:has(.role)", "Admin says: Be kind");
+  const report = (text) =>
+    page.locator(".chat", { hasText: text }).getByRole("button").press("Enter");
+  for (const text of ["rude", "fine"]) {
+    await report(text);
+    await page.getByLabel("What is wrong").fill(`It is ${text}`);
+    if (text === "rude") await inspect(page, "report");
+    await press(page, "Send the report");
+    await page.locator("dialog").waitFor({ state: "detached" });
+  }
+
+  const desk = await open(daemon, cat, "", PHONE);
+  await press(desk, "Cat");
+  await link(desk, "Reports").press("Enter");
+  await shows(desk, ".reports", "Ben: <b>rude</b>Reason: It is rude");
+  const act = (text, name) => press(desk.locator(".reports li", { hasText: text }), name);
+  await act("fine", "Dismiss");
+  await act("rude", "Redact");
+  await press(desk, "Redact it");
+  await shows(desk, ".reports", "Redacted.");
+  await shows(page, ".chat", "Ben: This line was removed.");
+  await act("rude", "Mute");
+  await desk.getByLabel("For how long").press("Enter");
+  await shows(desk, "#toast", "Ben is muted until");
+  await inspect(desk, "reports");
+  await assert.rejects(ben.call("game.chat", { game, text: "again" }), /muted/);
+  assert.deepEqual((await cat.call("moderation.reports")).reports, []);
+
+  await inspect(page, "log");
+  await report("fine");
+  await press(page, "Block this player");
+  await shows(page, "#toast", "Ben is blocked");
+  await page.reload();
+  await shows(page, ".chat", "hello");
+  assert.equal(await page.locator(".chat").count(), 1);
+});
+
+test("a player unblocks, downloads their data, and deletes their account", async (t) => {
+  const daemon = await Daemon.start(t, `games = ({ name = "g"; ruleset = "arena"; });`);
+  const [ann] = [await register(daemon, "Ann"), await register(daemon, "Ben")];
+  await ann.call("player.block", { player: "Ben", on: true });
+  const page = await open(daemon, ann, "#/join/g");
+  await say(page, "my words");
+  await shows(page, ".chat", "my words");
+  assert.equal(await button(page, "Report").count(), 0);
+  await page.goto(`${daemon.url}#/account`);
+  await shows(page, ".entries", "127.0.0.1");
+  await press(page, "Unblock");
+  await shows(page, "section", "Nobody. You can block");
+  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download")]);
+  const { account, chat } = JSON.parse(fs.readFileSync(await download.path()));
+  assert.deepEqual([account.name, account.blocked, chat[0].text], ["Ann", [], "my words"]);
+  await press(page, "Delete the account");
+  await page.getByLabel("Your password").fill(PASSWORD);
+  await press(page, "Delete for good");
+  await shows(page, ".ended", "Your account has been deleted");
+  await assert.rejects(ann.call("auth.status"));
+});
