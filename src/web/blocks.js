@@ -1,4 +1,4 @@
-// The players whom one has blocked. The server sends their public chat, so it is hidden here.
+// The players whom one has blocked. The server still sends their public chat, which the page hides.
 
 /** @typedef {import("./connection.js").Connection} Connection */
 

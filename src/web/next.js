@@ -71,7 +71,11 @@ function beforeTheGame(connection, game) {
       () => askToStart(game),
       "primary",
     ],
-    [true, "Invite", () => share(game.id, state.locked, codesOf(connection, game))],
+    [
+      me || !state.invited.includes(player),
+      "Invite",
+      () => share(game.id, state.locked, codesOf(connection, game)),
+    ],
     [
       isAlone && takesGuests && state.free > 0 && state.free < MOST_SEATS_FOR_ONE,
       "Play all seats",

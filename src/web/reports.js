@@ -29,7 +29,7 @@ function askToMute(connection, player) {
 
 /** A report that is dealt with keeps its place, so that the next does not move under the pointer. @param {Connection} connection @param {Json} entry */
 function reportCard(connection, { report, game, by, at, reason, line }) {
-  const outcome = h("span", { role: "status" });
+  const outcome = h("p.outcome", { role: "status" });
   /** @param {string} text */
   function settle(text) {
     outcome.textContent = text;
@@ -66,8 +66,8 @@ function reportCard(connection, { report, game, by, at, reason, line }) {
       {},
       closers,
       button("Mute", () => askToMute(connection, line.name)),
-      outcome,
     ),
+    outcome,
   );
 }
 

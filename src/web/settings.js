@@ -16,6 +16,14 @@ const MAIL_KINDS = {
   result: "A game is over",
 };
 
+/** @type {Record<string, string>} */
+const WAYS = {
+  guest: "As a new guest",
+  register: "As a new account",
+  login: "By password",
+  resume: "From a known device",
+};
+
 /** Time for the browser to begin a download, before its data is let go. */
 const DOWNLOAD_MS = 60000;
 
@@ -125,7 +133,11 @@ function signInsSection(signIns) {
         "div",
         {},
         address,
-        h("p.muted", {}, `${way} · ${counted(count, "time")} · last ${localTime(last)}`),
+        h(
+          "p.muted",
+          {},
+          `${WAYS[way] ?? way} · ${counted(count, "time")} · last ${localTime(last)}`,
+        ),
       ),
     ),
   );
