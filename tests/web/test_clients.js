@@ -68,6 +68,9 @@ test("rpc.discover is valid OpenRPC, and says what the server checks", async (t)
       ["title", false],
       ["password", false],
       ["options", false],
+      ["invite", false],
+      ["links", false],
+      ["unlisted", false],
     ],
   );
   const { token } = await post(daemon, null, "auth.guest", { name: "Ann" });

@@ -5,7 +5,18 @@ import fs from "node:fs";
 import net from "node:net";
 import readline from "node:readline";
 import test from "node:test";
-import { button, Daemon, freePort, inspect, PHONE, post, say, shows, until } from "./harness.js";
+import {
+  button,
+  Daemon,
+  freePort,
+  inspect,
+  PHONE,
+  post,
+  say,
+  shoot,
+  shows,
+  until,
+} from "./harness.js";
 
 const PASSWORD = "correct horse";
 const SERVER = `server = { motd = "Finals on <b>Friday</b>."; };
@@ -73,7 +84,7 @@ test("seats are kept for a name and for a link, which works once", async (t) => 
   await inspect(ann, "invite");
   await press(ann, "Create and join");
   const invitation = await ann.getByLabel("Invitation 1").inputValue();
-  await inspect(ann, "invite-links");
+  await shoot(ann, "invite-links");
   await ann.reload();
   await shows(ann, ".headline", "Waiting for 2 invited players");
   await press(ann, "Invite");
@@ -82,7 +93,7 @@ test("seats are kept for a name and for a link, which works once", async (t) => 
   assert.deepEqual((await stranger.call("game.list")).games, []);
 
   await shows(ben, "section", /Invitations\s*Party/);
-  await inspect(ben, "invitations");
+  await shoot(ben, "invitations");
   const { hash } = new URL(invitation);
   await daemon.guest("Cat", hash);
   await shows(ann, ".seats", /Cat.*Ben, Jr.invited/);
@@ -90,7 +101,7 @@ test("seats are kept for a name and for a link, which works once", async (t) => 
   await shows(await open(daemon, stranger, hash), ".card", "That invitation has been used");
   await link(ben, "Look at Party").tap();
   await button(ben, "Decline").waitFor();
-  await inspect(ben, "invited");
+  await shoot(ben, "invited");
   await press(ben, "Take a seat");
   await shows(ben, ".headline", "Your turn");
 });
@@ -109,7 +120,7 @@ test("an invitation is accepted or declined in the lobby, and a notice is shown"
   await shows(page, ".seats", /Ben\s*you/);
   daemon.ctl("say", "--all", "Back at <i>noon</i>");
   await shows(page, "#notice", "Back at <i>noon</i>");
-  await inspect(page, "notice");
+  await shoot(page, "notice");
   await press(page, "Dismiss");
   assert.equal(await page.locator("#notice").textContent(), "");
 });
@@ -130,7 +141,7 @@ test("a seek is cancelled, outlives a restart, and leads to a rated result", asy
   await page.reload();
   await link(page, "Find an opponent").press("Enter");
   await awaitAnswer("match.seek");
-  await inspect(page, "seek");
+  await shoot(page, "seek");
   await press(page, "Cancel");
   await awaitAnswer("match.cancel");
   assert.equal((await ann.call("match.cancel")).cancelled, false);
@@ -155,7 +166,7 @@ test("a seek is cancelled, outlives a restart, and leads to a rated result", asy
   await other.goto(`${daemon.url}#/standings/ladder`);
   await other.locator("table").getByRole("link", { name: "Ann/#%" }).click();
   await shows(other, ".entries", /1stLadder with Ben.*rated/);
-  await inspect(other, "player");
+  await shoot(other, "player");
   await press(other, "Block");
   await button(other, "Unblock").waitFor();
   assert.deepEqual((await ben.call("account.show")).blocked, ["Ann/#%"]);
@@ -205,7 +216,7 @@ test("mail confirms an address, unsubscribes, and resets a password", async (t) 
   await press(other, "Sign in");
   await link(other, "Forgot your password?").press("Enter");
   await other.getByLabel("Your name or mail address").fill("ann@example.org");
-  await inspect(other, "forgot");
+  await shoot(other, "forgot");
   await press(other, "Mail me a link");
   await other.goto(daemon.url + (await relay.next("reset")));
   await other.getByLabel("New password").fill("battery staple");
@@ -238,7 +249,7 @@ test("a line is reported and redacted, its writer muted and blocked", async (t) 
   for (const text of ["rude", "fine"]) {
     await report(text);
     await page.getByLabel("What is wrong").fill(`It is ${text}`);
-    if (text === "rude") await inspect(page, "report");
+    if (text === "rude") await shoot(page, "report");
     await press(page, "Send the report");
     await page.locator("dialog").waitFor({ state: "detached" });
   }
