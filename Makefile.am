@@ -218,7 +218,8 @@ SYSTEM_TESTS = \
 	tests/system/test_choices.py tests/system/test_cluster.py tests/system/test_conquest.py \
 	tests/system/test_discovery.py tests/system/test_editions.py tests/system/test_fairness.py \
 	tests/system/test_http.py tests/system/test_identity.py tests/system/test_install.py \
-	tests/system/test_isolation.py tests/system/test_kills.py tests/system/test_lua.py \
+	tests/system/test_isolation.py tests/system/test_kills.py tests/system/test_lobby.py \
+	tests/system/test_lua.py tests/system/test_mail.py tests/system/test_moderation.py \
 	tests/system/test_play.py tests/system/test_postgres.py tests/system/test_proposals.py \
 	tests/system/test_protocol.py tests/system/test_python_client.py \
 	tests/system/test_released.py tests/system/test_results.py tests/system/test_rewind.py \
@@ -251,8 +252,9 @@ tests_sim_sim_SOURCES = \
 	tests/sim/world.c tests/support/disk.c tests/support/disk.h tests/support/jobs.c \
 	tests/support/jobs.h tests/support/shared.c tests/support/shared.h
 tests_fuzz_fuzz_SOURCES = \
-	tests/fuzz/files.c tests/fuzz/framing.c tests/fuzz/fuzz.h tests/fuzz/main.c \
-	tests/fuzz/requests.c tests/support/jobs.c tests/support/jobs.h
+	tests/fuzz/files.c tests/fuzz/framing.c tests/fuzz/fuzz.h tests/fuzz/links.c \
+	tests/fuzz/main.c tests/fuzz/requests.c tests/support/jobs.c tests/support/jobs.h \
+	tests/support/shared.c tests/support/shared.h
 
 .PHONY: fuzz
 fuzz:
@@ -276,10 +278,11 @@ tests_unit_unit_SOURCES = \
 	tests/unit/test_base.c tests/unit/test_calendar.c tests/unit/test_clock.c \
 	tests/unit/test_config.c tests/unit/test_cost.c tests/unit/test_cycle.c \
 	tests/unit/test_fault.c tests/unit/test_isolation.c tests/unit/test_journal.c \
-	tests/unit/test_lease.c tests/unit/test_long_games.c tests/unit/test_pool.c \
-	tests/unit/test_replay.c tests/unit/test_sched.c tests/unit/test_sched_model.c \
-	tests/unit/test_scripts.c tests/unit/test_search.c tests/unit/test_store.c \
-	tests/unit/test_tactics.c tests/unit/test_tactics_play.c tests/unit/test_timer.c
+	tests/unit/test_lease.c tests/unit/test_lobby.c tests/unit/test_long_games.c \
+	tests/unit/test_pool.c tests/unit/test_replay.c tests/unit/test_sched.c \
+	tests/unit/test_sched_model.c tests/unit/test_scripts.c tests/unit/test_search.c \
+	tests/unit/test_store.c tests/unit/test_tactics.c tests/unit/test_tactics_play.c \
+	tests/unit/test_timer.c
 else
 tests/unit/unit:
 	@echo 'The tests need Check: install it, and run configure again.' >&2; exit 1
@@ -331,10 +334,12 @@ EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
 	tests/fixtures/save-1.json tests/fuzz/corpus/config/bad-list-entry \
 	tests/fuzz/corpus/config/everything tests/fuzz/corpus/config/script \
 	tests/fuzz/corpus/framing/http tests/fuzz/corpus/framing/lines \
-	tests/fuzz/corpus/framing/websocket tests/fuzz/corpus/requests/arena \
-	tests/fuzz/corpus/requests/arena-sequential tests/fuzz/corpus/requests/conquest \
-	tests/fuzz/corpus/requests/tactics tests/fuzz/corpus/requests/tictactoe \
-	tests/fuzz/corpus/saves/arena tests/fuzz/corpus/saves/ranked tests/fuzz/corpus/saves/tactics \
+	tests/fuzz/corpus/framing/websocket tests/fuzz/corpus/links/forwarding \
+	tests/fuzz/corpus/requests/arena tests/fuzz/corpus/requests/arena-sequential \
+	tests/fuzz/corpus/requests/conquest tests/fuzz/corpus/requests/lobby \
+	tests/fuzz/corpus/requests/moderation tests/fuzz/corpus/requests/tactics \
+	tests/fuzz/corpus/requests/tictactoe tests/fuzz/corpus/saves/arena \
+	tests/fuzz/corpus/saves/ranked tests/fuzz/corpus/saves/tactics \
 	tests/fuzz/corpus/saves/tictactoe tests/fuzz/corpus/schedules/days \
 	tests/fuzz/corpus/schedules/elapsed tests/fuzz/corpus/schedules/quiet \
 	tests/fuzz/corpus/tactics/small tests/fuzz/run tests/games/ledger.lua \
@@ -342,5 +347,5 @@ EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
 	tests/games/turns_test.lua tests/leaks.supp tests/races.supp tests/system/balancer.py \
 	tests/system/duel.py tests/system/harness.py tests/system/manual.py tests/system/nodes.py \
 	tests/system/postgres.py tests/system/proxy.py tests/system/receivers.py \
-	tests/system/scripts.py tests/system/tap.py tests/system/websocket.py tests/web/harness.js \
-	tests/web/package-lock.json tests/web/package.json
+	tests/system/relay.py tests/system/scripts.py tests/system/tap.py tests/system/websocket.py \
+	tests/web/harness.js tests/web/package-lock.json tests/web/package.json

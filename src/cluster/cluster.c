@@ -154,7 +154,7 @@ static void come_up(th_cluster *c)
         th_log(&c->environment.log, TH_INFO, "the database can be written again");
 }
 
-/* Neighbours are not taken together, since a small server's games are all in the first few shards.
+/* A small server's games are in the first few shards, or a stride apart; this order splits both.
  * Shard 0 goes last, so the chores stay where they are. */
 static void hand_over_excess(th_cluster *c)
 {
@@ -166,7 +166,7 @@ static void hand_over_excess(th_cluster *c)
     if (has_heir(c))
         excess = MIN(excess, SLICE);
     for (int i = 1; i <= TH_SHARDS && c->draining < excess; i++) {
-        int shard = i * TH_SHARD_STRIDE % TH_SHARDS;
+        int shard = i * TH_SHARD_STRIDE * TH_SHARD_STRIDE % TH_SHARDS;
         if (c->states[shard] == TH_SHARD_HELD) {
             c->states[shard] = TH_SHARD_DRAINING;
             c->draining++;

@@ -314,9 +314,9 @@ static bool change_password(th_call *call)
 static bool status(th_call *call)
 {
     return th_call_read_caller(call) &&
-           th_reply(call, json_pack("{ss sb sb sb}", "player", call->who->name, "guest",
+           th_reply(call, json_pack("{ss sb sb so*}", "player", call->who->name, "guest",
                                     !call->player.password, "admin", call->who->admin, "moderator",
-                                    call->who->moderator));
+                                    call->who->moderator ? json_true() : NULL));
 }
 
 static bool sign_out(th_call *call)

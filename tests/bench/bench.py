@@ -86,6 +86,26 @@ def old_games():
                 lambda: games_us(daemon, daemon.guest(next(names)), 300), 1.5, "us")
 
 
+def pairing_ms(count):
+    with running('presets = ( { name = "p"; ruleset = "arena"; } );') as daemon:
+        players = [daemon.connect() for _ in range(count)]
+        for number, player in enumerate(players):
+            player.send(player.request("auth.guest", name=f"p{number}"))
+        for player in players:
+            player.answer()
+        before = cpu_ms(daemon.process)
+        for player in players:
+            player.send(player.request("match.seek", preset="p"))
+        for player in players:
+            player.wait("match.found")
+        return cpu_ms(daemon.process) - before
+
+
+def pairing():
+    compare("pairing 10,000 seekers against 1,000", lambda: pairing_ms(10_000),
+            lambda: pairing_ms(1000), 15, "ms")
+
+
 def flood(port, stop):
     """Sixty connections, each with a wrong password always on its way."""
     clients = [Client(socket.create_connection(("127.0.0.1", port))) for _ in range(60)]
@@ -226,5 +246,5 @@ def fairness():
 
 
 if __name__ == "__main__":
-    run_parts(scaling, seeking, bots, idle, many_games, a_million_games, old_games, logins,
-              large_eot, verifying, searching, fairness, *bystander.PARTS)
+    run_parts(scaling, seeking, bots, idle, many_games, a_million_games, old_games, pairing,
+              logins, large_eot, verifying, searching, fairness, *bystander.PARTS)

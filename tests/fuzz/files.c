@@ -163,11 +163,8 @@ static void fuzz_saves(const char *bytes, size_t length)
 }
 
 const fuzz_target fuzz_targets[] = {
-    {"requests", fuzz_requests},
-    {"framing", fuzz_framing},
-    {"schedules", fuzz_schedules},
-    {"config", fuzz_config},
-    {"tactics", fuzz_tactics},
-    {"saves", fuzz_saves},
-    {0},
+    {"requests", fuzz_requests}, {"framing", fuzz_framing},
+    {"links", fuzz_links},       {"schedules", fuzz_schedules},
+    {"config", fuzz_config},     {"tactics", fuzz_tactics},
+    {"saves", fuzz_saves},       {0},
 };

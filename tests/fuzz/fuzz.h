@@ -14,5 +14,10 @@ extern const fuzz_target fuzz_targets[];
 
 void fuzz_requests(const char *bytes, size_t length);
 void fuzz_framing(const char *bytes, size_t length);
+void fuzz_links(const char *bytes, size_t length);
+
+/* "METHOD MEMBERS" is made a request, with the game "g" unless a "-" comes first; anything else
+ * stays as it is. For g_free. */
+char *fuzz_expand(const char *line);
 
 #define FUZZ_NOW_MS INT64_C(1799056800000)

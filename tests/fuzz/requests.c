@@ -60,16 +60,16 @@ static void deliver(GPtrArray *jobs, th_server *server, th_session *session, con
     jobs_run_all(jobs, server);
 }
 
-/* "METHOD MEMBERS" is made a request, with the game; anything else is sent as it is. */
-static char *expand(const char *line)
+char *fuzz_expand(const char *line)
 {
-    g_auto(GStrv) parts = g_strsplit(line, " ", 2);
+    bool has_game = *line != '-';
+    g_auto(GStrv) parts = g_strsplit(line + !has_game, " ", 2);
 
-    if (!g_ascii_islower(line[0]))
+    if (!g_ascii_islower(line[!has_game]))
         return g_strdup(line);
-    return g_strdup_printf(
-        "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"%s\",\"params\":{\"game\":\"g\"%s%s}}",
-        parts[0], parts[1] ? "," : "", parts[1] ? parts[1] : "");
+    return g_strdup_printf("{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"%s\",\"params\":{%s%s%s}}",
+                           parts[0], has_game ? "\"game\":\"g\"" : "",
+                           has_game && parts[1] ? "," : "", parts[1] ? parts[1] : "");
 }
 
 void fuzz_requests(const char *bytes, size_t length)
@@ -87,7 +87,7 @@ void fuzz_requests(const char *bytes, size_t length)
     for (int i = 0; i < CLIENTS; i++) {
         g_autofree char *hello = g_strdup_printf(
             "{\"jsonrpc\":\"2.0\",\"method\":\"auth.guest\",\"params\":{\"name\":\"p%d\"}}", i);
-        g_autofree char *join = expand("game.join");
+        g_autofree char *join = fuzz_expand("game.join");
         /* The last is an admin. */
         sessions[i] =
             th_session_new(server, (th_link){check_output}, i < CLIENTS - 1 ? "192.0.2.1" : NULL);
@@ -96,7 +96,7 @@ void fuzz_requests(const char *bytes, size_t length)
     }
     for (char **line = lines; *line; line++) {
         unsigned char how = (unsigned char)**line;
-        g_autofree char *message = expand(*line + (how != 0));
+        g_autofree char *message = fuzz_expand(*line + (how != 0));
         int64_t passed_us = how >= 'a' ? (int64_t)70 * G_USEC_PER_SEC : 1000;
         clocks = (th_clocks){clocks.wall_us + passed_us, clocks.monotonic_us + passed_us};
         deliver(jobs, server, sessions[how % CLIENTS], message);

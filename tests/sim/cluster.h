@@ -49,6 +49,9 @@ typedef struct visitor {
     char *token;
     json_t *request; /* unanswered */
     bool is_signed_in, is_closed;
+    char name[16];         /* as far as it knows */
+    bool is_renamed;       /* to that name, and has been told so */
+    int seeks;             /* that it has sent, less the games that it was found */
     stint *stints[TABLES]; /* NULL for a game that it does not follow */
 } visitor;
 

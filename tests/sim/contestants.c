@@ -68,8 +68,9 @@ static json_t *invent(sim *s, const th_param *param)
 static const th_method *any_method(sim *s)
 {
     static const th_method *const tables[] = {
-        th_lobby_methods, th_play_methods,  th_save_methods,    th_save_methods,
-        th_admin_methods, th_steer_methods, th_contest_methods, th_contest_methods};
+        th_lobby_methods,   th_play_methods,    th_save_methods,
+        th_save_methods,    th_admin_methods,   th_steer_methods,
+        th_contest_methods, th_contest_methods, th_moderation_methods};
     const th_method *table = ONE_OF(s, tables);
     int count = 0;
 
@@ -153,6 +154,11 @@ void contestant_judge(sim_client *admin)
     json_t *params = json_pack("{ss}", "game", s->contest.game);
     bool ends = sim_below(s, 2);
 
+    if (sim_below(s, 3) == 0) {
+        json_object_set_new(params, "seq", json_integer(1 + sim_below(s, 10)));
+        sim_ask(admin, "moderation.redact", params);
+        return;
+    }
     contests_consent(s, "admin", ends ? "end" : "rollback");
     json_object_update_new(params, ends ? json_pack("{s[i]}", "winners", 1 + sim_below(s, 2))
                                         : json_pack("{si}", "turn", 1 + sim_below(s, 3)));

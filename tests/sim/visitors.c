@@ -1,4 +1,5 @@
-/* Clients of any node, who chat, give orders, come and go, and never send anything twice. */
+/* Clients of any node, who chat, give orders, seek games, come and go, and never send anything
+ * twice. The first is an admin, and often takes a new name. */
 #include "cluster.h"
 
 #include <string.h>
@@ -32,6 +33,18 @@ static void ask(visitor *v, const char *method, json_t *params)
     th_session_receive(v->session, text, strlen(text));
 }
 
+static bool is_admin(const visitor *v)
+{
+    return v == v->world->visitors;
+}
+
+static void take_new_name(visitor *v)
+{
+    v->is_renamed = false;
+    ask(v, "admin.account_rename",
+        json_pack("{ss so}", "name", v->name, "to", json_sprintf("v%d", (int)++v->world->names)));
+}
+
 static void play(visitor *v)
 {
     world *w = v->world;
@@ -50,8 +63,15 @@ static void play(visitor *v)
                                json_pack("{sI s{si}}", "turn", (json_int_t)v->stints[table]->turn,
                                          "action", "n", deed));
         ask(v, "game.act", params);
-    } else {
+    } else if (deed > 16 || world_below(w, 2)) {
         ask(v, "game.state", params);
+    } else if (is_admin(v)) {
+        json_decref(params);
+        take_new_name(v);
+    } else {
+        json_decref(params);
+        v->seeks++;
+        ask(v, "match.seek", json_pack("{ss}", "preset", "p"));
     }
 }
 
@@ -63,7 +83,7 @@ void visitor_stir(visitor *v)
         v->node = &w->nodes[world_below(w, NODES)];
         if (v->node->is_configured && !v->node->is_frozen && !v->node->is_stopping)
             v->session = th_session_new(v->node->server, (th_link){hear, hang_up, .context = v},
-                                        "192.0.2.1");
+                                        is_admin(v) ? NULL : "192.0.2.1");
     } else if (v->node->is_frozen) {
         return;
     } else if (world_below(w, 400) == 0) {
@@ -83,6 +103,27 @@ static int table_of(const json_t *params)
     return th_get_text(params, "game")[0] - '0';
 }
 
+/* A rename that is refused may have been stored, so the visitor signs in again to learn its name.
+ */
+static void check_name(visitor *v, const char *method, const json_t *result)
+{
+    const json_t *seats = json_object_get(result, "seats");
+
+    if (strcmp(method, "admin.account_rename") == 0) {
+        v->is_renamed = result != NULL;
+        v->is_closed |= !result;
+    }
+    if (th_get_text(result, "player") || th_get_text(result, "name"))
+        g_strlcpy(v->name, th_get_text(result, th_get_text(result, "name") ? "name" : "player"),
+                  sizeof v->name);
+    for (size_t i = 0; v->is_renamed && i < json_array_size(seats); i++) {
+        const json_t *seat = json_array_get(seats, i);
+        if (th_get_integer(seat, "seat") == th_get_integer(result, "seat") &&
+            strcmp(th_get_text(seat, "name"), v->name) != 0)
+            world_fail(v->world, "%s still sits as %s", v->name, th_get_text(seat, "name"));
+    }
+}
+
 static void take_answer(visitor *v, const json_t *answer)
 {
     world *w = v->world;
@@ -92,11 +133,13 @@ static void take_answer(visitor *v, const json_t *answer)
     const json_t *result = json_object_get(answer, "result");
     int64_t code = th_get_integer(json_object_get(answer, "error"), "code");
 
-    if (!method || (code && code != TH_UNAVAILABLE && strcmp(method, "game.act") != 0))
+    if (!method || (code && code != TH_UNAVAILABLE && strcmp(method, "game.act") != 0 &&
+                    !(code == TH_NOT_FOUND && strcmp(method, "admin.account_rename") == 0)))
         world_fail(w, "%s is answered with %s", method ? method : "nothing", th_json_text(answer));
     if (strcmp(method, "game.chat") == 0)
         g_array_index(w->fates, int, g_ascii_strtoll(th_get_text(params, "text"), NULL, 10)) =
             result != NULL;
+    check_name(v, method, result);
     if (!result)
         return;
     v->is_signed_in = true;
@@ -130,6 +173,12 @@ static void take_notification(visitor *v, const char *method, const json_t *para
     s->turn = th_get_integer(params, "turn");
 }
 
+static void take_match(visitor *v)
+{
+    if (v->seeks-- == 0)
+        world_fail(v->world, "%s is found more games than they sought", v->name);
+}
+
 void visitor_read(visitor *v)
 {
     g_auto(GStrv) lines = g_strsplit(g_strchomp(v->heard->str), "\n", -1);
@@ -137,7 +186,9 @@ void visitor_read(visitor *v)
     g_string_truncate(v->heard, 0);
     for (char **line = lines; *line; line++) {
         json_auto_t *message = json_loads(*line, 0, NULL);
-        if (th_get_text(message, "method"))
+        if (g_strcmp0(th_get_text(message, "method"), "match.found") == 0)
+            take_match(v);
+        else if (th_get_text(message, "method"))
             take_notification(v, th_get_text(message, "method"),
                               json_object_get(message, "params"));
         else

@@ -35,9 +35,10 @@ static th_config *make_config(const world *w, int index)
 {
     g_autoptr(th_check) check = th_check_new(0);
     json_auto_t *root =
-        json_pack("{s{ss} s{si si si si si} s[]}", "server", "restart_grace", "1s", "limits",
-                  "chat_per_minute", 0, "sign_in_time", 0, "requests_per_second", 0,
-                  "signups_per_hour", 0, "stored_per_hour", 0, "games");
+        json_pack("{s{ss} s{si si si si si si} s{ss ss} s[]}", "server", "restart_grace", "1s",
+                  "limits", "chat_per_minute", 0, "sign_in_time", 0, "requests_per_second", 0,
+                  "signups_per_hour", 0, "stored_per_hour", 0, "games_per_player", 0, "presets",
+                  "name", "p", "ruleset", "ledger", "games");
 
     for (int table = 0; table < TABLES; table++)
         json_array_append_new(

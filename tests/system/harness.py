@@ -17,6 +17,8 @@ BUILD = pathlib.Path(os.environ.get("TURNHOST_BUILD", SOURCE / "build"))
 # Only what is broken waits this long.
 PATIENCE = 60
 
+PASSWORD = "correct horse"
+
 LOOPBACK = 'listen = ( { address = "127.0.0.1"; port = 0; } );'
 NO_LIMITS = """limits = { requests_per_second = 0; signups_per_hour = 0; games_per_player = 0;
                           connections_per_address = 0; chat_per_minute = 0;
@@ -192,6 +194,13 @@ class Daemon:
     def guest(self, name, join=None):
         client = self.connect()
         client.token = client.call("auth.guest", name=name)["token"]
+        if join:
+            client.call("game.join", game=join)
+        return client
+
+    def account(self, name, join=None):
+        client = self.connect()
+        client.token = client.call("auth.register", name=name, password=PASSWORD)["token"]
         if join:
             client.call("game.join", game=join)
         return client

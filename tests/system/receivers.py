@@ -14,7 +14,7 @@ DIRECT = {"env": os.environ | {"no_proxy": "*", "NO_PROXY": "*"}}
 
 def discord(body):
     if 0 < len(body.get("content", "")) <= 2000:
-        return 204, {}, ""
+        return 200, {}, "{}"
     return 400, {}, '{"message": "Cannot send an empty message", "code": 50006}'
 
 
@@ -25,7 +25,9 @@ def slack(body):
 class Receiver(http.server.BaseHTTPRequestHandler):
     def do_POST(self):
         raw = self.rfile.read(int(self.headers["Content-Length"]))
-        usual = {"/discord": discord, "/slack": slack}.get(self.path, lambda _: (200, {}, ""))
+        usual = {"/discord?wait=true": discord, "/slack": slack}.get(self.path,
+                                                                     lambda _: (200, {}, ""))
+        self.server.paths.append(self.path)
         status, headers, text = (self.server.script.pop(0) if self.server.script
                                  else self.server.outage or usual(json.loads(raw)))
         self.server.posts.put((status, json.loads(raw), raw, self.headers, time.monotonic()))
@@ -46,7 +48,7 @@ class Receiver(http.server.BaseHTTPRequestHandler):
 def serve(case, script=()):
     mock = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Receiver)
     mock.posts, mock.script, mock.outage = queue.Queue(), list(script), None
-    mock.open = threading.Event()
+    mock.open, mock.paths = threading.Event(), []
     mock.open.set()
     threading.Thread(target=mock.serve_forever, args=(0.02,)).start()
     for step in (mock.server_close, mock.shutdown, mock.open.set):

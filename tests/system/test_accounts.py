@@ -206,10 +206,40 @@ TABLE = [
     ("admin.account_password", {"name": "new", "password": SECRET}, "UFFFFF."),
     ("admin.account_admin", {"name": "new", "on": True}, "UFFFFF."),
     ("admin.account_ban", {"name": "new", "on": True}, "UFFFFF."),
+    ("admin.account_moderator", {"name": "new", "on": True}, "UFFFFF."),
+    ("admin.account_show", {"name": "new"}, "UFFFFF."),
+    ("admin.account_export", {"name": "new"}, "UFFFFF."),
+    ("admin.account_rename", {"name": "new", "to": "newer"}, "UFFFFF."),
+    ("moderation.mute", {"player": "newer", "for": "1h"}, "UFFFFF."),
+    ("player.show", {"player": "newer"}, "U......"),
+    ("player.block", {"player": "newer", "on": True}, "U......"),
+    ("admin.account_delete", {"name": "newer"}, "UFFFFF."),
+    ("admin.address_ban", {"address": "192.0.2.1", "on": True}, "UFFFFF."),
+    ("admin.address_bans", {}, "UFFFFF."),
+    ("admin.announce", {"text": "hi"}, "UFFFFF."),
+    ("admin.standings", {"preset": "p"}, "UFFFFF."),
+    ("admin.void", {"game": "h"}, "UFFFFF."),
+    ("standings.list", {"preset": "p"}, "U......"),
+    ("match.seek", {"preset": "none"}, "U??????"),
+    ("match.cancel", {}, "U......"),
+    ("game.decline", {"game": "g"}, "U??????"),
+    ("game.report", {"game": "g", "seq": 9999}, "UF?????"),
+    ("moderation.reports", {}, "UFFFFF."),
+    ("moderation.dismiss", {"report": 1}, "UFFFFF?"),
+    ("moderation.redact", {"game": "g", "seq": 9999}, "UFFFFF?"),
+    ("account.show", {}, "U......"),
+    ("account.export", {}, "U......"),
+    ("account.email", {"password": SECRET, "address": "a@example.org"}, "UFFFFFF"),
+    ("account.mail", {"turn": True}, "UCCCCCC"),
+    ("auth.confirm", {"code": "x"}, "???????"),
+    ("auth.unsubscribe", {"code": "x"}, "???????"),
+    ("auth.forgot", {"name": "admin"}, "FFFFFFF"),
+    ("auth.reset", {"code": "x", "password": SECRET}, "???????"),
     ("game.resign", {"game": "g"}, "UNN..CN"),
     ("game.leave", {"game": "g"}, "U......"),
     ("auth.status", {}, "U......"),
     ("auth.logout", {}, "U......"),
+    ("account.delete", {}, "UUUUUUU"),
 ]
 
 
@@ -226,7 +256,9 @@ class Roles(Case):
             STURDY + """mode = "sequential"; seats = 3; password = "pw";
                         timer = { type = "basic"; length = "1h"; };"""))
         clients = {role: daemon.guest(role) for role in ROLES[1:-1]}
-        clients = {"stranger": daemon.connect(), **clients, "admin": account(daemon, "admin")}
+        clients = {"stranger": daemon.connect(), **clients, "admin": daemon.connect()}
+        daemon.ctl("account", "add", "admin", stdin=SECRET)
+        clients["admin"].call("auth.login", name="admin", password=SECRET)
         daemon.ctl("account", "admin", "admin")
         for role in ("owner", "other seat", "dead seat"):
             clients[role].call("game.join", game="g", password="pw")

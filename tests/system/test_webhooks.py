@@ -4,7 +4,7 @@ import hashlib
 import hmac
 import queue
 
-from harness import PATIENCE, STURDY, Case, game, wait_until
+from harness import PATIENCE, STURDY, Case, Daemon, game, wait_until
 from receivers import DIRECT, serve
 
 
@@ -12,7 +12,8 @@ class Webhooks(Case):
     def begin(self, hook, settings=STURDY, script=()):
         self.mock = serve(self, script)
         url = f"http://127.0.0.1:{self.mock.server_port}"
-        return self.daemon(game(settings) + f'webhooks = ( {{ url = "{url}{hook} }} );', **DIRECT)
+        self.hooks = f'webhooks = ( {{ url = "{url}{hook} }} );'
+        return self.daemon(game(settings) + self.hooks, **DIRECT)
 
     def next(self):
         return self.mock.posts.get(timeout=PATIENCE)
@@ -87,3 +88,59 @@ class Webhooks(Case):
         daemon.ctl("end-turn", "g")
         self.assertEqual([self.next()[1]["turn"] for _ in range(2)], [1, 2])
         self.assertEqual(daemon.ctl("end-turn", "g")["turn"], 3)
+
+    def test_pauses_extensions_lapses_and_rollbacks_are_told_to_one_who_asks(self):
+        daemon = self.begin("""/x"; secret = "s";
+            events = ["paused", "resumed", "extended", "lapsed", "rolled_back"];""",
+                            STURDY + 'missed_turns = 1; timer = { max_length = "1h"; };')
+        ann, _ = daemon.players(2)
+        for command in ("pause g", "resume g", "extend g 1m"):
+            daemon.ctl(*command.split())
+        self.assertEqual([self.next()[1]["event"] for _ in range(3)],
+                         ["paused", "resumed", "extended"])
+        ann.call("game.finish", game="g", turn=1)
+        daemon.ctl("end-turn", "g")
+        lapse = self.next()[1]
+        self.assertEqual((lapse["event"], lapse["players"]), ("lapsed", ["p2"]))
+        daemon.ctl("rollback", "g", 1)
+        self.assertIn("rolled_back", (self.next()[1]["event"] for _ in range(2)))
+
+    def test_ids_are_not_used_again_after_a_restore(self):
+        daemon = self.begin('/x"; secret = "s";')
+        daemon.players(2)
+        self.next()
+        daemon.ctl("backup", daemon.folder / "copy")
+        daemon.ctl("end-turn", "g")
+        used = self.next()[1]["id"]
+        daemon.stop()
+        restored = Daemon(self.folder(), game(STURDY) + self.hooks)
+        self.addCleanup(restored.stop)
+        restored.state.mkdir()
+        (daemon.folder / "copy").rename(restored.state / "turnhost.db")
+        restored.start(**DIRECT).ctl("end-turn", "g")
+        restored.ctl("end-turn", "g")
+        while (post := self.next()[1])["turn"] != 3:
+            before = post
+        self.assertGreater(before["id"], used)
+
+    def test_the_end_of_a_repeating_game_links_to_the_game_that_was_played(self):
+        daemon = self.begin('/x"; secret = "s"; events = "game_over"; link = "https://a.example";',
+                            "repeat = true;")
+        ann, _ = daemon.players(2)
+        ann.call("game.resign", game="g")
+        kept_as = ann.wait("game.over")["kept_as"]
+        self.assertEqual(self.next()[1]["link"], f"https://a.example/#/game/{kept_as}")
+
+    def test_a_continue_and_then_nothing_is_no_delivery(self):
+        daemon = self.begin('/x"; secret = "s";', script=[(100, {}, "")])
+        daemon.players(2)
+        self.assertEqual([self.next()[1]["turn"] for _ in range(2)], [1, 1])
+
+    def test_slack_gets_no_markup_and_discord_is_asked_for_its_verdict(self):
+        daemon = self.begin('/slack"; format = "slack";')
+        for name in ("*bold* ~gone~", "`code` _slant_"):
+            daemon.guest(name, "g")
+        self.assertNotRegex(self.next()[1]["text"], "[*~`_]")
+        self.begin('/api/webhooks/1/t"; format = "discord";').players(2)
+        self.next()
+        self.assertEqual(self.mock.paths, ["/api/v10/webhooks/1/t?wait=true"])

@@ -28,6 +28,7 @@ int main(void)
         {"pool", add_pool_tests},
         {"isolation", add_isolation_tests},
         {"bank", add_bank_tests},
+        {"lobby", add_lobby_tests},
         {"scripts", add_script_tests},
         {"search", add_search_tests},
         {"fault", add_fault_tests},

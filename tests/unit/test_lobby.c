@@ -1,0 +1,137 @@
+#include "lobby/pairing.h"
+#include "lobby/rating.h"
+#include "support.h"
+
+#include <math.h>
+#include <string.h>
+
+#define NEW TH_FIRST_MU, TH_FIRST_SIGMA
+#define MAX_PLAYERS 12
+#define SEEKERS 30
+
+/* The figures are openskill 5.0.1's. */
+START_TEST(ratings_agree_with_another_implementation)
+{
+    struct {
+        size_t count;
+        th_rated before[3], after[3];
+    } games[] = {
+        {2, {{NEW, 1}, {NEW, 2}}, {{27.6354, 8.0659}, {22.3646, 8.0659}}},
+        {2, {{30, 4, 1}, {20, 6, 1}}, {{29.5784, 3.9706}, {20.9484, 5.8463}}},
+        {3,
+         {{NEW, 2}, {30, 4, 2}, {20, 6, 1}},
+         {{23.8184, 7.8357}, {29.3215, 3.9733}, {22.1388, 5.9521}}},
+    };
+
+    th_rate_game(games[_i].before, games[_i].count);
+    for (size_t i = 0; i < games[_i].count; i++) {
+        ck_assert_double_eq_tol(games[_i].before[i].mu, games[_i].after[i].mu, 0.00006);
+        ck_assert_double_eq_tol(games[_i].before[i].sigma, games[_i].after[i].sigma, 0.00006);
+    }
+}
+END_TEST
+
+/* The paper's sums, term by term. */
+static th_rated rate_naively(const th_rated *players, int count, int i)
+{
+    double tau = 25.0 / 300;
+    double variance = pow(players[i].sigma, 2) + tau * tau;
+    double c = 0;
+    double omega = 0;
+    double delta = 0;
+
+    for (int q = 0; q < count; q++)
+        c += pow(players[q].sigma, 2) + tau * tau + pow(25.0 / 6, 2);
+    c = sqrt(c);
+    for (int q = 0; q < count; q++) {
+        double sum = 0;
+        int tied = 0;
+        for (int s = 0; s < count; s++) {
+            sum += players[s].rank >= players[q].rank ? exp(players[s].mu / c) : 0;
+            tied += players[s].rank == players[q].rank;
+        }
+        double p = players[q].rank <= players[i].rank ? exp(players[i].mu / c) / sum : 0;
+        omega += ((q == i) - p) / tied;
+        delta += p * (1 - p) / tied;
+    }
+    return (th_rated){players[i].mu + variance / c * omega,
+                      sqrt(variance * (1 - pow(sqrt(variance) / c, 3) * delta))};
+}
+
+START_TEST(ratings_are_the_papers_sums)
+{
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+
+    for (int round = 0; round < 500; round++) {
+        th_rated before[MAX_PLAYERS] = {0};
+        th_rated after[MAX_PLAYERS];
+        int count = g_rand_int_range(chance, 2, MAX_PLAYERS + 1);
+        for (int i = 0; i < count; i++)
+            before[i] =
+                (th_rated){g_rand_double_range(chance, 0, 50), g_rand_double_range(chance, 1, 9),
+                           g_rand_int_range(chance, 1, count + 1)};
+        memcpy(after, before, sizeof after);
+        th_rate_game(after, (size_t)count);
+        for (int i = 0; i < count; i++) {
+            ck_assert_double_eq_tol(after[i].mu, rate_naively(before, count, i).mu, 1e-9);
+            ck_assert_double_eq_tol(after[i].sigma, rate_naively(before, count, i).sigma, 1e-9);
+        }
+    }
+}
+END_TEST
+
+static bool is_blocked(int64_t player, int64_t other, void *context G_GNUC_UNUSED)
+{
+    return (player + other) % 5 == 0;
+}
+
+static bool may_meet(const th_seeker *a, const th_seeker *b)
+{
+    return !is_blocked(a->player, b->player, NULL) &&
+           fabs(a->mu - b->mu) <= 5 + (double)MIN(a->waited_ms, b->waited_ms) / 4000;
+}
+
+static void seat_group(th_seeker *const *group, guint count, void *context)
+{
+    guint *sizes = context;
+
+    for (guint i = 0; i < count; i++) {
+        ck_assert_uint_eq(sizes[group[i]->player], 0);
+        sizes[group[i]->player] = count;
+        for (guint j = 0; j < i; j++)
+            ck_assert(may_meet(group[i], group[j]));
+    }
+}
+
+START_TEST(pairing_seats_only_those_who_may_meet_and_leaves_no_two_who_could)
+{
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+
+    for (guint round = 0; round < 300; round++) {
+        g_autoptr(GArray) seekers = g_array_new(FALSE, FALSE, sizeof(th_seeker));
+        guint sizes[SEEKERS] = {0};
+        guint seats = 2 + round % 3;
+        for (int i = 0; i < SEEKERS; i++) {
+            th_seeker one = {i, g_rand_double_range(chance, 0, 150),
+                             g_rand_int_range(chance, 0, 60000)};
+            g_array_append_val(seekers, one);
+        }
+        th_pair(seekers, &(th_pairing){seats, INT64_MAX, is_blocked, seat_group, sizes});
+        for (guint i = 0; i < SEEKERS; i++) {
+            const th_seeker *a = &g_array_index(seekers, th_seeker, i);
+            ck_assert(sizes[a->player] == 0 || sizes[a->player] == seats);
+            for (guint j = 0; seats == 2 && j < i; j++) {
+                const th_seeker *b = &g_array_index(seekers, th_seeker, j);
+                ck_assert(sizes[a->player] || sizes[b->player] || !may_meet(a, b));
+            }
+        }
+    }
+}
+END_TEST
+
+void add_lobby_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, ratings_agree_with_another_implementation, 0, 3);
+    tcase_add_test(tests, ratings_are_the_papers_sums);
+    tcase_add_test(tests, pairing_seats_only_those_who_may_meet_and_leaves_no_two_who_could);
+}
