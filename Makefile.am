@@ -131,7 +131,8 @@ turnhostctl_SOURCES = \
 dist_man_MANS = \
 	man/turnhost-arena.6 man/turnhost-clients.7 man/turnhost-cluster.7 \
 	man/turnhost-conquest.6 man/turnhost-games.6 \
-	man/turnhost-internals.7 man/turnhost-performance.7 man/turnhost-protocol.7 \
+	man/turnhost-internals.7 \
+	man/turnhost-league.7 man/turnhost-performance.7 man/turnhost-protocol.7 \
 	man/turnhost-ruleset.7 man/turnhost-scheduler.7 man/turnhost-tactics.5 \
 	man/turnhost-tactics.6 man/turnhost-timers.7 man/turnhost-web.7 man/turnhostctl.1 \
 	man/turnhostd.8 man/turnhostd.conf.5
@@ -330,7 +331,8 @@ EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
 	tests/cases/scheduler.json tests/faults/faults.py tests/faults/rig.py \
 	tests/fixtures/database-1.sql tests/fixtures/database-2-killed.tar.xz \
 	tests/fixtures/database-2-stopped.tar.xz tests/fixtures/database-2.sql \
-	tests/fixtures/database-3-killed.tar.xz tests/fixtures/save-1-script.json \
+	tests/fixtures/database-3-killed.tar.xz tests/fixtures/database-4-killed.tar.xz \
+	tests/fixtures/postgresql-1-killed.tar.xz tests/fixtures/save-1-script.json \
 	tests/fixtures/save-1.json tests/fuzz/corpus/config/bad-list-entry \
 	tests/fuzz/corpus/config/everything tests/fuzz/corpus/config/script \
 	tests/fuzz/corpus/framing/http tests/fuzz/corpus/framing/lines \

@@ -4,6 +4,7 @@ Each archive has the state directory as that release left it, the config that it
 had last told Ann. It holds a game of every ruleset, in mid-turn. They are never rewritten."""
 
 import json
+import shutil
 import tarfile
 
 import postgres
@@ -20,7 +21,7 @@ def as_told(now, before, keys):
     return [{key: one[key] for key in keys} for one in (now, before)]
 
 
-class Released(Case):
+class Opening(Case):
     def run_on(self, daemon):
         return daemon.start()
 
@@ -58,7 +59,22 @@ class Released(Case):
         self.assertEqual(ann.call("game.load", game=solo, name="early")["turn"], 2)
         self.assertEqual(daemon.ctl("load", "kept", "--as", "copy")["turn"], 2)
         self.refused("forbidden", daemon.guest("Cat"), "game.watch", game="tictactoe")
+        return daemon
 
+    def check_lobby(self, daemon):
+        ann = daemon.connect()
+        ann.call("auth.login", name="Ann", password="correct horse")
+        account = ann.call("account.show")
+        self.assertEqual((account["email"], account["blocked"]), ("ann@example.org", ["Dan"]))
+        self.assertEqual([(row["player"], row["rating"])
+                          for row in daemon.ctl("standings", "ladder")["standings"]],
+                         [("Ann", 1138), ("Dan", 927)])
+        self.assertEqual(daemon.ctl("show", "invitation")["invited"], ["Dan", None])
+        self.assertEqual(daemon.ctl("reports")["reports"][0]["line"]["text"], "reported")
+        self.assertEqual(daemon.ctl("address", "list")["addresses"], ["192.0.2.0/24"])
+
+
+class Released(Opening):
     def test_database_2_after_a_clean_stop(self):
         self.check("database-2-stopped.tar.xz")
 
@@ -68,6 +84,9 @@ class Released(Case):
     def test_database_3_after_a_kill_in_mid_turn(self):
         self.check("database-3-killed.tar.xz")
 
+    def test_database_4_after_a_kill_in_mid_turn(self):
+        self.check_lobby(self.check("database-4-killed.tar.xz"))
+
 
 class Migrated(Released):
     def run_on(self, daemon):
@@ -76,3 +95,19 @@ class Migrated(Released):
         node = Node(self.folder(), (daemon.folder / "games.conf").read_text(), database)
         self.addCleanup(node.stop)
         return node.start()
+
+
+class Dumped(Opening):
+    """This archive has the output of pg_dump in place of a database file."""
+
+    def run_on(self, daemon):
+        server = postgres.shared()
+        database = server.database()
+        shutil.copy(daemon.folder / "dump.sql", server.folder)
+        server.run("psql", "-X", "--set=ON_ERROR_STOP=1", "--file=dump.sql", database)
+        node = Node(self.folder(), (daemon.folder / "games.conf").read_text(), database)
+        self.addCleanup(node.stop)
+        return node.start()
+
+    def test_postgresql_1_after_a_kill_in_mid_turn(self):
+        self.check_lobby(self.check("postgresql-1-killed.tar.xz"))
