@@ -9,15 +9,17 @@
 bool th_call_is_listed(th_call *call, const json_t *entry, const char *name)
 {
     const json_t *listed = json_object_get(entry, "players");
-    g_autofree char *key = listed ? th_name_key(name) : NULL;
 
+    if (!listed)
+        return true;
+
+    g_autofree char *key = th_name_key(name);
     for (size_t i = 0; i < json_array_size(listed); i++) {
         g_autofree char *theirs = th_name_key(json_string_value(json_array_get(listed, i)));
         if (g_str_equal(key, theirs))
             return true;
     }
-    return !listed ||
-           th_call_fail(call, TH_FORBIDDEN, "This game is only for the players on its list.");
+    return th_call_fail(call, TH_FORBIDDEN, "This game is only for the players on its list.");
 }
 
 /* Adds each player once to the call's json, with "is_seated" if they are to sit down at once. */

@@ -176,8 +176,11 @@ static bool may_whisper(th_call *call)
 {
     const json_t *to = json_object_get(call->params, "to");
     const th_roster *roster = th_game_roster(th_call_game(call));
-    g_autofree bool *is_checked = to ? g_new0(bool, roster->count + 1) : NULL;
 
+    if (!to)
+        return true;
+
+    g_autofree bool *is_checked = g_new0(bool, roster->count + 1);
     for (size_t i = 0; i < json_array_size(to); i++) {
         const th_seat *seat = th_roster_seat(
             roster, (int)CLAMP(json_integer_value(json_array_get(to, i)), 0, INT32_MAX));

@@ -139,13 +139,15 @@ static bool edit_input(const th_line *line, void *context)
     g_autofree char *body = NULL;
     char digits[TH_INTEGER_BYTES];
 
-    if (events && events->head)
+    if (events && events->head) {
         empty_chat(e, line, input, events);
-    else if (e->names && is_input && th_anonymize_input(input, e->names))
-        replace_line(e, TH_INPUTS, line, line->tag, body = th_json_text(input));
-    else if (e->names && !is_input && (body = anonymize_stored(line->body, "origin", e->names)))
+    } else if (e->names && is_input && th_anonymize_input(input, e->names)) {
+        body = th_json_text(input);
+        replace_line(e, TH_INPUTS, line, line->tag, body);
+    } else if (e->names && !is_input && (body = anonymize_stored(line->body, "origin", e->names))) {
         replace_line(e, TH_INPUTS, line,
                      th_integer_text((int64_t)th_hash_text(TH_HASH_START, body), digits), body);
+    }
     return true;
 }
 
