@@ -228,6 +228,24 @@ class Together(ClusterCase):
         posts = [mock.posts.get(timeout=PATIENCE)[1] for _ in games]
         self.assertEqual(sorted(post["game"] for post in posts), sorted(games))
 
+    def test_seeks_invitations_mutes_and_address_bans_hold_across_nodes(self):
+        a, b, c = self.cluster(LEDGER)
+        ann, ben, cat = a.guest("Ann"), b.guest("Ben"), c.guest("Cat")
+        for pair in ((ann, ben), (ben, cat), (cat, ann)):
+            for player in pair:
+                player.call("match.seek", preset="p")
+            made, = {player.wait("match.found")["game"] for player in pair}
+        for _ in range(6):
+            invited = ann.call("game.create", preset="p", invite=["Ben"])["game"]
+            ben.wait("game.invited", game=invited)
+        b.ctl("account", "mute", "Cat", "1h")
+        self.refused("forbidden", cat, "game.chat", game=made, text="hi")
+        b.ctl("say", "--all", "hello")
+        cat.wait("server.notice", text="hello")
+        b.ctl("address", "ban", "127.0.0.1")
+        for player in (ann, ben, cat):
+            player.wait("auth.ended", reason="ban")
+
     def test_metrics_pass_promtool(self):
         a, _ = self.cluster(LEDGER + WEB, "ab")
         start_games(8, a.guest("Ann"))
@@ -240,6 +258,14 @@ class Together(ClusterCase):
 
 
 class Leaving(ClusterCase):
+    def test_a_seek_outlasts_the_node_that_pairs(self):
+        a, b = self.cluster(LEDGER, "ab", lease="1s")
+        ann, ben = b.guest("Ann"), b.guest("Ben")
+        insist(ann, "match.seek", preset="p")
+        a.kill()
+        insist(ben, "match.seek", preset="p")
+        self.assertEqual(ann.wait("match.found"), ben.wait("match.found"))
+
     def play_through(self, nodes, mishap):
         """Ann chats in every game meanwhile. Ben must hear each line once."""
         ann, ben = nodes[0].guest("Ann"), nodes[0].guest("Ben")

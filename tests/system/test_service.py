@@ -139,6 +139,16 @@ class Monitoring(Case):
             self.assertIn(f"\nturnhost_{line}\n", text)
         self.assertRegex(text, r"commit_seconds_count [1-9]")
 
+    def test_metrics_tell_when_a_certificate_runs_out(self):
+        daemon = self.daemon("""listen = (
+            { protocol = "http"; address = "127.0.0.1"; port = 0; metrics = true; },
+            { address = "127.0.0.1"; port = 0; tls = { self_signed = true; }; } );""")
+        end = subprocess.check_output(["openssl", "x509", "-noout", "-enddate", "-in",
+                                       daemon.state / "self-signed.pem"], text=True)
+        seconds = ssl.cert_time_to_seconds(end.strip().removeprefix("notAfter="))
+        self.assertIn(f'certificate_expiry_timestamp_seconds{{listener="1"}} {seconds}\n',
+                      fetch(daemon.ports[0], "/metrics")[1])
+
     def test_the_level_picks_the_lines_and_journald_gets_priorities(self):
         daemon = self.daemon('server = { log_level = "debug"; };', start=False)
         daemon.log_path.touch()

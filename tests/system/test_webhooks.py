@@ -144,3 +144,17 @@ class Webhooks(Case):
         self.begin('/api/webhooks/1/t"; format = "discord";').players(2)
         self.next()
         self.assertEqual(self.mock.paths, ["/api/v10/webhooks/1/t?wait=true"])
+
+    def test_the_backlog_of_a_slow_receiver_is_bounded(self):
+        daemon = self.begin('/x"; secret = "s"; events = "extended";', STURDY + """
+                            timer = { max_length = "1h"; };""")
+        daemon.players(2)
+        self.mock.open.clear()
+        admin = daemon.admin()
+        for _ in range(105):
+            admin.send([admin.request("admin.extend", game="g", by="1s") for _ in range(100)])
+            admin.answer()
+        self.mock.open.set()
+        ids = [self.next()[1]["id"] for _ in range(2)]
+        self.assertGreaterEqual(ids[1] - ids[0], 500)
+        wait_until(lambda: "dropped" in daemon.log())
