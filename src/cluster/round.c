@@ -137,21 +137,24 @@ static bool is_compatible(const th_round *r, const th_node *node, th_error *why)
 static bool clear_way(th_round *r, GArray *doomed)
 {
     th_db *db = begin(r);
+    bool may_be_restored = r->shards[TH_CHORES_SHARD].boot.number > 0;
 
     for (guint i = 0; i < r->nodes->len; i++) {
         const th_node *node = th_node_at(r->nodes, i);
         bool is_own = node->process == self(r).process;
+        bool is_running = !is_own && th_db_is_connected(db, node->process);
         th_error why;
+        may_be_restored &= !is_running;
         if (!is_own && is_compatible(r, node, &why))
             continue;
-        if (is_own || !th_db_is_connected(db, node->process)) {
+        if (!is_running) {
             g_array_append_val(doomed, node->epoch);
         } else {
             r->obstacle = why;
             r->obstacle_renewed_ms = node->renewed_ms;
         }
     }
-    if (r->shards[TH_CHORES_SHARD].boot.number > 0)
+    if (may_be_restored)
         th_db_skip_delivery_ids(db, r->now_ms + r->skew_ms);
     return end(r, db);
 }

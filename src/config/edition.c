@@ -17,6 +17,9 @@ json_t *th_edition_defaults(int edition, json_t *entry)
         void *next;
         if (th_same_word(key, "seats") && json_integer_value(value) == 1)
             json_object_del(defaults, "hosted");
+        if (th_same_word(key, "rated") && json_is_true(value) &&
+            json_object_get(defaults, "on_away"))
+            json_object_set_new(defaults, "on_away", json_string("resign"));
         json_object_foreach_safe(defaults, next, own, unused) {
             if (th_same_word(key, own))
                 json_object_del(defaults, own);

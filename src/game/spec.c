@@ -9,13 +9,13 @@
 #include <string.h>
 
 const char *const th_mode_names[] = {"simultaneous", "sequential", NULL};
-const char *const th_live_keys[] = {"title",         "timer",       "away_after", "repeat",
-                                    "missed_turns",  "start_at",    "hosted",     "forfeit",
-                                    "on_lapse",      "on_away",     "play_on",    "abandon_after",
-                                    "proposal_time", "description", "timers",     "bot",
-                                    "bot_delay",     "players",     "unlisted",   NULL};
+const char *const th_live_keys[] = {
+    "title",   "timer",    "away_after", "repeat",  "missed_turns",  "start_at",      "hosted",
+    "forfeit", "on_lapse", "on_away",    "play_on", "abandon_after", "proposal_time", "description",
+    "timers",  "bot",      "bot_delay",  "players", "unlisted",      "made_by",       NULL};
 static const char *const bundled_scripts[] = {"bluff",  "connect4",  "conquest",
                                               "hearts", "tictactoe", NULL};
+static const char *const maker_names[] = {"anybody", "match", "admin", NULL};
 static const char *const lapse_names[] = {"bot", "resign", NULL};
 static const char *const away_names[] = {"skip", "bot", "resign", NULL};
 static const char *const start_names[] = {"full", "now", NULL};
@@ -60,6 +60,7 @@ const th_setting th_spec_settings[] = {
     {"start_at", TH_TEXT, .min = 1, .max = 100},
     {"players", TH_TEXT, .min = 1, .max = TH_MAX_NAME, .list = TH_MAX_SEATS},
     {"unlisted", TH_BOOLEAN},
+    {"made_by", TH_CHOICE, .choices = maker_names},
     {TH_FIELD(th_spec, rated, TH_BOOLEAN)},
     {TH_FIELD(th_spec, abort_unplayed, TH_BOOLEAN)},
     {"bots_after", TH_DURATION, .min = TH_SECOND_MS},
@@ -308,11 +309,34 @@ static bool has_time_limit(const json_t *timer)
            th_get_duration_ms(timer, "max_length") > 0;
 }
 
-static void check_rated(json_t *entry, bool wants_host, th_check *check)
+/* What an entry itself gives, before the defaults, for the keys that a rated game fixes. */
+typedef struct {
+    bool host, bot_on_lapse, bot_on_away;
+} wishes;
+
+static wishes read_wishes(json_t *entry)
 {
-    if (wants_host)
+    wishes given = {0};
+    const char *key;
+    json_t *value;
+
+    json_object_foreach(entry, key, value) {
+        bool is_bot = json_is_string(value) && th_same_word(json_string_value(value), "bot");
+        given.host |= th_same_word(key, "hosted") && json_is_true(value);
+        given.bot_on_lapse |= th_same_word(key, "on_lapse") && is_bot;
+        given.bot_on_away |= th_same_word(key, "on_away") && is_bot;
+    }
+    return given;
+}
+
+static void check_rated(json_t *entry, wishes given, th_check *check)
+{
+    if (given.host)
         th_check_fail(check, "hosted", "cannot be true in a rated game");
-    json_object_set_new(entry, "hosted", json_false());
+    if (given.bot_on_lapse || given.bot_on_away)
+        th_check_fail(check, given.bot_on_lapse ? "on_lapse" : "on_away",
+                      "cannot be \"bot\" in a rated game");
+    json_object_update_new(entry, json_pack("{sb ss}", "hosted", false, "on_lapse", "resign"));
     if (!has_time_limit(json_object_get(entry, "timer")))
         th_check_fail(check, "rated",
                       "needs a time limit; give the timer a max_length, or use a bank");
@@ -320,22 +344,15 @@ static void check_rated(json_t *entry, bool wants_host, th_check *check)
         th_check_fail(check, "rated", "needs two seats or more, and no bots");
 }
 
-static bool asks_for_host(json_t *entry)
+const char *th_entry_maker(const json_t *entry)
 {
-    const char *key;
-    json_t *value;
-
-    json_object_foreach(entry, key, value) {
-        if (th_same_word(key, "hosted"))
-            return json_is_true(value);
-    }
-    return false;
+    return th_get_text(entry, "made_by") ? th_get_text(entry, "made_by") : maker_names[0];
 }
 
 bool th_spec_check(const th_catalog *catalog, json_t *entry, th_origin origin, th_check *check)
 {
     size_t before = th_check_count(check);
-    bool wants_host = asks_for_host(entry);
+    wishes given = read_wishes(entry);
 
     th_check_settings(check, th_spec_settings, entry);
     if (!json_is_object(entry))
@@ -360,7 +377,7 @@ bool th_spec_check(const th_catalog *catalog, json_t *entry, th_origin origin, t
     check_timers(catalog, json_object_get(entry, "timers"), origin, check);
     check_seats(entry, check);
     if (th_get_boolean(entry, "rated") && origin == TH_FROM_OUTSIDE)
-        check_rated(entry, wants_host, check);
+        check_rated(entry, given, check);
     return th_check_count(check) == before;
 }
 

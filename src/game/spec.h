@@ -79,3 +79,6 @@ void th_spec_check_rules(const th_ruleset *ruleset, json_t *entry, th_check *che
 
 /* The timer that checked settings name. */
 const th_timer *th_timer_find(const th_catalog *catalog, const json_t *settings);
+
+/* Who may make its games besides an admin: "anybody", only a "match", or only the "admin". */
+const char *th_entry_maker(const json_t *entry);

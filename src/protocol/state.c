@@ -94,11 +94,13 @@ static json_t *name_successor(const th_record *record, const th_game *game)
     return json_stringn(record->id, (size_t)(dash - record->id));
 }
 
-static const char *name_starter(const th_game *game)
+static const char *name_starter(const th_record *record, const th_game *game)
 {
     const th_seat *first =
         game && th_game_status(game) == TH_WAITING ? th_roster_first(th_game_roster(game)) : NULL;
 
+    if (first && th_record_keeps_seats(record, game))
+        return record->creator_name;
     return first ? first->name : NULL;
 }
 
@@ -130,10 +132,11 @@ void th_write_description(GString *out, const th_record *record, const th_game *
         description,
         json_pack("{sb ss? sb ss? so}", "extra", game && th_game_is_extra_turn(game), "help",
                   game ? th_game_help(game) : NULL, "locked", record->password != NULL, "starter",
-                  name_starter(game), "successor", name_successor(record, game)));
-    json_object_update_new(description,
-                           json_pack("{so sb sb}", "invited", name_invited(record), "unlisted",
-                                     record->is_unlisted, "rated", game && th_game_is_rated(game)));
+                  name_starter(record, game), "successor", name_successor(record, game)));
+    json_object_update_new(
+        description, json_pack("{so sb sb ss}", "invited", name_invited(record), "unlisted",
+                               record->is_unlisted, "rated", game && th_game_is_rated(game),
+                               "made_by", th_entry_maker(game ? th_game_spec(game)->entry : NULL)));
     json_object_update_new(description, more);
     th_json_append_members(g_string_append_c(out, '{'), description);
     g_string_append(out, ",\"seats\":");

@@ -52,4 +52,9 @@ json_t *th_record_invitations(const th_record *record);
 /* The free seats that are not kept for anybody. */
 int th_record_free_seats(const th_record *record, const th_game *game);
 
+static inline bool th_record_keeps_seats(const th_record *record, const th_game *game)
+{
+    return th_record_free_seats(record, game) < th_game_free_seats(game);
+}
+
 json_t *th_listed_result(const th_stored_result *result);

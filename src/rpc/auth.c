@@ -31,13 +31,14 @@ static bool info(th_call *call)
     json_object_foreach(config->presets, name, entry) {
         json_array_append_new(
             presets,
-            json_pack(
-                "{ss ss ss ss sI sI ss? sO so sb}", "name", name, "title",
-                th_get_text(entry, "title"), "ruleset", th_get_text(entry, "ruleset"), "mode",
-                th_get_text(entry, "mode"), "seats", (json_int_t)th_get_integer(entry, "seats"),
-                "bots", (json_int_t)th_get_integer(entry, "bots"), "description",
-                th_get_text(entry, "description"), "timer", json_object_get(entry, "timer"),
-                "choices", th_choices_describe(entry), "rated", th_get_boolean(entry, "rated")));
+            json_pack("{ss ss ss ss sI sI ss? sO so sb ss}", "name", name, "title",
+                      th_get_text(entry, "title"), "ruleset", th_get_text(entry, "ruleset"), "mode",
+                      th_get_text(entry, "mode"), "seats",
+                      (json_int_t)th_get_integer(entry, "seats"), "bots",
+                      (json_int_t)th_get_integer(entry, "bots"), "description",
+                      th_get_text(entry, "description"), "timer", json_object_get(entry, "timer"),
+                      "choices", th_choices_describe(entry), "rated",
+                      th_get_boolean(entry, "rated"), "made_by", th_entry_maker(entry)));
     }
     return th_reply(call, json_pack("{ss ss si sI so sb sb ss? sb}", "name", config->server.name,
                                     "version", PACKAGE_VERSION, "protocol", TH_PROTOCOL_VERSION,

@@ -16,6 +16,9 @@ static bool may_answer(th_call *call, th_proposal_kind kind, bool yes)
         return true;
     if (kind == TH_PROPOSE_UNDO && !th_call_is_unrated(call, "undo"))
         return false;
+    if (kind == TH_PROPOSE_REMATCH &&
+        !th_call_may_make(call, th_game_spec(th_call_game(call))->entry, false))
+        return false;
     return th_call_is_owner(call) && (kind != TH_PROPOSE_REMATCH || !yes || !call->seat ||
                                       th_call_has_room_for_a_game(call, 0));
 }

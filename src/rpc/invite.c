@@ -1,7 +1,7 @@
 /* Who may sit down in a game: invitations, codes, a config's list, and accounts for rated games. */
 #include "base/text.h"
 #include "protocol/state.h"
-#include "rpc/method.h"
+#include "rpc/session.h"
 #include "runtime/invitations.h"
 
 #define MAX_INVITATIONS 1000
@@ -43,6 +43,15 @@ static bool list_guests(th_call *call, const json_t *entry, const char *key)
     return true;
 }
 
+/* An invitation carries a title to somebody, so it counts as a line of chat. */
+static bool may_invite(th_call *call)
+{
+    int64_t wait_ms = th_buckets_take(call->server->chat, call->who->name, call->now.steady_ms);
+
+    return wait_ms > 0 ? th_call_fail_for_now(call, wait_ms, "invitations", "chat_per_minute")
+                       : th_call_may_speak(call);
+}
+
 bool th_call_check_guests(th_call *call, const json_t *entry)
 {
     int64_t seats = th_get_integer(entry, "seats");
@@ -61,7 +70,7 @@ bool th_call_check_guests(th_call *call, const json_t *entry)
     if (is_players && th_get_boolean(entry, "rated") &&
         !(th_call_read_caller(call) && th_call_may_be_rated(call, entry, &call->player)))
         return false;
-    if (is_players && json_object_get(call->params, "invite") && !th_call_may_speak(call))
+    if (is_players && json_object_get(call->params, "invite") && !may_invite(call))
         return false;
     call->json = json_object();
     if (!list_guests(call, entry, "players") || !list_guests(call, entry, "invite"))
@@ -124,7 +133,11 @@ bool th_call_sit_down(th_call *call)
                       .on = th_invitations_have_claims(record)};
 
     if (!invitation && th_get_text(call->params, "code"))
-        return th_call_fail(call, TH_FORBIDDEN, "That invitation has been used, or has ended.");
+        return th_call_fail(call, TH_FORBIDDEN, "That invitation is mistyped, used or withdrawn.");
+    if (!invitation && input.on && th_game_free_seats(game) == 0)
+        return th_call_fail(
+            call, TH_CONFLICT,
+            "A seat in this game needs the link that its admin has; you can still watch it.");
     if (!invitation && !th_call_is_listed(call, entry, call->who->name))
         return false;
     if (!invitation && th_game_free_seats(game) > 0 && th_record_free_seats(record, game) == 0)

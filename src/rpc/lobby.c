@@ -75,9 +75,17 @@ json_t *th_call_find_preset(th_call *call)
     json_t *preset = json_object_get(call->config->presets, name);
 
     if (!preset)
-        th_call_fail(call, TH_NOT_FOUND, "There is no preset \"%.64s\"; server.info lists them.",
-                     name);
+        th_call_fail(call, TH_NOT_FOUND, "There is no preset \"%.64s\"; %s lists them.", name,
+                     call->method->access == TH_ADMINS ? "the config" : "server.info");
     return preset;
+}
+
+bool th_call_may_make(th_call *call, const json_t *entry, bool by_seeking)
+{
+    if (strcmp(th_entry_maker(entry), "admin") == 0)
+        return th_call_fail(call, TH_FORBIDDEN, "Only an admin makes these games.");
+    return by_seeking || strcmp(th_entry_maker(entry), "match") != 0 ||
+           th_call_fail(call, TH_FORBIDDEN, "These games are made only by seeking an opponent.");
 }
 
 json_t *th_call_preset(th_call *call)
@@ -112,7 +120,8 @@ static bool create(th_call *call)
     const char *password = th_get_text(call->params, "password");
     json_auto_t *entry = th_call_preset(call);
 
-    if (!entry || !th_call_check_guests(call, entry) || !th_call_has_room_for_a_game(call, 0))
+    if (!entry || !th_call_may_make(call, entry, false) || !th_call_check_guests(call, entry) ||
+        !th_call_has_room_for_a_game(call, 0))
         return false;
     th_instance_create(call->instance,
                        (th_new_game){NULL, entry,
@@ -183,8 +192,13 @@ static bool start(th_call *call)
     const th_game *game = th_call_game(call);
     const th_seat *first = th_roster_first(th_game_roster(game));
     bool all_bots = th_get_boolean(call->params, "bots");
+    bool keeps_seats = th_record_keeps_seats(th_call_record(call), game);
 
-    if (th_call_is_host(call) && !(first && first->number == call->seat) &&
+    if (keeps_seats && th_call_record(call)->creator != call->who->player)
+        return th_call_fail(
+            call, TH_FORBIDDEN,
+            "Seats are kept for invited players, so only whoever made this game can start it.");
+    if ((keeps_seats || th_call_is_host(call)) && !(first && first->number == call->seat) &&
         th_game_start_ms(game) == TH_NEVER)
         return th_call_submit(
             call, (th_input){TH_INPUT_OPEN, .on = all_bots, .text = th_call_author(call)});

@@ -31,7 +31,7 @@ static bool seek(th_call *call)
 {
     const json_t *preset = th_call_find_preset(call);
 
-    if (!preset || !th_call_read_caller(call) ||
+    if (!preset || !th_call_may_make(call, preset, true) || !th_call_read_caller(call) ||
         !th_call_may_be_rated(call, preset, &call->player) ||
         !th_call_is_listed(call, preset, call->who->name))
         return false;

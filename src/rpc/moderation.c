@@ -122,6 +122,9 @@ static bool mute(th_call *call)
             "The parameter \"for\" must be a duration such as 2h or 3d, or 0 to lift it.");
     if (!th_call_find_named_player(call))
         return false;
+    if (call->who->address && !call->who->admin && (call->player.admin || call->player.moderator))
+        return th_call_fail(call, TH_FORBIDDEN,
+                            "Only an admin can mute or unmute a moderator or an admin.");
     call->player.muted_until_ms = ms ? call->now.wall_ms + ms : 0;
     th_db_put_player(call->db, &call->player);
     th_reply(call, th_describe_player(call, &call->player));

@@ -150,7 +150,10 @@ static bool unfinish(th_call *call)
 
 static bool autopilot(th_call *call)
 {
-    return submit(call, (th_input){TH_INPUT_AUTOPILOT, .on = th_get_boolean(call->params, "on")});
+    bool on = th_get_boolean(call->params, "on");
+
+    return (!on || th_call_is_unrated(call, "autopilot")) &&
+           submit(call, (th_input){TH_INPUT_AUTOPILOT, .on = on});
 }
 
 /* A stand-in may step down. */
@@ -187,7 +190,8 @@ static bool may_whisper(th_call *call)
         if (!seat || !seat->player || is_checked[seat->number])
             continue;
         is_checked[seat->number] = true;
-        if (!th_call_may_address(call, seat->player, seat->name))
+        if (!th_call_may_address(call, seat->player, seat->name) ||
+            (seat->stand_in && !th_call_may_address(call, seat->stand_in, "That seat's stand-in")))
             return false;
     }
     return true;

@@ -108,7 +108,7 @@ bool th_call_is_host(const th_call *call)
 
 bool th_call_is_unrated(th_call *call, const char *what)
 {
-    return !th_game_spec(th_call_game(call))->rated ||
+    return !th_game_is_rated(th_call_game(call)) ||
            th_call_fail(call, TH_FORBIDDEN, "A rated game has no %s.", what);
 }
 

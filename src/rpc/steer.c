@@ -124,7 +124,9 @@ static bool relieve(th_call *call)
 
 static bool give_seat(th_call *call)
 {
-    if (!th_call_find_named_player(call))
+    if (!th_call_find_named_player(call) ||
+        (call->player.id &&
+         !th_call_may_be_rated(call, th_game_spec(th_call_game(call))->entry, &call->player)))
         return false;
     json_auto_t *data = json_pack("{ss*}", "name", call->player.name);
     return steer(call,

@@ -49,7 +49,7 @@ export function extras(connection, game) {
       [playing && me?.name === player, "Resign", resign],
       [running && mayCancel(connection, game), "Cancel game", () => cancel(game)],
       [
-        playing && me?.control === "player",
+        playing && me?.control === "player" && !state.rated,
         "Autopilot",
         () => game.call("game.autopilot", { on: true }),
       ],

@@ -66,7 +66,9 @@ function beforeTheGame(connection, game) {
   const takesGuests = info.guests && !state.locked && !state.rated && state.invited.length === 0;
   return [
     [
-      !state.starts_at && state.seats.length > 0 && [state.starter, state.host].includes(player),
+      !state.starts_at &&
+        state.seats.length > 0 &&
+        [state.starter, state.invited.length === 0 && state.host].includes(player),
       "Start now",
       () => askToStart(game),
       "primary",
@@ -92,7 +94,11 @@ function afterTheGame({ player }, game, verb) {
   const { state, me } = game;
   const open = state.proposals.find((/** @type {Json} */ { kind }) => kind === "rematch");
   const isSolo = people(game).length === 1;
-  const mayAsk = me?.name === player && !state.rematch && !open?.yes.includes(state.seat);
+  const mayAsk =
+    me?.name === player &&
+    state.made_by === "anybody" &&
+    !state.rematch &&
+    !open?.yes.includes(state.seat);
   return [
     [
       state.successor,

@@ -144,8 +144,13 @@ export function presetCard(connection, preset) {
       },
       label,
     );
+  function choose() {
+    if (preset.made_by === "anybody") askToCreate(connection, preset);
+    else location.hash = addressOf(preset.made_by === "match" ? "seek" : "standings", preset.name);
+  }
   const facts = [
     preset.rated && "Rated",
+    preset.made_by === "admin" && "Set up by the organiser",
     counted(preset.seats, "player"),
     preset.bots > 0 && counted(preset.bots, "bot"),
     timeControl(preset.timer),
@@ -155,7 +160,7 @@ export function presetCard(connection, preset) {
     {},
     h(
       "button.card.preset",
-      { onclick: () => askToCreate(connection, preset), "data-key": preset.name },
+      { onclick: choose, "data-key": preset.name },
       h("b", {}, preset.title),
       preset.description && h("span.about", {}, preset.description),
       h("span.muted", {}, facts.filter(Boolean).join(" · ")),
@@ -163,7 +168,9 @@ export function presetCard(connection, preset) {
     h(
       "p.row",
       {},
-      preset.seats > 1 && link("seek", preset.seats > 2 ? "Find opponents" : "Find an opponent"),
+      preset.seats > 1 &&
+        preset.made_by !== "admin" &&
+        link("seek", preset.seats > 2 ? "Find opponents" : "Find an opponent"),
       link("standings", "Standings"),
     ),
   );

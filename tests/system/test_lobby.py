@@ -70,6 +70,23 @@ class Invitations(Case):
             self.refused(reason, self.ann, "game.create", preset="p", invite=invite)
         self.assertEqual(self.server.ctl("games")["games"], [])
 
+    def test_only_its_creator_starts_a_game_without_the_invited(self):
+        one = self.create(invite=["Ben"])["game"]
+        self.assertEqual(self.ben.call("game.join", game=one)["starter"], "Ann")
+        self.refused("forbidden", self.ben, "game.start", game=one)
+        self.assertRegex(self.server.ctl_text("show", one).stdout, "invited +Ann")
+        other = self.create(invite=["Ben"])["game"]
+        self.ann.call("game.join", game=other)
+        self.ann.call("game.start", game=other)
+        self.assertEqual(self.server.ctl("show", other)["invited"], [])
+
+    def test_invitations_have_the_rate_of_chat(self):
+        daemon = self.daemon(config(top="limits = { chat_per_minute = 2; };"))
+        ann, _ = daemon.players(2, None)
+        for _ in range(2):
+            ann.call("game.create", preset="p", invite=["p2"])
+        self.refused("rate_limited", ann, "game.create", preset="p", invite=["p2"])
+
     def test_an_admin_seats_players_at_once(self):
         state = self.server.ctl("create", "p", "--players", "ben, Ann")
         self.assertEqual((state["status"], names(state)), ("running", ["Ben", "Ann"]))
@@ -215,13 +232,39 @@ class Standings(Case):
         self.players[1].refusal("game.agree", game=own, on=True)
         for method, params in (("game.pause", {}), ("game.save", {"name": "s"}),
                                ("game.propose", {"kind": "undo"}),
+                               ("game.autopilot", {"on": True}),
                                ("game.stand_in", {"player": "Eve"})):
             self.refused("forbidden", ann, method, game=own, **params)
-        self.assertTrue(self.server.ctl("show", one)["rated"])
+        self.fails(self.server.ctl_text("seat", one, 2, "Eve"), "is a guest")
+        entry = self.server.ctl("show", one)["entry"]
+        self.assertEqual((entry["on_lapse"], entry["on_away"]), ("resign", "resign"))
 
-    def test_a_rated_preset_needs_a_time_limit(self):
-        daemon = self.daemon(config("rated = true;"), start=False)
-        self.fails(run("turnhostd", "--check", "--config", daemon.config), "time limit")
+    def test_an_unlisted_result_is_hidden_unless_it_is_rated(self):
+        for settings, shown in (("", 0), (RATED, 1)):
+            self.begin(settings)
+            self.server.ctl("create", "p", "--as", "g", "--players", "Ann,Ben", "--unlisted")
+            self.players[1].call("game.resign", game="g")
+            page = self.server.guest("Eve").call("player.show", player="Ann")
+            self.assertEqual(len(page["results"]), shown)
+
+    def test_a_preset_can_keep_players_from_choosing_their_opponents(self):
+        for maker in ("match", "admin"):
+            one = self.begin(f'made_by = "{maker}";')
+            ann = self.players[0]
+            ann.call("game.resign", game=one)
+            self.refused("forbidden", ann, "game.create", preset="p")
+            self.refused("forbidden", ann, "game.propose", game=one, kind="rematch")
+            if maker == "match":
+                ann.call("match.seek", preset="p")
+            else:
+                self.refused("forbidden", ann, "match.seek", preset="p")
+
+    def test_a_rated_preset_needs_a_time_limit_and_takes_no_help(self):
+        for settings, phrase in (("rated = true;", "time limit"),
+                                 (RATED + "hosted = true;", "hosted: cannot"),
+                                 (RATED + 'On-Away = "Bot";', "on_away: cannot")):
+            daemon = self.daemon(config(settings), start=False)
+            self.fails(run("turnhostd", "--check", "--config", daemon.config), phrase)
 
     def test_an_unrated_preset_has_the_counts_alone(self):
         one = self.begin("")

@@ -67,6 +67,8 @@ class Moderators(PeaceCase):
         self.refused("forbidden", self.ann, "game.chat", game="g", text="hi")
         self.refused("forbidden", self.ann, "game.create", preset="p", invite=["Ben"])
         self.ann.call("game.act", game="g", turn=1, action={"row": 1, "column": 1})
+        self.server.ctl("account", "moderator", "ann")
+        self.refused("forbidden", self.ann, "moderation.mute", **{"player": "Ann", "for": "0"})
         self.server.ctl("account", "unmute", "ann")
         self.say(self.ann, "hi")
 
@@ -130,6 +132,8 @@ class Records(PeaceCase):
         self.say(cat, "hello")
         line = self.ann.history("g")[-1]
         self.assertEqual((line["name"], line["seat"], line["stand_in"]), ("Cat", 2, True))
+        cat.call("player.block", player="Ann", on=True)
+        self.refused("forbidden", self.ann, "game.chat", game="g", text="psst", to=[2])
         self.server.ctl("account", "ban", "Ben")
         self.refused("not_your_turn", cat, "game.chat", game="g", text="still here")
 

@@ -157,4 +157,4 @@ class Webhooks(Case):
         self.mock.open.set()
         ids = [self.next()[1]["id"] for _ in range(2)]
         self.assertGreaterEqual(ids[1] - ids[0], 500)
-        wait_until(lambda: "dropped" in daemon.log())
+        wait_until(lambda: "gave up on" in daemon.log())

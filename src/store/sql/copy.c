@@ -207,7 +207,9 @@ static const char *export_to_file(th_db *db, const char *path, th_error *cause)
         th_sql_number(db, "SELECT max(alive) FROM shards HAVING max(node) = 0", "");
     copy_all(&w);
     th_db_set_number(w.to, "alive", idle_since_ms ? idle_since_ms : now_ms - skew_ms);
-    th_db_set_number(w.to, "boot", 0);
+    /* The copy's first start is then a later one, and skips the ids that webhooks have had since.
+     */
+    th_db_set_number(w.to, "boot", 1);
     th_db_set_number(w.to, "downtime", 0);
     if (db->failed)
         th_db_fail(w.to, TH_FAULT_DATABASE, TH_NO_TAG, db->failure.message);

@@ -30,13 +30,13 @@ void th_sql_put_result(th_db *db, const th_append *append, const th_edit *edit)
 void th_db_list_results(th_db *db, int64_t player, bool hides_unlisted, int64_t before,
                         th_each_result *each, void *context)
 {
-    g_autoptr(th_rows) rows =
-        th_sql_read(db,
-                    "SELECT number, id, title, ruleset, turn, at, seat, body, entry, rated, EXISTS "
-                    "(SELECT 1 FROM voids WHERE voids.game = results.game) FROM result_seats JOIN "
-                    "results ON number = result WHERE player = ? AND result < ? AND NOT (? AND "
-                    "coalesce(unlisted, false)) ORDER BY result DESC LIMIT ?",
-                    "llfi", player, before, hides_unlisted, TH_MAX_LISTED_RESULTS);
+    g_autoptr(th_rows) rows = th_sql_read(
+        db,
+        "SELECT number, id, title, ruleset, turn, at, seat, body, entry, rated, EXISTS "
+        "(SELECT 1 FROM voids WHERE voids.game = results.game) FROM result_seats JOIN "
+        "results ON number = result WHERE player = ? AND result < ? AND NOT (? AND "
+        "coalesce(unlisted, false) AND NOT coalesce(rated, false)) ORDER BY result DESC LIMIT ?",
+        "llfi", player, before, hides_unlisted, TH_MAX_LISTED_RESULTS);
 
     while (th_sql_next(rows) &&
            each(&(th_stored_result){th_sql_integer(rows, 0), th_sql_string(rows, 1),
