@@ -236,8 +236,16 @@ class Standings(Case):
                                ("game.stand_in", {"player": "Eve"})):
             self.refused("forbidden", ann, method, game=own, **params)
         self.fails(self.server.ctl_text("seat", one, 2, "Eve"), "is a guest")
-        entry = self.server.ctl("show", one)["entry"]
-        self.assertEqual((entry["on_lapse"], entry["on_away"]), ("resign", "resign"))
+
+    def test_no_bot_plays_on_for_one_who_walks_away_from_a_rated_game(self):
+        daemon = self.daemon(config(RATED + 'away_after = "1s";',
+                                    top="server = { restart_grace = 0; };"))
+        ann, ben = daemon.account("Ann"), daemon.account("Ben")
+        daemon.ctl("create", "p", "--as", "g", "--players", "Ann,Ben")
+        for player in (ann, ben):
+            player.call("game.join", game="g")
+        ben.close()
+        self.assertEqual(ranks(ann.wait("game.over")["result"]), ("timeout", [1, 2]))
 
     def test_an_unlisted_result_is_hidden_unless_it_is_rated(self):
         for settings, shown in (("", 0), (RATED, 1)):
