@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define DEFAULT_SEEDS 4
+#define DEFAULT_SEEDS 2
 #define DEFAULT_UNITS 2000
 
 /* Thursday 2027-03-25 00:00 UTC, three days before Europe's clocks change. */

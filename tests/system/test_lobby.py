@@ -241,9 +241,9 @@ class Standings(Case):
         daemon = self.daemon(config(RATED + 'away_after = "1s";',
                                     top="server = { restart_grace = 0; };"))
         ann, ben = daemon.account("Ann"), daemon.account("Ben")
-        daemon.ctl("create", "p", "--as", "g", "--players", "Ann,Ben")
+        one = ann.call("game.create", preset="p")["game"]
         for player in (ann, ben):
-            player.call("game.join", game="g")
+            player.call("game.join", game=one)
         ben.close()
         self.assertEqual(ranks(ann.wait("game.over")["result"]), ("timeout", [1, 2]))
 

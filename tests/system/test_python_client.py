@@ -122,3 +122,19 @@ class Library(Case):
         deleter.start()
         self.assertRaises(turnhost.Refusal, next, followed.turns())
         deleter.join()
+
+    def test_it_seeks_a_game_joins_by_a_code_and_deletes_its_account(self):
+        from turnhost import Connection
+        daemon = self.daemon('presets = ( { name = "p"; ruleset = "arena"; } );')
+        ben = daemon.guest("Ben")
+        with Connection(f"tcp://127.0.0.1:{daemon.ports[0]}") as ann:
+            ann.sign_in("guest", name="Ann")
+            for player in (ann, ben):
+                player.call("match.seek", preset="p")
+            told = wait_until(lambda: ann.wait(0.1) or ann.take_notifications())
+            self.assertEqual(told, [{"method": "match.found", "params": ben.wait("match.found")}])
+            made = ben.call("game.create", preset="p", links=1)
+            followed = ann.follow(made["game"], join=True, code=made["codes"][0])
+            self.assertEqual(followed.state["seat"], 1)
+            ann.call("account.delete")
+            self.assertIsNone(ann.player)

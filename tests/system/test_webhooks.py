@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import queue
+import re
 
 from harness import PATIENCE, STURDY, Case, Daemon, game, wait_until
 from receivers import DIRECT, serve
@@ -155,6 +156,5 @@ class Webhooks(Case):
             admin.send([admin.request("admin.extend", game="g", by="1s") for _ in range(100)])
             admin.answer()
         self.mock.open.set()
-        ids = [self.next()[1]["id"] for _ in range(2)]
-        self.assertGreaterEqual(ids[1] - ids[0], 500)
-        wait_until(lambda: "gave up on" in daemon.log())
+        dropped = wait_until(lambda: re.search(r"gave up on (\d+) messages", daemon.log()))
+        self.assertLessEqual(int(dropped[1]), 500)

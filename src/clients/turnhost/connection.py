@@ -21,7 +21,12 @@ PASSING = ("unavailable", "rate_limited")
 
 # Sent twice, these would act twice.
 UNREPEATABLE = re.compile(
-    r"auth\.(?!status)|admin\.|game\.(create|chat|load|extend|propose|vote|cancel|delete_save)$")
+    r"auth\.(?!status)|admin\.|moderation\.(?!reports)|(match\.seek|account\.(email|delete)|"
+    r"game\.(create|chat|load|extend|propose|vote|cancel|delete_save|decline|report))$")
+
+# These are sent to a player, whichever games they follow.
+PERSONAL = re.compile(r"match\.|server\.|game\.(invited|declined)$")
+KEPT_NOTIFICATIONS = 1000
 
 
 class Connection:
@@ -42,6 +47,7 @@ class Connection:
         self._skew_ms = 0.0
         self._notes: collections.deque[Json] = collections.deque()
         self._games: dict[str, Game] = {}
+        self._personal: collections.deque[Json] = collections.deque(maxlen=KEPT_NOTIFICATIONS)
         self._connect()
 
     def __enter__(self) -> Connection:
@@ -66,11 +72,16 @@ class Connection:
         self.call("auth.logout")
         self._become({})
 
-    def follow(self, game: str, *, join: bool = False, password: str | None = None) -> Game:
-        """Returns to one's seat; or else watches, or with join takes a seat."""
+    def follow(self, game: str, *, join: bool = False, password: str | None = None,
+               code: str | None = None) -> Game:
+        """Returns to one's seat; or else watches, or with join takes a seat, perhaps by a code."""
         followed = self._games.get(game) or Game(self, game, password)
-        followed._enter(self.call, join)
+        followed._enter(self.call, join, code)
         return followed
+
+    def take_notifications(self) -> list[Json]:
+        """Those that have come and belong to no followed game, each with method and params."""
+        return [self._personal.popleft() for _ in range(len(self._personal))]
 
     def call(self, method: str, /, **params: Any) -> Json:
         """Waits for the connection, and sends again whatever is safe to."""
@@ -120,6 +131,8 @@ class Connection:
                 self._notes.append(answer)
             self._deliver()
             if "error" not in answer:
+                if method == "account.delete":
+                    self._become({})
                 result: Json = answer["result"]
                 return result
             error = answer["error"]
@@ -134,6 +147,8 @@ class Connection:
             note = self._notes.popleft()
             if note.get("method") == "auth.ended":
                 self._become({})
+            elif PERSONAL.match(note.get("method", "")):
+                self._personal.append({"method": note["method"], "params": note["params"]})
             elif game := self._games.get(note.get("params", {}).get("game")):
                 game._hear(note["method"], note["params"])
 

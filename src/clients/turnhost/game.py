@@ -108,7 +108,7 @@ class Game:
                 raise
             return {}
 
-    def _enter(self, call: Callable[..., Json], join: bool) -> None:
+    def _enter(self, call: Callable[..., Json], join: bool, code: str | None = None) -> None:
         # To join blindly would take a seat in whatever game has this id by now.
         state = {} if join else self._look(call)
         if self.state.get("seat") and not state.get("seat") and state.get("previous"):
@@ -117,7 +117,8 @@ class Game:
         if state.get("status") == "halted":
             self.state = state
         elif join or state.get("seat"):
-            state = call("game.join", game=self.id, password=self._password, actions=True)
+            state = call("game.join", game=self.id, password=self._password, actions=True,
+                         **({"code": code} if code else {}))
         else:
             state = call("game.watch", game=self.id, password=self._password)
         is_continued = self.state and state["seq"] >= self._seq
