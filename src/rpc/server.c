@@ -71,8 +71,8 @@ void th_server_free(th_server *server)
         if (server->remote)
             th_remote_pass(server);
         th_server_take_answers(server);
-        th_updates_pass(server);
         th_runtime_close(server->runtime);
+        th_updates_close(server);
     } while (has_work(server));
     if (server->remote)
         th_remote_free(server);

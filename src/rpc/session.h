@@ -182,6 +182,9 @@ void th_pairer_lose(th_server *server, int64_t player);
 struct th_updater *th_updater_new(th_server *server);
 void th_updates_run(th_server *server);
 void th_updates_pass(th_server *server);
+
+/* Lets the calls that wait for updates go on without them; the next start does the rest. */
+void th_updates_close(th_server *server);
 int64_t th_updates_next_ms(const th_server *server);
 
 /* For a stage on the loop: the call goes on once they are done, or have to wait. */

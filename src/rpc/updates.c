@@ -210,3 +210,9 @@ void th_updates_pass(th_server *server)
     u->step = (th_step){read_list, .done = on_listed, .priority = TH_BACKGROUND};
     th_runtime_submit(server->runtime, &u->step);
 }
+
+void th_updates_close(th_server *server)
+{
+    release(&server->updater->waiting);
+    release(&server->updater->next_waiting);
+}

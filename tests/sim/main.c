@@ -5,6 +5,7 @@
 #include "sim.h"
 
 #include <glib/gstdio.h>
+#include <openssl/rand.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -29,6 +30,14 @@ void sim_fail(const sim *s, const char *format, ...)
     _Exit(EXIT_FAILURE);
 }
 
+/* In place of OpenSSL's, so that ids, tokens and the games' own seeds follow from the seed too. */
+int RAND_bytes(unsigned char *buf, int num)
+{
+    for (int i = 0; i < num; i++)
+        buf[i] = (unsigned char)g_random_int();
+    return 1;
+}
+
 static double run_seed(guint32 seed, int number, char *folder)
 {
     static const int64_t units_ms[] = {2 * TH_MINUTE_MS, 20 * TH_MINUTE_MS, 3 * TH_HOUR_MS,
@@ -37,6 +46,7 @@ static double run_seed(guint32 seed, int number, char *folder)
     sim s = {seed, chance, units_ms[seed % G_N_ELEMENTS(units_ms)],
              1,    folder, .model = model_new()};
 
+    g_random_set_seed(seed);
     s.clocks.wall_us = (EPOCH_MS + seed / 4 % 2 * 217 * TH_DAY_MS) * 1000;
     for (int i = 0; i < CLIENTS; i++) {
         s.clients[i] = (sim_client){&s, .heard = g_string_new(NULL)};
@@ -73,8 +83,10 @@ int main(int argc, char **argv)
 
     for (int i = 0; i < count && strcmp(kind, "cluster") != 0; i++)
         days += run_seed(first + (guint32)i, ++number, folder);
-    for (int i = 0; i < count && strcmp(kind, "single") != 0; i++)
+    for (int i = 0; i < count && strcmp(kind, "single") != 0; i++) {
+        g_random_set_seed(first + (guint32)i);
         world_run(first + (guint32)i, ++number, folder);
+    }
     g_rmdir(folder);
     printf("# %.1f server-years\n1..%d\n", days / 365.25, number);
     return 0;
