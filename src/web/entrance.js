@@ -117,7 +117,7 @@ export async function showGame(page, id, how, show = showTable) {
       return showRefusal(
         page,
         "You cannot take a seat",
-        "That invitation has been used, or has ended.",
+        "That invitation is mistyped, used or withdrawn.",
       );
     if (!needsPassword || how.code) {
       const watch = h("a.button", { href: `#/game/${id}` }, "Watch");

@@ -169,6 +169,9 @@ export function example(page, name) {
 export const button = (page, start) =>
   page.getByRole("button", { name: new RegExp(`^${start}`) }).first();
 
+// A redraw may replace the element between finding and measuring it, which gives no box.
+export const boxOf = (locator) => until(() => locator.boundingBox());
+
 export const shows = (page, selector, text) =>
   page.locator(selector, { hasText: text }).first().waitFor();
 

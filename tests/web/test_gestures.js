@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
 import {
+  boxOf,
   button,
   create,
   Daemon,
@@ -50,7 +51,7 @@ async function watchedGuest(daemon, hash, options) {
 // Returns what the second one landed on.
 async function twice(page, control, gapMs) {
   await control.click({ trial: true });
-  const { x, y, width, height } = await control.boundingBox();
+  const { x, y, width, height } = await boxOf(control);
   const at = [x + width / 2, y + height / 2];
   const press = () => (page.isTouched ? page.touchscreen.tap(...at) : page.mouse.click(...at));
   const answered = () => until(() => page.evaluate(() => window.unanswered.size === 0));
@@ -113,10 +114,10 @@ test("in the template, Roll stays where it is when Bank appears", async (t) => {
   const config = `games = ({ name = "g"; ruleset = "pig.lua"; seats = 1; bots = 1; seed = 1; });`;
   const ann = await (await Daemon.start(t, config, { files })).guest("Ann", "#/join/g");
   await button(ann, "Roll").waitFor();
-  const before = await button(ann, "Roll").boundingBox();
+  const before = await boxOf(button(ann, "Roll"));
   await until(async () => (await button(ann, "Roll").click(), button(ann, "Bank").count()));
   await until(async () => (await button(ann, "Roll").count()) > 0);
-  assert.deepEqual(await button(ann, "Roll").boundingBox(), before);
+  assert.deepEqual(await boxOf(button(ann, "Roll")), before);
 });
 
 test("on a phone nothing moves for a tap or a countdown, and a selected order is not dropped", async (t) => {
@@ -124,7 +125,7 @@ test("on a phone nothing moves for a tap or a countdown, and a selected order is
   const ann = await daemon.guest("Ann", "#/join/g", SMALL);
   const ben = await daemon.guest("Ben", "#/join/g");
   const places = () =>
-    Promise.all(["Attack Rogue", "Finish turn"].map((name) => button(ann, name).boundingBox()));
+    Promise.all(["Attack Rogue", "Finish turn"].map((name) => boxOf(button(ann, name))));
   await button(ann, "Attack Rogue").waitFor();
   await ann.locator(".strip li").first().waitFor();
   const before = await places();
@@ -167,7 +168,7 @@ for (const [name, options] of Object.entries({ upright: SMALL, landscape: LANDSC
     await daemon.kill();
     await shows(ann, "#link", "Reconnecting");
     const [banner, clock] = await Promise.all(
-      ["#link p", ".clock"].map((one) => ann.locator(one).boundingBox()),
+      ["#link p", ".clock"].map((one) => boxOf(ann.locator(one))),
     );
     assert.ok(banner.x + banner.width <= clock.x);
     await shoot(ann, `phone-${name}-cut`);

@@ -98,7 +98,7 @@ test("seats are kept for a name and for a link, which works once", async (t) => 
   await daemon.guest("Cat", hash);
   await shows(ann, ".seats", /Cat.*Ben, Jr.invited/);
   await ann.goto("about:blank");
-  await shows(await open(daemon, stranger, hash), ".card", "That invitation has been used");
+  await shows(await open(daemon, stranger, hash), ".card", "used or withdrawn");
   await link(ben, "Look at Party").tap();
   await button(ben, "Decline").waitFor();
   await shoot(ben, "invited");

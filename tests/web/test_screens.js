@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import {
+  boxOf,
   button,
   create,
   Daemon,
@@ -185,7 +186,7 @@ test("a crowded lobby names players, filters, and says when a bot has one's seat
   await shows(ann, ".card", "A bot is playing for you");
   await inspect(ann, "lobby-crowded");
   await button(ann, "New game").tap();
-  const { y } = await ann.locator(".preset").first().boundingBox();
+  const { y } = await boxOf(ann.locator(".preset").first());
   assert.ok(y > 0 && y < PHONE.viewport.height);
   await ann.getByLabel("Filter").fill("host 47");
   await until(async () => (await ann.locator(".lobby .card").count()) === 1);

@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
 import {
+  boxOf,
   button,
   Daemon,
   DUEL,
@@ -142,7 +143,7 @@ test("a ruleset's own view is used, and one that fails gives way to the plain on
   );
   const ann = await daemon.guest("Ann", "#/join/g");
   await shows(ann, ".mine", "2 fighters");
-  assert.equal((await ann.locator(".mine").boundingBox()).width, 77);
+  assert.equal((await boxOf(ann.locator(".mine"))).width, 77);
   await button(ann, "Finish turn").click();
   await shows(ann, "#toast", "no more");
   await shows(ann, ".plain td", "Knight");
