@@ -96,7 +96,7 @@ bool th_cluster_is_whole(const th_cluster *cluster);
 /* For the transport. A new link takes the place of any other to that peer. */
 void th_cluster_linked(th_cluster *cluster, int64_t process);
 void th_cluster_receive(th_cluster *cluster, int64_t process, const char *bytes, size_t length);
-void th_cluster_unlinked(th_cluster *cluster, int64_t process);
+void th_cluster_unlinked(th_cluster *cluster, int64_t peer);
 
 /* The nodes as of the last round, for admin.nodes. games has a count for each shard. */
 json_t *th_cluster_describe(const th_cluster *cluster, const int64_t games[TH_SHARDS]);
