@@ -277,6 +277,9 @@ bool th_call_has_room_for_a_game(th_call *call, int64_t except);
 /* The preset that the call names, which is the config's; or NULL. */
 json_t *th_call_find_preset(th_call *call);
 
+/* For the store's listings: appends each name to a JSON array. */
+void th_list_name(const char *name, const char *body, void *names);
+
 /* Whether a player may have a game made from the entry: by seeking one, or else directly. */
 bool th_call_may_make(th_call *call, const json_t *entry, bool by_seeking);
 

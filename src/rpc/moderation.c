@@ -135,17 +135,12 @@ static bool mute(th_call *call)
                        : g_strdup(call->player.name));
 }
 
-static void add_network(const char *name, const char *body G_GNUC_UNUSED, void *list)
-{
-    json_array_append_new(list, json_string(name));
-}
-
 static bool list_address_bans(th_call *call)
 {
     json_t *list = json_array();
     th_db *db = th_call_begin_read(call);
 
-    th_db_list_address_bans(db, add_network, list);
+    th_db_list_address_bans(db, th_list_name, list);
     th_call_end_read(call, db);
     return th_reply(call, json_pack("{so}", "addresses", list));
 }

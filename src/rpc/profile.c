@@ -11,7 +11,7 @@
 #define RESULTS_PER_PAGE 200
 #define EVENTS_PER_PAGE 5000
 
-static void add_name(const char *name, const char *body G_GNUC_UNUSED, void *names)
+void th_list_name(const char *name, const char *body G_GNUC_UNUSED, void *names)
 {
     json_array_append_new(names, json_string(name));
 }
@@ -31,7 +31,7 @@ json_t *th_call_describe_account(th_call *call)
     json_t *sign_ins = json_array();
     th_db *db = th_call_begin_read(call);
 
-    th_db_list_blocked(db, player->id, add_name, blocked);
+    th_db_list_blocked(db, player->id, th_list_name, blocked);
     th_db_list_sign_ins(db, player->id,
                         call->now.wall_ms - call->config->accounts.keep_addresses_ms, add_sign_in,
                         sign_ins);
@@ -56,7 +56,7 @@ static bool block(th_call *call)
         return false;
     if (call->player.id == call->who->player)
         return th_call_fail(call, TH_INVALID_PARAMS, "You cannot block yourself.");
-    th_db_list_blocked(call->db, call->who->player, add_name, blocked);
+    th_db_list_blocked(call->db, call->who->player, th_list_name, blocked);
     if (on && json_array_size(blocked) >= MAX_BLOCKS)
         return th_call_fail(call, TH_TOO_LARGE, "You can block at most %d players.", MAX_BLOCKS);
     th_db_set_block(call->db, call->who->player, call->player.id, on);
@@ -108,7 +108,7 @@ static void export_chat(th_db *db, int64_t player, export_page *page)
     while (page->key && !page->is_full) {
         g_auto(th_record) record = {0};
         json_auto_t *names = page->names = json_array();
-        th_db_list_mentions(db, player, page->key, add_name, names);
+        th_db_list_mentions(db, player, page->key, th_list_name, names);
         page->game = th_db_get_game(db, page->key, &record) ? record.id : NULL;
         if (page->game && json_array_size(names) > 0)
             th_db_read_events(db, page->key, page->last, 0, export_line, page);
