@@ -10,6 +10,8 @@ import subprocess
 import tempfile
 import time
 import unittest
+import urllib.error
+import urllib.request
 
 SOURCE = pathlib.Path(os.environ.get("TURNHOST_SOURCE", pathlib.Path(__file__).parents[2]))
 BUILD = pathlib.Path(os.environ.get("TURNHOST_BUILD", SOURCE / "build"))
@@ -53,6 +55,15 @@ def wait_until(condition):
 def run(program, *arguments, stdin=""):
     return subprocess.run([BUILD / program, *map(str, arguments)], input=stdin, text=True,
                           capture_output=True, timeout=PATIENCE, check=False)
+
+
+def fetch(port, path):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        with direct.open(f"http://127.0.0.1:{port}{path}", timeout=PATIENCE) as response:
+            return response.status, response.read().decode()
+    except urllib.error.HTTPError as error:
+        return error.code, error.read().decode()
 
 
 class Refused(Exception):

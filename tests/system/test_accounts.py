@@ -7,15 +7,9 @@ import ssl
 import subprocess
 import warnings
 
-from harness import PATIENCE, SOURCE, STURDY, Case, Refused, game, run, wait_until
+from harness import PASSWORD, PATIENCE, SOURCE, STURDY, Case, Refused, game, run, wait_until
 
-SECRET = "correct horse"
-
-
-def account(daemon, name):
-    client = daemon.connect()
-    client.token = client.call("auth.register", name=name, password=SECRET)["token"]
-    return client
+SECRET = PASSWORD
 
 
 class Accounts(Case):
@@ -60,7 +54,7 @@ class Accounts(Case):
 
     def test_a_new_password_ends_the_other_tokens_and_their_sessions(self):
         daemon = self.daemon("")
-        ann, other = account(daemon, "ann"), daemon.connect()
+        ann, other = daemon.account("ann"), daemon.connect()
         token = other.call("auth.login", name="ann", password=SECRET)["token"]
         self.refused("unauthenticated", ann, "auth.password", old="wrong", new="battery staple")
         ann.call("auth.password", old=SECRET, new="battery staple")
@@ -73,7 +67,7 @@ class Accounts(Case):
 
     def test_guessing_is_slowed_but_the_owner_gets_in(self):
         daemon = self.daemon("limits = { failed_logins_per_hour = 5; };")
-        account(daemon, "ann")
+        daemon.account("ann")
 
         def tries(source):
             client = daemon.connect(source=source)
@@ -119,7 +113,7 @@ class Accounts(Case):
     def test_no_secret_is_logged_or_stored_and_the_state_is_private(self):
         daemon = self.daemon(game('password = "open sesame";'), start=False)
         daemon.state.mkdir(mode=0o755)
-        ann = account(daemon.start(), "ann")
+        ann = daemon.start().account("ann")
         ann.call("game.join", game="g", password="open sesame")
         ann.refusal("auth.login", name=SECRET, password="ann")
         files = [daemon.state, *daemon.state.iterdir()]

@@ -6,11 +6,9 @@ import socket
 import ssl
 import subprocess
 import threading
-import urllib.error
-import urllib.request
 
 import postgres
-from harness import NO_LIMITS, PATIENCE, SOURCE, Refused, game, run, wait_until
+from harness import NO_LIMITS, PASSWORD, PATIENCE, SOURCE, Refused, fetch, game, run, wait_until
 from nodes import ClusterCase, is_even
 from receivers import DIRECT, serve
 
@@ -18,16 +16,6 @@ LEDGER = f"""presets = ( {{ name = "p"; ruleset = "{SOURCE}/tests/games/ledger.l
                             timer = {{ type = "basic"; length = "1h"; }}; }} );"""
 WEB = """listen = ( { address = "127.0.0.1"; port = 0; },
                     { address = "127.0.0.1"; port = 0; protocol = "http"; metrics = true; } );"""
-SECRET = "correct horse"
-
-
-def fetch(node, path):
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    try:
-        with opener.open(f"http://127.0.0.1:{node.ports[1]}{path}", timeout=PATIENCE) as reply:
-            return reply.status, reply.read().decode()
-    except urllib.error.HTTPError as refusal:
-        return refusal.code, refusal.read().decode()
 
 
 def insist(client, method, **params):
@@ -96,13 +84,13 @@ class Alone(ClusterCase):
         made, = start_games(1, ann, ben)
         ann.call("game.chat", game=made, text="before")
         server.stop(crash=True)
-        wait_until(lambda: fetch(node, "/healthz")[0] == 503)
+        wait_until(lambda: fetch(node.ports[1], "/healthz")[0] == 503)
         self.refused("unavailable", ann, "game.chat", game=made, text="lost")
         server.start()
         insist(ann, "game.chat", game=made, text="after")
         ben.call("game.state", game=made)
         self.assertEqual(chat_heard(ben, made), ["before", "after"])
-        self.assertEqual(fetch(node, "/healthz")[0], 200)
+        self.assertEqual(fetch(node.ports[1], "/healthz")[0], 200)
 
 
 class Together(ClusterCase):
@@ -191,14 +179,14 @@ class Together(ClusterCase):
 
     def test_sign_outs_bans_and_rights_reach_every_node_before_they_are_answered(self):
         a, b = self.cluster("", "ab")
-        a.ctl("account", "add", "Ann", stdin=SECRET)
+        a.ctl("account", "add", "Ann", stdin=PASSWORD)
         ann = b.connect()
-        ann.token = ann.call("auth.login", name="Ann", password=SECRET)["token"]
+        ann.token = ann.call("auth.login", name="Ann", password=PASSWORD)["token"]
         a.ctl("account", "admin", "Ann")
         self.assertTrue(ann.call("auth.status")["admin"])
         a.resume(ann).call("auth.logout")
         self.refused("unauthenticated", ann, "auth.status")
-        ann.call("auth.login", name="Ann", password=SECRET)
+        ann.call("auth.login", name="Ann", password=PASSWORD)
         a.ctl("account", "ban", "Ann")
         self.refused("unauthenticated", ann, "auth.status")
         self.assertEqual([note["params"]["reason"] for note in ann.notes], ["logout", "ban"])
@@ -249,7 +237,7 @@ class Together(ClusterCase):
     def test_metrics_pass_promtool(self):
         a, _ = self.cluster(LEDGER + WEB, "ab")
         start_games(8, a.guest("Ann"))
-        text = fetch(a, "/metrics")[1]
+        text = fetch(a.ports[1], "/metrics")[1]
         subprocess.run(["promtool", "check", "metrics"], input=text, text=True, check=True)
         for line in ("nodes 2", "node_links 1", "shards_held 128", "leases_lost_total 0"):
             self.assertIn(f"\nturnhost_{line}\n", text)

@@ -8,19 +8,8 @@ import signal
 import socket
 import ssl
 import subprocess
-import urllib.error
-import urllib.request
 
-from harness import BUILD, LOOPBACK, PATIENCE, SOURCE, STURDY, Case, game, run, wait_until
-
-
-def fetch(port, path):
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    try:
-        with direct.open(f"http://127.0.0.1:{port}{path}", timeout=PATIENCE) as response:
-            return response.status, response.read().decode()
-    except urllib.error.HTTPError as error:
-        return error.code, ""
+from harness import BUILD, LOOPBACK, PATIENCE, SOURCE, STURDY, Case, fetch, game, run, wait_until
 
 
 def timer(length):
