@@ -1,7 +1,7 @@
 // Waiting for an opponent. The seek lasts as long as this page is shown.
 import { everyTick } from "./clock.js";
 import { fill, h, refill } from "./dom.js";
-import { showRefusal } from "./entrance.js";
+import { notice, showRefusal } from "./entrance.js";
 import { timeControl } from "./presets.js";
 import { span } from "./words.js";
 
@@ -11,11 +11,20 @@ import { span } from "./words.js";
 /** Takes this page's place in the history, so that going back does not seek again. @param {string} hash */
 const leaveFor = (hash) => location.replace(hash);
 
+/** Whether pairing made it, and neither a player nor an admin. @param {Page["connection"]} connection @param {string} game */
+async function isPaired(connection, game) {
+  const [{ creator }, { events }] = await Promise.all([
+    connection.call("game.state", { game }),
+    connection.call("game.history", { game, limit: 1 }),
+  ]);
+  return creator === null && !(events[0]?.type === "admin" && events[0].act === "create");
+}
+
 /** A game that the server has made since, whose match.found was lost with the connection. @param {Page} page @param {Json} preset @param {Json[]} before */
 async function missedGame({ connection, attention }, preset, before) {
   for (const { game, seat, title } of await attention.poll()) {
     if (!seat || title !== preset.title || before.some((old) => old.game === game)) continue;
-    if ((await connection.call("game.state", { game })).creator === null) return game;
+    if (await isPaired(connection, game)) return game;
   }
 }
 
@@ -51,19 +60,46 @@ function showWaiting({ root, signal }, preset) {
   tick();
 }
 
+/**
+ * A player has one seek, and all tabs are one player, so the tab that began last owns it.
+ * The server ends it only with the last connection, so a tab that is closed has to cancel it too.
+ * @param {Page} page @param {() => void} onTaken called when another tab takes it over
+ */
+function ownSeek({ connection, signal }, onTaken) {
+  const tab = Math.random();
+  const isOwner = () => (connection._recall("seeker") ?? tab) === tab;
+  const cancel = () => isOwner() && connection.call("match.cancel").catch(() => {});
+  connection._remember("seeker", tab);
+  addEventListener("storage", () => isOwner() || onTaken(), { signal });
+  addEventListener("pagehide", cancel, { signal });
+  signal.addEventListener("abort", cancel);
+}
+
 /** @param {Page} page @param {string} name of a preset */
 export function showSeek(page, name) {
   const { connection, attention } = page;
-  const refused = new AbortController();
-  const signal = AbortSignal.any([page.signal, refused.signal]);
+  const ended = new AbortController();
+  const signal = AbortSignal.any([page.signal, ended.signal]);
   const preset = connection.info.presets.find((/** @type {Json} */ one) => one.name === name);
   /** @type {Json[] | undefined} The player's games before the first seek. */
   let before;
 
+  function stop() {
+    if (!signal.aborted) attention.name(null);
+    ended.abort();
+  }
+
   /** @param {string} why */
   function giveUp(why) {
-    refused.abort();
+    stop();
+    // The presets may have changed, and the lobby should not offer this one again.
+    connection.probe();
     showRefusal(page, "No opponent can be found", why);
+  }
+
+  function giveWay() {
+    stop();
+    notice(page, "This search has ended", h("p", {}, "You have begun another in a different tab."));
   }
 
   /** A seek ends with the connection, so this is done after each reconnect. */
@@ -93,6 +129,6 @@ export function showSeek(page, name) {
   showWaiting({ ...page, signal }, preset);
   connection.addEventListener("notification", hear, { signal });
   connection.addEventListener("change", () => connection.online && seek(), { signal });
-  signal.addEventListener("abort", () => connection.call("match.cancel").catch(() => {}));
+  ownSeek({ ...page, signal }, giveWay);
   seek();
 }
