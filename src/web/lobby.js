@@ -4,7 +4,7 @@ import { mayAskToNotify } from "./attention.js";
 import { everyTick } from "./clock.js";
 import { button, fill, h, refill, toast } from "./dom.js";
 import { isPointerBusy } from "./gestures.js";
-import { presetCard } from "./presets.js";
+import { isOpenToPlayers, presetCard } from "./presets.js";
 import { placings, REASONS } from "./results.js";
 import { share } from "./share.js";
 import { counted, localTime, ordinal, titled } from "./words.js";
@@ -136,6 +136,8 @@ export function showLobby(page) {
     () => Notification.requestPermission().then(() => notify.remove()),
     "quiet.wide",
   );
+  const motd = h("p.motd");
+  const newGame = button("New game", goToPresets, "primary.fixed");
   /** @type {Awaited<ReturnType<typeof fetchGames>>} */
   let known = { mine: [], others: [], hasMore: false };
   /** @type {Set<string>} The sections that show all their games. */
@@ -175,8 +177,32 @@ export function showLobby(page) {
     );
   }
 
+  /** @param {string} title @param {Json[]} presets */
+  const presetSection = (title, presets) =>
+    presets.length > 0 &&
+    h(
+      "section.presets",
+      {},
+      h("h2", {}, title),
+      h(
+        "ul.cards",
+        {},
+        presets.map((one) => presetCard(connection, one)),
+      ),
+    );
+
+  /** A reload of the server's config can change these while the lobby is open. */
+  function drawInfo() {
+    const { info } = connection;
+    refill(motd, info.motd, () => info.motd);
+    motd.hidden = !info.motd;
+    newGame.hidden = !info.presets.some(isOpenToPlayers);
+  }
+
   function draw() {
+    drawInfo();
     const { mine, others, hasMore } = known;
+    /** @type {Json[]} */
     const presets = connection.info.presets.filter(matches);
     const isOver = (/** @type {Json} */ { status }) => status === "over";
     const due = mine
@@ -198,17 +224,11 @@ export function showLobby(page) {
         others.filter((game) => game.free > 0),
         true,
       ),
-      presets.length > 0 &&
-        h(
-          "section.presets",
-          {},
-          h("h2", {}, "New game"),
-          h(
-            "ul.cards",
-            {},
-            presets.map((/** @type {Json} */ one) => presetCard(connection, one)),
-          ),
-        ),
+      presetSection("New game", presets.filter(isOpenToPlayers)),
+      presetSection(
+        "Set up by the organiser",
+        presets.filter((one) => !isOpenToPlayers(one)),
+      ),
       section(
         "Games under way",
         others.filter((game) => game.free === 0),
@@ -246,6 +266,7 @@ export function showLobby(page) {
     /** @type {HTMLElement | null} */ (lists.querySelector(".preset"))?.focus();
   }
 
+  drawInfo();
   fill(
     root,
     h(
@@ -254,18 +275,13 @@ export function showLobby(page) {
       h("img", { src: "icon.svg", alt: "", width: 32, height: 32 }),
       h("h1", {}, connection.info.name),
       mayAskToNotify() && notify,
-      connection.info.presets.length > 0 && button("New game", goToPresets, "primary.fixed"),
+      newGame,
       button(connection.player ?? "", () => showAccount(connection)),
     ),
-    h(
-      "main.lobby",
-      {},
-      connection.info.motd && h("p.motd", {}, connection.info.motd),
-      filter,
-      lists,
-    ),
+    h("main.lobby", {}, motd, filter, lists),
   );
   connection.addEventListener("notification", poll, { signal });
+  connection.addEventListener("change", poll, { signal });
   everyTick(poll, signal, POLL_MS);
   refresh().catch(toast);
 }

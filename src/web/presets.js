@@ -131,6 +131,15 @@ function askToCreate(connection, preset) {
   );
 }
 
+/** Whether a player can begin a game of it, by making or by seeking one. @param {Json} preset */
+export const isOpenToPlayers = ({ made_by }) => made_by !== "admin";
+
+/** The words on a link that seeks it, or false if it cannot be sought. @param {Json} preset */
+export const seekLabel = (preset) =>
+  preset.seats > 1 &&
+  isOpenToPlayers(preset) &&
+  (preset.seats > 2 ? "Find opponents" : "Find an opponent");
+
 /** @param {Connection} connection @param {Json} preset */
 export function presetCard(connection, preset) {
   /** @param {string} verb @param {string} label */
@@ -148,9 +157,9 @@ export function presetCard(connection, preset) {
     if (preset.made_by === "anybody") askToCreate(connection, preset);
     else location.hash = addressOf(preset.made_by === "match" ? "seek" : "standings", preset.name);
   }
+  const seeking = seekLabel(preset);
   const facts = [
     preset.rated && "Rated",
-    preset.made_by === "admin" && "Set up by the organiser",
     counted(preset.seats, "player"),
     preset.bots > 0 && counted(preset.bots, "bot"),
     timeControl(preset.timer),
@@ -160,18 +169,11 @@ export function presetCard(connection, preset) {
     {},
     h(
       "button.card.preset",
-      { onclick: choose, "data-key": preset.name },
+      { class: isOpenToPlayers(preset) && "new", onclick: choose, "data-key": preset.name },
       h("b", {}, preset.title),
       preset.description && h("span.about", {}, preset.description),
       h("span.muted", {}, facts.filter(Boolean).join(" · ")),
     ),
-    h(
-      "p.row",
-      {},
-      preset.seats > 1 &&
-        preset.made_by !== "admin" &&
-        link("seek", preset.seats > 2 ? "Find opponents" : "Find an opponent"),
-      link("standings", "Standings"),
-    ),
+    h("p.row", {}, seeking && link("seek", seeking), link("standings", "Standings")),
   );
 }

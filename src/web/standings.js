@@ -1,5 +1,6 @@
 // A preset's table.
 import { addressOf, h, playerLink } from "./dom.js";
+import { seekLabel } from "./presets.js";
 import { paged, showSheet, table } from "./sheet.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
@@ -40,7 +41,10 @@ export function showStandings(page, name) {
     );
 
   return showSheet(page, `Standings: ${preset?.title ?? name}`, async () => {
-    const first = await fetchPage();
+    const first = await fetchPage().catch((error) => {
+      throw error.reason === "not_found" ? new Error("This server has no such game.") : error;
+    });
+    const seeking = preset && seekLabel(preset);
     const body = h("tbody");
     const more = paged(body, first, fetchPage, rows);
     return [
@@ -52,12 +56,7 @@ export function showStandings(page, name) {
           : h("p", {}, "Nobody has finished a game of this yet."),
         more,
       ),
-      preset?.seats > 1 &&
-        h(
-          "p.row",
-          {},
-          h("a.button.primary", { href: addressOf("seek", name) }, "Find an opponent"),
-        ),
+      seeking && h("p.row", {}, h("a.button.primary", { href: addressOf("seek", name) }, seeking)),
     ];
   });
 }
