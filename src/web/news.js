@@ -10,7 +10,7 @@ const NOTICE_MS = 120000;
 /** @type {Record<string, (params: Json) => string>} */
 const TOASTS = {
   "game.invited": ({ by, title, seated }) =>
-    `${by} ${seated ? "has seated you in" : "invites you to"} “${title}”. It is in your lobby.`,
+    `${by === "admin" ? "An admin" : by} ${seated ? "has seated you in" : "invites you to"} “${title}”. It is in your lobby.`,
   "game.declined": ({ player }) => `${player} has declined your invitation.`,
   "match.found": () => "A game has been found for you. It is in your lobby.",
 };

@@ -20,7 +20,7 @@ function resultRow({ game, title, at, seat, result, rated, void: isVoid }) {
   const facts = [
     localDate(at),
     REASONS[result.reason],
-    isVoid ? "void: does not count" : rated && "rated",
+    isVoid ? "void: does not count" : rated && rank && "rated",
   ];
   return h(
     "li",
@@ -93,6 +93,7 @@ export function showPlayer(page, name) {
 
   return showSheet(page, name, async () => {
     const [first] = await Promise.all([fetchPage(), fetchBlocks(connection)]);
+    const isOwn = first.player === connection.player;
     const list = h("ul.entries");
     const more = paged(list, first, fetchPage, ({ results }) => results.map(resultRow));
     return [
@@ -101,10 +102,13 @@ export function showPlayer(page, name) {
         section("Standings", standingsTable(connection, first.standings)),
       section(
         "Results",
-        first.results.length > 0 ? list : h("p", {}, "No finished games yet."),
+        first.results.length > 0
+          ? list
+          : h("p", {}, isOwn ? "No finished games yet." : "None to show."),
         more,
+        !isOwn && h("p.muted", {}, "Results of unlisted games are private, unless they are rated."),
       ),
-      first.player !== connection.player && blocking(connection, first.player),
+      !isOwn && blocking(connection, first.player),
     ];
   });
 }
