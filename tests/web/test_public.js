@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
+import path from "node:path";
 import readline from "node:readline";
 import test from "node:test";
 import {
@@ -12,11 +13,14 @@ import {
   inspect,
   PHONE,
   post,
+  require,
   say,
   shoot,
   shows,
   until,
 } from "./harness.js";
+
+const WebSocket = require("ws");
 
 const PASSWORD = "correct horse";
 const SERVER = `server = { motd = "Finals on <b>Friday</b>."; };
@@ -33,17 +37,70 @@ async function register(daemon, name) {
   return { token, call: (method, params) => post(daemon, token, method, params) };
 }
 
-async function open(daemon, { token }, hash = "", options = {}) {
+function blankPage(daemon, { token }, options) {
   const key = `${daemon.url.replace("http", "ws")}rpc token`;
   const localStorage = [{ name: key, value: JSON.stringify(token) }];
   const origins = [{ origin: new URL(daemon.url).origin, localStorage }];
-  const page = await daemon.page({ ...options, storageState: { cookies: [], origins } });
+  return daemon.page({ ...options, storageState: { cookies: [], origins } });
+}
+
+async function open(daemon, account, hash = "", options = {}) {
+  const page = await blankPage(daemon, account, options);
   await page.goto(daemon.url + hash);
   return page;
 }
 
 // Presses by keyboard, which does not have to wait for the shield that a click leaves.
 const press = (page, name) => button(page, name).press("Enter");
+
+// Returns what waits for the server to answer a method, on a connection that is yet to be made.
+function watchAnswers(page) {
+  const answered = [];
+  page.on("websocket", (socket) => {
+    const methods = new Map();
+    socket.on("framesent", ({ payload }) =>
+      methods.set(JSON.parse(payload).id, JSON.parse(payload).method),
+    );
+    socket.on("framereceived", ({ payload }) => answered.push(methods.get(JSON.parse(payload).id)));
+  });
+  return (method) => until(() => answered.splice(0).includes(method));
+}
+
+// Lets a test cut a page's connection, and before that lose what the server sends on it.
+async function makeFlaky(page) {
+  const line = {};
+  await page.routeWebSocket(/rpc/, (socket) => {
+    const server = socket.connectToServer();
+    line.isDeaf = false;
+    line.cut = () => Promise.all([socket.close(), server.close()]);
+    server.onMessage((message) => line.isDeaf || socket.send(message));
+  });
+  return line;
+}
+
+// Seeks without a browser, and gives the game that is found.
+async function findGame(daemon, { token }, preset) {
+  const socket = new WebSocket(`${daemon.url.replace("http", "ws")}rpc`);
+  const heard = [];
+  socket.on("message", (text) => heard.push(JSON.parse(text)));
+  await once(socket, "open");
+  for (const [method, params] of [
+    ["auth.resume", { token }],
+    ["match.seek", { preset }],
+  ]) {
+    socket.send(JSON.stringify({ jsonrpc: "2.0", id: method, method, params }));
+    await until(() => heard.some(({ id }) => id === method));
+  }
+  const found = await until(() => heard.find(({ method }) => method === "match.found"));
+  socket.close();
+  return found.params.game;
+}
+
+function reconfigure(daemon, edit) {
+  const file = path.join(daemon.folder, "test.conf");
+  fs.writeFileSync(file, edit(fs.readFileSync(file, "utf8")));
+  daemon.ctl("reload");
+}
 
 // A mail relay that keeps what it is given. next(verb) waits for a link, and gives it from the #.
 async function startRelay(t) {
@@ -128,17 +185,9 @@ test("an invitation is accepted or declined in the lobby, and a notice is shown"
 test("a seek is cancelled, outlives a restart, and leads to a rated result", async (t) => {
   const daemon = await Daemon.start(t, SERVER);
   const [ann, ben] = [await register(daemon, "Ann/#%"), await register(daemon, "Ben")];
-  const page = await open(daemon, ann, "#/standings/ladder", PHONE);
-  const answered = [];
-  page.on("websocket", (socket) => {
-    const methods = new Map();
-    socket.on("framesent", ({ payload }) =>
-      methods.set(JSON.parse(payload).id, JSON.parse(payload).method),
-    );
-    socket.on("framereceived", ({ payload }) => answered.push(methods.get(JSON.parse(payload).id)));
-  });
-  const awaitAnswer = (method) => until(() => answered.splice(0).includes(method));
-  await page.reload();
+  const page = await blankPage(daemon, ann, PHONE);
+  const awaitAnswer = watchAnswers(page);
+  await page.goto(`${daemon.url}#/standings/ladder`);
   await link(page, "Find an opponent").press("Enter");
   await awaitAnswer("match.seek");
   await shoot(page, "seek");
@@ -159,6 +208,8 @@ test("a seek is cancelled, outlives a restart, and leads to a rated result", asy
   const game = page.url().split("/").at(-1);
   const { seat } = await ann.call("game.state", { game });
   daemon.ctl("end", game, "--winner", String(seat));
+  daemon.ctl("create", "ladder", "--as", "aborted", "--players", "Ann/#%,Ben");
+  daemon.ctl("end", "aborted");
   await page.goto(`${daemon.url}#/standings/ladder`);
   const { standings } = await ben.call("standings.list", { preset: "ladder" });
   await shows(page, "tr.own", `1Ann/#%${standings[0].rating}1100`);
@@ -166,10 +217,102 @@ test("a seek is cancelled, outlives a restart, and leads to a rated result", asy
   await other.goto(`${daemon.url}#/standings/ladder`);
   await other.locator("table").getByRole("link", { name: "Ann/#%" }).click();
   await shows(other, ".entries", /1stLadder with Ben.*rated/);
+  await shows(other, ".entries li", /called off$/);
   await shoot(other, "player");
   await press(other, "Block");
   await button(other, "Unblock").waitFor();
   assert.deepEqual((await ben.call("account.show")).blocked, ["Ann/#%"]);
+});
+
+test("a seek follows the tab that began last, and outlives its connection", async (t) => {
+  const daemon = await Daemon.start(t, SERVER);
+  const [ann, ben] = [await register(daemon, "Ann"), await register(daemon, "Ben")];
+  const first = await open(daemon, ann, "#/seek/party");
+  await shows(first, ".seek", "Looking for opponents");
+  const second = await first.context().newPage();
+  const awaitAnswer = watchAnswers(second);
+  const line = await makeFlaky(second);
+  await second.goto(`${daemon.url}#/seek/ladder`);
+  await awaitAnswer("match.seek");
+  await shows(first, "h1", "This search has ended");
+
+  await t.test("an admin's game is not taken for the one that was sought", async () => {
+    daemon.ctl("create", "ladder", "--players", "Ann,Ben");
+    await shows(second, "#toast", "An admin has seated you");
+    await line.cut();
+    await awaitAnswer("match.seek");
+  });
+
+  await t.test("a game that is found unheard is opened", async () => {
+    line.isDeaf = true;
+    const game = await findGame(daemon, ben, "ladder");
+    await line.cut();
+    await second.waitForURL(`**/#/game/${game}`);
+  });
+
+  await t.test("a tab that is closed cancels its seek", async () => {
+    await first.goto(`${daemon.url}#/seek/ladder`);
+    await shows(first, ".seek", "Looking for an opponent");
+    // Nobody gets the answer, and asking the server whether there is a seek would end it.
+    await first.evaluate(() => {
+      const { send } = window.WebSocket.prototype;
+      window.WebSocket.prototype.send = function (message) {
+        send.call(this, message);
+        sessionStorage.sent += message;
+      };
+    });
+    await first.goto(`${daemon.url}icon.svg`);
+    assert.match(await first.evaluate(() => sessionStorage.sent), /match\.cancel/);
+  });
+});
+
+test("the lobby offers only what made_by allows, and keeps up with the server", async (t) => {
+  const daemon = await Daemon.start(
+    t,
+    `server = { motd = "Welcome"; };
+    presets = (
+      { name = "ladder"; title = "Ladder"; ruleset = "tictactoe.lua"; made_by = "match"; },
+      { name = "cup"; title = "Cup"; ruleset = "tictactoe.lua"; made_by = "admin"; unlisted = true; });`,
+  );
+  const [ann] = [await register(daemon, "Ann"), await register(daemon, "Ben")];
+  for (const game of ["void", "final"]) {
+    daemon.ctl("create", "cup", "--as", game, "--players", "Ann,Ben");
+    daemon.ctl("end", game, "--winner", "1");
+  }
+  daemon.ctl("void", "void");
+  const page = await blankPage(daemon, ann, PHONE);
+  const awaitAnswer = watchAnswers(page);
+  await page.goto(`${daemon.url}#/standings/none`);
+  await shows(page, ".card", "This server has no such game.");
+  await page.goto(`${daemon.url}#/player/Ann`);
+  await shows(page, ".entries", "void: does not count");
+  await link(page, "Lobby").press("Enter");
+  await shows(page, ".presets", /^Set up by the organiserCup/);
+  await press(page, "Cup");
+  await shows(page, "tr.own", "1Ann1100");
+  assert.equal(await link(page, "Find an opponent").count(), 0);
+  await link(page, "Ben").press("Enter");
+  await shows(page, "section", /None to show.*unlisted games are private/);
+
+  await link(page, "Lobby").press("Enter");
+  await press(page, "(\\+ )?Ladder");
+  await awaitAnswer("match.seek");
+  reconfigure(daemon, (text) => text.replace(/.*"ladder".*/, ""));
+  await shows(page, ".card", "no longer offers that game");
+  assert.doesNotMatch(await page.title(), /Looking/);
+  await link(page, "Back to the lobby").press("Enter");
+  await shows(page, ".presets", "Cup");
+  assert.equal(await page.locator(".preset").count(), 1);
+  assert.equal(await button(page, "New game").count(), 0);
+
+  reconfigure(daemon, (text) => text.replace('"Welcome";', '"Goodbye"; stop_notice = "100ms";'));
+  daemon.process.kill("SIGTERM");
+  await once(daemon.process, "exit");
+  await shows(page, "#notice", /about to stop.*It stops at \d+:\d\d:\d\d/);
+  await daemon.run();
+  await page.evaluate(() => dispatchEvent(new Event("online")));
+  await shows(page, ".motd", "Goodbye");
+  assert.equal(await page.locator("#notice").textContent(), "");
 });
 
 test("a guest is told why a rated game is refused, and not asked for a password", async (t) => {
@@ -223,6 +366,11 @@ test("mail confirms an address, unsubscribes, and resets a password", async (t) 
   await press(other, "Set the password");
   await button(other, "Ann").waitFor();
   await assert.rejects(ann.call("auth.status"));
+  await other.goto(`${daemon.url}#/account`);
+  await press(other, "Remove the address");
+  await other.getByLabel("Your password").fill("battery staple");
+  await press(other, "Remove it");
+  await button(other, "Add an address").waitFor();
 });
 
 test("a line is reported and redacted, its writer muted and blocked", async (t) => {
