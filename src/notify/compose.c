@@ -16,12 +16,11 @@ static void add_link(GString *out, const th_config *config, const char *path, co
                            id);
 }
 
-static void add_deadline(GString *out, const json_t *news)
+static void add_deadline(GString *out, int64_t deadline_ms)
 {
     g_autoptr(GDateTime) time =
-        g_date_time_new_from_unix_utc(th_get_integer(news, "deadline") / 1000);
-    g_autofree char *when =
-        time && th_get_integer(news, "deadline") ? g_date_time_format(time, "%F %R UTC") : NULL;
+        deadline_ms == TH_NEVER ? NULL : g_date_time_new_from_unix_utc(deadline_ms / 1000);
+    g_autofree char *when = time ? g_date_time_format(time, "%F %R UTC") : NULL;
 
     if (when)
         g_string_append_printf(out, " The turn ends at %s.", when);
@@ -37,7 +36,7 @@ static void add_result(GString *out, const json_t *news)
         g_string_append_printf(out, "The game was %s.", th_get_text(news, "reason"));
 }
 
-static void add_news(GString *out, const th_config *config, const th_mail *mail)
+static void add_news(GString *out, const th_config *config, const th_mail *mail, th_time now)
 {
     json_auto_t *news = json_loads(mail->body, 0, NULL);
     g_autofree char *title =
@@ -47,7 +46,7 @@ static void add_news(GString *out, const th_config *config, const th_mail *mail)
     if (mail->kind == TH_MAIL_TURN || mail->kind == TH_MAIL_DEADLINE) {
         g_string_append(out, mail->kind == TH_MAIL_TURN ? "It is your turn."
                                                         : "Your time is running out.");
-        add_deadline(out, news);
+        add_deadline(out, th_alarm_wall_ms(mail->deadline, now));
     } else if (mail->kind == TH_MAIL_LAPSE) {
         g_string_append_printf(out, "You have missed too many turns, so %s.",
                                th_get_boolean(news, "resigned")
@@ -125,12 +124,12 @@ static void add_headers(GString *out, const th_config *config, const char *to, i
 }
 
 char *th_compose(const th_config *config, const th_player *player, const char *to,
-                 const GArray *mails, int64_t now_ms)
+                 const GArray *mails, th_time now)
 {
     const th_mail *first = &g_array_index(mails, th_mail, 0);
     GString *out = g_string_new(NULL);
 
-    add_headers(out, config, to, now_ms);
+    add_headers(out, config, to, now.wall_ms);
     add_subject(out, config->server.name, subject_of(mails));
     if (first->kind >= TH_NEWS_KINDS) {
         add_request(g_string_append(out, "\r\n"), config, player, first);
@@ -140,7 +139,7 @@ char *th_compose(const th_config *config, const th_player *player, const char *t
              player->unsubscribe);
     g_string_append(out, ">\r\nList-Unsubscribe-Post: List-Unsubscribe=One-Click\r\n\r\n");
     for (guint i = 0; i < mails->len; i++)
-        add_news(out, config, &g_array_index(mails, th_mail, i));
+        add_news(out, config, &g_array_index(mails, th_mail, i), now);
     add_link(g_string_append(out, "-- \r\nTo get no more mail like this: "), config,
              "#/unsubscribe", player->unsubscribe);
     return g_string_free(g_string_append(out, "\r\n"), FALSE);

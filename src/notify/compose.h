@@ -6,4 +6,4 @@
 
 /* mails are th_mail: a player's news, or one of another kind. For g_free. */
 char *th_compose(const th_config *config, const th_player *player, const char *to,
-                 const GArray *mails, int64_t now_ms);
+                 const GArray *mails, th_time now);

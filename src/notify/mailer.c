@@ -32,7 +32,8 @@ typedef struct {
     };
     th_mailer *mailer;
     th_config *config;
-    int64_t now_ms, due_ms;
+    th_time now;
+    int64_t due_ms;
     th_player player;
     GStringChunk *texts;
     GArray *taken;  /* th_mail */
@@ -87,13 +88,13 @@ static void read_mail(th_job *job)
     th_db *db = th_store_begin_read(s->mailer->store);
     th_error unused;
 
-    s->due_ms = th_db_next_mail(db, s->now_ms, take_mail, s);
+    s->due_ms = th_db_next_mail(db, s->now.wall_ms, take_mail, s);
     if (s->taken->len > 0)
         th_db_player_by_id(db, g_array_index(s->taken, th_mail, 0).player, &s->player);
     if (th_store_end(s->mailer->store, db, &unused))
         return;
     g_array_set_size(s->taken, 0);
-    s->due_ms = s->now_ms + TH_SECOND_MS;
+    s->due_ms = s->now.wall_ms + TH_SECOND_MS;
 }
 
 static void send_mail(th_job *job)
@@ -101,7 +102,7 @@ static void send_mail(th_job *job)
     sending *s = (sending *)job;
     const char *address = g_array_index(s->wanted, th_mail, 0).address;
     const char *to = address ? address : s->player.email;
-    g_autofree char *message = th_compose(s->config, &s->player, to, s->wanted, s->now_ms);
+    g_autofree char *message = th_compose(s->config, &s->player, to, s->wanted, s->now);
 
     s->result = th_smtp_send(&s->config->mail, to, message, &s->mailer->stopping);
 }
@@ -118,8 +119,10 @@ static bool is_wanted(const sending *s, const th_mail *mail)
         return true;
 
     json_auto_t *news = json_loads(mail->body, 0, NULL);
-    return mail->is_pending && mail->turn == th_get_integer(news, "turn") &&
-           (mail->kind != TH_MAIL_TURN || !s->mailer->is_online(s->mailer->context, player->id));
+    if (!mail->is_pending || mail->turn != th_get_integer(news, "turn"))
+        return false;
+    return mail->kind == TH_MAIL_TURN ? !s->mailer->is_online(s->mailer->context, player->id)
+                                      : th_alarm_wall_ms(mail->deadline, s->now) != TH_NEVER;
 }
 
 /* One that is put off waits as long again as it has, up to an hour. */
@@ -130,14 +133,16 @@ static void write_outcome(th_step *step, th_db *db)
     for (guint i = 0; i < s->taken->len; i++) {
         const th_mail *mail = &g_array_index(s->taken, th_mail, i);
         if (s->result.outcome == TH_SMTP_DEFERRED)
-            th_db_put_off_mail(
-                db, mail->id, s->now_ms + CLAMP(s->now_ms - mail->at_ms, TH_SECOND_MS, TH_HOUR_MS));
+            th_db_put_off_mail(db, mail->id,
+                               s->now.wall_ms +
+                                   CLAMP(s->now.wall_ms - mail->at_ms, TH_SECOND_MS, TH_HOUR_MS));
         else
             th_db_delete_mail(db, mail->id);
     }
     if (s->result.outcome != TH_SMTP_DEFERRED && s->wanted->len > 0 &&
         !g_array_index(s->wanted, th_mail, 0).address)
-        th_db_set_mailed(db, s->player.id, s->now_ms, s->now_ms + s->config->mail.gather_ms);
+        th_db_set_mailed(db, s->player.id, s->now.wall_ms,
+                         s->now.wall_ms + s->config->mail.gather_ms);
 }
 
 static void rest(sending *s, int64_t wait_us)
@@ -221,7 +226,7 @@ static int64_t look(th_mailer *mailer)
     sending *s = g_new(sending, 1);
     *s = (sending){.mailer = mailer,
                    .config = th_config_ref(context->config),
-                   .now_ms = now_ms,
+                   .now = context->time.now,
                    .texts = g_string_chunk_new(1024),
                    .taken = g_array_new(FALSE, FALSE, sizeof(th_mail)),
                    .wanted = g_array_new(FALSE, FALSE, sizeof(th_mail))};

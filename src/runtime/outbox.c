@@ -35,13 +35,10 @@ void th_outbox_add_news(th_instance *instance, int64_t player, th_mail_kind kind
 
     if (!settings->relay || !player)
         return;
-    json_object_update_missing_new(
-        news, json_pack("{ss sO sI so}", "game", instance->record.id, "title",
-                        json_object_get(th_game_spec(game)->entry, "title"), "turn",
-                        (json_int_t)th_game_turn(game), "deadline",
-                        th_json_optional(
-                            th_alarm_wall_ms(th_clock_deadline(th_game_clock(game)), instance->now),
-                            TH_NEVER)));
+    json_object_update_missing_new(news,
+                                   json_pack("{ss sO sI}", "game", instance->record.id, "title",
+                                             json_object_get(th_game_spec(game)->entry, "title"),
+                                             "turn", (json_int_t)th_game_turn(game)));
 
     g_autofree char *body = th_json_text(news);
     th_append_edit(instance->append, (th_edit){TH_EDIT_MAIL, .body = body, .player = player,

@@ -26,6 +26,7 @@ typedef struct th_mail {
 
     /* Only read: how its game stands now. */
     int64_t turn;
+    th_alarm deadline;
     bool is_pending; /* the player is awaited */
 } th_mail;
 

@@ -1,7 +1,9 @@
 """Mail, through a real SMTP server on loopback."""
 
+import calendar
 import http.client
 import re
+import time
 
 from duel import config
 from harness import PASSWORD, PATIENCE, Case, wait_until
@@ -93,6 +95,24 @@ class Mail(Case):
         self.assertEqual(self.relay.next()["Subject"], "Café: A deadline is near")
         self.server.ctl("end-turn", "g")
         self.assertIn("a bot plays for you", self.relay.next().get_content())
+
+    def test_mail_that_has_waited_gives_the_deadline_as_it_is_now(self):
+        self.begin(settings='timer = { max_length = "1h"; };')
+        self.confirm(invitation=False)
+        self.leave()
+        self.relay.answer("451 come back later")
+        for one in ("extended", "paused"):
+            self.server.ctl("create", "p", "--as", one, "--players", "Ann,Ben")
+        deadline = self.server.ctl("extend", "extended", "2d")["deadline"]
+        self.server.ctl("pause", "paused")
+        tries = self.server.log().count("put off")
+        wait_until(lambda: self.server.log().count("put off") > tries + 1)
+        self.relay.answer("250 OK")
+        text = self.relay.next().get_content()
+        self.assertEqual(text.count("It is your turn"), 2)
+        said, = re.findall(r"ends at (.*) UTC", text)
+        self.assertAlmostEqual(calendar.timegm(time.strptime(said, "%Y-%m-%d %H:%M")),
+                               deadline / 1000 - 30, delta=35)
 
     def test_news_is_gathered(self):
         self.begin(gather="2s")

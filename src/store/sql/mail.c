@@ -38,14 +38,20 @@ int64_t th_db_next_mail(th_db *db, int64_t now_ms, th_each_mail *each, void *con
         th_sql_read(db,
                     "SELECT m.id, m.player, m.kind, m.address, m.at, m.body, turn, pending, "
                     "(SELECT max(abs(seat)) FROM seats WHERE seats.player = m.player AND "
-                    "seats.game = m.game) FROM mails next JOIN mails m ON m.player = next.player "
+                    "seats.game = m.game), deadline_wall, deadline_steady FROM mails next JOIN "
+                    "mails m ON m.player = next.player "
                     "LEFT JOIN games ON key = m.game WHERE next.id = ? AND (m.id = next.id OR "
                     "(m.game != 0 AND next.game != 0)) ORDER BY m.id LIMIT ?",
                     "li", id, MAX_NEWS);
     while (th_sql_next(rows))
-        each(&(th_mail){th_sql_integer(rows, 0), th_sql_integer(rows, 1),
-                        (th_mail_kind)th_sql_integer(rows, 2), th_sql_text(rows, 3),
-                        th_sql_integer(rows, 4), th_sql_string(rows, 5), th_sql_integer(rows, 6),
+        each(&(th_mail){th_sql_integer(rows, 0),
+                        th_sql_integer(rows, 1),
+                        (th_mail_kind)th_sql_integer(rows, 2),
+                        th_sql_text(rows, 3),
+                        th_sql_integer(rows, 4),
+                        th_sql_string(rows, 5),
+                        th_sql_integer(rows, 6),
+                        {th_sql_integer(rows, 9), th_sql_integer(rows, 10)},
                         th_sql_has_bit(rows, 7, (int)th_sql_integer(rows, 8))},
              context);
     return due_ms;
