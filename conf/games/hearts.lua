@@ -149,8 +149,11 @@ function rules.timeout(state, seat) -- plays, or passes, the first cards that it
   end
 end
 
-function rules.resign(state, seat) -- three cannot play on
-  state.scores[seat] = math.max(game.options.goal, table.unpack(state.scores)) + 1
+function rules.resign(state) -- three cannot play on; several may be out at once
+  local worst = math.max(game.options.goal, table.unpack(state.scores)) + 1
+  for seat = 1, 4 do
+    if not game.is_alive(seat) then state.scores[seat] = worst end
+  end
   end_game(state)
 end
 
