@@ -166,7 +166,10 @@ static bool ban_address(th_call *call)
         return th_call_fail(
             call, TH_INVALID_PARAMS,
             "The parameter \"address\" must be an IP address, or a network such as 192.0.2.0/24.");
-    th_db_set_address_ban(call->db, call->text, &network, on, call->now.wall_ms);
+    if (!th_db_set_address_ban(call->db, call->text, &network, on, call->now.wall_ms))
+        return th_call_fail(call, TH_NOT_FOUND,
+                            "The list of bans has no %s; a network's ban is lifted as a whole.",
+                            call->text);
     if (on)
         th_call_announce_address_ban(call, call->text);
     return list_address_bans(call) && th_call_then(call, TH_ON_LOOP, apply_address_ban);

@@ -23,8 +23,9 @@ void th_db_list_sign_ins(th_db *db, int64_t player, int64_t since_ms, th_each_si
                          void *context);
 void th_db_prune_sign_ins(th_db *db, int64_t before_ms);
 
-/* name is the network's usual spelling. The list has only those. */
-void th_db_set_address_ban(th_db *db, const char *name, const th_network *network, bool on,
+/* name is the network's usual spelling. The list has only those. False if there was no such ban to
+ * lift. */
+bool th_db_set_address_ban(th_db *db, const char *name, const th_network *network, bool on,
                            int64_t now_ms);
 void th_db_list_address_bans(th_db *db, th_each_text *each, void *context);
 

@@ -90,6 +90,7 @@ class Moderators(PeaceCase):
         self.refused("forbidden", far, "auth.guest", name="Other")
         self.refused("forbidden", far, "auth.resume", token=self.ben.token)
         self.say(self.ben, "still here")
+        self.fails(self.server.ctl_text("address", "unban", "127.0.0.9"), "as a whole")
         self.server.ctl("address", "unban", "127.0.0.8/30")
         far.call("auth.guest", name="Other")
         self.fails(self.server.ctl_text("address", "ban", "example.org"), "IP address")

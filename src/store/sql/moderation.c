@@ -35,12 +35,14 @@ void th_db_prune_sign_ins(th_db *db, int64_t before_ms)
     th_sql_write(db, "DELETE FROM sign_ins WHERE last < ?", "l", before_ms);
 }
 
-void th_db_set_address_ban(th_db *db, const char *name, const th_network *network, bool on,
+bool th_db_set_address_ban(th_db *db, const char *name, const th_network *network, bool on,
                            int64_t now_ms)
 {
     char first[TH_SORTABLE_BYTES];
     char last[TH_SORTABLE_BYTES];
 
+    if (!on && !th_sql_number(db, "SELECT 1 FROM address_bans WHERE network = ?", "t", name))
+        return false;
     th_network_bound(network, false, first);
     th_network_bound(network, true, last);
     if (on)
@@ -48,6 +50,7 @@ void th_db_set_address_ban(th_db *db, const char *name, const th_network *networ
                      "tttl", name, first, last, now_ms);
     else
         th_sql_write(db, "DELETE FROM address_bans WHERE network = ?", "t", name);
+    return true;
 }
 
 void th_db_list_address_bans(th_db *db, th_each_text *each, void *context)
