@@ -3,8 +3,10 @@
 Each archive has the state directory as that release left it, the config that it ran, and what it
 had last told Ann. It holds a game of every ruleset, in mid-turn. They are never rewritten."""
 
+import contextlib
 import json
 import shutil
+import sqlite3
 import tarfile
 
 import postgres
@@ -25,12 +27,15 @@ class Opening(Case):
     def run_on(self, daemon):
         return daemon.start()
 
-    def unpack(self, name):
+    def unpack(self, name, script=None):
         daemon = self.daemon("", start=False)
         daemon.state.mkdir()
         with tarfile.open(SOURCE / "tests/fixtures" / name) as archive:
             for member in archive:
                 (daemon.folder / member.name).write_bytes(archive.extractfile(member).read())
+        if script:
+            with contextlib.closing(sqlite3.connect(daemon.state / "turnhost.db")) as database:
+                database.executescript(script)
         daemon.configure((daemon.folder / "games.conf").read_text())
         return self.run_on(daemon), json.loads((daemon.folder / "told.json").read_text())
 
@@ -80,6 +85,19 @@ class Released(Opening):
 
     def test_database_2_after_a_kill_in_mid_turn(self):
         self.check("database-2-killed.tar.xz")
+
+    def test_names_that_are_now_refused_keep_working(self):
+        daemon, _ = self.unpack("database-2-stopped.tar.xz", """
+            INSERT INTO players SELECT 1, '\u0410nn', '\u0430nn', password, 0, 0 FROM players
+                WHERE name = 'Ann';
+            INSERT INTO players SELECT 2, 'admin', 'admin', password, 0, 0 FROM players
+                WHERE name = 'Ann';""")
+        for name in ("Ann", "\u0410nn", "admin"):
+            client = daemon.connect()
+            answer = client.call("auth.login", name=name, password="correct horse")
+            self.assertEqual(answer["player"], name)
+            self.assertEqual(client.call("player.show", player=name)["player"], name)
+            self.assertEqual(client.call("game.list", mine=True)["games"] != [], name == "Ann")
 
     def test_database_3_after_a_kill_in_mid_turn(self):
         self.check("database-3-killed.tar.xz")
