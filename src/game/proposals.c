@@ -145,6 +145,15 @@ static int count_playing_but(const th_game *game, const th_seat *seat)
     return game->roster.playing - th_seat_is_playing(seat);
 }
 
+static bool has_anybody_resigned(const th_game *game)
+{
+    for (int number = 1; number <= game->roster.player_seats; number++) {
+        if (game->roster.seats[number].flags & TH_SEAT_RESIGNED)
+            return true;
+    }
+    return false;
+}
+
 /* Why it makes no sense as the game stands, or NULL. */
 static const char *objection(const th_game *game, const th_proposal *p)
 {
@@ -160,6 +169,8 @@ static const char *objection(const th_game *game, const th_proposal *p)
         return "Your seat is out of the game.";
     if (p->kind != TH_PROPOSE_PAUSE && p->kind != TH_PROPOSE_UNDO && th_game_is_open_to_all(game))
         return "This game is still open to newcomers, so that is for an admin to do.";
+    if (p->kind == TH_PROPOSE_ABORT && th_game_is_rated(game) && has_anybody_resigned(game))
+        return "Somebody has lost this rated game already, so it cannot be aborted.";
     if (p->kind == TH_PROPOSE_PAUSE && game->clock.paused)
         return "This game is paused already.";
     if (p->kind == TH_PROPOSE_EXTEND)

@@ -180,14 +180,15 @@ json_t *th_listed_game(const th_record *record, int seat, bool pending, th_time 
 
     for (char **name = names; *name; name++)
         json_array_append_new(players, json_string(*name));
-    return json_pack(
-        "{ss ss ss ss sI so si sb so sb sb so so? sb}", "game", record->id, "title", record->title,
-        "ruleset", record->ruleset, "status", th_status_names[th_record_status(record)], "turn",
-        (json_int_t)progress->turn, "deadline",
-        th_json_optional(th_alarm_wall_ms(progress->deadline, now), TH_NEVER), "free",
-        progress->free, "your_turn", pending, "seat", th_json_optional(seat, 0), "paused",
-        progress->paused, "locked", record->password != NULL, "players", players, "result",
-        record->result ? json_loads(record->result, 0, NULL) : NULL, "invited", record->is_invited);
+    return json_pack("{ss ss ss ss sI so si sb so sb sb so so? sb ss?}", "game", record->id,
+                     "title", record->title, "ruleset", record->ruleset, "status",
+                     th_status_names[th_record_status(record)], "turn", (json_int_t)progress->turn,
+                     "deadline",
+                     th_json_optional(th_alarm_wall_ms(progress->deadline, now), TH_NEVER), "free",
+                     progress->free, "your_turn", pending, "seat", th_json_optional(seat, 0),
+                     "paused", progress->paused, "locked", record->password != NULL, "players",
+                     players, "result", record->result ? json_loads(record->result, 0, NULL) : NULL,
+                     "invited", record->is_invited, "preset", record->entry);
 }
 
 json_t *th_listed_result(const th_stored_result *result)
@@ -197,13 +198,6 @@ json_t *th_listed_result(const th_stored_result *result)
                      "at", (json_int_t)result->at_ms, "seat", result->seat, "result",
                      json_loads(result->body, 0, NULL), "preset", result->entry, "rated",
                      result->is_rated, "void", result->is_void);
-}
-
-void th_write_listed_result(GString *out, const th_stored_result *result)
-{
-    json_auto_t *entry = th_listed_result(result);
-
-    th_json_append(out, entry ? entry : json_null());
 }
 
 th_history th_history_begin(GString *out, int limit)

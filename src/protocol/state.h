@@ -25,8 +25,8 @@ void th_write_options(GString *out, th_game *game, int seat, bool with_actions);
 /* A game in a listing, for a player who has that seat in it, or 0. */
 json_t *th_listed_game(const th_record *record, int seat, bool pending, th_time now);
 
-/* Appends an entry of game.results. */
-void th_write_listed_result(GString *out, const th_stored_result *result);
+/* An entry of game.results. */
+json_t *th_listed_result(const th_stored_result *result);
 
 /* A page of game.history. It is begun, given events until th_history_add says no, and ended. */
 typedef struct th_history {
@@ -56,5 +56,3 @@ static inline bool th_record_keeps_seats(const th_record *record, const th_game 
 {
     return th_record_free_seats(record, game) < th_game_free_seats(game);
 }
-
-json_t *th_listed_result(const th_stored_result *result);

@@ -1,13 +1,9 @@
-/* Proposals, results, and looking back. */
-#include "base/buffer.h"
+/* Proposals, and looking back. */
 #include "base/json.h"
 #include "base/text.h"
 #include "protocol/state.h"
 #include "rpc/method.h"
 #include "runtime/seek.h"
-
-#define DEFAULT_PAGE 100
-#define MAX_PAGE_BYTES (1 << 20)
 
 /* A stand-in may ask for time, and nothing that could change the result. */
 static bool may_answer(th_call *call, th_proposal_kind kind, bool yes)
@@ -61,38 +57,6 @@ static bool vote(th_call *call)
            reply_proposal(call, input.turn);
 }
 
-typedef struct {
-    GString *out;
-    int64_t left;
-    int64_t last, next;
-} results_page;
-
-static bool add_result(const th_stored_result *result, void *context)
-{
-    results_page *page = context;
-
-    if (page->left-- == 0 || page->out->len > MAX_PAGE_BYTES) {
-        page->next = page->last;
-        return false;
-    }
-    th_write_listed_result(th_put(page->out, page->last ? "," : ""), result);
-    page->last = result->number;
-    return true;
-}
-
-static bool results(th_call *call)
-{
-    results_page page = {th_put(call->result, "{\"results\":["),
-                         th_call_integer(call, "limit", DEFAULT_PAGE), .next = TH_NEVER};
-    th_db *db = th_batch_begin_read(call->batch);
-
-    th_db_list_results(db, call->who->player, false, th_call_integer(call, "after", INT64_MAX),
-                       add_result, &page);
-    th_json_append_integer(th_put(page.out, "],\"next\":"), page.next);
-    th_put(page.out, "}");
-    return th_batch_end_read(call->batch, db);
-}
-
 /* Outside the game's queue, so that a long seek holds up no move. The call's number is the seat. */
 static bool show_past(th_call *call)
 {
@@ -138,9 +102,6 @@ const th_method th_contest_methods[] = {
     {"game.vote", vote, .target = TH_LIVE_GAME,
      .params = {{"proposal", TH_P_INTEGER}, {"yes", TH_P_BOOLEAN}},
      .summary = "Answers a proposal."},
-    {"game.results", results, .place = TH_ON_WORKER,
-     .params = {{"after", TH_P_INTEGER, true}, {"limit", TH_P_INTEGER, true, 1, 1000}},
-     .summary = "A page of one's own results."},
     {"game.replay", replay, .target = TH_LIVE_GAME, .shows = true,
      .params = {{"turn", TH_P_INTEGER, false, 1}, {"seat", TH_P_INTEGER, true, 0, TH_MAX_SEATS}},
      .summary = "The view as an earlier turn began."},

@@ -34,6 +34,8 @@ static bool list_guests(th_call *call, const json_t *entry, const char *key)
             (call->method->access != TH_ADMINS &&
              !th_call_may_address(call, player->id, player->name)))
             return false;
+        if (player->banned)
+            return th_call_fail(call, TH_FORBIDDEN, "%s is banned.", player->name);
         if (json_object_get(call->json, player->name))
             return th_call_fail(call, TH_INVALID_PARAMS, "%s is named twice.", player->name);
         json_object_set_new(call->json, player->name,
@@ -154,17 +156,20 @@ bool th_call_sit_down(th_call *call)
     return true;
 }
 
+/* A game that an admin made has no creator to tell, so the player who sat down first is told. */
 bool th_decline(th_call *call)
 {
     const th_record *record = th_call_record(call);
+    const th_seat *first = th_roster_first(th_game_roster(th_call_game(call)));
     json_auto_t *invitation = find_invitation(call);
 
     if (!invitation || th_get_integer(invitation, "seat"))
         return th_call_fail(call, TH_NOT_FOUND, "You have no invitation to this game.");
     th_invitations_end(call->instance, invitation);
     th_log(&call->batch->log, TH_INFO, "%s: %s declined", record->id, call->who->name);
-    if (record->creator && record->creator != call->who->player)
-        th_call_tell(call, record->creator, "game.declined",
+    int64_t waiter = record->creator || !first ? record->creator : first->player;
+    if (waiter && waiter != call->who->player)
+        th_call_tell(call, waiter, "game.declined",
                      json_pack("{ss ss}", "game", record->id, "player", call->who->name));
     return true;
 }

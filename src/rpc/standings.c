@@ -1,4 +1,5 @@
-/* The tables of presets, and a player's page. */
+/* The tables of presets, and players' results. */
+#include "base/buffer.h"
 #include "base/json.h"
 #include "lobby/scoring.h"
 #include "protocol/state.h"
@@ -6,6 +7,7 @@
 
 #define DEFAULT_PAGE 100
 #define DEFAULT_RESULTS 20
+#define MAX_PAGE_BYTES (1 << 20)
 
 static bool score(th_call *call)
 {
@@ -90,8 +92,8 @@ json_t *th_call_list_standings(th_call *call)
 }
 
 typedef struct {
-    json_t *list;
-    size_t limit;
+    GString *out;
+    int64_t left;
     int64_t last, next;
 } results_page;
 
@@ -99,27 +101,45 @@ static bool add_result(const th_stored_result *result, void *context)
 {
     results_page *page = context;
 
-    if (json_array_size(page->list) == page->limit) {
+    if (page->left-- == 0 || page->out->len > MAX_PAGE_BYTES) {
         page->next = page->last;
         return false;
     }
-    json_array_append_new(page->list, th_listed_result(result));
+    json_auto_t *entry = th_listed_result(result);
+    th_json_append(th_put(page->out, page->last ? "," : ""), entry ? entry : json_null());
     page->last = result->number;
     return true;
+}
+
+/* Ends the object that the call's result has begun with "results" and "next". */
+static bool write_results(th_call *call, int64_t player, int64_t default_limit)
+{
+    results_page page = {th_put(call->result, "\"results\":["),
+                         th_call_integer(call, "limit", default_limit), .next = TH_NEVER};
+    th_db *db = th_call_begin_read(call);
+
+    th_db_list_results(db, player, player != call->who->player,
+                       th_call_integer(call, "after", INT64_MAX), add_result, &page);
+    th_json_append_integer(th_put(page.out, "],\"next\":"), page.next);
+    th_put(page.out, "}");
+    return th_call_end_read(call, db);
+}
+
+static bool list_own_results(th_call *call)
+{
+    th_put(call->result, "{");
+    return write_results(call, call->who->player, DEFAULT_PAGE);
 }
 
 static bool read_page(th_call *call)
 {
     const th_player *player = &call->player;
-    results_page page = {json_array(), (size_t)th_call_integer(call, "limit", DEFAULT_RESULTS)};
-    th_db *db = th_call_begin_read(call);
+    json_auto_t *head = json_pack("{ss sb so}", "player", player->name, "guest", !player->password,
+                                  "standings", th_call_list_standings(call));
 
-    th_db_list_results(db, player->id, player->id != call->who->player,
-                       th_call_integer(call, "after", INT64_MAX), add_result, &page);
-    th_call_end_read(call, db);
-    return th_reply(call, json_pack("{ss sb so so so}", "player", player->name, "guest",
-                                    !player->password, "standings", th_call_list_standings(call),
-                                    "results", page.list, "next", th_json_optional(page.next, 0)));
+    th_json_append_members(th_put(call->result, "{"), head);
+    th_put(call->result, ",");
+    return write_results(call, player->id, DEFAULT_RESULTS);
 }
 
 static bool show_player(th_call *call)
@@ -159,6 +179,9 @@ const th_method th_standings_methods[] = {
      .summary = "A page of a preset's table, the best first."},
     {"admin.standings", list, TH_ADMINS, .place = TH_ON_WORKER, .params = PAGE_OF_A_TABLE,
      .summary = "As standings.list."},
+    {"game.results", list_own_results, .place = TH_ON_WORKER,
+     .params = {{"after", TH_P_INTEGER, true}, {"limit", TH_P_INTEGER, true, 1, 1000}},
+     .summary = "A page of one's own results."},
     {"player.show", show_player, .place = TH_ON_WORKER,
      .params = {{"player"}, {"after", TH_P_INTEGER, true}, {"limit", TH_P_INTEGER, true, 1, 100}},
      .summary = "A player's standings, and a page of their results."},

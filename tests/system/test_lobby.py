@@ -36,7 +36,8 @@ class Invitations(Case):
         ann, ben, eve = map(self.server.resume, (self.ann, self.ben, self.eve))
         self.refused("conflict", eve, "game.join", game=one)
         listed, = ben.call("game.list", mine=True)["games"]
-        self.assertEqual((listed["game"], listed["invited"], listed["free"]), (one, True, 0))
+        self.assertEqual([listed[key] for key in ("game", "preset", "invited", "free")],
+                         [one, "p", True, 0])
         ben.call("game.join", game=one)
         self.assertEqual(ann.call("game.join", game=one)["status"], "running")
 
@@ -46,6 +47,16 @@ class Invitations(Case):
         self.ben.call("game.decline", game=one)
         self.assertEqual(self.ann.wait("game.declined"), {"game": one, "player": "Ben"})
         self.assertEqual(self.eve.call("game.join", game=one)["seat"], 1)
+
+    def test_in_an_admins_game_the_first_who_sat_down_hears_of_a_decline(self):
+        self.server.ctl("create", "p", "--as", "g", "--players", "Ann", "--invite", "Ben")
+        self.ben.call("game.decline", game="g")
+        self.assertEqual(self.ann.wait("game.declined"), {"game": "g", "player": "Ben"})
+
+    def test_a_banned_player_is_neither_seated_nor_invited(self):
+        self.server.ctl("account", "ban", "Eve")
+        self.refused("forbidden", self.ann, "game.create", preset="p", invite=["Eve"])
+        self.fails(self.server.ctl_text("create", "p", "--players", "Ann,Eve"), "Eve is banned")
 
     def test_a_link_works_once_and_needs_no_password(self):
         made = self.create(links=1, password="secret")
@@ -246,6 +257,26 @@ class Standings(Case):
             player.call("game.join", game=one)
         ben.close()
         self.assertEqual(ranks(ann.wait("game.over")["result"]), ("timeout", [1, 2]))
+
+    def test_the_others_cannot_abort_a_rated_game_that_somebody_has_lost(self):
+        daemon = self.daemon(config(RATED + "seats = 3;", ruleset="bluff.lua"))
+        ann, ben, cat = map(daemon.account, ("Ann", "Ben", "Cat"))
+        daemon.ctl("create", "p", "--as", "g", "--players", "Ann,Ben,Cat")
+        proposal = ann.call("game.propose", game="g", kind="abort")["proposal"]
+        cat.call("game.resign", game="g")
+        self.refused("not_found", ben, "game.vote", game="g", proposal=proposal, yes=True)
+        self.refused("conflict", ben, "game.propose", game="g", kind="abort")
+
+    def test_a_players_results_come_in_pages(self):
+        games = [self.begin(""), self.create(), self.create()]
+        ann = self.players[0]
+        for one in games:
+            ann.call("game.resign", game=one)
+        first = ann.call("player.show", player="Ben", limit=2)
+        rest = ann.call("player.show", player="Ben", after=first["next"])
+        self.assertEqual([result["game"] for result in first["results"] + rest["results"]],
+                         games[::-1])
+        self.assertIsNone(rest["next"])
 
     def test_an_unlisted_result_is_hidden_unless_it_is_rated(self):
         for settings, shown in (("", 0), (RATED, 1)):
