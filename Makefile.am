@@ -337,11 +337,12 @@ EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
 	tests/fuzz/corpus/config/everything tests/fuzz/corpus/config/script \
 	tests/fuzz/corpus/framing/http tests/fuzz/corpus/framing/lines \
 	tests/fuzz/corpus/framing/websocket tests/fuzz/corpus/links/forwarding \
-	tests/fuzz/corpus/requests/arena tests/fuzz/corpus/requests/arena-sequential \
-	tests/fuzz/corpus/requests/conquest tests/fuzz/corpus/requests/lobby \
-	tests/fuzz/corpus/requests/moderation tests/fuzz/corpus/requests/tactics \
-	tests/fuzz/corpus/requests/tictactoe tests/fuzz/corpus/saves/arena \
-	tests/fuzz/corpus/saves/ranked tests/fuzz/corpus/saves/tactics \
+	tests/fuzz/corpus/requests/accounts tests/fuzz/corpus/requests/arena \
+	tests/fuzz/corpus/requests/arena-sequential tests/fuzz/corpus/requests/conquest \
+	tests/fuzz/corpus/requests/lobby tests/fuzz/corpus/requests/moderation \
+	tests/fuzz/corpus/requests/rated tests/fuzz/corpus/requests/steering \
+	tests/fuzz/corpus/requests/tactics tests/fuzz/corpus/requests/tictactoe \
+	tests/fuzz/corpus/saves/arena tests/fuzz/corpus/saves/ranked tests/fuzz/corpus/saves/tactics \
 	tests/fuzz/corpus/saves/tictactoe tests/fuzz/corpus/schedules/days \
 	tests/fuzz/corpus/schedules/elapsed tests/fuzz/corpus/schedules/quiet \
 	tests/fuzz/corpus/tactics/small tests/fuzz/run tests/games/ledger.lua \

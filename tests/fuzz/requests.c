@@ -8,6 +8,15 @@
 #define CLIENTS 3
 #define MAX_LINES 30
 
+#define PRESETS                                                                                    \
+    "\"presets\": [{\"name\": \"p\", \"ruleset\": \"arena\", \"bots_after\": 60}, {\"name\": "     \
+    "\"r\", \"ruleset\": \"tictactoe.lua\", \"rated\": true, \"timer\": {\"max_length\": 60}}]"
+
+/* Mail is only queued, since the daemon has the sender. */
+#define MAIL                                                                                       \
+    "\"mail\": {\"relay\": \"smtp://127.0.0.1:1\", \"from\": \"g@example.org\", \"link\": "        \
+    "\"https://example.org\"}"
+
 static const char *const games[] = {
     "\"ruleset\": \"arena\", \"timer\": {\"type\": \"threshold\"}",
     "\"ruleset\": \"arena\", \"mode\": \"sequential\", \"options\":{\"party\":2}, \"repeat\": true",
@@ -44,7 +53,7 @@ static th_config *config_of(size_t game)
     if (!configs[game]) {
         g_autofree char *text = g_strdup_printf(
             "{\"accounts\": {\"registration\": false}, \"games\": {\"name\": \"g\", \"seed\": 1, "
-            "%s}, \"presets\": {\"name\": \"p\", \"ruleset\": \"arena\"}}",
+            "%s}, " PRESETS ", " MAIL "}",
             games[game]);
         json_auto_t *root = json_loads(text, 0, NULL);
         g_autoptr(th_check) check = th_check_new(FUZZ_NOW_MS);
