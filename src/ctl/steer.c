@@ -26,8 +26,7 @@ static void show_all(const json_t *result)
     json_object_foreach(json_object_get(result, "refused"), game, why)
         th_table_add(table, "%s\t%s", game, json_string_value(why));
     th_table_print(table);
-    printf("done for %zu games, and not for %zu\n",
-           json_array_size(json_object_get(result, "games")),
+    printf("games: %zu done, %zu refused\n", json_array_size(json_object_get(result, "games")),
            json_object_size(json_object_get(result, "refused")));
 }
 

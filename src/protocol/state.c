@@ -188,7 +188,7 @@ json_t *th_listed_game(const th_record *record, int seat, bool pending, th_time 
                      progress->free, "your_turn", pending, "seat", th_json_optional(seat, 0),
                      "paused", progress->paused, "locked", record->password != NULL, "players",
                      players, "result", record->result ? json_loads(record->result, 0, NULL) : NULL,
-                     "invited", record->is_invited, "preset", record->entry);
+                     "you_are_invited", record->is_invited, "preset", record->entry);
 }
 
 json_t *th_listed_result(const th_stored_result *result)

@@ -4,8 +4,6 @@
 #include "rpc/session.h"
 #include "runtime/invitations.h"
 
-#define MAX_INVITATIONS 1000
-
 bool th_call_is_listed(th_call *call, const json_t *entry, const char *name)
 {
     const json_t *listed = json_object_get(entry, "players");
@@ -66,9 +64,9 @@ bool th_call_check_guests(th_call *call, const json_t *entry)
         return th_call_fail(call, TH_INVALID_PARAMS,
                             "That is %d players, and this game has %d seats.", (int)wanted,
                             (int)seats);
-    if (kept > MAX_INVITATIONS)
+    if (kept > TH_MAX_INVITATIONS)
         return th_call_fail(call, TH_TOO_LARGE, "A game has at most %d invitations.",
-                            MAX_INVITATIONS);
+                            TH_MAX_INVITATIONS);
     if (is_players && th_get_boolean(entry, "rated") &&
         !(th_call_read_caller(call) && th_call_may_be_rated(call, entry, &call->player)))
         return false;

@@ -227,9 +227,11 @@ void th_call_hash(th_call *call, const char *stored, const char *given, const ch
  */
 bool th_call_take_hash(th_call *call);
 
+#define TH_MAX_INVITATIONS 1000
+
 /* The parameters with which a game is made for certain players. */
 #define TH_GUEST_PARAMS                                                                            \
-    {"invite", TH_P_NAMES, true}, {"links", TH_P_INTEGER, true, 0, TH_MAX_SEATS},                  \
+    {"invite", TH_P_NAMES, true}, {"links", TH_P_INTEGER, true, 0, TH_MAX_INVITATIONS},            \
     {                                                                                              \
         "unlisted", TH_P_BOOLEAN, true                                                             \
     }

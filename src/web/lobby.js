@@ -157,7 +157,7 @@ export function showLobby(page) {
   function section(title, games, isShort = false) {
     /** @param {Json} one */
     const card = (one) =>
-      one.invited
+      one.you_are_invited
         ? invitationCard(one, () =>
             connection.call("game.decline", { game: one.game }).then(refresh),
           )
@@ -212,12 +212,12 @@ export function showLobby(page) {
       section("Your turn", due),
       section(
         "Invitations",
-        mine.filter((game) => game.invited),
+        mine.filter((game) => game.you_are_invited),
         true,
       ),
       section(
         "Your games",
-        mine.filter((game) => !game.your_turn && !game.invited && !isOver(game)),
+        mine.filter((game) => !game.your_turn && !game.you_are_invited && !isOver(game)),
       ),
       section(
         "Open games",

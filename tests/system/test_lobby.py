@@ -36,7 +36,7 @@ class Invitations(Case):
         ann, ben, eve = map(self.server.resume, (self.ann, self.ben, self.eve))
         self.refused("conflict", eve, "game.join", game=one)
         listed, = ben.call("game.list", mine=True)["games"]
-        self.assertEqual([listed[key] for key in ("game", "preset", "invited", "free")],
+        self.assertEqual([listed[key] for key in ("game", "preset", "you_are_invited", "free")],
                          [one, "p", True, 0])
         ben.call("game.join", game=one)
         self.assertEqual(ann.call("game.join", game=one)["status"], "running")
