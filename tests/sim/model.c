@@ -1,4 +1,5 @@
 /* The model of time: each turn ends once, neither early nor never. */
+#include "../support/disk.h"
 #include "game/game.h"
 #include "sim.h"
 
@@ -24,7 +25,9 @@ sim_model *model_new(void)
                      json_array(),
                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                     json_object()};
+                     json_object(),
+                     .running = g_array_new(FALSE, FALSE, sizeof(th_record))};
+    g_array_set_clear_func(m->running, (GDestroyNotify)th_record_clear);
     return m;
 }
 
@@ -39,6 +42,7 @@ void model_free(sim_model *model)
     g_hash_table_unref(model->out);
     g_hash_table_unref(model->consents);
     json_decref(model->contests);
+    g_array_unref(model->running);
     g_free(model);
 }
 
@@ -146,12 +150,6 @@ static void read_deliveries(sim *s, th_db *db)
     }
 }
 
-typedef struct {
-    sim *s;
-    int64_t skew_ms;
-    bool is_idle;
-} listing;
-
 /* With no order behind it, a deadline can only have moved for a restart. */
 static void compare(const sim *s, const th_record *record, const listed *was, const listed *is,
                     bool is_idle)
@@ -184,24 +182,46 @@ static void compare(const sim *s, const th_record *record, const listed *was, co
         sim_fail(s, "%s has had no grace after a restart", record->id);
 }
 
-static void check_listed(const th_record *record, int seat G_GNUC_UNUSED,
-                         bool pending G_GNUC_UNUSED, void *context)
+static void check_listed(sim *s, const th_record *record, bool is_idle)
 {
-    const listing *l = context;
-
-    if (!game_named(record->id))
-        return;
-    th_time now = {sim_now_ms(l->s), sim_now_ms(l->s) - l->skew_ms};
+    th_time now = {sim_now_ms(s), sim_now_ms(s) - s->model->skew_ms};
     listed is = {record->progress.turn, th_alarm_wall_ms(record->progress.deadline, now),
                  game_named(record->id)->ends == BY_SLOT};
-    listed *was = g_hash_table_lookup(l->s->model->games, &record->key);
+    listed *was = g_hash_table_lookup(s->model->games, &record->key);
 
     if (was)
-        compare(l->s, record, was, &is, l->is_idle);
-    g_hash_table_insert(l->s->model->games, g_memdup2(&record->key, sizeof record->key),
+        compare(s, record, was, &is, is_idle);
+    g_hash_table_insert(s->model->games, g_memdup2(&record->key, sizeof record->key),
                         g_memdup2(&is, sizeof is));
 }
 
+static void keep_listed(const th_record *record, int seat G_GNUC_UNUSED, bool pending G_GNUC_UNUSED,
+                        void *running)
+{
+    if (!game_named(record->id))
+        return;
+    th_record copy = th_record_copy(record);
+    g_array_append_val(running, copy);
+}
+
+static void read_store(sim *s, bool checks_contests)
+{
+    sim_model *m = s->model;
+    th_db *db = th_store_begin_write(s->environment.store, TH_WRITER_GAMES);
+    th_error error;
+
+    m->skew_ms = th_db_get_number(db, "skew");
+    th_db_list_games(db, &(th_game_filter){.status = TH_RUNNING, .after = "", .limit = 1000},
+                     keep_listed, g_array_set_size(m->running, 0));
+    if (checks_contests)
+        contests_check(s, db);
+    read_deliveries(s, db);
+    if (!th_store_end(s->environment.store, db, &error))
+        sim_fail(s, "%s", error.message);
+    m->read_after = disk_write_count();
+}
+
+/* Most passes write nothing, and reading the store after each would take most of the time. */
 void model_check(sim *s, bool is_idle)
 {
     sim_model *m = s->model;
@@ -211,27 +231,22 @@ void model_check(sim *s, bool is_idle)
         m->steered = true;
         return;
     }
-    th_db *db = th_store_begin_write(s->environment.store, TH_WRITER_GAMES);
-    listing l = {s, th_db_get_number(db, "skew"), is_idle};
-    th_db_list_games(db, &(th_game_filter){.status = TH_RUNNING, .after = "", .limit = 1000},
-                     check_listed, &l);
+    if (m->read_after != disk_write_count() || (is_idle && m->contested))
+        read_store(s, is_idle && m->contested);
+    for (guint i = 0; i < m->running->len; i++)
+        check_listed(s, &g_array_index(m->running, th_record, i), is_idle);
     g_ptr_array_set_size(m->ends, 0);
-    if (is_idle && m->contested)
-        contests_check(s, db);
     if (is_idle) {
         m->contested = false;
         m->up_ms = 0;
         m->steered = false;
-    } else {
-        read_deliveries(s, db);
     }
-    if (!th_store_end(s->environment.store, db, &error))
-        sim_fail(s, "%s", error.message);
 }
 
 void model_restarted(sim *s)
 {
     s->model->up_ms = sim_now_ms(s);
+    s->model->read_after = -1;
     s->model->steered = s->faulty;
     g_ptr_array_set_size(s->model->ends, 0);
 }

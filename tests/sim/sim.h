@@ -130,4 +130,7 @@ struct sim_model {
     bool contested;       /* a contestant has sent something since */
     int64_t up_ms;        /* when the server last came up, until that has been checked */
     bool steered;         /* an order of an admin's or a player's has come since the last listing */
+    GArray *running;      /* th_record: the config's games, as last read from the store */
+    int64_t skew_ms;      /* likewise */
+    long read_after;      /* the disk's count of writes at that time */
 };

@@ -20,6 +20,7 @@ static struct {
     GHashTable *paths;    /* of open files */
     GHashTable *unsynced; /* path -> GArray of undo, oldest first */
     int count, failing;
+    long writes;
     bool stays_broken;
 } disk;
 
@@ -59,6 +60,7 @@ static int write_file(sqlite3_file *file, const void *bytes, int length, sqlite3
     if (fails())
         return disk.failing % 2 ? SQLITE_FULL : SQLITE_IOERR_WRITE;
     remember(file, offset, length);
+    disk.writes++;
     return disk.real_methods->xWrite(file, bytes, length, offset);
 }
 
@@ -105,6 +107,11 @@ static int open_file(sqlite3_vfs *vfs G_GNUC_UNUSED, const char *path, sqlite3_f
     g_hash_table_insert(disk.paths, file, g_strdup(path));
 
     return SQLITE_OK;
+}
+
+long disk_write_count(void)
+{
+    return disk.writes;
 }
 
 void disk_plan(int failing, bool stays_broken)

@@ -12,5 +12,8 @@ void disk_break(int failing, bool stays_broken);
 void disk_mend(void);
 bool disk_has_failed(void);
 
+/* Counts all writes so far. While it stays the same, so does the data. */
+long disk_write_count(void);
+
 /* With every database closed: puts each file back to its last sync. */
 void disk_lose_unsynced(void);
