@@ -52,6 +52,7 @@ static bool sign_in(th_call *call)
 {
     g_autofree char *hash = th_secret_hash(th_get_text(call->json, "token"));
 
+    th_call_hold_notifications(call);
     th_session_sign_in(call->session, &call->player, hash);
     th_log(&call->server->log, TH_INFO, "%s signed in from %s", call->player.name,
            address_of(call));
@@ -232,7 +233,9 @@ static bool refuse_password(th_call *call)
     /* An unknown name may be a password typed in the wrong place. */
     th_log(&call->server->log, TH_WARNING, "a wrong password for %s, from %s",
            call->player.name ? call->player.name : "an unknown name", address_of(call));
-    return th_call_fail(call, TH_UNAUTHENTICATED, "The name or the password is wrong.");
+    return th_call_fail(call, TH_UNAUTHENTICATED,
+                        th_get_text(call->params, "name") ? "The name or the password is wrong."
+                                                          : "The password is wrong.");
 }
 
 /* In the commit: whether the password that was proved is still the player's. */

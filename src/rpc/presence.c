@@ -42,6 +42,7 @@ static void count(th_server *server, int64_t player, int change)
 void th_session_update_presence(th_session *session)
 {
     int64_t before = session->present_as;
+    const GString *notice = session->server->stop_notice;
 
     session->present_as =
         session->is_internal || session->one_shot || session->detached ? 0 : session->who->player;
@@ -49,6 +50,8 @@ void th_session_update_presence(th_session *session)
         count(session->server, before, -1);
     if (session->present_as && before != session->present_as)
         count(session->server, session->present_as, 1);
+    if (session->present_as && !before && notice)
+        th_session_tell(&session->subscriber, notice->str, notice->len, NULL);
 }
 
 void th_presence_link(th_server *server, int64_t peer)
@@ -110,7 +113,7 @@ void th_server_tell(th_server *server, int64_t player, const char *method, json_
 
 void th_server_give_notice(th_server *server, int64_t ms)
 {
-    g_autoptr(GString) line = g_string_new(NULL);
+    GString *line = server->stop_notice = g_string_new(NULL);
 
     th_write_notification(line, "server.notice",
                           json_pack("{ss sI}", "text",

@@ -1,4 +1,5 @@
 /* The server as a whole, and its pass. */
+#include "base/buffer.h"
 #include "protocol/messages.h"
 #include "rpc/remote.h"
 
@@ -81,6 +82,7 @@ void th_server_free(th_server *server)
         th_buckets_free(buckets[i]);
     th_guesses_free(server->guesses);
     th_shares_free(server->shares);
+    th_string_clear(&server->stop_notice);
     g_hash_table_unref(server->online);
     th_pairer_free(server->pairer);
     g_free(server->updater);

@@ -84,6 +84,7 @@ struct th_server {
     GPtrArray *spare_texts;
 
     json_t *listeners;
+    GString *stop_notice; /* the notification, once a stop has been announced */
     int64_t started_ms, requests, refusals[TH_REFUSAL_KINDS];
 
     /* Any thread may use these. */

@@ -96,13 +96,17 @@ class Moderators(PeaceCase):
         self.fails(self.server.ctl_text("address", "ban", "example.org"), "IP address")
 
     def test_everybody_is_told_the_news_and_of_a_stop(self):
-        self.begin('server = { motd = "Be kind."; stop_notice = "1s"; };')
+        self.begin('server = { motd = "Be kind."; stop_notice = "1m"; };')
         self.assertEqual(self.ann.call("server.info")["motd"], "Be kind.")
         self.server.ctl("say", "--all", "Finals at eight.")
         self.assertEqual(self.ben.wait("server.notice"), {"text": "Finals at eight."})
         self.server.process.terminate()
-        self.assertIn("stops_at", self.ben.wait("server.notice"))
-        self.server.process.wait()
+        notice = self.ben.wait("server.notice")
+        self.assertIn("stops_at", notice)
+        late = self.server.connect()
+        late.send(late.request("auth.guest", name="Late"))
+        self.assertEqual([late.read().get("params") for _ in range(2)], [None, notice])
+        self.server.kill()
 
 
 class Records(PeaceCase):
