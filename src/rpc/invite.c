@@ -4,7 +4,7 @@
 #include "rpc/session.h"
 #include "runtime/invitations.h"
 
-bool th_call_is_listed(th_call *call, const json_t *entry, const char *name)
+bool th_entry_admits(const json_t *entry, const char *name)
 {
     const json_t *listed = json_object_get(entry, "players");
 
@@ -17,7 +17,13 @@ bool th_call_is_listed(th_call *call, const json_t *entry, const char *name)
         if (g_str_equal(key, theirs))
             return true;
     }
-    return th_call_fail(call, TH_FORBIDDEN, "This game is only for the players on its list.");
+    return false;
+}
+
+bool th_call_is_listed(th_call *call, const json_t *entry)
+{
+    return th_entry_admits(entry, call->who->name) ||
+           th_call_fail(call, TH_FORBIDDEN, "This game is only for the players on its list.");
 }
 
 /* Adds each player once to the call's json, with "is_seated" if they are to sit down at once. */
@@ -138,7 +144,7 @@ bool th_call_sit_down(th_call *call)
         return th_call_fail(
             call, TH_CONFLICT,
             "A seat in this game needs the link that its admin has; you can still watch it.");
-    if (!invitation && !th_call_is_listed(call, entry, call->who->name))
+    if (!invitation && !th_call_is_listed(call, entry))
         return false;
     if (!invitation && th_game_free_seats(game) > 0 && th_record_free_seats(record, game) == 0)
         return th_call_fail(

@@ -12,12 +12,22 @@ static bool wake_pairer(th_call *call)
     return true;
 }
 
+/* The player's other connections may be waiting for that seek. */
+static void tell_of_end(th_call *call, const char *preset, const char *reason)
+{
+    th_call_tell(call, call->who->player, "match.ended",
+                 json_pack("{ss ss}", "preset", preset, "reason", reason));
+}
+
 static bool store_seek(th_call *call)
 {
     const char *preset = th_get_text(call->params, "preset");
     th_seek seek = {call->who->player, NULL, preset, call->now.steady_ms,
                     th_standing_of(call->db, preset, call->who->player).mu};
+    g_autofree char *before = th_db_sought_preset(call->db, call->who->player);
 
+    if (before && !g_str_equal(before, preset))
+        tell_of_end(call, before, "replaced");
     th_db_put_seek(call->db, &seek);
     return th_call_then(call, TH_ON_LOOP, wake_pairer);
 }
@@ -32,8 +42,7 @@ static bool seek(th_call *call)
     const json_t *preset = th_call_find_preset(call);
 
     if (!preset || !th_call_may_make(call, preset, true) || !th_call_read_caller(call) ||
-        !th_call_may_be_rated(call, preset, &call->player) ||
-        !th_call_is_listed(call, preset, call->who->name))
+        !th_call_may_be_rated(call, preset, &call->player) || !th_call_is_listed(call, preset))
         return false;
     if (th_get_integer(preset, "seats") == 0)
         return th_call_fail(call, TH_CONFLICT, "That preset has no seats for players.");
@@ -42,8 +51,12 @@ static bool seek(th_call *call)
 
 static bool cancel(th_call *call)
 {
-    return th_reply(call, json_pack("{sb}", "cancelled",
-                                    th_db_end_seek(call->db, call->who->player, INT64_MAX)));
+    g_autofree char *preset = th_db_sought_preset(call->db, call->who->player);
+    bool has_ended = preset && th_db_end_seek(call->db, call->who->player, INT64_MAX);
+
+    if (has_ended)
+        tell_of_end(call, preset, "cancelled");
+    return th_reply(call, json_pack("{sb}", "cancelled", has_ended));
 }
 
 const th_method th_match_methods[] = {

@@ -258,8 +258,10 @@ bool th_call_then_scored(th_call *call, th_stage *sequel);
 bool th_call_check_guests(th_call *call, const json_t *entry);
 json_t *th_call_invite_guests(th_call *call);
 
-/* False, with the error, if the entry lists its players and the name is not among them. */
-bool th_call_is_listed(th_call *call, const json_t *entry, const char *name);
+/* False if the entry lists its players and the name is not among them. The second asks that of the
+ * caller, and sets the error. */
+bool th_entry_admits(const json_t *entry, const char *name);
+bool th_call_is_listed(th_call *call, const json_t *entry);
 
 /* Gives the caller a seat, if they may have one. Both go by the "code" parameter too. */
 bool th_call_sit_down(th_call *call);

@@ -211,19 +211,27 @@ static void pair_preset(void *name, void *seekers, void *context)
                                    is_blocked, on_found, p});
 }
 
+/* A reload may have changed or removed the preset since match.seek checked it. */
+static bool takes_seeker(const json_t *preset, const th_seek *seek)
+{
+    return th_get_integer(preset, "seats") > 0 && !g_str_equal(th_entry_maker(preset), "admin") &&
+           !(seek->is_guest && th_get_boolean(preset, "rated")) &&
+           th_entry_admits(preset, seek->name);
+}
+
 /* A player who is not known to be online may only be on a node to which there is no link. */
 static bool may_be_paired(th_pairer *p, const th_seek *seek)
 {
     th_server *server = p->server;
     const json_t *preset =
         json_object_get(th_runtime_context(server->runtime)->config->presets, seek->preset);
-    bool is_offered = th_get_integer(preset, "seats") > 0;
+    bool is_offered = takes_seeker(preset, seek);
     bool is_online = th_server_is_online(server, seek->player);
 
     g_hash_table_add(p->seekers, g_memdup2(&seek->player, sizeof seek->player));
     if (!is_offered)
         th_server_tell(server, seek->player, "match.ended",
-                       json_pack("{ss}", "preset", seek->preset));
+                       json_pack("{ss ss}", "preset", seek->preset, "reason", "withdrawn"));
     if (!is_offered || (!is_online && (!server->cluster || th_cluster_is_whole(server->cluster))))
         th_pairer_lose(server, seek->player);
     return is_offered && is_online;

@@ -9,6 +9,7 @@ typedef struct th_seek {
     const char *preset;
     int64_t since_ms;
     double mu;
+    bool is_guest; /* only read */
 } th_seek;
 
 typedef void th_each_seek(const th_seek *seek, void *context);
@@ -16,6 +17,9 @@ typedef void th_each_block(int64_t player, int64_t blocked, void *context);
 
 /* A player has one seek. One for the same preset keeps its time. */
 void th_db_put_seek(th_db *db, const th_seek *seek);
+
+/* The preset that the player seeks, for g_free; or NULL. */
+char *th_db_sought_preset(th_db *db, int64_t player);
 
 /* Only if it began by then. True if there was one. */
 bool th_db_end_seek(th_db *db, int64_t player, int64_t latest_ms);

@@ -30,8 +30,8 @@ function whoPlays({ players, result }) {
   return all.length > 0 && h("p.players", {}, shown, all.length > NAMES_SHOWN && " and others");
 }
 
-/** @param {Json} game */
-function gameCard(game) {
+/** @param {Json} game @param {Json[]} presets */
+function gameCard(game, presets) {
   const joins = !game.seat && game.free > 0;
   const facts = [
     titled(game.ruleset),
@@ -39,6 +39,7 @@ function gameCard(game) {
       game.status,
     REASONS[game.result?.reason],
     game.free > 0 && counted(game.free, "free seat"),
+    joins && presets.some(({ name, rated }) => rated && name === game.preset) && "rated",
     game.paused && "paused",
     game.locked && "password",
   ];
@@ -161,7 +162,7 @@ export function showLobby(page) {
         ? invitationCard(one, () =>
             connection.call("game.decline", { game: one.game }).then(refresh),
           )
-        : gameCard(one);
+        : gameCard(one, connection.info.presets);
     const found = games.filter(matches);
     const shown = isShort && !opened.has(title) ? found.slice(0, FIRST_SHOWN) : found;
     const open = () => (opened.add(title), fetchAll());

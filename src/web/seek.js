@@ -60,21 +60,6 @@ function showWaiting({ root, signal }, preset) {
   tick();
 }
 
-/**
- * A player has one seek, and all tabs are one player, so the tab that began last owns it.
- * The server ends it only with the last connection, so a tab that is closed has to cancel it too.
- * @param {Page} page @param {() => void} onTaken called when another tab takes it over
- */
-function ownSeek({ connection, signal }, onTaken) {
-  const tab = Math.random();
-  const isOwner = () => (connection._recall("seeker") ?? tab) === tab;
-  const cancel = () => isOwner() && connection.call("match.cancel").catch(() => {});
-  connection._remember("seeker", tab);
-  addEventListener("storage", () => isOwner() || onTaken(), { signal });
-  addEventListener("pagehide", cancel, { signal });
-  signal.addEventListener("abort", cancel);
-}
-
 /** @param {Page} page @param {string} name of a preset */
 export function showSeek(page, name) {
   const { connection, attention } = page;
@@ -83,6 +68,9 @@ export function showSeek(page, name) {
   const preset = connection.info.presets.find((/** @type {Json} */ one) => one.name === name);
   /** @type {Json[] | undefined} The player's games before the first seek. */
   let before;
+  // Until the server has this page's seek, the end of an earlier one may still be on its way.
+  let isSeeking = false;
+  let isOver = false;
 
   function stop() {
     if (!signal.aborted) attention.name(null);
@@ -97,9 +85,18 @@ export function showSeek(page, name) {
     showRefusal(page, "No opponent can be found", why);
   }
 
-  function giveWay() {
+  /** @param {string} reason of a match.ended */
+  function end(reason) {
+    isOver = true;
+    if (reason === "withdrawn") return giveUp("This server no longer offers that game.");
     stop();
-    notice(page, "This search has ended", h("p", {}, "You have begun another in a different tab."));
+    const deed = reason === "replaced" ? "begun another" : "cancelled it";
+    notice(page, "This search has ended", h("p", {}, `You have ${deed} in a different window.`));
+  }
+
+  /** The server ends a seek only with the player's last connection, and this may not be it. */
+  function cancel() {
+    if (!isOver) connection.call("match.cancel").catch(() => {});
   }
 
   /** A seek ends with the connection, so this is done after each reconnect. */
@@ -108,8 +105,9 @@ export function showSeek(page, name) {
       const missed = before && (await missedGame(page, preset, before));
       before ??= await attention.poll();
       if (signal.aborted) return;
-      if (missed) leaveFor(`#/game/${missed}`);
-      else await connection.call("match.seek", { preset: name });
+      if (missed) return leaveFor(`#/game/${missed}`);
+      await connection.call("match.seek", { preset: name });
+      isSeeking = true;
     } catch (error) {
       const { reason, message } = /** @type {import("./connection.js").Refusal} */ (error);
       if (reason !== "disconnected") giveUp(message);
@@ -120,7 +118,7 @@ export function showSeek(page, name) {
   function hear(event) {
     const { method, params } = /** @type {CustomEvent} */ (event).detail;
     if (method === "match.found") leaveFor(`#/game/${params.game}`);
-    if (method === "match.ended") giveUp("This server no longer offers that game.");
+    if (method === "match.ended" && isSeeking && params.preset === name) end(params.reason);
   }
 
   if (signal.aborted) return;
@@ -129,6 +127,7 @@ export function showSeek(page, name) {
   showWaiting({ ...page, signal }, preset);
   connection.addEventListener("notification", hear, { signal });
   connection.addEventListener("change", () => connection.online && seek(), { signal });
-  ownSeek({ ...page, signal }, giveWay);
+  addEventListener("pagehide", cancel, { signal });
+  signal.addEventListener("abort", cancel);
   seek();
 }

@@ -160,6 +160,28 @@ class Matches(Case):
         ann.call("match.seek", preset="p")
         self.assertEqual([ann.call("match.cancel")["cancelled"] for _ in "12"], [True, False])
 
+    def test_all_of_a_players_connections_hear_that_their_seek_has_ended(self):
+        daemon = self.daemon("""presets = ( { name = "p"; ruleset = "tictactoe.lua"; },
+                                            { name = "q"; ruleset = "tictactoe.lua"; } );""")
+        ann = daemon.guest("Ann")
+        again = daemon.resume(ann)
+        ann.call("match.seek", preset="p")
+        for preset in "pq":
+            again.call("match.seek", preset=preset)
+        again.call("match.cancel")
+        self.assertEqual([ann.wait("match.ended") for _ in "pq"],
+                         [{"preset": "p", "reason": "replaced"},
+                          {"preset": "q", "reason": "cancelled"}])
+
+    def test_a_seek_ends_when_a_reload_shuts_its_player_out(self):
+        for settings in ('made_by = "admin";', RATED, 'players = ["Ben"];'):
+            daemon = self.daemon(config())
+            ann = daemon.guest("Ann")
+            ann.call("match.seek", preset="p")
+            daemon.configure(config(settings))
+            daemon.ctl("reload")
+            self.assertEqual(ann.wait("match.ended"), {"preset": "p", "reason": "withdrawn"})
+
     def test_a_seek_ends_with_the_last_connection(self):
         daemon = self.daemon(config())
         ann, ben, cat = daemon.players(3, None)

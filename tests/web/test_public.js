@@ -224,11 +224,13 @@ test("a seek is cancelled, outlives a restart, and leads to a rated result", asy
   assert.deepEqual((await ben.call("account.show")).blocked, ["Ann/#%"]);
 });
 
-test("a seek follows the tab that began last, and outlives its connection", async (t) => {
+test("a seek is replaced by a newer one, and outlives its connection", async (t) => {
   const daemon = await Daemon.start(t, SERVER);
   const [ann, ben] = [await register(daemon, "Ann"), await register(daemon, "Ben")];
-  const first = await open(daemon, ann, "#/seek/party");
-  await shows(first, ".seek", "Looking for opponents");
+  const first = await blankPage(daemon, ann);
+  const awaitFirstAnswer = watchAnswers(first);
+  await first.goto(`${daemon.url}#/seek/party`);
+  await awaitFirstAnswer("match.seek");
   const second = await first.context().newPage();
   const awaitAnswer = watchAnswers(second);
   const line = await makeFlaky(second);
@@ -319,9 +321,11 @@ test("a guest is told why a rated game is refused, and not asked for a password"
   const daemon = await Daemon.start(t, SERVER);
   const { game } = await (await register(daemon, "Ann")).call("game.create", { preset: "ladder" });
   const page = await daemon.page();
-  await page.goto(`${daemon.url}#/join/${game}`);
+  await page.goto(daemon.url);
   await page.getByLabel("Your name").fill("Ben");
   await page.keyboard.press("Enter");
+  await shows(page, ".lobby", "2 free seats · rated");
+  await page.goto(`${daemon.url}#/join/${game}`);
   await shows(page, ".card", "A rated game is for accounts");
   await press(page, "Get an account");
   await page.getByLabel("Password").fill(PASSWORD);

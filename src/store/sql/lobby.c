@@ -28,6 +28,14 @@ void th_db_put_seek(th_db *db, const th_seek *seek)
                  "ltll", seek->player, seek->preset, seek->since_ms, stored(seek->mu));
 }
 
+char *th_db_sought_preset(th_db *db, int64_t player)
+{
+    g_autoptr(th_rows) rows =
+        th_sql_read(db, "SELECT preset FROM seeks WHERE player = ?", "l", player);
+
+    return th_sql_next(rows) ? g_strdup(th_sql_string(rows, 0)) : NULL;
+}
+
 /* On PostgreSQL the row is locked first, since a game's commit may be taking it. */
 bool th_db_end_seek(th_db *db, int64_t player, int64_t latest_ms)
 {
@@ -57,13 +65,13 @@ void th_db_list_seeks(th_db *db, th_each_seek *each, void *context)
 {
     g_autoptr(th_rows) rows =
         th_sql_read(db,
-                    "SELECT player, (SELECT name FROM players WHERE id = player), preset, since, "
-                    "mu FROM seeks ORDER BY since, player",
+                    "SELECT player, name, preset, since, mu, password ISNULL FROM seeks LEFT JOIN "
+                    "players ON id = player ORDER BY since, player",
                     "");
 
     while (th_sql_next(rows))
         each(&(th_seek){th_sql_integer(rows, 0), th_sql_string(rows, 1), th_sql_string(rows, 2),
-                        th_sql_integer(rows, 3), real_at(rows, 4)},
+                        th_sql_integer(rows, 3), real_at(rows, 4), th_sql_integer(rows, 5) != 0},
              context);
 }
 
