@@ -11,6 +11,7 @@
 typedef struct {
     int64_t turn, deadline_ms;
     bool by_wall;
+    int64_t grace_ms;
 } listed;
 
 sim_model *model_new(void)
@@ -96,17 +97,20 @@ static int64_t next_slot_ms(int64_t after_ms)
 static void check_started(sim *s, const sim_game *game, const json_t *message)
 {
     int64_t deadline_ms = th_get_integer(message, "deadline");
-    int64_t length_ms = deadline_ms - th_get_integer(message, "at");
+    int64_t at_ms = th_get_integer(message, "at");
+    int64_t length_ms = deadline_ms - at_ms;
     size_t index;
     json_t *name;
 
     s->turns++;
+    /* The grace is never longer than the turn, which may begin just before a slot. */
+    s->model->grace_ms[game - sim_games] =
+        game->ends == BY_SLOT ? MIN(GRACE_MS, next_slot_ms(at_ms) - at_ms) : GRACE_MS;
     /* No deadline is a pause. A reload has one of two lengths. */
     if (deadline_ms && game->ends == BY_LENGTH && length_ms != game->units * s->unit_ms &&
         length_ms != 2 * game->units * s->unit_ms)
         sim_fail(s, "a turn of %s is given %" G_GINT64_FORMAT " ms", game->name, length_ms);
-    if (deadline_ms && game->ends == BY_SLOT &&
-        deadline_ms != next_slot_ms(th_get_integer(message, "at")))
+    if (deadline_ms && game->ends == BY_SLOT && deadline_ms != next_slot_ms(at_ms))
         sim_fail(s, "a turn of %s does not end on the next slot", game->name);
     json_array_foreach(json_object_get(message, "waiting_for"), index, name) {
         g_autofree char *who = g_strdup_printf("%s %s", game->name, json_string_value(name));
@@ -162,7 +166,7 @@ static void compare(const sim *s, const th_record *record, const listed *was, co
     for (guint i = 0; i < m->ends->len && !m->steered; i++) {
         if (!g_str_has_prefix(m->ends->pdata[i], ended))
             continue;
-        if (sim_now_ms(s) < m->up_ms + GRACE_MS && !game->ends_early)
+        if (sim_now_ms(s) < m->up_ms + was->grace_ms && !game->ends_early)
             sim_fail(s, "%s with no grace after a restart", ended);
         if (sim_now_ms(s) < was->deadline_ms)
             sim_fail(s, "%s, %" G_GINT64_FORMAT " ms early", ended,
@@ -177,16 +181,17 @@ static void compare(const sim *s, const th_record *record, const listed *was, co
         sim_fail(s, "the deadline of %s has moved by itself", record->id);
     if (is_idle && is->deadline_ms <= sim_now_ms(s))
         sim_fail(s, "%s has missed its deadline", record->id);
-    if (is_idle && m->up_ms && !m->steered && is->deadline_ms < m->up_ms + GRACE_MS &&
+    if (is_idle && m->up_ms && !m->steered && is->deadline_ms < m->up_ms + is->grace_ms &&
         game->ends != BY_OTHER && !game->ends_early)
         sim_fail(s, "%s has had no grace after a restart", record->id);
 }
 
 static void check_listed(sim *s, const th_record *record, bool is_idle)
 {
+    const sim_game *game = game_named(record->id);
     th_time now = {sim_now_ms(s), sim_now_ms(s) - s->model->skew_ms};
     listed is = {record->progress.turn, th_alarm_wall_ms(record->progress.deadline, now),
-                 game_named(record->id)->ends == BY_SLOT};
+                 game->ends == BY_SLOT, s->model->grace_ms[game - sim_games]};
     listed *was = g_hash_table_lookup(s->model->games, &record->key);
 
     if (was)

@@ -133,4 +133,5 @@ struct sim_model {
     GArray *running;      /* th_record: the config's games, as last read from the store */
     int64_t skew_ms;      /* likewise */
     long read_after;      /* the disk's count of writes at that time */
+    int64_t grace_ms[GAMES]; /* after a restart, for each game's present turn */
 };
