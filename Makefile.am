@@ -253,6 +253,7 @@ tests_sim_sim_SOURCES = \
 	tests/sim/world.c tests/support/disk.c tests/support/disk.h tests/support/jobs.c \
 	tests/support/jobs.h tests/support/shared.c tests/support/shared.h
 tests_fuzz_fuzz_SOURCES = \
+	tests/fuzz/database.c \
 	tests/fuzz/files.c tests/fuzz/framing.c tests/fuzz/fuzz.h tests/fuzz/links.c \
 	tests/fuzz/main.c tests/fuzz/requests.c tests/support/jobs.c tests/support/jobs.h \
 	tests/support/shared.c tests/support/shared.h

@@ -116,7 +116,7 @@ static void start(node *nodes, int64_t *now_us)
         node *n = &nodes[i];
         n->jobs = g_ptr_array_new();
         n->sent = g_string_new(NULL);
-        n->store = shared_open("file::memory:?cache=shared", &n->access);
+        n->store = shared_open(FUZZ_DATABASE, &n->access);
         n->server = th_server_new(&(th_environment){config_of(i),
                                                     &th_builtin_catalog,
                                                     n->store,
@@ -146,6 +146,7 @@ void fuzz_links(const char *bytes, size_t length G_GNUC_UNUSED)
     g_autoptr(GRand) chance = g_rand_new_with_seed(1);
     node nodes[NODES] = {{.access = {&now_us, .chance = chance}},
                          {.access = {&now_us, .chance = chance}}};
+    G_GNUC_UNUSED g_autoptr(sqlite3) database = fuzz_database_new();
     g_auto(GStrv) lines = g_strsplit(bytes, "\n", MAX_LINES);
 
     start(nodes, &now_us);

@@ -86,7 +86,8 @@ void fuzz_requests(const char *bytes, size_t length)
     th_config *config = config_of((unsigned char)bytes[0] % G_N_ELEMENTS(games));
     th_clocks clocks = {FUZZ_NOW_MS * 1000, 0};
     th_error error;
-    g_autoptr(th_store) store = th_store_open("file::memory:?cache=shared", TH_DB_WRITER, &error);
+    G_GNUC_UNUSED g_autoptr(sqlite3) database = fuzz_database_new();
+    g_autoptr(th_store) store = th_store_open(FUZZ_DATABASE, TH_DB_WRITER, &error);
     g_autoptr(GPtrArray) jobs = g_ptr_array_new();
     th_server *server = jobs_start_server(
         jobs, (th_environment){config, config->catalog, store, {check_log}, read_clocks, &clocks});
