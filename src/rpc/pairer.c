@@ -2,7 +2,10 @@
  *
  * Seeks are in the store. A round reads them all, and has a game made for each group. The commit
  * that makes the game also takes its players' seeks, and fails if one has gone. So nobody is paired
- * twice, or after cancelling. */
+ * twice, or after cancelling.
+ *
+ * Only so many games are being made at once, and the other groups wait. Those that have waited for
+ * a second are dropped, since blocks and presets change; the next round groups them afresh. */
 #include "lobby/pairing.h"
 #include "rpc/session.h"
 #include "runtime/shards.h"
@@ -15,7 +18,7 @@
 typedef struct th_pairer {
     th_step step; /* reads the seeks */
     th_server *server;
-    int64_t next_ms, began_ms;
+    int64_t next_ms, began_ms, grouped_ms;
     int unfinished;
     GHashTable *seekers; /* players who may have a seek */
 
@@ -23,7 +26,7 @@ typedef struct th_pairer {
     GStringChunk *texts;
     GArray *seeks;      /* th_seek */
     GHashTable *blocks; /* as from name_block */
-    const char *preset;
+    GQueue groups;      /* that wait for their game, each a GPtrArray of th_seek */
 } th_pairer;
 
 static bool create(th_call *call)
@@ -73,8 +76,17 @@ th_pairer *th_pairer_new(th_server *server)
         sizeof(th_pairer));
 }
 
+static void clear_round(th_pairer *p)
+{
+    g_queue_clear_full(&p->groups, (GDestroyNotify)g_ptr_array_unref);
+    g_array_set_size(p->seeks, 0);
+    g_string_chunk_clear(p->texts);
+    g_hash_table_remove_all(p->blocks);
+}
+
 void th_pairer_free(th_pairer *pairer)
 {
+    clear_round(pairer);
     g_hash_table_unref(pairer->seekers);
     g_string_chunk_free(pairer->texts);
     g_array_unref(pairer->seeks);
@@ -160,6 +172,8 @@ typedef struct {
     json_t *params;
 } creation;
 
+static void continue_round(th_pairer *p);
+
 static void on_created(void *context, const json_t *result, const th_error *error G_GNUC_UNUSED)
 {
     g_autofree creation *c = context;
@@ -172,29 +186,48 @@ static void on_created(void *context, const json_t *result, const th_error *erro
                        json_pack("{sO sO}", "game", json_object_get(result, "game"), "preset",
                                  json_object_get(params, "preset")));
     c->pairer->unfinished--;
+    continue_round(c->pairer);
 }
 
-static void on_found(th_seeker *const *group, guint count, void *context)
+static void ask_for_game(th_pairer *p, const GPtrArray *group)
 {
-    th_pairer *p = context;
-
-    if (p->unfinished > MAX_GAMES_AT_ONCE) {
-        th_pairer_wake(p->server, 0);
-        return;
-    }
+    const th_seek *first = group->pdata[0];
     json_t *players = json_array();
-    for (guint i = 0; i < count; i++) {
-        const th_seek *seek = group[i]->data;
+
+    for (guint i = 0; i < group->len; i++) {
+        const th_seek *seek = group->pdata[i];
         json_array_append_new(players,
                               json_pack("{sI ss sI}", "player", (json_int_t)seek->player, "name",
                                         seek->name, "since", (json_int_t)seek->since_ms));
     }
 
-    creation *c = g_memdup2(
-        &(creation){p, json_pack("{ss s{so}}", "preset", p->preset, "match", "players", players)},
-        sizeof *c);
+    creation *c = g_memdup2(&(creation){p, json_pack("{ss s{so}}", "preset", first->preset, "match",
+                                                     "players", players)},
+                            sizeof *c);
     p->unfinished++;
     th_server_ask(p->server, "match:create", json_deep_copy(c->params), on_created, c);
+}
+
+static void continue_round(th_pairer *p)
+{
+    bool is_fresh = th_server_steady_ms(p->server) < p->grouped_ms + ROUND_EVERY_MS;
+
+    while (is_fresh && is_in_charge(p->server) && p->groups.length > 0 &&
+           p->unfinished < MAX_GAMES_AT_ONCE) {
+        g_autoptr(GPtrArray) group = g_queue_pop_head(&p->groups);
+        ask_for_game(p, group);
+    }
+    if (p->unfinished == 0)
+        clear_round(p);
+}
+
+static void on_found(th_seeker *const *seekers, guint count, void *pairer)
+{
+    GPtrArray *group = g_ptr_array_sized_new(count);
+
+    for (guint i = 0; i < count; i++)
+        g_ptr_array_add(group, (th_seek *)seekers[i]->data);
+    g_queue_push_tail(&((th_pairer *)pairer)->groups, group);
 }
 
 static void pair_preset(void *name, void *seekers, void *context)
@@ -203,7 +236,6 @@ static void pair_preset(void *name, void *seekers, void *context)
     const json_t *preset =
         json_object_get(th_runtime_context(p->server->runtime)->config->presets, name);
 
-    p->preset = name;
     th_pair(seekers, &(th_pairing){(guint)th_get_integer(preset, "seats"),
                                    json_object_get(preset, "bots_after")
                                        ? th_get_duration_ms(preset, "bots_after")
@@ -258,10 +290,9 @@ static void on_read(th_step *step)
             &(th_seeker){seek->player, seek->mu, MAX(p->began_ms - seek->since_ms, 0), seek}, 1);
     }
     g_hash_table_foreach(by_preset, pair_preset, p);
-    g_array_set_size(p->seeks, 0);
-    g_string_chunk_clear(p->texts);
-    g_hash_table_remove_all(p->blocks);
+    p->grouped_ms = th_server_steady_ms(p->server);
     p->unfinished--;
+    continue_round(p);
 }
 
 int64_t th_pairer_next_ms(const th_server *server)

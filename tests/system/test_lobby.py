@@ -148,6 +148,16 @@ class Matches(Case):
         self.assertEqual({found.count(one) for one in found}, {2})
         self.assertEqual(len(daemon.ctl("games")["games"]), 20)
 
+    def test_a_round_with_more_games_than_are_made_at_once_leaves_nobody_out(self):
+        preset = 'presets = ( { name = "p"; ruleset = "arena"; seats = %d; } );'
+        daemon = self.daemon(preset % 400)
+        players = daemon.players(300, None)
+        for player in players:
+            player.call("match.seek", preset="p")
+        daemon.configure(preset % 1)
+        daemon.ctl("reload")
+        self.assertEqual(len({player.wait("match.found")["game"] for player in players}), 300)
+
     def test_a_block_keeps_two_apart_and_a_seek_can_be_cancelled(self):
         daemon = self.daemon(config())
         ann, ben, cat, dan = daemon.players(4, None)
