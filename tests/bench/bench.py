@@ -176,7 +176,7 @@ def scaling():
                 lambda: in_process(kind, 10) / 1000, 2, "us")
 
 
-def seek_us(daemon, client, turns):
+def replay_us(daemon, client, turns):
     """The CPU time of game.replay, for turns spread over the whole game."""
     before = cpu_ms(daemon.process)
     for number in range(1000):
@@ -195,12 +195,13 @@ def play_turns(daemon, turns):
     return client
 
 
-def seeking():
+def replaying():
     config = game(STURDY + "seats = 1; bots = 1;")
     with running(config) as large, running(config) as small:
         long, short = play_turns(large, 100_000), play_turns(small, 1000)
-        compare("a seek, among 100,000 turns against 1,000", lambda: seek_us(large, long, 100_000),
-                lambda: seek_us(small, short, 1000), 3, "us")
+        compare("a replay, among 100,000 turns against 1,000",
+                lambda: replay_us(large, long, 100_000),
+                lambda: replay_us(small, short, 1000), 3, "us")
 
 
 def bots():
@@ -246,5 +247,5 @@ def fairness():
 
 
 if __name__ == "__main__":
-    run_parts(scaling, seeking, bots, idle, many_games, a_million_games, old_games, pairing,
+    run_parts(scaling, replaying, bots, idle, many_games, a_million_games, old_games, pairing,
               logins, large_eot, verifying, searching, fairness, *bystander.PARTS)

@@ -1,6 +1,6 @@
 /* sim [FIRST [COUNT]] runs COUNT seeds from FIRST, as TAP: each for some thousands of turns, which
- * is from days to years. Each seed is then run on a cluster, for some minutes. A third word, single
- * or cluster, picks one of the two. TURNHOST_SIM_LOG=1 prints the server's log too. */
+ * is from days to years. Each seed is then run on a cluster, for some minutes. A third argument,
+ * single or cluster, picks one of the two. TURNHOST_SIM_LOG=1 prints the server's log too. */
 #include "cluster.h"
 #include "sim.h"
 
