@@ -151,9 +151,7 @@ end
 
 function rules.resign(state) -- three cannot play on; several may be out at once
   local worst = math.max(game.options.goal, table.unpack(state.scores)) + 1
-  for seat = 1, 4 do
-    if not game.is_alive(seat) then state.scores[seat] = worst end
-  end
+  for seat = 1, 4 do state.scores[seat] = game.is_alive(seat) and state.scores[seat] or worst end
   end_game(state)
 end
 
@@ -161,8 +159,7 @@ function rules.resample(state, seat) -- deals the cards of the others among them
   local piles, cards = {}, {}
   for other, hand in ipairs(state.hands) do
     if other ~= seat then
-      piles[#piles + 1] = hand
-      piles[#piles + 1] = state.passed and state.passed[other]
+      piles[#piles + 1], piles[#piles + 2] = hand, state.passed and state.passed[other]
     end
   end
   for _, pile in ipairs(piles) do table.move(pile, 1, #pile, #cards + 1, cards) end

@@ -19,12 +19,3 @@ test("whoever takes a trick leads, and all 26 go to the others", function()
   g:wait("4m")
   equal({ g:winners(), g:result().seats[leader].score }, { { taker }, 26 })
 end)
-
-test("all who lapse together lose together", function()
-  local g = start { seats = 4, timer = { max_length = "1m" }, missed_turns = 1, on_lapse = "resign" }
-  for _ = 1, 3 do g:act(1, g:actions(1)[1].action) end
-  g:wait("1m")
-  local ranks = {}
-  for seat, placing in ipairs(g:result().seats) do ranks[seat] = placing.rank end
-  equal(ranks, { 1, 2, 2, 2 })
-end)

@@ -78,6 +78,16 @@ class Reactions(DuelCase):
                                action=state["actions"][0]["action"])
         self.assertEqual(sum(event["type"] == "card" for event in table.history()), 52)
 
+    def test_all_who_lapse_together_at_hearts_lose_together(self):
+        table = self.table('seats = 4; missed_turns = 1; on_lapse = "resign";'
+                           'timer = { max_length = "1h"; };',
+                           ("Ann", "Ben", "Cat", "Dan"), ruleset="hearts.lua")
+        for _ in range(3):
+            state = table.call(1, "game.state", actions=True)
+            table.call(1, "game.act", turn=state["turn"], action=state["actions"][0]["action"])
+        table.daemon.ctl("end-turn", table.id)
+        self.assertEqual(ranks(table.state()["result"])[1], [1, 2, 2, 2])
+
     def test_every_ruleset_has_help(self):
         for ruleset in ("arena", "tactics", "conquest.lua", "tictactoe.lua", "connect4.lua"):
             table = self.table("seats = 1;" if ruleset == "tactics" else "", ["Ann"],
