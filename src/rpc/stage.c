@@ -76,10 +76,10 @@ void th_call_log_deed(const th_call *call, const char *deed, const char *object)
 {
     const th_logger *log = call->batch ? &call->batch->log : &call->server->log;
     const th_identity *who = call->who;
+    const char *role = who->admin || !who->address ? "admin" : "moderator";
 
     if (who->name)
-        th_log(log, TH_INFO, "the %s %s %s %s", who->admin ? "admin" : "moderator", who->name, deed,
-               object);
+        th_log(log, TH_INFO, "the %s %s %s %s", role, who->name, deed, object);
     else
         th_log(log, TH_INFO, "an admin %s %s", deed, object);
 }

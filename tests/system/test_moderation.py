@@ -129,6 +129,10 @@ class Records(PeaceCase):
         self.server.ctl("account", "admin", "Ann")
         self.ann.call("admin.account_ban", name="Ben", on=True)
         self.assertIn("the admin Ann banned Ben", self.server.log())
+        local = self.server.admin()
+        local.call("auth.guest", name="Zoe")
+        local.call("admin.account_rename", name="Ben", to="Benny")
+        self.assertIn("the admin Zoe renamed Ben", self.server.log())
 
     def test_a_stand_in_speaks_as_themselves_and_goes_with_a_ban(self):
         self.begin()
