@@ -2,6 +2,7 @@
 #include "cluster.h"
 #include "runtime/journal.h"
 #include "sim.h"
+#include "store/moderation.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -34,6 +35,22 @@ static void end(const world *w, th_db *db)
 
     if (!th_store_end(w->store, db, &error))
         world_fail(w, "%s", error.message);
+}
+
+static void on_update(th_update update G_GNUC_UNUSED, const char *game G_GNUC_UNUSED,
+                      void *is_found)
+{
+    *(bool *)is_found = true;
+}
+
+bool audit_has_updates(const world *w)
+{
+    th_db *db = th_store_begin_read(w->store);
+    bool is_found = false;
+
+    th_db_list_updates(db, 1, on_update, &is_found);
+    end(w, db);
+    return is_found;
 }
 
 void audit_deadlines(world *w)
@@ -141,6 +158,8 @@ void audit_history(world *w)
                                 : "refused",
                        counts[i]);
     }
+    if (audit_has_updates(w))
+        world_fail(w, "a new name never reaches all of its player's games");
     for (int i = 0; i < VISITORS; i++) {
         if (w->visitors[i].request)
             world_fail(w, "%s is never answered", th_json_text(w->visitors[i].request));

@@ -51,6 +51,7 @@ typedef struct visitor {
     bool is_signed_in, is_closed;
     char name[16];         /* as far as it knows */
     bool is_renamed;       /* to that name, and has been told so */
+    bool expects_name;     /* on its seats, in the answer to its request */
     int seeks;             /* that it has sent, less the games that it was found */
     stint *stints[TABLES]; /* NULL for a game that it does not follow */
 } visitor;
@@ -94,6 +95,9 @@ void visitor_disconnect(visitor *v);
 /* audit.c */
 void audit_log(void *context, th_level level, const char *line);
 void audit_deadlines(world *w);
+
+/* Whether a new name has yet to reach some game, as when that game's node was away. */
+bool audit_has_updates(const world *w);
 
 /* After a node has been lost for long enough: each of its shards has another. */
 void audit_shards(const world *w, const bool lost[TH_SHARDS]);

@@ -26,6 +26,7 @@ void visitor_disconnect(visitor *v)
 /* Takes params. */
 static void ask(visitor *v, const char *method, json_t *params)
 {
+    v->expects_name = v->is_renamed && !audit_has_updates(v->world);
     v->request =
         json_pack("{ss si ss so}", "jsonrpc", "2.0", "id", 1, "method", method, "params", params);
 
@@ -116,7 +117,7 @@ static void check_name(visitor *v, const char *method, const json_t *result)
     if (th_get_text(result, "player") || th_get_text(result, "name"))
         g_strlcpy(v->name, th_get_text(result, th_get_text(result, "name") ? "name" : "player"),
                   sizeof v->name);
-    for (size_t i = 0; v->is_renamed && i < json_array_size(seats); i++) {
+    for (size_t i = 0; v->expects_name && i < json_array_size(seats); i++) {
         const json_t *seat = json_array_get(seats, i);
         if (th_get_integer(seat, "seat") == th_get_integer(result, "seat") &&
             strcmp(th_get_text(seat, "name"), v->name) != 0)
