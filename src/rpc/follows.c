@@ -106,6 +106,8 @@ bool th_follows_take_mark(th_channel *channel, const char *line)
         f->state = THERE;
         f->peer = channel->peer;
         th_forward_wake(session);
+    } else if (f && f->state == ORPHANED && *line == TH_MARK_ENDS) {
+        remove_followed(f);
     } else if (!f || f->peer != channel->peer) {
         return true;
     } else if (*line == TH_MARK_MOVES) {
@@ -170,13 +172,29 @@ static void place(followed *f, int64_t holder)
     th_channel_send(th_channel_open(session, holder, session->who), TH_FRAME_REJOIN, mark);
 }
 
+/* That call may change or end the subscription, and a rejoin behind it would undo that. */
+static bool has_call_under_way(const followed *f)
+{
+    const th_call *call = th_queue_first(&f->session->calls);
+
+    return call && call->forwarding.peer && call->forwarding.key == f->follow.key;
+}
+
+void th_follows_take_answer(const th_call *call)
+{
+    const followed *f = find(call->session, call->forwarding.key);
+
+    if (f && f->state == ORPHANED)
+        th_cluster_refresh(call->server->cluster, false);
+}
+
 void th_follows_place(th_server *server)
 {
     for (GList *link = server->remote->orphans.head; link && !server->remote->is_closed;) {
         followed *f = link->data;
         int64_t holder = th_cluster_holder(server->cluster, th_shard_of(f->follow.key));
         link = link->next;
-        if (holder)
+        if (holder && !has_call_under_way(f))
             place(f, holder);
     }
 }

@@ -208,6 +208,7 @@ bool th_forward_take_answer(th_server *server, int64_t peer, const char *line, s
         take_bounce(call, numbers[TH_ANSWER_DETAIL]);
         return true;
     }
+    th_follows_take_answer(call);
     remote->forwarded++;
     th_histogram_add(&remote->delays,
                      th_runtime_monotonic_us(server->runtime) - call->forwarding.sent_us);

@@ -99,6 +99,9 @@ void th_relay_write_answer(const th_call *call)
     const th_step *step = &call->step;
     GString *out = th_output_text(&session->output);
 
+    /* Also if there was no subscription left to end, since the client's node would renew it. */
+    if (step->ok && step->resubscribes && step->player == TH_NOBODY)
+        th_mark_write(out, TH_MARK_ENDS, &(th_follow){call->key});
     write_answer(session, session->relay->call[TH_CALL_NUMBER],
                  step->ok ? TH_OK : step->error.reason, step->ok ? 0 : step->error.detail);
     if (step->ok)

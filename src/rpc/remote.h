@@ -97,8 +97,10 @@ bool th_follows_take_mark(th_channel *channel, const char *line);
 void th_follows_lose(const th_channel *channel);
 void th_follows_clear(th_session *session);
 
-/* Sends each orphan to its game, if that can be reached. */
+/* Sends each orphan to its game, if that can be reached. One whose session has a call under way in
+ * that game waits for th_follows_take_answer. */
 void th_follows_place(th_server *server);
+void th_follows_take_answer(const th_call *call);
 
 /* False while the session's subscription to a game has yet to reach that game's holder. */
 bool th_follows_is_at(const th_session *session, int64_t key, int64_t holder);

@@ -68,10 +68,12 @@ void th_followers_set(th_instance *instance, th_subscription *subscription, int6
 
 void th_instance_follow(th_instance *instance, th_step *step, int64_t player)
 {
-    if (!step->subscription)
+    if (!step->subscription && player != TH_NOBODY)
         return;
     step->resubscribes = true;
     step->player = player;
+    if (!step->subscription)
+        return;
     step->subscription->wants_actions = step->wants_actions;
     instance->sends_actions |= step->wants_actions;
     instance->has_relays |= step->subscription->is_relayed;

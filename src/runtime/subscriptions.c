@@ -80,15 +80,6 @@ void th_subscriptions_bind(th_game_queue *queue, th_step *step)
     th_enqueue(&queue->subscriptions, &step->subscription->in_queue, step->subscription);
 }
 
-/* Nothing more of the step's is told, so this mark cannot be among its messages. */
-static void mark_end(const th_subscription *subscription)
-{
-    g_autoptr(GString) mark = g_string_new(NULL);
-
-    th_mark_write(mark, TH_MARK_ENDS, &(th_follow){subscription->queue->key});
-    subscription->subscriber->tell(subscription->subscriber, mark->str, mark->len, NULL);
-}
-
 void th_subscriptions_confirm(th_step *step)
 {
     th_subscription *subscription = g_steal_pointer(&step->subscription);
@@ -97,8 +88,6 @@ void th_subscriptions_confirm(th_step *step)
         return;
     if (step->resubscribes && step->ok)
         subscription->confirmed = step->player;
-    if (step->resubscribes && step->ok && step->player == TH_NOBODY && subscription->is_relayed)
-        mark_end(subscription);
     if (subscription->confirmed == TH_NOBODY)
         end(subscription);
     else if (step->resubscribes && !step->ok)

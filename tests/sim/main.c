@@ -11,6 +11,9 @@
 #include <unistd.h>
 
 #define DEFAULT_SEEDS 2
+
+/* Also run by default: a client leaves a game just as its node has dropped the subscription. */
+#define LEAVING_SEED 2076
 #define DEFAULT_UNITS 2000
 
 /* Thursday 2027-03-25 00:00 UTC, three days before Europe's clocks change. */
@@ -71,6 +74,12 @@ static double run_seed(guint32 seed, int number, char *folder)
     return days;
 }
 
+static void run_cluster(guint32 seed, int number, const char *folder)
+{
+    g_random_set_seed(seed);
+    world_run(seed, number, folder);
+}
+
 int main(int argc, char **argv)
 {
     guint32 first = argc > 1 ? (guint32)g_ascii_strtoull(argv[1], NULL, 10) : 1;
@@ -83,10 +92,10 @@ int main(int argc, char **argv)
 
     for (int i = 0; i < count && strcmp(kind, "cluster") != 0; i++)
         days += run_seed(first + (guint32)i, ++number, folder);
-    for (int i = 0; i < count && strcmp(kind, "single") != 0; i++) {
-        g_random_set_seed(first + (guint32)i);
-        world_run(first + (guint32)i, ++number, folder);
-    }
+    for (int i = 0; i < count && strcmp(kind, "single") != 0; i++)
+        run_cluster(first + (guint32)i, ++number, folder);
+    if (argc == 1)
+        run_cluster(LEAVING_SEED, ++number, folder);
     g_rmdir(folder);
     printf("# %.1f server-years\n1..%d\n", days / 365.25, number);
     return 0;
