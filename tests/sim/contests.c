@@ -70,7 +70,8 @@ static bool is_fair_ending(const sim *s, const json_t *game)
         const char *name = th_get_text(seat, "name");
         drawing += is_fair(name) && has_given(s, id, name, "draw");
         if (strcmp(reason, "resignation") == 0 && json_array_size(seats) == 2 && is_fair(name) &&
-            th_get_integer(seat, "rank") > 1 && !has_given(s, id, name, "resign"))
+            th_get_integer(seat, "rank") > 1 && !has_given(s, id, name, "resign") &&
+            !has_given(s, id, name, "forfeit"))
             return false;
     }
     if (strcmp(reason, "agreement") == 0)
