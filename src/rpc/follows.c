@@ -102,18 +102,20 @@ bool th_follows_take_mark(th_channel *channel, const char *line)
         return false;
 
     followed *f = *line == TH_MARK_FOLLOWS ? put(session, &marked) : find(session, marked.key);
+    if (!f)
+        return true;
+
+    bool is_from_holder = f->peer == channel->peer;
     if (*line == TH_MARK_FOLLOWS) {
         f->state = THERE;
         f->peer = channel->peer;
         th_forward_wake(session);
-    } else if (f && f->state == ORPHANED && *line == TH_MARK_ENDS) {
+    } else if (*line == TH_MARK_ENDS && (is_from_holder || f->state == ORPHANED)) {
         remove_followed(f);
-    } else if (!f || f->peer != channel->peer) {
+    } else if (!is_from_holder) {
         return true;
     } else if (*line == TH_MARK_MOVES) {
         f->follow.told = marked.told;
-    } else if (*line == TH_MARK_ENDS) {
-        remove_followed(f);
     } else {
         f->follow = marked;
         make_orphan(f);
