@@ -181,13 +181,20 @@ int64_t th_absence_next_ms(const th_game *game)
     return MIN(next_away_ms(game), abandonment_ms(game));
 }
 
-/* One who has chosen autopilot has not deserted. */
+static int by_number(const void *first, const void *second)
+{
+    return *(const int *)first - *(const int *)second;
+}
+
+/* One who has chosen autopilot has not deserted. Nothing may depend on the order in which seats
+ * come up here, since a snapshot does not keep it for those last seen at the same time. */
 static void mark_away(th_game *game, GArray *resigning)
 {
+    bool is_unplayed = false;
+
     while (next_away_ms(game) <= game->now.steady_ms) {
         th_seat *seat = th_roster_mark_away(&game->roster);
-        if (has_never_moved(game, seat))
-            abort_if_unplayed(game);
+        is_unplayed |= has_never_moved(game, seat);
         bool has_left_a_bot =
             (seat->flags & (TH_SEAT_AUTOPILOT | TH_SEAT_LAPSED)) == TH_SEAT_AUTOPILOT;
         if (game->spec.on_away == TH_AWAY_BOT)
@@ -196,6 +203,9 @@ static void mark_away(th_game *game, GArray *resigning)
             !(seat->flags & TH_SEAT_DEAD))
             g_array_append_val(resigning, seat->number);
     }
+    g_array_sort(resigning, by_number);
+    if (is_unplayed)
+        abort_if_unplayed(game);
 }
 
 void th_absence_tick(th_game *game)

@@ -123,6 +123,33 @@ START_TEST(a_save_counts_those_who_came_and_left)
 }
 END_TEST
 
+/* A save keeps when each seat was last seen, but not who was first within that millisecond. */
+START_TEST(seats_that_vanish_together_fare_alike_after_a_save)
+{
+    static const char *const settings[] = {
+        "'seats': 3, 'away_after': 4, 'on_away': 'resign'",
+        "'seats': 3, 'away_after': 4, 'on_away': 'resign', 'abort_unplayed': true"};
+    g_autofree char *seeded = g_strconcat(settings[_i], ", 'seed': 1", NULL);
+    g_autoptr(table) t = table_new(seeded, 3);
+    g_autoptr(table) twin = table_new(seeded, 3);
+
+    for (int seat = 1; seat <= 3; seat++)
+        submit(t, (th_input){TH_INPUT_PRESENCE, .seat = seat, .on = true});
+    for (int seat = 2; seat >= 1; seat--)
+        ck_assert_int_eq(submit(t, (th_input){TH_INPUT_PRESENCE, .seat = seat}), TH_OK);
+
+    json_auto_t *saved = th_game_save(t->game);
+    reload(twin, saved);
+    wait_ms(t, 4000);
+    wait_ms(twin, 4000);
+    ck_assert(th_game_is_over(t->game));
+    ck_assert(json_equal(t->events, twin->events));
+
+    json_auto_t *ended = th_game_save(t->game);
+    assert_saved_as(twin, ended);
+}
+END_TEST
+
 START_TEST(an_edited_save_is_refused_or_plays_safely)
 {
     g_autoptr(GRand) chance = g_rand_new_with_seed(1);
@@ -159,5 +186,6 @@ void add_replay_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, saving_asking_and_being_refused_change_nothing, 0, 6);
     tcase_add_test(tests, a_save_counts_those_who_came_and_left);
+    tcase_add_loop_test(tests, seats_that_vanish_together_fare_alike_after_a_save, 0, 2);
     tcase_add_loop_test(tests, an_edited_save_is_refused_or_plays_safely, 0, 2);
 }
