@@ -71,12 +71,12 @@ static void assert_saved_as(const table *t, const json_t *expected)
 }
 
 /* twin is saved and loaded all the time, and is never asked a question. */
-static void take_step(table *t, table *twin, GRand *chance)
+static void take_step(table *t, table *twin, GRand *chance, int pause_below_ms)
 {
     th_input input = random_input(t, chance);
     json_auto_t *before = th_game_save(t->game);
     json_auto_t *action = g_rand_boolean(chance) ? pick_action(t, input.seat, chance) : NULL;
-    int64_t pause_ms = g_rand_int_range(chance, 0, 400);
+    int64_t pause_ms = g_rand_int_range(chance, 0, pause_below_ms);
 
     if (action) {
         json_auto_t *preview = th_game_preview(t->game, input.seat, action, &t->error);
@@ -103,10 +103,32 @@ START_TEST(saving_asking_and_being_refused_change_nothing)
         g_autoptr(table) t = table_new(settings, 2);
         g_autoptr(table) twin = table_new(settings, 2);
         for (int step = 0; step < 120 && !th_game_is_over(t->game); step++)
-            take_step(t, twin, chance);
+            take_step(t, twin, chance, 400);
         ck_assert_int_gt(th_game_turn(t->game), 1);
         ck_assert(json_equal(t->events, twin->events));
         ck_assert_str_eq(t->told->str, twin->told->str);
+    }
+}
+END_TEST
+
+START_TEST(saving_changes_nothing_for_those_who_are_absent)
+{
+    static const char *const timers[] = {"{'type': 'basic', 'length': 2}",
+                                         "{'type': 'bank', 'initial': 3, 'increment': 1}"};
+    static const char *const policies[] = {
+        "'on_away': 'resign'", "'on_away': 'bot'", "'on_away': 'resign', 'abort_unplayed': true",
+        "'missed_turns': 2, 'on_lapse': 'resign'", "'missed_turns': 1, 'forfeit': false"};
+
+    for (int seed = 0; seed < 8; seed++) {
+        g_autoptr(GRand) chance = g_rand_new_with_seed((guint32)seed);
+        g_autofree char *settings =
+            g_strdup_printf("'mode': '%s', 'timer': %s, %s, 'away_after': 2, 'seed': %d",
+                            th_mode_names[seed % 2], timers[seed / 2 % 2], policies[_i], seed);
+        g_autoptr(table) t = table_new(settings, 4);
+        g_autoptr(table) twin = table_new(settings, 4);
+        for (int step = 0; step < 60 && !th_game_is_over(t->game); step++)
+            take_step(t, twin, chance, step % 6 == 5 ? 2000 : 1);
+        ck_assert_msg(json_equal(t->events, twin->events), "seed %d", seed);
     }
 }
 END_TEST
@@ -185,6 +207,7 @@ END_TEST
 void add_replay_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, saving_asking_and_being_refused_change_nothing, 0, 6);
+    tcase_add_loop_test(tests, saving_changes_nothing_for_those_who_are_absent, 0, 5);
     tcase_add_test(tests, a_save_counts_those_who_came_and_left);
     tcase_add_loop_test(tests, seats_that_vanish_together_fare_alike_after_a_save, 0, 2);
     tcase_add_loop_test(tests, an_edited_save_is_refused_or_plays_safely, 0, 2);
