@@ -110,8 +110,6 @@ static bool open_loop(th_daemon *d, th_error *error)
     watch(d, d->wakeup[0], EV_READ, on_woken, 0);
     watch(d, SIGTERM, EV_SIGNAL, on_signal, 0);
     watch(d, SIGHUP, EV_SIGNAL, on_signal, 0);
-    if (th_service_watchdog_us() > 0)
-        watch(d, -1, 0, on_watchdog, th_service_watchdog_us());
     watch(d, SIGINT, EV_SIGNAL, on_signal, 0);
 #ifdef HAVE_SYS_TIMERFD_H
     d->step_watch = timerfd_create(CLOCK_REALTIME, TFD_NONBLOCK | TFD_CLOEXEC);
@@ -273,6 +271,8 @@ static void serve(th_daemon *d)
            d->config->server.name);
     th_log_flush(&d->environment.log);
     th_service_tell("READY=1");
+    if (th_service_watchdog_us() > 0)
+        watch(d, -1, 0, on_watchdog, th_service_watchdog_us());
     if (d->hung_up)
         th_daemon_reload(d, NULL, NULL);
     while (!d->signal)

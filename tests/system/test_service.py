@@ -151,16 +151,25 @@ class Monitoring(Case):
         self.assertNotIn("Ann", daemon.log())
         self.assertIn("\n<4>a wrong password", daemon.log())
 
-    def test_a_service_manager_hears_that_it_is_ready_alive_and_stopping(self):
+    def managed(self, watchdog_us):
+        """A daemon, and the socket on which its service manager listens."""
         daemon = self.daemon("", start=False)
         manager = self.enterContext(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
         manager.bind(str(daemon.folder / "notify"))
         manager.settimeout(PATIENCE)
         daemon.start(env=os.environ | {"NOTIFY_SOCKET": manager.getsockname(),
-                                       "WATCHDOG_USEC": "300000"})
+                                       "WATCHDOG_USEC": str(watchdog_us)})
+        return daemon, manager
+
+    def test_a_service_manager_hears_that_it_is_ready_alive_and_stopping(self):
+        daemon, manager = self.managed(300_000)
         self.assertEqual([manager.recv(99) for _ in range(3)], [b"READY=1"] + [b"WATCHDOG=1"] * 2)
         daemon.process.terminate()
         wait_until(lambda: manager.recv(99) == b"STOPPING=1")
+
+    def test_it_is_ready_before_it_is_alive_however_long_it_takes_to_start(self):
+        _, manager = self.managed(300)
+        self.assertEqual([manager.recv(99) for _ in range(2)], [b"READY=1", b"WATCHDOG=1"])
 
     def test_root_is_given_up_once_the_ports_are_bound(self):
         daemon = self.daemon('server = { user = "nobody"; };', start=False)
