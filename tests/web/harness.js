@@ -105,7 +105,8 @@ export class Daemon {
 
   async page(options = {}) {
     browser ??= await chromium.launch({
-      executablePath: which("chromium"),
+      // The whole browser loads its own interface for each page, at seven times the cost.
+      executablePath: which("chromium-headless-shell"),
       chromiumSandbox: process.getuid() !== 0,
       args: ["--disable-gpu", "--disable-quic", "--no-proxy-server"],
     });
