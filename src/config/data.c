@@ -13,8 +13,8 @@ json_t *th_data_read_script(const char *path, th_check *check)
     struct stat status;
     size_t length;
 
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        status.st_size > TH_MAX_SCRIPT_BYTES)
+    if (stat(path, &status) == 0 &&
+        (!S_ISREG(status.st_mode) || status.st_size > TH_MAX_SCRIPT_BYTES))
         th_check_fail(check, NULL, "%s must be a file of at most 1 MiB", path);
     else if (!g_file_get_contents(path, &text, &length, &problem))
         th_check_fail(check, NULL, "%s", problem->message);

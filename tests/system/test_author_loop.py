@@ -57,6 +57,10 @@ class Tests(Case):
         self.fails(self.run_tests(""), "there is no test")
         self.fails(self.run_tests("test("), "tictactoe_test.lua:1:")
 
+    def test_a_file_that_is_missing_is_called_so(self):
+        self.fails(run("turnhostctl", "test", self.folder() / "lost_test.lua"), "lost_test.lua",
+                   "No such file")
+
 
 class Play(ScriptCase):
     def test_every_seat_with_undo(self):
