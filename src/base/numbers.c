@@ -3,6 +3,14 @@
 #include "base/buffer.h"
 #include "base/json.h"
 
+int th_compare_ints(const void *first, const void *second)
+{
+    int a = *(const int *)first;
+    int b = *(const int *)second;
+
+    return (a > b) - (a < b);
+}
+
 GString *th_put_numbers(GString *out, const int64_t *numbers, size_t count)
 {
     char digits[TH_INTEGER_BYTES];

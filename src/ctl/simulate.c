@@ -1,5 +1,6 @@
 /* Many games of bots against bots, for a designer who is balancing one. */
 #include "offline/simulate.h"
+#include "base/numbers.h"
 
 #include "base/json.h"
 #include "base/random.h"
@@ -73,11 +74,6 @@ static void average_ranks(json_t *report)
         json_array_set_new(json_object_get(report, "mean_ranks"), index,
                            finished ? json_real(json_real_value(sum) / (double)finished)
                                     : json_null());
-}
-
-static int by_size(const void *a, const void *b)
-{
-    return *(const int *)a - *(const int *)b;
 }
 
 static void show_failure(const th_simulation *simulation, const char *seed)
@@ -173,7 +169,7 @@ static json_t *play(const th_ctl *ctl, const json_t *entry, const GArray *bots, 
     if (ctl->verify)
         show_notes(&all, th_get_integer(report, "unfinished") == games);
     average_ranks(report);
-    qsort(rounds, (size_t)games, sizeof *rounds, by_size);
+    qsort(rounds, (size_t)games, sizeof *rounds, th_compare_ints);
     json_object_set_new(report, "rounds",
                         json_pack("{si si si si}", "min", rounds[0], "median", rounds[games / 2],
                                   "p90", rounds[games * 9 / 10], "max", rounds[games - 1]));

@@ -1,4 +1,5 @@
 /* Seats that give up, run out of time or vanish; and games that all have left. */
+#include "base/numbers.h"
 #include "game/internal.h"
 
 static bool has_never_moved(const th_game *game, const th_seat *seat)
@@ -181,11 +182,6 @@ int64_t th_absence_next_ms(const th_game *game)
     return MIN(next_away_ms(game), abandonment_ms(game));
 }
 
-static int by_number(const void *first, const void *second)
-{
-    return *(const int *)first - *(const int *)second;
-}
-
 /* One who has chosen autopilot has not deserted. Nothing may depend on the order in which seats
  * come up here, since a snapshot does not keep it for those last seen at the same time. */
 static void mark_away(th_game *game, GArray *resigning)
@@ -203,7 +199,7 @@ static void mark_away(th_game *game, GArray *resigning)
             !(seat->flags & TH_SEAT_DEAD))
             g_array_append_val(resigning, seat->number);
     }
-    g_array_sort(resigning, by_number);
+    g_array_sort(resigning, th_compare_ints);
     if (is_unplayed)
         abort_if_unplayed(game);
 }

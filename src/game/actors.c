@@ -1,4 +1,5 @@
 /* Actors as a ruleset knows them: the scheduler's, each with a name and a seat. */
+#include "base/numbers.h"
 #include "game/internal.h"
 
 static int by_number(const void *a, const void *b, void *unused G_GNUC_UNUSED)
@@ -112,11 +113,6 @@ static void take_from_seat(th_game *game, const th_role *role)
     }
 }
 
-static int by_actor(const void *a, const void *b)
-{
-    return *(const th_actor *)a - *(const th_actor *)b;
-}
-
 void th_actor_set_seat(th_game *game, th_actor actor, int seat)
 {
     const th_role *role = game->outcome ? th_role_find(game, actor) : NULL;
@@ -127,7 +123,7 @@ void th_actor_set_seat(th_game *game, th_actor actor, int seat)
     take_from_seat(game, role);
     th_role_admit(game, (th_role){actor, g_strdup(role->name), seat, role->automatic});
     /* In the order that loading a save gives. */
-    g_array_sort(game->seat_actors[seat], by_actor);
+    g_array_sort(game->seat_actors[seat], th_compare_ints);
 }
 
 void th_actor_remove(th_game *game, th_actor actor)
