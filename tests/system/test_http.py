@@ -121,7 +121,7 @@ class WebSockets(HttpCase):
             self.assertEqual((answers[0]["error"]["data"]["reason"], code), ("too_large", 1009))
 
     def test_a_client_that_answers_no_ping_goes_offline(self):
-        self.serve(game() + 'limits = { ping_interval = "300ms"; };')
+        self.serve(game() + 'limits = { ping_interval = "1s"; };')
         client = self.websocket()
         client.call("auth.guest", name="Ann")
         client.call("game.join", game="g")

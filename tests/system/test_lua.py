@@ -286,7 +286,7 @@ class Failing(Scripted):
 
     def test_other_games_answer_and_turn_over_while_scripts_use_their_whole_budget(self):
         slow = 'ruleset = "t.lua"; seats = 1; budget = { steps = 2000000000; };'
-        daemon = self.host('return { act = function() for _ = 1, 4e8 do end end }',
+        daemon = self.host('return { act = function() for _ = 1, 1.9e9 do end end }',
                            f"""seats = 1; }}, {{ name = "a"; {slow} }}, {{ name = "b"; {slow} }},
                            {{ name = "fast"; ruleset = "tictactoe.lua"; seats = 1; bots = 1;
                               timer = {{ type = "basic"; length = "100ms"; }}; repeat = true;""")

@@ -47,6 +47,15 @@ async function watchedGuest(daemon, hash, options) {
   return signIn(page, daemon.url + hash, "Ann");
 }
 
+// Playwright refuses a time that has passed since the page was asked, so that is tried again.
+const stopClock = (page) =>
+  until(async () =>
+    page.clock.pauseAt((await page.evaluate(() => Date.now())) + 2000).then(
+      () => true,
+      () => false,
+    ),
+  );
+
 // Clicks or taps twice on one spot. Between the two, the page gets its answers and draws them.
 // Returns what the second one landed on.
 async function twice(page, control, gapMs) {
@@ -55,7 +64,7 @@ async function twice(page, control, gapMs) {
   const at = [x + width / 2, y + height / 2];
   const press = () => (page.isTouched ? page.touchscreen.tap(...at) : page.mouse.click(...at));
   const answered = () => until(() => page.evaluate(() => window.unanswered.size === 0));
-  await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 2000);
+  await stopClock(page);
   await page.evaluate(() => (window.clicked = []));
   await press();
   for (let part = 0; part < 4; part++) await answered().then(() => page.clock.runFor(gapMs / 4));
@@ -181,7 +190,7 @@ test("a connection that has gone silent shows within seconds", async (t) => {
   const ann = await watchedGuest(daemon, "#/join/g");
   await daemon.guest("Ben", "#/join/g");
   await button(ann, "Guard").waitFor();
-  await ann.clock.pauseAt((await ann.evaluate(() => Date.now())) + 2000);
+  await stopClock(ann);
   daemon.process.kill("SIGSTOP");
   try {
     await ann.evaluate(() => document.querySelector(".finish").click());
