@@ -9,7 +9,7 @@ from harness import Case, Daemon, wait_until
 SINGLE = ("test_storage.Damage", "test_storage.Fixtures.test_database", "test_released",
           "test_service.Monitoring", "a_disk_that_takes_no_more", "a_backup_is_a_whole_server",
           "no_secret_is_logged_or_stored", "the_public_server_of_the_manual", "test_kills",
-          "test_cluster")
+          "a_log_that_nobody_reads", "a_terminal_is_shown_a_qr_code", "test_cluster")
 
 
 class Node(Daemon):

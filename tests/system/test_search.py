@@ -6,6 +6,10 @@ from scripts import ScriptCase, act
 
 SEARCH = 'seats = 1; bots = 1; bot = { type = "search"; %s };'
 
+# Fighters whose games, and so the bot's playouts, are short.
+FRAIL = """options = { fighters = ( { name = "Ann"; hp = 12; attack = 4; },
+                                    { name = "Ben"; hp = 12; attack = 4; } ); };"""
+
 # The bot scores when it names the side that the player has.
 PENNIES = """return { mode = "simultaneous", perfect_information = true,
   setup = function(state) state.sides, state.hits, state.rounds = {}, 0, 0 end,
@@ -54,8 +58,8 @@ class Live(DuelCase):
 
     def test_it_plays_a_ruleset_in_c_in_both_modes(self):
         for mode in ("sequential", "simultaneous"):
-            table = self.table(SEARCH % "playouts = 20;" + f'mode = "{mode}"; play_on = false;',
-                               ["Ann"], ruleset="arena")
+            settings = f'mode = "{mode}"; play_on = false; {FRAIL}'
+            table = self.table(SEARCH % "playouts = 20;" + settings, ["Ann"], ruleset="arena")
             while (state := table.state())["status"] == "running":
                 if state["your_turn"]:
                     table.call(1, "game.finish", turn=state["turn"])
