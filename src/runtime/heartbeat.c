@@ -8,13 +8,17 @@
 typedef struct {
     th_step step;
     th_runtime *runtime;
+    int64_t downtime_ms;
     bool is_charging;
 } heartbeat;
 
 static void write_heartbeat(th_step *step, th_db *db)
 {
+    heartbeat *h = (heartbeat *)step;
+
     th_db_set_number(db, "alive", step->arrived.steady_ms);
-    ((heartbeat *)step)->is_charging = th_db_is_any_game_charging(db);
+    th_db_set_number(db, "downtime", h->downtime_ms);
+    h->is_charging = th_db_is_any_game_charging(db);
 }
 
 static void plan(th_runtime *runtime)
@@ -44,7 +48,7 @@ void th_heartbeat_write(th_runtime *runtime)
 {
     heartbeat *h = g_new(heartbeat, 1);
 
-    *h = (heartbeat){{.write = write_heartbeat, .done = on_written}, runtime};
+    *h = (heartbeat){{.write = write_heartbeat, .done = on_written}, runtime, runtime->downtime_ms};
     runtime->heartbeat_ms = runtime->context.time.now.steady_ms + TH_HOUR_MS;
     th_runtime_submit(runtime, &h->step);
 }

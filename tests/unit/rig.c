@@ -3,9 +3,17 @@
 #include "base/json.h"
 #include "rules/catalog.h"
 
+static void advance(rig *r, int64_t us)
+{
+    r->clocks = (th_clocks){r->clocks.wall_us + us, r->clocks.monotonic_us + us};
+}
+
 static th_clocks read_clocks(void *context)
 {
-    return ((rig *)context)->clocks;
+    rig *r = context;
+
+    advance(r, r->lag_us);
+    return r->clocks;
 }
 
 static void hear(void *c, const char *bytes, size_t length)
@@ -92,7 +100,7 @@ void rig_wait(rig *r, int64_t ms)
 
         int64_t idle_us = th_server_idle_us(r->server);
         int64_t step_us = MIN(idle_us, left_us);
-        r->clocks = (th_clocks){r->clocks.wall_us + step_us, r->clocks.monotonic_us + step_us};
+        advance(r, step_us);
         left_us -= step_us;
         if (idle_us > step_us)
             return;

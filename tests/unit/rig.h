@@ -20,6 +20,7 @@ typedef struct rig {
     th_environment environment;
     GPtrArray *jobs;
     th_clocks clocks;
+    int64_t lag_us;      /* how far they move each time that the server reads them */
     th_server *server;   /* NULL while it is not running */
     const char *address; /* the clients'; with NULL they are admins */
     client clients[RIG_CLIENTS];

@@ -1,4 +1,5 @@
 /* The runtime and its clocks. */
+#include "../support/disk.h"
 #include "rig.h"
 #include "runtime/journal.h"
 
@@ -91,6 +92,70 @@ START_TEST(days_of_downtime_end_in_one_eot_after_the_grace)
 }
 END_TEST
 
+#define BANK_MS TH_DAY_MS
+#define GRACE_MS (2 * TH_MINUTE_MS)
+
+static rig *start_bank(void)
+{
+    rig *r = rig_new("'games': {'name': 'g', 'ruleset': 'arena', 'seats': 1, 'bots': 1, "
+                     "'away_after': 0, 'timer': {'type': 'bank', 'initial': '1d'}}");
+
+    ck_assert(rig_start(r));
+    json_decref(rig_call(r, 0, "auth.guest", "'name': 'ann'"));
+    json_decref(rig_call(r, 0, "game.join", "'game': 'g'"));
+    return r;
+}
+
+static int64_t bank_ms(rig *r)
+{
+    json_auto_t *state = rig_call(r, 1, "admin.show", "'game': 'g'");
+
+    return json_integer_value(json_array_get(json_object_get(state, "clocks"), 0));
+}
+
+static void stop(rig *r)
+{
+    th_server_stop(r->server);
+    jobs_run_all(r->jobs, r->server);
+    rig_crash(r);
+}
+
+START_TEST(a_slow_start_costs_a_bank_nothing_then_or_at_the_next)
+{
+    g_autoptr(rig) r = start_bank();
+
+    stop(r);
+    r->lag_us = 100000;
+    ck_assert(rig_start(r));
+    r->lag_us = 0;
+    ck_assert_int_eq(bank_ms(r), BANK_MS);
+    rig_wait(r, 2 * GRACE_MS);
+
+    int64_t left_ms = bank_ms(r);
+    ck_assert_int_lt(left_ms, BANK_MS);
+    stop(r);
+    r->clocks.wall_us += TH_HOUR_MS * 1000;
+    ck_assert(rig_start(r));
+    ck_assert_int_eq(bank_ms(r), left_ms);
+}
+END_TEST
+
+START_TEST(a_stop_does_not_charge_a_bank_for_a_failed_disk)
+{
+    disk_plan(0, false);
+    g_autoptr(rig) r = start_bank();
+
+    disk_break(1, true);
+    rig_send(r, 0, "game.chat", "'game': 'g', 'text': 'hello'");
+    rig_wait(r, TH_MINUTE_MS);
+    ck_assert(disk_has_failed());
+    disk_mend();
+    stop(r);
+    ck_assert(rig_start(r));
+    ck_assert_int_eq(bank_ms(r), BANK_MS);
+}
+END_TEST
+
 START_TEST(an_order_past_the_deadline_is_late_before_the_alarm_has_rung)
 {
     g_autoptr(rig) r = start();
@@ -170,6 +235,8 @@ void add_clock_tests(TCase *tests)
     tcase_add_test(tests, a_step_back_delays_the_slot_and_is_announced);
     tcase_add_test(tests, a_step_is_remembered_across_a_crash);
     tcase_add_test(tests, days_of_downtime_end_in_one_eot_after_the_grace);
+    tcase_add_test(tests, a_slow_start_costs_a_bank_nothing_then_or_at_the_next);
+    tcase_add_test(tests, a_stop_does_not_charge_a_bank_for_a_failed_disk);
     tcase_add_test(tests, an_order_past_the_deadline_is_late_before_the_alarm_has_rung);
     tcase_add_test(tests, two_finishes_in_one_instant_both_count_and_wait_for_the_commit);
 }
