@@ -151,9 +151,11 @@ class Webhooks(Case):
                             timer = { max_length = "1h"; };""")
         daemon.players(2)
         self.mock.open.clear()
-        admin = daemon.admin()
-        for _ in range(105):
+        # Connections share commits, while one alone would wait for the disk 10,500 times.
+        admins = [daemon.admin() for _ in range(105)]
+        for admin in admins:
             admin.send([admin.request("admin.extend", game="g", by="1s") for _ in range(100)])
+        for admin in admins:
             admin.answer()
         self.mock.open.set()
         dropped = wait_until(lambda: re.search(r"gave up on (\d+) messages", daemon.log()))
