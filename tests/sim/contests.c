@@ -27,6 +27,49 @@ void contests_log(sim *s, const char *line)
     }
 }
 
+typedef struct {
+    sim *s;
+    th_db *db;
+    const char *id;
+} recovery;
+
+static bool recover_forfeit(int64_t seq G_GNUC_UNUSED, const char *body, bool visible G_GNUC_UNUSED,
+                            void *context)
+{
+    const recovery *r = context;
+    json_auto_t *event = strstr(body, "\"resigned\"") ? json_loads(body, 0, NULL) : NULL;
+
+    if (g_strcmp0(th_get_text(event, "type"), "resigned") == 0 && th_get_text(event, "reason"))
+        g_hash_table_add(r->s->model->consents,
+                         name_consent(r->id, th_get_text(event, "name"), "forfeit"));
+    return true;
+}
+
+static void recover_contest(const th_record *record, int seat G_GNUC_UNUSED,
+                            bool pending G_GNUC_UNUSED, void *context)
+{
+    recovery *r = context;
+
+    if (!g_str_has_prefix(record->id, "c-"))
+        return;
+    if (record->status == TH_OVER)
+        g_hash_table_add(r->s->model->consents, name_consent(record->id, "log", "over"));
+    r->id = record->id;
+    th_db_read_events(r->db, record->key, 0, 0, recover_forfeit, r);
+}
+
+void contests_recover(sim *s)
+{
+    recovery r = {s, th_store_begin_read(s->environment.store)};
+    th_error error;
+
+    th_db_list_games(r.db,
+                     &(th_game_filter){.status = TH_ANY_STATUS, .after = "c-", .limit = INT32_MAX},
+                     recover_contest, &r);
+    if (!th_store_end(s->environment.store, r.db, &error))
+        sim_fail(s, "%s", error.message);
+}
+
 static bool has_given(const sim *s, const char *game, const char *name, const char *deed)
 {
     g_autofree char *consent = name_consent(game, name, deed);

@@ -151,6 +151,7 @@ static void start(sim *s)
     if (!s->server)
         sim_fail(s, "it does not start: %s", error.message);
     model_restarted(s);
+    contests_recover(s);
     for (apply_config(s); s->is_applying;)
         pass(s);
 }

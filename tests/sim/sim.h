@@ -96,6 +96,9 @@ void contests_log(sim *s, const char *line);
 void contests_hear(sim_client *client, const char *line, const json_t *message);
 void contests_check(sim *s, th_db *db);
 
+/* A kill between a commit and its log lines loses the lines, so this reads the store instead. */
+void contests_recover(sim *s);
+
 /* Long after the contestants have left. */
 void contests_audit(sim *s);
 
