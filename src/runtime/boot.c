@@ -33,7 +33,6 @@ static void come_up(start *s)
     /* It was down while the start was written, too. The store learns that from a heartbeat. */
     s->boot.up_since_ms = th_runtime_now(runtime).steady_ms;
     s->boot.downtime_ms += s->boot.up_since_ms - s->time.now.steady_ms;
-    runtime->downtime_ms = s->boot.downtime_ms;
     runtime->heartbeat_ms = s->boot.up_since_ms + TH_HOUR_MS;
     th_runtime_come_up(runtime);
     for (th_holding *holding = runtime->shards; holding < runtime->shards + TH_SHARDS; holding++) {

@@ -46,9 +46,11 @@ void th_heartbeat_soon(th_runtime *runtime)
 
 void th_heartbeat_write(th_runtime *runtime)
 {
+    /* With a store to itself, a server has one start for all shards. */
+    const th_boot *boot = &runtime->shards[0].tenure.boot;
     heartbeat *h = g_new(heartbeat, 1);
 
-    *h = (heartbeat){{.write = write_heartbeat, .done = on_written}, runtime, runtime->downtime_ms};
+    *h = (heartbeat){{.write = write_heartbeat, .done = on_written}, runtime, boot->downtime_ms};
     runtime->heartbeat_ms = runtime->context.time.now.steady_ms + TH_HOUR_MS;
     th_runtime_submit(runtime, &h->step);
 }

@@ -81,7 +81,6 @@ struct th_runtime {
     bool clock_stepped;   /* and nobody has been told */
     int64_t retry_ms;     /* while it is down: when to try the disk again */
     int64_t heartbeat_ms; /* when the next is due */
-    int64_t downtime_ms;  /* in all, up to the last start */
     int64_t charged_ms;   /* when a game last started to charge a seat */
     th_error last_failure;
 
