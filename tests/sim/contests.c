@@ -10,9 +10,14 @@ static char *name_consent(const char *game, const char *name, const char *deed)
     return g_strjoin(" ", game, name, deed, NULL);
 }
 
+static void add_consent(sim *s, const char *game, const char *name, const char *deed)
+{
+    g_hash_table_add(s->model->consents, name_consent(game, name, deed));
+}
+
 void contests_consent(sim *s, const char *name, const char *deed)
 {
-    g_hash_table_add(s->model->consents, name_consent(s->contest.game, name, deed));
+    add_consent(s, s->contest.game, name, deed);
 }
 
 void contests_log(sim *s, const char *line)
@@ -20,54 +25,11 @@ void contests_log(sim *s, const char *line)
     g_autofree char *id = g_strndup(line, strcspn(line, ":"));
 
     if (strstr(line, ": over"))
-        g_hash_table_add(s->model->consents, name_consent(id, "log", "over"));
+        add_consent(s, id, "log", "over");
     if (g_str_has_suffix(line, " is out, for lack of time")) {
         g_autofree char *name = g_strndup(line + strlen(id) + 2, strlen("A0_"));
-        g_hash_table_add(s->model->consents, name_consent(id, name, "forfeit"));
+        add_consent(s, id, name, "forfeit");
     }
-}
-
-typedef struct {
-    sim *s;
-    th_db *db;
-    const char *id;
-} recovery;
-
-static bool recover_forfeit(int64_t seq G_GNUC_UNUSED, const char *body, bool visible G_GNUC_UNUSED,
-                            void *context)
-{
-    const recovery *r = context;
-    json_auto_t *event = strstr(body, "\"resigned\"") ? json_loads(body, 0, NULL) : NULL;
-
-    if (g_strcmp0(th_get_text(event, "type"), "resigned") == 0 && th_get_text(event, "reason"))
-        g_hash_table_add(r->s->model->consents,
-                         name_consent(r->id, th_get_text(event, "name"), "forfeit"));
-    return true;
-}
-
-static void recover_contest(const th_record *record, int seat G_GNUC_UNUSED,
-                            bool pending G_GNUC_UNUSED, void *context)
-{
-    recovery *r = context;
-
-    if (!g_str_has_prefix(record->id, "c-"))
-        return;
-    if (record->status == TH_OVER)
-        g_hash_table_add(r->s->model->consents, name_consent(record->id, "log", "over"));
-    r->id = record->id;
-    th_db_read_events(r->db, record->key, 0, 0, recover_forfeit, r);
-}
-
-void contests_recover(sim *s)
-{
-    recovery r = {s, th_store_begin_read(s->environment.store)};
-    th_error error;
-
-    th_db_list_games(r.db,
-                     &(th_game_filter){.status = TH_ANY_STATUS, .after = "c-", .limit = INT32_MAX},
-                     recover_contest, &r);
-    if (!th_store_end(s->environment.store, r.db, &error))
-        sim_fail(s, "%s", error.message);
 }
 
 static bool has_given(const sim *s, const char *game, const char *name, const char *deed)
@@ -151,15 +113,56 @@ static void list_contest(const th_record *record, int seat, bool pending, void *
         json_object_set_new(games, record->id, th_listed_game(record, seat, pending, (th_time){0}));
 }
 
-void contests_check(sim *s, th_db *db)
+/* By id. */
+static json_t *list_contests(th_db *db)
 {
     json_t *games = json_object();
-    const char *id;
-    json_t *was;
 
     th_db_list_games(db,
                      &(th_game_filter){.status = TH_ANY_STATUS, .after = "c-", .limit = INT32_MAX},
                      list_contest, games);
+    return games;
+}
+
+typedef struct {
+    sim *s;
+    const char *id;
+} recovery;
+
+static bool recover_forfeit(int64_t seq G_GNUC_UNUSED, const char *body, bool visible G_GNUC_UNUSED,
+                            void *context)
+{
+    const recovery *r = context;
+    json_auto_t *event = strstr(body, "\"resigned\"") ? json_loads(body, 0, NULL) : NULL;
+
+    if (g_strcmp0(th_get_text(event, "type"), "resigned") == 0 && th_get_text(event, "reason"))
+        add_consent(r->s, r->id, th_get_text(event, "name"), "forfeit");
+    return true;
+}
+
+void contests_recover(sim *s)
+{
+    th_db *db = th_store_begin_read(s->environment.store);
+    json_auto_t *games = list_contests(db);
+    const char *id;
+    json_t *game;
+    th_error error;
+
+    json_object_foreach(games, id, game) {
+        if (strcmp(th_get_text(game, "status"), "over") == 0)
+            add_consent(s, id, "log", "over");
+        th_db_read_events(db, th_db_find_game(db, id), 0, 0, recover_forfeit, &(recovery){s, id});
+    }
+    if (!th_store_end(s->environment.store, db, &error))
+        sim_fail(s, "%s", error.message);
+}
+
+void contests_check(sim *s, th_db *db)
+{
+    json_t *games = list_contests(db);
+    const char *id;
+    json_t *was;
+
     json_object_foreach(s->model->contests, id, was) {
         if (json_object_get(games, id))
             compare(s, was, json_object_get(games, id));

@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "rules/catalog.h"
 
-static void advance(rig *r, int64_t us)
+void rig_advance(rig *r, int64_t us)
 {
     r->clocks = (th_clocks){r->clocks.wall_us + us, r->clocks.monotonic_us + us};
 }
@@ -12,7 +12,7 @@ static th_clocks read_clocks(void *context)
 {
     rig *r = context;
 
-    advance(r, r->lag_us);
+    rig_advance(r, r->lag_us);
     return r->clocks;
 }
 
@@ -100,7 +100,7 @@ void rig_wait(rig *r, int64_t ms)
 
         int64_t idle_us = th_server_idle_us(r->server);
         int64_t step_us = MIN(idle_us, left_us);
-        advance(r, step_us);
+        rig_advance(r, step_us);
         left_us -= step_us;
         if (idle_us > step_us)
             return;

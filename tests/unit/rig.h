@@ -38,6 +38,9 @@ void rig_connect(rig *r, client *c);
 /* Without a last pass or any snapshot. */
 void rig_crash(rig *r);
 
+/* Moves both clocks, with no pass. */
+void rig_advance(rig *r, int64_t us);
+
 /* Moves both clocks, with a pass whenever the server asks for one. */
 void rig_wait(rig *r, int64_t ms);
 

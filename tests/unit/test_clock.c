@@ -162,8 +162,7 @@ START_TEST(an_order_past_the_deadline_is_late_before_the_alarm_has_rung)
 
     json_decref(rig_call(r, 0, "auth.guest", "'name': 'ann'"));
     json_decref(rig_call(r, 0, "game.join", "'game': 'basic'"));
-    r->clocks = (th_clocks){r->clocks.wall_us + TH_HOUR_MS * 1000,
-                            r->clocks.monotonic_us + TH_HOUR_MS * 1000};
+    rig_advance(r, TH_HOUR_MS * 1000);
     rig_send(r, 0, "game.act", "'game': 'basic', 'turn': 1, 'action': {'type': 'guard'}");
     json_auto_t *answer = rig_answer(r, 0);
     ck_assert_int_eq(th_get_integer(json_object_get(answer, "error"), "code"), TH_STALE_TURN);
