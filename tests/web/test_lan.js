@@ -9,7 +9,9 @@ import { BUILD, button, Daemon, DUEL, require, shows, signIn, until } from "./ha
 
 // The processes are the namespace's too, so none outlives it.
 const UNSHARE = ["--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"];
+// An IPv6 address would come a second or two late, and Chromium drops its requests at such a change.
 const ISOLATE = `ip link set lo up; ip link add lan type veth peer name far
+  ip link set lan addrgenmode none; ip link set far addrgenmode none
   ip address add 192.0.2.1/24 dev lan; ip link set lan up; ip link set far up
   until ip link show lan | grep -q 'state UP'; do sleep 0.1; done
   exec "$@"`;

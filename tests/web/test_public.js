@@ -250,6 +250,8 @@ test("a seek is replaced by a newer one, and outlives its connection", async (t)
     const game = await findGame(daemon, ben, "ladder");
     await line.cut();
     await second.waitForURL(`**/#/game/${game}`);
+    // Leaving the seek's page cancels, and that must not end the next test's seek.
+    await awaitAnswer("match.cancel");
   });
 
   await t.test("a tab that is closed cancels its seek", async () => {
