@@ -19,6 +19,8 @@ libturnhost_a_SOURCES = \
 	src/base/lookalike.h src/base/metrics.c src/base/metrics.h src/base/numbers.c \
 	src/base/numbers.h src/base/owner.h src/base/pool.c src/base/pool.h src/base/queue.h \
 	src/base/random.c src/base/random.h src/base/record.c src/base/secret.c src/base/secret.h \
+	src/base/showing.c \
+	src/base/showing.h \
 	src/base/settings.c src/base/text.c src/base/text.h src/base/time.h src/base/zone.c \
 	src/base/zone.h src/bot/reward.c src/bot/reward.h src/bot/search.c src/bot/search.h \
 	src/bot/thought.c src/bot/thought.h src/bot/tree.c src/bot/tree.h src/cluster/balance.c \
@@ -26,17 +28,22 @@ libturnhost_a_SOURCES = \
 	src/cluster/links.c src/cluster/report.c src/cluster/round.c src/cluster/round.h \
 	src/config/choices.c src/config/choices.h src/config/cluster.c src/config/cluster.h \
 	src/config/config.c src/config/config.h src/config/data.c src/config/data.h \
-	src/config/edition.c src/config/edition.h src/config/file.c src/config/file.h \
+	src/config/file.c src/config/file.h \
 	src/config/listen.c src/config/listen.h src/config/mail.c src/config/mail.h \
 	src/config/paths.c src/config/paths.h src/config/plugins.c src/config/plugins.h \
 	src/config/source.c src/config/source.h src/config/webhooks.c src/config/webhooks.h \
+	src/game/abort.c \
 	src/game/absence.c src/game/actors.c src/game/bot.c src/game/checkpoint.c \
 	src/game/checkpoint.h src/game/clock.c src/game/clock.h src/game/context.c src/game/copy.c \
 	src/game/copy.h src/game/cycle.c src/game/forecast.c src/game/game.c src/game/game.h \
+	src/game/defaults.c \
 	src/game/host.c src/game/inherit.c src/game/input.c src/game/input.h src/game/internal.h \
 	src/game/offers.c src/game/orders.c src/game/pace.c src/game/plan.c src/game/proposals.c \
+	src/game/proposal_rules.c \
 	src/game/proposals.h src/game/proposals_save.c src/game/query.c src/game/result.c \
+	src/game/revision.c \
 	src/game/result.h src/game/roster.c src/game/roster.h src/game/roster_save.c \
+	src/game/seating.c \
 	src/game/snapshot.c src/game/spec.c src/game/spec.h src/game/steer.c src/game/timing.c \
 	src/game/traits.c src/game/traits.h src/lobby/pairing.c src/lobby/pairing.h \
 	src/lobby/rating.c src/lobby/rating.h src/lobby/scoring.c src/lobby/scoring.h \
@@ -49,6 +56,7 @@ libturnhost_a_SOURCES = \
 	src/protocol/notifications.c src/protocol/notifications.h src/protocol/params.c \
 	src/protocol/params.h src/protocol/state.c src/protocol/state.h src/protocol/views.c \
 	src/protocol/views.h src/protocol/webhook.c src/protocol/webhook.h src/rpc/accounts.c \
+	src/rpc/admission.c \
 	src/rpc/admin.c src/rpc/answers.c src/rpc/ask.c src/rpc/auth.c src/rpc/call.c \
 	src/rpc/channels.c src/rpc/contest.c src/rpc/discover.c src/rpc/entries.c src/rpc/follows.c \
 	src/rpc/forward.c src/rpc/hashing.c src/rpc/identity.c src/rpc/intake.c src/rpc/invite.c \
@@ -88,13 +96,14 @@ libturnhost_a_SOURCES = \
 	src/sched/script.c src/sched/script.h src/script/api.c src/script/arguments.c \
 	src/script/budget.c src/script/call.c src/script/codec.c src/script/convert.c \
 	src/script/entry.c src/script/freeze.c src/script/guard.c src/script/internal.h \
-	src/script/length.c src/script/library.c src/script/machine.c src/script/menu.c \
+	src/script/operators.c src/script/library.c src/script/machine.c src/script/menu.c \
 	src/script/order.c src/script/pack.c src/script/pattern.c src/script/print.c \
 	src/script/ruleset.c src/script/script.h src/script/spares.c src/script/tests.c \
 	src/script/turns.c src/store/append.c src/store/append.h src/store/backend.h src/store/copy.h \
 	src/store/db.h src/store/lobby.h src/store/mail.h src/store/moderation.h src/store/nodes.h \
 	src/store/records.c src/store/records.h src/store/sql/append.c src/store/sql/copy.c \
 	src/store/sql/deliveries.c src/store/sql/games.c src/store/sql/journal.c \
+	src/store/sql/migrations.h src/store/sql/standings.c src/store/standings.h \
 	src/store/sql/lobby.c src/store/sql/mail.c src/store/sql/moderation.c src/store/sql/nodes.c \
 	src/store/sql/players.c src/store/sql/results.c src/store/sql/sql.c src/store/sql/sql.h \
 	src/store/sqlite/backend.c src/store/sqlite/backup.c src/store/sqlite/chunks.c \
@@ -124,12 +133,13 @@ bin_PROGRAMS = turnhostctl
 turnhostctl_SOURCES = \
 	src/ctl/accounts.c src/ctl/author.c src/ctl/calendar.c src/ctl/client.c src/ctl/cluster.c \
 	src/ctl/ctl.h src/ctl/forecast.c src/ctl/games.c src/ctl/input.c src/ctl/main.c \
+	src/ctl/invitations.c \
 	src/ctl/moderation.c src/ctl/output.c src/ctl/play.c src/ctl/remote.c src/ctl/saves.c \
 	src/ctl/screen.c src/ctl/screen.h src/ctl/simulate.c src/ctl/standings.c src/ctl/steer.c \
 	src/ctl/test.c
 
 dist_man_MANS = \
-	man/turnhost-arena.6 man/turnhost-clients.7 man/turnhost-cluster.7 \
+	man/turnhost-arena.6 man/turnhost-changes.7 man/turnhost-clients.7 man/turnhost-cluster.7 \
 	man/turnhost-conquest.6 man/turnhost-games.6 \
 	man/turnhost-internals.7 \
 	man/turnhost-league.7 man/turnhost-performance.7 man/turnhost-protocol.7 \
@@ -217,13 +227,14 @@ dist_pythonclient_DATA = \
 SYSTEM_TESTS = \
 	tests/system/test_accounts.py tests/system/test_author_loop.py tests/system/test_authors.py \
 	tests/system/test_choices.py tests/system/test_cluster.py tests/system/test_conquest.py \
-	tests/system/test_discovery.py tests/system/test_editions.py tests/system/test_fairness.py \
+	tests/system/test_discovery.py tests/system/test_defaults.py tests/system/test_fairness.py \
 	tests/system/test_http.py tests/system/test_identity.py tests/system/test_install.py \
 	tests/system/test_isolation.py tests/system/test_kills.py tests/system/test_lobby.py \
 	tests/system/test_lua.py tests/system/test_mail.py tests/system/test_moderation.py \
 	tests/system/test_play.py tests/system/test_postgres.py tests/system/test_proposals.py \
 	tests/system/test_protocol.py tests/system/test_python_client.py \
 	tests/system/test_released.py tests/system/test_results.py tests/system/test_rewind.py \
+	tests/system/test_package.py tests/system/test_passing.py tests/system/test_seats.py tests/system/test_second_thoughts.py tests/system/test_tables.py \
 	tests/system/test_search.py tests/system/test_service.py tests/system/test_steering.py \
 	tests/system/test_storage.py tests/system/test_tactics.py tests/system/test_threads.py \
 	tests/system/test_tools.py tests/system/test_turns.py tests/system/test_webhooks.py
@@ -276,6 +287,7 @@ tests_unit_unit_SOURCES = \
 	tests/support/disk.c tests/support/disk.h tests/support/jobs.c tests/support/jobs.h \
 	tests/unit/database.c tests/unit/database.h tests/unit/field.c tests/unit/field.h \
 	tests/unit/main.c tests/unit/rig.c tests/unit/rig.h tests/unit/support.c tests/unit/support.h \
+	tests/unit/test_absence.c \
 	tests/unit/test_arena.c tests/unit/test_balance.c tests/unit/test_bank.c \
 	tests/unit/test_base.c tests/unit/test_calendar.c tests/unit/test_clock.c \
 	tests/unit/test_config.c tests/unit/test_cost.c tests/unit/test_cycle.c \
@@ -333,6 +345,7 @@ EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
 	tests/fixtures/database-1.sql tests/fixtures/database-2-killed.tar.xz \
 	tests/fixtures/database-2-stopped.tar.xz tests/fixtures/database-2.sql \
 	tests/fixtures/database-3-killed.tar.xz tests/fixtures/database-4-killed.tar.xz \
+	tests/fixtures/database-4-results.tar.xz \
 	tests/fixtures/postgresql-1-killed.tar.xz tests/fixtures/save-1-script.json \
 	tests/fixtures/save-1.json tests/fuzz/corpus/config/bad-list-entry \
 	tests/fuzz/corpus/config/everything tests/fuzz/corpus/config/script \

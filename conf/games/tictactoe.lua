@@ -49,7 +49,6 @@ function rules.act(state, seat, action)
   game.finish(seat)
 end
 
-function rules.may_finish() return false end
 function rules.timeout(_, seat) game.over(3 - seat) end
 function rules.resign() game.over(game.living()) end
 

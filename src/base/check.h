@@ -30,5 +30,9 @@ char *th_check_report(th_check *check);
 /* True if there was no mistake; otherwise error has the first few. */
 bool th_check_passed(th_check *check, th_reason reason, th_error *error);
 
+/* The first part of th_check_settings: respells the object's keys, and removes the unknown ones,
+ * whose errors end with the hint. */
+void th_check_keys(th_check *check, const th_setting *table, json_t *object, const char *hint);
+
 /* A table with the rows of both, for g_free. */
 th_setting *th_settings_join(const th_setting *first, const th_setting *second);

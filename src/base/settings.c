@@ -220,7 +220,8 @@ static char *advise(const char *key, const char *const *known)
     return th_word_advice(key, known);
 }
 
-static void respell(th_check *check, const th_setting *table, json_t *object, const char *key)
+static void respell(th_check *check, const th_setting *table, json_t *object, const char *key,
+                    const char *hint)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
 
@@ -234,7 +235,8 @@ static void respell(th_check *check, const th_setting *table, json_t *object, co
         g_autofree char *advice = th_check_count(check) < TH_MAX_MISTAKES
                                       ? advise(key, (const char *const *)names->pdata)
                                       : g_strdup("");
-        th_check_fail(check, key, "unknown key; %s", advice);
+        th_check_fail(check, key, "unknown key; %s%s%s", advice,
+                      *hint && !g_str_has_suffix(advice, "?") ? "." : "", hint);
     } else if (json_object_get(object, table[index].name)) {
         th_check_fail(check, key, "repeats \"%s\"; remove one of them", table[index].name);
     } else {
@@ -243,19 +245,25 @@ static void respell(th_check *check, const th_setting *table, json_t *object, co
     json_object_del(object, key);
 }
 
-bool th_check_settings(th_check *check, const th_setting *table, json_t *object)
+void th_check_keys(th_check *check, const th_setting *table, json_t *object, const char *hint)
 {
-    size_t before = th_check_count(check);
     const char *key;
     json_t *value;
     void *next;
 
-    if (!json_is_object(object))
-        return th_check_fail(check, NULL, "must be a group in braces: { ... }");
     json_object_foreach_safe(object, next, key, value) {
         if (!has_row(table, key))
-            respell(check, table, object, key);
+            respell(check, table, object, key, hint);
     }
+}
+
+bool th_check_settings(th_check *check, const th_setting *table, json_t *object)
+{
+    size_t before = th_check_count(check);
+
+    if (!json_is_object(object))
+        return th_check_fail(check, NULL, "must be a group in braces: { ... }");
+    th_check_keys(check, table, object, "");
     for (const th_setting *row = table; row->name; row++)
         check_row(check, row, object);
     return th_check_count(check) == before;

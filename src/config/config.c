@@ -4,7 +4,6 @@
 #include "base/json.h"
 #include "config/choices.h"
 #include "config/data.h"
-#include "config/edition.h"
 #include "config/file.h"
 #include "config/paths.h"
 #include "config/plugins.h"
@@ -15,6 +14,7 @@
 
 #define MAX_LIMIT 1000000000
 #define MAX_ENTRIES 200000
+#define KEEP_WITHOUT_PLAYERS_MS (90 * TH_DAY_MS)
 
 #define SERVER_DURATION(key, value)                                                                \
     {                                                                                              \
@@ -35,7 +35,7 @@ static const th_setting server_settings[] = {
     {TH_FIELD(th_server_settings, announce, TH_BOOLEAN), .fallback = "false"},
     SERVER_DURATION(restart_grace, "2m"),
     SERVER_DURATION(unload_after, "1m"),
-    SERVER_DURATION(keep_finished, "90d"),
+    SERVER_DURATION(keep_finished, NULL),
     SERVER_DURATION(keep_lobbies, "7d"),
     {TH_FIELD(th_server_settings, motd, TH_TEXT), .min = 1, .max = 1000},
     {"stop_notice", TH_DURATION, TH_MEMBER(th_server_settings, stop_notice_ms), .max = TH_MINUTE_MS,
@@ -82,7 +82,6 @@ static const th_setting limit_settings[] = {
 };
 
 const th_setting th_config_settings[] = {
-    {TH_FIELD(th_config, edition, TH_INTEGER), .min = 1, .max = TH_NEWEST_EDITION, .fallback = "1"},
     {TH_FIELD(th_config, server, TH_GROUP), .members = server_settings, .fallback = "{}"},
     {TH_FIELD(th_config, accounts, TH_GROUP), .members = account_settings, .fallback = "{}"},
     {TH_FIELD(th_config, limits, TH_GROUP), .members = limit_settings, .fallback = "{}"},
@@ -103,9 +102,12 @@ static void keep_game(th_config *config, json_t *entry)
     g_string_append_c(config->games, '\n');
 }
 
+/* A preset without choices gets its defaults here, so that its games can share one entry. */
 static void keep_preset(th_config *config, json_t *entry)
 {
-    json_object_set(config->presets, th_get_text(entry, "name"), entry);
+    json_object_set_new(config->presets, th_get_text(entry, "name"),
+                        json_object_get(entry, "choices") ? json_incref(entry)
+                                                          : th_entry_with_defaults(entry));
 }
 
 static void read_entries(th_config *config, json_t *root, const char *key, th_data_files *files,
@@ -118,7 +120,6 @@ static void read_entries(th_config *config, json_t *root, const char *key, th_da
 
     json_array_foreach(list, index, entry) {
         th_check_enter(check, "%s[%zu]", key, index);
-        json_object_update_new(entry, th_edition_defaults(config->edition, entry));
         bool is_sound = th_spec_check(config->catalog, entry, TH_FROM_OUTSIDE, check);
         if (json_object_get(entry, "choices") && keep == keep_game)
             th_check_fail(check, "choices", "is only for a preset");
@@ -157,8 +158,14 @@ th_config *th_config_from_json(json_t *root, const char *folder, const th_catalo
     g_autoptr(th_config) config = th_config_ref(g_new0(th_config, 1));
     th_data_files files = {folder};
 
+    th_check_keys(check, th_config_settings, root,
+                  " If an earlier version took it, see turnhost-changes(7).");
     th_check_settings(check, th_config_settings, root);
     th_settings_read(th_config_settings, root, config);
+    config->server.keeps_played =
+        !json_object_get(json_object_get(root, "server"), "keep_finished");
+    if (config->server.keeps_played)
+        config->server.keep_finished_ms = KEEP_WITHOUT_PLAYERS_MS;
     th_path_make_absolute(&config->server.state_dir, folder);
     config->listen = th_listen_read(json_object_get(root, "listen"), folder, check);
     config->catalog = th_plugins_load(catalog, json_object_get(root, "plugins"), folder, check);

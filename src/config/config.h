@@ -27,7 +27,8 @@ typedef struct th_server_settings {
     th_log_target log;
     bool announce;
     int64_t restart_grace_ms, unload_after_ms, keep_finished_ms, keep_lobbies_ms;
-    char *motd; /* or NULL */
+    bool keeps_played; /* a finished game stays past that while any of its players exists */
+    char *motd;        /* or NULL */
     int64_t stop_notice_ms;
 } th_server_settings;
 
@@ -49,7 +50,6 @@ typedef struct th_limits {
 
 typedef struct th_config {
     atomic_int references;
-    int edition;
     th_server_settings server;
     th_account_settings accounts;
     th_limits limits;

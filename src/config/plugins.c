@@ -3,13 +3,8 @@
 #include "base/text.h"
 
 #include <gmodule.h>
-#include <string.h>
 
-/* The members that a table of this version has had from its first release. */
-#define LEAST_RULESET (offsetof(th_ruleset, sees) + sizeof(void (*)(void)))
-#define LEAST_TIMER (offsetof(th_timer, seat_left_ms) + sizeof(void (*)(void)))
-
-static bool check_abi(const char *path, const char *kind, th_abi theirs, th_abi ours, size_t least,
+static bool check_abi(const char *path, const char *kind, th_abi theirs, th_abi ours,
                       th_check *check)
 {
     if (theirs.version != ours.version)
@@ -17,25 +12,11 @@ static bool check_abi(const char *path, const char *kind, th_abi theirs, th_abi 
                              "the %s in %s is for version %u of the interface, and this turnhost "
                              "has version %u; build it against this one's headers, with .abi set",
                              kind, path, theirs.version, ours.version);
-    if (theirs.size > ours.size || theirs.size < least)
-        return th_check_fail(check, NULL,
-                             "the %s in %s has a table of %u bytes, and this turnhost knows %zu to "
-                             "%u; build it against this one's headers",
-                             kind, path, theirs.size, least, ours.size);
-    return true;
-}
-
-/* An older plug-in's table is shorter, and lacks only members that are optional. The copy belongs
- * to the module, like the table itself. */
-static const void *widen(GModule *module, const char *kind, const th_abi *table, size_t size)
-{
-    void *copy = g_dataset_get_data(module, kind);
-
-    if (!copy) {
-        copy = memcpy(g_malloc0(size), table, table->size);
-        g_dataset_set_data(module, kind, copy);
-    }
-    return copy;
+    return theirs.size == ours.size ||
+           th_check_fail(check, NULL,
+                         "the %s in %s has a table of %u bytes, and this turnhost's has %u; build "
+                         "it against this one's headers",
+                         kind, path, theirs.size, ours.size);
 }
 
 static bool check_name(const char *path, const char *kind, const char *name, bool taken,
@@ -48,26 +29,25 @@ static bool check_name(const char *path, const char *kind, const char *name, boo
                          path, kind, name);
 }
 
-/* list ends with NULL. */
+/* Takes list, which ends with NULL or is NULL, and returns a longer one. */
 static void *append(const void *list, const void *item)
 {
     const void *const *items = list;
     size_t count = 0;
 
-    while (items[count])
+    while (items && items[count])
         count++;
-    const void **longer = memcpy(g_new0(const void *, count + 2), items, count * sizeof item);
+    const void **longer = g_renew(const void *, (void *)list, count + 2);
     longer[count] = item;
+    longer[count + 1] = NULL;
     return longer;
 }
 
-static void add_ruleset(th_catalog *catalog, GModule *module, const th_abi *table, const char *path,
+static void add_ruleset(th_catalog *catalog, const th_ruleset *ruleset, const char *path,
                         th_check *check)
 {
-    if (!check_abi(path, "ruleset", *table, (th_abi)TH_RULESET_ABI, LEAST_RULESET, check))
-        return;
-    const th_ruleset *ruleset = widen(module, "ruleset", table, sizeof *ruleset);
-    if (!check_name(path, "ruleset", ruleset->name,
+    if (!check_abi(path, "ruleset", ruleset->abi, (th_abi)TH_RULESET_ABI, check) ||
+        !check_name(path, "ruleset", ruleset->name,
                     ruleset->name && th_ruleset_find(catalog, ruleset->name), check))
         return;
     if (!ruleset->create || !ruleset->destroy || !ruleset->save || !ruleset->load ||
@@ -78,25 +58,32 @@ static void add_ruleset(th_catalog *catalog, GModule *module, const th_abi *tabl
                       ruleset->name, path);
         return;
     }
-    g_autofree void *before = (void *)catalog->rulesets;
-    catalog->rulesets = append(before, ruleset);
+    catalog->rulesets = append(catalog->rulesets, ruleset);
+    catalog->plugins = append(catalog->plugins, ruleset);
 }
 
-static void add_timer(th_catalog *catalog, GModule *module, const th_abi *table, const char *path,
-                      th_check *check)
+static void add_timer(th_catalog *catalog, const th_timer *timer, const char *path, th_check *check)
 {
-    if (!check_abi(path, "timer", *table, (th_abi)TH_TIMER_ABI, LEAST_TIMER, check))
-        return;
-    const th_timer *timer = widen(module, "timer", table, sizeof *timer);
-    if (!check_name(path, "timer", timer->name, timer->name && th_timer_named(catalog, timer->name),
+    if (!check_abi(path, "timer", timer->abi, (th_abi)TH_TIMER_ABI, check) ||
+        !check_name(path, "timer", timer->name, timer->name && th_timer_named(catalog, timer->name),
                     check))
         return;
     if (!timer->decide) {
         th_check_fail(check, NULL, "the timer \"%s\" in %s needs decide", timer->name, path);
         return;
     }
-    g_autofree void *before = (void *)catalog->timers;
-    catalog->timers = append(before, timer);
+    catalog->timers = append(catalog->timers, timer);
+    catalog->plugins = append(catalog->plugins, timer);
+}
+
+/* list ends with NULL, or is NULL. */
+static void *copy_list(const void *list)
+{
+    void *copy = NULL;
+
+    for (const void *const *item = list; item && *item; item++)
+        copy = append(copy, *item);
+    return copy;
 }
 
 static void load(th_catalog *catalog, const char *path, th_check *check)
@@ -112,9 +99,9 @@ static void load(th_catalog *catalog, const char *path, th_check *check)
         return;
     }
     if (g_module_symbol(module, "th_plugin_ruleset", &ruleset))
-        add_ruleset(catalog, module, ruleset, path, check);
+        add_ruleset(catalog, ruleset, path, check);
     if (g_module_symbol(module, "th_plugin_timer", &timer))
-        add_timer(catalog, module, timer, path, check);
+        add_timer(catalog, timer, path, check);
     if (!ruleset && !timer)
         th_check_fail(check, NULL, "%s defines neither th_plugin_ruleset nor th_plugin_timer",
                       path);
@@ -127,8 +114,8 @@ th_catalog *th_plugins_load(const th_catalog *builtin, const json_t *paths, cons
     size_t index;
     json_t *given;
 
-    *catalog = (th_catalog){append(builtin->rulesets, NULL), append(builtin->timers, NULL),
-                            builtin->scripted, true};
+    *catalog = (th_catalog){copy_list(builtin->rulesets), copy_list(builtin->timers),
+                            builtin->scripted, copy_list(builtin->plugins), true};
     json_array_foreach(paths, index, given) {
         g_autofree char *path = json_is_string(given)
                                     ? g_canonicalize_filename(json_string_value(given), folder)
@@ -145,5 +132,6 @@ void th_plugins_free(th_catalog *catalog)
 {
     g_free((void *)catalog->rulesets);
     g_free((void *)catalog->timers);
+    g_free((void *)catalog->plugins);
     g_free(catalog);
 }

@@ -70,14 +70,15 @@ static bool lists(const json_t *list, const char *word)
         if (strcmp(json_string_value(json_array_get(list, i)), word) == 0)
             return true;
     }
-    return !list;
+    return false;
 }
 
-bool th_webhook_wants(const json_t *hook, const char *event, const char *game, const char *entry)
+bool th_webhook_wants(const json_t *hook, const char *event, const char *game, const char *entry,
+                      bool is_private)
 {
     const json_t *games = json_object_get(hook, "games");
     const json_t *named = json_object_get(hook, "events");
 
     return (named ? lists(named, event) : th_word_index(event, events) < USUAL_EVENTS) &&
-           (lists(games, game) || lists(games, entry));
+           (games ? lists(games, game) || lists(games, entry) : !is_private);
 }

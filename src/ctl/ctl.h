@@ -15,7 +15,7 @@ typedef struct th_ctl {
     BIO *link; /* to the daemon, once it has been called */
     gboolean json, off, verify, all, ruleset, bots, draw, claim, unlisted;
     char **winners, **choices;
-    char *players, *invite, *links;
+    char *players, *invite, *links, *code;
     char *as, *to, *after, *count, *status;
     char *order, *ties, *threshold, *round_speed, *seed, *script, *games, *bot;
     char **args; /* after the command's own words */
@@ -37,7 +37,8 @@ typedef struct th_command {
 extern const th_command th_game_commands[], th_save_commands[], th_account_commands[];
 extern const th_command th_forecast_commands[], th_calendar_commands[], th_simulate_commands[];
 extern const th_command th_author_commands[], th_steer_commands[], th_play_commands[],
-    th_test_commands[], th_cluster_commands[], th_moderation_commands[], th_standings_commands[];
+    th_test_commands[], th_cluster_commands[], th_moderation_commands[], th_standings_commands[],
+    th_invitation_commands[];
 
 /* client.c: calls the daemon. Takes params. NULL on failure; a refusal's code is the error's
  * detail. */

@@ -132,6 +132,8 @@ void th_show_game(const json_t *game)
                  th_get_text(game, "ruleset"));
     th_table_add(table, "status\t%s; free seats: %d", status_of(game),
                  (int)th_get_integer(game, "free"));
+    if (th_get_integer(game, "kept") > 0)
+        th_table_add(table, "kept seats\t%d", (int)th_get_integer(game, "kept"));
     json_array_foreach(json_object_get(game, "invited"), index, item)
         th_table_add(table, "%s\t%s", index ? "" : "invited",
                      json_is_string(item) ? json_string_value(item) : "(a link)");

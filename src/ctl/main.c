@@ -13,10 +13,10 @@
 #define COMMON_OPTIONS 7
 
 static const th_command *const tables[] = {
-    th_game_commands,       th_steer_commands,     th_save_commands,    th_account_commands,
-    th_moderation_commands, th_standings_commands, th_cluster_commands, th_forecast_commands,
-    th_calendar_commands,   th_simulate_commands,  th_author_commands,  th_play_commands,
-    th_test_commands};
+    th_game_commands,     th_invitation_commands, th_steer_commands,     th_save_commands,
+    th_account_commands,  th_moderation_commands, th_standings_commands, th_cluster_commands,
+    th_forecast_commands, th_calendar_commands,   th_simulate_commands,  th_author_commands,
+    th_play_commands,     th_test_commands};
 
 static GPtrArray *list_commands(void)
 {
@@ -160,7 +160,8 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         TEXT("invite", invite, "A,B", "create: keep seats for these players"),
         TEXT("links", links, "N", "create: keep seats for so many links"),
         FLAG("unlisted", unlisted, "create: keep it out of the lobby"),
-        FLAG("claim", claim, "import: give a code for each unknown player's seat"),
+        TEXT("code", code, "CODE", "uninvite: the invitation's code"),
+        FLAG("claim", claim, "import: changes nothing, since an import always gives codes"),
         TEXT("title", title, "TITLE", "create: its title"),
         {"choose", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &ctl.choices,
          "create, simulate, play: one of the preset's choices", "NAME=VALUE"},

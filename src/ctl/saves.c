@@ -103,8 +103,7 @@ static bool import_game(th_ctl *ctl)
     return document &&
            th_ctl_print(ctl,
                         th_ctl_call(ctl, "admin.import",
-                                    json_pack("{so ss? so*}", "save", document, "as", ctl->as,
-                                              "claim", ctl->claim ? json_true() : NULL)),
+                                    json_pack("{so ss?}", "save", document, "as", ctl->as)),
                         show_loaded);
 }
 
@@ -180,8 +179,8 @@ const th_command th_save_commands[] = {
     {"delete-save", "NAME", "delete a save", 1, 1, .run = delete_save},
     {"load", "NAME [--as GAME]", "put a save back, paused", 1, 1, " as ", load},
     {"export", "GAME", "print the game as JSON", 1, 1, .run = export_game},
-    {"import", "FILE [--as GAME] [--claim]", "make a paused game from an export", 1, 1,
-     " as claim ", import_game},
+    {"import", "FILE [--as GAME]", "make a paused game from an export", 1, 1, " as claim ",
+     import_game},
     {"backup", "FILE", "copy the database, while games run", 1, 1, .run = backup},
     {"verify", "GAME", "replay the game's journal, and compare", 1, 1, .run = verify},
     {0},

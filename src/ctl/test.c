@@ -3,7 +3,6 @@
 #include "base/duration.h"
 #include "base/json.h"
 #include "config/data.h"
-#include "config/edition.h"
 #include "config/paths.h"
 #include "ctl/ctl.h"
 #include "offline/offline.h"
@@ -40,8 +39,8 @@ static json_t *as_object(json_t *value)
 static json_t *start(runner *r)
 {
     json_t *entry = json_pack("{ss ss* ss}", "name", "test", "ruleset", r->ruleset, "seed", "1");
-    json_auto_t *root = json_pack("{si s[o] sO*}", "edition", TH_NEWEST_EDITION, "presets", entry,
-                                  "plugins", json_object_get(r->params, "plugins"));
+    json_auto_t *root =
+        json_pack("{s[o] sO*}", "presets", entry, "plugins", json_object_get(r->params, "plugins"));
     const json_t *players = json_object_get(r->params, "players");
     g_autoptr(th_check) check = th_check_new(0);
     const char *key;

@@ -1,7 +1,6 @@
 /* turnhostd(8). */
 
 #include "base/text.h"
-#include "config/edition.h"
 #include "daemon/daemon.h"
 #include "rules/catalog.h"
 
@@ -25,10 +24,7 @@ static int run(const th_options *options, bool only_check)
         return only_check ? EXIT_FAILURE : EXIT_CONFIG;
     if (only_check) {
         g_autofree char *shown = th_text_escape(options->config);
-        g_autofree char *advice = th_edition_advice(config->edition);
         printf("%s: no mistakes\n", shown);
-        if (advice)
-            printf("note: %s\n", advice);
         return EXIT_SUCCESS;
     }
     umask(0077);

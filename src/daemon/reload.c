@@ -97,7 +97,7 @@ static void tell_differences(const th_logger *log, json_t *old, json_t *new, con
 static void compare(const th_logger *log, const th_config *old, th_config *new)
 {
     static const char *const groups[] = {"server", "accounts", "limits", "cluster", "mail"};
-    static const char *const others[] = {"edition", "listen", "webhooks"};
+    static const char *const others[] = {"listen", "webhooks"};
     const json_t *server = json_object_get(old->settings, "server");
 
     hold(log, old->settings, new->settings, "", "plugins");

@@ -1,30 +1,14 @@
 /* Seats that give up, run out of time or vanish; and games that all have left. */
 #include "base/numbers.h"
 #include "game/internal.h"
-
-static bool has_never_moved(const th_game *game, const th_seat *seat)
-{
-    return game->spec.abort_unplayed && seat && !(seat->flags & (TH_SEAT_MOVED | TH_SEAT_BOT));
-}
-
-static bool abort_if_unplayed(th_game *game)
-{
-    for (int number = 1; game->status == TH_RUNNING && number <= game->roster.player_seats;
-         number++) {
-        if (has_never_moved(game, th_roster_seat(&game->roster, number))) {
-            th_game_end_by(game, TH_ABORTED, NULL, 0);
-            return true;
-        }
-    }
-    return false;
-}
+#include "timer/timers.h"
 
 /* All are out before the rules hear of any, so that of two who lose together neither wins. */
 void th_absence_resign(th_game *game, const int *seats, size_t count, th_end_reason reason)
 {
     const th_ruleset *rules = game->spec.ruleset;
 
-    if (count == 0 || abort_if_unplayed(game))
+    if (count == 0 || th_abort_if_unplayed(game, seats, count))
         return;
     for (size_t i = 0; game->revision > 0 && rules->before_resign && i < count; i++)
         rules->before_resign(game->state, seats[i]);
@@ -41,7 +25,7 @@ void th_absence_resign(th_game *game, const int *seats, size_t count, th_end_rea
     for (size_t i = 0; rules->resign && i < count && game->status == TH_RUNNING; i++)
         rules->resign(game->state, seats[i]);
     if (count > 1 && game->outcome->over)
-        th_game_drop_resigned_winners(game);
+        th_result_drop_winners(game, TH_SEAT_RESIGNED);
     th_game_redraw(game, TH_REDRAW_ALL);
 }
 
@@ -56,10 +40,16 @@ static void time_out(th_game *game, const GArray *seats)
 }
 
 /* Silence is an answer to a question that may be passed. */
-static bool has_missed(const th_game *game, const th_seat *seat)
+static bool has_missed(th_game *game, const th_seat *seat)
 {
     return th_seat_is_awaited(seat) && !(seat->flags & TH_SEAT_ACTED) &&
            (!game->is_extra || !th_rules_let_finish(game, seat->number));
+}
+
+static void announce_lapse(th_game *game, const th_seat *seat)
+{
+    th_emit(game, json_pack("{ss si ss si}", "type", "lapsed", "seat", seat->number, "name",
+                            seat->name, "missed", seat->missed));
 }
 
 /* Counts a missed turn. True if that was one too many. */
@@ -68,9 +58,29 @@ static bool lapses(th_game *game, th_seat *seat)
     seat->missed += seat->missed < INT32_MAX / 2;
     if (game->spec.missed_turns == 0 || seat->missed < game->spec.missed_turns)
         return false;
-    th_emit(game, json_pack("{ss si ss si}", "type", "lapsed", "seat", seat->number, "name",
-                            seat->name, "missed", seat->missed));
+    announce_lapse(game, seat);
     return true;
+}
+
+void th_absence_remove(th_game *game, th_seat *seat)
+{
+    seat->missed += seat->missed < INT32_MAX / 2;
+    announce_lapse(game, seat);
+    if (game->spec.on_lapse == TH_LAPSE_RESIGN)
+        th_absence_resign(game, &seat->number, 1, TH_BY_TIMEOUT);
+    else
+        th_roster_set(&game->roster, seat, TH_SEAT_AUTOPILOT | TH_SEAT_LAPSED, true);
+}
+
+void th_absence_note_bot(th_game *game, th_seat *seat)
+{
+    if (game->revision > 1 && seat->flags & TH_SEAT_COVERED && !(seat->flags & TH_SEAT_AUTOPILOT))
+        th_roster_set(&game->roster, seat, TH_SEAT_REPLACED, true);
+}
+
+bool th_absence_has_timeouts(const th_game *game)
+{
+    return game->traits.times_out || !th_game_has_old_rules(game);
 }
 
 /* Rules that have a timeout make the seat's move in that. */
@@ -96,7 +106,9 @@ static void tell_of_timeouts(th_game *game, const GArray *seats, bool by_the_clo
         bool is_timeout =
             by_the_clock || game->roster.seats[number].flags & (TH_SEAT_OVERDUE | TH_SEAT_AWAY);
         game->end_reason = is_timeout ? TH_BY_TIMEOUT : reason;
-        if (th_seat_is_alive(game, number))
+        if (!game->traits.times_out)
+            th_bot_make_due_move(game, &game->roster.seats[number]);
+        else if (th_seat_is_alive(game, number))
             game->spec.ruleset->timeout(game->state, number);
     }
     if (game->status == TH_RUNNING)
@@ -107,25 +119,50 @@ void th_absence_skip_go(th_game *game)
 {
     const th_seat *seat = th_roster_seat(&game->roster, th_game_active(game));
     g_autoptr(GArray) late =
-        game->traits.times_out && seat && is_late(seat) ? new_seat_list() : NULL;
+        th_absence_has_timeouts(game) && seat && is_late(seat) ? new_seat_list() : NULL;
 
     if (late)
         tell_of_timeouts(game, g_array_append_val(late, seat->number), true);
+}
+
+static bool is_clock_running(const th_game *game)
+{
+    return game->status == TH_RUNNING && !game->clock.paused;
+}
+
+/* Where absence loses the game, it counts only while the clock runs and the turn awaits the seat.
+ */
+static bool counts_only_awaited_time(const th_game *game)
+{
+    return game->spec.on_away == TH_AWAY_RESIGN && game->revision > 1;
+}
+
+static int64_t awaited_since_ms(const th_game *game, const th_seat *seat)
+{
+    return MAX(seat->seen_ms, game->clock.began.steady_ms);
+}
+
+static void count_absence(th_game *game, th_seat *seat)
+{
+    if (counts_only_awaited_time(game) && is_clock_running(game) && th_seat_is_pending(seat) &&
+        !(seat->flags & TH_SEAT_ONLINE))
+        seat->absent_ms += MAX(game->now.steady_ms - awaited_since_ms(game, seat), 0);
 }
 
 void th_absence_end_turn(th_game *game, bool by_the_clock)
 {
     bool is_one_go = !th_game_is_together(game);
     g_autoptr(GArray) resigning = game->spec.on_lapse == TH_LAPSE_RESIGN ? new_seat_list() : NULL;
-    g_autoptr(GArray) late = game->traits.times_out ? new_seat_list() : NULL;
+    g_autoptr(GArray) late = th_absence_has_timeouts(game) ? new_seat_list() : NULL;
 
     for (int i = 1; i <= (is_one_go ? 1 : game->roster.player_seats); i++) {
         th_seat *seat = th_roster_seat(&game->roster, is_one_go ? th_game_active(game) : i);
         if (!seat)
             continue;
-        if (by_the_clock && has_never_moved(game, seat) && has_missed(game, seat) &&
-            abort_if_unplayed(game))
+        if (by_the_clock && th_abort_awaits_move(game, seat) && has_missed(game, seat) &&
+            th_abort_if_unplayed(game, NULL, 0))
             return;
+        count_absence(game, seat);
         if (late && is_late(seat))
             g_array_append_val(late, seat->number);
         if (game->plan.ends_turn || !has_missed(game, seat) || !lapses(game, seat))
@@ -141,19 +178,35 @@ void th_absence_end_turn(th_game *game, bool by_the_clock)
         tell_of_timeouts(game, late, by_the_clock);
 }
 
-static bool is_clock_running(const th_game *game)
+static bool can_go_away(const th_game *game)
 {
-    return game->status == TH_RUNNING && !game->clock.paused;
+    return game->spec.away_after_ms &&
+           (game->spec.on_away != TH_AWAY_RESIGN || is_clock_running(game));
 }
 
-/* Where absence loses the game, it counts only while the clock runs. */
+/* For a seat that is offline. */
+static int64_t away_ms(const th_game *game, const th_seat *seat)
+{
+    if (counts_only_awaited_time(game) && !th_seat_is_pending(seat))
+        return TH_NEVER;
+
+    int64_t since_ms = counts_only_awaited_time(game)
+                           ? awaited_since_ms(game, seat) - seat->absent_ms
+                           : seat->seen_ms;
+    int64_t due_ms = since_ms + game->spec.away_after_ms;
+    return game->spec.on_away != TH_AWAY_SKIP && game->grace_ms ? MAX(due_ms, game->grace_ms)
+                                                                : due_ms;
+}
+
+/* Unless only awaited time counts, the first in the queue is the first to go away. */
 static int64_t next_away_ms(const th_game *game)
 {
-    if (game->spec.on_away == TH_AWAY_RESIGN && !is_clock_running(game))
-        return TH_NEVER;
-    int64_t away_ms = th_roster_next_away_ms(&game->roster, game->spec.away_after_ms);
-    return game->spec.on_away != TH_AWAY_SKIP && game->grace_ms ? MAX(away_ms, game->grace_ms)
-                                                                : away_ms;
+    int64_t next_ms = TH_NEVER;
+
+    for (const GList *link = can_go_away(game) ? game->roster.offline.head : NULL; link;
+         link = counts_only_awaited_time(game) ? link->next : NULL)
+        next_ms = MIN(next_ms, away_ms(game, link->data));
+    return next_ms;
 }
 
 void th_absence_restart(th_game *game)
@@ -186,11 +239,16 @@ int64_t th_absence_next_ms(const th_game *game)
  * come up here, since a snapshot does not keep it for those last seen at the same time. */
 static void mark_away(th_game *game, GArray *resigning)
 {
-    bool is_unplayed = false;
+    g_autoptr(GArray) unplayed = new_seat_list();
 
-    while (next_away_ms(game) <= game->now.steady_ms) {
-        th_seat *seat = th_roster_mark_away(&game->roster);
-        is_unplayed |= has_never_moved(game, seat);
+    for (GList *link = can_go_away(game) ? game->roster.offline.head : NULL; link;) {
+        th_seat *seat = link->data;
+        link = link->next;
+        if (away_ms(game, seat) > game->now.steady_ms)
+            continue;
+        th_roster_mark_away(&game->roster, seat);
+        if (th_abort_awaits_move(game, seat))
+            g_array_append_val(unplayed, seat->number);
         bool has_left_a_bot =
             (seat->flags & (TH_SEAT_AUTOPILOT | TH_SEAT_LAPSED)) == TH_SEAT_AUTOPILOT;
         if (game->spec.on_away == TH_AWAY_BOT)
@@ -200,8 +258,8 @@ static void mark_away(th_game *game, GArray *resigning)
             g_array_append_val(resigning, seat->number);
     }
     g_array_sort(resigning, th_compare_ints);
-    if (is_unplayed)
-        abort_if_unplayed(game);
+    if (unplayed->len > 0)
+        th_abort_if_unplayed(game, (const int *)(const void *)unplayed->data, unplayed->len);
 }
 
 void th_absence_tick(th_game *game)
@@ -229,8 +287,15 @@ void th_absence_tick(th_game *game)
     time_out(game, resigning);
 }
 
+static bool keeps_its_pace(const th_game *game)
+{
+    return game->revision > 1 &&
+           (game->timer == &th_calendar_timer || game->timer == &th_basic_timer);
+}
+
 bool th_absence_plays_on(const th_game *game)
 {
     return game->spec.play_on && game->roster.playing == 0 && game->roster.online > 0 &&
-           game->roster.joined >= game->min_players && !th_game_is_open_to_all(game);
+           game->roster.joined >= game->min_players && !th_game_is_open_to_all(game) &&
+           !keeps_its_pace(game);
 }

@@ -50,13 +50,15 @@ static bool act_by_choice(th_game *game, int seat)
 
     if (!action || th_take_action(game, seat, action))
         return action != NULL;
-    if (!game->failure && th_get_text(action, "label") && json_object_get(action, "action")) {
-        th_trace(game, "error: choose has returned an offer; it must return the offer's action");
-    } else if (!game->failure) {
-        g_autofree char *text = th_json_text(action);
-        th_trace(game, "error: choose has given seat %d the action %.200s, which is refused", seat,
-                 text);
-    }
+    if (game->failure || th_game_has_old_rules(game))
+        return false;
+
+    g_autofree char *text = th_json_text(action);
+    if (th_get_text(action, "label") && json_object_get(action, "action"))
+        th_game_fail(game, "choose has returned an offer; it must return the offer's action");
+    else
+        th_game_fail(game, "choose has given seat %d the action %.200s, which is refused", seat,
+                     text);
     return false;
 }
 
@@ -66,16 +68,29 @@ static bool may_act(const th_game *game, const th_seat *seat)
            (seat->flags & (TH_SEAT_WANTED | TH_SEAT_SPENT | TH_SEAT_DEAD)) == TH_SEAT_WANTED;
 }
 
-void th_bot_play(th_game *game, th_seat *seat)
+static void play(th_game *game, th_seat *seat, bool until_it_may_finish)
 {
     int number = seat->number;
     bool chooses = game->traits.chooses && th_game_bot(game, number)->type != TH_BOT_RANDOM;
 
     for (int taken = 0; game->spec.ruleset->act && taken < MAX_BOT_ACTIONS && may_act(game, seat);
          taken++) {
-        if (!(chooses ? act_by_choice(game, number) : act_at_random(game, number, taken)))
+        if ((until_it_may_finish && th_rules_let_finish(game, number)) ||
+            !(chooses ? act_by_choice(game, number) : act_at_random(game, number, taken)))
             return;
     }
+}
+
+void th_bot_play(th_game *game, th_seat *seat)
+{
+    th_absence_note_bot(game, seat);
+    play(game, seat, false);
+}
+
+void th_bot_make_due_move(th_game *game, th_seat *seat)
+{
+    th_roster_set(&game->roster, seat, TH_SEAT_FINISHED | TH_SEAT_SPENT, false);
+    play(game, seat, true);
 }
 
 /* The position may have changed during the search, and then the plain bot takes over. */
@@ -89,6 +104,7 @@ bool th_bot_apply(th_game *game, const th_input *input, th_error *error)
     game->is_thinking = false;
     game->end_reason = TH_BY_RULES;
     seat->orders++;
+    th_absence_note_bot(game, seat);
     th_game_redraw(game, TH_REDRAW_ALL);
     if (input->data && th_take_action(game, seat->number, input->data))
         return true;

@@ -46,15 +46,6 @@ void th_game_end(th_game *game, const int *winners, size_t count)
     game->outcome->over = true;
 }
 
-void th_game_drop_resigned_winners(th_game *game)
-{
-    for (size_t i = json_array_size(game->winners); i-- > 0;) {
-        if (game->roster.seats[json_integer_value(json_array_get(game->winners, i))].flags &
-            TH_SEAT_RESIGNED)
-            json_array_remove(game->winners, i);
-    }
-}
-
 void th_trace(th_game *game, const char *format, ...)
 {
     va_list args;
@@ -201,10 +192,17 @@ static th_seat *changeable(const th_game *game, int seat)
     return game->outcome ? th_roster_seat(&game->roster, seat) : NULL;
 }
 
+bool th_seat_may_revive(const th_game *game, int seat)
+{
+    return !(game->roster.seats[seat].flags & TH_SEAT_RESIGNED) || th_game_has_old_rules(game);
+}
+
 void th_seat_set_alive(th_game *game, int seat, bool alive)
 {
     th_seat *own = changeable(game, seat);
 
+    if (own && alive && !th_seat_may_revive(game, seat))
+        th_game_fail(game, TH_CANNOT_REVIVE, seat);
     if (!own || alive == th_seat_is_alive(game, seat) || (alive && own->flags & TH_SEAT_RESIGNED))
         return;
     th_roster_set(&game->roster, own, TH_SEAT_DEAD, !alive);
@@ -233,7 +231,7 @@ void th_seat_finish(th_game *game, int seat)
 
     if (!own || !(own->flags & TH_SEAT_WANTED))
         return;
-    if (game->is_timing && game->traits.times_out && th_seat_is_pending(own))
+    if (game->is_timing && th_absence_has_timeouts(game) && th_seat_is_pending(own))
         th_roster_set(&game->roster, own, TH_SEAT_OVERDUE, true);
     th_roster_set(&game->roster, own, TH_SEAT_FINISHED | TH_SEAT_SPENT, true);
 }

@@ -45,6 +45,7 @@ th_game *th_game_copy(const th_game *game, uint64_t seed)
     copy->is_copy = true;
     copy->status = game->status;
     copy->revision = game->revision;
+    copy->has_old_rules = game->has_old_rules;
     copy->turn = game->turn;
     copy->now = game->now;
     copy->epoch = 1;

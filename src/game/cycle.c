@@ -1,12 +1,18 @@
 /* The turn cycle: the start, each turn's beginning and end, and the goes in between. */
 #include "game/internal.h"
 
+static void want(th_game *game, th_seat *seat, bool on)
+{
+    th_roster_set(&game->roster, seat, TH_SEAT_WANTED, on);
+    if (game->revision > 1 && th_seat_is_to_move(seat) && !th_seat_is_bot_played(seat))
+        th_roster_set(&game->roster, seat, TH_SEAT_HAD_GO, true);
+}
+
 static void want_if_awaited(th_game *game, th_seat *seat)
 {
     const th_ruleset *rules = game->spec.ruleset;
 
-    th_roster_set(&game->roster, seat, TH_SEAT_WANTED,
-                  !rules->awaits || rules->awaits(game->state, seat->number));
+    want(game, seat, !rules->awaits || rules->awaits(game->state, seat->number));
 }
 
 /* Takes the next entry. True if an actor is now up, and false if a round ended. */
@@ -160,12 +166,13 @@ void th_cycle_end_turn(th_game *game, const char *reason)
     th_game_redraw(game, TH_REDRAW_ALL);
 }
 
-/* The seat that is up in sequential mode is wanted already. */
 static void choose_seats(th_game *game)
 {
     th_roster *roster = &game->roster;
     bool is_together = th_game_is_together(game);
 
+    if (th_game_active(game))
+        want(game, &roster->seats[th_game_active(game)], true);
     for (int number = 1; (is_together || game->traits.has_anytime) && number <= roster->count;
          number++) {
         th_seat *seat = th_roster_seat(roster, number);
@@ -175,7 +182,7 @@ static void choose_seats(th_game *game)
             continue;
         th_roster_set(roster, seat, TH_SEAT_OF_A_TURN, false);
         if (game->is_extra) {
-            th_roster_set(roster, seat, TH_SEAT_WANTED, seat->flags & TH_SEAT_ASKED);
+            want(game, seat, seat->flags & TH_SEAT_ASKED);
             th_roster_set(roster, seat, TH_SEAT_ASKED, false);
         } else {
             want_if_awaited(game, seat);
@@ -204,6 +211,8 @@ void th_cycle_begin_turn(th_game *game)
 
 static void close_game(th_game *game)
 {
+    if (game->revision > 1)
+        th_result_close(game);
     if (game->revision > 0)
         game->final_clocks = th_timing_seat_clocks(game, game->now);
     if (!game->between)

@@ -140,7 +140,7 @@ json_t *th_game_preview(th_game *game, int seat, const json_t *action, th_error 
     json_auto_t *result = json_object();
     th_trial trial;
 
-    if (!th_require_able(game, th_roster_seat(&game->roster, seat), action, &game->is_listed,
+    if (!th_require_able(game, th_roster_seat(&game->roster, seat), action, &game->is_anytime,
                          error))
         return NULL;
     th_fail(error, TH_ILLEGAL_ACTION, "The rules do not allow that action.");
@@ -151,7 +151,7 @@ json_t *th_game_preview(th_game *game, int seat, const json_t *action, th_error 
         json_object_set_new(result, "forecast",
                             list_entries(game, seat, game->spec.scheduler.forecast));
     end_trial(game);
-    game->is_listed = false;
+    game->is_anytime = false;
     game->refusal = NULL;
     return legal ? json_incref(result) : NULL;
 }

@@ -17,7 +17,7 @@ th_game *th_game_frame(const th_catalog *catalog, json_t *entry)
     const th_ruleset *rules = game->spec.ruleset;
     th_game_set_traits(game,
                        (th_traits){rules->choose, rules->timeout, rules->anytime, rules->resample,
-                                   rules->evaluate, rules->perfect_information},
+                                   rules->evaluate, rules->perfect_information, rules->may_finish},
                        NULL);
     return game;
 }
@@ -43,7 +43,8 @@ static json_t *without_password(json_t *entry)
 
 th_game *th_game_new(const th_catalog *catalog, const json_t *entry, const char *seed, th_time now)
 {
-    json_t *own = without_password((json_t *)entry);
+    json_auto_t *whole = th_entry_with_defaults(entry);
+    json_t *own = without_password(whole);
     th_game *game = th_game_frame(catalog, own);
 
     game->now = now;
@@ -159,8 +160,9 @@ static void tick(th_game *game)
         game->outcome->deadline = "warning";
 }
 
-void th_game_configure(th_game *game, const json_t *entry)
+void th_game_configure(th_game *game, const json_t *given)
 {
+    json_auto_t *entry = th_game_complete_entry(game, given);
     json_auto_t *old = game->spec.entry;
     json_t *own = json_copy(old);
 
@@ -226,7 +228,8 @@ static bool dispatch(th_game *game, const th_input *input, th_error *error)
         restart(game, input);
         return true;
     case TH_INPUT_UPGRADE:
-        th_game_set_origin(game, input->player, input->on);
+        th_game_upgrade(game, (int)CLAMP(input->turn, 1, TH_REVISION));
+        th_host_set_origin(game, input->player, input->on);
         return true;
     case TH_INPUT_BOT:
         return th_bot_apply(game, input, error);

@@ -14,6 +14,10 @@
 typedef enum th_status { TH_WAITING, TH_RUNNING, TH_OVER, TH_HALTED } th_status;
 extern const char *const th_status_names[];
 
+/* A journal must replay to what it recorded, so whatever the engine does differently from an
+ * earlier release depends on the game's revision. The first release's is 0. */
+#define TH_REVISION 2
+
 /* Shares entry, which is checked and must never change again; the game keeps no password. seed is
  * used if entry has none. */
 th_game *th_game_new(const th_catalog *catalog, const json_t *entry, const char *seed, th_time now);
@@ -44,6 +48,10 @@ void th_game_rest(th_game *game);
 /* Whether the last input has used arithmetic that another machine may round otherwise. */
 bool th_game_is_inexact(const th_game *game);
 
+/* Whether a later process might replay the last input otherwise: for that reason, or because it ran
+ * a plug-in, which may have been changed by then. */
+bool th_game_needs_snapshot(const th_game *game);
+
 /* Whether a tick or a beginning is due; if so, fills input with it. */
 bool th_game_due(const th_game *game, th_time now, th_input *input);
 
@@ -58,7 +66,15 @@ th_game *th_game_load(const th_catalog *catalog, json_t *saved, th_origin origin
 /* Says where a game comes from, and brings it to this release's ways. For a game that has a
  * journal, that is an input. */
 void th_game_set_origin(th_game *game, int64_t creator, bool is_named);
-bool th_game_is_current(const th_game *game);
+int th_game_revision(const th_game *game);
+
+/* Whether it began before revision 2. Such a game keeps the defaults that it had, its seats may
+ * pass unless its rules forbid that, and the mistakes of its script that were tolerated then still
+ * are. */
+bool th_game_has_old_rules(const th_game *game);
+
+/* A checked entry as this game would take it, with all that it leaves unsaid; a new reference. */
+json_t *th_game_complete_entry(const th_game *game, const json_t *entry);
 
 /* Gives a game from the past today's config, seat owners and kicks. Seats that it does not have yet
  * are left to be joined. */
@@ -69,6 +85,9 @@ void th_game_skip_seq(th_game *game, int64_t seq);
 
 /* For a game that is not from this journal, whose actions cannot be undone. */
 void th_game_forget_actions(th_game *game);
+
+/* Consent to saving and loading is for one load. */
+void th_game_use_consent(th_game *game);
 
 /* Other dice from here on, which follow from the old ones and salt. */
 void th_game_reseed(th_game *game, int64_t salt);

@@ -1,21 +1,13 @@
 /* Who may steer a game. */
 #include "game/internal.h"
 
-void th_game_set_origin(th_game *game, int64_t creator, bool is_named)
+void th_host_set_origin(th_game *game, int64_t creator, bool is_named)
 {
-    if (game->revision == 0 || game->creator != creator)
+    if (game->creator != creator)
         game->creator_left = false;
-    if (game->revision == 0)
-        game->attended_ms = game->now.steady_ms;
-    game->revision = TH_REVISION;
     game->creator = creator;
     game->is_named = is_named;
     game->roster.standings++;
-}
-
-bool th_game_is_current(const th_game *game)
-{
-    return game->revision == TH_REVISION;
 }
 
 bool th_game_has_lost_its_creator(const th_game *game)

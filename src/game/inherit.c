@@ -81,6 +81,12 @@ void th_game_forget_actions(th_game *game)
         game->roster.seats[number].last_action = 0;
 }
 
+void th_game_use_consent(th_game *game)
+{
+    for (int number = 1; number <= game->roster.count; number++)
+        th_roster_set(&game->roster, &game->roster.seats[number], TH_SEAT_AGREES, false);
+}
+
 void th_game_reseed(th_game *game, int64_t salt)
 {
     g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT "/%s", salt, game->random.seed);

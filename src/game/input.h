@@ -11,10 +11,11 @@
 typedef enum th_input_type {
     TH_INPUT_TICK,  /* the game's alarm has rung */
     TH_INPUT_BEGIN, /* the EOT is done and told: the next turn begins */
-    TH_INPUT_JOIN,  /* player, text (the name), seat (a free one, or 0 for the lowest), on (no
-                       imported seat goes by its name; seat may be one of those) */
+    TH_INPUT_JOIN,  /* player, text (the name), seat (a free one, or 0 for the lowest), on (before
+                       revision 2: no  imported seat goes by its name); seat may also be an imported
+                       one */
     /* From a seat: */
-    TH_INPUT_LEAVE,
+    TH_INPUT_LEAVE,     /* or from a player who has no seat */
     TH_INPUT_PRESENCE,  /* on */
     TH_INPUT_START,     /* on (bots fill every seat) */
     TH_INPUT_ACT,       /* turn, data (the action), text (a retry key, or NULL) */
@@ -24,8 +25,9 @@ typedef enum th_input_type {
     TH_INPUT_RESIGN,    /* on (for running out of time) */
     TH_INPUT_CHAT, /* text, data (a list of seats, or NULL for everybody), on (from the stand-in) */
     TH_INPUT_STAND_IN, /* player (or 0), text (the name) */
-    TH_INPUT_PROPOSE,  /* text (the kind); to extend, ms and on (that is in days) */
-    TH_INPUT_VOTE,     /* turn (the proposal's id), on */
+    TH_INPUT_PROPOSE, /* text (the kind); to extend, ms and on (that is in days); to undo or remove,
+                         data (its "turn" and "reveals", or its "target") */
+    TH_INPUT_VOTE,    /* turn (the proposal's id), on */
     /* From an admin or the game's host, whose name is the text: */
     TH_INPUT_END_TURN,
     TH_INPUT_PAUSE,     /* on (false to resume), ms (a th_paused_by) */
@@ -39,8 +41,9 @@ typedef enum th_input_type {
     /* From the server: */
     TH_INPUT_BOT, /* what a search has found for a seat: turn, data (an action, or NULL to finish),
                      on (it found nothing) */
-    TH_INPUT_REMATCH,   /* text (the id of the game that was made for it) */
-    TH_INPUT_UPGRADE,   /* player (the creator), on (the config names it): see th_game_set_origin */
+    TH_INPUT_REMATCH, /* text (the id of the game that was made for it) */
+    TH_INPUT_UPGRADE, /* turn (the revision, or 0 for 1), player (the creator), on (the config names
+                         it): see th_game_set_origin */
     TH_INPUT_CONFIGURE, /* data (a checked entry, of which th_live_keys count) */
     TH_INPUT_RESTART, /* ms (the grace), ago_ms (since the server came up), down_ms (before that) */
     TH_INPUT_RENAME,  /* player, or else a seat that has none; text (the new name) */

@@ -12,10 +12,6 @@
 /* How long a turn lasts when somebody is playing but nobody is awaited. */
 #define IDLE_TURN_MS 1000
 
-/* A journal must replay to what it recorded, so whatever the engine does differently from an
- * earlier release depends on the game's revision. The first release's is 0. */
-#define TH_REVISION 1
-
 #define TH_RULES_FAILED "This game's rules failed on that; the server's log says why."
 
 typedef struct th_role {
@@ -55,6 +51,7 @@ struct th_game {
     th_time now; /* of the last input */
     json_t *winners;
     int revision;
+    bool has_old_rules; /* it began before revision 2 */
 
     int64_t creator;     /* a player, or 0 */
     bool creator_left;   /* they had a seat, and have none now */
@@ -112,7 +109,7 @@ struct th_game {
     json_t *offers;
     th_trial *trial;
     th_checkpoint *checkpoint;
-    bool is_listed, is_timing, is_replaying;
+    bool is_anytime, is_timing, is_replaying;
     bool is_starting; /* and the seats have not been given their actors */
 };
 
@@ -122,19 +119,45 @@ th_game *th_game_frame(const th_catalog *catalog, json_t *entry);
 void th_game_redraw(th_game *game, th_redraw redraw);
 
 /* Takes the entry's th_live_keys. */
-void th_game_configure(th_game *game, const json_t *entry);
+void th_game_configure(th_game *game, const json_t *given);
 
 /* Has the deadline announced, and keeps the reason for the state. */
 void th_game_move_deadline(th_game *game, const char *reason);
 
-/* context.c */
-void th_game_drop_resigned_winners(th_game *game);
+/* defaults.c: gives an entry of the first release the keys that it lacks, as it played. */
+void th_entry_migrate(json_t *entry);
+
+/* revision.c */
+void th_game_upgrade(th_game *game, int revision);
 
 /* result.c: ends the game over the heads of its rules. */
 void th_game_end_by(th_game *game, th_end_reason reason, const int *winners, size_t count);
 
+/* Takes the seats that have any of the flags off the list of winners. */
+void th_result_drop_winners(th_game *game, unsigned flags);
+
+/* Once the input that has ended the game is over: decides who has deserted, and what follows. */
+void th_result_close(th_game *game);
+
+/* abort.c: whether the game has abort_unplayed, and the seat, which may be NULL, has yet to move.
+ */
+bool th_abort_awaits_move(const th_game *game, const th_seat *seat);
+
+/* For seats that are about to be out, or with none for a deadline. True if it has ended the game.
+ */
+bool th_abort_if_unplayed(th_game *game, const int *leavers, size_t count);
+
 /* absence.c: the seats must be alive. */
 void th_absence_resign(th_game *game, const int *seats, size_t count, th_end_reason reason);
+
+/* The other players have had enough of waiting for it. */
+void th_absence_remove(th_game *game, th_seat *seat);
+
+/* A bot is about to play the seat. */
+void th_absence_note_bot(th_game *game, th_seat *seat);
+
+/* Whether anything is done for a seat that has not finished in time. */
+bool th_absence_has_timeouts(const th_game *game);
 
 /* Deals with the seats that a turn has ended on. */
 void th_absence_end_turn(th_game *game, bool by_the_clock);
@@ -152,7 +175,10 @@ void th_absence_tick(th_game *game);
 /* Whether turns pass by themselves, for a player who only looks on. */
 bool th_absence_plays_on(const th_game *game);
 
-/* host.c: for a player who gets a seat, or loses one. */
+/* host.c */
+void th_host_set_origin(th_game *game, int64_t creator, bool is_named);
+
+/* For a player who gets a seat, or loses one. */
 void th_host_track(th_game *game, int64_t player, bool is_seated);
 
 /* Whether the config or an admin has made it, and newcomers can still sit down. Those who are
@@ -168,7 +194,20 @@ void th_proposals_review(th_game *game);
 
 /* Drops the open one of a kind, if it rests on what the seat wanted before. */
 void th_proposals_withdraw(th_game *game, const th_seat *seat, th_proposal_kind kind);
+
+/* Drops those that the seat has passed over by moving. */
+void th_proposals_pass_over(th_game *game, const th_seat *seat);
 int64_t th_proposals_next_ms(const th_game *game);
+
+/* proposal_rules.c: why it makes no sense as the game stands, or NULL. */
+const char *th_proposal_objection(const th_game *game, const th_proposal *p);
+
+/* False, with the error, unless it can be opened now. */
+bool th_proposal_may_open(const th_game *game, const th_proposal *p, th_error *error);
+bool th_proposal_needs_vote(const th_game *game, const th_proposal *p, const th_seat *seat);
+bool th_proposal_may_vote(const th_game *game, const th_proposal *p, const th_seat *seat,
+                          th_error *error);
+bool th_proposal_has_passed(const th_game *game, const th_proposal *p);
 
 /* proposals_save.c: the first makes them, if the game has none. */
 th_proposals *th_proposals_of(th_game *game);
@@ -219,6 +258,9 @@ void th_checkpoint_keep_actors(const th_game *game);
 
 /* bot.c: gives a ruleset-controlled seat's orders, or plays out its go. */
 void th_bot_play(th_game *game, th_seat *seat);
+
+/* For a player who has run out of time: acts for their seat until it may finish. */
+void th_bot_make_due_move(th_game *game, th_seat *seat);
 bool th_bot_apply(th_game *game, const th_input *input, th_error *error);
 
 /* pace.c: the turns that wait for no player. */
@@ -257,7 +299,7 @@ json_t *th_list_offers(th_game *game, int seat, const json_t *prefix);
 bool th_require_able(th_game *game, const th_seat *seat, const json_t *action, bool *is_anytime,
                      th_error *error);
 
-bool th_rules_let_finish(const th_game *game, int seat);
+bool th_rules_let_finish(th_game *game, int seat);
 
 /* Has the rules apply an action. */
 bool th_take_action(th_game *game, int seat, const json_t *action);
@@ -280,9 +322,16 @@ bool th_actors_any_due(const th_game *game);
 /* Ends the go of the actor that is up, if any. */
 void th_actors_stand_down(th_game *game);
 
+/* seating.c. The second takes a seat, or else a player who has none. */
+bool th_seating_join(th_game *game, const th_input *input, th_error *error);
+bool th_seating_leave(th_game *game, th_seat *seat, int64_t player);
+void th_game_rename(th_game *game, const th_input *input);
+
+/* The seat has a new player, whom the turn has not been waiting for. */
+void th_seating_note_arrival(th_game *game, th_seat *seat);
+
 /* orders.c: the inputs that come from seats, and joins. */
 bool th_apply_from_player(th_game *game, const th_input *input, th_error *error);
-void th_game_rename(th_game *game, const th_input *input);
 bool th_require_running(const th_game *game, th_error *error);
 
 /* Whether the seat, which may be NULL, could act now. */

@@ -54,9 +54,20 @@ bool th_game_is_turn_of(const th_game *game, int seat)
     return own && game->status == TH_RUNNING && th_seat_is_pending(own);
 }
 
-bool th_rules_let_finish(const th_game *game, int seat)
+static bool owes_an_action(th_game *game, int seat)
 {
-    return !game->spec.ruleset->may_finish || game->spec.ruleset->may_finish(game->state, seat);
+    if (th_game_is_together(game) || th_game_has_old_rules(game) ||
+        game->roster.seats[seat].flags & TH_SEAT_TOOK_ACTION)
+        return false;
+
+    json_auto_t *offers = th_list_offers(game, seat, NULL);
+    return json_array_size(offers) > 0;
+}
+
+bool th_rules_let_finish(th_game *game, int seat)
+{
+    return game->traits.decides_finish ? game->spec.ruleset->may_finish(game->state, seat)
+                                       : !owes_an_action(game, seat);
 }
 
 /* A question, as list_anytime is. */
@@ -110,9 +121,14 @@ json_t *th_game_moves(const th_game *game)
 bool th_take_action(th_game *game, int seat, const json_t *action)
 {
     const th_ruleset *rules = game->spec.ruleset;
+    th_seat *own = &game->roster.seats[seat];
 
     if (game->moves)
         json_array_append_new(game->moves, json_pack("{sI si sO}", "turn", (json_int_t)game->turn,
                                                      "seat", seat, "action", action));
-    return rules->act && rules->act(game->state, seat, action);
+    if (!rules->act || !rules->act(game->state, seat, action))
+        return false;
+    if (game->revision > 1 && !game->is_anytime && own->flags & TH_SEAT_WANTED)
+        th_roster_set(&game->roster, own, TH_SEAT_TOOK_ACTION, true);
+    return true;
 }

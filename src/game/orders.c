@@ -1,5 +1,4 @@
-/* The inputs that come from players. Each checks everything before it changes anything. */
-#include "base/text.h"
+/* The inputs that come from seats. Each checks everything before it changes anything. */
 #include "game/internal.h"
 
 #include <string.h>
@@ -64,81 +63,6 @@ static bool require_turn(const th_game *game, int64_t turn, th_error *error)
             "This is turn %" G_GINT64_FORMAT ", not turn %" G_GINT64_FORMAT ".", game->turn, turn);
     error->detail = game->turn;
     return false;
-}
-
-/* The player's seat, or an imported one that waits for that name; 0 if there is neither. */
-static int seat_for(const th_game *game, int64_t player, const char *name)
-{
-    const th_roster *roster = &game->roster;
-    const th_seat *seat = th_roster_find(roster, player);
-
-    if (seat || (int)g_hash_table_size(roster->by_player) == roster->joined)
-        return seat ? seat->number : 0;
-    g_autofree char *key = th_name_key(name);
-    for (int number = 1; number <= roster->player_seats; number++) {
-        seat = th_roster_seat(roster, number);
-        g_autofree char *theirs =
-            seat && !seat->player && !(seat->flags & (TH_SEAT_DISOWNED | TH_SEAT_BOT))
-                ? th_name_key(seat->name)
-                : NULL;
-        if (g_strcmp0(key, theirs) == 0)
-            return number;
-    }
-    return 0;
-}
-
-/* The player's seat, or the imported one that they have a code for. */
-static th_seat *claimed_seat(th_game *game, const th_input *input)
-{
-    th_seat *own = th_roster_find(&game->roster, input->player);
-    th_seat *seat = th_roster_seat(&game->roster, input->seat);
-
-    if (own || !seat || seat->player || seat->flags & (TH_SEAT_DISOWNED | TH_SEAT_BOT))
-        return own;
-    th_actors_rename_seat(game, seat, input->text);
-    return seat;
-}
-
-void th_game_rename(th_game *game, const th_input *input)
-{
-    th_seat *seat = input->player ? th_roster_find(&game->roster, input->player)
-                                  : th_roster_seat(&game->roster, input->seat);
-
-    game->outcome->seat = 0;
-    game->outcome->unchanged = !seat;
-    if (seat && input->player && seat->stand_in == input->player)
-        th_roster_name_stand_in(&game->roster, seat, input->player, input->text);
-    else if (seat)
-        th_actors_rename_seat(game, seat, input->text);
-}
-
-static bool join(th_game *game, const th_input *input, th_error *error)
-{
-    th_seat *seat = input->on
-                        ? claimed_seat(game, input)
-                        : th_roster_seat(&game->roster, seat_for(game, input->player, input->text));
-
-    if (seat) {
-        game->outcome->unchanged = seat->player == input->player;
-        th_roster_assign(&game->roster, seat, input->player);
-    } else if (game->status == TH_OVER) {
-        return th_fail(error, TH_CONFLICT, "This game is over; you can still watch it.");
-    } else if (game->roster.joined == game->spec.seats) {
-        return th_fail(error, TH_CONFLICT, "This game is full; you can still watch it.");
-    } else if (th_game_free_seats(game) == 0) {
-        return th_fail(error, TH_CONFLICT,
-                       "This game has begun without you; you can still watch it.");
-    } else {
-        bool is_free = input->seat > 0 && input->seat <= game->spec.seats &&
-                       !th_roster_seat(&game->roster, input->seat);
-        seat = th_roster_take(&game->roster, is_free ? input->seat : 0, input->player, input->text,
-                              game->now.steady_ms);
-        if (game->status == TH_RUNNING)
-            th_cycle_seat_newcomer(game, seat);
-    }
-    th_host_track(game, input->player, true);
-    game->outcome->seat = seat->number;
-    return true;
 }
 
 static bool start(th_game *game, const th_seat *seat, bool all_bots, th_error *error)
@@ -218,9 +142,9 @@ static bool act(th_game *game, th_seat *seat, const th_input *input, th_error *e
     seat->orders++;
     th_end_reason reason = game->end_reason;
     game->end_reason = TH_BY_RULES;
-    game->is_listed = is_anytime;
+    game->is_anytime = is_anytime;
     bool legal = th_take_action(game, seat->number, input->data);
-    game->is_listed = false;
+    game->is_anytime = false;
     game->refusal = NULL;
     if (!legal) {
         seat->orders--;
@@ -229,8 +153,10 @@ static bool act(th_game *game, th_seat *seat, const th_input *input, th_error *e
             th_fail(error, TH_ILLEGAL_ACTION, "The rules do not allow that action.");
         return false;
     }
-    if (!is_anytime)
+    if (!is_anytime) {
         count_activity(game, seat);
+        th_proposals_pass_over(game, seat);
+    }
     th_proposals_withdraw(game, seat, TH_PROPOSE_UNDO);
     seat->last_action = game->revision > 0 ? input->number : 0;
     if (input->text)
@@ -262,6 +188,8 @@ static bool finish(th_game *game, th_seat *seat, const th_input *input, th_error
     if (!only_returns)
         set_flag(game, seat, TH_SEAT_FINISHED, input->on);
     count_activity(game, seat);
+    if (input->on && !game->outcome->unchanged)
+        th_proposals_pass_over(game, seat);
     return true;
 }
 
@@ -383,23 +311,18 @@ bool th_apply_from_player(th_game *game, const th_input *input, th_error *error)
     th_seat *seat = th_roster_seat(&game->roster, input->seat);
 
     if (input->type == TH_INPUT_JOIN)
-        return join(game, input, error);
+        return th_seating_join(game, input, error);
+    if (input->type == TH_INPUT_LEAVE)
+        return (input->player || require_seat(seat, error)) &&
+               th_seating_leave(game, seat, input->player);
     if (!require_seat(seat, error))
         return false;
-    if (input->type == TH_INPUT_LEAVE) {
-        game->outcome->unchanged = game->status != TH_WAITING;
-        if (game->outcome->unchanged)
-            return true;
-        th_host_track(game, seat->player, false);
-        th_roster_vacate(&game->roster, seat);
-        return true;
-    }
     bool was_pending = th_seat_is_pending(seat);
     if (!apply_from_seat(game, seat, input, error))
         return false;
     if (game->outcome->unchanged)
         return true;
-    if (game->spec.abort_unplayed &&
+    if ((game->spec.abort_unplayed || game->revision > 1) &&
         (input->type == TH_INPUT_ACT || input->type == TH_INPUT_FINISH ||
          input->type == TH_INPUT_AUTOPILOT))
         th_roster_set(&game->roster, seat, TH_SEAT_MOVED, true);

@@ -1,5 +1,6 @@
 #include "game/proposals.h"
 
+#include "base/json.h"
 #include "base/text.h"
 #include "game/internal.h"
 
@@ -7,33 +8,7 @@
 #define MAX_DOUBLINGS 10
 
 const char *const th_proposal_kind_names[] = {"draw", "pause",   "extend", "abort",
-                                              "undo", "rematch", NULL};
-
-static bool is_human(const th_seat *seat)
-{
-    return (seat->flags & (TH_SEAT_TAKEN | TH_SEAT_BOT | TH_SEAT_DISOWNED)) == TH_SEAT_TAKEN;
-}
-
-/* A draw, a pause and an extension are for those who are playing, so that one who has stopped
- * cannot block them. The others take something from every seat that has a stake, even while a bot
- * plays it.
- */
-static bool is_for_those_playing(th_proposal_kind kind)
-{
-    return kind <= TH_PROPOSE_EXTEND;
-}
-
-static bool must_agree(const th_seat *seat, th_proposal_kind kind)
-{
-    if (is_for_those_playing(kind))
-        return th_seat_is_playing(seat);
-    return is_human(seat) && (kind == TH_PROPOSE_REMATCH || !(seat->flags & TH_SEAT_RESIGNED));
-}
-
-static bool has_agreed(const th_seat *seat, th_proposal_kind kind)
-{
-    return seat->votes >> kind & 1;
-}
+                                              "undo", "rematch", "remove", NULL};
 
 static const th_proposal *open_of(const th_game *game, th_proposal_kind kind)
 {
@@ -61,6 +36,17 @@ const char *th_game_rematch(const th_game *game)
     return game->rematch;
 }
 
+/* What only its kind has. */
+static json_t *describe_details(const th_proposal *p)
+{
+    if (p->kind == TH_PROPOSE_EXTEND)
+        return json_pack("{sI}", "ms", (json_int_t)p->by_ms);
+    if (p->kind == TH_PROPOSE_UNDO)
+        return json_pack("{so sb}", "turn", th_json_optional(p->back_to, 0), "reveals",
+                         !p->reveals_nothing);
+    return p->kind == TH_PROPOSE_REMOVE ? json_pack("{si}", "target", p->target) : json_object();
+}
+
 static json_t *describe(const th_game *game, const th_proposal *p, th_time now)
 {
     json_t *yes = json_array();
@@ -68,14 +54,18 @@ static json_t *describe(const th_game *game, const th_proposal *p, th_time now)
 
     for (int number = 1; number <= game->roster.player_seats; number++) {
         const th_seat *seat = &game->roster.seats[number];
-        if (has_agreed(seat, p->kind) || must_agree(seat, p->kind))
-            json_array_append_new(has_agreed(seat, p->kind) ? yes : waiting, json_integer(number));
+        if (th_seat_has_agreed(seat, p->kind) || th_proposal_needs_vote(game, p, seat))
+            json_array_append_new(th_seat_has_agreed(seat, p->kind) ? yes : waiting,
+                                  json_integer(number));
     }
-    return json_pack("{sI ss si so* sI so so}", "proposal", (json_int_t)p->id, "kind",
-                     th_proposal_kind_names[p->kind], "seat", p->seat, "ms",
-                     p->by_ms ? json_integer(p->by_ms) : NULL, "expires",
-                     (json_int_t)th_alarm_wall_ms((th_alarm){TH_NEVER, p->expires_ms}, now), "yes",
-                     yes, "waiting", waiting);
+
+    json_t *described =
+        json_pack("{sI ss si sI so so}", "proposal", (json_int_t)p->id, "kind",
+                  th_proposal_kind_names[p->kind], "seat", p->seat, "expires",
+                  (json_int_t)th_alarm_wall_ms((th_alarm){TH_NEVER, p->expires_ms}, now), "yes",
+                  yes, "waiting", waiting);
+    json_object_update_new(described, describe_details(p));
+    return described;
 }
 
 json_t *th_game_proposals(const th_game *game, th_time now)
@@ -111,14 +101,26 @@ static void cool_down(th_game *game, const th_proposal *p)
     one->failures = MIN(one->failures + 1, MAX_DOUBLINGS);
 }
 
-/* seat is whose deed the status is, or the proposer's. */
-static void announce(th_game *game, const th_proposal *p, const char *status, int seat)
+static json_t *say_what_is_proposed(const th_game *game, const th_proposal *p)
 {
     static const char *const objects[] = {"a draw",   "a pause", "more time",
                                           "to abort", "an undo", "a rematch"};
+    const char *name = th_seat_name(game, p->seat);
+
+    if (p->kind == TH_PROPOSE_REMOVE)
+        return json_sprintf("%s proposes to go on without seat %d.", name, p->target);
+    if (p->back_to)
+        return json_sprintf("%s proposes an undo, back to turn %" G_GINT64_FORMAT ".", name,
+                            p->back_to);
+    return json_sprintf("%s proposes %s.", name, objects[p->kind]);
+}
+
+/* seat is the one that has brought the status about, or the proposer's. */
+static void announce(th_game *game, const th_proposal *p, const char *status, int seat)
+{
     const char *name = th_seat_name(game, seat);
     json_t *text = g_str_equal(status, "open")
-                       ? json_sprintf("%s proposes %s.", name, objects[p->kind])
+                       ? say_what_is_proposed(game, p)
                        : json_sprintf("The proposal (%s) is %s.", th_proposal_kind_names[p->kind],
                                       g_str_equal(status, "passed") ? "accepted" : status);
 
@@ -140,44 +142,6 @@ static void close_proposal(th_game *game, th_proposal_kind kind, const char *sta
     *p = (th_proposal){0};
 }
 
-static int count_playing_but(const th_game *game, const th_seat *seat)
-{
-    return game->roster.playing - th_seat_is_playing(seat);
-}
-
-static bool has_anybody_resigned(const th_game *game)
-{
-    for (int number = 1; number <= game->roster.player_seats; number++) {
-        if (game->roster.seats[number].flags & TH_SEAT_RESIGNED)
-            return true;
-    }
-    return false;
-}
-
-/* Why it makes no sense as the game stands, or NULL. */
-static const char *objection(const th_game *game, const th_proposal *p)
-{
-    const th_seat *seat = &game->roster.seats[p->seat];
-
-    if (p->kind == TH_PROPOSE_REMATCH && game->status != TH_OVER)
-        return "A rematch is for a game that is over.";
-    if (p->kind == TH_PROPOSE_REMATCH)
-        return game->rematch ? "This game has had its rematch." : NULL;
-    if (game->status != TH_RUNNING)
-        return game->status == TH_WAITING ? "This game has not begun." : "This game is over.";
-    if (seat->flags & TH_SEAT_DEAD || !is_human(seat))
-        return "Your seat is out of the game.";
-    if (p->kind != TH_PROPOSE_PAUSE && p->kind != TH_PROPOSE_UNDO && th_game_is_open_to_all(game))
-        return "This game is still open to newcomers, so that is for an admin to do.";
-    if (p->kind == TH_PROPOSE_ABORT && th_game_is_rated(game) && has_anybody_resigned(game))
-        return "Somebody has lost this rated game already, so it cannot be aborted.";
-    if (p->kind == TH_PROPOSE_PAUSE && game->clock.paused)
-        return "This game is paused already.";
-    if (p->kind == TH_PROPOSE_EXTEND)
-        return p->turn == game->turn ? th_extension_objection(game, p->by_ms) : "The turn is over.";
-    return p->kind == TH_PROPOSE_UNDO && !seat->last_action ? "You have no action to undo." : NULL;
-}
-
 static bool require_patience(const th_game *game, const th_proposal *p, th_error *error)
 {
     const th_cooldown *cooldown = cooldown_of(game, p->seat, p->kind);
@@ -193,9 +157,15 @@ static bool require_patience(const th_game *game, const th_proposal *p, th_error
 
 static void agree(th_game *game, th_seat *seat, const th_proposal *p)
 {
-    game->outcome->unchanged = has_agreed(seat, p->kind);
+    game->outcome->unchanged = th_seat_has_agreed(seat, p->kind);
     game->outcome->proposals = true;
     seat->votes |= 1 << p->kind;
+}
+
+static bool differs(const th_proposal *a, const th_proposal *b)
+{
+    return a->by_ms != b->by_ms || a->target != b->target ||
+           (a->kind == TH_PROPOSE_UNDO && a->seat != b->seat);
 }
 
 /* To propose what is open already is to agree to it. */
@@ -204,23 +174,22 @@ bool th_propose(th_game *game, th_seat *seat, const th_input *input, th_error *e
     int kind = input->text ? th_word_index(input->text, th_proposal_kind_names) : -1;
 
     if (kind < 0)
-        return th_fail(error, TH_INVALID_PARAMS,
-                       "The \"kind\" is draw, pause, extend, abort, undo or rematch.");
-    th_proposal p = {0,
-                     kind,
-                     seat->number,
-                     game->turn,
-                     game->now.steady_ms + game->spec.proposal_time_ms,
-                     input->ms,
-                     input->on};
+        return th_fail(error, TH_INVALID_PARAMS, "The \"kind\" is " TH_PROPOSAL_KIND_LIST ".");
+    th_proposal p = {.kind = kind,
+                     .seat = seat->number,
+                     .turn = game->turn,
+                     .expires_ms = game->now.steady_ms + game->spec.proposal_time_ms,
+                     .by_ms = input->ms,
+                     .in_days = input->on,
+                     .back_to = th_get_integer(input->data, "turn"),
+                     .reveals_nothing = json_is_false(json_object_get(input->data, "reveals")),
+                     .target = (int)CLAMP(th_get_integer(input->data, "target"), 0, TH_MAX_SEATS)};
     const th_proposal *same = open_of(game, kind);
-    if (objection(game, &p))
-        return th_fail(error, TH_CONFLICT, "%s", objection(game, &p));
-    if (same && (same->by_ms != p.by_ms || (kind == TH_PROPOSE_UNDO && same->seat != p.seat)))
+    if (th_proposal_objection(game, &p))
+        return th_fail(error, TH_CONFLICT, "%s", th_proposal_objection(game, &p));
+    if (same && differs(same, &p))
         return th_fail(error, TH_CONFLICT, "Another such proposal is open; answer that first.");
-    if (!same && is_for_those_playing(kind) && count_playing_but(game, seat) == 0)
-        return th_fail(error, TH_CONFLICT, "Nobody else is playing, so nobody can agree to that.");
-    if (!same && !require_patience(game, &p, error))
+    if (!same && !(th_proposal_may_open(game, &p, error) && require_patience(game, &p, error)))
         return false;
     if (!same) {
         p.id = ++th_proposals_of(game)->last_id;
@@ -237,27 +206,14 @@ bool th_vote(th_game *game, th_seat *seat, const th_input *input, th_error *erro
 
     if (!p)
         return th_fail(error, TH_NOT_FOUND, "That proposal is not open.");
-    if (!must_agree(seat, p->kind) && (seat->flags & TH_SEAT_DEAD || !is_human(seat)))
-        return th_fail(error, TH_FORBIDDEN, "Your seat is out of the game.");
+    if (!th_proposal_may_vote(game, p, seat, error))
+        return false;
     if (input->on)
         agree(game, seat, p);
     else
         close_proposal(game, p->kind, seat->number == p->seat ? "withdrawn" : "declined",
                        seat->number);
     return true;
-}
-
-static bool has_passed(const th_game *game, th_proposal_kind kind)
-{
-    int yes = 0;
-
-    for (int number = 1; number <= game->roster.player_seats; number++) {
-        const th_seat *seat = &game->roster.seats[number];
-        if (must_agree(seat, kind) && !has_agreed(seat, kind))
-            return false;
-        yes += has_agreed(seat, kind) && !(seat->flags & TH_SEAT_DEAD);
-    }
-    return !is_for_those_playing(kind) || yes > 1;
 }
 
 static void carry_out(th_game *game, th_proposal p)
@@ -270,22 +226,34 @@ static void carry_out(th_game *game, th_proposal p)
         th_game_extend(game, p.by_ms, p.in_days);
     else if (p.kind == TH_PROPOSE_UNDO)
         game->outcome->undo = p.seat;
+    else if (p.kind == TH_PROPOSE_REMOVE)
+        th_absence_remove(game, &game->roster.seats[p.target]);
     else
         game->outcome->rematch = true;
+}
+
+/* Those who have agreed to an undo were told that it reveals nothing, which may no longer be so. */
+static void review_undo(th_game *game)
+{
+    const th_proposal *p = open_of(game, TH_PROPOSE_UNDO);
+
+    if (p && p->reveals_nothing && !game->traits.is_perfect && game->outcome->redraw)
+        close_proposal(game, TH_PROPOSE_UNDO, "void", 0);
 }
 
 /* Twice, since one that passes may make another void. */
 void th_proposals_review(th_game *game)
 {
+    review_undo(game);
     for (int round = 0; game->proposals && (!game->between || game->outcome->over) && round < 2;
          round++) {
         for (th_proposal_kind kind = 0; kind < TH_PROPOSAL_KINDS; kind++) {
             th_proposal p = game->proposals->open[kind];
-            if (p.id && objection(game, &p)) {
+            if (p.id && th_proposal_objection(game, &p)) {
                 close_proposal(game, kind, "void", 0);
             } else if (p.id && p.expires_ms <= game->now.steady_ms) {
                 close_proposal(game, kind, "expired", 0);
-            } else if (p.id && has_passed(game, kind)) {
+            } else if (p.id && th_proposal_has_passed(game, &p)) {
                 close_proposal(game, kind, "passed", 0);
                 carry_out(game, p);
             }
@@ -297,8 +265,18 @@ void th_proposals_withdraw(th_game *game, const th_seat *seat, th_proposal_kind 
 {
     const th_proposal *p = open_of(game, kind);
 
-    if (p && has_agreed(seat, kind) && (kind != TH_PROPOSE_UNDO || p->seat == seat->number))
+    if (p && th_seat_has_agreed(seat, kind) && (kind != TH_PROPOSE_UNDO || p->seat == seat->number))
         close_proposal(game, kind, "void", seat->number);
+}
+
+void th_proposals_pass_over(th_game *game, const th_seat *seat)
+{
+    static const th_proposal_kind kinds[] = {TH_PROPOSE_DRAW, TH_PROPOSE_ABORT, TH_PROPOSE_UNDO};
+
+    for (size_t i = 0; game->revision > 1 && i < G_N_ELEMENTS(kinds); i++) {
+        if (open_of(game, kinds[i]) && !th_seat_has_agreed(seat, kinds[i]))
+            close_proposal(game, kinds[i], "void", seat->number);
+    }
 }
 
 int64_t th_proposals_next_ms(const th_game *game)

@@ -14,18 +14,23 @@ typedef enum th_proposal_kind {
     TH_PROPOSE_ABORT,
     TH_PROPOSE_UNDO,
     TH_PROPOSE_REMATCH,
+    TH_PROPOSE_REMOVE,
     TH_PROPOSAL_KINDS
 } th_proposal_kind;
 extern const char *const th_proposal_kind_names[];
+#define TH_PROPOSAL_KIND_LIST "draw, pause, extend, abort, undo, rematch or remove"
 
 typedef struct th_proposal {
     int64_t id; /* 0 while none is open */
     th_proposal_kind kind;
     int seat;
     int64_t turn;
-    int64_t expires_ms; /* on the steady clock */
-    int64_t by_ms;      /* for extend, */
-    bool in_days;       /* and whether that was given in days */
+    int64_t expires_ms;   /* on the steady clock */
+    int64_t by_ms;        /* for extend, */
+    bool in_days;         /* and whether that was given in days */
+    int64_t back_to;      /* for undo: the turn, or 0 if an earlier release took the proposal, */
+    bool reveals_nothing; /* and whether that is known */
+    int target;           /* for remove: the seat */
 } th_proposal;
 
 /* A seat whose proposal has failed waits before it makes that kind again. */

@@ -14,6 +14,9 @@ static const th_setting open_fields[] = {
     {TH_FIELD(th_proposal, expires_ms, TH_INTEGER), .min = -TH_MAX_EXACT, .max = TH_MAX_EXACT},
     {TH_FIELD(th_proposal, by_ms, TH_INTEGER), .max = TH_MAX_DURATION_MS},
     {TH_FIELD(th_proposal, in_days, TH_BOOLEAN)},
+    {TH_FIELD(th_proposal, back_to, TH_INTEGER), .max = TH_MAX_EXACT},
+    {TH_FIELD(th_proposal, reveals_nothing, TH_BOOLEAN)},
+    {TH_FIELD(th_proposal, target, TH_INTEGER), .max = TH_MAX_SEATS},
     {0},
 };
 

@@ -11,7 +11,7 @@ const char *const th_end_reason_names[] = {"rules",     "resignation", "timeout"
 /* The lower each is, the better; the first counts most. */
 typedef struct {
     const th_seat *seat;
-    double keys[3];
+    double keys[4];
     int rank;
 } placing;
 
@@ -37,36 +37,56 @@ static int by_merit_and_seat(const void *first, const void *second)
     return by_merit(first, second) ? by_merit(first, second) : by_seat(first, second);
 }
 
-/* A rank from the rules counts first, and then a score. Seats with neither come after those. */
+#define LEFT (TH_SEAT_RESIGNED | TH_SEAT_DESERTED)
+
+/* Those who stayed come first, then those who deserted, and then those who resigned. Among each, a
+ * rank from the rules counts first, and then a score. Seats with neither come after those. */
 static placing weigh(const th_seat *seat, bool has_won)
 {
     double lasted = seat->flags & TH_SEAT_DEAD ? -(double)seat->lasted : -HUGE_VAL;
+    int left = has_won || !(seat->flags & LEFT) ? 0 : seat->flags & TH_SEAT_RESIGNED ? 2 : 1;
 
     if (seat->rank)
-        return (placing){seat, {0, seat->rank}};
+        return (placing){seat, {left, 0, seat->rank}};
     if (seat->has_score)
-        return (placing){seat, {1, -seat->score}};
-    return (placing){seat, {2, !has_won, has_won ? 0 : lasted}};
+        return (placing){seat, {left, 1, -seat->score}};
+    return (placing){seat, {left, 2, !has_won, has_won ? 0 : lasted}};
 }
 
-static GArray *list_placings(const th_game *game)
+/* By seat; for g_free. */
+static bool *list_winners(const th_game *game)
 {
-    GArray *placings = g_array_new(FALSE, FALSE, sizeof(placing));
-    g_autofree bool *has_won = g_new0(bool, game->roster.count + 1);
+    bool *has_won = g_new0(bool, game->roster.count + 1);
 
     for (size_t i = 0; i < json_array_size(game->winners); i++)
         has_won[CLAMP(json_integer_value(json_array_get(game->winners, i)), 0,
                       game->roster.count)] = true;
+    return has_won;
+}
+
+static bool is_still_in(const th_seat *seat)
+{
+    return !(seat->flags & (TH_SEAT_DEAD | LEFT));
+}
+
+/* If nobody has won and even the best seat is out, all have lost, and no seat is first. */
+static GArray *list_placings(const th_game *game)
+{
+    GArray *placings = g_array_new(FALSE, FALSE, sizeof(placing));
+    g_autofree bool *has_won = list_winners(game);
+    int best = 2;
+
     for (int number = 1; number <= game->roster.count; number++) {
         if (!th_roster_seat(&game->roster, number))
             continue;
         placing one = weigh(&game->roster.seats[number], has_won[number]);
         g_array_append_val(placings, one);
+        best = has_won[number] || is_still_in(one.seat) ? 1 : best;
     }
     g_array_sort(placings, by_merit_and_seat);
     for (guint i = 0; i < placings->len; i++) {
         placing *one = &g_array_index(placings, placing, i);
-        one->rank = i > 0 && by_merit(one - 1, one) == 0 ? one[-1].rank : (int)i + 1;
+        one->rank = i > 0 && by_merit(one - 1, one) == 0 ? one[-1].rank : (int)i + best;
     }
     return placings;
 }
@@ -80,6 +100,41 @@ int *th_game_ranks(const th_game *game)
         ranks[g_array_index(placings, placing, i).seat->number] =
             g_array_index(placings, placing, i).rank;
     return ranks;
+}
+
+static bool has_ranks(const th_game *game)
+{
+    return game->end_reason != TH_ABANDONED && game->end_reason != TH_ABORTED;
+}
+
+/* The game has stopped because its last player was out, with these bots still playing. */
+static bool are_leaders_undecided(const th_game *game, const GArray *placings)
+{
+    const placing *best = (const placing *)(const void *)placings->data;
+
+    return game->roster.joined > 0 && game->roster.living == 0 &&
+           json_array_size(game->winners) == 0 && placings->len > 1 && best[1].rank == 1 &&
+           !best->seat->rank && !best->seat->has_score;
+}
+
+static th_showing showing_of(const th_game *game, const th_seat *seat, bool has_won)
+{
+    if (!seat || !has_ranks(game))
+        return TH_UNPLACED;
+    if (has_won)
+        return TH_WON;
+    return json_array_size(game->winners) == 0 && is_still_in(seat) ? TH_DREW : TH_LOST;
+}
+
+char *th_game_showings(const th_game *game)
+{
+    g_autofree bool *has_won = list_winners(game);
+    char *showings = g_malloc0(game->roster.player_seats + 1);
+
+    for (int seat = 1; seat <= game->roster.player_seats; seat++)
+        showings[seat - 1] =
+            (char)('0' + showing_of(game, th_roster_seat(&game->roster, seat), has_won[seat]));
+    return showings;
 }
 
 static json_t *score_of(const th_seat *seat)
@@ -96,12 +151,13 @@ json_t *th_game_result(const th_game *game, int most_seats)
     if (game->status != TH_OVER)
         return NULL;
     g_autoptr(GArray) placings = list_placings(game);
-    bool is_ranked = game->end_reason != TH_ABANDONED && game->end_reason != TH_ABORTED;
+    int best_shown = are_leaders_undecided(game, placings) ? 2 : 1;
     json_t *seats = json_array();
 
     g_array_sort(g_array_set_size(placings, MIN(placings->len, (guint)most_seats)), by_seat);
     for (guint i = 0; i < placings->len; i++) {
         const placing *one = &g_array_index(placings, placing, i);
+        bool is_ranked = has_ranks(game) && one->rank >= best_shown;
         json_array_append_new(seats, json_pack("{si ss so so*}", "seat", one->seat->number, "name",
                                                one->seat->name, "rank",
                                                is_ranked ? json_integer(one->rank) : json_null(),
@@ -117,6 +173,72 @@ bool th_game_is_rated(const th_game *game)
             return false;
     }
     return game->spec.rated;
+}
+
+bool th_game_moves_ratings(const th_game *game)
+{
+    for (int number = 1; game->status == TH_OVER && number <= game->roster.player_seats; number++) {
+        if ((game->roster.seats[number].flags & (TH_SEAT_HAD_GO | TH_SEAT_MOVED)) == TH_SEAT_HAD_GO)
+            return false;
+    }
+    return th_game_is_rated(game) && (game->status != TH_OVER || has_ranks(game));
+}
+
+bool th_game_was_aborted(const th_game *game)
+{
+    return game->status == TH_OVER && game->end_reason == TH_ABORTED;
+}
+
+void th_result_drop_winners(th_game *game, unsigned flags)
+{
+    for (size_t i = json_array_size(game->winners); i-- > 0;) {
+        if (game->roster.seats[json_integer_value(json_array_get(game->winners, i))].flags & flags)
+            json_array_remove(game->winners, i);
+    }
+}
+
+/* One who chose autopilot has not deserted, but has had no part in agreeing on a draw. */
+static bool has_deserted(const th_game *game, const th_seat *seat)
+{
+    unsigned marks = TH_SEAT_LAPSED | TH_SEAT_DISOWNED | TH_SEAT_REPLACED;
+
+    if (game->end_reason == TH_BY_AGREEMENT && !(seat->flags & TH_SEAT_DEAD))
+        marks |= TH_SEAT_AUTOPILOT | TH_SEAT_COVERED;
+    return seat->flags & marks;
+}
+
+/* If all who won have left, the win passes to the best of those who stayed. */
+static void settle_winners(th_game *game, bool has_anybody_stayed)
+{
+    size_t before = json_array_size(game->winners);
+
+    th_result_drop_winners(game, has_anybody_stayed ? LEFT : TH_SEAT_RESIGNED);
+    if (before == 0 || json_array_size(game->winners) > 0)
+        return;
+
+    g_autoptr(GArray) placings = list_placings(game);
+    const placing *best = (const placing *)(const void *)placings->data;
+    for (guint i = 0; i < placings->len && best[i].rank == best->rank; i++) {
+        if (!(best[i].seat->flags & TH_SEAT_RESIGNED))
+            json_array_append_new(game->winners, json_integer(best[i].seat->number));
+    }
+}
+
+void th_result_close(th_game *game)
+{
+    bool has_anybody_stayed = false;
+
+    for (int number = 1; number <= game->roster.count; number++) {
+        th_seat *seat = th_roster_seat(&game->roster, number);
+        if (!seat)
+            continue;
+        th_roster_set(&game->roster, seat, TH_SEAT_AGREES, false);
+        if (has_ranks(game))
+            th_roster_set(&game->roster, seat, TH_SEAT_DESERTED, has_deserted(game, seat));
+        has_anybody_stayed |= !(seat->flags & LEFT);
+    }
+    if (game->end_reason != TH_BY_ADMIN)
+        settle_winners(game, has_anybody_stayed);
 }
 
 void th_game_end_by(th_game *game, th_end_reason reason, const int *winners, size_t count)

@@ -1,6 +1,8 @@
 /* How a game that is over came out. */
 #pragma once
 
+#include "base/showing.h"
+
 #include <turnhost/ruleset.h>
 
 /* These numbers follow the names, which are stored. */
@@ -24,5 +26,13 @@ json_t *th_game_result(const th_game *game, int most_seats);
 /* For a game that is over: each seat's rank, by its number, with 0 for an empty one; for g_free. */
 int *th_game_ranks(const th_game *game);
 
-/* Whether its result moves ratings: the game is rated, and no seat of it is a bot's. */
+/* Likewise, whether each has won, drawn or lost, as for th_showing_at. */
+char *th_game_showings(const th_game *game);
+
+bool th_game_was_aborted(const th_game *game);
+
+/* Whether it is played as a rated game: its entry says so, and no seat of it is a bot's. */
 bool th_game_is_rated(const th_game *game);
+
+/* The same; but once it is over, only if it has ranks and every seat that had a go has moved. */
+bool th_game_moves_ratings(const th_game *game);

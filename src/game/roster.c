@@ -5,6 +5,12 @@
 
 #define NO_HOST (TH_SEAT_BOT | TH_SEAT_AWAY | TH_SEAT_RESIGNED | TH_SEAT_DISOWNED)
 
+bool th_seat_is_unclaimed(const th_seat *seat)
+{
+    return !seat->player &&
+           (seat->flags & (TH_SEAT_TAKEN | TH_SEAT_BOT | TH_SEAT_DISOWNED)) == TH_SEAT_TAKEN;
+}
+
 bool th_seat_is_bot_played(const th_seat *seat)
 {
     return seat->flags & (TH_SEAT_BOT | TH_SEAT_AUTOPILOT | TH_SEAT_CONTROLLED | TH_SEAT_COVERED);
@@ -50,7 +56,8 @@ static unsigned shown(const th_seat *seat)
     unsigned hidden = th_seat_is_awaited(seat) ? 0 : TH_SEAT_WANTED | TH_SEAT_FINISHED;
 
     return seat->flags & ~(hidden | TH_SEAT_SPENT | TH_SEAT_ACTED | TH_SEAT_ASKED |
-                           TH_SEAT_OVERDUE | TH_SEAT_MOVED);
+                           TH_SEAT_OVERDUE | TH_SEAT_MOVED | TH_SEAT_HAD_GO | TH_SEAT_TOOK_ACTION |
+                           TH_SEAT_REPLACED | TH_SEAT_DESERTED);
 }
 
 static void mark_changed(th_roster *roster, th_seat *seat)
@@ -75,28 +82,25 @@ void th_roster_set(th_roster *roster, th_seat *seat, unsigned flags, bool on)
         g_array_append_val(roster->flipped, seat->number);
 }
 
-void th_roster_see(th_roster *roster, th_seat *seat, int64_t now_ms)
+void th_roster_note_offline(th_roster *roster, th_seat *seat)
 {
-    th_dequeue(&roster->offline, &seat->offline_link);
-    th_roster_set(roster, seat, TH_SEAT_AWAY | TH_SEAT_COVERED, false);
-    seat->seen_ms = now_ms;
     if (!(seat->flags & (TH_SEAT_ONLINE | TH_SEAT_BOT)))
         th_enqueue(&roster->offline, &seat->offline_link, seat);
 }
 
-int64_t th_roster_next_away_ms(const th_roster *roster, int64_t away_after_ms)
+void th_roster_see(th_roster *roster, th_seat *seat, int64_t now_ms)
 {
-    if (away_after_ms == 0 || !roster->offline.head)
-        return TH_NEVER;
-    return ((th_seat *)roster->offline.head->data)->seen_ms + away_after_ms;
+    th_dequeue(&roster->offline, &seat->offline_link);
+    th_roster_set(roster, seat, TH_SEAT_AWAY | TH_SEAT_COVERED | TH_SEAT_REPLACED, false);
+    seat->absent_ms = 0;
+    seat->seen_ms = now_ms;
+    th_roster_note_offline(roster, seat);
 }
 
-th_seat *th_roster_mark_away(th_roster *roster)
+void th_roster_mark_away(th_roster *roster, th_seat *seat)
 {
-    th_seat *seat = th_queue_pop(&roster->offline);
-
+    th_dequeue(&roster->offline, &seat->offline_link);
     th_roster_set(roster, seat, TH_SEAT_AWAY, true);
-    return seat;
 }
 
 void th_roster_init(th_roster *roster, int player_seats, int bots)
@@ -164,6 +168,11 @@ th_seat *th_roster_find(const th_roster *roster, int64_t player)
     th_seat *seat = g_hash_table_lookup(roster->by_player, &player);
 
     return seat || !roster->by_stand_in ? seat : g_hash_table_lookup(roster->by_stand_in, &player);
+}
+
+bool th_roster_has_others(const th_roster *roster, int64_t player)
+{
+    return roster->joined > (int)g_hash_table_contains(roster->by_player, &player);
 }
 
 const th_seat *th_roster_first(const th_roster *roster)

@@ -18,29 +18,36 @@ enum {
     TH_SEAT_ONLINE = 1 << 7,
     TH_SEAT_WANTED = 1 << 8, /* the ruleset wants its input this turn */
     TH_SEAT_FINISHED = 1 << 9,
-    TH_SEAT_SPENT = 1 << 10,     /* finished by the ruleset, for good */
-    TH_SEAT_AGREES = 1 << 11,    /* to the creator's saving and loading */
-    TH_SEAT_ACTED = 1 << 12,     /* its player has given an order or finished, this turn */
-    TH_SEAT_LAPSED = 1 << 13,    /* on autopilot only until its player acts */
-    TH_SEAT_DISOWNED = 1 << 14,  /* taken from its player, for good */
-    TH_SEAT_COVERED = 1 << 15,   /* played as a bot for as long as it is away */
-    TH_SEAT_FORFEITED = 1 << 16, /* it has lost by its own clock */
-    TH_SEAT_ASKED = 1 << 17,     /* for the extra turn to come */
-    TH_SEAT_OVERDUE = 1 << 18,   /* finished by the timer */
-    TH_SEAT_MOVED = 1 << 19,     /* in any turn; only in a game with abort_unplayed */
+    TH_SEAT_SPENT = 1 << 10,       /* finished by the ruleset, for good */
+    TH_SEAT_AGREES = 1 << 11,      /* to the creator's saving and loading */
+    TH_SEAT_ACTED = 1 << 12,       /* its player has given an order or finished, this turn */
+    TH_SEAT_LAPSED = 1 << 13,      /* on autopilot only until its player acts */
+    TH_SEAT_DISOWNED = 1 << 14,    /* taken from its player, for good */
+    TH_SEAT_COVERED = 1 << 15,     /* played as a bot for as long as it is away */
+    TH_SEAT_FORFEITED = 1 << 16,   /* it has lost by its own clock */
+    TH_SEAT_ASKED = 1 << 17,       /* for the extra turn to come */
+    TH_SEAT_OVERDUE = 1 << 18,     /* finished by the timer */
+    TH_SEAT_MOVED = 1 << 19,       /* in any turn */
+    TH_SEAT_HAD_GO = 1 << 20,      /* some turn has wanted it */
+    TH_SEAT_TOOK_ACTION = 1 << 21, /* this turn, by its player or a bot */
+    TH_SEAT_REPLACED = 1 << 22,    /* a bot has played it since it has been away */
+    TH_SEAT_DESERTED = 1 << 23,    /* it ended the game left to a bot, or caused its abort */
 };
 
 /* What a seat has done in one turn. */
-#define TH_SEAT_OF_A_TURN (TH_SEAT_FINISHED | TH_SEAT_SPENT | TH_SEAT_ACTED | TH_SEAT_OVERDUE)
+#define TH_SEAT_OF_A_TURN                                                                          \
+    (TH_SEAT_FINISHED | TH_SEAT_SPENT | TH_SEAT_ACTED | TH_SEAT_OVERDUE | TH_SEAT_TOOK_ACTION)
 
 typedef struct th_seat {
     int number;
     unsigned flags;
     char *name;
-    int64_t player;   /* 0 for a bot, and for an imported seat that nobody has claimed */
-    int64_t arrival;  /* orders the players by when they sat down */
-    int64_t seen_ms;  /* on the steady clock: when it was last online or heard from */
-    int64_t stand_in; /* another player who may play it, or 0 */
+    int64_t player;    /* 0 for a bot, and for an imported seat that nobody has claimed */
+    int64_t arrival;   /* orders the players by when they sat down */
+    int64_t seen_ms;   /* on the steady clock: when it was last online or heard from */
+    int64_t seated_ms; /* on that too: when its player got it, if that was in a turn; or 0 */
+    int64_t absent_ms; /* how long earlier turns have waited for it since it was last seen */
+    int64_t stand_in;  /* another player who may play it, or 0 */
     char *stand_in_name;
     int missed;         /* turns in a row */
     int orders;         /* given this turn */
@@ -105,17 +112,27 @@ void th_roster_vacate(th_roster *roster, th_seat *seat);
 
 void th_roster_set(th_roster *roster, th_seat *seat, unsigned flags, bool on);
 
+/* Puts the seat last in the queue of those who may go away, if its player is offline. */
+void th_roster_note_offline(th_roster *roster, th_seat *seat);
+
 /* The seat's player was there just now: they are not away, and their absence counts from now. */
 void th_roster_see(th_roster *roster, th_seat *seat, int64_t now_ms);
 
-/* When the next seat will have been unseen for away_after_ms (0 is never), or TH_NEVER. */
-int64_t th_roster_next_away_ms(const th_roster *roster, int64_t away_after_ms);
+void th_roster_mark_away(th_roster *roster, th_seat *seat);
 
-/* Marks that seat away, and returns it. */
-th_seat *th_roster_mark_away(th_roster *roster);
+/* Whether any seat that is not a bot's is not this player's. */
+bool th_roster_has_others(const th_roster *roster, int64_t player);
 
 /* Of the players who are not away and have not resigned, the first who sat down; or NULL. */
 const th_seat *th_roster_first(const th_roster *roster);
+
+static inline bool th_seat_has_agreed(const th_seat *seat, int kind_of_proposal)
+{
+    return seat->votes >> kind_of_proposal & 1;
+}
+
+/* Whether it was imported, and has no player on this server yet. */
+bool th_seat_is_unclaimed(const th_seat *seat);
 
 bool th_seat_is_bot_played(const th_seat *seat);
 bool th_seat_is_playing(const th_seat *seat);

@@ -7,9 +7,10 @@
 
 /* In the order of the flags' bits, from TH_SEAT_DEAD on. */
 static const char *const flag_names[] = {
-    "dead",      "resigned", "autopilot", "controlled", "away",   "online",   "wanted",
-    "finished",  "spent",    "agrees",    "acted",      "lapsed", "disowned", "covered",
-    "forfeited", "asked",    "overdue",   "moved",      NULL};
+    "dead",     "resigned",    "autopilot", "controlled", "away",    "online",
+    "wanted",   "finished",    "spent",     "agrees",     "acted",   "lapsed",
+    "disowned", "covered",     "forfeited", "asked",      "overdue", "moved",
+    "had_go",   "took_action", "replaced",  "deserted",   NULL};
 
 const th_setting th_seat_fields[] = {
     {"seat", TH_INTEGER, TH_MEMBER(th_seat, number), .required = true, .min = 1,
@@ -25,6 +26,8 @@ const th_setting th_seat_fields[] = {
     {"bot", TH_BOOLEAN},
     {"votes", TH_INTEGER, .max = UINT8_MAX},
     {"last_action", TH_INTEGER, .max = TH_MAX_EXACT},
+    {"seated_ms", TH_INTEGER, .min = -TH_MAX_EXACT, .max = TH_MAX_EXACT},
+    {"absent_ms", TH_INTEGER, .max = TH_MAX_EXACT},
     {"lasted", TH_INTEGER, .max = TH_MAX_EXACT},
     {"rank", TH_INTEGER, .max = TH_MAX_SEATS},
     {"score", TH_ANY},
@@ -58,6 +61,8 @@ static json_t *save_seat(const th_roster *roster, const th_seat *seat)
         json_object_set_new(saved, "bot", json_true());
     save_unless_zero(saved, "votes", seat->votes);
     save_unless_zero(saved, "last_action", seat->last_action);
+    save_unless_zero(saved, "seated_ms", seat->seated_ms);
+    save_unless_zero(saved, "absent_ms", seat->absent_ms);
     save_unless_zero(saved, "lasted", seat->lasted);
     save_unless_zero(saved, "rank", seat->rank);
     if (seat->has_score)
@@ -87,6 +92,8 @@ static void load_seat(th_roster *roster, th_seat *seat, const json_t *saved)
     th_settings_read(th_seat_fields, saved, seat);
     seat->votes = (int)th_get_integer(saved, "votes");
     seat->last_action = th_get_integer(saved, "last_action");
+    seat->seated_ms = th_get_integer(saved, "seated_ms");
+    seat->absent_ms = th_get_integer(saved, "absent_ms");
     seat->lasted = th_get_integer(saved, "lasted");
     seat->rank = (int)th_get_integer(saved, "rank");
     seat->has_score = json_is_number(json_object_get(saved, "score"));
@@ -140,6 +147,6 @@ void th_roster_load(th_roster *roster, const json_t *saved, th_check *check)
     }
     g_ptr_array_sort(present, by_last_seen);
     for (guint i = 0; i < present->len; i++)
-        th_roster_see(roster, present->pdata[i], ((th_seat *)present->pdata[i])->seen_ms);
+        th_roster_note_offline(roster, present->pdata[i]);
     th_roster_take_changes(roster, NULL);
 }

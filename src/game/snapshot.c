@@ -40,6 +40,7 @@ static const th_setting game_fields[] = {
     {TH_FIELD(th_game, up, TH_INTEGER), .max = INT32_MAX},
     {TH_FIELD(th_game, start_ms, TH_INTEGER), .max = TH_MAX_EXACT},
     {TH_FIELD(th_game, revision, TH_INTEGER), .max = TH_REVISION},
+    {TH_FIELD(th_game, has_old_rules, TH_BOOLEAN)},
     {TH_FIELD(th_game, creator, TH_INTEGER), .max = TH_MAX_EXACT},
     {TH_FIELD(th_game, creator_left, TH_BOOLEAN)},
     {TH_FIELD(th_game, is_named, TH_BOOLEAN)},
@@ -183,6 +184,7 @@ th_game *th_game_load(const th_catalog *catalog, json_t *saved, th_origin origin
 
     if (!check_settings(catalog, saved, origin, check))
         return NULL;
+    th_entry_migrate(json_object_get(saved, "entry"));
     g_autoptr(th_game) game = th_game_frame(catalog, json_copy(json_object_get(saved, "entry")));
     const json_t *random = json_object_get(saved, "random");
     th_settings_read(game_fields, saved, game);

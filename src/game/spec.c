@@ -10,9 +10,10 @@
 
 const char *const th_mode_names[] = {"simultaneous", "sequential", NULL};
 const char *const th_live_keys[] = {
-    "title",   "timer",    "away_after", "repeat",  "missed_turns",  "start_at",      "hosted",
-    "forfeit", "on_lapse", "on_away",    "play_on", "abandon_after", "proposal_time", "description",
-    "timers",  "bot",      "bot_delay",  "players", "unlisted",      "made_by",       NULL};
+    "title",         "timer",       "away_after",   "repeat",  "missed_turns", "start_at",
+    "hosted",        "forfeit",     "on_lapse",     "on_away", "play_on",      "abandon_after",
+    "proposal_time", "description", "timers",       "bot",     "bot_delay",    "players",
+    "unlisted",      "made_by",     "remove_after", NULL};
 static const char *const bundled_scripts[] = {"bluff",  "connect4",  "conquest",
                                               "hearts", "tictactoe", NULL};
 static const char *const maker_names[] = {"anybody", "match", "admin", NULL};
@@ -49,12 +50,13 @@ const th_setting th_spec_settings[] = {
     {TH_FIELD(th_spec, repeat, TH_BOOLEAN), .fallback = "false"},
     {"away_after", TH_DURATION, TH_MEMBER(th_spec, away_after_ms), .fallback = "0"},
     {TH_FIELD(th_spec, missed_turns, TH_INTEGER), .max = 1000000, .fallback = "0"},
-    {TH_FIELD(th_spec, hosted, TH_BOOLEAN), .fallback = "true"},
-    {TH_FIELD(th_spec, forfeit, TH_BOOLEAN), .fallback = "false"},
-    {TH_FIELD(th_spec, on_lapse, TH_CHOICE), .choices = lapse_names, .fallback = "bot"},
-    {TH_FIELD(th_spec, on_away, TH_CHOICE), .choices = away_names, .fallback = "skip"},
-    {TH_FIELD(th_spec, play_on, TH_BOOLEAN), .fallback = "false"},
-    {"abandon_after", TH_DURATION, TH_MEMBER(th_spec, abandon_after_ms), .fallback = "0"},
+    {TH_FIELD(th_spec, hosted, TH_BOOLEAN)}, /* these six have their defaults in defaults.c */
+    {TH_FIELD(th_spec, forfeit, TH_BOOLEAN)},
+    {TH_FIELD(th_spec, on_lapse, TH_CHOICE), .choices = lapse_names},
+    {TH_FIELD(th_spec, on_away, TH_CHOICE), .choices = away_names},
+    {TH_FIELD(th_spec, play_on, TH_BOOLEAN)},
+    {"abandon_after", TH_DURATION, TH_MEMBER(th_spec, abandon_after_ms)},
+    {"remove_after", TH_DURATION, TH_MEMBER(th_spec, remove_after_ms), .fallback = "3d"},
     {"proposal_time", TH_DURATION, TH_MEMBER(th_spec, proposal_time_ms), .min = TH_SECOND_MS,
      .fallback = "1d"},
     {"start_at", TH_TEXT, .min = 1, .max = 100},
@@ -93,6 +95,15 @@ const th_ruleset *th_ruleset_find(const th_catalog *catalog, const char *name)
     while (*ruleset && !th_same_word((*ruleset)->name, name))
         ruleset++;
     return *ruleset;
+}
+
+bool th_catalog_has_plugin(const th_catalog *catalog, const void *ruleset_or_timer)
+{
+    const void *const *plugin = catalog->plugins;
+
+    while (plugin && *plugin && *plugin != ruleset_or_timer)
+        plugin++;
+    return plugin && *plugin;
 }
 
 const th_timer *th_timer_named(const th_catalog *catalog, const char *type)
@@ -309,34 +320,16 @@ static bool has_time_limit(const json_t *timer)
            th_get_duration_ms(timer, "max_length") > 0;
 }
 
-/* What an entry itself gives, before the defaults, for the keys that a rated game fixes. */
-typedef struct {
-    bool host, bot_on_lapse, bot_on_away;
-} wishes;
-
-static wishes read_wishes(json_t *entry)
+static void check_rated(const json_t *entry, th_check *check)
 {
-    wishes given = {0};
-    const char *key;
-    json_t *value;
+    static const char *const policies[] = {"on_lapse", "on_away"};
 
-    json_object_foreach(entry, key, value) {
-        bool is_bot = json_is_string(value) && th_same_word(json_string_value(value), "bot");
-        given.host |= th_same_word(key, "hosted") && json_is_true(value);
-        given.bot_on_lapse |= th_same_word(key, "on_lapse") && is_bot;
-        given.bot_on_away |= th_same_word(key, "on_away") && is_bot;
-    }
-    return given;
-}
-
-static void check_rated(json_t *entry, wishes given, th_check *check)
-{
-    if (given.host)
+    if (th_get_boolean(entry, "hosted"))
         th_check_fail(check, "hosted", "cannot be true in a rated game");
-    if (given.bot_on_lapse || given.bot_on_away)
-        th_check_fail(check, given.bot_on_lapse ? "on_lapse" : "on_away",
-                      "cannot be \"bot\" in a rated game");
-    json_object_update_new(entry, json_pack("{sb ss}", "hosted", false, "on_lapse", "resign"));
+    for (size_t i = 0; i < G_N_ELEMENTS(policies); i++) {
+        if (g_strcmp0(th_get_text(entry, policies[i]), "bot") == 0)
+            th_check_fail(check, policies[i], "cannot be \"bot\" in a rated game");
+    }
     if (!has_time_limit(json_object_get(entry, "timer")))
         th_check_fail(check, "rated",
                       "needs a time limit; give the timer a max_length, or use a bank");
@@ -346,13 +339,14 @@ static void check_rated(json_t *entry, wishes given, th_check *check)
 
 const char *th_entry_maker(const json_t *entry)
 {
-    return th_get_text(entry, "made_by") ? th_get_text(entry, "made_by") : maker_names[0];
+    if (th_get_text(entry, "made_by"))
+        return th_get_text(entry, "made_by");
+    return th_get_boolean(entry, "rated") ? "match" : "anybody";
 }
 
 bool th_spec_check(const th_catalog *catalog, json_t *entry, th_origin origin, th_check *check)
 {
     size_t before = th_check_count(check);
-    wishes given = read_wishes(entry);
 
     th_check_settings(check, th_spec_settings, entry);
     if (!json_is_object(entry))
@@ -377,7 +371,7 @@ bool th_spec_check(const th_catalog *catalog, json_t *entry, th_origin origin, t
     check_timers(catalog, json_object_get(entry, "timers"), origin, check);
     check_seats(entry, check);
     if (th_get_boolean(entry, "rated") && origin == TH_FROM_OUTSIDE)
-        check_rated(entry, given, check);
+        check_rated(entry, check);
     return th_check_count(check) == before;
 }
 

@@ -17,6 +17,7 @@ typedef struct th_catalog {
     const th_timer *const *timers;
     const th_ruleset *scripted; /* plays every entry that has a script. Its check is all that such
                                    an entry's mode and options get */
+    const void *const *plugins; /* those of the rulesets and timers that are; may be NULL */
     bool closed;                /* it has its plug-ins, and takes no more */
 } th_catalog;
 
@@ -43,6 +44,7 @@ typedef struct th_spec {
     th_on_lapse on_lapse;
     th_on_away on_away;
     int64_t abandon_after_ms; /* 0 for never */
+    int64_t remove_after_ms;  /* likewise */
     int64_t proposal_time_ms;
     int missed_turns;      /* 0 for never */
     int64_t away_after_ms; /* 0 for never */
@@ -67,8 +69,16 @@ typedef enum th_origin { TH_FROM_STORE, TH_FROM_OUTSIDE } th_origin;
 bool th_spec_check(const th_catalog *catalog, json_t *entry, th_origin origin, th_check *check);
 bool th_timer_check(const th_catalog *catalog, json_t *timer, th_origin origin, th_check *check);
 
+/* A checked entry with all that it leaves unsaid, as a new reference; a copy if it lacked any. */
+json_t *th_entry_with_defaults(const json_t *entry);
+
+/* Replaces the values of those keys with another entry's, which may be NULL, or their defaults. */
+void th_entry_take_defaults(json_t *entry, const json_t *from);
+
 /* Fills spec from a checked entry, which it borrows. */
 void th_spec_read(const th_catalog *catalog, json_t *entry, th_spec *spec);
+
+bool th_catalog_has_plugin(const th_catalog *catalog, const void *ruleset_or_timer);
 
 /* NULL if there is none of that name. */
 const th_ruleset *th_ruleset_find(const th_catalog *catalog, const char *name);

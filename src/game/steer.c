@@ -167,6 +167,7 @@ static bool hand_over(th_game *game, const th_input *input, th_error *error)
     if (name)
         th_roster_rename(&game->roster, seat, name);
     th_roster_see(&game->roster, seat, game->now.steady_ms);
+    th_seating_note_arrival(game, seat);
     seat->missed = 0;
     if (input->ms && th_seat_is_pending(seat) &&
         th_clock_restart(&game->clock, 0, input->ms, game->now))

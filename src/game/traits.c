@@ -31,7 +31,7 @@ bool th_game_is_copy(const th_game *game)
 
 bool th_game_has_listed_action(const th_game *game)
 {
-    return game->is_listed || game->is_copy;
+    return game->is_anytime || game->is_copy;
 }
 
 bool th_game_is_replaying(const th_game *game)
@@ -47,4 +47,10 @@ void th_game_mark_inexact(th_game *game)
 bool th_game_is_inexact(const th_game *game)
 {
     return game->is_inexact;
+}
+
+bool th_game_needs_snapshot(const th_game *game)
+{
+    return game->is_inexact || th_catalog_has_plugin(game->catalog, game->spec.ruleset) ||
+           th_catalog_has_plugin(game->catalog, game->timer);
 }

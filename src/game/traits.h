@@ -5,7 +5,7 @@
 #include "game/game.h"
 
 typedef struct th_traits {
-    bool chooses, times_out, has_anytime, resamples, evaluates, is_perfect;
+    bool chooses, times_out, has_anytime, resamples, evaluates, is_perfect, decides_finish;
 } th_traits;
 
 /* Ways in which a ruleset of our own can save work. Each is optional. */
@@ -30,6 +30,10 @@ bool th_game_has_listed_action(const th_game *game);
 
 /* Whether the input that is being applied has been accepted before. */
 bool th_game_is_replaying(const th_game *game);
+
+/* False if it is an error to make the seat alive. */
+bool th_seat_may_revive(const th_game *game, int seat);
+#define TH_CANNOT_REVIVE "seat %d has resigned, and cannot be made alive again"
 
 /* See th_game_is_inexact. */
 void th_game_mark_inexact(th_game *game);

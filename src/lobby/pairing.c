@@ -1,5 +1,7 @@
 #include "lobby/pairing.h"
 
+#include <math.h>
+
 /* In units of mu, of which the readable rating has 40. */
 #define FIRST_RANGE 5.0
 #define RANGE_PER_SECOND 0.25
@@ -22,12 +24,11 @@ static double range_of(const th_seeker *seeker)
     return FIRST_RANGE + RANGE_PER_SECOND * (double)seeker->waited_ms / 1000;
 }
 
-/* The candidate has at least the skill of any in the group. */
 static bool fits(const GPtrArray *group, const th_seeker *candidate, const th_pairing *pairing)
 {
     for (guint i = 0; i < group->len; i++) {
         const th_seeker *member = group->pdata[i];
-        if (candidate->mu - member->mu > MIN(range_of(member), range_of(candidate)) ||
+        if (fabs(candidate->mu - member->mu) > MIN(range_of(member), range_of(candidate)) ||
             pairing->is_blocked(member->player, candidate->player, pairing->context))
             return false;
     }
@@ -43,24 +44,51 @@ static bool will_do(const GPtrArray *group, const th_pairing *pairing)
     return group->len == pairing->seats;
 }
 
+typedef struct {
+    th_seeker *all;
+    int count;
+    bool *is_taken;
+    GPtrArray *group;
+    const th_pairing *pairing;
+} pool;
+
+/* Tries to fill a game with one seeker and the nearest in skill: those above, or on either side. */
+static void gather(const pool *p, int first, bool looks_below)
+{
+    int below = looks_below ? first - 1 : -1;
+    int above = first;
+
+    g_ptr_array_set_size(p->group, 0);
+    for (guint tried = 0; tried < p->pairing->seats + MAX_PASSED_OVER &&
+                          p->group->len < p->pairing->seats && (below >= 0 || above < p->count);
+         tried++) {
+        double mu = p->all[first].mu;
+        bool goes_down = below >= 0 && above > first &&
+                         (above == p->count || mu - p->all[below].mu <= p->all[above].mu - mu);
+        int next = goes_down ? below-- : above++;
+        if (!p->is_taken[next] && fits(p->group, &p->all[next], p->pairing))
+            g_ptr_array_add(p->group, &p->all[next]);
+    }
+    if (!will_do(p->group, p->pairing))
+        return;
+    for (guint i = 0; i < p->group->len; i++)
+        p->is_taken[(th_seeker *)p->group->pdata[i] - p->all] = true;
+    p->pairing->found((th_seeker *const *)p->group->pdata, p->group->len, p->pairing->context);
+}
+
 void th_pair(GArray *seekers, const th_pairing *pairing)
 {
-    th_seeker *all = (th_seeker *)(void *)seekers->data;
     g_autofree bool *is_taken = g_new0(bool, seekers->len + 1);
     g_autoptr(GPtrArray) group = g_ptr_array_new();
+    pool p = {(th_seeker *)(void *)seekers->data, (int)seekers->len, is_taken, group, pairing};
 
     g_array_sort(seekers, by_skill);
-    for (guint first = 0; first < seekers->len; first++) {
-        guint end = MIN(seekers->len, first + pairing->seats + MAX_PASSED_OVER);
-        g_ptr_array_set_size(group, 0);
-        for (guint i = first; !is_taken[first] && i < end && group->len < pairing->seats; i++) {
-            if (!is_taken[i] && fits(group, &all[i], pairing))
-                g_ptr_array_add(group, &all[i]);
-        }
-        if (!will_do(group, pairing))
-            continue;
-        for (guint i = 0; i < group->len; i++)
-            is_taken[(th_seeker *)group->pdata[i] - all] = true;
-        pairing->found((th_seeker *const *)group->pdata, group->len, pairing->context);
+    for (int i = 0; i < p.count; i++) {
+        if (p.all[i].goes_first && !is_taken[i])
+            gather(&p, i, true);
+    }
+    for (int i = 0; i < p.count; i++) {
+        if (!is_taken[i])
+            gather(&p, i, false);
     }
 }

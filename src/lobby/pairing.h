@@ -14,6 +14,7 @@ typedef struct th_seeker {
     double mu;
     int64_t waited_ms;
     const void *data; /* the caller's */
+    bool goes_first;  /* it takes the nearest on either side, before the others choose */
 } th_seeker;
 
 typedef struct th_pairing {

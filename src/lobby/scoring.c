@@ -1,6 +1,10 @@
 #include "lobby/scoring.h"
 
+#include "base/text.h"
 #include "lobby/rating.h"
+
+#include <math.h>
+#include <stdlib.h>
 
 #define RESULTS_AT_ONCE 50
 
@@ -18,67 +22,117 @@ static void add_score(th_db *db, const th_score *score, const char *name, int si
     th_standing s = th_standing_of(db, score->preset, score->player);
 
     s.name = name;
-    s.mu += sign * score->mu;
-    s.sigma += sign * score->sigma;
+    s.mu += sign * score->change.mu;
+    s.sigma += sign * score->change.sigma;
     s.rating = th_readable_rating(s.mu, s.sigma);
     s.counts[score->showing] += sign;
     th_db_put_standing(db, &s);
 }
 
+static bool is_deleted(const char *name)
+{
+    return g_strcmp0(name, TH_FORMER_PLAYER) == 0;
+}
+
 /* A result as it is to count. Both lists are by player. */
 typedef struct {
+    th_score common; /* the preset and the number */
+    bool is_rated;
     json_t *seats; /* its own, by their numbers as text */
-    const char *preset;
-    bool is_draw;
+    GString *showings;
+    int unknown;    /* players whom an earlier release has deleted, with their scores */
     GArray *scores; /* th_score */
     GPtrArray *names;
 } placings;
+
+static bool read_result(const th_stored_result *stored, void *context)
+{
+    placings *p = context;
+    json_auto_t *result =
+        stored->entry && !stored->is_void ? json_loads(stored->body, 0, NULL) : NULL;
+    g_autofree char *showings = th_showings_of(result, stored->showings);
+    size_t index;
+    json_t *seat;
+
+    p->common = (th_score){.preset = g_intern_string(stored->entry),
+                           .number = stored->number,
+                           .before = {TH_FIRST_MU, TH_FIRST_SIGMA}};
+    p->is_rated = stored->is_rated;
+    g_string_assign(p->showings, showings);
+    json_array_foreach(json_object_get(result, "seats"), index, seat) {
+        g_autofree char *number = g_strdup_printf("%d", (int)th_get_integer(seat, "seat"));
+        json_object_set(p->seats, number, seat);
+        p->unknown += is_deleted(th_get_text(seat, "name"));
+    }
+    return false;
+}
 
 static void add_placing(int seat, int64_t player, void *context)
 {
     placings *p = context;
     g_autofree char *number = g_strdup_printf("%d", seat);
     const json_t *own = json_object_get(p->seats, number);
-    int rank = (int)th_get_integer(own, "rank");
-    th_score score = {player, p->preset, rank, p->is_draw ? TH_DREW : rank == 1 ? TH_WON : TH_LOST};
+    th_score score = p->common;
 
-    if (rank > 0) {
-        g_array_append_val(p->scores, score);
-        g_ptr_array_add(p->names, (char *)th_get_text(own, "name"));
-    }
+    score.player = player;
+    score.rank = (int)th_get_integer(own, "rank");
+    score.showing = th_showing_at(p->showings->str, p->showings->len, seat);
+    if (!own || score.showing == TH_UNPLACED)
+        return;
+    p->unknown -= is_deleted(th_get_text(own, "name"));
+    g_array_append_val(p->scores, score);
+    g_ptr_array_add(p->names, (char *)th_get_text(own, "name"));
 }
 
-/* A game of one seat is no contest. */
-static void read_placings(th_db *db, int64_t key, const json_t *result, placings *p)
+static int by_player(const void *first, const void *second)
 {
-    size_t index;
-    json_t *seat;
+    int64_t a = ((const th_score *)first)->player;
+    int64_t b = ((const th_score *)second)->player;
 
-    json_array_foreach(json_object_get(result, "seats"), index, seat) {
-        g_autofree char *number = g_strdup_printf("%d", (int)th_get_integer(seat, "seat"));
-        json_object_set(p->seats, number, seat);
-        p->is_draw &= th_get_integer(seat, "rank") == 1;
-    }
-    if (p->preset && json_object_size(p->seats) > 1)
-        th_db_list_result_seats(db, key, add_placing, p);
+    return (a > b) - (a < b);
 }
 
-static void rate(th_db *db, GArray *scores)
+static const th_score *find_score(const GArray *scores, const th_score *like)
 {
+    return scores->len > 0 ? bsearch(like, scores->data, scores->len, sizeof *like, by_player)
+                           : NULL;
+}
+
+/* As it is once stored. */
+static double rounded(double real)
+{
+    return round(real * TH_REAL_PARTS) / TH_REAL_PARTS;
+}
+
+static void rate(GArray *scores)
+{
+    th_score *all = (th_score *)(void *)scores->data;
     g_autofree th_rated *players = g_new(th_rated, scores->len);
 
-    for (guint i = 0; i < scores->len; i++) {
-        th_score *score = &g_array_index(scores, th_score, i);
-        th_standing before = th_standing_of(db, score->preset, score->player);
-        players[i] = (th_rated){before.mu, before.sigma, score->rank};
-        score->mu = -before.mu;
-        score->sigma = -before.sigma;
-    }
+    for (guint i = 0; i < scores->len; i++)
+        players[i] = (th_rated){all[i].before.mu, all[i].before.sigma, all[i].rank};
     th_rate_game(players, scores->len);
-    for (guint i = 0; i < scores->len; i++) {
-        g_array_index(scores, th_score, i).mu += players[i].mu;
-        g_array_index(scores, th_score, i).sigma += players[i].sigma;
+    for (guint i = 0; i < scores->len; i++)
+        all[i].change = (th_skill){rounded(players[i].mu - all[i].before.mu),
+                                   rounded(players[i].sigma - all[i].before.sigma)};
+}
+
+/* A game is a contest only between two players or more. If the skill of one is no longer known, the
+ * others keep the changes that they got. */
+static void work_out_scores(th_db *db, int64_t key, placings *p, const GArray *old)
+{
+    th_db_read_result(db, key, read_result, p);
+    th_db_list_result_seats(db, key, add_placing, p);
+    if ((int)p->scores->len + p->unknown < 2)
+        g_array_set_size(p->scores, 0);
+    for (guint i = 0; i < p->scores->len; i++) {
+        th_score *score = &g_array_index(p->scores, th_score, i);
+        th_db_find_skill_before(db, key, score);
+        if (p->is_rated && find_score(old, score))
+            score->change = find_score(old, score)->change;
     }
+    if (p->is_rated && p->scores->len > 1 && (p->unknown == 0 || old->len == 0))
+        rate(p->scores);
 }
 
 static void keep_score(const th_score *score, void *scores)
@@ -89,43 +143,48 @@ static void keep_score(const th_score *score, void *scores)
     g_array_append_val(scores, copy);
 }
 
-/* A result is stored again when its game is renamed, for one. A player who has been deleted is
- * among the new only. */
-static bool is_unchanged(const GArray *old, const GArray *new)
+static bool is_same_skill(th_skill a, th_skill b)
 {
-    guint found = 0;
+    return rounded(a.mu) == rounded(b.mu) && rounded(a.sigma) == rounded(b.sigma);
+}
 
-    for (guint i = 0; i < new->len &&found < old->len; i++) {
-        const th_score *a = &g_array_index(old, th_score, found);
-        const th_score *b = &g_array_index(new, th_score, i);
-        found += a->player == b->player && a->rank == b->rank && a->showing == b->showing;
-    }
-    return old->len > 0 && found == old->len;
+/* Whether the player's next result starts from the same skill with this score as with the other,
+ * which may be NULL. */
+static bool leads_to_the_same(const th_score *score, const th_score *other)
+{
+    if (other && other->number == score->number)
+        return is_same_skill(score->before, other->before) &&
+               is_same_skill(score->change, other->change);
+    return is_same_skill(score->change, (th_skill){0});
 }
 
 static void score_game(th_db *db, int64_t key)
 {
-    g_autofree char *preset = NULL;
-    bool is_rated = false;
-    g_autofree char *body = th_db_get_result(db, key, &preset, &is_rated);
-    json_auto_t *result = body ? json_loads(body, 0, NULL) : NULL;
     json_auto_t *seats = json_object();
+    g_autoptr(GString) showings = g_string_new(NULL);
     g_autoptr(GArray) old = g_array_new(FALSE, FALSE, sizeof(th_score));
-    g_autoptr(GArray) new = g_array_new(FALSE, FALSE, sizeof(th_score));
+    g_autoptr(GArray) fresh = g_array_new(FALSE, FALSE, sizeof(th_score));
     g_autoptr(GPtrArray) names = g_ptr_array_new();
 
-    read_placings(db, key, result, &(placings){seats, preset, true, new, names});
     th_db_list_scores(db, key, keep_score, old);
-    if (is_unchanged(old, new))
-        return;
-    for (guint i = 0; i < old->len; i++)
-        add_score(db, &g_array_index(old, th_score, i), NULL, -1);
+    work_out_scores(
+        db, key, &(placings){.seats = seats, .showings = showings, .scores = fresh, .names = names},
+        old);
     th_db_delete_scores(db, key);
-    if (is_rated && new->len > 1)
-        rate(db, new);
-    for (guint i = 0; i < new->len; i++) {
-        add_score(db, &g_array_index(new, th_score, i), names->pdata[i], 1);
-        th_db_put_score(db, key, &g_array_index(new, th_score, i));
+    for (guint i = 0; i < old->len; i++) {
+        const th_score *score = &g_array_index(old, th_score, i);
+        const th_score *other = find_score(fresh, score);
+        add_score(db, score, NULL, -1);
+        if ((!other || other->number != score->number) && !leads_to_the_same(score, NULL))
+            th_db_unscore_next(db, score);
+    }
+    for (guint i = 0; i < fresh->len; i++) {
+        const th_score *score = &g_array_index(fresh, th_score, i);
+        if (!is_deleted(names->pdata[i]))
+            add_score(db, score, names->pdata[i], 1);
+        th_db_put_score(db, key, score);
+        if (!leads_to_the_same(score, find_score(old, score)))
+            th_db_unscore_next(db, score);
     }
 }
 

@@ -1,12 +1,16 @@
 /* From results to standings.
  *
  * A game's commit does not read, so it only lists its result as unscored. Whoever is about to read
- * a standing scores that list first, in order and in one commit with taking it off the list. So
- * nobody can see a result without its ratings, and each counts once. What a result added is kept,
- * and is taken away again if the result is voided or changed. */
+ * a standing scores that list first, oldest result first and in one commit with taking it off the
+ * list. So nobody can see a result without its ratings, and each counts once.
+ *
+ * A result is rated from the skills that its players had after their previous results. What it
+ * added is kept. If it is voided or changed, that is taken away again, and each player's next
+ * result is listed as unscored. So a table is always that of the results that count, in their
+ * order. */
 #pragma once
 
-#include "store/lobby.h"
+#include "store/standings.h"
 
 /* Scores some. False once there are no more. */
 bool th_score_results(th_db *db);

@@ -32,25 +32,42 @@ json_t *th_record_invitations(const th_record *record)
     return list ? list : json_array();
 }
 
-int th_record_free_seats(const th_record *record, const th_game *game)
+bool th_invitation_keeps_seat(const json_t *invitation, const th_game *game)
 {
-    json_auto_t *invitations = record->invitations ? th_record_invitations(record) : NULL;
-    int free = th_game_free_seats(game);
+    return !json_object_get(invitation, "seat") && !json_object_get(invitation, "kicked") &&
+           !th_roster_find(th_game_roster(game), th_get_integer(invitation, "kept"));
+}
+
+int th_record_kept_seats(const th_record *record, const th_game *game)
+{
+    json_auto_t *invitations = game && record->invitations ? th_record_invitations(record) : NULL;
+    int kept = 0;
 
     for (size_t i = 0; i < json_array_size(invitations); i++)
-        free -= !th_get_integer(json_array_get(invitations, i), "seat");
-    return MAX(free, 0);
+        kept += th_invitation_keeps_seat(json_array_get(invitations, i), game);
+    return kept ? MIN(kept, th_game_free_seats(game)) : 0;
+}
+
+int th_record_free_seats(const th_record *record, const th_game *game)
+{
+    return th_game_free_seats(game) - th_record_kept_seats(record, game);
+}
+
+bool th_record_needs_creator(const th_record *record, const th_game *game)
+{
+    return th_record_kept_seats(record, game) > 0 && (!record->creator || record->creator_name);
 }
 
 static json_t *name_invited(const th_record *record)
 {
     json_auto_t *invitations = th_record_invitations(record);
     json_t *names = json_array();
+    size_t index;
+    json_t *one;
 
-    for (size_t i = 0; i < json_array_size(invitations); i++) {
-        if (!th_get_integer(json_array_get(invitations, i), "seat"))
-            json_array_append_new(
-                names, json_pack("s?", th_get_text(json_array_get(invitations, i), "name")));
+    json_array_foreach(invitations, index, one) {
+        if (th_get_text(one, "name") || (th_get_text(one, "code") && !json_object_get(one, "seat")))
+            json_array_append_new(names, json_pack("s?", th_get_text(one, "name")));
     }
     return names;
 }
@@ -99,7 +116,7 @@ static const char *name_starter(const th_record *record, const th_game *game)
     const th_seat *first =
         game && th_game_status(game) == TH_WAITING ? th_roster_first(th_game_roster(game)) : NULL;
 
-    if (first && th_record_keeps_seats(record, game))
+    if (first && th_record_needs_creator(record, game))
         return record->creator_name;
     return first ? first->name : NULL;
 }
@@ -135,8 +152,12 @@ void th_write_description(GString *out, const th_record *record, const th_game *
                   name_starter(record, game), "successor", name_successor(record, game)));
     json_object_update_new(
         description, json_pack("{so sb sb ss}", "invited", name_invited(record), "unlisted",
-                               record->is_unlisted, "rated", game && th_game_is_rated(game),
+                               record->is_unlisted, "rated", game && th_game_moves_ratings(game),
                                "made_by", th_entry_maker(game ? th_game_spec(game)->entry : NULL)));
+    json_object_update_new(
+        description,
+        json_pack("{si so}", "kept", th_record_kept_seats(record, game), "remove_after",
+                  th_json_optional(game ? th_game_spec(game)->remove_after_ms : 0, 0)));
     json_object_update_new(description, more);
     th_json_append_members(g_string_append_c(out, '{'), description);
     g_string_append(out, ",\"seats\":");
@@ -172,32 +193,43 @@ void th_write_options(GString *out, th_game *game, int seat, bool with_actions)
     g_string_append_c(out, '}');
 }
 
+static const char *name_showing(const json_t *result, const char *stored, int seat)
+{
+    g_autofree char *showings = th_showings_of(result, stored);
+
+    return th_showing_name(th_showing_at(showings, strlen(showings), seat));
+}
+
 json_t *th_listed_game(const th_record *record, int seat, bool pending, th_time now)
 {
     const th_progress *progress = &record->progress;
     g_auto(GStrv) names = g_strsplit(record->players ? record->players : "", "\n", -1);
     json_t *players = json_array();
+    json_t *result = record->result ? json_loads(record->result, 0, NULL) : NULL;
 
     for (char **name = names; *name; name++)
         json_array_append_new(players, json_string(*name));
-    return json_pack("{ss ss ss ss sI so si sb so sb sb so so? sb ss?}", "game", record->id,
+    return json_pack("{ss ss ss ss sI so si sb so sb sb so so? sb ss? ss?}", "game", record->id,
                      "title", record->title, "ruleset", record->ruleset, "status",
                      th_status_names[th_record_status(record)], "turn", (json_int_t)progress->turn,
                      "deadline",
                      th_json_optional(th_alarm_wall_ms(progress->deadline, now), TH_NEVER), "free",
                      progress->free, "your_turn", pending, "seat", th_json_optional(seat, 0),
                      "paused", progress->paused, "locked", record->password != NULL, "players",
-                     players, "result", record->result ? json_loads(record->result, 0, NULL) : NULL,
-                     "you_are_invited", record->is_invited, "preset", record->entry);
+                     players, "result", result, "you_are_invited", record->is_invited, "preset",
+                     record->entry, "outcome", name_showing(result, record->showings, seat));
 }
 
 json_t *th_listed_result(const th_stored_result *result)
 {
-    return json_pack("{ss? ss? ss? sI sI si so? ss? sb sb}", "game", result->game, "title",
+    json_t *body = json_loads(result->body, 0, NULL);
+
+    return json_pack("{ss? ss? ss? sI sI so so? ss? sb sb sI ss?}", "game", result->game, "title",
                      result->title, "ruleset", result->ruleset, "turn", (json_int_t)result->turn,
-                     "at", (json_int_t)result->at_ms, "seat", result->seat, "result",
-                     json_loads(result->body, 0, NULL), "preset", result->entry, "rated",
-                     result->is_rated, "void", result->is_void);
+                     "at", (json_int_t)result->at_ms, "seat", th_json_optional(result->seat, 0),
+                     "result", body, "preset", result->entry, "rated", result->is_rated, "void",
+                     result->is_void, "number", (json_int_t)result->number, "outcome",
+                     name_showing(body, result->showings, result->seat));
 }
 
 th_history th_history_begin(GString *out, int limit)

@@ -45,14 +45,14 @@ void th_history_add_undone(int64_t first, int64_t last, void *history);
 bool th_history_add(int64_t seq, const char *body, bool visible, void *history);
 void th_history_end(th_history *history);
 
-/* The record's open invitations, as a new list. Each has a "player" and their "name", or the hash
- * of a "code". A code with a "seat" is for that imported one; any other keeps a free seat. */
+/* The record's invitations, as a new list; runtime/invitations.h has their kinds. */
 json_t *th_record_invitations(const th_record *record);
+bool th_invitation_keeps_seat(const json_t *invitation, const th_game *game);
 
-/* The free seats that are not kept for anybody. */
+/* The empty seats that are kept for somebody, and those that are not. The first takes a NULL game.
+ */
+int th_record_kept_seats(const th_record *record, const th_game *game);
 int th_record_free_seats(const th_record *record, const th_game *game);
 
-static inline bool th_record_keeps_seats(const th_record *record, const th_game *game)
-{
-    return th_record_free_seats(record, game) < th_game_free_seats(game);
-}
+/* Whether only its creator, or an admin, may start it. */
+bool th_record_needs_creator(const th_record *record, const th_game *game);

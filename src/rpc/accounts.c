@@ -182,7 +182,7 @@ static bool set_banned(th_call *call)
         return false;
     call->player.banned = th_get_boolean(call->params, "on");
     if (call->player.banned)
-        update_games(call, TH_UPDATE_BAN);
+        update_games(call, TH_UPDATE_ACCESS);
     return store(call, call->player.banned ? "banned" : "unbanned");
 }
 

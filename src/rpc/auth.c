@@ -323,16 +323,21 @@ static bool status(th_call *call)
                                     call->who->moderator ? json_true() : NULL));
 }
 
+/* A guest who has no token left is gone, and their games must hear of that. */
 static bool sign_out(th_call *call)
 {
     th_session_sign_in(call->session, NULL, NULL);
     th_server_sign_out(call->server, call->who->player, call->who->token, TH_ENDED_BY_LOGOUT);
+    if (!call->player.id)
+        th_call_await_updates(call);
     return true;
 }
 
 static bool logout(th_call *call)
 {
     th_db_end_token(call->db, call->who->token);
+    th_player_clear(&call->player);
+    th_db_player_by_id(call->db, call->who->player, &call->player);
     th_call_announce_sign_out(call, call->who->player, call->who->token, TH_ENDED_BY_LOGOUT);
     return th_call_then(call, TH_ON_LOOP, sign_out);
 }

@@ -3,7 +3,19 @@
 #include "base/text.h"
 #include "protocol/state.h"
 #include "rpc/method.h"
+#include "runtime/rewind.h"
 #include "runtime/seek.h"
+#include "store/lobby.h"
+
+static bool may_have_rematch(th_call *call)
+{
+    th_db *db = th_call_begin_read(call);
+    bool may = th_db_may_meet_again(db, th_call_record(call)->key);
+
+    return (th_call_end_read(call, db) && may) ||
+           th_call_fail(call, TH_FORBIDDEN,
+                        "Not all of this game's players can play together again.");
+}
 
 /* A stand-in may ask for time, and nothing that could change the result. */
 static bool may_answer(th_call *call, th_proposal_kind kind, bool yes)
@@ -15,17 +27,45 @@ static bool may_answer(th_call *call, th_proposal_kind kind, bool yes)
     if (kind == TH_PROPOSE_REMATCH &&
         !th_call_may_make(call, th_game_spec(th_call_game(call))->entry, false))
         return false;
-    return th_call_is_owner(call) && (kind != TH_PROPOSE_REMATCH || !yes || !call->seat ||
-                                      th_call_has_room_for_a_game(call, 0));
+    return th_call_is_owner(call) &&
+           (kind != TH_PROPOSE_REMATCH || !yes || !call->seat ||
+            (may_have_rematch(call) && th_call_has_room_for_a_game(call, 0)));
 }
 
-static bool reply_proposal(th_call *call, int64_t id)
+static bool reply_proposal(th_call *call, int64_t id, json_t *details)
 {
     const th_game *game = th_call_game(call);
+    json_t *reply = json_pack("{sI sb ss*}", "proposal", (json_int_t)id, "open",
+                              game && th_game_proposal(game, id), "rematch",
+                              game ? th_game_rematch(game) : NULL);
 
-    return th_reply(call, json_pack("{sI sb ss*}", "proposal", (json_int_t)id, "open",
-                                    game && th_game_proposal(game, id), "rematch",
-                                    game ? th_game_rematch(game) : NULL));
+    json_object_update(reply, details);
+    return th_reply(call, reply);
+}
+
+static bool check_params(th_call *call, int kind)
+{
+    if (kind < 0)
+        return th_call_fail(call, TH_INVALID_PARAMS,
+                            "The parameter \"kind\" must be " TH_PROPOSAL_KIND_LIST ".");
+    if (kind != TH_PROPOSE_EXTEND && json_object_get(call->params, "by"))
+        return th_call_fail(call, TH_INVALID_PARAMS, "The parameter \"by\" goes only with extend.");
+    return (kind == TH_PROPOSE_REMOVE) == (json_object_get(call->params, "seat") != NULL) ||
+           th_call_fail(call, TH_INVALID_PARAMS,
+                        "The parameter \"seat\" goes with remove, and only with that.");
+}
+
+/* What the proposal is to say beyond its kind; or NULL, with the error. */
+static json_t *find_details(th_call *call, th_proposal_kind kind)
+{
+    const th_game *game = th_call_game(call);
+    const th_seat *seat = th_roster_seat(th_game_roster(game), call->seat);
+
+    if (kind == TH_PROPOSE_REMOVE)
+        return json_pack("{sO}", "target", json_object_get(call->params, "seat"));
+    if (kind == TH_PROPOSE_UNDO && seat && seat->last_action && th_game_status(game) == TH_RUNNING)
+        return th_rewind_describe_undo(call->instance, call->seat, &call->step.error);
+    return json_object();
 }
 
 static bool propose(th_call *call)
@@ -33,17 +73,16 @@ static bool propose(th_call *call)
     int kind = th_word_index(th_get_text(call->params, "kind"), th_proposal_kind_names);
     th_input input = {TH_INPUT_PROPOSE, .seat = call->seat};
 
-    if (kind < 0)
-        return th_call_fail(call, TH_INVALID_PARAMS,
-                            "The parameter \"kind\" must be draw, pause, extend, abort, undo or "
-                            "rematch.");
-    if (kind != TH_PROPOSE_EXTEND && json_object_get(call->params, "by"))
-        return th_call_fail(call, TH_INVALID_PARAMS, "The parameter \"by\" goes only with extend.");
-    input.text = th_proposal_kind_names[kind];
+    if (!check_params(call, kind) ||
+        (kind == TH_PROPOSE_EXTEND && !th_call_read_extension(call, &input)) ||
+        !may_answer(call, kind, true))
+        return false;
 
     int64_t id = th_game_proposal_id(th_call_game(call), kind);
-    return (kind != TH_PROPOSE_EXTEND || th_call_read_extension(call, &input)) &&
-           may_answer(call, kind, true) && th_call_submit(call, input) && reply_proposal(call, id);
+    json_auto_t *details = find_details(call, kind);
+    input.text = th_proposal_kind_names[kind];
+    input.data = json_object_size(details) > 0 ? details : NULL;
+    return details && th_call_submit(call, input) && reply_proposal(call, id, details);
 }
 
 static bool vote(th_call *call)
@@ -54,7 +93,7 @@ static bool vote(th_call *call)
     const th_proposal *open = th_game_proposal(th_call_game(call), input.turn);
 
     return (!open || may_answer(call, open->kind, input.on)) && th_call_submit(call, input) &&
-           reply_proposal(call, input.turn);
+           reply_proposal(call, input.turn, NULL);
 }
 
 /* Outside the game's queue, so that a long seek holds up no move. The call's number is the seat. */
@@ -96,9 +135,9 @@ static bool replay(th_call *call)
 }
 
 const th_method th_contest_methods[] = {
-    {"game.propose", propose, .target = TH_LIVE_GAME,
-     .params = {{"kind"}, {"by", .optional = true}},
-     .summary = "Proposes a draw, a pause, more time, an abort, an undo or a rematch."},
+    {"game.propose", propose, .target = TH_LIVE_GAME, .waits_for_disk = true,
+     .params = {{"kind"}, {"by", .optional = true}, {"seat", TH_P_INTEGER, true, 1, TH_MAX_SEATS}},
+     .summary = "Proposes a draw, a pause, more time, an abort, an undo, a rematch or a removal."},
     {"game.vote", vote, .target = TH_LIVE_GAME,
      .params = {{"proposal", TH_P_INTEGER}, {"yes", TH_P_BOOLEAN}},
      .summary = "Answers a proposal."},

@@ -2,11 +2,10 @@
 #include "rpc/method.h"
 
 const th_method *const th_method_tables[] = {
-    th_auth_methods,       th_lobby_methods,    th_play_methods,
-    th_contest_methods,    th_steer_methods,    th_match_methods,
-    th_standings_methods,  th_profile_methods,  th_mail_methods,
-    th_moderation_methods, th_save_methods,     th_admin_methods,
-    th_account_methods,    th_discover_methods, NULL};
+    th_auth_methods,    th_lobby_methods,   th_invite_methods,     th_play_methods,
+    th_contest_methods, th_steer_methods,   th_match_methods,      th_standings_methods,
+    th_profile_methods, th_mail_methods,    th_moderation_methods, th_save_methods,
+    th_admin_methods,   th_account_methods, th_discover_methods,   NULL};
 
 static json_t *describe(const th_method *method)
 {

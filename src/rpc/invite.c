@@ -1,29 +1,16 @@
-/* Who may sit down in a game: invitations, codes, a config's list, and accounts for rated games. */
-#include "base/text.h"
+/* Keeping seats for players, and freeing them. */
 #include "protocol/state.h"
 #include "rpc/session.h"
-#include "runtime/invitations.h"
 
-bool th_entry_admits(const json_t *entry, const char *name)
+/* Fills the call's player. An admin can invite one who is not on the entry's list. */
+static bool find_guest(th_call *call, const json_t *entry, const char *typed)
 {
-    const json_t *listed = json_object_get(entry, "players");
+    const th_player *player = &call->player;
 
-    if (!listed)
-        return true;
-
-    g_autofree char *key = th_name_key(name);
-    for (size_t i = 0; i < json_array_size(listed); i++) {
-        g_autofree char *theirs = th_name_key(json_string_value(json_array_get(listed, i)));
-        if (g_str_equal(key, theirs))
-            return true;
-    }
-    return false;
-}
-
-bool th_call_is_listed(th_call *call, const json_t *entry)
-{
-    return th_entry_admits(entry, call->who->name) ||
-           th_call_fail(call, TH_FORBIDDEN, "This game is only for the players on its list.");
+    return th_call_find_typed_player(call, typed) && th_call_may_seat(call, entry, player) &&
+           (call->method->access == TH_ADMINS ||
+            (th_call_may_address(call, player->id, player->name) &&
+             th_call_is_listed(call, entry, player->id, player->name)));
 }
 
 /* Adds each player once to the call's json, with "is_seated" if they are to sit down at once. */
@@ -33,13 +20,8 @@ static bool list_guests(th_call *call, const json_t *entry, const char *key)
     const th_player *player = &call->player;
 
     for (size_t i = 0; i < json_array_size(names); i++) {
-        if (!th_call_find_typed_player(call, json_string_value(json_array_get(names, i))) ||
-            !th_call_may_be_rated(call, entry, player) ||
-            (call->method->access != TH_ADMINS &&
-             !th_call_may_address(call, player->id, player->name)))
+        if (!find_guest(call, entry, json_string_value(json_array_get(names, i))))
             return false;
-        if (player->banned)
-            return th_call_fail(call, TH_FORBIDDEN, "%s is banned.", player->name);
         if (json_object_get(call->json, player->name))
             return th_call_fail(call, TH_INVALID_PARAMS, "%s is named twice.", player->name);
         json_object_set_new(call->json, player->name,
@@ -74,7 +56,9 @@ bool th_call_check_guests(th_call *call, const json_t *entry)
         return th_call_fail(call, TH_TOO_LARGE, "A game has at most %d invitations.",
                             TH_MAX_INVITATIONS);
     if (is_players && th_get_boolean(entry, "rated") &&
-        !(th_call_read_caller(call) && th_call_may_be_rated(call, entry, &call->player)))
+        !(th_call_read_caller(call) && th_call_may_seat(call, entry, &call->player)))
+        return false;
+    if (is_players && !th_call_is_listed(call, entry, call->who->player, call->who->name))
         return false;
     if (is_players && json_object_get(call->params, "invite") && !may_invite(call))
         return false;
@@ -88,25 +72,32 @@ bool th_call_check_guests(th_call *call, const json_t *entry)
     return true;
 }
 
-json_t *th_call_invite_guests(th_call *call)
+static void invite_player(th_call *call, const th_player *player, bool is_seated)
 {
     const th_record *record = th_call_record(call);
+    bool is_news = player->id != call->who->player;
+
+    if (is_seated) {
+        th_call_submit(call, (th_input){TH_INPUT_JOIN, .player = player->id, .text = player->name});
+        th_invitations_keep(call->instance, NULL, player->id);
+    } else {
+        th_invitations_add(call->instance, player, is_news ? th_call_author(call) : NULL);
+    }
+    if (is_news)
+        th_call_tell(call, player->id, "game.invited",
+                     json_pack("{ss ss ss sb}", "game", record->id, "title", record->title, "by",
+                               th_call_author(call), "seated", is_seated));
+}
+
+json_t *th_call_invite_guests(th_call *call)
+{
     json_t *codes = th_get_integer(call->params, "links") ? json_array() : NULL;
     const char *name;
     json_t *guest;
 
     json_object_foreach(call->json, name, guest) {
-        th_player player = {th_get_integer(guest, "player"), (char *)name};
-        bool is_news = player.id != call->who->player;
-        if (th_get_boolean(guest, "is_seated"))
-            th_call_submit(call, (th_input){TH_INPUT_JOIN, .player = player.id, .text = name});
-        else
-            th_invitations_add(call->instance, &player, is_news ? th_call_author(call) : NULL);
-        if (is_news)
-            th_call_tell(call, player.id, "game.invited",
-                         json_pack("{ss ss ss sb}", "game", record->id, "title", record->title,
-                                   "by", th_call_author(call), "seated",
-                                   th_get_boolean(guest, "is_seated")));
+        invite_player(call, &(th_player){th_get_integer(guest, "player"), (char *)name},
+                      th_get_boolean(guest, "is_seated"));
     }
     for (int64_t i = th_get_integer(call->params, "links"); i > 0; i--) {
         g_autofree char *code = th_invitations_add_code(call->instance, 0);
@@ -115,61 +106,117 @@ json_t *th_call_invite_guests(th_call *call)
     return codes;
 }
 
-static json_t *find_invitation(const th_call *call)
+static bool is_in_charge(th_call *call)
 {
-    return th_invitations_find(th_call_record(call), call->who->player,
-                               th_get_text(call->params, "code"));
+    return call->method->access == TH_ADMINS || call->who->admin ||
+           th_call_record(call)->creator == call->who->player ||
+           th_call_fail(call, TH_FORBIDDEN, "Only the player who created this game can do that.");
 }
 
-bool th_call_is_invited(const th_call *call)
+/* The invitation, open or answered, that keeps a seat for the player; or NULL. */
+static json_t *find_seat_of(const th_call *call, int64_t player)
 {
-    json_auto_t *invitation = find_invitation(call);
+    json_t *open = th_invitations_find(th_call_record(call), player, NULL);
 
-    return invitation != NULL;
+    return open || th_roster_find(th_game_roster(th_call_game(call)), player)
+               ? open
+               : th_invitations_find_by(th_call_record(call), "kept", player);
 }
 
-bool th_call_sit_down(th_call *call)
+/* Makes room for one more invitation: the player's own seat, a declined one, or a free one. */
+static bool take_seat_for(th_call *call, int64_t player)
 {
     const th_record *record = th_call_record(call);
     const th_game *game = th_call_game(call);
-    const json_t *entry = th_game_spec(game)->entry;
-    json_auto_t *invitation = find_invitation(call);
-    th_input input = {TH_INPUT_JOIN, .seat = (int)th_get_integer(invitation, "seat"),
-                      .player = call->who->player, .text = call->who->name,
-                      .on = th_invitations_have_claims(record)};
+    json_auto_t *kept = find_seat_of(call, player);
 
-    if (!invitation && th_get_text(call->params, "code"))
-        return th_call_fail(call, TH_FORBIDDEN, "That invitation is mistyped, used or withdrawn.");
-    if (!invitation && input.on && th_game_free_seats(game) == 0)
-        return th_call_fail(
-            call, TH_CONFLICT,
-            "A seat in this game needs the link that its admin has; you can still watch it.");
-    if (!invitation && !th_call_is_listed(call, entry))
-        return false;
-    if (!invitation && th_game_free_seats(game) > 0 && th_record_free_seats(record, game) == 0)
-        return th_call_fail(
-            call, TH_CONFLICT,
-            "This game's seats are kept for those who are invited; you can still watch it.");
-    if (th_get_boolean(entry, "rated") &&
-        !(th_call_read_caller(call) && th_call_may_be_rated(call, entry, &call->player)))
-        return false;
-    if (!th_call_has_room_for_a_game(call, call->key) || !th_call_submit(call, input))
-        return false;
-    if (invitation)
-        th_invitations_end(call->instance, invitation);
+    if (th_game_free_seats(game) == 0)
+        return th_call_fail(call, TH_CONFLICT, "This game has no empty seat.");
+    if (!kept)
+        kept = th_invitations_find_oldest(record, game, "kept");
+    if (!kept && th_record_free_seats(record, game) == 0)
+        return th_call_fail(call, TH_CONFLICT,
+                            "Every empty seat is kept for somebody; withdraw an invitation first.");
+    if (!kept && th_record_kept_seats(record, game) >= TH_MAX_INVITATIONS)
+        return th_call_fail(call, TH_TOO_LARGE, "A game has at most %d invitations.",
+                            TH_MAX_INVITATIONS);
+    th_invitations_end(call->instance, kept);
     return true;
 }
 
+static bool invite_by_code(th_call *call)
+{
+    if (!take_seat_for(call, 0))
+        return false;
+
+    g_autofree char *code = th_invitations_add_code(call->instance, 0);
+    return th_reply(call, json_pack("{ss ss}", "game", th_call_record(call)->id, "code", code));
+}
+
+static bool invite(th_call *call)
+{
+    const th_game *game = th_call_game(call);
+    const th_player *player = &call->player;
+    const char *name = th_get_text(call->params, "player");
+
+    if (!is_in_charge(call))
+        return false;
+    if (!name)
+        return invite_by_code(call);
+    if ((call->method->access != TH_ADMINS && !may_invite(call)) ||
+        !find_guest(call, th_game_spec(game)->entry, name))
+        return false;
+    if (th_roster_find(th_game_roster(game), player->id))
+        return th_call_fail(call, TH_CONFLICT, "%s has a seat in this game already.", player->name);
+    if (!take_seat_for(call, player->id))
+        return false;
+
+    json_auto_t *kick = th_invitations_find_by(th_call_record(call), "kicked", player->id);
+    th_invitations_end(call->instance, kick);
+    invite_player(call, player, false);
+    return th_reply(call,
+                    json_pack("{ss ss}", "game", th_call_record(call)->id, "player", player->name));
+}
+
+static json_t *find_withdrawn(const th_call *call)
+{
+    const th_record *record = th_call_record(call);
+    const char *code = th_get_text(call->params, "code");
+
+    if (code)
+        return th_invitations_find(record, 0, code);
+    if (th_get_text(call->params, "player"))
+        return find_seat_of(call, call->player.id);
+
+    json_t *declined = th_invitations_find_oldest(record, th_call_game(call), "kept");
+    return declined ? declined : th_invitations_find_oldest(record, th_call_game(call), "code");
+}
+
+static bool uninvite(th_call *call)
+{
+    if (th_get_text(call->params, "player") && th_get_text(call->params, "code"))
+        return th_call_fail(call, TH_INVALID_PARAMS, "Give a \"player\" or a \"code\", not both.");
+    if (!is_in_charge(call) || !th_call_find_named_player(call))
+        return false;
+
+    json_auto_t *invitation = find_withdrawn(call);
+    if (!invitation)
+        return th_call_fail(call, TH_NOT_FOUND, "This game keeps no such seat.");
+    th_invitations_end(call->instance, invitation);
+    return th_reply(call, json_pack("{ss}", "game", th_call_record(call)->id));
+}
+
 /* A game that an admin made has no creator to tell, so the player who sat down first is told. */
-bool th_decline(th_call *call)
+static bool decline(th_call *call)
 {
     const th_record *record = th_call_record(call);
     const th_seat *first = th_roster_first(th_game_roster(th_call_game(call)));
-    json_auto_t *invitation = find_invitation(call);
+    json_auto_t *invitation =
+        th_invitations_find(record, call->who->player, th_get_text(call->params, "code"));
 
     if (!invitation || th_get_integer(invitation, "seat"))
         return th_call_fail(call, TH_NOT_FOUND, "You have no invitation to this game.");
-    th_invitations_end(call->instance, invitation);
+    th_invitations_keep(call->instance, invitation, th_get_integer(invitation, "player"));
     th_log(&call->batch->log, TH_INFO, "%s: %s declined", record->id, call->who->name);
     int64_t waiter = record->creator || !first ? record->creator : first->player;
     if (waiter && waiter != call->who->player)
@@ -177,3 +224,43 @@ bool th_decline(th_call *call)
                      json_pack("{ss ss}", "game", record->id, "player", call->who->name));
     return true;
 }
+
+static bool kick(th_call *call)
+{
+    const th_game *game = th_call_game(call);
+    int seat = is_in_charge(call) ? th_call_find_seat(call) : 0;
+    int64_t player = th_game_roster(game)->seats[seat].player;
+
+    if (!seat)
+        return false;
+    if (th_game_status(game) != TH_WAITING)
+        return th_call_fail(call, TH_CONFLICT, "This game has begun, so its players stay.");
+    if (player == call->who->player)
+        return th_call_fail(call, TH_CONFLICT, "To give up your own seat, leave the game.");
+    if (!th_call_submit(call, (th_input){TH_INPUT_HAND_OVER, .seat = seat, .on = true,
+                                         .text = th_call_author(call)}))
+        return false;
+    th_invitations_kick(call->instance, player);
+    return true;
+}
+
+#define PLAYER                                                                                     \
+    {                                                                                              \
+        "player", .optional = true                                                                 \
+    }
+
+const th_method th_invite_methods[] = {
+    {"game.invite", invite, .target = TH_LIVE_GAME, .params = {PLAYER},
+     .summary = "For the creator: keeps a seat for a player, or for a new code."},
+    {"game.uninvite", uninvite, .target = TH_LIVE_GAME, .params = {PLAYER, TH_CODE_PARAM},
+     .summary = "For the creator: frees a seat that is kept."},
+    {"game.decline", decline, .target = TH_LIVE_GAME, .is_exit = true, .params = {TH_CODE_PARAM},
+     .summary = "Turns an invitation down."},
+    {"game.kick", kick, .target = TH_LIVE_GAME, .params = {{"player"}},
+     .summary = "For the creator: removes a player before the game begins."},
+    {"admin.invite", invite, TH_ADMINS, TH_LIVE_GAME, .params = {PLAYER},
+     .summary = "Keeps a seat for a player, or for a new code."},
+    {"admin.uninvite", uninvite, TH_ADMINS, TH_LIVE_GAME, .params = {PLAYER, TH_CODE_PARAM},
+     .summary = "Frees a seat that is kept."},
+    {0},
+};

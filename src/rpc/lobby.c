@@ -192,7 +192,7 @@ static bool start(th_call *call)
     const th_game *game = th_call_game(call);
     const th_seat *first = th_roster_first(th_game_roster(game));
     bool all_bots = th_get_boolean(call->params, "bots");
-    bool keeps_seats = th_record_keeps_seats(th_call_record(call), game);
+    bool keeps_seats = th_record_needs_creator(th_call_record(call), game);
 
     if (keeps_seats && th_call_record(call)->creator != call->who->player)
         return th_call_fail(
@@ -208,18 +208,6 @@ static bool start(th_call *call)
     return th_call_submit(call, (th_input){TH_INPUT_START, .seat = call->seat, .on = all_bots});
 }
 
-static bool has_other_players(const th_call *call)
-{
-    const th_roster *roster = th_game_roster(th_call_game(call));
-
-    for (int number = 1; number <= roster->player_seats; number++) {
-        const th_seat *seat = th_roster_seat(roster, number);
-        if (seat && !(seat->flags & TH_SEAT_BOT) && seat->player != call->who->player)
-            return true;
-    }
-    return false;
-}
-
 static bool cancel(th_call *call)
 {
     const th_record *record = th_call_record(call);
@@ -227,7 +215,8 @@ static bool cancel(th_call *call)
     if (record->creator != call->who->player)
         return th_call_fail(call, TH_FORBIDDEN,
                             "Only the player who created this game can cancel it.");
-    if (th_game_status(th_call_game(call)) != TH_WAITING && has_other_players(call))
+    if (th_game_status(th_call_game(call)) != TH_WAITING &&
+        th_roster_has_others(th_game_roster(th_call_game(call)), call->who->player))
         return th_call_fail(
             call, TH_CONFLICT,
             th_game_is_over(th_call_game(call))
@@ -241,11 +230,6 @@ static bool cancel(th_call *call)
 #define PASSWORD                                                                                   \
     {                                                                                              \
         "password", .optional = true, .min = 1, .max = TH_MAX_PASSWORD                             \
-    }
-
-#define CODE                                                                                       \
-    {                                                                                              \
-        "code", .optional = true, .min = 1, .max = 128                                             \
     }
 
 const th_method th_lobby_methods[] = {
@@ -263,10 +247,8 @@ const th_method th_lobby_methods[] = {
                 TH_GUEST_PARAMS},
      .summary = "Makes a game from a preset."},
     {"game.join", join, .target = TH_LIVE_GAME, .subscribes = true, .is_exclusive = limits_games,
-     .params = {PASSWORD, {"actions", TH_P_BOOLEAN, true}, CODE},
+     .params = {PASSWORD, {"actions", TH_P_BOOLEAN, true}, TH_CODE_PARAM},
      .summary = "Takes a seat or returns to one's own, and subscribes."},
-    {"game.decline", th_decline, .target = TH_LIVE_GAME, .is_exit = true, .params = {CODE},
-     .summary = "Gives up the seat that one is invited to."},
     {"game.watch", watch, .target = TH_LIVE_GAME, .read_only = true, .subscribes = true,
      .params = {PASSWORD}, .summary = "Subscribes without a seat."},
     {"game.leave", leave, .target = TH_ANY_GAME, .is_exit = true,

@@ -1,6 +1,7 @@
 /* Seeking a game. pairer.c finds it. */
 #include "lobby/scoring.h"
 #include "rpc/remote.h"
+#include "store/lobby.h"
 
 static bool wake_pairer(th_call *call)
 {
@@ -29,6 +30,10 @@ static bool store_seek(th_call *call)
     if (before && !g_str_equal(before, preset))
         tell_of_end(call, before, "replaced");
     th_db_put_seek(call->db, &seek);
+
+    int64_t held_until_ms = th_db_held_until_ms(call->db, call->who->player);
+    if (held_until_ms > call->now.wall_ms)
+        th_reply(call, json_pack("{sI}", "paired_from", (json_int_t)held_until_ms));
     return th_call_then(call, TH_ON_LOOP, wake_pairer);
 }
 
@@ -42,7 +47,8 @@ static bool seek(th_call *call)
     const json_t *preset = th_call_find_preset(call);
 
     if (!preset || !th_call_may_make(call, preset, true) || !th_call_read_caller(call) ||
-        !th_call_may_be_rated(call, preset, &call->player) || !th_call_is_listed(call, preset))
+        !th_call_may_seat(call, preset, &call->player) ||
+        !th_call_is_listed(call, preset, call->who->player, call->who->name))
         return false;
     if (th_get_integer(preset, "seats") == 0)
         return th_call_fail(call, TH_CONFLICT, "That preset has no seats for players.");

@@ -9,7 +9,7 @@
 #include "accounts/password.h"
 #include "protocol/params.h"
 #include "rpc/server.h"
-#include "runtime/instance.h"
+#include "runtime/invitations.h"
 
 typedef enum th_access { TH_PLAYERS, TH_ANYBODY, TH_ADMINS, TH_MODERATORS } th_access;
 
@@ -130,7 +130,7 @@ extern const th_method th_auth_methods[], th_lobby_methods[], th_play_methods[];
 extern const th_method th_admin_methods[], th_save_methods[], th_account_methods[];
 extern const th_method th_steer_methods[], th_contest_methods[], th_discover_methods[];
 extern const th_method th_match_methods[], th_standings_methods[], th_profile_methods[];
-extern const th_method th_mail_methods[], th_moderation_methods[];
+extern const th_method th_mail_methods[], th_moderation_methods[], th_invite_methods[];
 
 /* Only for th_server_ask. */
 extern const th_method th_entry_methods[], th_pairer_methods[], th_update_methods[];
@@ -189,8 +189,8 @@ bool th_call_may_speak(th_call *call);
 /* False, with the error, if a player has blocked the caller. */
 bool th_call_may_address(th_call *call, int64_t player, const char *name);
 
-/* False, with the error, if the entry is rated and the player is a guest. */
-bool th_call_may_be_rated(th_call *call, const json_t *entry, const th_player *player);
+/* False, with the error, if the player is banned, or is a guest and the entry is rated. */
+bool th_call_may_seat(th_call *call, const json_t *entry, const th_player *player);
 
 /* For a stage in a game. */
 const th_record *th_call_record(const th_call *call);
@@ -227,13 +227,16 @@ void th_call_hash(th_call *call, const char *stored, const char *given, const ch
  */
 bool th_call_take_hash(th_call *call);
 
-#define TH_MAX_INVITATIONS 1000
-
 /* The parameters with which a game is made for certain players. */
 #define TH_GUEST_PARAMS                                                                            \
     {"invite", TH_P_NAMES, true}, {"links", TH_P_INTEGER, true, 0, TH_MAX_INVITATIONS},            \
     {                                                                                              \
         "unlisted", TH_P_BOOLEAN, true                                                             \
+    }
+
+#define TH_CODE_PARAM                                                                              \
+    {                                                                                              \
+        "code", .optional = true, .min = 1, .max = 128                                             \
     }
 
 /* A parameter that holds a password to be set. */
@@ -258,15 +261,22 @@ bool th_call_then_scored(th_call *call, th_stage *sequel);
 bool th_call_check_guests(th_call *call, const json_t *entry);
 json_t *th_call_invite_guests(th_call *call);
 
-/* False if the entry lists its players and the name is not among them. The second asks that of the
- * caller, and sets the error. */
-bool th_entry_admits(const json_t *entry, const char *name);
-bool th_call_is_listed(th_call *call, const json_t *entry);
+/* admission.c: false if the entry lists its players, and none of those names is among the keys,
+ * which are as from th_db_listed_as. The second asks that of a player, and sets the error. */
+bool th_entry_admits(const json_t *entry, const char *keys);
+bool th_call_is_listed(th_call *call, const json_t *entry, int64_t player, const char *name);
 
 /* Gives the caller a seat, if they may have one. Both go by the "code" parameter too. */
 bool th_call_sit_down(th_call *call);
 bool th_call_is_invited(const th_call *call);
-bool th_decline(th_call *call);
+
+/* Closes what a block has closed to a player in the call's game; after the other two, all that was
+ * open to them or from them. */
+typedef enum th_access_change { TH_IS_BLOCKED, TH_IS_BANNED, TH_IS_GONE } th_access_change;
+void th_call_review_access(th_call *call, int64_t player, th_access_change change);
+
+/* steer.c: the seat of the player whom the "player" parameter names; or 0, with the error. */
+int th_call_find_seat(th_call *call);
 
 /* presence.c, for any stage: sends a player's clients a notification once the call has succeeded.
  * Takes params. */

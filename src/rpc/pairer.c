@@ -154,6 +154,7 @@ static void add_seek(const th_seek *seek, void *context)
     th_seek copy = *seek;
 
     copy.name = g_string_chunk_insert(p->texts, seek->name);
+    copy.listed_as = g_string_chunk_insert_const(p->texts, seek->listed_as);
     copy.preset = g_string_chunk_insert_const(p->texts, seek->preset);
     g_array_append_val(p->seeks, copy);
 }
@@ -248,7 +249,7 @@ static bool takes_seeker(const json_t *preset, const th_seek *seek)
 {
     return th_get_integer(preset, "seats") > 0 && !g_str_equal(th_entry_maker(preset), "admin") &&
            !(seek->is_guest && th_get_boolean(preset, "rated")) &&
-           th_entry_admits(preset, seek->name);
+           th_entry_admits(preset, seek->listed_as);
 }
 
 /* A player who is not known to be online may only be on a node to which there is no link. */
@@ -280,14 +281,15 @@ static void on_read(th_step *step)
     for (guint i = 0; step->ok && i < p->seeks->len; i++) {
         const th_seek *seek = &g_array_index(p->seeks, th_seek, i);
         GArray *seekers = g_hash_table_lookup(by_preset, seek->preset);
-        if (!may_be_paired(p, seek))
+        int64_t waited_ms =
+            MIN(MAX(p->began_ms - seek->since_ms, 0), step->arrived.wall_ms - seek->held_until_ms);
+        if (!may_be_paired(p, seek) || waited_ms < 0)
             continue;
         if (!seekers)
             g_hash_table_insert(by_preset, (char *)seek->preset,
                                 seekers = g_array_new(FALSE, FALSE, sizeof(th_seeker)));
         g_array_append_vals(
-            seekers,
-            &(th_seeker){seek->player, seek->mu, MAX(p->began_ms - seek->since_ms, 0), seek}, 1);
+            seekers, &(th_seeker){seek->player, seek->mu, waited_ms, seek, seek->goes_first}, 1);
     }
     g_hash_table_foreach(by_preset, pair_preset, p);
     p->grouped_ms = th_server_steady_ms(p->server);

@@ -165,8 +165,10 @@ static bool stand_in(th_call *call)
     if (wait_ms > 0)
         return th_call_fail_for_now(call, wait_ms, "announcements", NULL);
     return th_call_find_named_player(call) &&
-           (!player->id || (th_call_is_unrated(call, "stand-ins") && th_call_is_owner(call) &&
-                            th_call_may_address(call, player->id, player->name))) &&
+           (!player->id ||
+            (th_call_is_unrated(call, "stand-ins") && th_call_is_owner(call) &&
+             th_call_may_seat(call, th_game_spec(th_call_game(call))->entry, player) &&
+             th_call_may_address(call, player->id, player->name))) &&
            submit(call, (th_input){TH_INPUT_STAND_IN, .player = player->id, .text = player->name});
 }
 
@@ -182,6 +184,8 @@ static bool may_whisper(th_call *call)
 
     if (!to)
         return true;
+    if (!th_call_is_unrated(call, "private chat"))
+        return false;
 
     g_autofree bool *is_checked = g_new0(bool, roster->count + 1);
     for (size_t i = 0; i < json_array_size(to); i++) {

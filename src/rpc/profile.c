@@ -47,6 +47,12 @@ static bool show(th_call *call)
     return th_call_read_caller(call) && th_reply(call, th_call_describe_account(call));
 }
 
+static bool await_updates(th_call *call)
+{
+    th_call_await_updates(call);
+    return true;
+}
+
 static bool block(th_call *call)
 {
     json_auto_t *blocked = json_array();
@@ -60,7 +66,10 @@ static bool block(th_call *call)
     if (on && json_array_size(blocked) >= MAX_BLOCKS)
         return th_call_fail(call, TH_TOO_LARGE, "You can block at most %d players.", MAX_BLOCKS);
     th_db_set_block(call->db, call->who->player, call->player.id, on);
-    return true;
+    if (!on)
+        return true;
+    th_db_add_block_updates(call->db, call->who->player, call->player.id);
+    return th_call_then(call, TH_ON_LOOP, await_updates);
 }
 
 /* An export has the results from the newest back, and then the chat game by game. Its place is

@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 #include "rpc/method.h"
-#include "runtime/invitations.h"
 
 #include <string.h>
 
@@ -50,18 +49,18 @@ static bool export_game(th_call *call)
     return true;
 }
 
-/* A code for each seat that has no player here. */
+/* A code for each seat that has neither a player here nor a code. */
 static json_t *make_claims(th_call *call)
 {
     const th_game *game = th_call_game(call);
     json_t *claims = json_array();
 
     for (int number = 1; game && number <= th_game_roster(game)->player_seats; number++) {
-        const th_seat *seat = th_roster_seat(th_game_roster(game), number);
-        g_autofree char *code =
-            seat && !seat->player && !(seat->flags & (TH_SEAT_BOT | TH_SEAT_DISOWNED))
-                ? th_invitations_add_code(call->instance, number)
-                : NULL;
+        const th_seat *seat = &th_game_roster(game)->seats[number];
+        if (!th_seat_is_unclaimed(seat))
+            continue;
+        json_auto_t *earlier = th_invitations_find_by(th_call_record(call), "seat", number);
+        g_autofree char *code = earlier ? NULL : th_invitations_add_code(call->instance, number);
         if (code)
             json_array_append_new(
                 claims, json_pack("{si ss ss}", "seat", number, "name", seat->name, "code", code));
@@ -72,7 +71,7 @@ static json_t *make_claims(th_call *call)
 /* replaced is the name of the save that has the position before, or NULL. */
 static bool reply_loaded(th_call *call, const char *replaced)
 {
-    json_t *claims = th_get_boolean(call->params, "claim") ? make_claims(call) : NULL;
+    json_t *claims = make_claims(call);
 
     th_instance_catch_up(call->instance);
     th_instance_describe(call->instance,
@@ -84,8 +83,7 @@ static bool reply_loaded(th_call *call, const char *replaced)
 static bool import_document(th_call *call, json_t *document)
 {
     return th_save_import(call->instance, document, th_get_text(call->params, "as"),
-                          th_call_author(call), !th_get_boolean(call->params, "claim"),
-                          &call->step.error) &&
+                          th_call_author(call), &call->step.error) &&
            reply_loaded(call, NULL);
 }
 

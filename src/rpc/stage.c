@@ -199,8 +199,10 @@ bool th_call_may_address(th_call *call, int64_t player, const char *name)
            th_call_fail(call, TH_FORBIDDEN, "%s takes no messages or invitations from you.", name);
 }
 
-bool th_call_may_be_rated(th_call *call, const json_t *entry, const th_player *player)
+bool th_call_may_seat(th_call *call, const json_t *entry, const th_player *player)
 {
+    if (player->banned)
+        return th_call_fail(call, TH_FORBIDDEN, "%s is banned.", player->name);
     return !th_get_boolean(entry, "rated") || player->password ||
            th_call_fail(call, TH_FORBIDDEN, "A rated game is for accounts, and %s is a guest.",
                         player->name);

@@ -5,6 +5,8 @@
 #include "protocol/state.h"
 #include "rpc/session.h"
 
+#include <string.h>
+
 #define DEFAULT_PAGE 100
 #define DEFAULT_RESULTS 20
 #define MAX_PAGE_BYTES (1 << 20)
@@ -35,11 +37,44 @@ typedef struct {
     const th_call *call;
     json_t *list;
     bool names_preset; /* rather than the player */
+
+    /* For a preset's table. The rank of its first row depends on earlier pages. */
+    int64_t skipped, rank;
+    th_standing first, last;
 } table;
+
+static bool ties(const th_standing *a, const th_standing *b, bool by_rating)
+{
+    return by_rating ? a->rating == b->rating : memcmp(a->counts, b->counts, sizeof a->counts) == 0;
+}
+
+/* Leaves 0 in the rows that tie with the first. */
+static json_int_t rank_next(table *t, const th_standing *s)
+{
+    size_t before = json_array_size(t->list);
+
+    if (before == 0)
+        t->first = *s;
+    else if (!ties(s, &t->last, is_rated(t->call, s->preset)))
+        t->rank = t->skipped + (int64_t)before + 1;
+    t->last = *s;
+    return t->rank;
+}
+
+static void rank_first(table *t, th_db *db, const char *preset)
+{
+    t->first.preset = preset;
+
+    int64_t rank =
+        1 + (t->skipped ? th_db_count_better(db, &t->first, is_rated(t->call, preset)) : 0);
+    for (size_t i = 0;
+         i < json_array_size(t->list) && !th_get_integer(json_array_get(t->list, i), "rank"); i++)
+        json_object_set_new(json_array_get(t->list, i), "rank", json_integer(rank));
+}
 
 static void add_standing(const th_standing *s, void *context)
 {
-    const table *t = context;
+    table *t = context;
     json_t *row =
         json_pack("{ss sI sI sI sI}", t->names_preset ? "preset" : "player",
                   t->names_preset ? s->preset : s->name, "games",
@@ -47,6 +82,8 @@ static void add_standing(const th_standing *s, void *context)
                   (json_int_t)s->counts[TH_WON], "draws", (json_int_t)s->counts[TH_DREW], "losses",
                   (json_int_t)s->counts[TH_LOST]);
 
+    if (!t->names_preset)
+        json_object_set_new(row, "rank", json_integer(rank_next(t, s)));
     if (is_rated(t->call, s->preset))
         json_object_update_new(row, json_pack("{sf sf sI}", "mu", s->mu, "sigma", s->sigma,
                                               "rating", (json_int_t)s->rating));
@@ -60,10 +97,11 @@ static bool read_table(th_call *call)
     int64_t skipped = th_get_integer(call->params, "after");
     int limit = (int)th_call_integer(call, "limit", DEFAULT_PAGE);
     json_auto_t *list = json_array();
+    table t = {call, list, .skipped = skipped};
     th_db *db = th_call_begin_read(call);
 
-    th_db_list_standings(db, preset, is_rated(call, preset), skipped, limit + 1, add_standing,
-                         &(table){call, list});
+    th_db_list_standings(db, preset, is_rated(call, preset), skipped, limit + 1, add_standing, &t);
+    rank_first(&t, db, preset);
 
     g_autofree char *entry = th_db_get_entry(db, preset, NULL);
     th_call_end_read(call, db);
@@ -150,20 +188,28 @@ static bool show_player(th_call *call)
 static bool log_void(th_call *call)
 {
     th_call_log_deed(call, "voided the result of", th_get_text(call->params, "game"));
-    return th_reply(call, json_pack("{sO}", "game", json_object_get(call->params, "game")));
+    return th_reply(call, json_pack("{sO sI}", "game", json_object_get(call->params, "game"),
+                                    "number", (json_int_t)call->number));
 }
 
-/* All so far are scored first, so that the others' ratings do not depend on when anybody last
- * looked. */
 static bool void_result(th_call *call)
 {
     const char *id = th_get_text(call->params, "game");
 
-    if (th_score_results(call->db))
-        return th_call_then(call, TH_IN_COMMIT, void_result);
-    return th_db_void_result(call->db, id)
+    call->number = th_db_void_result(call->db, id, th_get_integer(call->params, "number"));
+    return call->number
                ? th_call_then(call, TH_ON_LOOP, log_void)
-               : th_call_fail(call, TH_NOT_FOUND, "No game \"%.64s\" has a result.", id);
+               : th_call_fail(call, TH_NOT_FOUND, "No game \"%.64s\" has such a result.", id);
+}
+
+static bool list_results_by_id(th_call *call)
+{
+    results_page page = {th_put(call->result, "{\"results\":["), TH_MAX_LISTED_RESULTS};
+    th_db *db = th_call_begin_read(call);
+
+    th_db_list_results_by_id(db, th_get_text(call->params, "game"), add_result, &page);
+    th_put(page.out, "]}");
+    return th_call_end_read(call, db);
 }
 
 #define PAGE_OF_A_TABLE                                                                            \
@@ -185,7 +231,10 @@ const th_method th_standings_methods[] = {
     {"player.show", show_player, .place = TH_ON_WORKER,
      .params = {{"player"}, {"after", TH_P_INTEGER, true}, {"limit", TH_P_INTEGER, true, 1, 100}},
      .summary = "A player's standings, and a page of their results."},
-    {"admin.void", void_result, TH_ADMINS, .place = TH_IN_COMMIT, .params = {{"game", .max = 256}},
+    {"admin.void", void_result, TH_ADMINS, .place = TH_IN_COMMIT,
+     .params = {{"game", .max = 256}, {"number", TH_P_INTEGER, true, 1}},
      .summary = "Takes a result out of the standings."},
+    {"admin.results", list_results_by_id, TH_ADMINS, .place = TH_ON_WORKER,
+     .params = {{"game", .max = 256}}, .summary = "The results of the games that have had an id."},
     {0},
 };

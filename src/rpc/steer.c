@@ -126,7 +126,7 @@ static bool give_seat(th_call *call)
 {
     if (!th_call_find_named_player(call) ||
         (call->player.id &&
-         !th_call_may_be_rated(call, th_game_spec(th_call_game(call))->entry, &call->player)))
+         !th_call_may_seat(call, th_game_spec(th_call_game(call))->entry, &call->player)))
         return false;
     json_auto_t *data = json_pack("{ss*}", "name", call->player.name);
     return steer(call,
@@ -136,7 +136,7 @@ static bool give_seat(th_call *call)
 }
 
 /* A seat keeps the name of a player who has lost it, and somebody else may have that name now. */
-static bool kick(th_call *call)
+int th_call_find_seat(th_call *call)
 {
     g_autofree char *name = th_name_clean(th_get_text(call->params, "player"), &call->step.error);
     g_autofree char *key = name ? th_name_key(name) : NULL;
@@ -150,8 +150,20 @@ static bool kick(th_call *call)
         if (theirs && g_str_equal(theirs, key) && (!found || !(seat->flags & TH_SEAT_DISOWNED)))
             found = number;
     }
-    return found ? steer(call, (th_input){TH_INPUT_HAND_OVER, .seat = found, .on = true})
-                 : th_call_fail(call, TH_NOT_FOUND, "Nobody of that name has a seat in this game.");
+    if (!found)
+        th_call_fail(call, TH_NOT_FOUND, "Nobody of that name has a seat in this game.");
+    return found;
+}
+
+static bool kick(th_call *call)
+{
+    int seat = th_call_find_seat(call);
+    json_auto_t *kept = th_invitations_find_by(
+        th_call_record(call), "kept", th_game_roster(th_call_game(call))->seats[seat].player);
+
+    if (kept && th_game_status(th_call_game(call)) == TH_WAITING)
+        th_invitations_keep(call->instance, kept, 0);
+    return seat && steer(call, (th_input){TH_INPUT_HAND_OVER, .seat = seat, .on = true});
 }
 
 static bool say(th_call *call)

@@ -1,4 +1,4 @@
-/* Carries a player's ban, new name or deletion to their games.
+/* Carries a player's block, ban, new name or departure to their games.
  *
  * The commit that changes the account lists those games, and each game takes itself off the list in
  * the commit of its own change. So the work goes on after a crash, and doing it twice does no harm.
@@ -8,7 +8,6 @@
 #include "lobby/scoring.h"
 #include "rpc/session.h"
 #include "runtime/erase.h"
-#include "runtime/invitations.h"
 #include "store/moderation.h"
 
 #define UPDATES_AT_ONCE 16
@@ -18,6 +17,7 @@ typedef struct th_updater {
     th_step step; /* reads the list */
     th_server *server;
     int64_t next_ms;
+    int64_t sweeps; /* as last seen */
     int unfinished;
     bool has_progress;
     json_t *listed;
@@ -65,16 +65,26 @@ static bool update_game(th_call *call)
     if (call->key != update.key)
         return th_call_fail(call, TH_CONFLICT, "Another game has that id by now.");
     if (update.kind == TH_UPDATE_DELETION) {
+        th_call_review_access(call, update.player, TH_IS_GONE);
         th_erase_retire(call->instance, update.player);
         return th_call_then(call, TH_IN_GAME, erase);
     }
     th_db *db = th_call_begin_read(call);
     bool exists = th_db_player_by_id(db, update.player, &call->player);
-    th_call_end_read(call, db);
-    if (exists && update.kind == TH_UPDATE_NAME)
+    if (!th_call_end_read(call, db))
+        return th_call_fail(call, TH_UNAVAILABLE, "The player cannot be read.");
+    if (exists && update.kind == TH_UPDATE_NAME) {
         rename_in_game(call, &call->player);
-    else if (seat && call->player.banned)
+        return mark_done(call);
+    }
+    if (seat && call->player.banned)
         th_call_submit(call, (th_input){TH_INPUT_STAND_IN, .seat = seat->number});
+    if (!exists)
+        th_instance_forget_creator(call->instance, update.player);
+    th_call_review_access(call, update.player,
+                          !exists               ? TH_IS_GONE
+                          : call->player.banned ? TH_IS_BANNED
+                                                : TH_IS_BLOCKED);
     return mark_done(call);
 }
 
@@ -188,7 +198,11 @@ void th_call_await_updates(th_call *call)
 
 int64_t th_updates_next_ms(const th_server *server)
 {
-    return server->updater->unfinished > 0 ? TH_NEVER : server->updater->next_ms;
+    const th_updater *u = server->updater;
+
+    if (u->unfinished > 0)
+        return TH_NEVER;
+    return u->sweeps == th_runtime_sweep_count(server->runtime) ? u->next_ms : INT64_MIN;
 }
 
 void th_updates_pass(th_server *server)
@@ -200,6 +214,7 @@ void th_updates_pass(th_server *server)
         return;
     th_queue_move(&u->waiting, &u->next_waiting);
     u->next_ms = TH_NEVER;
+    u->sweeps = th_runtime_sweep_count(server->runtime);
     u->has_progress = false;
     if (!th_server_is_healthy(server, &unused)) {
         finish_round(u, false);

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "runtime/scripts.h"
 #include "runtime/worker.h"
+#include "store/lobby.h"
 #include "timer/timers.h"
 
 #include <string.h>
@@ -27,6 +28,7 @@ typedef struct {
     th_entries_request request;
     th_config *config;
     GArray *changes;
+    GHashTable *listed; /* the keys of the names on the entries' lists of players */
     guint next;
     int unfinished;
     th_error error;
@@ -83,8 +85,9 @@ static void warn_of_kept_slot(th_instance *instance, const json_t *entry)
 }
 
 /* Gives a game what it can take of a changed entry. True if that was all of it. */
-static bool update(th_instance *instance, const json_t *entry)
+static bool update(th_instance *instance, const json_t *given)
 {
+    json_auto_t *entry = th_game_complete_entry(instance->game, given);
     json_auto_t *own = json_incref(th_game_spec(instance->game)->entry);
     g_autoptr(GString) taken = g_string_new(NULL);
     g_autoptr(GString) left = g_string_new(NULL);
@@ -99,7 +102,7 @@ static bool update(th_instance *instance, const json_t *entry)
         th_game_seq(instance->game) == 0) {
         th_instance_log(instance, TH_INFO,
                         "has not been played yet, so it takes the config's new %s", left->str);
-        th_instance_install_new(instance, entry);
+        th_instance_install_new(instance, given);
         return true;
     }
     if (th_json_differs(own, entry, "timer"))
@@ -192,10 +195,11 @@ static bool apply_change(th_step *step, th_batch *batch)
     return true;
 }
 
-static void delete_entries(th_step *step, th_db *db)
+static void finish_changes(th_step *step, th_db *db)
 {
     const application *a = (application *)step;
 
+    th_db_set_listed_names(db, a->listed);
     for (guint i = 0; i < a->changes->len; i++) {
         const change *c = &g_array_index(a->changes, change, i);
         if (c->kind == RELEASE)
@@ -212,6 +216,7 @@ static void on_applied(th_step *step)
     a->request.done(a->request.context, a->error.reason == TH_OK ? NULL : &a->error);
     th_config_unref(a->config);
     g_array_unref(a->changes);
+    g_hash_table_unref(a->listed);
     g_free(a);
 }
 
@@ -261,7 +266,7 @@ static void submit_changes(application *a)
     }
     if (a->unfinished > 0)
         return;
-    a->step = (th_step){.write = delete_entries, .done = on_applied};
+    a->step = (th_step){.write = finish_changes, .done = on_applied};
     th_runtime_submit(a->runtime, &a->step);
 }
 
@@ -287,6 +292,14 @@ static void add_name(const char *name, const char *body G_GNUC_UNUSED, void *nam
     g_hash_table_add(names, g_strdup(name));
 }
 
+static void note_listed(application *a, const json_t *entry)
+{
+    const json_t *names = json_object_get(entry, "players");
+
+    for (size_t i = 0; i < json_array_size(names); i++)
+        g_hash_table_add(a->listed, th_name_key(json_string_value(json_array_get(names, i))));
+}
+
 /* Lists the games that may have to change, so that the rest need not be loaded. */
 static bool compare(th_step *step, th_batch *batch)
 {
@@ -301,8 +314,12 @@ static bool compare(th_step *step, th_batch *batch)
     for (json_t *entry; (entry = th_config_next_game(a->config, &next)); offset = next) {
         g_hash_table_remove(unnamed, th_get_text(entry, "name"));
         compare_entry(a, batch, entry, offset);
+        note_listed(a, entry);
         json_decref(entry);
     }
+    for (void *at = json_object_iter(a->config->presets); at;
+         at = json_object_iter_next(a->config->presets, at))
+        note_listed(a, json_object_iter_value(at));
     g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(unnamed), (GCompareFunc)strcmp);
     for (const GList *name = names; name; name = name->next) {
         th_log(&batch->log, TH_WARNING,
@@ -335,7 +352,8 @@ void th_entries_apply(th_runtime *runtime, th_entries_request request)
                       runtime,
                       request,
                       th_config_ref(th_runtime_context(runtime)->config),
-                      g_array_new(FALSE, FALSE, sizeof(change))};
+                      g_array_new(FALSE, FALSE, sizeof(change)),
+                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_array_set_clear_func(a->changes, clear_change);
     th_runtime_submit(runtime, &a->step);
 }

@@ -4,7 +4,6 @@
 #include "base/compress.h"
 #include "base/hash.h"
 #include "base/json.h"
-#include "runtime/invitations.h"
 #include "runtime/journal.h"
 #include "runtime/worker.h"
 #include "store/moderation.h"
@@ -264,26 +263,17 @@ static void give_up_seat(th_instance *instance, int64_t player)
     if (number && !is_own)
         th_instance_submit(instance, (th_input){TH_INPUT_STAND_IN, .seat = number}, &unused);
     if (is_own)
-        th_instance_submit(instance,
-                           (th_input){th_game_status(instance->game) == TH_WAITING
-                                          ? TH_INPUT_LEAVE
-                                          : TH_INPUT_RESIGN,
-                                      .seat = number},
-                           &unused);
+        th_instance_submit(instance, (th_input){TH_INPUT_RESIGN, .seat = number}, &unused);
 }
 
 void th_erase_retire(th_instance *instance, int64_t player)
 {
-    json_auto_t *invitation = th_invitations_find(&instance->record, player, NULL);
     th_db *db = th_batch_begin_read(instance->batch);
     g_autoptr(GHashTable) names = read_names(db, player, instance->key);
     th_error unused;
 
     th_batch_end_read(instance->batch, db);
-    if (invitation)
-        th_invitations_end(instance, invitation);
-    if (instance->record.creator == player)
-        g_clear_pointer(&instance->record.creator_name, g_free);
+    th_instance_forget_creator(instance, player);
     /* A seat that was taken from them keeps their name. */
     for (int number = 1; instance->game && number <= th_seat_count(instance->game); number++) {
         const th_seat *seat = th_roster_seat(th_game_roster(instance->game), number);

@@ -87,17 +87,6 @@ void th_instance_log_trace(th_instance *instance)
                         "rules: %s", *line);
 }
 
-void th_instance_check_zone(th_instance *instance)
-{
-    const char *zone =
-        th_game_is_over(instance->game) ? NULL : th_game_missing_zone(instance->game);
-
-    if (zone)
-        th_instance_log(instance, TH_ERROR,
-                        "its timer needs the time zone %s, and goes without; " TH_ZONE_ADVICE,
-                        zone);
-}
-
 /* An input that has been applied. */
 typedef struct {
     th_input input;
@@ -128,7 +117,7 @@ static void journal(th_instance *instance, const applied *a, bool was_over)
     instance->changed = true;
     instance->unsaved += lines;
     progress->unmarked += lines;
-    instance->is_inexact |= th_game_is_inexact(instance->game);
+    instance->needs_snapshot |= th_game_needs_snapshot(instance->game);
     instance->unsaved_us += a->took_us;
 }
 
@@ -164,8 +153,8 @@ static void tell(th_instance *instance, const applied *a)
     th_outbox_add_outcome(instance, &a->outcome, succession.kept_as);
     th_notify_outcome(instance, &a->outcome, succession.kept_as);
     th_notify_host(instance);
-    if (a->outcome.started && th_game_clock(instance->game)->ends != TH_ENDS_AT)
-        th_instance_check_zone(instance);
+    if (a->outcome.over && th_game_was_aborted(instance->game))
+        th_progress_append_abort(instance);
     log_input(instance, &a->input, &a->outcome);
     log_forfeits(instance, &a->outcome);
     log_outcome(instance, &a->outcome, a->took_us);
@@ -193,9 +182,17 @@ static void tell_with_eot(th_instance *instance, applied *action)
     th_outcome_clear(&eot.outcome);
 }
 
+/* A calendar that has found its slot had its zone. */
+static bool has_lost_its_zone(const th_game *game, const th_outcome *outcome, th_error *error)
+{
+    return (outcome->started || outcome->deadline) && th_game_clock(game)->ends != TH_ENDS_AT &&
+           !th_journal_require_zone(game, error);
+}
+
 bool th_instance_apply(th_instance *instance, const th_input *input, th_error *error)
 {
     applied a = {*input};
+    th_error fault;
 
     if (input->type >= TH_INPUT_END_TURN && input->type <= TH_INPUT_END && input->text)
         a.input.capacity = instance->capacity;
@@ -207,6 +204,8 @@ bool th_instance_apply(th_instance *instance, const th_input *input, th_error *e
     th_outcome_clear(&a.outcome);
     if (th_game_failure(instance->game))
         th_instance_halt(instance, th_game_failure(instance->game));
+    else if (has_lost_its_zone(instance->game, &a.outcome, &fault))
+        th_instance_halt(instance, fault.message);
     else if (a.outcome.undo)
         th_rewind_undo(instance, a.outcome.undo);
     else if (a.outcome.rematch)

@@ -39,6 +39,9 @@ void th_instance_add_edit(th_instance *instance, th_edit edit);
 /* Gives a player their new name, as its creator and in their seat. The history stays as it is. */
 void th_instance_rename_player(th_instance *instance, const th_player *player);
 
+/* For a player who no longer exists. */
+void th_instance_forget_creator(th_instance *instance, int64_t player);
+
 /* Notes that the game's record has a player under a name, so that it can be found again. */
 void th_instance_mention(th_instance *instance, int64_t player, const char *name);
 

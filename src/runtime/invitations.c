@@ -43,6 +43,52 @@ char *th_invitations_add_code(th_instance *instance, int seat)
     return code;
 }
 
+void th_invitations_keep(th_instance *instance, const json_t *invitation, int64_t player)
+{
+    th_invitations_end(instance, invitation);
+    add(instance, json_pack("{sI}", "kept", (json_int_t)player));
+}
+
+void th_invitations_kick(th_instance *instance, int64_t player)
+{
+    json_auto_t *invitations = th_record_invitations(&instance->record);
+    size_t count = 0;
+
+    json_array_append_new(invitations, json_pack("{sI}", "kicked", (json_int_t)player));
+    for (size_t i = json_array_size(invitations); i-- > 0;) {
+        if (json_object_get(json_array_get(invitations, i), "kicked") &&
+            ++count > TH_MAX_INVITATIONS)
+            json_array_remove(invitations, i);
+    }
+    store(instance, invitations);
+}
+
+json_t *th_invitations_find_by(const th_record *record, const char *key, int64_t number)
+{
+    json_auto_t *invitations = record->invitations && number ? th_record_invitations(record) : NULL;
+    size_t index;
+    json_t *one;
+
+    json_array_foreach(invitations, index, one) {
+        if (th_get_integer(one, key) == number)
+            return json_incref(one);
+    }
+    return NULL;
+}
+
+json_t *th_invitations_find_oldest(const th_record *record, const th_game *game, const char *key)
+{
+    json_auto_t *invitations = th_record_invitations(record);
+    size_t index;
+    json_t *one;
+
+    json_array_foreach(invitations, index, one) {
+        if (json_object_get(one, key) && th_invitation_keeps_seat(one, game))
+            return json_incref(one);
+    }
+    return NULL;
+}
+
 json_t *th_invitations_find(const th_record *record, int64_t player, const char *code)
 {
     json_auto_t *invitations = record->invitations ? th_record_invitations(record) : NULL;
@@ -68,25 +114,16 @@ static void unlist(th_instance *instance, const json_t *invitation)
 
 void th_invitations_end(th_instance *instance, const json_t *invitation)
 {
-    json_auto_t *invitations = th_record_invitations(&instance->record);
-
-    for (size_t i = json_array_size(invitations); i-- > 0;) {
-        if (json_equal(json_array_get(invitations, i), invitation))
-            json_array_remove(invitations, i);
-    }
-    unlist(instance, invitation);
-    store(instance, invitations);
-}
-
-bool th_invitations_have_claims(const th_record *record)
-{
-    json_auto_t *invitations = record->invitations ? th_record_invitations(record) : NULL;
+    json_auto_t *invitations = invitation ? th_record_invitations(&instance->record) : NULL;
 
     for (size_t i = 0; i < json_array_size(invitations); i++) {
-        if (th_get_integer(json_array_get(invitations, i), "seat"))
-            return true;
+        if (!json_equal(json_array_get(invitations, i), invitation))
+            continue;
+        json_array_remove(invitations, i);
+        unlist(instance, invitation);
+        store(instance, invitations);
+        return;
     }
-    return false;
 }
 
 static bool is_of_use(const th_game *game, const json_t *invitation)
@@ -95,8 +132,8 @@ static bool is_of_use(const th_game *game, const json_t *invitation)
     const th_seat *seat = th_roster_seat(roster, (int)th_get_integer(invitation, "seat"));
 
     if (th_get_integer(invitation, "seat"))
-        return seat && !seat->player && !(seat->flags & TH_SEAT_DISOWNED);
-    return th_game_free_seats(game) > 0 &&
+        return seat && th_seat_is_unclaimed(seat);
+    return (th_game_status(game) == TH_WAITING || th_game_free_seats(game) > 0) &&
            !th_roster_find(roster, th_get_integer(invitation, "player"));
 }
 

@@ -204,7 +204,7 @@ static bool take_input(th_replay *r, const th_journal *journal, const th_page *p
         return th_fail(&r->error, TH_CONFLICT,
                        "its rules failed in replaying input %" G_GINT64_FORMAT ": %s", page->number,
                        th_game_failure(r->game));
-    if (accepted && !th_game_is_current(r->game))
+    if (accepted && th_game_revision(r->game) == 0)
         respell_reals(&outcome, page);
     if (accepted && outcome.started && th_game_turn(r->game) == r->turn)
         r->turn_began = page->number;
@@ -213,11 +213,9 @@ static bool take_input(th_replay *r, const th_journal *journal, const th_page *p
     if (r->lenient || (accepted && page->number == r->number + 1 &&
                        (page->number < journal->edited || has_digest(&outcome, page))))
         return true;
-    return th_fail(
-        &r->error, TH_CONFLICT,
-        "replaying input %" G_GINT64_FORMAT " disagrees with what was recorded%s", r->number + 1,
-        r->game && th_game_missing_zone(r->game) ? "; its time zone is missing, so " TH_ZONE_ADVICE
-                                                 : "");
+    return th_fail(&r->error, TH_CONFLICT,
+                   "replaying input %" G_GINT64_FORMAT " disagrees with what was recorded",
+                   r->number + 1);
 }
 
 static bool take_page(th_replay *r, const th_journal *journal, const th_page *page)
@@ -261,6 +259,13 @@ bool th_replay_continue(th_replay *replay, const th_journal *journal)
            take_inputs(replay, journal);
 }
 
+bool th_journal_require_zone(const th_game *game, th_error *error)
+{
+    const char *zone = th_game_missing_zone(game);
+
+    return !zone || th_fail(error, TH_CONFLICT, TH_ZONE_FAULT " %s; " TH_ZONE_ADVICE, zone);
+}
+
 static th_game *run(const th_journal *journal, th_replay *r, th_journal_start start,
                     th_error *error)
 {
@@ -271,6 +276,8 @@ static th_game *run(const th_journal *journal, th_replay *r, th_journal_start st
         th_replay_continue(r, journal);
     if (r->error.reason == TH_OK && (!r->game || (!r->lenient && r->number != journal->last)))
         th_fail(&r->error, TH_CONFLICT, "part of its journal is missing or cannot be read");
+    if (r->game && (r->error.reason != TH_OK || !th_game_is_over(r->game)))
+        th_journal_require_zone(r->game, &r->error);
     if (r->error.reason == TH_OK) {
         g_free(th_game_take_trace(r->game));
         return r->game;
@@ -283,6 +290,16 @@ static th_game *run(const th_journal *journal, th_replay *r, th_journal_start st
 th_game *th_journal_replay(const th_journal *journal, const th_catalog *catalog, th_error *error)
 {
     return run(journal, &(th_replay){catalog}, TH_FROM_SNAPSHOT, error);
+}
+
+json_t *th_journal_entry(const th_journal *journal)
+{
+    g_autofree char *text =
+        journal->snapshots ? th_uncompress(g_array_index(journal->pages, th_page, 0).body) : NULL;
+    json_auto_t *body = text ? json_loads(text, 0, NULL) : NULL;
+    json_t *entry = json_object_get(json_object_get(body, "origin"), "entry");
+
+    return th_scripts_unpack(journal->scripts, entry) ? json_incref(entry) : NULL;
 }
 
 th_game *th_journal_salvage(const th_journal *journal, const th_catalog *catalog, th_error *error)

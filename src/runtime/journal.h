@@ -39,6 +39,13 @@ int64_t th_journal_length(const th_journal *journal);
 /* The game from its last snapshot and the inputs since. */
 th_game *th_journal_replay(const th_journal *journal, const th_catalog *catalog, th_error *error);
 
+/* The entry in its last snapshot, or NULL if that cannot be read. */
+json_t *th_journal_entry(const th_journal *journal);
+
+/* A game neither replays nor goes on without its timer's time zone. The error then begins so. */
+#define TH_ZONE_FAULT "its timer needs the time zone"
+bool th_journal_require_zone(const th_game *game, th_error *error);
+
 /* A replay that takes its journal in parts. */
 typedef struct th_replay {
     const th_catalog *catalog;

@@ -6,7 +6,10 @@
 
 /* Short enough to read out. */
 #define ID_RANDOM_BYTES 3
-#define MAX_ID_STEM 40
+
+/* An unlisted game's id is a secret. It fits whole into the id that a repeating game is kept as. */
+#define SECRET_ID_BYTES 10
+#define MAX_SECRET_ID_STEM (TH_MAX_ID_STEM - 2 * SECRET_ID_BYTES - 2)
 
 th_instance *th_instance_new(int64_t key)
 {
@@ -85,15 +88,27 @@ static void upgrade(th_instance *instance)
     instance->result_changed = th_game_is_over(instance->game);
     th_instance_apply(instance,
                       &(th_input){TH_INPUT_UPGRADE, th_game_now(instance->game),
-                                  .player = instance->record.creator,
+                                  .player = instance->record.creator, .turn = TH_REVISION,
                                   .on = is_named(instance, instance->game)},
                       &unused);
+}
+
+/* The time for which it was halted counts as downtime. */
+static void go_on_with_zone(th_instance *instance)
+{
+    th_instance_log(instance, TH_INFO, "no longer halted: %s", "its time zone is back");
+    restart(instance, 0, instance->now.steady_ms - th_game_now(instance->game).steady_ms);
+    th_progress_append(instance);
+    th_followers_reseat(instance);
+    if (instance->game)
+        th_notify_reset(instance);
 }
 
 static void replay(th_instance *instance, const th_journal *journal)
 {
     const th_boot *boot = &instance->batch->tenure.boot;
     int64_t downtime_ms = boot->downtime_ms - instance->record.progress.downtime_ms;
+    bool had_no_zone = th_instance_awaits_zone(instance);
     th_error error;
     th_game *game = th_journal_replay(journal, instance->batch->context.catalog, &error);
 
@@ -105,10 +120,11 @@ static void replay(th_instance *instance, const th_journal *journal)
     th_progress_assume_seats(instance);
     instance->unsaved = th_journal_length(journal);
     instance->now = th_time_later(th_game_now(game), instance->now);
-    th_instance_check_zone(instance);
-    if (!th_game_is_current(game))
+    if (th_game_revision(game) < TH_REVISION)
         upgrade(instance);
-    if (instance->game && instance->record.progress.boot != boot->number)
+    if (instance->game && had_no_zone)
+        go_on_with_zone(instance);
+    else if (instance->game && instance->record.progress.boot != boot->number)
         restart(instance, MAX(instance->now.steady_ms - boot->up_since_ms, 0),
                 MAX(MIN(downtime_ms, boot->up_since_ms - th_game_now(game).steady_ms), 0));
     th_followers_reseat(instance);
@@ -118,13 +134,16 @@ void th_instance_load(th_instance *instance, th_needs needs)
 {
     g_autoptr(th_journal) journal = NULL;
 
+    if (th_instance_awaits_zone(instance) &&
+        instance->record.progress.alarm.steady_ms <= instance->now.steady_ms)
+        instance->is_loaded = false;
     if (instance->is_loaded || needs == TH_NEEDS_NOTHING)
         return;
     th_db *db = th_batch_begin_read(instance->batch);
     if (!instance->has_record)
         th_db_get_game(db, instance->key, &instance->record);
     if (needs == TH_NEEDS_GAME && instance->record.id &&
-        th_record_status(&instance->record) != TH_HALTED)
+        (th_record_status(&instance->record) != TH_HALTED || th_instance_awaits_zone(instance)))
         journal = th_journal_read(db, &instance->record, TH_FROM_SNAPSHOT);
     if (!th_batch_end_read(instance->batch, db))
         return;
@@ -187,10 +206,13 @@ void th_instance_install_new(th_instance *instance, const json_t *entry)
 
 char *th_claim_new_id(th_batch *batch, const json_t *entry)
 {
+    bool is_secret = th_get_boolean(entry, "unlisted");
+
     for (;;) {
-        g_autofree char *suffix = th_secret_new(ID_RANDOM_BYTES);
+        g_autofree char *suffix = th_secret_new(is_secret ? SECRET_ID_BYTES : ID_RANDOM_BYTES);
         g_autofree char *id =
-            g_strdup_printf("%.*s-%s", MAX_ID_STEM, th_get_text(entry, "name"), suffix);
+            g_strdup_printf("%.*s-%s", is_secret ? MAX_SECRET_ID_STEM : TH_MAX_ID_STEM,
+                            th_get_text(entry, "name"), suffix);
         if (th_batch_claim(batch, id))
             return g_steal_pointer(&id);
     }
@@ -224,6 +246,12 @@ void th_instance_rename_player(th_instance *instance, const th_player *player)
     th_instance_mention(instance, player->id, player->name);
     th_instance_submit(
         instance, (th_input){TH_INPUT_RENAME, .player = player->id, .text = player->name}, &unused);
+}
+
+void th_instance_forget_creator(th_instance *instance, int64_t player)
+{
+    if (instance->record.creator == player)
+        g_clear_pointer(&instance->record.creator_name, g_free);
 }
 
 void th_instance_delete(th_instance *instance)

@@ -12,7 +12,8 @@ void th_outbox_add_message(th_instance *instance, const char *event, json_t *det
     json_t *hook;
 
     json_array_foreach(config->webhooks, index, hook) {
-        if (!th_webhook_wants(hook, event, instance->record.id, instance->record.entry))
+        if (!th_webhook_wants(hook, event, instance->record.id, instance->record.entry,
+                              instance->record.password || instance->record.is_unlisted))
             continue;
         json_auto_t *message =
             body ? NULL
@@ -81,7 +82,8 @@ static void tell_of_lapses(th_instance *instance, const th_outcome *outcome)
 {
     json_auto_t *names = NULL;
 
-    for (guint i = 0; outcome->ended && i < th_outcome_event_count(outcome); i++) {
+    for (guint i = 0; (outcome->ended || outcome->proposals) && i < th_outcome_event_count(outcome);
+         i++) {
         const char *text = g_array_index(outcome->events, th_event, i).json;
         json_auto_t *event =
             g_str_has_prefix(text, "{\"type\":\"lapsed\"") ? json_loads(text, 0, NULL) : NULL;

@@ -106,10 +106,27 @@ static void append_result(th_instance *instance)
     json_auto_t *summary = is_long ? th_game_result(instance->game, TH_SUMMARY_SEATS) : NULL;
     g_autofree char *body = result ? th_json_text(result) : NULL;
     g_autofree char *name = summary ? th_json_text(summary) : NULL;
+    g_autofree char *showings = result ? th_game_showings(instance->game) : NULL;
 
     instance->result_changed = false;
-    th_append_edit(instance->append,
-                   (th_edit){TH_EDIT_RESULT, name, body, .on = th_game_is_rated(instance->game)});
+    th_append_edit(instance->append, (th_edit){TH_EDIT_RESULT, name, body, showings,
+                                               .on = th_game_moves_ratings(instance->game)});
+}
+
+void th_progress_append_abort(th_instance *instance)
+{
+    const th_roster *roster = th_game_roster(instance->game);
+    bool has_cause = false;
+
+    for (int number = 1; number <= roster->player_seats; number++)
+        has_cause |= (bool)(roster->seats[number].flags & TH_SEAT_DESERTED);
+    for (int number = 1; has_cause && number <= roster->player_seats; number++) {
+        const th_seat *seat = &roster->seats[number];
+        if (seat->player)
+            th_append_edit(instance->append, (th_edit){TH_EDIT_ABORTED, .player = seat->player,
+                                                       .at_ms = instance->now.wall_ms,
+                                                       .on = seat->flags & TH_SEAT_DESERTED});
+    }
 }
 
 void th_progress_append(th_instance *instance)

@@ -25,7 +25,7 @@ static th_game *salvage(th_instance *instance, th_error *error)
 }
 
 /* The game keeps its options, and gains the options and timers that are new. */
-static void take_script(json_t *own, const json_t *entry, th_check *check)
+void th_entry_take_script(json_t *own, const json_t *entry, th_check *check)
 {
     if (!json_object_get(own, "script")) {
         th_check_fail(check, NULL, "only a game of a Lua script can be upgraded");
@@ -44,27 +44,34 @@ static void take_script(json_t *own, const json_t *entry, th_check *check)
     }
 }
 
-bool th_instance_recover(th_instance *instance, const json_t *entry, const char *by,
-                         th_error *error)
+th_game *th_recover_game(const th_instance *instance, const th_game *old, const json_t *entry,
+                         int64_t seq, th_error *error)
 {
-    g_autoptr(th_game) salvaged = th_instance_game(instance) ? NULL : salvage(instance, error);
-    const th_game *old = instance->game ? instance->game : salvaged;
-
-    if (!old)
-        return false;
     g_autoptr(th_check) check = th_check_new(0);
     json_auto_t *saved = th_game_save(old);
     th_game *game = NULL;
     th_error cause;
 
-    json_object_set_new(saved, "seq",
-                        json_integer(MAX(th_game_seq(old), instance->record.progress.seq)));
+    json_object_set_new(saved, "seq", json_integer(MAX(th_game_seq(old), seq)));
     if (entry)
-        take_script(json_object_get(saved, "entry"), entry, check);
+        th_entry_take_script(json_object_get(saved, "entry"), entry, check);
     if (th_check_count(check) == 0)
         game = th_game_load(instance->batch->context.catalog, saved, TH_FROM_STORE, check);
     if (!th_check_passed(check, TH_CONFLICT, &cause))
-        return th_fail(error, TH_CONFLICT, "This game stays as it was: %s", cause.message);
+        th_fail(error, TH_CONFLICT, "This game stays as it was: %s", cause.message);
+    return game;
+}
+
+bool th_instance_recover(th_instance *instance, const json_t *entry, const char *by,
+                         th_error *error)
+{
+    g_autoptr(th_game) salvaged = th_instance_game(instance) ? NULL : salvage(instance, error);
+    const th_game *old = instance->game ? instance->game : salvaged;
+    th_game *game =
+        old ? th_recover_game(instance, old, entry, instance->record.progress.seq, error) : NULL;
+
+    if (!game)
+        return false;
     th_instance_log(instance, TH_INFO, "%s; going on from turn %" G_GINT64_FORMAT,
                     entry ? "upgraded" : "no longer halted", th_game_turn(game));
     th_instance_install(instance, game, entry ? "upgrade" : "revive", by);

@@ -1,5 +1,8 @@
 #include "runtime/rewind.h"
 
+#include "base/json.h"
+#include "game/traits.h"
+#include "runtime/journal.h"
 #include "runtime/seek.h"
 #include "runtime/worker.h"
 
@@ -19,6 +22,32 @@ void th_rewind_stop_clock(th_game *past, th_time at, th_paused_by by)
         return;
     set_paused(past, (th_input){TH_INPUT_PAUSE, at});
     set_paused(past, (th_input){TH_INPUT_PAUSE, at, .on = true, .ms = by});
+}
+
+/* A halted game's is in its snapshot. NULL if that cannot be read. */
+static json_t *todays_entry(th_instance *instance)
+{
+    if (instance->game)
+        return json_incref(th_game_spec(instance->game)->entry);
+
+    th_db *db = th_batch_begin_read(instance->batch);
+    g_autoptr(th_journal) journal = th_journal_read(db, &instance->record, TH_FROM_SNAPSHOT);
+    th_batch_end_read(instance->batch, db);
+    return th_journal_entry(journal);
+}
+
+th_game *th_rewind_keep_script(th_instance *instance, th_game *past, th_error *error)
+{
+    json_auto_t *entry = past ? todays_entry(instance) : NULL;
+    const json_t *own = past ? th_game_spec(past)->entry : NULL;
+
+    if (!json_object_get(entry, "script") || !json_object_get(own, "script") ||
+        th_json_differs(entry, own, "mode") || th_json_differs(entry, own, "name") ||
+        !(th_json_differs(entry, own, "script") || th_json_differs(entry, own, "budget")))
+        return past;
+
+    g_autoptr(th_game) old = past;
+    return th_recover_game(instance, old, entry, 0, error);
 }
 
 /* What has happened to a seat since, and is to happen again. */
@@ -91,6 +120,10 @@ void th_rewind_to(th_instance *instance, th_game *past, th_rewind how)
     th_append_edit(instance->append,
                    (th_edit){TH_EDIT_UNDONE, .first = past_seq + 1,
                              .last = instance->record.progress.seq, .on = how.is_foreign});
+    if (how.uses_consent)
+        th_game_use_consent(past);
+    if (how.rolls_anew)
+        th_game_reseed(past, instance->record.progress.inputs);
     if (how.is_foreign)
         th_game_forget_actions(past);
     th_instance_install(instance, past, how.act, how.by);
@@ -101,7 +134,8 @@ void th_rewind_to(th_instance *instance, th_game *past, th_rewind how)
 
 bool th_rewind_to_turn(th_instance *instance, int64_t turn, const char *by, th_error *error)
 {
-    th_game *past = th_seek_turn(instance->batch, instance->key, turn, error);
+    th_game *past = th_rewind_keep_script(
+        instance, th_seek_turn(instance->batch, instance->key, turn, error), error);
 
     if (!past)
         return false;
@@ -110,20 +144,58 @@ bool th_rewind_to_turn(th_instance *instance, int64_t turn, const char *by, th_e
     return true;
 }
 
+static th_game *seek_last_action(th_instance *instance, int number, th_time *at, th_error *error)
+{
+    int64_t action = th_game_roster(instance->game)->seats[number].last_action;
+
+    return th_rewind_keep_script(
+        instance, th_seek_input(instance->batch, instance->key, action, at, error), error);
+}
+
+static bool shows_the_same(const th_game *past, const th_game *today, int seat)
+{
+    json_auto_t *then = seat < 0 ? th_game_common_view(past) : th_game_own_view(past, seat);
+    json_auto_t *now = seat < 0 ? th_game_common_view(today) : th_game_own_view(today, seat);
+
+    return then == now || json_equal(then, now);
+}
+
+static bool has_any_view_changed(const th_game *past, const th_game *today)
+{
+    if (!shows_the_same(past, today, -1) || !shows_the_same(past, today, 0))
+        return true;
+    for (int seat = 1; seat <= th_game_roster(today)->player_seats; seat++) {
+        if (th_seat_name(today, seat) &&
+            !(th_seat_name(past, seat) && shows_the_same(past, today, seat)))
+            return true;
+    }
+    return false;
+}
+
+json_t *th_rewind_describe_undo(th_instance *instance, int seat, th_error *error)
+{
+    const th_game *today = th_instance_game(instance);
+    th_time unused;
+    g_autoptr(th_game) past = seek_last_action(instance, seat, &unused, error);
+
+    if (!past)
+        return NULL;
+    return json_pack("{sI sb}", "turn", (json_int_t)th_game_turn(past), "reveals",
+                     !th_game_traits(today)->is_perfect && has_any_view_changed(past, today));
+}
+
 void th_rewind_undo(th_instance *instance, int number)
 {
     const th_seat *seat = &th_game_roster(instance->game)->seats[number];
     g_autofree char *name = g_strdup(seat->name);
-    th_rewind how = {"undo", name, seat->player};
+    th_rewind how = {"undo", name, seat->player, .rolls_anew = true};
     th_error error;
-    th_game *past =
-        th_seek_input(instance->batch, instance->key, seat->last_action, &how.at, &error);
+    th_game *past = seek_last_action(instance, number, &how.at, &error);
 
     if (!past) {
         th_instance_log(instance, TH_WARNING, "cannot undo: %s", error.message);
         return;
     }
     instance->capacity = TH_AS_PLAYER;
-    th_game_reseed(past, instance->record.progress.inputs);
     th_rewind_to(instance, past, how);
 }

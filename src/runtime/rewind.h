@@ -1,7 +1,7 @@
 /* Putting a game back: to a save, to a turn, or to before an action. All of these are for a step.
  *
- * The game keeps its id, password, history and subscribers, and today's config, seat owners and
- * kicks. The events since that point stay in the history, marked as undone. */
+ * The game keeps its id, password, history and subscribers, and today's config, script, seat owners
+ * and kicks. The events since that point stay in the history, marked as undone. */
 #pragma once
 
 #include "runtime/instance.h"
@@ -13,9 +13,18 @@ typedef struct th_rewind {
     int64_t player;
     th_time at;      /* the past game's time, at which its clock stops */
     bool is_foreign; /* it is not known to be a point of this game's play so far */
+    bool rolls_anew, uses_consent;
 } th_rewind;
 
-/* Takes past. */
+/* Takes past, which may be NULL, and returns it on the script that the game has today; or NULL,
+ * with the error, if the script's migrate fails. */
+th_game *th_rewind_keep_script(th_instance *instance, th_game *past, th_error *error);
+
+/* What an undo of the seat's last action, which must be on disk, would do: the "turn" that it goes
+ * back to, and whether it "reveals" anything. NULL, with the error, if it cannot be done. */
+json_t *th_rewind_describe_undo(th_instance *instance, int seat, th_error *error);
+
+/* Takes past, which is from th_rewind_keep_script. */
 void th_rewind_to(th_instance *instance, th_game *past, th_rewind how);
 
 /* To the beginning of a turn, all of which must be on disk. */

@@ -72,9 +72,9 @@ static void release_instance(th_instance *instance)
     int64_t gathered_ms = th_notify_gathered(instance);
 
     th_instance_log_trace(instance);
-    if (instance->is_inexact && instance->game)
+    if (instance->needs_snapshot && instance->game)
         th_progress_snapshot(instance);
-    instance->is_inexact = false;
+    instance->needs_snapshot = false;
     batch->has_alarm = instance->has_record;
     batch->alarm = instance->record.id ? instance->record.progress.alarm : TH_NO_ALARM;
     if (instance->game)

@@ -393,6 +393,11 @@ size_t th_runtime_loaded_count(const th_runtime *runtime)
     return g_hash_table_size(runtime->by_key);
 }
 
+int64_t th_runtime_sweep_count(const th_runtime *runtime)
+{
+    return th_sweep_count(runtime->sweep);
+}
+
 int64_t th_runtime_outbox_count(const th_runtime *runtime)
 {
     return runtime->outbox_count;

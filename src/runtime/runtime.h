@@ -78,6 +78,9 @@ size_t th_runtime_loaded_count(const th_runtime *runtime);
 /* Grows with each commit that leaves a message for a webhook, or mail. */
 int64_t th_runtime_outbox_count(const th_runtime *runtime);
 
+/* Grows with each sweep, which may have dropped guests. */
+int64_t th_runtime_sweep_count(const th_runtime *runtime);
+
 /* How many games it follows, or is about to. */
 int th_subscriber_count(const th_subscriber *subscriber);
 bool th_subscriber_follows(const th_subscriber *subscriber, int64_t key);

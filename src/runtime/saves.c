@@ -4,7 +4,6 @@
 #include "base/compress.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "runtime/invitations.h"
 #include "runtime/rewind.h"
 #include "runtime/worker.h"
 
@@ -32,8 +31,8 @@ void th_save_export(th_instance *instance, GString *out)
     th_json_append(out, document);
 }
 
-/* A player that this server does not know is found by name, or else waited for under it. */
-static void find_players(const th_instance *instance, json_t *snapshot, bool by_name)
+/* The seat of a player whom this server does not know waits for its code. */
+static void find_players(const th_instance *instance, json_t *snapshot)
 {
     th_db *db = th_batch_begin_read(instance->batch);
     size_t index;
@@ -41,21 +40,14 @@ static void find_players(const th_instance *instance, json_t *snapshot, bool by_
 
     json_array_foreach(json_object_get(snapshot, "seats"), index, seat) {
         g_auto(th_player) player = {0};
-        th_error error;
-        if (!th_get_integer(seat, "player") ||
-            th_db_player_by_id(db, th_get_integer(seat, "player"), &player))
-            continue;
-        g_autofree char *name =
-            th_get_text(seat, "name") ? th_name_clean(th_get_text(seat, "name"), &error) : NULL;
-        if (name && by_name)
-            th_db_player_by_name(db, name, instance->now.wall_ms, &player);
-        json_object_set_new(seat, "player", json_integer(player.id));
+        if (th_get_integer(seat, "player") &&
+            !th_db_player_by_id(db, th_get_integer(seat, "player"), &player))
+            json_object_set_new(seat, "player", json_integer(0));
     }
     th_batch_end_read(instance->batch, db);
 }
 
-static bool check_document(const th_instance *instance, json_t *document, bool by_name,
-                           th_error *error)
+static bool check_document(const th_instance *instance, json_t *document, th_error *error)
 {
     g_autoptr(th_check) check = th_check_new(instance->now.wall_ms);
 
@@ -67,17 +59,17 @@ static bool check_document(const th_instance *instance, json_t *document, bool b
         return th_fail(error, TH_INVALID_PARAMS,
                        "This is not a turnhost save: it has no \"turnhost_save\".");
     if (th_check_settings(check, document_fields, document))
-        find_players(instance, json_object_get(document, "snapshot"), by_name);
+        find_players(instance, json_object_get(document, "snapshot"));
     return th_check_passed(check, TH_INVALID_PARAMS, error);
 }
 
 /* The document's game and the moment at which it was saved; or NULL. */
-static th_game *read_game(const th_instance *instance, json_t *document, bool by_name,
-                          th_time *saved_at, th_error *error)
+static th_game *read_game(const th_instance *instance, json_t *document, th_time *saved_at,
+                          th_error *error)
 {
     g_autoptr(th_check) check = th_check_new(instance->now.wall_ms);
 
-    if (!check_document(instance, document, by_name, error))
+    if (!check_document(instance, document, error))
         return NULL;
     th_check_enter(check, "snapshot");
     th_game *game = th_game_load(instance->batch->context.catalog,
@@ -89,10 +81,10 @@ static th_game *read_game(const th_instance *instance, json_t *document, bool by
 }
 
 bool th_save_import(th_instance *instance, json_t *document, const char *id, const char *by,
-                    bool by_name, th_error *error)
+                    th_error *error)
 {
     th_time saved_at;
-    g_autoptr(th_game) game = read_game(instance, document, by_name, &saved_at, error);
+    g_autoptr(th_game) game = read_game(instance, document, &saved_at, error);
 
     if (!game)
         return false;
@@ -152,9 +144,9 @@ static bool is_foreign(const th_instance *instance, const th_game *saved, const 
 bool th_save_restore(th_instance *instance, json_t *document, const char *keep_as, int64_t player,
                      const char *by, th_error *error)
 {
-    th_rewind how = {"load", by, player};
-    th_game *game = read_game(instance, document, !th_invitations_have_claims(&instance->record),
-                              &how.at, error);
+    th_rewind how = {"load", by, player, .uses_consent = player != 0};
+    th_game *game =
+        th_rewind_keep_script(instance, read_game(instance, document, &how.at, error), error);
 
     if (!game)
         return false;
@@ -163,6 +155,7 @@ bool th_save_restore(th_instance *instance, json_t *document, const char *keep_a
     th_instance_log(instance, TH_INFO, "put back to a save, at turn %" G_GINT64_FORMAT,
                     th_game_turn(game));
     how.is_foreign = is_foreign(instance, game, document);
+    how.rolls_anew = player && th_roster_has_others(th_game_roster(instance->game), player);
     th_rewind_to(instance, game, how);
     return true;
 }

@@ -7,10 +7,10 @@
 /* Appends the document. The game must not be halted. */
 void th_save_export(th_instance *instance, GString *out);
 
-/* For a step that creates: makes a paused game. A NULL id is the document's. */
-/* Unless it is by_name, a seat whose player this server does not know is left without one. */
+/* For a step that creates: makes a paused game. A NULL id is the document's. A seat whose player
+ * this server does not know is left without one. */
 bool th_save_import(th_instance *instance, json_t *document, const char *id, const char *by,
-                    bool by_name, th_error *error);
+                    th_error *error);
 
 /* Named saves have an owner, as in th_save. One of the same name is replaced. */
 void th_save_keep(th_instance *instance, int64_t owner, const char *name);

@@ -1,27 +1,61 @@
 /* The games that follow one which is over. If it repeats, it is kept under another id, and a new
  * game takes its own. A rematch is a new game with a new id, and the same players. */
 #include "base/check.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "runtime/scripts.h"
 #include "runtime/worker.h"
 
 #include <string.h>
 
-/* The config's entry for the game, as it was last read; or NULL. */
-static json_t *read_config_entry(th_instance *instance)
+/* The entry of one of the config's games, as it was last read; or NULL. */
+static json_t *read_config_entry(th_instance *instance, const char *name)
 {
-    if (instance->config_entry)
+    bool is_own = strcmp(name, instance->record.id) == 0;
+
+    if (is_own && instance->config_entry)
         return json_deep_copy(instance->config_entry);
 
     th_db *db = th_batch_begin_read(instance->batch);
-    g_autofree char *body = th_db_get_entry(db, instance->record.id, NULL);
+    g_autofree char *body = th_db_get_entry(db, name, NULL);
     json_t *entry = body ? json_loads(body, 0, NULL) : NULL;
-    th_scripts *scripts = th_scripts_read(db, instance->key);
+    th_scripts *scripts = th_scripts_read(db, is_own ? instance->key : th_db_find_game(db, name));
     th_batch_end_read(instance->batch, db);
     if (!th_scripts_unpack(scripts, entry))
         g_clear_pointer(&entry, json_decref);
     th_scripts_free(scripts);
     return entry;
+}
+
+/* The preset or the config's game that it was made from, as that is today; or NULL. */
+static json_t *read_source(th_instance *instance)
+{
+    const char *name = th_get_text(th_game_spec(instance->game)->entry, "name");
+    json_t *preset = json_object_get(instance->batch->context.config->presets, name);
+
+    return preset ? json_deep_copy(preset) : read_config_entry(instance, name);
+}
+
+/* The game's own settings for a new game, with today's script. If that script does not take them,
+ * the new game has today's settings too. */
+static json_t *renew_entry(th_instance *instance)
+{
+    const json_t *own = th_game_spec(instance->game)->entry;
+    json_auto_t *source = read_source(instance);
+    json_auto_t *entry = json_deep_copy(own);
+    g_autoptr(th_check) check = th_check_new(instance->now.wall_ms);
+
+    if (th_game_has_old_rules(instance->game))
+        th_entry_take_defaults(entry, source);
+    if (!json_object_get(source, "script") || !th_json_differs(own, source, "script"))
+        return json_incref(entry);
+    th_entry_take_script(entry, source, check);
+    if (th_check_count(check) == 0 &&
+        th_spec_check(instance->batch->context.catalog, entry, TH_FROM_OUTSIDE, check))
+        return json_incref(entry);
+    json_object_del(source, "choices");
+    json_object_set(source, "unlisted", json_object_get(entry, "unlisted"));
+    return json_incref(source);
 }
 
 th_succession th_succession_plan(th_instance *instance)
@@ -31,9 +65,9 @@ th_succession th_succession_plan(th_instance *instance)
     if (!spec->repeat)
         return (th_succession){0};
     g_autoptr(th_check) check = th_check_new(0);
-    json_auto_t *entry = read_config_entry(instance);
+    json_auto_t *entry = read_config_entry(instance, instance->record.id);
     if (!entry && instance->record.creator)
-        entry = json_deep_copy(spec->entry);
+        entry = renew_entry(instance);
     if (!th_get_boolean(entry, "repeat") ||
         !th_spec_check(instance->batch->context.catalog, entry, TH_FROM_STORE, check))
         return (th_succession){0};
@@ -74,9 +108,12 @@ static void end_successor(th_instance *next)
     th_instance_free(next);
 }
 
-/* The first to have had a seat takes the last. Bots fill as many seats as they did. */
-static void seat_again(th_instance *next, const th_roster *before)
+/* The first to have had a seat takes the last, unless the game was aborted. Bots fill as many seats
+ * as they did. */
+static void seat_again(th_instance *next, const th_game *game)
 {
+    const th_roster *before = th_game_roster(game);
+    guint shift = !th_game_was_aborted(game);
     g_autoptr(GPtrArray) players = g_ptr_array_new();
     bool has_free_seats = false;
     th_error unused;
@@ -86,8 +123,8 @@ static void seat_again(th_instance *next, const th_roster *before)
         if (before->seats[number].player)
             g_ptr_array_add(players, &before->seats[number]);
     }
-    for (guint i = 1; i <= players->len; i++) {
-        const th_seat *seat = players->pdata[i % players->len];
+    for (guint i = 0; i < players->len; i++) {
+        const th_seat *seat = players->pdata[(i + shift) % players->len];
         th_instance_submit(
             next, (th_input){TH_INPUT_JOIN, .player = seat->player, .text = seat->name}, &unused);
     }
@@ -98,14 +135,14 @@ static void seat_again(th_instance *next, const th_roster *before)
 
 void th_succession_rematch(th_instance *instance)
 {
-    json_auto_t *entry = json_copy(th_game_spec(instance->game)->entry);
+    json_auto_t *entry = renew_entry(instance);
     g_autofree char *id = th_claim_new_id(instance->batch, entry);
     th_error unused;
 
     json_object_set_new(entry, "repeat", json_false());
 
     th_instance *next = begin_successor(instance, id, entry);
-    seat_again(next, th_game_roster(instance->game));
+    seat_again(next, instance->game);
     end_successor(next);
     th_instance_log(instance, TH_INFO, "its rematch is %s", id);
     th_instance_apply(instance, &(th_input){TH_INPUT_REMATCH, instance->now, .text = id}, &unused);

@@ -3,6 +3,7 @@
 #include "lobby/scoring.h"
 #include "runtime/shards.h"
 #include "runtime/worker.h"
+#include "store/lobby.h"
 #include "store/moderation.h"
 
 #define GAMES_PER_SLICE 200
@@ -14,6 +15,7 @@ struct th_sweep {
     th_runtime *runtime;
     stage stage;
     int64_t next_ms; /* of the next sweep */
+    int64_t count;   /* of those that have ended */
     bool purges;
     int unfinished; /* steps */
 
@@ -56,6 +58,11 @@ void th_sweep_purge(th_sweep *sweep)
     sweep->purges = true;
 }
 
+int64_t th_sweep_count(const th_sweep *sweep)
+{
+    return sweep->count;
+}
+
 int64_t th_sweep_next_ms(const th_sweep *sweep)
 {
     if (sweep->unfinished > 0)
@@ -96,7 +103,7 @@ static void finish_step(th_sweep *sweep)
 {
     if (--sweep->unfinished > 0 || sweep->more)
         return;
-    sweep->stage++;
+    sweep->count += ++sweep->stage == RESTING;
     sweep->after[0] = '\0';
 }
 
@@ -125,11 +132,14 @@ static bool find_old_games(th_step *step, th_batch *batch)
     th_db *db = th_batch_begin_read(batch);
 
     sweep->seen = 0;
-    th_db_list_games(db,
-                     &(th_game_filter){.status = (int)status_of(sweep->stage),
-                                       .after = after,
-                                       .limit = GAMES_PER_SLICE},
-                     judge, sweep);
+    th_db_list_games(
+        db,
+        &(th_game_filter){.status = (int)status_of(sweep->stage),
+                          .after = after,
+                          .limit = GAMES_PER_SLICE,
+                          .has_no_players = sweep->stage == FINISHED &&
+                                            batch->context.config->server.keeps_played},
+        judge, sweep);
     return th_batch_end_read(batch, db);
 }
 
@@ -143,6 +153,7 @@ static void tend_players(th_step *step, th_db *db)
         return;
     th_db_prune_sign_ins(db, sweep->before_ms - sweep->keep_addresses_ms);
     th_db_prune_mail(db, sweep->before_ms);
+    th_db_prune_aborts(db, sweep->before_ms);
 }
 
 /* A slice that fails would fail again, so its stage is left for the next sweep. */

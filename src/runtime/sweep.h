@@ -13,6 +13,8 @@ void th_sweep_free(th_sweep *sweep);
 void th_sweep_soon(th_sweep *sweep);
 void th_sweep_purge(th_sweep *sweep);
 
+int64_t th_sweep_count(const th_sweep *sweep);
+
 /* When to call th_sweep_run, on the steady clock. It is TH_NEVER while a slice is under way. */
 int64_t th_sweep_next_ms(const th_sweep *sweep);
 void th_sweep_run(th_sweep *sweep);

@@ -52,7 +52,7 @@ struct th_instance {
     bool changed;                /* since the progress was last appended */
     int64_t unsaved, unsaved_us; /* the inputs and events since the last snapshot, and their time */
     bool result_changed;
-    bool is_inexact; /* an input in this batch might replay otherwise on another machine */
+    bool needs_snapshot; /* th_game_needs_snapshot was true of an input in this batch */
     th_stored_seat *stored_seats;
     uint64_t roster_mark; /* changes when stored_seats may have to */
     uint64_t trace_hash;  /* of the last that was logged */
@@ -80,6 +80,9 @@ void th_progress_append(th_instance *instance);
 
 /* Appends the progress, with an alarm no later than a time on the steady clock. */
 void th_progress_append_alarm(th_instance *instance, int64_t steady_ms);
+
+/* For a game that has just been aborted: who was the cause, if anybody, and who was not. */
+void th_progress_append_abort(th_instance *instance);
 
 /* Takes the seats of a game that has just been loaded to be those in the store. */
 void th_progress_assume_seats(th_instance *instance);
@@ -120,9 +123,11 @@ void th_outbox_add_outcome(th_instance *instance, const th_outcome *outcome, con
 void th_instance_drop_game(th_instance *instance);
 void th_instance_halt(th_instance *instance, const char *why);
 
+/* Whether it is halted for lack of a time zone. Its alarm then has it loaded again now and then. */
+bool th_instance_awaits_zone(const th_instance *instance);
+
 /* instance.c: input has its time. A game that this ends may be renamed, through successors.c. */
 bool th_instance_apply(th_instance *instance, const th_input *input, th_error *error);
-void th_instance_check_zone(th_instance *instance);
 void th_instance_log_trace(th_instance *instance);
 
 /* The time for an input that does not catch up first: it comes just before whatever is due. */
@@ -157,6 +162,14 @@ bool th_unload(th_step *step, th_batch *batch);
 
 /* Makes up an id for a game of that entry, and claims it. */
 char *th_claim_new_id(th_batch *batch, const json_t *entry);
+
+/* recover.c: gives an entry, which nothing else shares, the script of another. */
+void th_entry_take_script(json_t *own, const json_t *entry, th_check *check);
+
+/* The same game anew; with a checked entry, on that entry's script. NULL, with the error, if that
+ * cannot be. Its next event comes after seq. */
+th_game *th_recover_game(const th_instance *instance, const th_game *old, const json_t *entry,
+                         int64_t seq, th_error *error);
 
 /* rewind.c: carries out an undo that the seats have agreed to. */
 void th_rewind_undo(th_instance *instance, int number);

@@ -78,9 +78,14 @@ static int is_alive(lua_State *lua)
 
 static int set_alive(lua_State *lua)
 {
+    th_game *game = scr_game_for(lua, SCR_WRITE);
+    int seat = scr_check_seat(lua, 1);
+
     luaL_checktype(lua, 2, LUA_TBOOLEAN);
     scr_charge(lua, STEPS_PER_ACTOR_CHANGE);
-    th_seat_set_alive(scr_game_for(lua, SCR_WRITE), scr_check_seat(lua, 1), lua_toboolean(lua, 2));
+    if (lua_toboolean(lua, 2) && !th_seat_may_revive(game, seat))
+        return luaL_error(lua, TH_CANNOT_REVIVE, seat);
+    th_seat_set_alive(game, seat, lua_toboolean(lua, 2));
     return 0;
 }
 

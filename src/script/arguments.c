@@ -29,13 +29,6 @@ int scr_check_seat(lua_State *lua, int argument)
     return seat;
 }
 
-void scr_report_mistake(lua_State *lua, const char *what)
-{
-    luaL_where(lua, 1);
-    th_trace(scr_game_for(lua, SCR_READ), "error: %s%s", lua_tostring(lua, -1), what);
-    lua_pop(lua, 1);
-}
-
 static bool is_list(lua_State *lua, int table)
 {
     scr_push_contents(lua, table);
@@ -51,9 +44,8 @@ const int *scr_check_seats(lua_State *lua, int argument, size_t *count)
 
     *count = listed ? (size_t)scr_length(lua, argument) : !lua_isnil(lua, argument);
     scr_charge(lua, 10 * (double)*count);
-    if (listed && !is_list(lua, argument))
-        scr_report_mistake(lua, "seats are given as a number or a list, such as 2 or { 1, 3 }; "
-                                "this table's other keys are ignored");
+    if (listed && !is_list(lua, argument) && !th_game_has_old_rules(scr_game_for(lua, SCR_READ)))
+        luaL_error(lua, "seats are given as a number or a list, such as 2 or { 1, 3 }");
 
     int *seats = lua_newuserdatauv(lua, *count * sizeof(int), 0);
     for (size_t i = 0; i < *count; i++) {

@@ -5,32 +5,6 @@
  * gets this much more when it is replayed. */
 #define REPLAY_SLACK 4
 
-static bool is_default_with_range(lua_State *lua)
-{
-    lua_Integer numbers[3];
-    int is_whole = lua_istable(lua, -1) && lua_rawlen(lua, -1) == G_N_ELEMENTS(numbers);
-
-    for (int i = 0; is_whole && i < (int)G_N_ELEMENTS(numbers); i++, lua_pop(lua, 1)) {
-        lua_rawgeti(lua, -1, i + 1);
-        numbers[i] = lua_tointegerx(lua, -1, &is_whole);
-    }
-    return is_whole && numbers[1] <= numbers[0] && numbers[0] <= numbers[2] &&
-           numbers[1] < numbers[2];
-}
-
-static void survey_options(lua_State *lua)
-{
-    script *s = scr_of(lua);
-
-    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
-        if (!s->mistake && lua_type(lua, -2) == LUA_TSTRING && is_default_with_range(lua))
-            s->mistake = g_strdup_printf(
-                "the option \"%s\" has a list as its default; for a range write { default = ..., "
-                "min = ..., max = ... }, and for a list { default = { ... } }",
-                lua_tostring(lua, -2));
-    }
-}
-
 static int push_raw(lua_State *lua, int rules, const char *key)
 {
     lua_settop(lua, rules);
@@ -49,8 +23,6 @@ static void survey_declarations(lua_State *lua, int rules)
         push_raw(lua, rules, "perfect_information") == LUA_TBOOLEAN && lua_toboolean(lua, -1);
     if (push_raw(lua, rules, "help") == LUA_TSTRING)
         s->help = g_strstrip(g_utf8_make_valid(lua_tostring(lua, -1), -1));
-    if (push_raw(lua, rules, "options") == LUA_TTABLE)
-        survey_options(lua);
     lua_settop(lua, rules);
 }
 

@@ -116,6 +116,17 @@ static th_setting read_option(const char *name, json_t *given, GPtrArray *owned,
     return row;
 }
 
+/* Such as { 7, 4, 12 }, which is surely meant as a default and its bounds. */
+static bool looks_like_a_range(const json_t *given)
+{
+    json_int_t fallback;
+    json_int_t least;
+    json_int_t most;
+
+    return json_unpack((json_t *)given, "[III!]", &fallback, &least, &most) == 0 &&
+           least <= fallback && fallback <= most && least < most;
+}
+
 static void check_seat_count(const json_t *entry, const json_t *range, th_check *check)
 {
     json_int_t all = th_get_integer(entry, "seats") + th_get_integer(entry, "bots");
@@ -153,6 +164,11 @@ static bool check_declared(script *s, json_t *entry, json_t *declared, th_check 
         th_check_enter(own, "options.%s", key);
         th_setting row = read_option(key, value, owned, own);
         g_array_append_val(table, row);
+        /* Only a file can be mended; a save must load with the script that it has. */
+        if (s->folder && looks_like_a_range(value))
+            th_check_fail(own, NULL,
+                          "has a list as its default; for a range write { default = ..., min = "
+                          "..., max = ... }, and for a list { default = { ... } }");
         th_check_leave(own);
     }
     if (!th_check_passed(own, TH_INVALID_PARAMS, &error))

@@ -80,9 +80,9 @@ typedef struct script {
     int least_seats;
     bool is_perfect;
     bool has_inexact_constants;
-    char *help, *mistake; /* either may be NULL */
-    bool view_is_common;  /* the rules' view takes no seat, so one drawing does for all */
-    json_t *scratch;      /* what a call is building, kept here in case it fails */
+    char *help;          /* or NULL */
+    bool view_is_common; /* the rules' view takes no seat, so one drawing does for all */
+    json_t *scratch;     /* what a call is building, kept here in case it fails */
     void (*print)(const char *line); /* for a file of tests; or NULL */
     char *broken;                    /* why the script did not load */
 } script;
@@ -141,12 +141,15 @@ int scr_sort(lua_State *lua);
 /* library.c: makes the globals. */
 void scr_open_library(lua_State *lua);
 
+/* The script has used arithmetic that another machine may round otherwise. */
+void scr_note_inexact(lua_State *lua);
+
 /* pattern.c: at most how many steps a search could take. */
 double scr_pattern_cost(lua_State *lua, int subject, int pattern);
 
-/* length.c: pushes a script's text, with each # made a call that depends on no address. */
-void scr_push_with_own_length(lua_State *lua, const char *text);
-void scr_open_length(lua_State *lua);
+/* operators.c: pushes a script's text, with each # and ^ made a call of ours. */
+void scr_push_with_own_operators(lua_State *lua, const char *text);
+void scr_open_operators(lua_State *lua);
 
 /* What # gives for a table. */
 lua_Integer scr_border(lua_State *lua, int table);
@@ -164,9 +167,6 @@ int scr_check_seat(lua_State *lua, int argument);
 
 /* A seat, a list of them or nil, as an array that Lua owns. */
 const int *scr_check_seats(lua_State *lua, int argument, size_t *count);
-
-/* Logs what is surely a slip, and was accepted by an earlier release. It fails a verification. */
-void scr_report_mistake(lua_State *lua, const char *what);
 
 /* turns.c */
 int scr_ask(lua_State *lua);

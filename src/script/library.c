@@ -105,7 +105,7 @@ static lua_Integer find_last_argument(lua_State *lua)
         return last;
     }
     for (lua_Integer next = last + 2;
-         (!game || th_game_is_current(game)) && next <= last + MAX_HOLE; next++) {
+         (!game || th_game_revision(game) > 0) && next <= last + MAX_HOLE; next++) {
         last = lua_rawgeti(lua, 1, next) == LUA_TNIL ? last : next;
         lua_pop(lua, 1);
     }
@@ -127,14 +127,19 @@ static int concatenate(lua_State *lua)
     return pass_on_range(lua, 3, length_of);
 }
 
-/* The C library may round these otherwise on another machine. */
-static int inexact(lua_State *lua)
+void scr_note_inexact(lua_State *lua)
 {
     script *s = scr_of(lua);
 
     s->has_inexact_constants |= s->access == SCR_LOAD;
     if (s->game)
         th_game_mark_inexact(s->game);
+}
+
+/* The C library may round these otherwise on another machine. */
+static int inexact(lua_State *lua)
+{
+    scr_note_inexact(lua);
     return pass_on(lua, 0);
 }
 
@@ -317,7 +322,7 @@ void scr_open_library(lua_State *lua)
     open_math(lua);
     lua_setfield(lua, -2, "math");
 
-    scr_open_length(lua);
+    scr_open_operators(lua);
     scr_push_api(lua);
     lua_setfield(lua, -2, "game");
     lua_rawseti(lua, LUA_REGISTRYINDEX, LUA_RIDX_GLOBALS);

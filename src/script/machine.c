@@ -115,10 +115,10 @@ static void run_module(lua_State *lua, const char *name)
     text += text[0] == '#' ? strcspn(text, "\n") : 0;
     /* As it was written first, so that a syntax error quotes the author's own text. */
     scr_compile(lua, text, file);
-    if (strchr(text, '#')) {
+    if (strpbrk(text, "#^")) {
         scr_budget *budget = &scr_of(lua)->budget;
         budget->lifted = true;
-        scr_push_with_own_length(lua, text);
+        scr_push_with_own_operators(lua, text);
         scr_compile(lua, lua_tostring(lua, -1), file);
         budget->lifted = false;
     }
@@ -216,6 +216,5 @@ void scr_close(script *s)
     json_decref(s->scratch);
     g_free(s->folder);
     g_free(s->help);
-    g_free(s->mistake);
     g_free(s->broken);
 }

@@ -99,7 +99,8 @@ static void *create(th_game *game, const json_t *options G_GNUC_UNUSED)
     th_game_set_traits(game,
                        (th_traits){scr_has(s, SCR_ON_CHOOSE), scr_has(s, SCR_ON_TIMEOUT),
                                    scr_has(s, SCR_ON_ANYTIME), scr_has(s, SCR_ON_RESAMPLE),
-                                   scr_has(s, SCR_ON_EVALUATE), s->is_perfect},
+                                   scr_has(s, SCR_ON_EVALUATE), s->is_perfect,
+                                   scr_has(s, SCR_ON_MAY_FINISH)},
                        &shortcuts);
     return g;
 }
@@ -174,8 +175,6 @@ static void seat(void *state, int number)
 
 static void start(void *state)
 {
-    if (machine_of(state)->mistake)
-        th_trace(((scripted *)state)->game, "error: %s", machine_of(state)->mistake);
     set_up(state);
     tell(state, SCR_ON_START, 0, 0);
 }

@@ -105,6 +105,7 @@ void th_append_edit(th_append *append, th_edit edit)
         append->size += strlen(edit.page.body);
     keep(append, &edit.name);
     keep(append, &edit.body);
+    keep(append, &edit.showings);
     keep(append, &edit.page.body);
     keep(append, &edit.save.name);
     keep(append, &edit.save.game);

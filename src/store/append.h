@@ -37,7 +37,7 @@ typedef enum th_edit_kind {
     TH_EDIT_WAYPOINT, /* turn, page; without a body it is an origin, and takes back later turns */
     TH_EDIT_UNDONE,   /* first and last event; on (no earlier turn leads to what follows) */
     TH_EDIT_RESULT, /* body (NULL takes it back), name (its summary, if that is shorter), on (it is
-                       rated) */
+                       rated), showings */
     TH_EDIT_SCRIPT, /* name (its hash), body */
     TH_EDIT_SEAT,   /* seat, player (0 frees the seat), name, on (it counts against the player) */
     TH_EDIT_CLEAR_SEATS, /* no members */
@@ -51,6 +51,7 @@ typedef enum th_edit_kind {
     TH_EDIT_MATCHED,    /* player, at_ms (when they began to seek); a clash if they no longer do */
     TH_EDIT_MAIL, /* player, first (a th_mail_kind), at_ms, last (the least time between two mails),
                      body */
+    TH_EDIT_ABORTED, /* player, at_ms, on (they were the cause) */
     TH_EDIT_LINE, /* first (a th_log_kind), last (the line's number), name (all of it), body (what
                      replaces that) */
     TH_EDIT_WAYPOINT_BODY, /* page */
@@ -62,7 +63,7 @@ typedef enum th_edit_kind {
 /* A change that only some steps make. */
 typedef struct th_edit {
     th_edit_kind kind;
-    const char *name, *body;
+    const char *name, *body, *showings;
     th_page page;
     th_save save;
     int seat; /* negated for the seat's stand-in; 0 for a creator who has lost theirs */

@@ -59,6 +59,7 @@ typedef struct th_game_filter {
     const char *after; /* an id, or "" */
     int limit;
     bool hides_unlisted;
+    bool has_no_players; /* only the games none of whose players still exists */
 } th_game_filter;
 
 typedef void th_each_game(const th_record *record, int seat, bool pending, void *context);

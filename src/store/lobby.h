@@ -1,4 +1,4 @@
-/* Seeks, blocks and standings. As in db.h. */
+/* Who may play with whom: seeks, aborts, blocks and lists of players. As in db.h. */
 #pragma once
 
 #include "store/db.h"
@@ -9,7 +9,12 @@ typedef struct th_seek {
     const char *preset;
     int64_t since_ms;
     double mu;
-    bool is_guest; /* only read */
+
+    /* Only read. */
+    bool is_guest;
+    int64_t held_until_ms; /* as from th_db_held_until_ms */
+    bool goes_first;       /* another player has aborted their last game */
+    const char *listed_as; /* as from th_db_listed_as, but never NULL */
 } th_seek;
 
 typedef void th_each_seek(const th_seek *seek, void *context);
@@ -28,58 +33,25 @@ bool th_db_end_seek(th_db *db, int64_t player, int64_t latest_ms);
 void th_db_list_seeks(th_db *db, th_each_seek *each, void *context);
 void th_db_list_blocks_of_seekers(th_db *db, th_each_block *each, void *context);
 
+/* The Unix time before which a player who has caused aborts is not paired; or 0. */
+int64_t th_db_held_until_ms(th_db *db, int64_t player);
+void th_db_prune_aborts(th_db *db, int64_t now_ms);
+
 void th_db_set_block(th_db *db, int64_t player, int64_t blocked, bool on);
 bool th_db_has_blocked(th_db *db, int64_t player, int64_t blocked);
 
 /* Each gets only a name. */
 void th_db_list_blocked(th_db *db, int64_t player, th_each_text *each, void *context);
 
-/* These numbers are stored. */
-typedef enum th_showing { TH_WON, TH_DREW, TH_LOST, TH_SHOWINGS } th_showing;
+/* Whether anybody who has a seat in the game has blocked the player. */
+bool th_db_is_blocked_in(th_db *db, int64_t key, int64_t player);
 
-typedef struct th_standing {
-    const char *preset, *name;
-    int64_t player;
-    double mu, sigma;
-    int64_t rating, counts[TH_SHOWINGS];
-} th_standing;
+/* False if one of the game's players is gone or banned, or has blocked another. */
+bool th_db_may_meet_again(th_db *db, int64_t key);
 
-/* What one result has added to one player's standing. */
-typedef struct th_score {
-    int64_t player;
-    const char *preset;
-    int rank;
-    th_showing showing;
-    double mu, sigma;
-} th_score;
+/* Takes the keys of all the names on the config's lists of players. Each stands for the first
+ * account that has it from then on, for as long as it is on any list. */
+void th_db_set_listed_names(th_db *db, GHashTable *keys);
 
-typedef void th_each_standing(const th_standing *standing, void *context);
-typedef void th_each_score(const th_score *score, void *context);
-typedef void th_each_seated(int seat, int64_t player, void *context);
-
-/* Fills the numbers of the standing with that preset and player, if there is one. */
-bool th_db_get_standing(th_db *db, th_standing *standing);
-
-/* One without any game is removed. A NULL name stays as it is. */
-void th_db_put_standing(th_db *db, const th_standing *standing);
-
-/* The best first: by rating, or by wins. */
-void th_db_list_standings(th_db *db, const char *preset, bool by_rating, int64_t skipped, int limit,
-                          th_each_standing *each, void *context);
-void th_db_list_standings_of(th_db *db, int64_t player, th_each_standing *each, void *context);
-
-/* A game is unscored from the commit that changes its result. The first gives the oldest's key or
- * 0, and the second takes that one off the list. */
-int64_t th_db_first_unscored(th_db *db, int64_t *id);
-void th_db_end_unscored(th_db *db, int64_t id);
-
-/* The body of a game's result, unless it has none or that is void. entry is for g_free too. */
-char *th_db_get_result(th_db *db, int64_t key, char **entry, bool *is_rated);
-void th_db_list_result_seats(th_db *db, int64_t key, th_each_seated *each, void *context);
-
-/* The newest result of a game of that id. False if there is none. */
-bool th_db_void_result(th_db *db, const char *id);
-
-void th_db_list_scores(th_db *db, int64_t key, th_each_score *each, void *context);
-void th_db_put_score(th_db *db, int64_t key, const th_score *score);
-void th_db_delete_scores(th_db *db, int64_t key);
+/* The keys that stand for a player, a line each; or NULL. */
+char *th_db_listed_as(th_db *db, int64_t player);

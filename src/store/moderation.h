@@ -51,8 +51,9 @@ void th_db_list_reports(th_db *db, int64_t after, int limit, th_each_report *eac
 /* With all the others of the same line. False if there is no such report. */
 bool th_db_dismiss_report(th_db *db, int64_t id);
 
-/* What a player's games have yet to hear of. These numbers are stored. */
-typedef enum th_update_kind { TH_UPDATE_BAN, TH_UPDATE_NAME, TH_UPDATE_DELETION } th_update_kind;
+/* What a player's games have yet to hear of. The first is that they can no longer reach somebody,
+ * or anybody: after a block, a ban, or a guest's last token. These numbers are stored. */
+typedef enum th_update_kind { TH_UPDATE_ACCESS, TH_UPDATE_NAME, TH_UPDATE_DELETION } th_update_kind;
 
 /* With a key of 0 it is for what is outside the games, and comes after all of the player's others.
  */
@@ -63,8 +64,12 @@ typedef struct th_update {
 
 typedef void th_each_update(th_update update, const char *game, void *context);
 
-/* One for each game whose record has the player; for a ban, only those that are running. */
+/* One for each game whose record has the player; for access, only those in which anything is open.
+ */
 void th_db_add_updates(th_db *db, int64_t player, th_update_kind kind);
+
+/* One for each game to which either has invited the other. */
+void th_db_add_block_updates(th_db *db, int64_t player, int64_t blocked);
 
 /* Some of those that can be done now, with the id of the game if there is one. */
 void th_db_list_updates(th_db *db, int limit, th_each_update *each, void *context);

@@ -15,6 +15,7 @@ th_record th_record_copy(const th_record *record)
     copy.previous_id = g_strdup(record->previous_id);
     copy.players = g_strdup(record->players);
     copy.result = g_strdup(record->result);
+    copy.showings = g_strdup(record->showings);
     return copy;
 }
 
@@ -31,6 +32,7 @@ void th_record_clear(th_record *record)
     g_free(record->previous_id);
     g_free(record->players);
     g_free(record->result);
+    g_free(record->showings);
     *record = (th_record){0};
 }
 

@@ -1,6 +1,7 @@
 /* What the store holds, as C values. */
 #pragma once
 
+#include "base/showing.h"
 #include "base/time.h"
 
 #include <glib.h>
@@ -48,6 +49,7 @@ typedef struct th_record {
     char *previous_id;  /* only read, and only by get_game; NULL if that game is gone */
     char *players;      /* only read, and only by list_games: the first few names, a line each */
     char *result;       /* likewise: its summary as JSON, or NULL */
+    char *showings;     /* likewise: as in th_stored_result */
     th_progress progress;
 } th_record;
 
@@ -77,6 +79,7 @@ typedef struct th_stored_result {
     const char *body;
     const char *entry; /* or NULL */
     bool is_rated, is_void;
+    const char *showings; /* as for th_showing_at; NULL if an earlier release stored it */
 } th_stored_result;
 
 #define TH_LISTED_PLAYERS 32

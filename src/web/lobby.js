@@ -5,9 +5,9 @@ import { everyTick } from "./clock.js";
 import { button, fill, h, refill, toast } from "./dom.js";
 import { isPointerBusy } from "./gestures.js";
 import { isOpenToPlayers, presetCard } from "./presets.js";
-import { placings, REASONS } from "./results.js";
+import { placeName, placings, REASONS } from "./results.js";
 import { share } from "./share.js";
-import { counted, localTime, ordinal, titled } from "./words.js";
+import { counted, localTime, titled } from "./words.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
 /** @typedef {import("./connection.js").Json} Json */
@@ -23,7 +23,9 @@ function whoPlays({ players, result }) {
   const placed = placings(result);
   /** @type {string[]} */
   const all =
-    placed.length > 1 ? placed.map(({ rank, name }) => `${ordinal(rank)} ${name}`) : players;
+    placed.length > 1
+      ? placed.map(({ rank, name }) => `${placeName(result, rank)} ${name}`)
+      : players;
   const shown = all
     .slice(0, NAMES_SHOWN)
     .map((name, index) => [index > 0 && ", ", h("bdi", {}, name)]);

@@ -108,7 +108,7 @@ export class Log {
       .map((/** @type {Json} */ one) => [one.seat, one.name]);
     const chosen = this.#to.value;
     this.#chat.hidden = !seat;
-    this.#to.hidden = status === "waiting" || others.length === 0;
+    this.#to.hidden = status === "waiting" || this.#game.state.rated || others.length === 0;
     refill(this.#to, others, () => [
       h("option", { value: "" }, "to all"),
       others

@@ -1,10 +1,10 @@
 // A player's page: their ratings and results, and blocking them.
 import { block, fetchBlocks, isBlocked } from "./blocks.js";
 import { addressOf, button, fill, h } from "./dom.js";
-import { REASONS } from "./results.js";
+import { placeName, REASONS } from "./results.js";
 import { paged, section, showSheet, table } from "./sheet.js";
 import { countCells, COUNTS, presetNamed } from "./standings.js";
-import { localDate, ordinal } from "./words.js";
+import { localDate } from "./words.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
 /** @typedef {import("./connection.js").Json} Json */
@@ -25,7 +25,7 @@ function resultRow({ game, title, at, seat, result, rated, void: isVoid }) {
   return h(
     "li",
     {},
-    h("b.rank", {}, rank ? ordinal(rank) : "–"),
+    h("b.rank", {}, rank ? placeName(result, rank) : "–"),
     h(
       "div",
       {},

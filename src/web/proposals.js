@@ -7,6 +7,8 @@ import { duration, names } from "./words.js";
 /** @typedef {import("./connection.js").Game} Game */
 /** @typedef {import("./connection.js").Json} Json */
 
+const MOST_REMOVABLE = 10;
+
 /** @type {Record<string, [button: string, wish: string]>} */
 const KINDS = {
   draw: ["Offer a draw", "a draw"],
@@ -17,12 +19,32 @@ const KINDS = {
   rematch: ["Rematch", "a rematch"],
 };
 
-/** "Ann proposes a draw". @param {Game} game @param {Json} proposal */
-export function describeProposal({ state }, { kind, seat, ms }) {
-  const name = state.seats.find((/** @type {Json} */ one) => one.seat === seat)?.name;
-  const wish = ms ? `${duration(ms)} more` : (KINDS[kind]?.[1] ?? kind);
-  return `${seat === state.seat ? "You propose" : `${name} proposes`} ${wish}`;
+/** @param {Json} state @param {number} seat */
+const nameOf = ({ seats }, seat) =>
+  seats.find((/** @type {Json} */ one) => one.seat === seat)?.name;
+
+/** @param {Json} state @param {Json} proposal */
+function wishOf(state, { kind, ms, target, turn }) {
+  if (ms) return `${duration(ms)} more`;
+  if (target) return `going on without ${target === state.seat ? "you" : nameOf(state, target)}`;
+  const wish = KINDS[kind]?.[1] ?? kind;
+  return turn && turn < state.turn ? `${wish}, back to turn ${turn}` : wish;
 }
+
+/** "Ann proposes a draw". @param {Game} game @param {Json} proposal */
+export function describeProposal({ state }, proposal) {
+  const who =
+    proposal.seat === state.seat ? "You propose" : `${nameOf(state, proposal.seat)} proposes`;
+  return `${who} ${wishOf(state, proposal)}`;
+}
+
+/** The other seats that a turn without a deadline is waiting for. @param {Json} state @returns {Json[]} */
+const removable = ({ seats, seat, left, paused, remove_after: after }) =>
+  left === null && !paused && after
+    ? seats
+        .filter((/** @type {Json} */ one) => one.awaited && !one.finished && one.seat !== seat)
+        .slice(0, MOST_REMOVABLE)
+    : [];
 
 /** The kinds that the server would take from this player now. @param {Connection} connection @param {Game} game */
 export function proposable({ player }, { state, me }) {
@@ -35,9 +57,10 @@ export function proposable({ player }, { state, me }) {
   const allowed = {
     draw: isClosed && isOwner && hasOthers,
     pause: hasOthers && !state.paused,
-    undo: isOwner && !state.rated,
+    undo: isOwner && !state.rated && state.free + state.kept === 0,
     abort: isClosed && isOwner,
     extend: isClosed && hasOthers && state.left !== null,
+    remove: isOwner && removable(state).length > 0,
   };
   return Object.entries(allowed).flatMap(([kind, may]) => (may ? kind : []));
 }
@@ -47,21 +70,29 @@ export function showProposals(connection, game) {
   dialog("Propose", (close) => {
     /** @param {string} kind @param {object} [more] */
     const propose = (kind, more) => game.call("game.propose", { kind, ...more }).then(close);
+    /** @param {string} kind */
+    function control(kind) {
+      if (kind === "remove")
+        return [
+          removable(game.state).map(({ seat, name }) =>
+            button(`Go on without ${name}`, () => propose(kind, { seat })),
+          ),
+          h(
+            "p.muted",
+            {},
+            `That is for a player who has kept a turn waiting for ${duration(game.state.remove_after)}.`,
+          ),
+        ];
+      if (kind !== "extend") return button(KINDS[kind][0], () => propose(kind));
+      return form(
+        (values) => propose(kind, values),
+        field("More time, such as 90s, 10m or 1d", { name: "by", value: "2m", required: true }),
+        h("button", {}, KINDS[kind][0]),
+      );
+    }
     return [
       h("p.muted", {}, "It happens once the other players agree. The clock runs meanwhile."),
-      proposable(connection, game).map((kind) =>
-        kind === "extend"
-          ? form(
-              (values) => propose(kind, values),
-              field("More time, such as 90s, 10m or 1d", {
-                name: "by",
-                value: "2m",
-                required: true,
-              }),
-              h("button", {}, KINDS[kind][0]),
-            )
-          : button(KINDS[kind][0], () => propose(kind)),
-      ),
+      proposable(connection, game).map(control),
     ];
   });
 }
@@ -80,6 +111,8 @@ export function proposalList(connection, game) {
       "div",
       {},
       h("p", {}, h("b", {}, `${describeProposal(game, open)}.`), ` Waiting for ${names(waiting)}.`),
+      open.reveals && h("p", {}, "Something that was hidden may have been seen since then."),
+      open.target === seat && h("p", {}, "Finish your turn to stay in the game."),
       h(
         "p.row",
         {},

@@ -25,13 +25,12 @@ export function verdict({ state, me }) {
   const seats = state.seats;
   const winners = seats.filter(({ seat }) => state.winners?.includes(seat));
   const firsts = placings.filter((/** @type {Json} */ { rank }) => rank === 1);
-  const isDraw =
-    reason === "agreement" ||
-    (firsts.length > 1 && seats.some(({ seat, alive }) => alive && seat === firsts[0].seat));
+  const isDraw = firsts.length > 1;
+  const shares = firsts.some((/** @type {Json} */ { seat }) => seat === state.seat);
   if (reason === "abandoned" || reason === "aborted") return `This game was${how}.`;
   if (me && winners.includes(me)) return `★ You won${how}!`;
   if (winners.length > 0) return `Game over. ${names(winners)} won${how}.`;
-  if (isDraw) return `A draw${how}.`;
+  if (isDraw) return `A draw${how}${me && !shares ? ", without you" : ""}.`;
   return me && !me.alive ? "Game over. You lost." : "Game over. No player won.";
 }
 
@@ -40,6 +39,12 @@ export const placings = (result) =>
   (result?.seats ?? [])
     .filter((/** @type {Json} */ { rank }) => rank)
     .sort((/** @type {Json} */ a, /** @type {Json} */ b) => a.rank - b.rank);
+
+/** "2nd"; or where all have lost and so nobody is first, "Lost". @param {Json} result @param {number} rank */
+export const placeName = ({ seats }, rank) =>
+  seats.some((/** @type {Json} */ one) => one.rank === 1 || one.rank === null)
+    ? ordinal(rank)
+    : "Lost";
 
 /** @param {Game} game @param {{playing: boolean}} show */
 export function resultPanel(game, show) {
@@ -52,7 +57,7 @@ export function resultPanel(game, show) {
     h(
       "li",
       { class: seat === game.state.seat && "own" },
-      h("b", {}, ordinal(rank)),
+      h("b", {}, placeName(game.state.result, rank)),
       h("bdi", {}, name),
       seat === game.state.seat && h("small", {}, "you"),
       score !== undefined && h("span.score", {}, score),

@@ -13,7 +13,7 @@ function askConsent(game) {
       "label.row",
       {},
       h("input", { type: "checkbox", checked: game.me?.agrees, onchange }),
-      `Let ${game.state.creator} save this game, and put it back to a save`,
+      `Let ${game.state.creator} save this game, and put it back to a save once`,
     ),
   );
 }

@@ -1,5 +1,5 @@
 // Who is in the game, and who is waited for.
-import { h, playerLink, refill } from "./dom.js";
+import { button, h, playerLink, refill } from "./dom.js";
 import { counted } from "./words.js";
 
 /** @typedef {import("./connection.js").Json} Json */
@@ -18,8 +18,8 @@ function standing(seat, state) {
   return seat.finished ? ["✓", "finished"] : ["…", "thinking"];
 }
 
-/** @param {Json} seat @param {Json} state @param {number} hue */
-function row(seat, state, hue) {
+/** @param {Json} seat @param {Json} state @param {number} hue @param {HTMLElement | false} control */
+function row(seat, state, hue, control) {
   const [sign, word] = standing(seat, state);
   return h(
     "li",
@@ -30,6 +30,7 @@ function row(seat, state, hue) {
     seat.stand_in && h("small", {}, "and ", h("bdi", {}, seat.stand_in)),
     !seat.online && !seat.bot && !seat.away && h("small", {}, "offline"),
     h("span.standing", {}, h("span", { "aria-hidden": true }, sign), ` ${word}`),
+    control,
   );
 }
 
@@ -42,9 +43,17 @@ const keptRow = (name) =>
     h("span.standing", {}, "invited"),
   );
 
-/** @param {import("./connection.js").Game} game @param {import("./stage.js").Stage} stage */
-export function seatList(game, stage) {
+/** @param {import("./connection.js").Connection} connection @param {import("./connection.js").Game} game @param {import("./stage.js").Stage} stage */
+export function seatList(connection, game, stage) {
   const element = h("section.card.seats");
+
+  /** @param {Json} seat */
+  const kickButton = ({ seat, name, bot }) =>
+    game.state.status === "waiting" &&
+    game.state.creator === connection.player &&
+    seat !== game.state.seat &&
+    !bot &&
+    button("Remove", () => game.call("game.kick", { player: name }), "quiet");
 
   function render() {
     const { state } = game;
@@ -70,6 +79,7 @@ export function seatList(game, stage) {
     const rest = [
       state.seats.length > listed.length && `${state.seats.length - listed.length} more`,
       state.free > 0 && counted(state.free, "free seat"),
+      state.kept > state.invited.length && counted(state.kept - state.invited.length, "kept seat"),
       state.rated && "Rated",
       state.unlisted && "Unlisted",
     ]
@@ -80,7 +90,7 @@ export function seatList(game, stage) {
       h(
         "ul",
         { tabindex: 0, "aria-label": "Players" },
-        listed.map((seat) => row(seat, state, stage.hueOf(seat.seat))),
+        listed.map((seat) => row(seat, state, stage.hueOf(seat.seat), kickButton(seat))),
         invited.map(keptRow),
       ),
       rest && h("p.muted", {}, rest),

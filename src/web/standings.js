@@ -25,7 +25,6 @@ export function showStandings(page, name) {
   /** @param {unknown} [after] */
   const fetchPage = (after) =>
     connection.call("standings.list", { preset: name, after, limit: PAGE });
-  let place = 0;
 
   /** @param {Json} answer */
   const rows = ({ standings, rated }) =>
@@ -33,7 +32,7 @@ export function showStandings(page, name) {
       h(
         "tr",
         { class: one.player === connection.player && "own" },
-        h("td", {}, ++place),
+        h("td", {}, one.rank),
         h("th", { scope: "row" }, playerLink(one.player)),
         rated && h("td", {}, h("b", {}, one.rating)),
         countCells(one),
@@ -51,7 +50,7 @@ export function showStandings(page, name) {
       h(
         "div.card.ladder",
         {},
-        place > 0
+        first.standings.length > 0
           ? table(["#", "Player", first.rated && "Rating", ...COUNTS], body)
           : h("p", {}, "Nobody has finished a game of this yet."),
         more,

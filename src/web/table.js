@@ -94,7 +94,7 @@ export function showTable({ connection, root, signal }, game, ownView, variant =
     result: resultPanel(game, show),
     next: nextSteps(connection, game, show, verb),
     extras: extras(connection, game),
-    seats: seatList(game, stage),
+    seats: seatList(connection, game, stage),
     proposals,
     log,
   };

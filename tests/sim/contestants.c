@@ -68,9 +68,9 @@ static json_t *invent(sim *s, const th_param *param)
 static const th_method *any_method(sim *s)
 {
     static const th_method *const tables[] = {
-        th_lobby_methods,   th_play_methods,    th_save_methods,
-        th_save_methods,    th_admin_methods,   th_steer_methods,
-        th_contest_methods, th_contest_methods, th_moderation_methods};
+        th_lobby_methods,      th_play_methods,  th_save_methods,    th_save_methods,
+        th_admin_methods,      th_steer_methods, th_contest_methods, th_contest_methods,
+        th_moderation_methods, th_invite_methods};
     const th_method *table = ONE_OF(s, tables);
     int count = 0;
 
@@ -104,8 +104,11 @@ static void give_consent(sim_client *c, json_t *params)
         json_object_update_new(
             params, json_pack("{sI sb}", "proposal", (json_int_t)s->contest.proposal, "yes", true));
     else if (deed < 8)
-        json_object_update_new(params, json_pack("{ss ss*}", "kind", kind, "by",
-                                                 strcmp(kind, "extend") == 0 ? "1m" : NULL));
+        json_object_update_new(
+            params,
+            json_pack("{ss ss* so*}", "kind", kind, "by", strcmp(kind, "extend") == 0 ? "1m" : NULL,
+                      "seat",
+                      strcmp(kind, "remove") == 0 ? json_integer(1 + sim_below(s, 2)) : NULL));
     else if (deed == 8)
         json_object_set_new(params, "on", json_true());
     sim_ask(c,

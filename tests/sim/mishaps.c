@@ -34,7 +34,8 @@ const sim_game sim_games[GAMES] = {
 #define CONTEST_UNITS 4
 #define ABANDON_UNITS 40
 static const char presets[] =
-    "{'name': 'c-tictactoe', 'ruleset': 'tictactoe.lua', 'away_after': '@', 'abandon_after': '#'},"
+    "{'name': 'c-tictactoe', 'ruleset': 'tictactoe.lua', 'away_after': '@', 'remove_after': '1s', "
+    "'abandon_after': '#'},"
     "{'name': 'c-bluff', 'ruleset': 'bluff.lua', 'bots': 1, 'bot_delay': '1s', 'missed_turns': 2, "
     "'timer': {'max_length': '@'}, 'timers': {'challenge': {'max_length': '@'}}, "
     "'options': {'goal': 8}, 'abandon_after': '#'},"
@@ -60,9 +61,9 @@ static th_clocks read_clocks(void *s)
 static th_config *make_config(sim *s)
 {
     g_autoptr(th_check) check = th_check_new(sim_now_ms(s));
-    g_autoptr(GString) text = g_string_new(
-        "{'edition': 2, 'server': {'keep_finished': '30d'}, 'accounts': {'token_lifetime': "
-        "'3650d'}, 'limits': {'chat_per_minute': 0, 'sign_in_time': 0}, 'games': [");
+    g_autoptr(GString) text =
+        g_string_new("{'server': {'keep_finished': '30d'}, 'accounts': {'token_lifetime': "
+                     "'3650d'}, 'limits': {'chat_per_minute': 0, 'sign_in_time': 0}, 'games': [");
     th_error error;
 
     for (const sim_game *game = sim_games; game < sim_games + GAMES; game++) {

@@ -5,8 +5,8 @@ from harness import Case
 ANN_WINS = ((1, 1), (2, 1), (1, 2), (2, 2), (1, 3))
 
 
-def config(settings="", edition=2, ruleset="tictactoe.lua", top=""):
-    return f"""edition = {edition}; {top}
+def config(settings="", ruleset="tictactoe.lua", top=""):
+    return f"""{top}
                presets = ( {{ name = "p"; ruleset = "{ruleset}"; {settings} }} );"""
 
 

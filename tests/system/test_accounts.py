@@ -216,6 +216,12 @@ TABLE = [
     ("standings.list", {"preset": "p"}, "U......"),
     ("match.seek", {"preset": "none"}, "U??????"),
     ("match.cancel", {}, "U......"),
+    ("admin.results", {"game": "h"}, "UFFFFF."),
+    ("game.invite", {"game": "g"}, "UFFFFFC"),
+    ("game.uninvite", {"game": "g"}, "UFFFFF?"),
+    ("game.kick", {"game": "g", "player": "owner"}, "UFFFFFC"),
+    ("admin.invite", {"game": "g"}, "UFFFFFC"),
+    ("admin.uninvite", {"game": "g"}, "UFFFFF?"),
     ("game.decline", {"game": "g"}, "U??????"),
     ("game.report", {"game": "g", "seq": 9999}, "UF?????"),
     ("moderation.reports", {}, "UFFFFF."),
@@ -247,7 +253,7 @@ class Roles(Case):
 
     def test_every_method_against_every_role(self):
         daemon = self.daemon('presets = ( { name = "p"; ruleset = "arena"; } );' + game(
-            STURDY + """mode = "sequential"; seats = 3; password = "pw";
+            STURDY + """mode = "sequential"; seats = 3; password = "pw"; hosted = true;
                         timer = { type = "basic"; length = "1h"; };"""))
         clients = {role: daemon.guest(role) for role in ROLES[1:-1]}
         clients = {"stranger": daemon.connect(), **clients, "admin": daemon.connect()}

@@ -100,6 +100,7 @@ class Simulate(ScriptCase):
                 ("function rules.resign() error('resigned') end", "seat . resigns"),
                 ("function rules.timeout() error('late') end", "runs out of time"),
                 ("function rules.go(s) assert(s.n ~= s.was, 'idle'); s.was = s.n end "
+                 "function rules.may_finish() return true end "
                  "function rules.timeout(s) s.n = s.n + 1 end", "seat . finishes"),
                 ("function rules.start() assert(game.name(2), 'alone') end", "not taken"),
                 ("function rules.choose() return rules.actions()[1] end", "returned an offer"),
@@ -118,15 +119,26 @@ class Simulate(ScriptCase):
             daemon = self.host(COUNT % flaw, start=False)
             self.assertIn(phrase, daemon.ctl_text("simulate", "g", "--verify", "--games", 1).stderr)
 
-    def test_silent_mistakes_fail_verify_and_are_logged_when_live(self):
+    def test_a_slip_is_an_error_also_in_a_live_game(self):
         for flaw, phrase in (
                 ("function rules.go(_, _, seat) game.over { winner = seat } end", "t.lua:8: seats"),
                 ("function rules.go() game.emit({ type = 'x' }, { [2] = true }) end", "seats are"),
-                ("rules.options = { size = { 7, 4, 12 } }", 'option "size" has a list')):
-            daemon = self.host(COUNT % flaw)
+                ("function rules.choose() return { add = 2 } end", "which is refused"),
+                ("function rules.choose() return rules.actions()[1] end", "returned an offer")):
+            daemon = self.host(COUNT % flaw, "seats = 1; bots = 1;")
             self.fails(daemon.ctl_text("simulate", "g", "--verify"), phrase)
-            act(daemon.players(2)[0], add=1)
-            self.assertRegex(daemon.log(), "warning: g: rules: error: .*" + phrase)
+            act(daemon.players(1)[0], add=1)
+            self.assertIn(phrase, daemon.ctl("show", "g")["fault"])
+
+    def test_a_seat_that_resigned_cannot_be_revived(self):
+        daemon = self.host(COUNT % "function rules.resign(_, seat) game.set_alive(seat, true) end")
+        self.refused("conflict", daemon.players(2)[0], "game.resign", game="g")
+        self.assertIn("t.lua:8: seat 1 has resigned", daemon.ctl("show", "g")["fault"])
+
+    def test_an_option_that_looks_like_a_range_is_a_mistake_in_the_config(self):
+        daemon = self.host(COUNT % "rules.options = { size = { 7, 4, 12 } }", start=False)
+        self.fails(run("turnhostd", "--check", "--config", daemon.config),
+                   "options.size: has a list as its default")
 
 
 class Machines(ScriptCase):
@@ -163,11 +175,21 @@ class Machines(ScriptCase):
         self.survives(daemon)
 
     def test_inexact_arithmetic_is_noted_and_never_replayed(self):
-        daemon, _ = self.emitting("math.sin(1)")
-        shim = daemon.folder / "sin.so"
+        shim = self.folder() / "other.so"
         subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-o", shim, "-"], check=True,
-                       input=b"double sin(double x) { return x; }", timeout=PATIENCE)
-        self.survives(daemon, env=os.environ | {"LD_PRELOAD": str(shim),
-                                                "ASAN_OPTIONS": "verify_asan_link_order=0"})
-        daemon = self.host(COUNT % "function rules.go() math.sin(1) end", start=False)
-        self.assertIn("note: ", daemon.ctl_text("simulate", "g", "--verify", "--games", 1).stderr)
+                       input=b"""double sin(double x) { return x; }
+                                 double pow(double x, double y) { return x + y; }""",
+                       timeout=PATIENCE)
+        for expression in ("math.sin(1)", "1.1 ^ 0.7", "game.turn() ^ -#'ab'"):
+            daemon, _ = self.emitting(expression)
+            self.survives(daemon, env=os.environ | {"LD_PRELOAD": str(shim),
+                                                    "ASAN_OPTIONS": "verify_asan_link_order=0"})
+            daemon = self.host(COUNT % f"function rules.go() local _ = {expression} end",
+                               start=False)
+            self.assertIn("note: ",
+                          daemon.ctl_text("simulate", "g", "--verify", "--games", 1).stderr)
+
+    def test_the_power_operator_means_what_it_does_in_lua(self):
+        powers = "{ 2^3^2, -2^2, 2^-1, 2^#'abc', '^', setmetatable({}, { __pow = function(_, b) " \
+            "return b end })^7 }"
+        self.assertEqual(self.emitting(powers)[1], [512, -4, 0.5, 8, "^", 7])

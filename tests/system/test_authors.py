@@ -105,6 +105,17 @@ class Plugins(Case):
         daemon.ctl("verify", "g")
         self.assertTrue(daemon.ctl("simulate", "g", "--verify")["verified"])
 
+    def test_one_that_is_changed_after_a_kill_goes_on_from_where_it_was(self):
+        daemon = self.with_plugins("").start()
+        ann, _ = daemon.players(2)
+        self.refused("illegal_action", ann, "game.finish", game="g", turn=1)
+        ann.call("game.act", game="g", turn=1, action={"take": 3})
+        daemon.kill()
+        self.build(daemon.folder, "nim",
+                   example("turnhost-ruleset.7", "nim.c").replace("take > 3", "take > 2"))
+        state = daemon.start().resume(ann).call("game.state", game="g")
+        self.assertEqual((state["status"], state["view"]), ("running", {"stones": 18}))
+
     def test_their_settings_are_checked_like_any_other(self):
         self.fails(
             self.check('options = { stone = 5; }; timer = { type = "shrinking"; step = []; };'),
@@ -114,7 +125,7 @@ class Plugins(Case):
 
     def test_a_mismatch_is_refused_by_name(self):
         for abi, phrase in [("{9, 8}", "is for version 9"), ("{1, 9999}", "has a table of 9999"),
-                            ("{1, 16}", "has a table of 16")]:
+                            ("{1, 16}", "has a table of 16"), ("{1, 184}", "has a table of 184")]:
             self.fails(self.check("", lambda source, abi=abi: re.sub(r"TH_\w+_ABI", abi, source)),
                        f"nim.so {phrase}", f"shrinking.so {phrase}")
         self.fails(

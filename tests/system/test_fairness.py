@@ -91,15 +91,34 @@ class Clocks(DuelCase):
         self.assertIn("turnhostctl extend g", daemon.ctl_text("reload").stdout)
         self.assertEqual(daemon.ctl("show", "g")["deadline"], deadline)
 
-    def test_a_zone_that_has_gone_is_an_error_that_names_the_package(self):
-        zones = self.folder()
-        shutil.copy("/usr/share/zoneinfo/UTC", zones)
+    def without_its_zone(self):
         table = self.table(STURDY + BERLIN % "", ruleset="arena")
-        table.daemon.stop()
+        table.daemon.kill()
         table.daemon.configure("")
-        table.daemon.start(env=os.environ | {"TZDIR": str(zones)})
+        self.zones = self.folder()
+        shutil.copy("/usr/share/zoneinfo/UTC", self.zones)
+        table.daemon.start(env=os.environ | {"TZDIR": str(self.zones)})
+        self.assertRegex(table.show()["fault"], "Europe/Berlin.*tzdata")
+        self.fails(table.daemon.ctl_text("resume", table.id), "Europe/Berlin")
+        return table
+
+    def test_a_game_whose_zone_has_gone_halts_and_goes_on_at_a_start_that_has_it(self):
+        table = self.without_its_zone()
+        table.daemon.stop()
+        table.daemon.start()
+        wait_until(lambda: table.daemon.ctl("games")["games"][0]["status"] == "running")
+        self.assertIsNotNone(table.daemon.ctl("end-turn", table.id)["deadline"])
+        table.daemon.ctl("verify", table.id)
+
+    def test_also_when_the_zone_goes_and_returns_while_the_server_runs(self):
+        table = self.without_its_zone()
+        zone = shutil.copytree("/usr/share/zoneinfo/Europe", self.zones / "Europe")
+        self.assertEqual(table.daemon.ctl("resume", table.id)["status"], "running")
+        zone.rename(self.zones / "gone")
         table.daemon.ctl_text("end-turn", table.id)
-        self.assertRegex(table.daemon.log(), "error.*Europe/Berlin.*tzdata")
+        self.assertEqual(table.show()["status"], "halted")
+        (self.zones / "gone").rename(zone)
+        self.assertIsNotNone(wait_until(lambda: table.show()["deadline"]))
 
     def test_resuming_all_leaves_a_game_that_was_paused_by_itself(self):
         daemon = self.daemon(game('seats = 0; bots = 2; }, { name = "x"; ruleset = "arena";'
@@ -111,8 +130,8 @@ class Clocks(DuelCase):
 
 class Hosts(DuelCase):
     def hosted(self):
-        return self.table(STURDY + 'seats = 3; away_after = "200ms";', THREE,
-                          ruleset="arena", edition=1)
+        return self.table(STURDY + 'seats = 3; away_after = "200ms"; hosted = true;', THREE,
+                          ruleset="arena")
 
     def test_the_role_passes_on_and_is_announced(self):
         for lose in (lambda table: table.call(1, "game.resign"),
@@ -126,7 +145,7 @@ class Hosts(DuelCase):
             self.assertFalse(table.state(2)["paused"])
 
     def test_a_creator_who_leaves_the_lobby_is_no_longer_its_host(self):
-        table = self.table("seats = 3;", ruleset="arena", edition=1)
+        table = self.table("seats = 3; hosted = true;", ruleset="arena")
         table.call(1, "game.leave")
         table.wait(2, "game.host", host="Ben")
 
@@ -152,7 +171,7 @@ class Hosts(DuelCase):
         table.call(1, "game.resume")
 
     def test_a_game_whose_host_paused_it_and_left_is_not_stuck(self):
-        table = self.table(edition=1)
+        table = self.table("hosted = true;")
         table.call(1, "game.pause")
         self.assertEqual(table.refusal(2, "game.resume"), "forbidden")
         table.players[0].close()

@@ -41,12 +41,12 @@ class Invitations(Case):
         ben.call("game.join", game=one)
         self.assertEqual(ann.call("game.join", game=one)["status"], "running")
 
-    def test_declining_frees_the_seat_and_tells_the_creator(self):
+    def test_declining_keeps_the_seat_and_tells_the_creator(self):
         one = self.create(invite=["Ben"])["game"]
         self.refused("not_found", self.eve, "game.decline", game=one)
         self.ben.call("game.decline", game=one)
         self.assertEqual(self.ann.wait("game.declined"), {"game": one, "player": "Ben"})
-        self.assertEqual(self.eve.call("game.join", game=one)["seat"], 1)
+        self.refused("conflict", self.eve, "game.join", game=one)
 
     def test_in_an_admins_game_the_first_who_sat_down_hears_of_a_decline(self):
         self.server.ctl("create", "p", "--as", "g", "--players", "Ann", "--invite", "Ben")
@@ -106,7 +106,7 @@ class Invitations(Case):
     def test_a_game_of_the_config_lists_who_may_join(self):
         daemon = self.daemon(game('players = ["ann", "Ben"];'))
         self.refused("forbidden", daemon.guest("Eve"), "game.join", game="g")
-        self.assertEqual(daemon.guest("Ann").call("game.join", game="g")["seat"], 1)
+        self.assertEqual(daemon.account("Ann").call("game.join", game="g")["seat"], 1)
 
     def test_imported_seats_go_by_claim_codes_and_not_by_name(self):
         one = self.server.ctl("create", "p", "--players", "Ann,Ben")["game"]
@@ -259,11 +259,12 @@ class Standings(Case):
         self.assertEqual(len(self.table()), 2)
         self.server.ctl("rollback", one, 1)
         self.server.ctl("resume", one)
+        play(self.server, one, self.players, ANN_WINS[:2])
         self.players[0].call("game.resign", game=one)
         self.assertEqual(self.table(), [("Ben", 27.6354, 8.0659, 1), ("Ann", 22.3646, 8.0659, 1)])
 
     def test_a_rated_game_is_for_accounts_and_has_no_ways_round(self):
-        one = self.begin()
+        one = self.begin(RATED + 'made_by = "anybody";')
         ann, guest = self.players[0], self.server.guest("Eve")
         own = ann.call("game.create", preset="p")["game"]
         self.refused("forbidden", guest, "match.seek", preset="p")
@@ -276,6 +277,7 @@ class Standings(Case):
         for method, params in (("game.pause", {}), ("game.save", {"name": "s"}),
                                ("game.propose", {"kind": "undo"}),
                                ("game.autopilot", {"on": True}),
+                               ("game.chat", {"text": "Let me win", "to": [2]}),
                                ("game.stand_in", {"player": "Eve"})):
             self.refused("forbidden", ann, method, game=own, **params)
         self.fails(self.server.ctl_text("seat", one, 2, "Eve"), "is a guest")
@@ -284,9 +286,10 @@ class Standings(Case):
         daemon = self.daemon(config(RATED + 'away_after = "1s";',
                                     top="server = { restart_grace = 0; };"))
         ann, ben = daemon.account("Ann"), daemon.account("Ben")
-        one = ann.call("game.create", preset="p")["game"]
+        one = daemon.ctl("create", "p", "--players", "Ann,Ben")["game"]
         for player in (ann, ben):
             player.call("game.join", game=one)
+        play(daemon, one, (ann, ben), ANN_WINS[:1])
         ben.close()
         self.assertEqual(ranks(ann.wait("game.over")["result"]), ("timeout", [1, 2]))
 
@@ -314,13 +317,14 @@ class Standings(Case):
         for settings, shown in (("", 0), (RATED, 1)):
             self.begin(settings)
             self.server.ctl("create", "p", "--as", "g", "--players", "Ann,Ben", "--unlisted")
-            self.players[1].call("game.resign", game="g")
+            play(self.server, "g", self.players)
             page = self.server.guest("Eve").call("player.show", player="Ann")
             self.assertEqual(len(page["results"]), shown)
 
     def test_a_preset_can_keep_players_from_choosing_their_opponents(self):
-        for maker in ("match", "admin"):
-            one = self.begin(f'made_by = "{maker}";')
+        for maker, settings in (("match", 'made_by = "match";'), ("match", RATED),
+                                ("admin", 'made_by = "admin";')):
+            one = self.begin(settings)
             ann = self.players[0]
             ann.call("game.resign", game=one)
             self.refused("forbidden", ann, "game.create", preset="p")
@@ -343,5 +347,7 @@ class Standings(Case):
         self.players[0].call("game.resign", game=self.create())
         self.players[1].call("game.resign", game=self.create())
         self.assertEqual(self.server.ctl("standings", "p")["standings"],
-                         [{"player": "Ann", "games": 3, "wins": 2, "draws": 0, "losses": 1},
-                          {"player": "Ben", "games": 3, "wins": 1, "draws": 0, "losses": 2}])
+                         [{"player": "Ann", "games": 3, "wins": 2, "draws": 0, "losses": 1,
+                           "rank": 1},
+                          {"player": "Ben", "games": 3, "wins": 1, "draws": 0, "losses": 2,
+                           "rank": 2}])

@@ -1,7 +1,8 @@
 """What a release left on disk opens whole.
 
 Each archive has the state directory as that release left it, the config that it ran, and what it
-had last told Ann. It holds a game of every ruleset, in mid-turn. They are never rewritten."""
+had last told Ann. It holds a game of every ruleset in mid-turn, or finished games and their
+tables. They are never rewritten."""
 
 import contextlib
 import json
@@ -10,7 +11,7 @@ import sqlite3
 import tarfile
 
 import postgres
-from harness import SOURCE, Case
+from harness import SOURCE, Case, wait_until
 from nodes import Node
 
 TOLD = ("title", "ruleset", "status", "turn", "deadline", "active", "finished", "awaited", "seq",
@@ -26,6 +27,13 @@ def as_told(now, before, keys):
 class Opening(Case):
     def run_on(self, daemon):
         return daemon.start()
+
+    def start_node(self, daemon, database):
+        node = Node(self.folder(), (daemon.folder / "games.conf").read_text(), database)
+        for script in daemon.folder.glob("*.lua"):
+            shutil.copy(script, node.folder)
+        self.addCleanup(node.stop)
+        return node.start()
 
     def unpack(self, name, script=None):
         daemon = self.daemon("", start=False)
@@ -105,14 +113,42 @@ class Released(Opening):
     def test_database_4_after_a_kill_in_mid_turn(self):
         self.check_lobby(self.check("database-4-killed.tar.xz"))
 
+    def test_the_tables_of_database_4_are_corrected(self):
+        """Ann and Ben won "won" together, and were wiped out in "wiped". Cat beat only a bot, and
+        lost to Ben and to a deleted player in games that are gone. "voided" came before "later"."""
+        daemon, told = self.unpack("database-4-results.tar.xz")
+
+        def table(preset, *keys):
+            return [tuple(row[key] for key in ("player", *keys))
+                    for row in daemon.ctl("standings", preset)["standings"]]
+
+        wait_until(lambda: table("party", "wins", "draws", "losses") == [
+            ("Ben", 2, 0, 1), ("Ann", 1, 0, 1), ("Cat", 0, 0, 1)])
+        self.assertNotIn(1138, [row["rating"] for row in told["ladder"]])
+        self.assertCountEqual(table("ladder", "rating"),
+                              [("Ann", 1138), ("Ben", 927), ("Cat", 927)])
+
+    def test_a_game_that_is_under_way_keeps_its_rules_and_its_rematch_has_todays(self):
+        daemon, _ = self.unpack("database-4-results.tar.xz")
+        ann, ben = players = [daemon.connect(), daemon.connect()]
+        for name, player in zip(("Ann", "Ben"), players):
+            player.call("auth.login", name=name, password="correct horse")
+        entry = daemon.ctl("export", "friends")["snapshot"]["entry"]
+        self.assertEqual((entry["hosted"], entry["forfeit"]), (True, False))
+        ben.call("game.finish", game="friends", turn=2)
+        ann.call("game.act", game="friends", turn=3, action={"winners": [1]})
+        daemon.ctl("verify", "friends")
+        again = [player.call("game.propose", game="friends", kind="rematch")
+                 for player in players][-1]["rematch"]
+        self.assertIsNone(ben.call("game.join", game=again)["host"])
+        self.refused("illegal_action", ben, "game.finish", game=again, turn=1)
+
 
 class Migrated(Released):
     def run_on(self, daemon):
         database = postgres.shared().database()
         daemon.ctl("migrate", "--to", database)
-        node = Node(self.folder(), (daemon.folder / "games.conf").read_text(), database)
-        self.addCleanup(node.stop)
-        return node.start()
+        return self.start_node(daemon, database)
 
 
 class Dumped(Opening):
@@ -123,9 +159,7 @@ class Dumped(Opening):
         database = server.database()
         shutil.copy(daemon.folder / "dump.sql", server.folder)
         server.run("psql", "-X", "--set=ON_ERROR_STOP=1", "--file=dump.sql", database)
-        node = Node(self.folder(), (daemon.folder / "games.conf").read_text(), database)
-        self.addCleanup(node.stop)
-        return node.start()
+        return self.start_node(daemon, database)
 
     def test_postgresql_1_after_a_kill_in_mid_turn(self):
         self.check_lobby(self.check("postgresql-1-killed.tar.xz"))

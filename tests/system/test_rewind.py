@@ -92,7 +92,7 @@ class Rollback(DuelCase):
             daemon.ctl("verify", "g")
 
     def test_a_loss_cannot_be_erased_while_a_bot_plays_for_the_winner(self):
-        table = self.table(edition=1)
+        table = self.table("hosted = true;")
         table.call(2, "game.agree", on=True)
         table.call(1, "game.save", name="s")
         table.call(2, "game.agree", on=False)

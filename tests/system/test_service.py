@@ -40,7 +40,7 @@ class Reloading(Case):
                 self.assertIn(phrase, "\n".join(report[kind]))
         self.assertEqual(fetch(daemon.ports[0], "/healthz"), (200, "ok\n"))
         ann.call("game.create", preset="b")
-        ann.call("game.end_turn", game="g", turn=1)
+        daemon.admin().call("admin.end_turn", game="g")
         started = ann.wait("turn.started", turn=2)
         self.assertEqual(started["deadline"] - started["began"], 7200000)
         self.refused("too_large", ann, "game.chat", game="g", text="x" * 600)

@@ -6,7 +6,8 @@ import subprocess
 from harness import BUILD, PATIENCE, STURDY, Case, game, run
 
 HOUR = 'timer = { type = "basic"; length = "1h"; };'
-PRESET = f'presets = ( {{ name = "p"; ruleset = "arena"; seats = 3; {HOUR} {STURDY} }} );'
+PRESET = f"""presets = ( {{ name = "p"; ruleset = "arena"; seats = 3; hosted = true;
+                           {HOUR} {STURDY} }} );"""
 
 
 def acts(client, name="g"):
@@ -150,7 +151,8 @@ class Hosts(Case):
                          for act in ("start", "end_turn", "relieve")])
 
     def test_a_game_that_is_open_to_all_or_not_hosted_has_no_host(self):
-        for settings, host in [("", "p1"), ("hosted = false;", None), ('start = "now";', None)]:
+        for settings, host in [("hosted = true;", "p1"), ("", None),
+                               ('hosted = true; start = "now";', None)]:
             ann, _ = self.daemon(game(settings)).players(2)
             self.assertEqual(ann.call("game.state", game="g")["host"], host)
             (ann.call if host else ann.refusal)("game.pause", game="g")

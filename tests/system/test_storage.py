@@ -187,14 +187,15 @@ class Saves(Case):
         self.assertEqual(daemon.ctl("load", replaced)["turn"], 3)
         daemon.ctl("verify", "g")
 
-    def test_an_export_moves_to_another_server_and_finds_its_players_by_name(self):
+    def test_an_export_moves_to_another_server_and_gives_each_seat_a_code(self):
         exported = self.under_way()[0].ctl_text("export", "g").stdout
         other = self.daemon("")
         known = other.guest("P1")
-        other.ctl("import", "-", stdin="\ufeff" + exported.replace("\n", "\r\n"))
-        self.assertEqual(known.call("game.list", mine=True)["games"][0]["seat"], 1)
-        self.refused("conflict", other.guest("somebody"), "game.join", game="g")
-        self.assertEqual(other.guest("p2").call("game.join", game="g")["seat"], 2)
+        claims = other.ctl("import", "-", stdin="\ufeff" + exported.replace("\n", "\r\n"))["claims"]
+        self.assertEqual(known.call("game.list", mine=True)["games"], [])
+        for namesake in (known, other.guest("p2")):
+            self.refused("conflict", namesake, "game.join", game="g")
+        self.assertEqual(known.call("game.join", game="g", code=claims[1]["code"])["seat"], 2)
         self.fails(other.ctl_text("import", "-", stdin=exported), "already")
         self.fails(other.ctl_text("import", "-", stdin=exported[:500]), "not JSON")
         edited = json.loads(exported)
@@ -248,13 +249,15 @@ class Fixtures(Case):
         self.assertEqual(daemon.ctl("verify", "noughts")["game"], "noughts")
         self.check_script(daemon, client, "noughts")
 
-    def test_save_1_of_a_script(self):
+    def open_save(self, name):
         daemon = self.daemon("")
-        path = shutil.copy(SOURCE / "tests/fixtures/save-1-script.json", daemon.folder)
-        daemon.ctl("import", path)
-        self.check_script(daemon, daemon.guest("Ann"), "noughts")
+        made = daemon.ctl("import", shutil.copy(SOURCE / "tests/fixtures" / name, daemon.folder))
+        ann = daemon.guest("Ann")
+        ann.call("game.join", game=made["game"], code=made["claims"][0]["code"])
+        return daemon, ann
+
+    def test_save_1_of_a_script(self):
+        self.check_script(*self.open_save("save-1-script.json"), "noughts")
 
     def test_save_1(self):
-        daemon = self.daemon("")
-        daemon.ctl("import", shutil.copy(SOURCE / "tests/fixtures/save-1.json", daemon.folder))
-        self.check(daemon, daemon.guest("Ann"))
+        self.check(*self.open_save("save-1.json"))

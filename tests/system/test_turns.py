@@ -67,8 +67,8 @@ class Reactions(DuelCase):
         self.assertEqual(ranks(table.wait(2, "game.over")["result"]), ("timeout", [2, 1]))
 
     def test_a_seat_that_is_away_and_skipped_times_out_like_any_other(self):
-        table = self.table('seats = 4; away_after = "100ms"; options = { goal = 1; };',
-                           ("Ann", "Ben", "Cat", "Dan"), ruleset="hearts.lua", edition=1)
+        table = self.table('seats = 4; away_after = "100ms"; on_away = "skip"; options = { goal = 1; };',
+                           ("Ann", "Ben", "Cat", "Dan"), ruleset="hearts.lua")
         table.players.pop().close()
         while not table.state()["result"]:
             for seat in (1, 2, 3):

@@ -19,6 +19,22 @@ class Webhooks(Case):
     def next(self):
         return self.mock.posts.get(timeout=PATIENCE)
 
+    def test_a_private_game_is_posted_only_by_a_hook_that_names_it(self):
+        mock = serve(self)
+        url = f"http://127.0.0.1:{mock.server_port}"
+        running = 'ruleset = "arena"; start = "now";'
+        daemon = self.daemon(f"""presets = ( {{ name = "locked"; {running} password = "x"; }},
+                {{ name = "hidden"; {running} unlisted = true; }}, {{ name = "open"; {running} }} );
+            webhooks = ( {{ url = "{url}/all"; secret = "s"; }},
+                {{ url = "{url}/named"; secret = "s"; games = ["hidden", "open"]; }} );""",
+                             **DIRECT)
+        for name in ("locked", "hidden", "open"):
+            daemon.ctl("create", name, "--as", name)
+        games = []
+        while games.count("open") < 2:
+            games.append(mock.posts.get(timeout=PATIENCE)[1]["game"])
+        self.assertCountEqual(games, ["hidden", "open", "open"])
+
     def test_json_is_signed_and_tells_who_is_late_and_who_won(self):
         daemon = self.begin('/x"; secret = "s3"; link = "https://example.org/games";',
                             'timer = { max_length = "1h"; warnings = "59m58s"; };')

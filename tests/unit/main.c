@@ -18,6 +18,7 @@ int main(void)
         {"tactics", add_tactics_tests},
         {"tactics_play", add_tactics_play_tests},
         {"long_games", add_long_game_tests},
+        {"absence", add_absence_tests},
         {"config", add_config_tests},
         {"journal", add_journal_tests},
         {"store", add_store_tests},

@@ -16,6 +16,7 @@ void add_search_tests(TCase *tests);
 void add_calendar_tests(TCase *tests);
 void add_timer_tests(TCase *tests);
 void add_long_game_tests(TCase *tests);
+void add_absence_tests(TCase *tests);
 void add_cycle_tests(TCase *tests);
 void add_arena_tests(TCase *tests);
 void add_replay_tests(TCase *tests);

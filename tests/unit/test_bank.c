@@ -70,7 +70,7 @@ START_TEST(banks_run_as_if_every_seat_were_looked_at_after_every_input)
     th_catalog catalog = th_builtin_catalog;
     g_autofree char *settings = g_strdup_printf(
         "'seats': %d, 'mode': '%s', 'options': {'fighters': {'name': 'F', 'hp': 99999}}, "
-        "'timer': {'type': 'bank', 'initial': '9s', 'increment': '2s'}",
+        "'forfeit': false, 'timer': {'type': 'bank', 'initial': '9s', 'increment': '2s'}",
         SEATS, _i % 2 ? "sequential" : "simultaneous");
 
     model.decide = model_decide;

@@ -47,6 +47,11 @@ static bool sees(const void *state, int seat, th_actor actor)
     return actor != ((const puppet *)state)->hidden || seat == actor;
 }
 
+static bool may_finish(const void *state G_GNUC_UNUSED, int seat G_GNUC_UNUSED)
+{
+    return true;
+}
+
 static table *puppets(const char *settings, int players)
 {
     static const th_ruleset rules = {.name = "puppet",
@@ -56,6 +61,7 @@ static table *puppets(const char *settings, int players)
                                      .actions = offer,
                                      .act = obey,
                                      .awaits = awaits,
+                                     .may_finish = may_finish,
                                      .sees = sees};
     static const th_ruleset *const rulesets[] = {&rules, NULL};
     static th_catalog catalog = {rulesets};

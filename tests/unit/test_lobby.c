@@ -31,7 +31,7 @@ START_TEST(ratings_agree_with_another_implementation)
 }
 END_TEST
 
-/* The paper's sums, term by term. */
+/* The paper's sums, term by term, for a game without ties. */
 static th_rated rate_naively(const th_rated *players, int count, int i)
 {
     double tau = 25.0 / 300;
@@ -45,14 +45,11 @@ static th_rated rate_naively(const th_rated *players, int count, int i)
     c = sqrt(c);
     for (int q = 0; q < count; q++) {
         double sum = 0;
-        int tied = 0;
-        for (int s = 0; s < count; s++) {
+        for (int s = 0; s < count; s++)
             sum += players[s].rank >= players[q].rank ? exp(players[s].mu / c) : 0;
-            tied += players[s].rank == players[q].rank;
-        }
         double p = players[q].rank <= players[i].rank ? exp(players[i].mu / c) / sum : 0;
-        omega += ((q == i) - p) / tied;
-        delta += p * (1 - p) / tied;
+        omega += (q == i) - p;
+        delta += p * (1 - p);
     }
     return (th_rated){players[i].mu + variance / c * omega,
                       sqrt(variance * (1 - pow(sqrt(variance) / c, 3) * delta))};
@@ -67,15 +64,47 @@ START_TEST(ratings_are_the_papers_sums)
         th_rated after[MAX_PLAYERS];
         int count = g_rand_int_range(chance, 2, MAX_PLAYERS + 1);
         for (int i = 0; i < count; i++)
-            before[i] =
-                (th_rated){g_rand_double_range(chance, 0, 50), g_rand_double_range(chance, 1, 9),
-                           g_rand_int_range(chance, 1, count + 1)};
+            before[i] = (th_rated){g_rand_double_range(chance, 0, 50),
+                                   g_rand_double_range(chance, 1, 9), count - i};
         memcpy(after, before, sizeof after);
         th_rate_game(after, (size_t)count);
         for (int i = 0; i < count; i++) {
             ck_assert_double_eq_tol(after[i].mu, rate_naively(before, count, i).mu, 1e-9);
             ck_assert_double_eq_tol(after[i].sigma, rate_naively(before, count, i).sigma, 1e-9);
         }
+    }
+}
+END_TEST
+
+START_TEST(equals_who_tie_share_what_their_places_would_have_gained)
+{
+    th_rated apart[] = {{NEW, 1}, {NEW, 2}, {NEW, 3}, {NEW, 4}, {NEW, 5}, {NEW, 6}};
+    th_rated tied[] = {{NEW, 1}, {NEW, 1}, {NEW, 3}, {NEW, 4}, {NEW, 4}, {NEW, 4}};
+
+    th_rate_game(apart, 6);
+    th_rate_game(tied, 6);
+    ck_assert_double_eq_tol(tied[0].mu, (apart[0].mu + apart[1].mu) / 2, 1e-9);
+    ck_assert_double_eq_tol(tied[2].mu, apart[2].mu, 1e-9);
+    ck_assert_double_eq_tol(tied[5].mu, (apart[3].mu + apart[4].mu + apart[5].mu) / 3, 1e-9);
+}
+END_TEST
+
+START_TEST(between_equals_a_better_place_never_gains_less)
+{
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+
+    for (int round = 0; round < 5000; round++) {
+        th_rated players[MAX_PLAYERS] = {0};
+        int count = g_rand_int_range(chance, 2, MAX_PLAYERS + 1);
+        for (int i = 0; i < count; i++)
+            players[i] =
+                (th_rated){g_rand_double_range(chance, 0, 50), g_rand_double_range(chance, 1, 9),
+                           g_rand_int_range(chance, 1, 5)};
+        players[1] = (th_rated){players[0].mu, players[0].sigma, players[0].rank + 1 + round % 2};
+        th_rate_game(players, (size_t)count);
+        ck_assert_double_gt(players[0].mu, players[1].mu);
+        ck_assert_int_ge(th_readable_rating(players[0].mu, players[0].sigma),
+                         th_readable_rating(players[1].mu, players[1].sigma));
     }
 }
 END_TEST
@@ -113,7 +142,7 @@ START_TEST(pairing_seats_only_those_who_may_meet_and_leaves_no_two_who_could)
         guint seats = 2 + round % 3;
         for (int i = 0; i < SEEKERS; i++) {
             th_seeker one = {i, g_rand_double_range(chance, 0, 150),
-                             g_rand_int_range(chance, 0, 60000)};
+                             g_rand_int_range(chance, 0, 60000), .goes_first = i % 7 == 0};
             g_array_append_val(seekers, one);
         }
         th_pair(seekers, &(th_pairing){seats, INT64_MAX, is_blocked, seat_group, sizes});
@@ -129,9 +158,25 @@ START_TEST(pairing_seats_only_those_who_may_meet_and_leaves_no_two_who_could)
 }
 END_TEST
 
+START_TEST(one_who_goes_first_is_not_the_one_left_over)
+{
+    th_seeker all[] = {{1, 24, 900}, {2, 25, 900}, {4, 26, 0, .goes_first = _i}};
+    g_autoptr(GArray) seekers =
+        g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(th_seeker)), all, 3);
+    guint sizes[SEEKERS] = {0};
+
+    th_pair(seekers, &(th_pairing){2, INT64_MAX, is_blocked, seat_group, sizes});
+    ck_assert_uint_eq(sizes[4], _i ? 2 : 0);
+    ck_assert_uint_eq(sizes[2], 2);
+}
+END_TEST
+
 void add_lobby_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, ratings_agree_with_another_implementation, 0, 3);
     tcase_add_test(tests, ratings_are_the_papers_sums);
+    tcase_add_test(tests, equals_who_tie_share_what_their_places_would_have_gained);
+    tcase_add_test(tests, between_equals_a_better_place_never_gains_less);
+    tcase_add_loop_test(tests, one_who_goes_first_is_not_the_one_left_over, 0, 2);
     tcase_add_test(tests, pairing_seats_only_those_who_may_meet_and_leaves_no_two_who_could);
 }

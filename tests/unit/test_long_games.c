@@ -175,7 +175,9 @@ START_TEST(quiet_hours_agree_with_a_model_across_clock_changes)
 }
 END_TEST
 
-#define BANK "'timer': {'type': 'bank', 'initial': '60s', 'increment': '10s', 'max': '65s'}"
+#define BANK                                                                                       \
+    "'forfeit': false, 'timer': {'type': 'bank', 'initial': '60s', 'increment': '10s', 'max': "    \
+    "'65s'}"
 #define assert_clocks(t, expected) assert_json(th_game_seat_clocks((t)->game, (t)->now), expected)
 
 START_TEST(a_bank_runs_only_for_the_seat_that_is_up)
@@ -224,7 +226,8 @@ END_TEST
 
 START_TEST(downtime_empties_no_bank_and_empty_banks_do_not_spin)
 {
-    g_autoptr(table) t = table_new(STURDY "'timer': {'type': 'bank', 'initial': '60s'}", 2);
+    g_autoptr(table) t =
+        table_new(STURDY "'forfeit': false, 'timer': {'type': 'bank', 'initial': '60s'}", 2);
     g_auto(th_outcome) outcome = {0};
 
     t->now = (th_time){t->now.wall_ms + TH_DAY_MS, t->now.steady_ms + TH_DAY_MS};

@@ -128,7 +128,7 @@ test("the countdown follows the server's clock, and a far deadline is in local t
 test("a host pauses, extends and ends a turn, and lets a bot play for one who has gone", async (t) => {
   const daemon = await Daemon.start(
     t,
-    `games = ({ name = "g"; ruleset = "arena"; seats = 3;
+    `games = ({ name = "g"; ruleset = "arena"; seats = 3; hosted = true;
     timer = { type = "bank"; initial = "10m"; }; });`,
   );
   const ann = await daemon.guest("Ann", "#/join/g");

@@ -207,6 +207,8 @@ test("a seek is cancelled, outlives a restart, and leads to a rated result", asy
     assert.equal(await button(other, name).count(), 0, name);
   const game = page.url().split("/").at(-1);
   const { seat } = await ann.call("game.state", { game });
+  for (const [index, player] of (seat === 1 ? [ann, ben] : [ben, ann]).entries())
+    await player.call("game.act", { game, turn: index + 1, action: { row: 1, column: index + 1 } });
   daemon.ctl("end", game, "--winner", String(seat));
   daemon.ctl("create", "ladder", "--as", "aborted", "--players", "Ann/#%,Ben");
   daemon.ctl("end", "aborted");
@@ -321,7 +323,8 @@ test("the lobby offers only what made_by allows, and keeps up with the server", 
 
 test("a guest is told why a rated game is refused, and not asked for a password", async (t) => {
   const daemon = await Daemon.start(t, SERVER);
-  const { game } = await (await register(daemon, "Ann")).call("game.create", { preset: "ladder" });
+  const game = "rated";
+  daemon.ctl("create", "ladder", "--as", game);
   const page = await daemon.page();
   await page.goto(daemon.url);
   await page.getByLabel("Your name").fill("Ben");

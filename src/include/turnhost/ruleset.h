@@ -26,7 +26,6 @@ typedef struct th_ruleset {
     th_mode mode;    /* the default */
     bool both_modes; /* whether a game may choose the other */
     th_order order;  /* the default */
-    bool quick;      /* has no effect: every ruleset runs on a worker thread */
     const th_setting *options;
 
     /* The checks that a table cannot state, on a game's whole entry. */
@@ -98,10 +97,12 @@ typedef struct th_ruleset {
     /* Calls th_offer for each complete action that a living seat may take, awaited or not. */
     bool (*anytime)(const void *state, int seat);
 
-    /* The seat was awaited, and had not finished when the clock or an admin ended its turn. */
+    /* The seat was awaited, and had not finished when the clock or an admin ended its turn. Without
+     * it, the plain bot acts for the seat until it may finish. */
     void (*timeout)(void *state, int seat);
 
-    /* Whether a player may finish the seat's turn now. */
+    /* Whether a player may finish the seat's turn now. Without it, a seat whose actor is up must
+     * take an action first, if any is on offer. */
     bool (*may_finish)(const void *state, int seat);
 
     /* A search bot needs actions, and one of these two. resample is called on a copy of the game,
@@ -186,7 +187,7 @@ bool th_seat_is_waited_for(const th_game *game, int seat);
 /* As of the last input: what is in its bank, or else the time to the deadline; -1 for no limit. */
 int64_t th_seat_time_left_ms(const th_game *game, int seat);
 
-/* Death also removes the seat's actors. A seat that resigned stays dead. */
+/* Death also removes the seat's actors. It is a failure to revive a seat that resigned. */
 void th_seat_set_alive(th_game *game, int seat, bool alive);
 
 /* Takes a seat from its player, to be played as a bot, or gives it back. */

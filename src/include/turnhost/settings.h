@@ -11,8 +11,7 @@
 
 #define TH_PRINTF(text, first) __attribute__((format(printf, text, first)))
 
-/* Heads a plug-in's table. A table grows at its end and keeps its version; a turnhost loads every
- * plug-in of its version that was built against its own headers or older ones. */
+/* Heads a plug-in's table. A turnhost loads only plug-ins that have its own version and size. */
 typedef struct th_abi {
     uint32_t version, size;
 } th_abi;

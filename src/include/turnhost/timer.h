@@ -7,7 +7,6 @@
 
 #pragma GCC visibility push(default)
 
-/* Later versions add members at the end. */
 typedef struct th_turn {
     const json_t *settings; /* checked, with defaults */
     json_t *memory;         /* the timer's own object: empty at first each turn, and saved */

@@ -73,6 +73,12 @@ static void seat_party(void *state, int seat)
     }
 }
 
+/* A fighter who is given no order guards. */
+static bool may_finish(const void *state G_GNUC_UNUSED, int seat G_GNUC_UNUSED)
+{
+    return true;
+}
+
 static void resign(void *state, int seat)
 {
     arena_knock_out(state, seat);
@@ -135,6 +141,7 @@ const th_ruleset th_arena = {
     .load = arena_load,
     .seat = seat_party,
     .resign = resign,
+    .may_finish = may_finish,
     .least_seats = least_seats,
     .actions = arena_actions,
     .act = arena_act,

@@ -114,6 +114,12 @@ static void pass_to_allies(void *state, int seat)
     }
 }
 
+/* A creature may do nothing with its go. */
+static bool may_finish(const void *state G_GNUC_UNUSED, int seat G_GNUC_UNUSED)
+{
+    return true;
+}
+
 static void resign(void *state, int seat)
 {
     battle *b = state;
@@ -203,6 +209,7 @@ const th_ruleset th_tactics = {
     .load = tac_load,
     .start = start,
     .resign = resign,
+    .may_finish = may_finish,
     .before_resign = pass_to_allies,
     .actions = tac_actions,
     .act = tac_act,

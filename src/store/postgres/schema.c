@@ -2,6 +2,7 @@
  * released step never changes. A table that SQLite also has must have the same columns, in the same
  * order, for the statements of sql/. Each statement ends with ";\n". */
 #include "store/postgres/connection.h"
+#include "store/sql/migrations.h"
 
 #define OLDEST_SERVER 130000
 
@@ -153,8 +154,16 @@ static const char nodes_1[] =
                    "CREATE FUNCTION clash_unless(fine boolean) RETURNS void LANGUAGE plpgsql\n"
                    "  AS 'BEGIN IF NOT fine THEN RAISE serialization_failure; END IF; END';\n";
 
+static const char standings_2[] =
+    "ALTER TABLE results ADD COLUMN outcomes text;\n"
+    "ALTER TABLE scores ADD COLUMN number bigint, ADD COLUMN mu_before bigint,\n"
+    "  ADD COLUMN sigma_before bigint;\n"
+    "ALTER TABLE unscored ADD COLUMN number bigint;\n"
+    "CREATE TABLE aborts (player bigint PRIMARY KEY, at bigint, wait bigint, owed boolean);\n"
+    "CREATE TABLE listed (name text COLLATE \"C\" PRIMARY KEY, player bigint);\n" TH_RESCORE_ALL;
+
 /* A step is in parts, since a C string can be only so long. */
-static const char *const steps[][5] = {{games_1, players_1, public_1, nodes_1}};
+static const char *const steps[][5] = {{games_1, players_1, public_1, nodes_1}, {standings_2}};
 
 static void run_part(th_db *db, const char *part)
 {

@@ -71,6 +71,8 @@ static void apply_players_edit(th_db *db, int64_t key, const th_edit *e)
                      e->player, key, e->name);
     else if (e->kind == TH_EDIT_MATCHED)
         th_sql_take_seek(db, e->player, e->at_ms);
+    else if (e->kind == TH_EDIT_ABORTED)
+        th_sql_put_abort(db, e->player, e->on, e->at_ms);
     else if (e->kind == TH_EDIT_MAIL)
         th_sql_put_news(db, key, e);
     else if (e->kind == TH_EDIT_LINE)

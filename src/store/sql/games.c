@@ -12,8 +12,11 @@
     "key), (SELECT " joined_names                                                                  \
     " FROM (SELECT name FROM seats WHERE game = key AND seat > 0 ORDER BY seat LIMIT ?5) AS "      \
     "names), (SELECT coalesce(summary, body) FROM results WHERE game = key), EXISTS (SELECT 1 "    \
-    "FROM invitations WHERE player = ?1 AND game = key) FROM "
-#define PAGE " NOT (?6 AND coalesce(unlisted, false)) AND id > ?3 ORDER BY id LIMIT ?4"
+    "FROM invitations WHERE player = ?1 AND game = key), (SELECT outcomes FROM results WHERE "     \
+    "game = key) FROM "
+#define PAGE                                                                                       \
+    " NOT (?6 AND coalesce(unlisted, false)) AND NOT (?7 AND EXISTS (SELECT 1 FROM seats JOIN "    \
+    "players p ON p.id = player WHERE game = key)) AND id > ?3 ORDER BY id LIMIT ?4"
 #define LIST(db, from)                                                                             \
     TH_BY_DIALECT(db, LIST_WITH("group_concat(name, char(10))") from PAGE,                         \
                   LIST_WITH("string_agg(name, chr(10))") from PAGE)
@@ -131,15 +134,16 @@ void th_db_list_games(th_db *db, const th_game_filter *filter, th_each_game *eac
     else if (filter->status != TH_ANY_STATUS)
         sql = LIST(db, "games WHERE status = ?2 AND");
 
-    g_autoptr(th_rows) rows =
-        th_sql_read(db, sql, "litiif", filter->player, filter->status, filter->after, filter->limit,
-                    TH_LISTED_PLAYERS, filter->hides_unlisted);
+    g_autoptr(th_rows) rows = th_sql_read(db, sql, "litiiff", filter->player, filter->status,
+                                          filter->after, filter->limit, TH_LISTED_PLAYERS,
+                                          filter->hides_unlisted, filter->has_no_players);
     for (th_record record; next_record(rows, &record); th_record_clear(&record)) {
 
         int seat = (int)th_sql_integer(rows, COLUMN_COUNT + 1);
         record.players = th_sql_valid_text(rows, COLUMN_COUNT + 2);
         record.result = th_sql_valid_text(rows, COLUMN_COUNT + 3);
         record.is_invited = th_sql_integer(rows, COLUMN_COUNT + 4) != 0;
+        record.showings = th_sql_valid_text(rows, COLUMN_COUNT + 5);
         each(&record, seat, th_sql_has_bit(rows, COLUMN_COUNT, seat), context);
     }
 }

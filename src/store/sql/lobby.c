@@ -2,30 +2,25 @@
 
 #include "store/sql/sql.h"
 
-#include <math.h>
+/* The wait after an abort doubles with each, unless the last wait has been over for a day. */
+#define FIRST_WAIT_MS (15 * TH_SECOND_MS)
+#define LONGEST_WAIT_MS TH_DAY_MS
+#define FORGIVEN_AFTER_MS TH_DAY_MS
 
-/* A real is stored as a whole number of these parts, so that adding one can be undone exactly. */
-#define PARTS 1e9
-
-#define STANDINGS                                                                                  \
-    "SELECT preset, name, player, mu, sigma, rating, wins, draws, losses FROM standings WHERE "
-
-static int64_t stored(double real)
-{
-    return llround(real * PARTS);
-}
-
-static double real_at(th_rows *rows, int column)
-{
-    return (double)th_sql_integer(rows, column) / PARTS;
-}
+/* Just after a reload, an account's own name may not have been bound to it yet. */
+#define SEEKS(joined_names)                                                                        \
+    "SELECT seeks.player, name, preset, since, mu, password ISNULL, at + wait, owed, "             \
+    "coalesce((SELECT " joined_names " FROM listed WHERE player = id), CASE WHEN password "        \
+    "NOTNULL AND NOT EXISTS (SELECT 1 FROM listed WHERE name = name_key) THEN name_key END) "      \
+    "FROM seeks LEFT JOIN players ON id = seeks.player LEFT JOIN aborts ON aborts.player = "       \
+    "seeks.player ORDER BY since, seeks.player"
 
 void th_db_put_seek(th_db *db, const th_seek *seek)
 {
     th_sql_write(db,
                  "INSERT INTO seeks VALUES (?1, ?2, ?3, ?4) ON CONFLICT (player) DO UPDATE SET "
                  "preset = ?2, since = ?3, mu = ?4 WHERE seeks.preset != ?2",
-                 "ltll", seek->player, seek->preset, seek->since_ms, stored(seek->mu));
+                 "ltll", seek->player, seek->preset, seek->since_ms, th_sql_parts(seek->mu));
 }
 
 char *th_db_sought_preset(th_db *db, int64_t player)
@@ -52,6 +47,7 @@ bool th_db_end_seek(th_db *db, int64_t player, int64_t latest_ms)
 
 void th_sql_take_seek(th_db *db, int64_t player, int64_t since_ms)
 {
+    th_sql_write(db, "UPDATE aborts SET owed = false WHERE player = ? AND owed", "l", player);
     if (db->backend->dialect == TH_POSTGRES)
         th_sql_write(db,
                      "WITH taken AS (DELETE FROM seeks WHERE player = ? AND since <= ? RETURNING "
@@ -63,16 +59,47 @@ void th_sql_take_seek(th_db *db, int64_t player, int64_t since_ms)
 
 void th_db_list_seeks(th_db *db, th_each_seek *each, void *context)
 {
-    g_autoptr(th_rows) rows =
-        th_sql_read(db,
-                    "SELECT player, name, preset, since, mu, password ISNULL FROM seeks LEFT JOIN "
-                    "players ON id = player ORDER BY since, player",
-                    "");
+    g_autoptr(th_rows) rows = th_sql_read(db,
+                                          TH_BY_DIALECT(db, SEEKS("group_concat(name, char(10))"),
+                                                        SEEKS("string_agg(name, chr(10))")),
+                                          "");
 
     while (th_sql_next(rows))
         each(&(th_seek){th_sql_integer(rows, 0), th_sql_string(rows, 1), th_sql_string(rows, 2),
-                        th_sql_integer(rows, 3), real_at(rows, 4), th_sql_integer(rows, 5) != 0},
+                        th_sql_integer(rows, 3), th_sql_real(rows, 4), th_sql_integer(rows, 5) != 0,
+                        .held_until_ms = th_sql_integer(rows, 6),
+                        .goes_first = th_sql_integer(rows, 7) != 0,
+                        .listed_as = th_sql_string(rows, 8)},
              context);
+}
+
+void th_sql_put_abort(th_db *db, int64_t player, bool is_cause, int64_t now_ms)
+{
+    if (is_cause)
+        th_sql_write(db,
+                     "INSERT INTO aborts VALUES (?1, ?2, ?3, false) ON CONFLICT (player) DO UPDATE "
+                     "SET at = ?2, owed = false, wait = CASE WHEN aborts.at + aborts.wait < ?4 "
+                     "THEN ?3 WHEN aborts.wait * 2 > ?5 THEN ?5 ELSE aborts.wait * 2 END",
+                     "lllll", player, now_ms, (int64_t)FIRST_WAIT_MS, now_ms - FORGIVEN_AFTER_MS,
+                     (int64_t)LONGEST_WAIT_MS);
+    else
+        th_sql_write(db,
+                     "INSERT INTO aborts VALUES (?, 0, 0, true) ON CONFLICT (player) DO UPDATE SET "
+                     "owed = true",
+                     "l", player);
+}
+
+int64_t th_db_held_until_ms(th_db *db, int64_t player)
+{
+    return th_sql_number(db, "SELECT at + wait FROM aborts WHERE player = ?", "l", player);
+}
+
+void th_db_prune_aborts(th_db *db, int64_t now_ms)
+{
+    th_sql_write(db,
+                 "DELETE FROM aborts WHERE NOT owed AND at + wait < ? OR NOT EXISTS (SELECT 1 FROM "
+                 "players WHERE id = player)",
+                 "l", now_ms - FORGIVEN_AFTER_MS);
 }
 
 void th_db_list_blocks_of_seekers(th_db *db, th_each_block *each, void *context)
@@ -112,153 +139,51 @@ void th_db_list_blocked(th_db *db, int64_t player, th_each_text *each, void *con
         each(th_sql_string(rows, 0), NULL, context);
 }
 
-static th_standing read_standing(th_rows *rows)
+bool th_db_is_blocked_in(th_db *db, int64_t key, int64_t player)
 {
-    return (th_standing){
-        th_sql_string(rows, 0),
-        th_sql_string(rows, 1),
-        th_sql_integer(rows, 2),
-        real_at(rows, 3),
-        real_at(rows, 4),
-        th_sql_integer(rows, 5),
-        {th_sql_integer(rows, 6), th_sql_integer(rows, 7), th_sql_integer(rows, 8)}};
-}
-
-bool th_db_get_standing(th_db *db, th_standing *standing)
-{
-    g_autoptr(th_rows) rows = th_sql_read(db, STANDINGS "player = ? AND preset = ?", "lt",
-                                          standing->player, standing->preset);
-    th_standing found;
-
-    if (!th_sql_next(rows))
-        return false;
-    found = read_standing(rows);
-    found.preset = standing->preset;
-    found.name = standing->name;
-    *standing = found;
-    return true;
-}
-
-void th_db_put_standing(th_db *db, const th_standing *s)
-{
-    if (s->counts[TH_WON] + s->counts[TH_DREW] + s->counts[TH_LOST] <= 0)
-        th_sql_write(db, "DELETE FROM standings WHERE player = ? AND preset = ?", "lt", s->player,
-                     s->preset);
-    else
-        th_sql_write(
-            db,
-            "INSERT INTO standings VALUES (?1, ?2, coalesce((SELECT name FROM players WHERE id = "
-            "?2), ?3), ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT (player, preset) DO UPDATE SET mu = ?4, "
-            "sigma = ?5, rating = ?6, wins = ?7, draws = ?8, losses = ?9",
-            "tltllllll", s->preset, s->player, s->name, stored(s->mu), stored(s->sigma), s->rating,
-            s->counts[TH_WON], s->counts[TH_DREW], s->counts[TH_LOST]);
-}
-
-static void pass_standings(th_rows *rows, th_each_standing *each, void *context)
-{
-    while (th_sql_next(rows)) {
-        th_standing standing = read_standing(rows);
-        each(&standing, context);
-    }
-}
-
-void th_db_list_standings(th_db *db, const char *preset, bool by_rating, int64_t skipped, int limit,
-                          th_each_standing *each, void *context)
-{
-    g_autoptr(th_rows) rows = th_sql_read(
+    return th_sql_number(
         db,
-        by_rating ? STANDINGS "preset = ? ORDER BY rating DESC, player LIMIT ? OFFSET ?"
-                  : STANDINGS
-            "preset = ? ORDER BY wins DESC, draws DESC, losses, player LIMIT ? OFFSET ?",
-        "til", preset, limit, skipped);
-
-    pass_standings(rows, each, context);
+        "SELECT 1 FROM blocks b WHERE blocked = ?2 AND EXISTS (SELECT 1 FROM seats "
+        "s WHERE s.player = b.player AND game = ?1 AND seat > 0) LIMIT 1",
+        "ll", key, player);
 }
 
-void th_db_list_standings_of(th_db *db, int64_t player, th_each_standing *each, void *context)
+bool th_db_may_meet_again(th_db *db, int64_t key)
 {
-    g_autoptr(th_rows) rows =
-        th_sql_read(db, STANDINGS "player = ? ORDER BY preset LIMIT 1000", "l", player);
-
-    pass_standings(rows, each, context);
+    return !th_sql_number(
+        db,
+        "SELECT 1 FROM seats s WHERE game = ?1 AND seat > 0 AND (NOT EXISTS (SELECT 1 FROM players "
+        "WHERE id = s.player AND NOT banned) OR EXISTS (SELECT 1 FROM blocks b JOIN seats o ON "
+        "o.player = blocked WHERE b.player = s.player AND o.game = ?1 AND o.seat > 0)) LIMIT 1",
+        "l", key);
 }
 
-int64_t th_db_first_unscored(th_db *db, int64_t *id)
+char *th_db_listed_as(th_db *db, int64_t player)
 {
-    g_autoptr(th_rows) rows =
-        th_sql_read(db, "SELECT id, game FROM unscored ORDER BY id LIMIT 1", "");
-
-    if (!th_sql_next(rows))
-        return 0;
-    *id = th_sql_integer(rows, 0);
-    return th_sql_integer(rows, 1);
+    return th_sql_copy(
+        db,
+        TH_BY_DIALECT(db, "SELECT group_concat(name, char(10)) FROM listed WHERE player = ?",
+                      "SELECT string_agg(name, chr(10)) FROM listed WHERE player = ?"),
+        "l", player);
 }
 
-void th_db_end_unscored(th_db *db, int64_t id)
+void th_db_set_listed_names(th_db *db, GHashTable *keys)
 {
-    th_sql_write(db, "DELETE FROM unscored WHERE id = ?", "l", id);
-}
-
-char *th_db_get_result(th_db *db, int64_t key, char **entry, bool *is_rated)
-{
-    g_autoptr(th_rows) rows = th_sql_read(db,
-                                          "SELECT body, entry, rated FROM results WHERE game = ?1 "
-                                          "AND NOT EXISTS (SELECT 1 FROM voids WHERE game = ?1)",
-                                          "l", key);
-
-    if (!th_sql_next(rows))
-        return NULL;
-    *entry = g_strdup(th_sql_text(rows, 1));
-    *is_rated = th_sql_integer(rows, 2);
-    return g_strdup(th_sql_string(rows, 0));
-}
-
-void th_db_list_result_seats(th_db *db, int64_t key, th_each_seated *each, void *context)
-{
-    g_autoptr(th_rows) rows =
-        th_sql_read(db,
-                    "SELECT seat, player FROM result_seats WHERE result = (SELECT number FROM "
-                    "results WHERE game = ?) ORDER BY player",
-                    "l", key);
+    g_autoptr(GHashTable) stored = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    th_rows *rows = th_sql_read(db, "SELECT name FROM listed", "");
+    GHashTableIter each;
+    void *key;
 
     while (th_sql_next(rows))
-        each((int)th_sql_integer(rows, 0), th_sql_integer(rows, 1), context);
-}
-
-bool th_db_void_result(th_db *db, const char *id)
-{
-    int64_t key = th_sql_number(
-        db, "SELECT game FROM results WHERE id = ? ORDER BY number DESC LIMIT 1", "t", id);
-
-    if (key) {
-        th_sql_write(db, "INSERT INTO voids VALUES (?) ON CONFLICT DO NOTHING", "l", key);
-        th_sql_write(db, "INSERT INTO unscored (game) VALUES (?)", "l", key);
+        g_hash_table_add(stored, g_strdup(th_sql_string(rows, 0)));
+    g_clear_pointer(&rows, th_rows_release);
+    for (g_hash_table_iter_init(&each, keys); g_hash_table_iter_next(&each, &key, NULL);) {
+        if (!g_hash_table_remove(stored, key))
+            th_sql_write(db,
+                         "INSERT INTO listed VALUES (?1, coalesce((SELECT id FROM players WHERE "
+                         "name_key = ?1 AND password NOTNULL), 0))",
+                         "t", key);
     }
-    return key != 0;
-}
-
-void th_db_list_scores(th_db *db, int64_t key, th_each_score *each, void *context)
-{
-    g_autoptr(th_rows) rows = th_sql_read(db,
-                                          "SELECT player, preset, rank, outcome, mu, sigma FROM "
-                                          "scores WHERE game = ? ORDER BY player",
-                                          "l", key);
-
-    while (th_sql_next(rows))
-        each(&(th_score){th_sql_integer(rows, 0), th_sql_string(rows, 1),
-                         (int)th_sql_integer(rows, 2),
-                         (th_showing)CLAMP(th_sql_integer(rows, 3), TH_WON, TH_LOST),
-                         real_at(rows, 4), real_at(rows, 5)},
-             context);
-}
-
-void th_db_put_score(th_db *db, int64_t key, const th_score *s)
-{
-    th_sql_write(db, "INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?, ?)", "lltiill", key, s->player,
-                 s->preset, s->rank, s->showing, stored(s->mu), stored(s->sigma));
-}
-
-void th_db_delete_scores(th_db *db, int64_t key)
-{
-    th_sql_write(db, "DELETE FROM scores WHERE game = ?", "l", key);
+    for (g_hash_table_iter_init(&each, stored); g_hash_table_iter_next(&each, &key, NULL);)
+        th_sql_write(db, "DELETE FROM listed WHERE name = ?", "t", key);
 }

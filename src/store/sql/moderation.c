@@ -117,16 +117,27 @@ bool th_db_dismiss_report(th_db *db, int64_t id)
     return exists;
 }
 
+/* A game that is over has an alarm while a rematch is proposed. */
 void th_db_add_updates(th_db *db, int64_t player, th_update_kind kind)
 {
     th_sql_write(
         db,
         "INSERT INTO updates SELECT player, game, ?2 FROM mentions WHERE player = ?1 AND (?3 OR "
-        "EXISTS (SELECT 1 FROM games WHERE key = game AND status = 1)) ON CONFLICT DO NOTHING",
-        "lif", player, kind, kind != TH_UPDATE_BAN);
-    if (kind != TH_UPDATE_BAN)
+        "EXISTS (SELECT 1 FROM games WHERE key = game AND (status < 2 OR alarm_steady < ?4))) ON "
+        "CONFLICT DO NOTHING",
+        "lifl", player, kind, kind != TH_UPDATE_ACCESS, TH_NEVER);
+    if (kind != TH_UPDATE_ACCESS)
         th_sql_write(db, "INSERT INTO updates VALUES (?, 0, ?) ON CONFLICT DO NOTHING", "li",
                      player, kind);
+}
+
+void th_db_add_block_updates(th_db *db, int64_t player, int64_t blocked)
+{
+    th_sql_write(db,
+                 "INSERT INTO updates SELECT player, game, ?3 FROM invitations JOIN games ON key = "
+                 "game WHERE player = ?1 AND creator = ?2 OR player = ?2 AND creator = ?1 ON "
+                 "CONFLICT DO NOTHING",
+                 "lli", player, blocked, TH_UPDATE_ACCESS);
 }
 
 void th_db_list_updates(th_db *db, int limit, th_each_update *each, void *context)
@@ -204,6 +215,7 @@ void th_db_delete_player(th_db *db, int64_t player)
         "DELETE FROM blocks WHERE player = ?1 OR blocked = ?1",
         "DELETE FROM reports WHERE reporter = ?1 OR author = ?1",
         "DELETE FROM seeks WHERE player = ?",
+        "DELETE FROM aborts WHERE player = ?",
         "DELETE FROM mails WHERE player = ?",
         "DELETE FROM codes WHERE player = ?",
     };
@@ -212,13 +224,9 @@ void th_db_delete_player(th_db *db, int64_t player)
         th_sql_write(db, deletions[i], "l", player);
 }
 
+/* Their scores stay, without a name, since their opponents' ratings follow from them. */
 void th_db_forget_player(th_db *db, int64_t player)
 {
-    th_sql_write(db,
-                 "DELETE FROM scores WHERE player = ?1 AND game IN (SELECT game FROM result_seats "
-                 "JOIN results ON number = result WHERE player = ?1)",
-                 "l", player);
-    th_sql_write(db, "DELETE FROM result_seats WHERE player = ?", "l", player);
     th_sql_write(db, "DELETE FROM standings WHERE player = ?", "l", player);
     th_sql_write(db, "DELETE FROM mentions WHERE player = ?", "l", player);
     if (db->backend->is_shared)

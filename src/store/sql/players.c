@@ -3,6 +3,7 @@
 #include "base/lookalike.h"
 #include "base/secret.h"
 #include "base/text.h"
+#include "store/moderation.h"
 
 #define PRUNE_BATCH 200
 #define SELECT_PLAYER                                                                              \
@@ -101,6 +102,12 @@ bool th_db_player_by_token(th_db *db, const char *token, int64_t now_ms, th_play
     return next_player(rows, player);
 }
 
+static void drop(th_db *db, int64_t guest)
+{
+    th_sql_write(db, "DELETE FROM players WHERE id = ?", "l", guest);
+    th_db_add_updates(db, guest, TH_UPDATE_ACCESS);
+}
+
 void th_db_put_player(th_db *db, th_player *player)
 {
     g_autofree char *key = th_name_key(player->name);
@@ -109,7 +116,11 @@ void th_db_put_player(th_db *db, th_player *player)
         player->id = th_secret_number();
         taken = th_sql_number(db, "SELECT 1 FROM players WHERE id = ?", "l", player->id);
     }
-    th_sql_write(db, "DELETE FROM players WHERE name_key = ? AND id != ?", "tl", key, player->id);
+
+    int64_t gone = th_sql_number(db, "SELECT id FROM players WHERE name_key = ? AND id != ?", "tl",
+                                 key, player->id);
+    if (gone)
+        drop(db, gone);
     th_sql_write(
         db,
         "INSERT INTO players (id, name, name_key, password, admin, banned, moderator, muted, "
@@ -119,6 +130,9 @@ void th_db_put_player(th_db *db, th_player *player)
         "ltttfffltit", player->id, player->name, key, player->password, player->admin,
         player->banned, player->moderator, player->muted_until_ms, player->email,
         player->mail_kinds, player->unsubscribe);
+    if (player->password)
+        th_sql_write(db, "UPDATE listed SET player = ? WHERE name = ? AND player = 0", "lt",
+                     player->id, key);
     index_name(db, player);
 }
 
@@ -147,10 +161,11 @@ void th_db_put_token(th_db *db, const char *token, int64_t player, int64_t expir
 
 static void drop_if_gone(th_db *db, int64_t player)
 {
-    th_sql_write(db,
-                 "DELETE FROM players WHERE id = ? AND password ISNULL AND NOT banned AND "
-                 "NOT EXISTS (SELECT 1 FROM tokens WHERE player = id)",
-                 "l", player);
+    if (th_sql_number(db,
+                      "SELECT 1 FROM players WHERE id = ? AND password ISNULL AND NOT banned AND "
+                      "NOT EXISTS (SELECT 1 FROM tokens WHERE player = id)",
+                      "l", player))
+        drop(db, player);
 }
 
 void th_db_end_token(th_db *db, const char *token)

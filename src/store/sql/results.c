@@ -1,6 +1,20 @@
 /* Results, which outlive their games. */
 #include "store/sql/sql.h"
+#include "store/standings.h"
 
+#define IS_VOID "EXISTS (SELECT 1 FROM voids WHERE voids.game = results.game)"
+#define RESULTS(seat)                                                                              \
+    "SELECT number, id, title, ruleset, turn, at, " seat ", body, entry, rated, " IS_VOID          \
+    ", outcomes FROM "
+
+static void unscore(th_db *db, int64_t key)
+{
+    th_sql_write(
+        db, "INSERT INTO unscored (game, number) SELECT game, number FROM results WHERE game = ?",
+        "l", key);
+}
+
+/* A result that is stored again keeps its number, and so its place in the order of all results. */
 void th_sql_put_result(th_db *db, const th_append *append, const th_edit *edit)
 {
     const th_progress *progress = &append->record.progress;
@@ -9,42 +23,95 @@ void th_sql_put_result(th_db *db, const th_append *append, const th_edit *edit)
     th_sql_write(
         db, "DELETE FROM result_seats WHERE result = (SELECT number FROM results WHERE game = ?)",
         "l", key);
-    th_sql_write(db, "DELETE FROM results WHERE game = ?", "l", key);
-    th_sql_write(db, "INSERT INTO unscored (game) VALUES (?)", "l", key);
     if (!edit->body) {
+        unscore(db, key);
+        th_sql_write(db, "DELETE FROM results WHERE game = ?", "l", key);
         th_sql_write(db, "DELETE FROM voids WHERE game = ?", "l", key);
         return;
     }
-    th_sql_write(db,
-                 "INSERT INTO results (game, id, title, ruleset, entry, unlisted, turn, at, body, "
-                 "summary, rated) SELECT key, id, title, ruleset, entry, unlisted, ?, ?, ?, ?, ? "
-                 "FROM games WHERE key = ?",
-                 "llttfl", progress->turn, progress->touched_ms, edit->body, edit->name, edit->on,
-                 key);
+    th_sql_write(
+        db,
+        "INSERT INTO results (game, id, title, ruleset, entry, unlisted, turn, at, body, "
+        "summary, rated, outcomes) SELECT key, id, title, ruleset, entry, unlisted, ?1, ?2, "
+        "?3, ?4, ?5, ?6 FROM games WHERE key = ?7 ON CONFLICT (game) DO UPDATE SET id = "
+        "excluded.id, title = excluded.title, ruleset = excluded.ruleset, entry = "
+        "excluded.entry, unlisted = excluded.unlisted, turn = ?1, at = ?2, body = ?3, "
+        "summary = ?4, rated = ?5, outcomes = ?6",
+        "llttftl", progress->turn, progress->touched_ms, edit->body, edit->name, edit->on,
+        edit->showings, key);
     th_sql_write(db,
                  "INSERT INTO result_seats SELECT player, number, seat FROM seats JOIN results "
                  "USING (game) WHERE game = ? AND seat > 0 ON CONFLICT DO NOTHING",
                  "l", key);
+    unscore(db, key);
 }
 
-void th_db_list_results(th_db *db, int64_t player, bool hides_unlisted, int64_t before,
-                        th_each_result *each, void *context)
+static void pass_results(th_rows *rows, th_each_result *each, void *context)
 {
-    g_autoptr(th_rows) rows = th_sql_read(
-        db,
-        "SELECT number, id, title, ruleset, turn, at, seat, body, entry, rated, EXISTS "
-        "(SELECT 1 FROM voids WHERE voids.game = results.game) FROM result_seats JOIN "
-        "results ON number = result WHERE player = ? AND result < ? AND NOT (? AND "
-        "coalesce(unlisted, false) AND NOT coalesce(rated, false)) ORDER BY result DESC LIMIT ?",
-        "llfi", player, before, hides_unlisted, TH_MAX_LISTED_RESULTS);
-
     while (th_sql_next(rows) &&
            each(&(th_stored_result){th_sql_integer(rows, 0), th_sql_string(rows, 1),
                                     th_sql_string(rows, 2), th_sql_string(rows, 3),
                                     th_sql_integer(rows, 4), th_sql_integer(rows, 5),
                                     (int)th_sql_integer(rows, 6), th_sql_string(rows, 7),
                                     th_sql_text(rows, 8), th_sql_integer(rows, 9) != 0,
-                                    th_sql_integer(rows, 10) != 0},
+                                    th_sql_integer(rows, 10) != 0, th_sql_text(rows, 11)},
                 context))
         continue;
+}
+
+void th_db_list_results(th_db *db, int64_t player, bool hides_unlisted, int64_t before,
+                        th_each_result *each, void *context)
+{
+    g_autoptr(th_rows) rows =
+        th_sql_read(db,
+                    RESULTS("seat") "result_seats JOIN results ON number = result WHERE player = ? "
+                                    "AND result < ? AND NOT (? AND "
+                                    "coalesce(unlisted, false) AND NOT coalesce(rated, false)) "
+                                    "ORDER BY result DESC LIMIT ?",
+                    "llfi", player, before, hides_unlisted, TH_MAX_LISTED_RESULTS);
+
+    pass_results(rows, each, context);
+}
+
+void th_db_read_result(th_db *db, int64_t key, th_each_result *each, void *context)
+{
+    g_autoptr(th_rows) rows = th_sql_read(db, RESULTS("0") "results WHERE game = ?", "l", key);
+
+    pass_results(rows, each, context);
+}
+
+void th_db_list_results_by_id(th_db *db, const char *id, th_each_result *each, void *context)
+{
+    g_autoptr(th_rows) rows =
+        th_sql_read(db, RESULTS("0") "results WHERE id = ? ORDER BY number DESC LIMIT ?", "ti", id,
+                    TH_MAX_LISTED_RESULTS - 1);
+
+    pass_results(rows, each, context);
+}
+
+void th_db_list_result_seats(th_db *db, int64_t key, th_each_seated *each, void *context)
+{
+    g_autoptr(th_rows) rows =
+        th_sql_read(db,
+                    "SELECT seat, player FROM result_seats WHERE result = (SELECT number FROM "
+                    "results WHERE game = ?) ORDER BY player",
+                    "l", key);
+
+    while (th_sql_next(rows))
+        each((int)th_sql_integer(rows, 0), th_sql_integer(rows, 1), context);
+}
+
+int64_t th_db_void_result(th_db *db, const char *id, int64_t number)
+{
+    int64_t key =
+        th_sql_number(db,
+                      "SELECT game FROM results WHERE id = ?1 AND ?2 IN (0, number) ORDER "
+                      "BY " IS_VOID ", number DESC LIMIT 1",
+                      "tl", id, number);
+
+    if (!key)
+        return 0;
+    th_sql_write(db, "INSERT INTO voids VALUES (?) ON CONFLICT DO NOTHING", "l", key);
+    unscore(db, key);
+    return th_sql_number(db, "SELECT number FROM results WHERE game = ?", "l", key);
 }

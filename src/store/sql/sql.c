@@ -1,5 +1,9 @@
 #include "store/sql/sql.h"
 
+#include "store/standings.h"
+
+#include <math.h>
+
 #include <string.h>
 
 void th_db_fail(th_db *db, th_fault fault, int culprit, const char *why)
@@ -138,4 +142,14 @@ void th_db_set_number(th_db *db, const char *name, int64_t value)
         db,
         "INSERT INTO numbers VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
         "tl", name, value);
+}
+
+int64_t th_sql_parts(double real)
+{
+    return llround(real * TH_REAL_PARTS);
+}
+
+double th_sql_real(th_rows *rows, int column)
+{
+    return (double)th_sql_integer(rows, column) / TH_REAL_PARTS;
 }

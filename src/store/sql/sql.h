@@ -28,6 +28,10 @@ int64_t th_sql_integer(th_rows *rows, int column);
 const char *th_sql_text(th_rows *rows, int column);
 const char *th_sql_string(th_rows *rows, int column);
 
+/* A real as it is stored, and as it is read. */
+int64_t th_sql_parts(double real);
+double th_sql_real(th_rows *rows, int column);
+
 /* Of a blob; bit 0 is never set. */
 bool th_sql_has_bit(th_rows *rows, int column, int bit);
 
@@ -39,6 +43,7 @@ void th_sql_put_result(th_db *db, const th_append *append, const th_edit *edit);
 
 /* lobby.c and mail.c, likewise. */
 void th_sql_take_seek(th_db *db, int64_t player, int64_t since_ms);
+void th_sql_put_abort(th_db *db, int64_t player, bool is_cause, int64_t now_ms);
 void th_sql_put_news(th_db *db, int64_t key, const th_edit *edit);
 
 /* games.c, likewise: fails as a clash if the player now has more unfinished games than most. */

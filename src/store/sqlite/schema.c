@@ -2,6 +2,8 @@
  * A released step never changes: a new version is a new step, and a fixture in tests/fixtures. */
 #include "store/sqlite/schema.h"
 
+#include "store/sql/migrations.h"
+
 #include <glib.h>
 
 #define APPLICATION_ID 0x7475726e /* "turn" */
@@ -171,7 +173,16 @@ static const char version_4[] =
     "  players.id = creator;\n"
     "INSERT INTO unscored (game) SELECT game FROM results ORDER BY number;\n";
 
-static const char *const steps[] = {version_1, version_2, version_3, version_4};
+static const char version_5[] =
+    "ALTER TABLE results ADD COLUMN outcomes TEXT;\n"
+    "ALTER TABLE scores ADD COLUMN number INTEGER;\n"
+    "ALTER TABLE scores ADD COLUMN mu_before INTEGER;\n"
+    "ALTER TABLE scores ADD COLUMN sigma_before INTEGER;\n"
+    "ALTER TABLE unscored ADD COLUMN number INTEGER;\n"
+    "CREATE TABLE aborts (player INTEGER PRIMARY KEY, at INTEGER, wait INTEGER, owed INTEGER);\n"
+    "CREATE TABLE listed (name TEXT PRIMARY KEY, player INTEGER);\n" TH_RESCORE_ALL;
+
+static const char *const steps[] = {version_1, version_2, version_3, version_4, version_5};
 
 static bool read_number(sqlite3 *db, const char *sql, int *value)
 {

@@ -1,7 +1,9 @@
-/* Lua's # of a table with holes depends on how the table lies in memory, and so on addresses. Only
- * a metatable can change what # does, and most tables have none. So a script's text is rewritten as
- * it is loaded: "#t" becomes "false^t", which has the same precedence and stays on its line, and
- * booleans get a __pow that measures its other operand. */
+/* Two of Lua's operators can give another result in a replay. # of a table with holes depends on
+ * how the table lies in memory, and so on addresses; and ^ is the C library's pow, whose last digit
+ * varies between machines. Only a metatable can change what an operator does, and numbers and most
+ * tables have none. So a script's text is rewritten as it is loaded: "#t" becomes "false^t", and
+ * "a^b" becomes "a^true^b". Both keep their precedence and their line. Booleans get a __pow, which
+ * for false measures its other operand, and for true notes the inexact arithmetic. */
 #include "script/internal.h"
 
 #include <string.h>
@@ -35,7 +37,7 @@ static const char *skip_token(const char *text)
     return at + (*at != '\0');
 }
 
-void scr_push_with_own_length(lua_State *lua, const char *text)
+void scr_push_with_own_operators(lua_State *lua, const char *text)
 {
     luaL_Buffer rewritten;
 
@@ -44,24 +46,36 @@ void scr_push_with_own_length(lua_State *lua, const char *text)
         end = skip_token(text);
         if (*text == '#')
             luaL_addstring(&rewritten, " false^");
+        else if (*text == '^')
+            luaL_addstring(&rewritten, "^true^");
         else
             luaL_addlstring(&rewritten, text, (size_t)(end - text));
     }
     luaL_pushresult(&rewritten);
 }
 
-/* The journal of an earlier release replays with Lua's own. */
+/* The journal of the first release replays with Lua's own. */
 lua_Integer scr_border(lua_State *lua, int table)
 {
     const th_game *game = scr_of(lua)->game;
 
-    return game && !th_game_is_current(game) ? luaL_len(lua, table) : scr_length(lua, table);
+    return game && th_game_revision(game) == 0 ? luaL_len(lua, table) : scr_length(lua, table);
 }
 
-static int measure(lua_State *lua)
+/* Lua squares by multiplying, which is the same everywhere. */
+static int pass_exponent(lua_State *lua)
+{
+    if (lua_tonumber(lua, 2) != 2)
+        scr_note_inexact(lua);
+    return 1;
+}
+
+static int apply_operator(lua_State *lua)
 {
     if (!lua_isboolean(lua, 1))
         return luaL_error(lua, "attempt to perform arithmetic on a boolean value");
+    if (lua_toboolean(lua, 1))
+        return pass_exponent(lua);
     if (lua_istable(lua, 2))
         lua_pushinteger(lua, scr_border(lua, 2));
     else if (lua_type(lua, 2) == LUA_TSTRING)
@@ -71,11 +85,11 @@ static int measure(lua_State *lua)
     return 1;
 }
 
-void scr_open_length(lua_State *lua)
+void scr_open_operators(lua_State *lua)
 {
     lua_pushboolean(lua, false);
     lua_createtable(lua, 0, 1);
-    lua_pushcfunction(lua, measure);
+    lua_pushcfunction(lua, apply_operator);
     lua_setfield(lua, -2, "__pow");
     lua_setmetatable(lua, -2);
     lua_pop(lua, 1);

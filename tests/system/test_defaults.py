@@ -1,4 +1,4 @@
-"""The defaults of each edition, and the ways out when an opponent vanishes."""
+"""What a config leaves unsaid, and the ways out when an opponent vanishes."""
 
 import re
 import time
@@ -15,18 +15,23 @@ class Defaults(DuelCase):
         entry = table.daemon.ctl("export", table.id)["snapshot"]["entry"]
         return tuple(entry[key] for key in KEYS)
 
-    def test_each_edition_has_its_own(self):
-        self.assertEqual(self.values(self.table(edition=1)),
-                         (True, False, "bot", "skip", False, "0"))
-        self.assertEqual(self.values(self.table()),
-                         (False, True, "bot", "bot", True, "4w"))
+    def test_they_suit_strangers(self):
+        self.assertEqual(self.values(self.table()), (False, True, "bot", "bot", True, "4w"))
+
+    def test_a_choice_of_more_seats_takes_the_host_away(self):
+        daemon = self.daemon(config("seats = 1; bots = 1; choices = { seats = [1, 2]; "
+                                    "bots = [0, 1]; };"))
+        ann = daemon.guest("Ann")
+        for seats, host in ((1, "Ann"), (2, None)):
+            one = ann.call("game.create", preset="p", options={"seats": seats})["game"]
+            self.assertEqual(daemon.ctl("show", one)["host"], host)
 
     def test_a_solo_game_is_hosted_and_a_key_wins_however_it_is_spelled(self):
         table = self.table('seats = 1; bots = 1; Play-On = false; ON_AWAY = "Resign";', ["Ann"])
         self.assertEqual(self.values(table)[:5], (True, True, "bot", "resign", False))
 
     def test_a_game_keeps_the_values_that_it_got(self):
-        table = self.table(edition=1)
+        table = self.table("hosted = true;")
         table.daemon.configure(config())
         table.restart()
         self.assertEqual(table.state()["host"], "Ann")
@@ -37,19 +42,15 @@ class Defaults(DuelCase):
         self.assertEqual(table.refusal(1, "game.end_turn", turn=2), "forbidden")
         self.assertIsNone(table.state()["host"])
 
-    def test_check_tells_an_older_config_what_it_lacks(self):
-        for edition, is_told in ((1, True), (2, False)):
-            daemon = self.daemon(config(edition=edition), start=False)
-            done = run("turnhostd", "--check", "--config", daemon.config)
-            self.assertEqual((done.returncode, "edition = 2" in done.stdout), (0, is_told))
-        daemon.configure(config(edition=3))
-        self.fails(run("turnhostd", "--check", "--config", daemon.config), "edition")
+    def test_an_unknown_key_at_the_top_points_to_the_changes(self):
+        daemon = self.daemon("edition = 2;", start=False)
+        self.fails(run("turnhostd", "--check", "--config", daemon.config),
+                   ":1: edition: unknown key", "turnhost-changes(7)")
 
     def test_every_shipped_preset_has_a_way_out(self):
         for name in ("lan.conf", "persistent.conf", "debian/turnhostd.conf",
                      "authoring/template.conf"):
             text = (SOURCE / "conf" / name).read_text()
-            self.assertIn("\nedition = 2;", text)
             presets = re.split(r"\n  \{", text[text.index("\npresets"):])[1:]
             self.assertTrue(presets)
             for preset in presets:
@@ -82,8 +83,8 @@ class Absence(DuelCase):
         table.restart()
         self.assertEqual(table.state()["clocks"], [0, 300])
 
-    def test_in_edition_1_it_only_ends_the_turn(self):
-        table = self.table(BLITZ + STURDY, edition=1, ruleset="arena")
+    def test_without_forfeit_it_only_ends_the_turn(self):
+        table = self.table(BLITZ + STURDY + "forfeit = false;", ruleset="arena")
         table.wait(1, "turn.started", turn=3)
         self.assertEqual(table.state()["status"], "running")
 
@@ -94,9 +95,12 @@ class Absence(DuelCase):
         self.assertEqual(table.wait(2, "game.over")["result"]["reason"], "timeout")
         self.assertEqual([e["missed"] for e in table.history() if e["type"] == "lapsed"], [2])
 
-    def test_absence_can_resign(self):
+    def test_absence_can_resign_but_only_once_the_game_awaits_the_seat(self):
         table = self.table('away_after = "100ms"; on_away = "resign";')
         table.players[1].close()
+        wait_until(lambda: not table.state()["seats"][1]["online"])
+        time.sleep(0.3)
+        table.mark((1, 1))
         self.assertEqual(ranks(table.wait(1, "game.over")["result"]), ("timeout", [1, 2]))
 
     def test_a_bot_plays_for_one_who_is_away_until_they_return(self):

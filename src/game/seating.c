@@ -1,0 +1,96 @@
+/* Taking a seat, leaving it, and its player's name. */
+#include "base/text.h"
+#include "game/internal.h"
+
+void th_seating_note_arrival(th_game *game, th_seat *seat)
+{
+    if (game->revision > 1 && game->status == TH_RUNNING)
+        seat->seated_ms = game->now.steady_ms;
+}
+
+/* For an old journal: the player's seat, or an imported one that waits for that name; or 0. */
+static int seat_for(const th_game *game, int64_t player, const char *name)
+{
+    const th_roster *roster = &game->roster;
+    const th_seat *seat = th_roster_find(roster, player);
+
+    if (seat || (int)g_hash_table_size(roster->by_player) == roster->joined)
+        return seat ? seat->number : 0;
+    g_autofree char *key = th_name_key(name);
+    for (int number = 1; number <= roster->player_seats; number++) {
+        seat = th_roster_seat(roster, number);
+        g_autofree char *theirs =
+            seat && th_seat_is_unclaimed(seat) ? th_name_key(seat->name) : NULL;
+        if (g_strcmp0(key, theirs) == 0)
+            return number;
+    }
+    return 0;
+}
+
+/* The player's seat, or the imported one that they have a code for. */
+static th_seat *claimed_seat(th_game *game, const th_input *input)
+{
+    th_seat *own = th_roster_find(&game->roster, input->player);
+    th_seat *seat = th_roster_seat(&game->roster, input->seat);
+
+    if (own || !seat || !th_seat_is_unclaimed(seat))
+        return own;
+    th_actors_rename_seat(game, seat, input->text);
+    return seat;
+}
+
+void th_game_rename(th_game *game, const th_input *input)
+{
+    th_seat *seat = input->player ? th_roster_find(&game->roster, input->player)
+                                  : th_roster_seat(&game->roster, input->seat);
+
+    game->outcome->seat = 0;
+    game->outcome->unchanged = !seat;
+    if (seat && input->player && seat->stand_in == input->player)
+        th_roster_name_stand_in(&game->roster, seat, input->player, input->text);
+    else if (seat)
+        th_actors_rename_seat(game, seat, input->text);
+}
+
+bool th_seating_join(th_game *game, const th_input *input, th_error *error)
+{
+    th_seat *seat = input->on || game->revision > 1
+                        ? claimed_seat(game, input)
+                        : th_roster_seat(&game->roster, seat_for(game, input->player, input->text));
+
+    if (seat) {
+        game->outcome->unchanged = seat->player == input->player;
+        th_roster_assign(&game->roster, seat, input->player);
+    } else if (game->status == TH_OVER) {
+        return th_fail(error, TH_CONFLICT, "This game is over; you can still watch it.");
+    } else if (game->roster.joined == game->spec.seats) {
+        return th_fail(error, TH_CONFLICT, "This game is full; you can still watch it.");
+    } else if (th_game_free_seats(game) == 0) {
+        return th_fail(error, TH_CONFLICT,
+                       "This game has begun without you; you can still watch it.");
+    } else {
+        bool is_free = input->seat > 0 && input->seat <= game->spec.seats &&
+                       !th_roster_seat(&game->roster, input->seat);
+        seat = th_roster_take(&game->roster, is_free ? input->seat : 0, input->player, input->text,
+                              game->now.steady_ms);
+        if (game->status == TH_RUNNING)
+            th_cycle_seat_newcomer(game, seat);
+    }
+    if (!game->outcome->unchanged)
+        th_seating_note_arrival(game, seat);
+    th_host_track(game, input->player, true);
+    game->outcome->seat = seat->number;
+    return true;
+}
+
+bool th_seating_leave(th_game *game, th_seat *seat, int64_t player)
+{
+    game->outcome->unchanged =
+        game->status != TH_WAITING || (!seat && (player != game->creator || game->creator_left));
+    if (game->outcome->unchanged)
+        return true;
+    th_host_track(game, seat ? seat->player : player, false);
+    if (seat)
+        th_roster_vacate(&game->roster, seat);
+    return true;
+}

@@ -1,0 +1,15 @@
+/* The parts of the schemas' steps that both databases understand. */
+#pragma once
+
+/* Every result is scored again, and a game that is over gets its outcomes when its alarm loads it.
+ */
+#define TH_RESCORE_ALL                                                                             \
+    "UPDATE scores SET number = coalesce((SELECT number FROM results r WHERE r.game = "            \
+    "scores.game), 0);\n"                                                                          \
+    "DELETE FROM unscored WHERE game IN (SELECT game FROM results);\n"                             \
+    "UPDATE unscored SET number = 0;\n"                                                            \
+    "INSERT INTO unscored (game, number) SELECT game, number FROM results;\n"                      \
+    "UPDATE games SET alarm_steady = 0 WHERE status = 2;\n"                                        \
+    "CREATE INDEX scores_by_player ON scores (player, preset, number);\n"                          \
+    "CREATE INDEX unscored_by_number ON unscored (number, id);\n"                                  \
+    "CREATE INDEX listed_by_player ON listed (player);\n"
