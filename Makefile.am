@@ -77,7 +77,7 @@ libturnhost_a_SOURCES = \
 	src/runtime/halt.c src/runtime/heartbeat.c src/runtime/instance.c src/runtime/instance.h \
 	src/runtime/invitations.c src/runtime/invitations.h src/runtime/journal.c \
 	src/runtime/journal.h src/runtime/lifecycle.c src/runtime/loop.h src/runtime/notify.c \
-	src/runtime/outbox.c src/runtime/progress.c src/runtime/queues.c src/runtime/recover.c \
+	src/runtime/awaited.c src/runtime/outbox.c src/runtime/progress.c src/runtime/queues.c src/runtime/recover.c \
 	src/runtime/rejoin.c src/runtime/rewind.c src/runtime/rewind.h src/runtime/run.c \
 	src/runtime/runtime.c src/runtime/runtime.h src/runtime/saves.c src/runtime/saves.h \
 	src/runtime/scripts.c src/runtime/scripts.h src/runtime/seek.c src/runtime/seek.h \
@@ -116,7 +116,8 @@ turnhostd_SOURCES = \
 	src/daemon/announce.c src/daemon/daemon.h src/daemon/discovery.c src/daemon/listeners.c \
 	src/daemon/log.c src/daemon/loop.c src/daemon/main.c src/daemon/mesh.c src/daemon/reload.c \
 	src/daemon/service.c src/daemon/sessions.c src/daemon/state_dir.c src/notify/compose.c \
-	src/notify/compose.h src/notify/format.c src/notify/format.h src/notify/mailer.c \
+	src/notify/compose.h src/notify/format.c src/notify/format.h src/notify/letter.c \
+	src/notify/letter.h src/notify/mailer.c \
 	src/notify/mailer.h src/notify/post.c src/notify/post.h src/notify/smtp.c src/notify/smtp.h \
 	src/notify/webhooks.c src/notify/webhooks.h
 
@@ -271,8 +272,9 @@ faults: all
 if HAVE_CHECK
 check_PROGRAMS += tests/unit/unit
 tests_unit_unit_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
-tests_unit_unit_LDADD = $(LDADD) $(CHECK_LIBS)
+tests_unit_unit_LDADD = $(LDADD) $(CHECK_LIBS) $(CURL_LIBS)
 tests_unit_unit_SOURCES = \
+	src/notify/compose.c src/notify/letter.c src/notify/smtp.c \
 	tests/support/disk.c tests/support/disk.h tests/support/jobs.c tests/support/jobs.h \
 	tests/unit/database.c tests/unit/database.h tests/unit/field.c tests/unit/field.h \
 	tests/unit/main.c tests/unit/rig.c tests/unit/rig.h tests/unit/support.c tests/unit/support.h \
@@ -281,7 +283,7 @@ tests_unit_unit_SOURCES = \
 	tests/unit/test_config.c tests/unit/test_cost.c tests/unit/test_cycle.c \
 	tests/unit/test_fault.c tests/unit/test_isolation.c tests/unit/test_journal.c \
 	tests/unit/test_lease.c tests/unit/test_lobby.c tests/unit/test_long_games.c \
-	tests/unit/test_pool.c tests/unit/test_replay.c tests/unit/test_sched.c \
+	tests/unit/test_mail.c tests/unit/test_pool.c tests/unit/test_replay.c tests/unit/test_sched.c \
 	tests/unit/test_sched_model.c tests/unit/test_scripts.c tests/unit/test_search.c \
 	tests/unit/test_store.c tests/unit/test_tactics.c tests/unit/test_tactics_play.c \
 	tests/unit/test_timer.c

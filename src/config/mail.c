@@ -1,5 +1,6 @@
 #include "config/mail.h"
 
+#include "base/address.h"
 #include "config/paths.h"
 #include "config/webhooks.h"
 
@@ -41,6 +42,24 @@ static void read_password(th_mail_settings *settings, th_check *check)
     settings->password = g_strndup(line, strcspn(line, "\r\n"));
 }
 
+/* Whether nobody between here and the relay can read what is sent to it. */
+static bool is_private(const th_mail_settings *settings)
+{
+    g_autofree char *scheme = NULL;
+    g_autofree char *host = NULL;
+    struct in6_addr address;
+    th_network loopback;
+
+    if (settings->tls)
+        return true;
+    if (!g_uri_split_network(settings->relay, G_URI_FLAGS_NONE, &scheme, &host, NULL, NULL))
+        return false;
+    th_network_parse("127.0.0.0/8", &loopback);
+    return g_str_equal(scheme, "smtps") || g_ascii_strcasecmp(host, "localhost") == 0 ||
+           (th_address_parse(host, &address) &&
+            (IN6_IS_ADDR_LOOPBACK(&address) || th_network_holds(&loopback, address)));
+}
+
 void th_mail_settings_check(th_mail_settings *settings, const char *folder, th_check *check)
 {
     if (!settings->relay)
@@ -48,7 +67,7 @@ void th_mail_settings_check(th_mail_settings *settings, const char *folder, th_c
 #ifndef HAVE_CURL
     th_check_fail(check, "mail", "needs a turnhost that was built with libcurl");
 #endif
-    if (!g_regex_match_simple("^smtps?://[^\\s/@]+/?$", settings->relay, G_REGEX_CASELESS, 0))
+    if (!g_regex_match_simple("^smtps?://[^\\s/@?#]+/?$", settings->relay, G_REGEX_CASELESS, 0))
         th_check_fail(check, "mail.relay",
                       "must be as in smtp://mail.example.org:587, or smtps:// for port 465");
     if (settings->from && !th_is_email(settings->from))
@@ -56,6 +75,10 @@ void th_mail_settings_check(th_mail_settings *settings, const char *folder, th_c
     th_check_web_url(check, "mail.link", settings->link);
     if (!settings->user != !settings->password_file)
         th_check_fail(check, "mail", "needs both user and password_file, or neither");
+    if (settings->user && !is_private(settings))
+        th_check_fail(check, "mail.tls",
+                      "false would send the password over the network in plain text; remove it, or "
+                      "use a relay on loopback");
     th_path_make_absolute(&settings->ca_file, folder);
     th_path_make_absolute(&settings->password_file, folder);
     if (settings->ca_file && !g_file_test(settings->ca_file, G_FILE_TEST_IS_REGULAR))

@@ -1,12 +1,16 @@
 #include "notify/mailer.h"
 
-#include "notify/compose.h"
+#include "base/queue.h"
+#include "notify/letter.h"
 #include "notify/post.h"
-#include "notify/smtp.h"
 #include "runtime/shards.h"
 
 #define NICENESS 5
 #define MAX_DOUBLINGS 9
+
+/* A mail that the relay has not taken after so long no longer holds up the next. */
+#define PATIENCE_US ((int64_t)2 * G_USEC_PER_SEC)
+#define MAX_AT_ONCE 32
 
 struct th_mailer {
     th_runtime *runtime;
@@ -15,8 +19,8 @@ struct th_mailer {
     bool (*is_online)(void *context, int64_t player);
     void *context;
     th_pool *pool;
-    bool is_ready; /* libcurl is */
-    bool is_busy, has_job;
+    bool is_ready;    /* libcurl is */
+    GQueue sendings;  /* that are under way, the oldest first */
     int64_t seen;     /* the runtime's outbox count at the last look */
     int64_t due_ms;   /* Unix time: of the next mail that is known */
     int64_t retry_us; /* nothing is tried before this */
@@ -31,25 +35,23 @@ typedef struct {
         th_step step;
     };
     th_mailer *mailer;
-    th_config *config;
-    th_time now;
-    int64_t due_ms;
-    th_player player;
-    GStringChunk *texts;
-    GArray *taken;  /* th_mail */
-    GArray *wanted; /* those of them that are to be sent */
-    th_smtp_result result;
+    th_letter letter;
+    char *busy; /* the players of the others, when it began */
+    int64_t due_ms, ended_ms;
+
+    /* The loop's. */
+    int64_t player;
+    int64_t sent_us; /* when it went to the relay, or 0 */
+    GList link;
 } sending;
 
 static void free_sending(th_job *job)
 {
     sending *s = (sending *)job;
 
-    th_config_unref(s->config);
-    th_player_clear(&s->player);
-    g_string_chunk_free(s->texts);
-    g_array_unref(s->taken);
-    g_array_unref(s->wanted);
+    th_dequeue(&s->mailer->sendings, &s->link);
+    th_letter_clear(&s->letter);
+    g_free(s->busy);
     g_free(s);
 }
 
@@ -58,10 +60,8 @@ th_mailer *th_mailer_new(const th_environment *environment, th_runtime *runtime,
 {
     th_mailer *mailer = g_new(th_mailer, 1);
 
-    *mailer = (th_mailer){
-        runtime,          environment->store,
-        environment->log, is_online,
-        context,          th_pool_new(environment->executor, (th_pool_options){1, NICENESS})};
+    *mailer = (th_mailer){runtime, environment->store, environment->log, is_online, context};
+    mailer->pool = th_pool_new(environment->executor, (th_pool_options){MAX_AT_ONCE, NICENESS});
     return mailer;
 }
 
@@ -72,96 +72,52 @@ void th_mailer_free(th_mailer *mailer)
     g_free(mailer);
 }
 
-static void take_mail(const th_mail *mail, void *context)
-{
-    sending *s = context;
-    th_mail copy = *mail;
-
-    copy.address = mail->address ? g_string_chunk_insert(s->texts, mail->address) : NULL;
-    copy.body = g_string_chunk_insert(s->texts, mail->body);
-    g_array_append_val(s->taken, copy);
-}
-
 static void read_mail(th_job *job)
 {
     sending *s = (sending *)job;
     th_db *db = th_store_begin_read(s->mailer->store);
     th_error unused;
 
-    s->due_ms = th_db_next_mail(db, s->now.wall_ms, take_mail, s);
-    if (s->taken->len > 0)
-        th_db_player_by_id(db, g_array_index(s->taken, th_mail, 0).player, &s->player);
+    s->due_ms = th_letter_read(&s->letter, db, s->busy);
     if (th_store_end(s->mailer->store, db, &unused))
         return;
-    g_array_set_size(s->taken, 0);
-    s->due_ms = s->now.wall_ms + TH_SECOND_MS;
+    g_array_set_size(s->letter.taken, 0);
+    s->due_ms = s->letter.now.wall_ms + TH_SECOND_MS;
 }
 
 static void send_mail(th_job *job)
 {
     sending *s = (sending *)job;
-    const char *address = g_array_index(s->wanted, th_mail, 0).address;
-    const char *to = address ? address : s->player.email;
-    g_autofree char *message = th_compose(s->config, &s->player, to, s->wanted, s->now);
 
-    s->result = th_smtp_send(&s->config->mail, to, message, &s->mailer->stopping);
+    th_letter_send(&s->letter, &s->mailer->stopping);
 }
 
-static bool is_wanted(const sending *s, const th_mail *mail)
-{
-    const th_player *player = &s->player;
-
-    if (mail->kind >= TH_NEWS_KINDS)
-        return player->id != 0;
-    if (!player->email || !(player->mail_kinds >> mail->kind & 1))
-        return false;
-    if (mail->kind != TH_MAIL_TURN && mail->kind != TH_MAIL_DEADLINE)
-        return true;
-
-    json_auto_t *news = json_loads(mail->body, 0, NULL);
-    if (!mail->is_pending || mail->turn != th_get_integer(news, "turn"))
-        return false;
-    return mail->kind == TH_MAIL_TURN ? !s->mailer->is_online(s->mailer->context, player->id)
-                                      : th_alarm_wall_ms(mail->deadline, s->now) != TH_NEVER;
-}
-
-/* One that is put off waits as long again as it has, up to an hour. */
 static void write_outcome(th_step *step, th_db *db)
 {
     const sending *s = (sending *)step;
 
-    for (guint i = 0; i < s->taken->len; i++) {
-        const th_mail *mail = &g_array_index(s->taken, th_mail, i);
-        if (s->result.outcome == TH_SMTP_DEFERRED)
-            th_db_put_off_mail(db, mail->id,
-                               s->now.wall_ms +
-                                   CLAMP(s->now.wall_ms - mail->at_ms, TH_SECOND_MS, TH_HOUR_MS));
-        else
-            th_db_delete_mail(db, mail->id);
-    }
-    if (s->result.outcome != TH_SMTP_DEFERRED && s->wanted->len > 0 &&
-        !g_array_index(s->wanted, th_mail, 0).address)
-        th_db_set_mailed(db, s->player.id, s->now.wall_ms,
-                         s->now.wall_ms + s->config->mail.gather_ms);
+    th_letter_store_outcome(&s->letter, db, s->ended_ms);
 }
 
-static void rest(sending *s, int64_t wait_us)
+/* Its player's other mail has been skipped meanwhile, so the store is looked at again. */
+static void finish(sending *s, int64_t wait_us)
 {
-    s->mailer->is_busy = false;
-    s->mailer->due_ms = s->due_ms;
-    s->mailer->retry_us = g_get_monotonic_time() + wait_us;
+    th_mailer *mailer = s->mailer;
+
+    mailer->due_ms = 0;
+    if (wait_us > 0)
+        mailer->retry_us = g_get_monotonic_time() + wait_us;
     free_sending(&s->job);
 }
 
 static void on_written(th_step *step)
 {
-    rest((sending *)step, step->ok ? 0 : G_USEC_PER_SEC);
+    finish((sending *)step, step->ok ? 0 : G_USEC_PER_SEC);
 }
 
 static void submit(sending *s, void (*run)(th_job *job))
 {
     s->job = (th_job){run};
-    s->mailer->has_job = true;
     th_pool_submit(s->mailer->pool, &s->job);
 }
 
@@ -170,77 +126,97 @@ static void take_result(sending *s)
     th_mailer *mailer = s->mailer;
     int seconds = 1 << MIN(mailer->failures, MAX_DOUBLINGS);
 
-    if (s->result.outcome == TH_SMTP_DOWN) {
-        th_log(&mailer->log, TH_WARNING, "mail: %s; trying again in %d s", s->result.problem,
+    if (s->letter.result.outcome != TH_SMTP_DOWN) {
+        if (s->sent_us)
+            mailer->failures = 0;
+        th_letter_log(&s->letter, &mailer->log);
+        s->ended_ms = th_runtime_now(mailer->runtime).wall_ms;
+        s->step = (th_step){.write = write_outcome, .done = on_written};
+        th_runtime_submit(mailer->runtime, &s->step);
+    } else if (s->sent_us < mailer->retry_us) {
+        /* Another has met the same outage since this one set out. */
+        finish(s, 0);
+    } else {
+        th_log(&mailer->log, TH_WARNING, "mail: %s; trying again in %d s", s->letter.result.problem,
                seconds);
         mailer->failures++;
-        rest(s, (int64_t)seconds * G_USEC_PER_SEC);
-        return;
+        finish(s, (int64_t)seconds * G_USEC_PER_SEC);
     }
-    if (s->result.outcome != TH_SMTP_SENT)
-        th_log(&mailer->log, TH_WARNING, "mail to %s is %s: %s", s->player.name,
-               s->result.outcome == TH_SMTP_REFUSED ? "dropped" : "put off", s->result.problem);
-    if (s->wanted->len > 0)
-        mailer->failures = 0;
-    s->step = (th_step){.write = write_outcome, .done = on_written};
-    th_runtime_submit(mailer->runtime, &s->step);
 }
 
-static void take_job(sending *s)
+static void take_reading(sending *s)
 {
-    bool has_read = s->job.run == read_mail;
+    th_mailer *mailer = s->mailer;
 
-    s->mailer->has_job = false;
-    for (guint i = 0; has_read && i < s->taken->len; i++) {
-        if (is_wanted(s, &g_array_index(s->taken, th_mail, i)))
-            g_array_append_val(s->wanted, g_array_index(s->taken, th_mail, i));
+    mailer->due_ms = MIN(mailer->due_ms, s->due_ms);
+    if (s->letter.taken->len == 0) {
+        free_sending(&s->job);
+        return;
     }
-    if (s->taken->len == 0)
-        rest(s, 0);
-    else if (has_read && s->wanted->len > 0)
-        submit(s, send_mail);
-    else
+    s->player = g_array_index(s->letter.taken, th_mail, 0).player;
+    th_letter_sort(&s->letter, mailer->is_online(mailer->context, s->player));
+    if (s->letter.wanted->len == 0) {
         take_result(s);
+        return;
+    }
+    s->sent_us = g_get_monotonic_time();
+    submit(s, send_mail);
+}
+
+static void begin_reading(th_mailer *mailer, const th_context *context)
+{
+    GString *busy = g_string_new(",");
+    sending *s = g_new(sending, 1);
+
+    for (const GList *link = mailer->sendings.head; link; link = link->next)
+        g_string_append_printf(busy, "%" G_GINT64_FORMAT ",", ((sending *)link->data)->player);
+    *s = (sending){.mailer = mailer,
+                   .letter = th_letter_new(context->config, context->time.now),
+                   .busy = g_string_free(busy, FALSE)};
+    if (!mailer->is_ready)
+        th_post_init();
+    mailer->is_ready = true;
+    mailer->seen = th_runtime_outbox_count(mailer->runtime);
+    mailer->due_ms = TH_NEVER;
+    th_enqueue(&mailer->sendings, &s->link, s);
+    submit(s, read_mail);
 }
 
 /* Returns how long it can wait. */
 static int64_t look(th_mailer *mailer)
 {
     const th_context *context = th_runtime_context(mailer->runtime);
-    int64_t count = th_runtime_outbox_count(mailer->runtime);
+    const sending *last = g_queue_peek_tail(&mailer->sendings);
     int64_t now_ms = context->time.now.wall_ms;
     th_error unused;
 
-    if (mailer->is_busy || !context->config->mail.relay || !th_context_is_up(context, &unused) ||
-        !th_runtime_holds(mailer->runtime, TH_CHORES_SHARD))
+    if (!context->config->mail.relay || !th_context_is_up(context, &unused) ||
+        !th_runtime_holds(mailer->runtime, TH_CHORES_SHARD) || (last && !last->sent_us) ||
+        mailer->sendings.length >= MAX_AT_ONCE)
         return INT64_MAX;
-    if (mailer->seen == count && mailer->due_ms > now_ms)
+    if (mailer->seen == th_runtime_outbox_count(mailer->runtime) && mailer->due_ms > now_ms)
         return mailer->due_ms == TH_NEVER ? INT64_MAX : (mailer->due_ms - now_ms) * 1000;
-    if (mailer->retry_us > g_get_monotonic_time())
-        return mailer->retry_us - g_get_monotonic_time();
-    if (!mailer->is_ready)
-        th_post_init();
-    mailer->is_ready = mailer->is_busy = true;
-    mailer->seen = count;
 
-    sending *s = g_new(sending, 1);
-    *s = (sending){.mailer = mailer,
-                   .config = th_config_ref(context->config),
-                   .now = context->time.now,
-                   .texts = g_string_chunk_new(1024),
-                   .taken = g_array_new(FALSE, FALSE, sizeof(th_mail)),
-                   .wanted = g_array_new(FALSE, FALSE, sizeof(th_mail))};
-    submit(s, read_mail);
+    int64_t wait_us =
+        MAX(mailer->retry_us, last ? last->sent_us + PATIENCE_US : 0) - g_get_monotonic_time();
+    if (wait_us > 0)
+        return wait_us;
+    begin_reading(mailer, context);
     return INT64_MAX;
 }
 
 int64_t th_mailer_pass(th_mailer *mailer)
 {
-    th_job *job = mailer->has_job ? th_pool_collect(mailer->pool) : NULL;
+    bool is_active = mailer->sendings.length > 0;
 
-    if (job)
-        take_job((sending *)job);
+    for (th_job *job; is_active && (job = th_pool_collect(mailer->pool));) {
+        if (job->run == read_mail)
+            take_reading((sending *)job);
+        else
+            take_result((sending *)job);
+    }
 
     int64_t idle_us = look(mailer);
-    return mailer->has_job ? th_pool_flush(mailer->pool) : idle_us;
+    int64_t flush_us = mailer->sendings.head ? th_pool_flush(mailer->pool) : INT64_MAX;
+    return MIN(idle_us, flush_us);
 }

@@ -1,4 +1,7 @@
-/* Sends the mail that waits in the store, one at a time, and at least once.
+/* Sends the mail that waits in the store, at least once.
+ *
+ * Mails go one at a time, since many relays limit a client's connections. But the next does not
+ * wait for one that the relay is slow to take, unless it is for the same player.
  *
  * A player's news goes as one mail, and then none for mail.gather. What has become untrue meanwhile
  * is left out. In a cluster, one node sends it all. These functions are for the loop. */

@@ -6,17 +6,19 @@
 #include "rpc/session.h"
 #include "runtime/shards.h"
 
-#include <string.h>
-
 #define CODE_BYTES 24
 #define CONFIRM_WITHIN_MS TH_DAY_MS
 #define RESET_WITHIN_MS TH_HOUR_MS
 
-/* An address that does not answer is asked twice, and then once in six months. */
-static const th_rate confirmations_by_address = {2, 365 * TH_DAY_MS};
+/* Each counts for whoever asks, so that nobody can use up what an address's owner needs. */
 static const th_rate confirmations_by_player = {5, TH_DAY_MS};
-static const th_rate resets_by_player = {3, TH_DAY_MS};
+static const th_rate confirmations_by_client_at_mailbox = {5, TH_DAY_MS};
 static const th_rate resets_by_client = {20, TH_HOUR_MS};
+static const th_rate resets_by_client_of_name = {3, TH_DAY_MS};
+
+/* All clients share this. It refills within a link's life, so whoever it refuses has a link that
+ * still works. */
+static const th_rate resets_of_name = {3, 3 * RESET_WITHIN_MS};
 
 static const char *const news_names[] = {"turn", "deadline", "lapse", "invitation", "result", NULL};
 
@@ -26,35 +28,9 @@ static bool has_mail(th_call *call)
            th_call_fail(call, TH_FORBIDDEN, "This server sends no mail; ask its admin.");
 }
 
-/* The name is stored as a hash, since it may have a stranger's address. Takes subject. */
-static char *name_allowance(const char *purpose, char *subject)
+static const char *client_of(const th_call *call)
 {
-    g_autofree char *name = g_strconcat(purpose, " ", subject, NULL);
-
-    g_free(subject);
-    return th_secret_hash(name);
-}
-
-static int64_t take(th_call *call, const char *purpose, char *subject, th_rate rate)
-{
-    g_autofree char *name = name_allowance(purpose, subject);
-
-    return th_db_take_allowance(call->db, name, rate, call->now.wall_ms);
-}
-
-/* Many spellings lead to one mailbox: with any case, any dots, and anything after a plus. */
-static char *mailbox_of(const char *address)
-{
-    GString *mailbox = g_string_new_len(address, (gssize)strcspn(address, "+@"));
-
-    g_string_replace(mailbox, ".", "", 0);
-    return g_string_free(g_string_ascii_down(g_string_append(mailbox, strchr(address, '@'))),
-                         FALSE);
-}
-
-static char *number_of(const th_player *player)
-{
-    return g_strdup_printf("%" G_GINT64_FORMAT, player->id);
+    return call->who->address ? call->who->address : "";
 }
 
 static void send_code(th_call *call, int64_t player, th_mail_kind kind, const char *address)
@@ -95,14 +71,17 @@ static bool remove_address(th_call *call)
 static bool ask_to_confirm(th_call *call)
 {
     g_autofree char *address = given_address(call);
-    int64_t wait_ms = take(call, "confirm for", number_of(&call->player), confirmations_by_player);
+    g_autofree char *mailbox = th_mailbox_of(address);
+    th_allowance allowances[] = {
+        th_confirmation_allowance(call->player.id, address),
+        th_allowance_for(confirmations_by_player, "confirm for %" G_GINT64_FORMAT, call->player.id),
+        th_allowance_for(confirmations_by_client_at_mailbox, "confirm from %s at %s",
+                         client_of(call), mailbox)};
+    int64_t wait_ms =
+        th_db_take_allowances(call->db, allowances, G_N_ELEMENTS(allowances), call->now.wall_ms);
 
     if (wait_ms > 0)
-        return th_call_fail_for_now(call, wait_ms, "new addresses", NULL);
-    if (take(call, "confirm at", mailbox_of(address), confirmations_by_address) > 0)
-        return th_call_fail(call, TH_FORBIDDEN,
-                            "That address has been asked twice and has not confirmed. Use the last "
-                            "mail's link, or another address.");
+        return th_call_fail_for_now(call, wait_ms, "requests to confirm an address", NULL);
     send_code(call, call->player.id, TH_MAIL_CONFIRMATION, address);
     return th_call_then(call, TH_ON_LOOP, wake_mailer);
 }
@@ -147,9 +126,7 @@ static bool confirm(th_call *call)
 
     if (!find_code(call, TH_MAIL_CONFIRMATION))
         return false;
-
-    g_autofree char *allowance = name_allowance("confirm at", mailbox_of(call->text));
-    th_db_refill_allowance(call->db, allowance);
+    th_db_refill_allowance(call->db, th_confirmation_allowance(player->id, call->text));
     player->mail_kinds = player->email ? player->mail_kinds : (1 << TH_NEWS_KINDS) - 1;
     remove_address(call);
     player->email = g_strdup(call->text);
@@ -199,25 +176,30 @@ static void list_player(const th_player *player, void *players)
     g_array_append_val(players, player->id);
 }
 
-/* It stores something and answers alike, whether or not there is such an account. */
+/* The limits go by what was typed, so the answer is the same whether or not there is such an
+ * account. */
 static bool send_reset(th_call *call)
 {
     g_autofree char *given = g_strstrip(g_strdup(th_get_text(call->params, "name")));
     g_autoptr(GArray) players = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    g_autofree char *key = th_name_key(given);
+    th_allowance allowances[] = {
+        th_allowance_for(resets_by_client, "reset from %s", client_of(call)),
+        th_allowance_for(resets_by_client_of_name, "reset from %s of %s", client_of(call), key),
+        th_allowance_for(resets_of_name, "reset of %s", key)};
     int64_t wait_ms =
-        take(call, "reset from", g_strdup(call->who->address ? call->who->address : ""),
-             resets_by_client);
+        th_db_take_allowances(call->db, allowances, G_N_ELEMENTS(allowances), call->now.wall_ms);
 
     if (wait_ms > 0)
         return th_call_fail_for_now(call, wait_ms, "requests for a new password", NULL);
-    th_db_list_players_by_email(call->db, given, list_player, players);
+    if (th_is_email(given))
+        th_db_list_players_by_email(call->db, given, list_player, players);
     if (players->len == 0 && th_call_find_typed_player(call, given))
         list_player(&call->player, players);
     for (guint i = 0; i < players->len; i++) {
         g_auto(th_player) player = {0};
         th_db_player_by_id(call->db, g_array_index(players, int64_t, i), &player);
-        if (player.email && !player.banned &&
-            take(call, "reset for", number_of(&player), resets_by_player) == 0)
+        if (player.email && !player.banned)
             send_code(call, player.id, TH_MAIL_RESET, player.email);
     }
     return th_call_then(call, TH_ON_LOOP, wake_mailer);

@@ -17,8 +17,12 @@ bool th_call_fail(th_call *call, th_reason reason, const char *format, ...)
 
 bool th_call_fail_for_now(th_call *call, int64_t wait_ms, const char *what, const char *limit)
 {
-    th_call_fail(call, TH_RATE_LIMITED, "Too many %s; try again in %.1f s.", what,
-                 (double)(wait_ms + 49) / 1000);
+    g_autofree char *wait =
+        wait_ms > 10 * TH_MINUTE_MS
+            ? th_duration_format((wait_ms + TH_MINUTE_MS - 1) / TH_MINUTE_MS * TH_MINUTE_MS)
+            : g_strdup_printf("%.1f s", (double)(wait_ms + 49) / 1000);
+
+    th_call_fail(call, TH_RATE_LIMITED, "Too many %s; try again in %s.", what, wait);
     call->step.error.detail = wait_ms;
     call->limit = limit;
     return false;

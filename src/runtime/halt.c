@@ -12,6 +12,7 @@ void th_instance_drop_game(th_instance *instance)
     g_clear_pointer(&instance->game, th_game_free);
     g_clear_pointer(&instance->by_seat, g_free);
     g_clear_pointer(&instance->stored_seats, g_free);
+    g_clear_pointer(&instance->waits, g_free);
     instance->changed = instance->views_stale = false;
     instance->unsaved = instance->unsaved_us = instance->next_seats_ms = 0;
     instance->roster_mark = 0;

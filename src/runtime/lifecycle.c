@@ -103,6 +103,7 @@ static void replay(th_instance *instance, const th_journal *journal)
     }
     adopt(instance, game);
     th_progress_assume_seats(instance);
+    th_awaited_assume(instance);
     instance->unsaved = th_journal_length(journal);
     instance->now = th_time_later(th_game_now(game), instance->now);
     th_instance_check_zone(instance);
@@ -160,6 +161,7 @@ static void record_act(th_instance *instance, const char *act, const char *by)
 void th_instance_install(th_instance *instance, th_game *game, const char *act, const char *by)
 {
     th_game_set_origin(game, instance->record.creator, is_named(instance, game));
+    th_awaited_withdraw(instance);
     adopt(instance, game);
     instance->record.progress.unmarked = 0;
     instance->result_changed = th_game_is_over(game) || !instance->append->is_new;

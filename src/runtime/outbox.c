@@ -27,6 +27,17 @@ void th_outbox_add_message(th_instance *instance, const char *event, json_t *det
     json_decref(details);
 }
 
+/* A player at the board is likely to move soon, and then the mailer need never look. */
+static int64_t delay_ms(const th_instance *instance, int64_t player, th_mail_kind kind)
+{
+    const th_seat *seat = th_roster_find(th_game_roster(instance->game), player);
+    bool is_wait = kind == TH_MAIL_TURN || kind == TH_MAIL_VOTE;
+
+    return is_wait && seat && seat->flags & TH_SEAT_ONLINE
+               ? MIN(instance->batch->context.config->mail.gather_ms, TH_MINUTE_MS)
+               : 0;
+}
+
 void th_outbox_add_news(th_instance *instance, int64_t player, th_mail_kind kind, json_t *details)
 {
     const th_mail_settings *settings = &instance->batch->context.config->mail;
@@ -41,39 +52,51 @@ void th_outbox_add_news(th_instance *instance, int64_t player, th_mail_kind kind
                                              "turn", (json_int_t)th_game_turn(game)));
 
     g_autofree char *body = th_json_text(news);
-    th_append_edit(instance->append, (th_edit){TH_EDIT_MAIL, .body = body, .player = player,
-                                               .at_ms = instance->now.wall_ms, .first = kind,
-                                               .last = settings->gather_ms});
+    th_append_edit(instance->append,
+                   (th_edit){TH_EDIT_MAIL, .body = body, .player = player,
+                             .at_ms = instance->now.wall_ms + delay_ms(instance, player, kind),
+                             .first = kind, .last = settings->gather_ms});
     instance->batch->fills_outbox = true;
 }
 
-static void tell_awaited(th_instance *instance, th_mail_kind kind)
+static void warn_awaited(th_instance *instance)
 {
     const th_roster *roster = th_game_roster(instance->game);
 
     for (int number = 1; number <= roster->player_seats; number++) {
         const th_seat *seat = &roster->seats[number];
-        if (!th_seat_is_pending(seat) || (kind == TH_MAIL_TURN && seat->flags & TH_SEAT_ONLINE))
+        if (!th_seat_is_pending(seat))
             continue;
-        th_outbox_add_news(instance, seat->player, kind, NULL);
-        th_outbox_add_news(instance, seat->stand_in, kind, NULL);
+        th_outbox_add_news(instance, seat->player, TH_MAIL_DEADLINE, NULL);
+        th_outbox_add_news(instance, seat->stand_in, TH_MAIL_DEADLINE, NULL);
     }
 }
 
+/* In a game without winners, those who share the first place have drawn. */
 static void tell_results(th_instance *instance, const char *kept_as)
 {
+    const th_roster *roster = th_game_roster(instance->game);
+    const json_t *winners = th_game_winners(instance->game);
     json_auto_t *result = th_game_result(instance->game, TH_MAX_SEATS);
     const json_t *seats = json_object_get(result, "seats");
+    g_autofree bool *has_won = g_new0(bool, roster->count + 1);
+    int firsts = 0;
     size_t index;
     json_t *seat;
 
+    json_array_foreach(winners, index, seat)
+        has_won[CLAMP(json_integer_value(seat), 0, roster->count)] = true;
+    json_array_foreach(seats, index, seat)
+        firsts += th_get_integer(seat, "rank") == 1;
     json_array_foreach(seats, index, seat) {
+        int64_t number = th_get_integer(seat, "seat");
+        bool drew =
+            json_array_size(winners) == 0 && firsts > 1 && th_get_integer(seat, "rank") == 1;
         th_outbox_add_news(
-            instance, th_game_roster(instance->game)->seats[th_get_integer(seat, "seat")].player,
-            TH_MAIL_RESULT,
-            json_pack("{ss* sO si sO}", "game", kept_as, "rank", json_object_get(seat, "rank"),
-                      "seats", (int)json_array_size(seats), "reason",
-                      json_object_get(result, "reason")));
+            instance, roster->seats[number].player, TH_MAIL_RESULT,
+            json_pack("{ss* sO si sO sb sb}", "game", kept_as, "rank",
+                      json_object_get(seat, "rank"), "seats", (int)json_array_size(seats), "reason",
+                      json_object_get(result, "reason"), "won", has_won[number], "drew", drew));
     }
 }
 
@@ -114,6 +137,6 @@ void th_outbox_add_outcome(th_instance *instance, const th_outcome *outcome, con
         th_outbox_add_message(instance, outcome->deadline, NULL);
     if (sends_mail && outcome->over)
         tell_results(instance, kept_as);
-    else if (sends_mail && (begins || g_strcmp0(outcome->deadline, "warning") == 0))
-        tell_awaited(instance, begins ? TH_MAIL_TURN : TH_MAIL_DEADLINE);
+    else if (sends_mail && g_strcmp0(outcome->deadline, "warning") == 0)
+        warn_awaited(instance);
 }

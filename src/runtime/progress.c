@@ -138,6 +138,7 @@ void th_progress_append(th_instance *instance)
     th_append_progress(instance->append, progress, th_game_roster(game)->pending,
                        (size_t)th_game_roster(game)->player_seats / 8 + 1);
     append_seats(instance);
+    th_awaited_review(instance);
     if (instance->result_changed)
         append_result(instance);
 }

@@ -1,8 +1,8 @@
 #include "runtime/sweep.h"
 
 #include "lobby/scoring.h"
+#include "runtime/loop.h"
 #include "runtime/shards.h"
-#include "runtime/worker.h"
 #include "store/moderation.h"
 
 #define GAMES_PER_SLICE 200
@@ -24,6 +24,7 @@ struct th_sweep {
     int seen;
     GArray *old; /* keys */
     bool more;
+    int64_t dropped_mails;
 };
 
 th_sweep *th_sweep_new(th_runtime *runtime)
@@ -142,7 +143,7 @@ static void tend_players(th_step *step, th_db *db)
     if (sweep->more)
         return;
     th_db_prune_sign_ins(db, sweep->before_ms - sweep->keep_addresses_ms);
-    th_db_prune_mail(db, sweep->before_ms);
+    sweep->dropped_mails = th_db_prune_mail(db, sweep->before_ms);
 }
 
 /* A slice that fails would fail again, so its stage is left for the next sweep. */
@@ -151,6 +152,11 @@ static void on_slice_done(th_step *step)
     th_sweep *sweep = (th_sweep *)step;
 
     sweep->more &= step->ok;
+    if (step->ok && sweep->dropped_mails > 0)
+        th_log(&sweep->runtime->log, TH_WARNING,
+               "mail: dropped %" G_GINT64_FORMAT " that could not be sent for two days",
+               sweep->dropped_mails);
+    sweep->dropped_mails = 0;
     for (guint i = 0; step->ok && i < sweep->old->len; i++) {
         if (!th_runtime_holds(sweep->runtime, th_shard_of(g_array_index(sweep->old, int64_t, i))))
             continue;

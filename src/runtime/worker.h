@@ -34,6 +34,13 @@ typedef struct th_stored_seat {
     bool alive;
 } th_stored_seat;
 
+/* What the game waits for from a seat, and from whom. */
+typedef struct th_wait {
+    int64_t player, stand_in;
+    int64_t turn;     /* in which it is to move, or 0 */
+    int64_t proposal; /* the newest that waits for its vote, or 0 */
+} th_wait;
+
 struct th_instance {
     th_owner owner;
     th_batch *batch; /* these two while a worker has it */
@@ -54,6 +61,7 @@ struct th_instance {
     bool result_changed;
     bool is_inexact; /* an input in this batch might replay otherwise on another machine */
     th_stored_seat *stored_seats;
+    th_wait *waits;       /* by seat, as the outbox has them; NULL for none */
     uint64_t roster_mark; /* changes when stored_seats may have to */
     uint64_t trace_hash;  /* of the last that was logged */
 
@@ -115,6 +123,13 @@ void th_outbox_add_news(th_instance *instance, int64_t player, th_mail_kind kind
 
 /* All that an outcome calls for. kept_as is as in th_notify_outcome. */
 void th_outbox_add_outcome(th_instance *instance, const th_outcome *outcome, const char *kept_as);
+
+/* awaited.c: leaves news for each player whom the game has begun to wait for. The second takes the
+ * waits of a game that has just been loaded to be in the outbox already, and the third is for a
+ * game that is about to be replaced. */
+void th_awaited_review(th_instance *instance);
+void th_awaited_assume(th_instance *instance);
+void th_awaited_withdraw(th_instance *instance);
 
 /* halt.c: frees the game, and keeps the record and the subscriptions. */
 void th_instance_drop_game(th_instance *instance);

@@ -50,7 +50,7 @@ typedef enum th_edit_kind {
     TH_EDIT_MENTION,    /* player, name (under which the game's record has them) */
     TH_EDIT_MATCHED,    /* player, at_ms (when they began to seek); a clash if they no longer do */
     TH_EDIT_MAIL, /* player, first (a th_mail_kind), at_ms, last (the least time between two mails),
-                     body */
+                     body (NULL takes the news back) */
     TH_EDIT_LINE, /* first (a th_log_kind), last (the line's number), name (all of it), body (what
                      replaces that) */
     TH_EDIT_WAYPOINT_BODY, /* page */

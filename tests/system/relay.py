@@ -1,8 +1,9 @@
 """An SMTP server on loopback: Debian's aiosmtpd, run by Debian's Python.
 
-As a program it takes a folder and a socket, and writes the messages there. It answers
-RCPT with the text of the file "answer", if there is one. With a certificate in the folder, it wants
-STARTTLS and the password "secret"."""
+As a program it takes a folder and a socket, and writes the messages there. Files in the folder
+steer it. It answers RCPT with the text of "answer", and a message with that of "verdict"; an empty
+verdict hangs up. It takes a message for slow@ and answers only once there is a file "go". With a
+certificate, it wants STARTTLS and the password "secret"."""
 
 import asyncio
 import email
@@ -46,14 +47,15 @@ class Relay:
             self.process.kill()
             self.process.wait()
 
-    def answer(self, text):
+    def answer(self, text, file="answer"):
         (self.folder / "next").write_text(text)
-        (self.folder / "next").rename(self.folder / "answer")
+        (self.folder / "next").rename(self.folder / file)
 
     def next(self):
         self.read += 1
         path = self.folder / f"{self.read}.eml"
         wait_until(path.exists)
+        assert all(len(line) <= 998 and line.isascii() for line in path.read_bytes().splitlines())
         return email.message_from_bytes(path.read_bytes(), policy=email.policy.default)
 
 
@@ -66,12 +68,18 @@ class Handler:
         answer = pathlib.Path("answer")
         return answer.read_text() if answer.exists() else "250 OK"
 
-    async def handle_DATA(self, _server, _session, envelope):
+    async def handle_DATA(self, server, session, envelope):
         self.count += 1
         pathlib.Path("part").write_bytes(
-            f"Delivered-To: {','.join(envelope.rcpt_tos)}\r\n".encode() + envelope.content)
+            f"Delivered-To: {','.join(envelope.rcpt_tos)}\r\nHelo: {session.host_name}\r\n".encode()
+            + envelope.content)
+        verdict = pathlib.Path("verdict").read_text() if os.path.exists("verdict") else "250 OK"
         os.rename("part", f"{self.count}.eml")
-        return "250 OK"
+        while envelope.rcpt_tos[0].startswith("slow@") and not os.path.exists("go"):
+            await asyncio.sleep(0.02)
+        if not verdict:
+            server.transport.abort()
+        return verdict
 
 
 async def serve(listener):

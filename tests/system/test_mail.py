@@ -6,19 +6,19 @@ import re
 import time
 
 from duel import config
-from harness import PASSWORD, PATIENCE, Case, wait_until
+from harness import PASSWORD, PATIENCE, Case, fetch, run, wait_until
 from receivers import DIRECT
 from relay import Relay
 
 LISTEN = """listen = ( { address = "127.0.0.1"; port = 0; },
-                       { address = "127.0.0.1"; port = 0; protocol = "http"; } );"""
+                       { address = "127.0.0.1"; port = 0; protocol = "http"; metrics = true; } );"""
 
 
 def code_in(message, kind):
     return re.search(rf"https://games.example/#/{kind}/(\S+)", message.get_content())[1]
 
 
-class Mail(Case):
+class MailCase(Case):
     def begin(self, relay=None, mail="tls = false;", settings="", gather="0s"):
         self.relay = relay or Relay(self).start()
         self.server = self.daemon(config(settings, top=LISTEN + f"""
@@ -40,11 +40,17 @@ class Mail(Case):
         self.ann.close()
         wait_until(lambda: self.server.ctl("status")["connections"] < before)
 
+    def backlog(self):
+        metrics = fetch(self.server.ports[1], "/metrics")[1]
+        return int(re.search(r"^turnhost_mail_backlog (\d+)", metrics, re.M)[1])
+
     def nothing_else_was_sent(self):
         """Mail goes in order, so anything else would come before this."""
         self.ben.call("account.email", password=PASSWORD, address="ben@example.org")
         self.assertEqual(self.relay.next()["Delivered-To"], "ben@example.org")
 
+
+class Mail(MailCase):
     def test_an_address_counts_once_it_is_confirmed(self):
         self.begin()
         for address in ("ann", "a@b\r\nBcc: c@d", "a@b, c@d", "<a@b>"):
@@ -61,14 +67,18 @@ class Mail(Case):
         self.assertEqual(self.ann.call("account.show")["email"], "ann@example.org")
         self.refused("not_found", self.ann, "auth.confirm", code=code)
 
-    def test_a_stranger_is_asked_twice_at_most_by_all_players_together(self):
+    def test_strangers_cannot_flood_an_address_nor_keep_its_owner_from_it(self):
         self.begin()
-        for address in ("stranger@example.org", "Stran.ger+1@example.org"):
-            self.ask(address)
-            self.assertNotIn("Ann", self.relay.next().get_content().split())
-        self.refused("forbidden", self.ben, "account.email", password=PASSWORD,
-                     address="stranger+2@EXAMPLE.org")
-        self.nothing_else_was_sent()
+        strangers = [self.ben, self.server.account("Cat"), self.server.account("Dan")]
+        for stranger, allowed in zip(strangers, (2, 2, 1)):
+            for address in ("ann@example.org", "A.nn+1@example.org")[:allowed]:
+                stranger.call("account.email", password=PASSWORD, address=address)
+                self.assertNotIn("Ben", self.relay.next().get_content().split())
+            self.refused("rate_limited", stranger, "account.email", password=PASSWORD,
+                         address="ann+2@EXAMPLE.org")
+        self.ann = self.server.connect(source="127.0.0.9")
+        self.ann.call("auth.login", name="Ann", password=PASSWORD)
+        self.confirm()
 
     def test_an_invitation_a_turn_while_offline_and_a_result_are_told(self):
         self.begin()
@@ -84,7 +94,7 @@ class Mail(Case):
         self.ben.call("game.act", game=one, turn=1, action={"row": 1, "column": 1})
         self.assertEqual(self.relay.next()["Subject"], "Café: It is your turn")
         self.ben.call("game.resign", game=one)
-        self.assertIn("Your rank is 1 of 2", self.relay.next().get_content())
+        self.assertIn("You have won. Your rank is 1 of 2", self.relay.next().get_content())
 
     def test_a_near_deadline_and_a_lapse_are_told_and_only_what_was_chosen(self):
         self.begin(settings="""missed_turns = 1;
@@ -146,17 +156,165 @@ class Mail(Case):
         self.confirm()
         client = self.server.connect()
         codes = []
-        for name in (" ANN@example.org", "ann", "Ann"):
+        for name in (" ANN@example.org", "ann", "Ann", "ANN "):
             self.assertEqual(client.call("auth.forgot", name=name), {})
             codes.append(code_in(self.relay.next(), "reset"))
-        for name in ("Nobody", "Ben", "nobody@example.org", "Ann"):
+        for name in ("Nobody", "Ben", "nobody@example.org") * 3:
             self.assertEqual(client.call("auth.forgot", name=name), {})
+        for name in ("Ann", "Nobody", "Ben", "nobody@example.org"):
+            self.refused("rate_limited", client, "auth.forgot", name=name)
         self.nothing_else_was_sent()
         client.call("auth.reset", code=codes[-1], password="battery staple")
         self.assertEqual(self.ann.wait("auth.ended")["reason"], "password")
         for code in codes:
             self.refused("not_found", client, "auth.reset", code=code, password="yet another")
         client.call("auth.login", name="Ann", password="battery staple")
+
+
+class Awaited(MailCase):
+    def begin_game(self, players="Ann,Ben", settings=""):
+        self.begin(settings=settings)
+        self.confirm(invitation=False)
+        self.server.ctl("create", "p", "--as", "g", "--players", players)
+
+    def told(self, text="It is your turn"):
+        self.assertEqual(self.relay.next().get_content().count(text), 1)
+        wait_until(lambda: self.backlog() == 0)
+
+    def come_back(self):
+        self.ann = self.server.resume(self.ann)
+        self.ann.call("game.join", game="g")
+
+    def mark(self, player, turn):
+        player.call("game.act", game="g", turn=turn, action={"row": 1, "column": turn})
+
+    def test_one_who_leaves_without_moving_is_told_then_and_only_once(self):
+        self.begin_game()
+        self.ann.call("game.join", game="g")
+        self.nothing_else_was_sent()
+        self.leave()
+        self.told()
+        self.come_back()
+        self.leave()
+        self.ben.call("game.chat", game="g", text="Well?")
+        self.server.stop()
+        self.server.start(**DIRECT)
+        self.server.ctl("say", "g", "Back again.")
+        self.ben = self.server.resume(self.ben)
+        self.nothing_else_was_sent()
+
+    def test_one_who_was_there_until_a_crash_is_told(self):
+        self.begin_game()
+        self.ann.call("game.join", game="g")
+        self.server.kill()
+        self.server.start(**DIRECT)
+        self.told()
+
+    def test_a_replacement_and_one_whose_move_is_rolled_back_are_told(self):
+        self.begin()
+        self.confirm()
+        self.server.account("Cat")
+        self.server.ctl("create", "p", "--as", "g", "--players", "Cat,Ben")
+        self.leave()
+        self.server.ctl("seat", "g", 1, "Ann")
+        self.told()
+        self.come_back()
+        self.mark(self.ann, 1)
+        self.leave()
+        self.server.ctl("rollback", "g", 1)
+        self.told()
+
+    def test_a_stand_in_is_told_of_the_turn_that_they_take_over(self):
+        self.begin_game("Ben,Ann")
+        self.server.account("Cat")
+        self.server.ctl("seat", "g", 2, "Cat")
+        self.leave()
+        self.ben.call("game.stand_in", game="g", player="Ann")
+        self.told()
+
+    def test_a_vote_is_asked_for_unless_it_is_in_and_a_draw_is_told_as_one(self):
+        self.begin_game("Ben,Ann")
+        offer = self.ben.call("game.propose", game="g", kind="pause")
+        self.ann.call("game.vote", game="g", proposal=offer["proposal"], yes=False)
+        self.assertEqual(self.backlog(), 0)
+        self.nothing_else_was_sent()
+        self.leave()
+        offer = self.ben.call("game.propose", game="g", kind="draw")
+        self.told("waiting for your vote")
+        self.come_back()
+        self.ann.call("game.vote", game="g", proposal=offer["proposal"], yes=True)
+        self.told("ended in a draw")
+
+
+class Relays(MailCase):
+    def test_a_mail_is_in_seven_bits_and_the_greeting_has_a_domain(self):
+        self.begin()
+        self.confirm()
+        title = "=3D " + "\U0001f3b2é" * 30
+        self.ben.call("game.create", preset="p", invite=["Ann"], title=title)
+        message = self.relay.next()
+        self.assertEqual((message["Helo"], message.defects), ("games.example", []))
+        self.assertIn(f'"{title}": You are invited', message.get_content())
+        self.assertIn("-- ", message.get_content().splitlines())
+        self.assertLessEqual(max(map(len, message.get_payload().splitlines())), 76)
+
+    def test_a_slow_recipient_holds_up_nobody_and_is_sent_one_mail(self):
+        self.begin()
+        self.ask("slow@example.org")
+        self.assertEqual(self.relay.next()["To"], "slow@example.org")
+        self.nothing_else_was_sent()
+        self.relay.answer("", "go")
+        wait_until(lambda: self.backlog() == 0)
+        self.assertEqual(len(list(self.relay.folder.glob("*.eml"))), 2)
+
+    def test_a_mail_that_a_stop_cuts_short_comes_again_with_its_id(self):
+        self.begin()
+        self.ask("slow@example.org")
+        first = self.relay.next()
+        self.server.stop()
+        self.server.start(**DIRECT)
+        self.assertEqual(self.relay.next()["Message-ID"], first["Message-ID"])
+
+    def test_a_mail_that_is_never_answered_is_sent_three_times_with_one_id(self):
+        self.begin()
+        self.relay.answer("", "verdict")
+        self.ask()
+        ids = {self.relay.next()["Message-ID"] for _ in range(3)}
+        wait_until(lambda: "mail to Ann is dropped" in self.server.log())
+        self.relay.answer("250 OK", "verdict")
+        self.ask()
+        self.assertEqual((len(ids), self.relay.next()["Message-ID"] in ids), (1, False))
+
+    def test_only_a_refusal_of_the_address_drops_a_mail_and_none_costs_a_try(self):
+        self.begin()
+        for answer, fate in (("530 5.7.0 log in first", "put off"), ("530 log in", "put off"),
+                             ("554 5.7.1 relay access denied", "put off"),
+                             ("550 5.1.8 bad sender", "put off"), ("451 later", "put off"),
+                             ("550 5.1.1 no such user", "dropped"), ("553 no such", "dropped")):
+            self.relay.answer(answer)
+            name = f"p{len(self.server.clients)}"
+            player = self.server.account(name)
+            player.call("account.email", password=PASSWORD, address=f"{name}@example.org")
+            wait_until(lambda: f"mail to {name} is {fate}: the relay answered {answer}\n"
+                       in self.server.log())
+            player.call("account.email", password=PASSWORD)
+        for tries in range(1, 4):
+            self.ask()
+            wait_until(lambda: self.server.log().count("mail to Ann is dropped") == tries)
+            wait_until(lambda: self.backlog() == 0)
+        self.assertIn("is dropped: its link no longer works", self.server.log())
+
+    def test_a_password_goes_in_plain_text_only_to_loopback(self):
+        for relay, is_taken in (("smtp://127.0.0.2", True), ("smtp://[::1]:25", True),
+                                ("smtp://localhost", True), ("smtps://mail.example.org", True),
+                                ("smtp://mail.example.org", False), ("smtp://192.0.2.1", False),
+                                ("smtp://127.0.0.1.example.org", False)):
+            daemon = self.daemon(f"""mail = {{ relay = "{relay}"; from = "a@example.org";
+                link = "https://games.example"; tls = false; user = "games";
+                password_file = "test.conf"; }};""", start=False)
+            done = run("turnhostd", "--check", "-c", daemon.config)
+            self.assertEqual((done.returncode == 0, "plain text" in done.stderr),
+                             (is_taken, not is_taken), relay)
 
     def test_mail_outlasts_a_relay_that_is_down_and_a_crash(self):
         self.begin(Relay(self))

@@ -32,6 +32,7 @@ int main(void)
         {"scripts", add_script_tests},
         {"search", add_search_tests},
         {"fault", add_fault_tests},
+        {"mail", add_mail_tests},
     };
     Suite *suite = suite_create("turnhost");
 

@@ -124,7 +124,8 @@ async function startRelay(t) {
   return {
     config: `mail = { relay = "smtp://127.0.0.1:${port}"; tls = false; gather = "1s";
       from = "games@example.org"; link = "http://127.0.0.1/"; };`,
-    next: (verb) => until(() => lines.join("\n").match(`#/${verb}/\\S+`)?.[0]),
+    next: (verb) =>
+      until(() => lines.join("\n").replaceAll("=\n", "").match(`#/${verb}/\\S+`)?.[0]),
   };
 }
 

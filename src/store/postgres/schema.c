@@ -153,8 +153,10 @@ static const char nodes_1[] =
                    "CREATE FUNCTION clash_unless(fine boolean) RETURNS void LANGUAGE plpgsql\n"
                    "  AS 'BEGIN IF NOT fine THEN RAISE serialization_failure; END IF; END';\n";
 
+static const char public_2[] = "ALTER TABLE mails ADD COLUMN unanswered bigint;\n";
+
 /* A step is in parts, since a C string can be only so long. */
-static const char *const steps[][5] = {{games_1, players_1, public_1, nodes_1}};
+static const char *const steps[][5] = {{games_1, players_1, public_1, nodes_1}, {public_2}};
 
 static void run_part(th_db *db, const char *part)
 {

@@ -62,7 +62,7 @@ static const table tables[] = {
     {"voids", "game", "l"},
     {"scores", "game, player, preset, rank, outcome, mu, sigma", "lltllll"},
     {"standings", "preset, player, name, mu, sigma, rating, wins, draws, losses", "tltllllll"},
-    {"mails", "id, player, game, kind, address, at, due, body", "lllltllt"},
+    {"mails", "id, player, game, kind, address, at, due, body, unanswered", "lllltlltl"},
     {"codes", "hash, player, kind, address, expires", "tlltl"},
     {"allowances", "name, full_at", "tl"},
 };

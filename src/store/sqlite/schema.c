@@ -171,7 +171,9 @@ static const char version_4[] =
     "  players.id = creator;\n"
     "INSERT INTO unscored (game) SELECT game FROM results ORDER BY number;\n";
 
-static const char *const steps[] = {version_1, version_2, version_3, version_4};
+static const char version_5[] = "ALTER TABLE mails ADD COLUMN unanswered INTEGER;\n";
+
+static const char *const steps[] = {version_1, version_2, version_3, version_4, version_5};
 
 static bool read_number(sqlite3 *db, const char *sql, int *value)
 {
