@@ -187,6 +187,11 @@ static char *tidy(const char *text, bool keep_shapers)
     return g_string_free(tidied, FALSE);
 }
 
+char *th_name_as_shown(const char *name)
+{
+    return tidy(name, false);
+}
+
 char *th_name_key(const char *name)
 {
     g_autofree char *bare = tidy(name, false);

@@ -44,3 +44,6 @@ char *th_name_clean(const char *text, th_error *error);
 
 /* What is equal for two names that count as one. */
 char *th_name_key(const char *name);
+
+/* Without the characters that draw nothing, for g_free. */
+char *th_name_as_shown(const char *name);

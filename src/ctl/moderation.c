@@ -11,11 +11,12 @@ static void show_reports(const json_t *result)
     json_array_foreach(json_object_get(result, "reports"), index, report) {
         const json_t *line = json_object_get(report, "line");
         const char *by = th_get_text(report, "by");
+        const char *author = th_get_text(report, "author");
         const char *reason = th_get_text(report, "reason");
         th_table_add(table, "%" G_GINT64_FORMAT "\t%s\t%" G_GINT64_FORMAT "\t%s\t%s\t%s%s: %s",
                      th_get_integer(report, "report"), th_get_text(report, "game"),
                      th_get_integer(line, "seq"), by ? by : "-", reason ? reason : "-",
-                     th_get_text(line, "name"), json_object_get(line, "to") ? " (privately)" : "",
+                     author ? author : "-", json_object_get(line, "to") ? " (privately)" : "",
                      th_get_text(line, "text"));
     }
     th_table_print(table);

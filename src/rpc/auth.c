@@ -107,10 +107,10 @@ static bool is_reserved(const th_call *call, const char *name)
                                            "system"};
 
     for (size_t i = 0; call->method->access != TH_ADMINS && i < G_N_ELEMENTS(reserved); i++) {
-        if (th_names_look_alike(name, reserved[i]))
+        if (th_name_imitates(name, reserved[i]))
             return true;
     }
-    return th_names_look_alike(name, TH_FORMER_PLAYER);
+    return th_name_imitates(name, TH_FORMER_PLAYER);
 }
 
 bool th_call_check_new_name(th_call *call, const char *name, int64_t player)

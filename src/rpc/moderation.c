@@ -9,6 +9,12 @@
 #define MAX_OPEN_REPORTS 20
 #define PAGE 100
 
+static bool log_report(th_call *call)
+{
+    th_log(&call->server->log, TH_INFO, "%s: %s reported a line", call->id, call->who->name);
+    return true;
+}
+
 static bool store_report(th_call *call)
 {
     json_auto_t *line = json_loads(call->text, 0, NULL);
@@ -17,11 +23,20 @@ static bool store_report(th_call *call)
         return th_call_fail(call, TH_TOO_LARGE,
                             "You have %d reports that no moderator has read yet.",
                             MAX_OPEN_REPORTS);
-    th_call_find_player(call, th_get_text(line, "name"));
-    th_db_add_report(call->db, &(th_report){0, call->number, call->id, th_get_integer(line, "seq"),
-                                            call->who->player, call->player.id, call->now.wall_ms,
-                                            th_get_text(call->params, "reason"), call->text});
-    return true;
+
+    int64_t seq = th_get_integer(line, "seq");
+    th_report report = {0,
+                        call->number,
+                        call->id,
+                        seq,
+                        call->who->player,
+                        th_db_find_author(call->db, call->number, seq, th_get_text(line, "name")),
+                        call->now.wall_ms,
+                        th_get_text(call->params, "reason"),
+                        call->text};
+    if (!th_db_add_report(call->db, &report))
+        return th_call_fail(call, TH_CONFLICT, "You have reported that line already.");
+    return th_call_then(call, TH_ON_LOOP, log_report);
 }
 
 static bool take_line(int64_t seq, const char *body, bool visible, void *context)
@@ -54,16 +69,15 @@ static bool report(th_call *call)
     if (!call->text)
         return th_call_fail(call, TH_NOT_FOUND, "You can see no line of chat with that seq.");
     call->number = call->key;
-    th_log(&call->batch->log, TH_INFO, "%s: %s reported a line", call->id, call->who->name);
     return th_call_then(call, TH_IN_COMMIT, store_report);
 }
 
 static void add_report(const th_report *r, void *list)
 {
-    json_array_append_new(list,
-                          json_pack("{sI ss ss? sI ss? so?}", "report", (json_int_t)r->id, "game",
-                                    r->game, "by", r->reporter_name, "at", (json_int_t)r->at_ms,
-                                    "reason", r->reason, "line", json_loads(r->line, 0, NULL)));
+    json_array_append_new(list, json_pack("{sI ss ss? ss? sI ss? so?}", "report", (json_int_t)r->id,
+                                          "game", r->game, "by", r->reporter_name, "author",
+                                          r->author_name, "at", (json_int_t)r->at_ms, "reason",
+                                          r->reason, "line", json_loads(r->line, 0, NULL)));
 }
 
 static bool list_reports(th_call *call)
@@ -103,12 +117,83 @@ static bool dismiss(th_call *call)
     return then_log(call, g_strdup("dismissed report"), g_strdup_printf("%" G_GINT64_FORMAT, id));
 }
 
-static bool redact(th_call *call)
+/* Leaves the report's numbers in the call's json. */
+static void take_report(const th_report *r, void *context)
 {
-    if (!th_erase_line(call->instance, th_get_integer(call->params, "seq"), &call->step.error))
+    th_call *call = context;
+
+    call->json =
+        json_pack("{sI ss* sI sI sI}", "report", (json_int_t)r->id, "game", r->game, "key",
+                  (json_int_t)r->key, "seq", (json_int_t)r->seq, "author", (json_int_t)r->author);
+}
+
+static bool find_report(th_call *call, int64_t id)
+{
+    th_db *db = th_call_begin_read(call);
+
+    g_clear_pointer(&call->json, json_decref);
+    th_db_get_report(db, id, take_report, call);
+    return (th_call_end_read(call, db) && call->json) ||
+           th_call_fail(call, TH_NOT_FOUND, "There is no such report.");
+}
+
+/* The call's json has the line's game and seq. */
+static bool redact_in_game(th_call *call)
+{
+    if (!th_erase_line(call->instance, th_get_integer(call->json, "seq"), &call->step.error))
         return false;
     th_call_log_deed(call, "redacted a line of", call->id);
     return true;
+}
+
+/* Once its game is deleted, a line is left only in its reports. */
+static bool redact_in_reports(th_call *call)
+{
+    int64_t id = th_get_integer(call->json, "report");
+
+    th_db_dismiss_report(call->db, id);
+    return then_log(call, g_strdup("redacted the line of report"),
+                    g_strdup_printf("%" G_GINT64_FORMAT, id));
+}
+
+/* A deleted game's id may be another's by now, so its reports come first. */
+static bool redact(th_call *call)
+{
+    const char *game = th_get_text(call->params, "game");
+    int64_t seq = th_get_integer(call->params, "seq");
+    int64_t report = th_get_integer(call->params, "report");
+
+    if (report ? game || seq : !game || !seq)
+        return th_call_fail(call, TH_INVALID_PARAMS,
+                            "Give either \"report\", or \"game\" and \"seq\".");
+    if (!report) {
+        th_db *db = th_call_begin_read(call);
+        report = th_db_find_orphaned_report(db, game, seq);
+        th_call_end_read(call, db);
+    }
+    if (!report)
+        call->json = json_incref(call->params);
+    else if (!find_report(call, report))
+        return false;
+    call->id = th_get_text(call->json, "game");
+    call->key = th_get_integer(call->json, "key");
+    return call->id ? th_call_then(call, TH_IN_GAME, redact_in_game)
+                    : th_call_then(call, TH_IN_COMMIT, redact_in_reports);
+}
+
+/* Fills the call's player with the one that it names, or with the author of its report. */
+static bool find_speaker(th_call *call)
+{
+    int64_t report = th_get_integer(call->params, "report");
+
+    if (!report == !th_get_text(call->params, "player"))
+        return th_call_fail(call, TH_INVALID_PARAMS, "Give either \"player\" or \"report\".");
+    if (!report)
+        return th_call_find_named_player(call);
+    th_player_clear(&call->player);
+    return find_report(call, report) &&
+           (th_db_player_by_id(call->db, th_get_integer(call->json, "author"), &call->player) ||
+            th_call_fail(call, TH_NOT_FOUND, "Whoever wrote that line is gone."));
 }
 
 static bool mute(th_call *call)
@@ -120,7 +205,7 @@ static bool mute(th_call *call)
         return th_call_fail(
             call, TH_INVALID_PARAMS,
             "The parameter \"for\" must be a duration such as 2h or 3d, or 0 to lift it.");
-    if (!th_call_find_named_player(call))
+    if (!find_speaker(call))
         return false;
     if (call->who->address && !call->who->admin && (call->player.admin || call->player.moderator))
         return th_call_fail(call, TH_FORBIDDEN,
@@ -194,10 +279,13 @@ const th_method th_moderation_methods[] = {
      .params = {{"after", TH_P_INTEGER, true}}, .summary = "A page of the open reports."},
     {"moderation.dismiss", dismiss, TH_MODERATORS, .place = TH_IN_COMMIT,
      .params = {{"report", TH_P_INTEGER}}, .summary = "Closes a report, and leaves its line."},
-    {"moderation.redact", redact, TH_MODERATORS, TH_ANY_GAME, .is_exit = true,
-     .waits_for_disk = true, .params = {{"seq", TH_P_INTEGER, false, 1}},
+    {"moderation.redact", redact, TH_MODERATORS, .place = TH_ON_WORKER, .waits_for_disk = true,
+     .params = {{"game", .optional = true},
+                {"seq", TH_P_INTEGER, true, 1},
+                {"report", TH_P_INTEGER, true, 1}},
      .summary = "Empties a line of chat, for good."},
-    {"moderation.mute", mute, TH_MODERATORS, .place = TH_IN_COMMIT, .params = {{"player"}, {"for"}},
+    {"moderation.mute", mute, TH_MODERATORS, .place = TH_IN_COMMIT,
+     .params = {{"for"}, {"player", .optional = true}, {"report", TH_P_INTEGER, true, 1}},
      .summary = "Keeps a player from chatting for a time."},
     {"admin.address_ban", ban_address, TH_ADMINS, .place = TH_IN_COMMIT,
      .params = {{"address", .max = 100}, {"on", TH_P_BOOLEAN}},

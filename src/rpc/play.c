@@ -204,6 +204,7 @@ static bool chat(th_call *call)
     const th_seat *seat = th_roster_seat(th_game_roster(th_call_game(call)), call->seat);
     const char *name = call->who->name;
     int longest = call->config->limits.chat_length;
+    int64_t seq = th_game_seq(th_call_game(call)) + 1;
 
     if (longest && g_utf8_strlen(typed, -1) > longest)
         return th_call_fail(call, TH_TOO_LARGE, "A line of chat is at most %d characters.",
@@ -217,8 +218,11 @@ static bool chat(th_call *call)
         return th_call_fail_for_now(call, wait_ms, "lines of chat", NULL);
     if (th_call_may_speak(call) && may_whisper(call) &&
         submit(call, (th_input){TH_INPUT_CHAT, .on = seat && seat->player != call->who->player,
-                                .text = text, .data = json_object_get(call->params, "to")}))
+                                .text = text, .data = json_object_get(call->params, "to")})) {
+        th_instance_add_edit(call->instance,
+                             (th_edit){TH_EDIT_AUTHOR, .player = call->who->player, .last = seq});
         return true;
+    }
     th_buckets_refund(server->chat, name);
     return false;
 }

@@ -36,6 +36,8 @@ void th_runtime_adopt(th_runtime *runtime, int shard, const th_shard *stored, co
                                   stored->is_handed_over ? now_ms + SETTLING_MS : 0};
     th_claims_set_last_key(runtime->context.claims, shard, stored->last_key);
     th_shards_set_alarms(runtime, alarms, !stored->is_handed_over);
+    if (shard == TH_CHORES_SHARD)
+        th_sweep_soon(runtime->sweep);
 }
 
 /* Nothing else would have the next holder load a game whose followers are gone, or that is waiting

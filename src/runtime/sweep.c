@@ -20,7 +20,8 @@ struct th_sweep {
     /* The slice's. */
     int64_t before_ms; /* what was last touched before this goes */
     int64_t keep_addresses_ms;
-    char *after; /* the last id that was looked at */
+    bool indexes_names; /* only one node does, or two with different ICUs would undo each other */
+    char *after;        /* the last id that was looked at */
     int seen;
     GArray *old; /* keys */
     bool more;
@@ -138,11 +139,12 @@ static void tend_players(th_step *step, th_db *db)
 {
     th_sweep *sweep = (th_sweep *)step;
 
-    sweep->more =
-        th_db_index_names(db) || th_db_prune_tokens(db, sweep->before_ms) || th_score_results(db);
+    sweep->more = (sweep->indexes_names && th_db_index_names(db)) ||
+                  th_db_prune_tokens(db, sweep->before_ms) || th_score_results(db);
     if (sweep->more)
         return;
     th_db_prune_sign_ins(db, sweep->before_ms - sweep->keep_addresses_ms);
+    th_db_prune_reports(db, sweep->before_ms);
     sweep->dropped_mails = th_db_prune_mail(db, sweep->before_ms);
 }
 
@@ -213,6 +215,7 @@ void th_sweep_run(th_sweep *sweep)
     }
     sweep->before_ms = now.wall_ms - keep_ms[sweep->stage];
     sweep->keep_addresses_ms = context->config->accounts.keep_addresses_ms;
+    sweep->indexes_names = th_runtime_holds(sweep->runtime, TH_CHORES_SHARD);
     sweep->more = false;
     if (sweep->stage < PLAYERS) {
         sweep->step = (th_step){find_old_games, .done = on_slice_done, .priority = TH_BACKGROUND};

@@ -56,7 +56,8 @@ typedef enum th_edit_kind {
     TH_EDIT_WAYPOINT_BODY, /* page */
     TH_EDIT_EDITED,        /* last, as from th_db_get_edited */
     TH_EDIT_UPDATED,       /* player, first (the th_update_kind that the game has had) */
-    TH_EDIT_REDACTED,      /* last (the seq of a line, whose reports go) */
+    TH_EDIT_REDACTED,      /* last (the seq of a line, whose reports are closed) */
+    TH_EDIT_AUTHOR,        /* player, last (the seq of their line of chat) */
 } th_edit_kind;
 
 /* A change that only some steps make. */

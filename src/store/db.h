@@ -136,7 +136,8 @@ bool th_db_player_by_token(th_db *db, const char *token, int64_t now_ms, th_play
 /* Of those whose names look like this one, any but one player. */
 bool th_db_player_by_lookalike(th_db *db, const char *name, int64_t except, int64_t now_ms,
                                th_player *player);
-/* Makes some players from an earlier format known to that. False once there are no more. */
+/* Recalculates, for that, some of the skeletons that another version has stored. False once there
+ * are no more. */
 bool th_db_index_names(th_db *db);
 bool th_db_player_by_unsubscribe(th_db *db, const char *code, th_player *player);
 void th_db_list_players_by_email(th_db *db, const char *email, th_each_player *each, void *context);

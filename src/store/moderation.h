@@ -32,24 +32,43 @@ void th_db_list_address_bans(th_db *db, th_each_text *each, void *context);
 /* address is as from th_address_group. */
 bool th_db_is_address_banned(th_db *db, const char *address);
 
+/* Who wrote a line of chat, which has that name; or 0 if that is not known. */
+int64_t th_db_find_author(th_db *db, int64_t key, int64_t seq, const char *name);
+
+/* One that is closed keeps only its numbers, so that its author can still be muted and its reporter
+ * cannot make it again. */
 typedef struct th_report {
     int64_t id, key;
     const char *game;
     int64_t seq, reporter, author, at_ms;
-    const char *reason;        /* or NULL */
-    const char *line;          /* the event */
-    const char *reporter_name; /* only read; NULL if that player is gone */
+    const char *reason; /* or NULL */
+    const char *line;   /* the event */
+
+    /* Only read, and as they are now; NULL if that player is gone. */
+    const char *reporter_name, *author_name;
 } th_report;
 
 typedef void th_each_report(const th_report *report, void *context);
 
-/* A player's second report of one line adds nothing. */
-void th_db_add_report(th_db *db, const th_report *report);
+/* False, and it adds nothing, if that player has reported that line before. */
+bool th_db_add_report(th_db *db, const th_report *report);
+
+/* These two are of the open ones. */
 int64_t th_db_count_reports_by(th_db *db, int64_t reporter);
 void th_db_list_reports(th_db *db, int64_t after, int limit, th_each_report *each, void *context);
 
-/* With all the others of the same line. False if there is no such report. */
+/* Gives each the report, open or closed. Its game is NULL if that has been deleted. */
+void th_db_get_report(th_db *db, int64_t id, th_each_report *each, void *context);
+
+/* An open report of a line in a deleted game that had this id, or 0. */
+int64_t th_db_find_orphaned_report(th_db *db, const char *game, int64_t seq);
+
+/* With all the others of the same line. False if there is no such report that is open. */
 bool th_db_dismiss_report(th_db *db, int64_t id);
+void th_db_close_reports(th_db *db, int64_t key, int64_t seq);
+
+/* Drops the closed ones of deleted games, once they are a month old. */
+void th_db_prune_reports(th_db *db, int64_t now_ms);
 
 /* What a player's games have yet to hear of. These numbers are stored. */
 typedef enum th_update_kind { TH_UPDATE_BAN, TH_UPDATE_NAME, TH_UPDATE_DELETION } th_update_kind;

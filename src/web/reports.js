@@ -6,16 +6,15 @@ import { localTime } from "./words.js";
 /** @typedef {import("./connection.js").Connection} Connection */
 /** @typedef {import("./connection.js").Json} Json */
 
-/** @param {Connection} connection @param {string} player */
-function askToMute(connection, player) {
-  dialog(`Mute ${player}?`, (close) =>
+/** @param {Connection} connection @param {number} report @param {string} author */
+function askToMute(connection, report, author) {
+  dialog(`Mute ${author}?`, (close) =>
     form(
       async (values) => {
-        const { muted_until } = await connection.call("moderation.mute", { player, ...values });
+        const muted = await connection.call("moderation.mute", { report, ...values });
+        const until = muted.muted_until;
         close();
-        toast(
-          `${player} is ${muted_until ? `muted until ${localTime(muted_until)}` : "not muted"}.`,
-        );
+        toast(`${muted.name} is ${until ? `muted until ${localTime(until)}` : "not muted"}.`);
       },
       field("For how long, such as 2h or 3d; 0 lifts it", {
         name: "for",
@@ -28,7 +27,7 @@ function askToMute(connection, player) {
 }
 
 /** A report that is dealt with keeps its place, so that the next does not move under the pointer. @param {Connection} connection @param {Json} entry */
-function reportCard(connection, { report, game, by, at, reason, line }) {
+function reportCard(connection, { report, game, by, author, at, reason, line }) {
   const outcome = h("p.outcome", { role: "status" });
   /** @param {string} text */
   function settle(text) {
@@ -39,7 +38,7 @@ function reportCard(connection, { report, game, by, at, reason, line }) {
     connection.call("moderation.dismiss", { report }).then(() => settle("Dismissed."));
   const redact = () =>
     confirm("Redact this line?", "Its text is deleted for everybody, for good.", "Redact it", () =>
-      connection.call("moderation.redact", { game, seq: line.seq }).then(() => settle("Redacted.")),
+      connection.call("moderation.redact", { report }).then(() => settle("Redacted.")),
     );
   const closers = [button("Dismiss", dismiss), button("Redact", redact)];
   return h(
@@ -48,7 +47,8 @@ function reportCard(connection, { report, game, by, at, reason, line }) {
     h(
       "blockquote",
       {},
-      h("b", {}, playerLink(line.name)),
+      h("b", {}, author ? playerLink(author) : "A former player"),
+      author !== line.name && [" (as ", h("bdi", {}, line.name), ")"],
       line.to ? " (privately): " : ": ",
       h("bdi", {}, line.text),
     ),
@@ -65,7 +65,7 @@ function reportCard(connection, { report, game, by, at, reason, line }) {
       "p.row",
       {},
       closers,
-      button("Mute", () => askToMute(connection, line.name)),
+      author && button("Mute", () => askToMute(connection, report, author)),
     ),
     outcome,
   );

@@ -54,12 +54,55 @@ class Moderators(PeaceCase):
         self.assertNotIn(b"horrible", stored)
         self.server.ctl("verify", "g")
 
-    def test_a_report_can_be_dismissed(self):
+    def test_a_report_can_be_dismissed_and_is_not_made_twice(self):
         self.begin()
-        self.ann.call("game.report", game="g", seq=self.say(self.ben, "fine"))
+        self.ann.call("game.report", game="g", seq=(seq := self.say(self.ben, "fine")))
+        self.refused("conflict", self.ann, "game.report", game="g", seq=seq)
         self.server.ctl("dismiss", self.server.ctl("reports")["reports"][0]["report"])
+        self.refused("conflict", self.ann, "game.report", game="g", seq=seq)
         self.assertEqual((self.server.ctl("reports")["reports"], lines(self.ann)),
                          ([], [("Ben", "fine")]))
+
+    def test_a_report_outlasts_its_reporter_but_not_their_words(self):
+        self.begin()
+        self.ann.call("game.report", game="g", seq=self.say(self.ben, "rude"), reason="it hurt")
+        self.ann.call("account.delete", password=PASSWORD)
+        report, = self.server.ctl("reports")["reports"]
+        self.assertEqual((report["by"], report["reason"], report["author"], report["line"]["text"]),
+                         (None, None, "Ben", "rude"))
+
+    def test_a_report_is_of_the_writer_whoever_has_their_name_and_seat_now(self):
+        self.begin()
+        seq = self.say(self.ben, "rude")
+        self.server.ctl("account", "rename", "Ben", "Benedict")
+        namesake = self.server.account("Ben")
+        self.server.ctl("seat", "g", 2, "Ben")
+        self.ann.call("game.report", game="g", seq=seq)
+        report, = self.server.ctl("reports")["reports"]
+        self.assertEqual((report["author"], report["line"]["name"]), ("Benedict", "Ben"))
+        self.assertIn("Benedict: rude", self.server.ctl_text("reports").stdout)
+        admin = self.server.admin()
+        admin.call("moderation.redact", report=report["report"])
+        self.assertEqual(lines(self.ann), [("Ben", "")])
+        muted = admin.call("moderation.mute", **{"report": report["report"], "for": "1h"})
+        self.assertEqual(muted["name"], "Benedict")
+        self.say(namesake, "not me")
+        self.refused("invalid_params", admin, "moderation.mute", **{"for": "1h"})
+        self.refused("invalid_params", admin, "moderation.redact", game="g")
+
+    def test_a_line_is_redacted_after_its_game_has_gone_and_another_has_the_id(self):
+        self.begin()
+        seqs = [self.say(self.ben, f"horrible {number}") for number in range(2)]
+        for seq in seqs:
+            self.ann.call("game.report", game="g", seq=seq)
+        self.server.ctl("delete", "g")
+        self.server.admin().call("moderation.redact",
+                                 report=self.server.ctl("reports")["reports"][1]["report"])
+        self.server.ctl("create", "p", "--as", "g", "--players", "Ann,Ben")
+        self.assertEqual(self.say(self.ann, "harmless"), seqs[0])
+        self.server.ctl("redact", "g", seqs[0])
+        self.assertEqual((self.server.ctl("reports")["reports"], lines(self.ann)),
+                         ([], [("Ann", "harmless")]))
 
     def test_one_who_is_muted_plays_but_does_not_speak(self):
         self.begin()
@@ -112,10 +155,15 @@ class Moderators(PeaceCase):
 class Records(PeaceCase):
     def test_names_that_would_mislead_are_refused(self):
         daemon = self.daemon("")
-        daemon.guest("Bob")
-        for name in ("B\u043eb", "admin", "ADMIN", "\u0430dmin", "Former player"):
+        for name in ("Bob", "Bill", "mary", "Kai"):
+            daemon.guest(name)
+        for name in ("B\u043eb", "admin", "ADMIN", "\u0430dmin", "Former player", "ADMlN", "Adm1n",
+                     "\u041coderator", "SYSTE\u041c", "ad\u200dmin", "BlLL", "Bl\u200dLL",
+                     "\u041cary"):
             self.refused("conflict", daemon.connect(), "auth.guest", name=name)
-        daemon.guest("Борис")
+        for name in ("Борис", "Kal", "علی\u200cرضا", "ශ්\u200dරී", "Yuki 山田", "Maxим",
+                     "\U0001f469\u200d\U0001f680"):
+            daemon.guest(name)
 
     def test_an_act_has_its_role_and_a_remote_admin_a_name(self):
         self.begin()

@@ -1,5 +1,7 @@
 /* What either back end must do alike. */
 #include "database.h"
+#include "store/moderation.h"
+#include "store/sql/sql.h"
 
 #define KEY_OF_B 300
 
@@ -133,8 +135,43 @@ START_TEST(deliveries_come_in_order_and_no_id_is_used_twice)
 }
 END_TEST
 
+START_TEST(skeletons_from_an_older_or_a_newer_version_are_recalculated)
+{
+    g_autoptr(database) d = database_new();
+    th_db *db = begin(d);
+
+    th_db_put_player(db, &(th_player){.name = "Bill", .password = "hash"});
+    for (int change = -1; change <= 1; change += 2) {
+        g_auto(th_player) found = {0};
+        th_sql_write(db,
+                     "UPDATE players SET skeleton = '', folded_skeleton = '', capitals_skeleton = "
+                     "'', skeleton_version = skeleton_version + ?",
+                     "i", change);
+        ck_assert(!th_db_player_by_lookalike(db, "BlLL", 0, EPOCH_MS, &found));
+        ck_assert(!th_db_index_names(db));
+        ck_assert(th_db_player_by_lookalike(db, "BlLL", 0, EPOCH_MS, &found));
+    }
+    database_end(d->store, db);
+}
+END_TEST
+
+START_TEST(a_line_without_a_stored_author_is_of_the_one_player_who_had_its_name)
+{
+    g_autoptr(database) d = database_new();
+    th_db *db = begin(d);
+
+    add_game(db, 1, "a", (th_edit){TH_EDIT_MENTION, "Ben", .player = 7});
+    ck_assert_int_eq(th_db_find_author(db, 1, 3, "Ben"), 7);
+    th_sql_write(db, "INSERT INTO mentions VALUES (8, 1, 'Ben')", "");
+    ck_assert_int_eq(th_db_find_author(db, 1, 3, "Ben"), 0);
+    database_end(d->store, db);
+}
+END_TEST
+
 void add_store_tests(TCase *tests)
 {
+    tcase_add_test(tests, skeletons_from_an_older_or_a_newer_version_are_recalculated);
+    tcase_add_test(tests, a_line_without_a_stored_author_is_of_the_one_player_who_had_its_name);
     tcase_add_test(tests, games_are_listed_by_their_bytes_with_the_players_seat);
     tcase_add_test(tests, a_failure_undoes_all_and_names_its_culprit);
     tcase_add_test(tests, a_read_sees_nothing_that_is_committed_after_it_began);

@@ -153,7 +153,15 @@ static const char nodes_1[] =
                    "CREATE FUNCTION clash_unless(fine boolean) RETURNS void LANGUAGE plpgsql\n"
                    "  AS 'BEGIN IF NOT fine THEN RAISE serialization_failure; END IF; END';\n";
 
-static const char public_2[] = "ALTER TABLE mails ADD COLUMN unanswered bigint;\n";
+static const char public_2[] =
+    "ALTER TABLE mails ADD COLUMN unanswered bigint;\n"
+    "ALTER TABLE players ADD COLUMN capitals_skeleton text;\n"
+    "ALTER TABLE players ADD COLUMN skeleton_version bigint NOT NULL DEFAULT 0;\n"
+    "CREATE INDEX players_by_capitals_skeleton ON players (capitals_skeleton);\n"
+    "CREATE INDEX players_by_skeleton_version ON players (skeleton_version);\n"
+    "CREATE TABLE authors (game bigint, seq bigint, player bigint NOT NULL,\n"
+    "  PRIMARY KEY (game, seq));\n"
+    "CREATE INDEX reports_open ON reports (id) WHERE line NOTNULL;\n";
 
 /* A step is in parts, since a C string can be only so long. */
 static const char *const steps[][5] = {{games_1, players_1, public_1, nodes_1}, {public_2}};

@@ -83,7 +83,9 @@ static void apply_players_edit(th_db *db, int64_t key, const th_edit *e)
     else if (e->kind == TH_EDIT_UPDATED)
         th_db_finish_update(db, (th_update){e->player, key, (th_update_kind)e->first});
     else if (e->kind == TH_EDIT_REDACTED)
-        th_sql_write(db, "DELETE FROM reports WHERE game = ? AND seq = ?", "ll", key, e->last);
+        th_db_close_reports(db, key, e->last);
+    else if (e->kind == TH_EDIT_AUTHOR)
+        th_sql_write(db, "INSERT INTO authors VALUES (?, ?, ?)", "lll", key, e->last, e->player);
 }
 
 static void apply_edit(th_db *db, const th_append *append, const th_edit *e)
@@ -151,6 +153,7 @@ static void delete_game(th_db *db, int64_t key)
     th_sql_write(db, "DELETE FROM seats WHERE game = ?", "l", key);
     th_sql_write(db, "DELETE FROM invitations WHERE game = ?", "l", key);
     th_sql_write(db, "DELETE FROM mentions WHERE game = ?", "l", key);
+    th_sql_write(db, "DELETE FROM authors WHERE game = ?", "l", key);
     th_sql_write(db, "DELETE FROM script_uses WHERE game = ?", "l", key);
     th_sql_write(db, "INSERT INTO deleted VALUES (?) ON CONFLICT DO NOTHING", "l", key);
 }

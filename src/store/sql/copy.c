@@ -36,8 +36,8 @@ static const table tables[] = {
     {"numbers", "name, value", "tl"},
     {"players",
      "id, name, name_key, password, admin, banned, moderator, muted, skeleton, folded_skeleton, "
-     "email, mail, mailed, unsubscribe",
-     "ltttfffltttllt"},
+     "email, mail, mailed, unsubscribe, capitals_skeleton, skeleton_version",
+     "ltttfffltttllttl"},
     {"tokens", "hash, player, expires", "tll"},
     {"seats", "game, seat, player, alive, name", "lllft"},
     {"entries", "name, body, applied", "ttf"},
@@ -57,6 +57,7 @@ static const table tables[] = {
     {"mentions", "player, game, name", "llt"},
     {"updates", "player, game, kind", "lll"},
     {"reports", "id, game, game_id, seq, reporter, author, at, reason, line", "lltlllltt"},
+    {"authors", "game, seq, player", "lll"},
     {"invitations", "player, game", "ll"},
     {"unscored", "id, game", "ll"},
     {"voids", "game", "l"},

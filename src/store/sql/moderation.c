@@ -74,49 +74,6 @@ bool th_db_is_address_banned(th_db *db, const char *address)
                          "t", sortable);
 }
 
-void th_db_add_report(th_db *db, const th_report *r)
-{
-    th_sql_write(db,
-                 "INSERT INTO reports (game, game_id, seq, reporter, author, at, reason, line) "
-                 "VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-                 "ltlllltt", r->key, r->game, r->seq, r->reporter, r->author, r->at_ms, r->reason,
-                 r->line);
-}
-
-int64_t th_db_count_reports_by(th_db *db, int64_t reporter)
-{
-    return th_sql_number(db, "SELECT count(*) FROM reports WHERE reporter = ?", "l", reporter);
-}
-
-/* A game that repeats has another id once it is over. */
-void th_db_list_reports(th_db *db, int64_t after, int limit, th_each_report *each, void *context)
-{
-    g_autoptr(th_rows) rows =
-        th_sql_read(db,
-                    "SELECT id, game, coalesce((SELECT games.id FROM games WHERE key = game), "
-                    "game_id), seq, reporter, author, at, reason, line, (SELECT name FROM players "
-                    "WHERE players.id = reporter) FROM reports WHERE id > ? ORDER BY id LIMIT ?",
-                    "li", after, limit);
-
-    while (th_sql_next(rows))
-        each(&(th_report){th_sql_integer(rows, 0), th_sql_integer(rows, 1), th_sql_string(rows, 2),
-                          th_sql_integer(rows, 3), th_sql_integer(rows, 4), th_sql_integer(rows, 5),
-                          th_sql_integer(rows, 6), th_sql_text(rows, 7), th_sql_string(rows, 8),
-                          th_sql_text(rows, 9)},
-             context);
-}
-
-bool th_db_dismiss_report(th_db *db, int64_t id)
-{
-    bool exists = th_sql_number(db, "SELECT 1 FROM reports WHERE id = ?", "l", id);
-
-    th_sql_write(
-        db, "DELETE FROM reports WHERE (game, seq) = (SELECT game, seq FROM reports WHERE id = ?)",
-        "l", id);
-    db->erases |= exists;
-    return exists;
-}
-
 void th_db_add_updates(th_db *db, int64_t player, th_update_kind kind)
 {
     th_sql_write(
@@ -202,7 +159,8 @@ void th_db_delete_player(th_db *db, int64_t player)
         "DELETE FROM tokens WHERE player = ?",
         "DELETE FROM sign_ins WHERE player = ?",
         "DELETE FROM blocks WHERE player = ?1 OR blocked = ?1",
-        "DELETE FROM reports WHERE reporter = ?1 OR author = ?1",
+        "DELETE FROM reports WHERE author = ?",
+        "UPDATE reports SET reporter = NULL, reason = NULL WHERE reporter = ?",
         "DELETE FROM seeks WHERE player = ?",
         "DELETE FROM mails WHERE player = ?",
         "DELETE FROM codes WHERE player = ?",

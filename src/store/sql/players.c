@@ -45,10 +45,11 @@ bool th_db_player_by_lookalike(th_db *db, const char *name, int64_t except, int6
                                th_player *player)
 {
     g_auto(th_skeletons) s = th_skeletons_of(name);
-    g_autoptr(th_rows) rows = th_sql_read(
-        db,
-        SELECT_PLAYER "WHERE (skeleton = ?2 OR folded_skeleton = ?3) AND id != ?4 AND " IS_THERE,
-        "lttl", now_ms, s.written, s.folded, except);
+    g_autoptr(th_rows) rows =
+        th_sql_read(db,
+                    SELECT_PLAYER "WHERE (skeleton = ?2 OR folded_skeleton = ?3 OR "
+                                  "capitals_skeleton = ?4) AND id != ?5 AND " IS_THERE,
+                    "ltttl", now_ms, s.written, s.folded, s.exact, except);
 
     return next_player(rows, player);
 }
@@ -57,17 +58,26 @@ static void index_name(th_db *db, const th_player *player)
 {
     g_auto(th_skeletons) s = th_skeletons_of(player->name);
 
-    th_sql_write(db, "UPDATE players SET skeleton = ?, folded_skeleton = ? WHERE id = ?", "ttl",
-                 s.written, s.folded, player->id);
+    th_sql_write(db,
+                 "UPDATE players SET skeleton = ?, folded_skeleton = ?, capitals_skeleton = ?, "
+                 "skeleton_version = ? WHERE id = ?",
+                 "tttll", s.written, s.folded, s.capitals, th_skeletons_version(), player->id);
+}
+
+/* With != neither database would use the index. */
+static int64_t find_unindexed(th_db *db)
+{
+    return th_sql_number(db,
+                         "SELECT id FROM players WHERE skeleton_version < ?1 UNION ALL SELECT id "
+                         "FROM players WHERE skeleton_version > ?1 LIMIT 1",
+                         "l", th_skeletons_version());
 }
 
 bool th_db_index_names(th_db *db)
 {
     for (int i = 0; i < PRUNE_BATCH; i++) {
         g_auto(th_player) player = {0};
-        if (!th_db_player_by_id(
-                db, th_sql_number(db, "SELECT id FROM players WHERE skeleton ISNULL LIMIT 1", ""),
-                &player))
+        if (!th_db_player_by_id(db, find_unindexed(db), &player))
             return false;
         index_name(db, &player);
     }

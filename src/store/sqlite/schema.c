@@ -171,7 +171,15 @@ static const char version_4[] =
     "  players.id = creator;\n"
     "INSERT INTO unscored (game) SELECT game FROM results ORDER BY number;\n";
 
-static const char version_5[] = "ALTER TABLE mails ADD COLUMN unanswered INTEGER;\n";
+static const char version_5[] =
+    "ALTER TABLE mails ADD COLUMN unanswered INTEGER;\n"
+    "ALTER TABLE players ADD COLUMN capitals_skeleton TEXT;\n"
+    "ALTER TABLE players ADD COLUMN skeleton_version INTEGER NOT NULL DEFAULT 0;\n"
+    "CREATE INDEX players_by_capitals_skeleton ON players (capitals_skeleton);\n"
+    "CREATE INDEX players_by_skeleton_version ON players (skeleton_version);\n"
+    "CREATE TABLE authors (game INTEGER, seq INTEGER, player INTEGER NOT NULL,\n"
+    "  PRIMARY KEY (game, seq)) WITHOUT ROWID;\n"
+    "CREATE INDEX reports_open ON reports (id) WHERE line NOTNULL;\n";
 
 static const char *const steps[] = {version_1, version_2, version_3, version_4, version_5};
 
