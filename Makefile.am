@@ -77,7 +77,8 @@ libturnhost_a_SOURCES = \
 	src/runtime/halt.c src/runtime/heartbeat.c src/runtime/instance.c src/runtime/instance.h \
 	src/runtime/invitations.c src/runtime/invitations.h src/runtime/journal.c \
 	src/runtime/journal.h src/runtime/lifecycle.c src/runtime/loop.h src/runtime/notify.c \
-	src/runtime/awaited.c src/runtime/outbox.c src/runtime/progress.c src/runtime/queues.c src/runtime/recover.c \
+	src/runtime/awaited.c src/runtime/costs.c \
+	src/runtime/outbox.c src/runtime/progress.c src/runtime/queues.c src/runtime/recover.c \
 	src/runtime/rejoin.c src/runtime/rewind.c src/runtime/rewind.h src/runtime/run.c \
 	src/runtime/runtime.c src/runtime/runtime.h src/runtime/saves.c src/runtime/saves.h \
 	src/runtime/scripts.c src/runtime/scripts.h src/runtime/seek.c src/runtime/seek.h \
@@ -286,7 +287,7 @@ tests_unit_unit_SOURCES = \
 	tests/unit/test_mail.c tests/unit/test_pool.c tests/unit/test_replay.c tests/unit/test_sched.c \
 	tests/unit/test_sched_model.c tests/unit/test_scripts.c tests/unit/test_search.c \
 	tests/unit/test_store.c tests/unit/test_tactics.c tests/unit/test_tactics_play.c \
-	tests/unit/test_timer.c
+	tests/unit/test_shares.c tests/unit/test_timer.c
 else
 tests/unit/unit:
 	@echo 'The tests need Check: install it, and run configure again.' >&2; exit 1
@@ -330,6 +331,7 @@ EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
 	tests/bench/measure.py tests/bench/peers.py tests/bench/peers/connect4.js \
 	tests/bench/peers/duel.js tests/bench/peers/load.js tests/bench/peers/package.json \
 	tests/bench/peers/players.js tests/bench/peers/rot.js tests/bench/peers/serve.js \
+	tests/bench/endless.lua \
 	tests/bench/slow.lua tests/bench/slow_disk.c tests/bench/tactics.py tests/cases/calendar.json \
 	tests/cases/scheduler.json tests/faults/faults.py tests/faults/rig.py \
 	tests/fixtures/database-1.sql tests/fixtures/database-2-killed.tar.xz \

@@ -21,19 +21,7 @@ typedef struct {
     bool is_certain; /* the node is one position, and the edge always leads to the same one */
 } step;
 
-typedef struct {
-    const th_search_request *request;
-    th_tree tree;
-    th_random chance;
-    th_scale scale;
-    double *rewards; /* by seat */
-    size_t rewards_size;
-    step path[MAX_PATH];
-    int length;
-    int playouts; /* that have gone on past the tree */
-} search;
-
-/* One playout's way down the tree. */
+/* One playout's way down the tree, and on from there. */
 typedef struct {
     th_game *copy;
     int seat;        /* to move, or 0 */
@@ -42,13 +30,28 @@ typedef struct {
     uint64_t unseen; /* and those of the seats before it */
     const json_t *prefix;
     bool is_certain;
+    bool has_finished; /* the searching seat has */
+
+    /* Past the tree. */
+    int turns;
+    bool is_new_turn;
 } walk;
 
-static bool is_out_of_time(const th_search_request *request)
-{
-    return request->clock.now_us &&
-           request->clock.now_us(request->clock.context) >= request->until_us;
-}
+typedef struct th_searcher {
+    th_search_request request;
+    th_tree tree;
+    th_random chance;
+    th_scale scale;
+    double *rewards; /* by seat */
+    size_t rewards_size;
+    walk walk; /* without a copy between two playouts */
+    step path[MAX_PATH];
+    int length;
+    int descents; /* that have been backed up */
+    int playouts; /* of those, how many went on past the tree */
+    bool can_finish;
+    char *failure;
+} search;
 
 static uint64_t key_of(uint64_t seen, int seat, uint64_t own)
 {
@@ -71,6 +74,7 @@ static bool follow(walk *w, const th_edge *edge)
     w->seat = th_copy_advance(w->copy, seat);
     w->is_certain &= !th_copy_has_rolled(w->copy);
     if (w->seat != seat || th_game_turn(w->copy) != turn) {
+        w->has_finished = true;
         w->unseen += w->own;
         w->own = 0;
     }
@@ -113,22 +117,23 @@ static bool descend(search *s, walk *w)
     return false;
 }
 
-/* Orders have no effect until their turn is over, so only then do the rules evaluate. */
-static void play_out(search *s, walk *w)
+/* Plays one seat's turn, or else fills the rewards and returns true. Orders have no effect until
+ * their turn is over, so only then do the rules evaluate. */
+static bool play_on(search *s, walk *w)
 {
-    bool is_new_turn = w->own == 0 && w->unseen == 0;
+    int64_t turn = th_game_turn(w->copy);
 
-    for (int turns = 0; w->seat && turns < MAX_PLAYOUT_TURNS && !is_out_of_time(s->request);
-         turns++) {
-        int64_t turn = th_game_turn(w->copy);
-        if ((is_new_turn || !th_game_is_together(w->copy)) && th_game_traits(w->copy)->evaluates &&
-            th_reward_evaluation(w->copy, &s->scale, s->rewards))
-            return;
-        th_copy_play_turn(w->copy, w->seat);
-        w->seat = th_copy_advance(w->copy, 0);
-        is_new_turn = th_game_turn(w->copy) != turn;
+    if (!w->seat || w->turns++ == MAX_PLAYOUT_TURNS) {
+        th_reward_result(w->copy, &s->scale, s->rewards);
+        return true;
     }
-    th_reward_result(w->copy, &s->scale, s->rewards);
+    if ((w->is_new_turn || !th_game_is_together(w->copy)) && th_game_traits(w->copy)->evaluates &&
+        th_reward_evaluation(w->copy, &s->scale, s->rewards))
+        return true;
+    th_copy_play_turn(w->copy, w->seat);
+    w->seat = th_copy_advance(w->copy, 0);
+    w->is_new_turn = th_game_turn(w->copy) != turn;
+    return false;
 }
 
 /* has_ended: the last move of the path has ended the game. */
@@ -148,26 +153,46 @@ static void back_up(search *s, bool has_ended)
     }
 }
 
-/* Returns the rules' failure, if there is one. */
-static char *run_playout(search *s)
+static void end_playout(search *s, bool has_ended)
 {
-    const th_search_request *request = s->request;
-    g_autoptr(th_game) copy = th_game_copy(request->game, th_random_below(&s->chance, UINT64_MAX));
-
-    if (!copy)
-        return g_strdup("its save does not load");
-    th_copy_resample(copy, request->seat);
-
-    /* Alone, a seat is rewarded by a scale that changes, so nothing can be proven. */
-    walk w = {copy, th_copy_advance(copy, request->seat),
-              .is_certain = !th_game_traits(copy)->resamples && th_seat_count(copy) > 1};
-    bool is_rewarded = descend(s, &w);
-    bool has_ended = !is_rewarded && th_game_is_over(copy);
-    s->playouts += !is_rewarded && !has_ended;
-    if (!is_rewarded)
-        play_out(s, &w);
     back_up(s, has_ended);
-    return g_strdup(th_game_failure(copy));
+    s->descents++;
+    s->failure = g_strdup(th_game_failure(s->walk.copy));
+    g_clear_pointer(&s->walk.copy, th_game_free);
+}
+
+/* A copy in which what the seat cannot know is dealt afresh; or NULL. */
+static th_game *deal(search *s)
+{
+    th_game *copy = th_game_copy(s->request.game, th_random_below(&s->chance, UINT64_MAX));
+
+    if (copy)
+        th_copy_resample(copy, s->request.seat);
+    return copy;
+}
+
+static void begin_playout(search *s)
+{
+    th_game *copy = deal(s);
+    walk *w = &s->walk;
+
+    if (!copy) {
+        s->failure = g_strdup("its save does not load");
+        return;
+    }
+    /* Alone, a seat is rewarded by a scale that changes, so nothing can be proven. */
+    *w = (walk){copy, th_copy_advance(copy, s->request.seat),
+                .is_certain = !th_game_traits(copy)->resamples && th_seat_count(copy) > 1};
+
+    bool is_rewarded = descend(s, w);
+    s->can_finish |= w->has_finished;
+    w->is_new_turn = w->own == 0 && w->unseen == 0;
+    if (is_rewarded) {
+        end_playout(s, false);
+    } else if (th_game_is_over(copy)) {
+        th_reward_result(copy, &s->scale, s->rewards);
+        end_playout(s, true);
+    }
 }
 
 static bool is_decided(const th_tree_node *root, int seat)
@@ -176,29 +201,83 @@ static bool is_decided(const th_tree_node *root, int seat)
                     (root->edges->len == 1 && ((th_edge *)root->edges->pdata[0])->is_complete));
 }
 
-th_search_result th_search(const th_search_request *request)
+static bool is_done(const search *s)
+{
+    const th_search_request *request = &s->request;
+
+    return !s->walk.copy &&
+           (s->failure || s->playouts >= request->playouts ||
+            s->descents >= DESCENTS_PER_PLAYOUT * request->playouts ||
+            is_decided(th_tree_find(&s->tree, key_of(0, request->seat, 0)), request->seat));
+}
+
+th_searcher *th_searcher_new(const th_search_request *request)
 {
     size_t size = sizeof(double) * (size_t)(th_seat_count(request->game) + 1);
-    g_autofree double *rewards = g_malloc0(size);
-    search s = {request, th_tree_new(), .rewards = rewards, .rewards_size = size};
-    th_search_result result = {0};
-    uint64_t key = key_of(0, request->seat, 0);
+    search *s = g_new(search, 1);
 
-    th_random_init_quick(&s.chance, request->seed);
-    for (int descents = 0;
-         s.playouts < request->playouts && descents < DESCENTS_PER_PLAYOUT * request->playouts &&
-         !result.failure && !is_out_of_time(request) &&
-         !is_decided(th_tree_find(&s.tree, key), request->seat);
-         descents++)
-        result.failure = run_playout(&s);
-    for (const th_tree_node *node;
-         !result.failure && !result.is_found && (node = th_tree_find(&s.tree, key));) {
-        const th_edge *best = th_tree_best(node, request->seat);
+    *s = (search){*request, th_tree_new(), .rewards = g_malloc0(size), .rewards_size = size};
+    th_random_init_quick(&s->chance, request->seed);
+    return s;
+}
+
+void th_searcher_free(th_searcher *searcher)
+{
+    g_clear_pointer(&searcher->walk.copy, th_game_free);
+    th_tree_clear(&searcher->tree);
+    g_free(searcher->rewards);
+    g_free(searcher->failure);
+    g_free(searcher);
+}
+
+bool th_searcher_run(th_searcher *searcher, th_search_clock clock, int64_t until_us)
+{
+    while (!is_done(searcher)) {
+        if (!searcher->walk.copy) {
+            begin_playout(searcher);
+        } else if (play_on(searcher, &searcher->walk)) {
+            searcher->playouts++;
+            end_playout(searcher, false);
+        }
+        if (clock.now_us && th_search_now_us(clock) >= until_us)
+            break;
+    }
+    return is_done(searcher);
+}
+
+/* A small tree may not reach the end of a long turn, so chance has a try as well. */
+static bool is_endless(search *s)
+{
+    g_autoptr(th_game) copy = s->can_finish ? NULL : deal(s);
+
+    return copy && !th_copy_play_until_able_to_finish(copy, s->request.seat);
+}
+
+th_search_result th_searcher_result(th_searcher *searcher)
+{
+    int seat = searcher->request.seat;
+    th_search_result result = {.playouts = searcher->playouts,
+                               .failure = g_strdup(searcher->failure)};
+    uint64_t key = key_of(0, seat, 0);
+
+    for (const th_tree_node *node; !result.failure && searcher->descents > 0 && !result.is_found &&
+                                   (node = th_tree_find(&searcher->tree, key));) {
+        const th_edge *best = th_tree_best(node, seat);
         result.is_found = best->is_complete;
         result.action = best->is_complete ? json_incref(best->action) : NULL;
-        key = key_of(0, request->seat, best->key);
+        key = key_of(0, seat, best->key);
     }
-    result.playouts = s.playouts;
-    th_tree_clear(&s.tree);
+    result.is_endless = result.action && is_endless(searcher);
+    return result;
+}
+
+th_search_result th_search(const th_search_request *request)
+{
+    th_searcher *searcher = th_searcher_new(request);
+
+    th_searcher_run(searcher, (th_search_clock){0}, 0);
+
+    th_search_result result = th_searcher_result(searcher);
+    th_searcher_free(searcher);
     return result;
 }

@@ -4,6 +4,9 @@
 
 #define MAX_PLANNED_ACTIONS 100
 
+/* What a seat gets even if its time has gone by while others had the thread. */
+#define LEAST_US 10000
+
 typedef struct {
     int seat;
     int playouts;
@@ -16,6 +19,17 @@ struct th_thought {
     GArray *thinkers;
     GArray *inputs; /* th_input, which own their data */
     char *failure;
+
+    /* How far it has got. */
+    bool has_begun;
+    int64_t began_us;
+    guint next;    /* of the thinkers */
+    th_game *plan; /* with the actions that this one has planned, if it plans */
+    int planned;
+    uint64_t plan_seed;
+    th_searcher *searcher; /* or NULL */
+    int64_t until_us;      /* for that, */
+    int64_t owed_us;       /* once it has had this much more */
 };
 
 static void clear_input(void *input)
@@ -58,6 +72,8 @@ th_thought *th_thought_new(const th_game *game)
 
 void th_thought_free(th_thought *thought)
 {
+    g_clear_pointer(&thought->searcher, th_searcher_free);
+    g_clear_pointer(&thought->plan, th_game_free);
     g_clear_pointer(&thought->copy, th_game_free);
     g_array_unref(thought->thinkers);
     g_array_unref(thought->inputs);
@@ -65,64 +81,110 @@ void th_thought_free(th_thought *thought)
     g_free(thought);
 }
 
-static int64_t now_us(th_search_clock clock)
+static const thinker *current(const th_thought *thought)
 {
-    return clock.now_us ? clock.now_us(clock.context) : 0;
+    return &g_array_index(thought->thinkers, thinker, thought->next);
 }
 
-/* Returns the input, which stays the thought's. */
-static const th_input *decide(th_thought *thought, const th_search_request *request)
+/* Once others have given orders the game cannot be copied again, so a seat plans all of its own at
+ * once. */
+static bool plans(const th_thought *thought)
 {
-    th_search_result found = request->game ? th_search(request) : (th_search_result){0};
-    th_input input = {TH_INPUT_BOT, .seat = request->seat, .turn = thought->turn,
-                      .data = found.action, .on = !found.is_found};
+    return th_game_is_together(thought->copy) && !th_game_traits(thought->copy)->resamples;
+}
 
+/* Each action of a plan gets half of the time that is left. */
+static void begin_search(th_thought *thought, int64_t now_us)
+{
+    const thinker *one = current(thought);
+    guint count = thought->thinkers->len;
+    th_search_request request = {thought->copy, one->seat, one->playouts,
+                                 th_hash_mix(thought->seed + thought->next)};
+
+    thought->until_us = thought->began_us + thought->max_time_us * (thought->next + 1) / count;
+    thought->owed_us = MIN(LEAST_US, thought->max_time_us / count);
+    if (plans(thought)) {
+        if (!thought->plan) {
+            thought->plan = th_game_copy(thought->copy, request.seed);
+            thought->plan_seed = request.seed;
+        }
+        request.game = thought->plan;
+        request.seed = thought->plan_seed = th_hash_mix(thought->plan_seed + 1);
+        thought->until_us -= (thought->until_us - now_us) / 2;
+        thought->owed_us >>= MIN(thought->planned + 1, 32);
+    }
+    thought->searcher = request.game ? th_searcher_new(&request) : NULL;
+}
+
+/* Takes action. Without one the seat finishes, or else is left to the plain bot. */
+static void add_input(th_thought *thought, json_t *action, bool is_found)
+{
+    g_array_append_vals(thought->inputs,
+                        &(th_input){TH_INPUT_BOT, .seat = current(thought)->seat,
+                                    .turn = thought->turn, .data = action, .on = !is_found},
+                        1);
+}
+
+static bool plans_more(th_thought *thought, const json_t *action)
+{
+    int seat = current(thought)->seat;
+
+    return thought->plan && action && ++thought->planned < MAX_PLANNED_ACTIONS &&
+           th_copy_move(thought->plan, seat, action) &&
+           th_game_status(thought->plan) == TH_RUNNING &&
+           th_seat_is_to_move(&th_game_roster(thought->plan)->seats[seat]);
+}
+
+static void end_search(th_thought *thought)
+{
+    th_search_result found =
+        thought->searcher ? th_searcher_result(thought->searcher) : (th_search_result){0};
+
+    g_clear_pointer(&thought->searcher, th_searcher_free);
     if (found.failure) {
         g_free(thought->failure);
         thought->failure = found.failure;
     }
-    g_array_append_val(thought->inputs, input);
-    return &g_array_index(thought->inputs, th_input, thought->inputs->len - 1);
+    add_input(thought, found.action, found.is_found);
+    if (found.is_endless)
+        add_input(thought, NULL, true);
+    else if (plans_more(thought, found.action))
+        return;
+    g_clear_pointer(&thought->plan, th_game_free);
+    thought->planned = 0;
+    thought->next++;
 }
 
-/* Once others have given orders the game cannot be copied again, so a seat plans all of its own at
- * once. Each gets half of the time that is left. */
-static void plan_turn(th_thought *thought, th_search_request request)
+/* Returns whether the search is over. */
+static bool search_on(th_thought *thought, th_search_clock clock, int64_t pause_us)
 {
-    g_autoptr(th_game) own = th_game_copy(thought->copy, request.seed);
-    int64_t until_us = request.until_us;
+    int64_t before_us = th_search_now_us(clock);
+    int64_t until_us = MAX(thought->until_us, before_us + thought->owed_us);
+    bool is_done = th_searcher_run(thought->searcher, clock, MIN(until_us, pause_us));
+    int64_t now_us = th_search_now_us(clock);
 
-    request.game = own;
-    for (int taken = 0; taken < MAX_PLANNED_ACTIONS; taken++) {
-        request.until_us = until_us - (until_us - now_us(request.clock)) / 2;
-        request.seed = th_hash_mix(request.seed + 1);
-
-        const json_t *action = decide(thought, &request)->data;
-        if (!action || !th_copy_move(own, request.seat, action) ||
-            th_game_status(own) != TH_RUNNING ||
-            !th_seat_is_to_move(&th_game_roster(own)->seats[request.seat]))
-            return;
-    }
+    thought->owed_us -= now_us - before_us;
+    return is_done || now_us >= until_us;
 }
 
-void th_thought_run(th_thought *thought, th_search_clock clock)
+bool th_thought_run(th_thought *thought, th_search_clock clock, int64_t slice_us)
 {
-    const th_game *copy = thought->copy;
-    int64_t began_us = MIN(now_us(clock), INT64_MAX / 2);
-    guint count = thought->thinkers->len;
+    int64_t pause_us = th_search_now_us(clock) + slice_us;
 
-    for (guint i = 0; i < count; i++) {
-        const thinker *one = &g_array_index(thought->thinkers, thinker, i);
-        th_search_request request = {
-            copy,          one->seat,
-            one->playouts, th_hash_mix(thought->seed + i),
-            clock,         began_us + thought->max_time_us * (i + 1) / count};
-        if (copy && th_game_is_together(copy) && !th_game_traits(copy)->resamples)
-            plan_turn(thought, request);
-        else
-            decide(thought, &request);
+    if (!thought->has_begun)
+        thought->began_us = pause_us - slice_us;
+    thought->has_begun = true;
+    while (thought->next < thought->thinkers->len) {
+        if (!thought->searcher && thought->copy)
+            begin_search(thought, th_search_now_us(clock));
+        if (!thought->searcher || search_on(thought, clock, pause_us))
+            end_search(thought);
+        if (clock.now_us && th_search_now_us(clock) >= pause_us)
+            break;
     }
-    g_clear_pointer(&thought->copy, th_game_free);
+    if (thought->next == thought->thinkers->len)
+        g_clear_pointer(&thought->copy, th_game_free);
+    return thought->next == thought->thinkers->len;
 }
 
 bool th_thought_input(const th_thought *thought, size_t index, th_input *input)

@@ -12,8 +12,10 @@ th_thought *th_thought_new(const th_game *game);
 void th_thought_free(th_thought *thought);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_thought, th_thought_free)
 
-/* Takes at most the bots' max_time, by the clock. */
-void th_thought_run(th_thought *thought, th_search_clock clock);
+/* Thinks for about so long, and returns whether it is done. It can go on later, on any thread. The
+ * bots' max_time runs from the first call, also between two, but each search gets a few
+ * milliseconds of its own. */
+bool th_thought_run(th_thought *thought, th_search_clock clock, int64_t slice_us);
 
 /* Fills input, but for its time, with one that borrows from the thought. False past the last. */
 bool th_thought_input(const th_thought *thought, size_t index, th_input *input);

@@ -1,5 +1,6 @@
 /* Plays a seat for the ruleset, through the same actions as a player. */
 #include "base/json.h"
+#include "game/copy.h"
 #include "game/internal.h"
 
 /* These bound a ruleset whose bot never says that it is done. */
@@ -71,11 +72,24 @@ void th_bot_play(th_game *game, th_seat *seat)
     int number = seat->number;
     bool chooses = game->traits.chooses && th_game_bot(game, number)->type != TH_BOT_RANDOM;
 
+    if (!game->is_copy && th_game_bot(game, number)->type == TH_BOT_SEARCH && may_act(game, seat))
+        game->outcome->unsearched++;
     for (int taken = 0; game->spec.ruleset->act && taken < MAX_BOT_ACTIONS && may_act(game, seat);
          taken++) {
         if (!(chooses ? act_by_choice(game, number) : act_at_random(game, number, taken)))
             return;
     }
+}
+
+bool th_copy_play_until_able_to_finish(th_game *copy, int seat)
+{
+    for (int taken = 0; taken < MAX_BOT_ACTIONS; taken++) {
+        copy->epoch++;
+        if (!may_act(copy, &copy->roster.seats[seat]) || th_rules_let_finish(copy, seat) ||
+            !act_at_random(copy, seat, taken))
+            return true;
+    }
+    return false;
 }
 
 /* The position may have changed during the search, and then the plain bot takes over. */

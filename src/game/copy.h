@@ -28,6 +28,9 @@ bool th_copy_move(th_game *copy, int seat, const json_t *action);
 /* The plain bot plays the rest of the seat's turn. */
 void th_copy_play_turn(th_game *copy, int seat);
 
+/* The seat acts at random until it has finished or may do so. False if that never comes. */
+bool th_copy_play_until_able_to_finish(th_game *copy, int seat);
+
 bool th_copy_evaluate(th_game *copy, int seat, double *worth);
 
 /* The ruleset's state, as it is saved. */

@@ -108,6 +108,7 @@ typedef struct th_outcome {
     const char *deadline; /* why the deadline is announced, or NULL */
     bool over;
     bool proposals; /* the open ones have changed */
+    int unsearched; /* the seats that the plain bot has played in place of a search */
 
     /* What the seats have agreed to, for the game's owner to do. */
     int undo; /* the seat whose last action it is, or 0 */

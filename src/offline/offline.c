@@ -72,7 +72,7 @@ void th_offline_think(th_game *game, GArray *events)
     th_input input;
     th_error unused;
 
-    th_thought_run(thought, (th_search_clock){0});
+    th_thought_run(thought, (th_search_clock){0}, 0);
     if (th_thought_failure(thought))
         th_trace(game, "error: in a search: %s", th_thought_failure(thought));
     for (size_t i = 0; th_thought_input(thought, i, &input); i++) {

@@ -228,6 +228,7 @@ static void submit(th_call *call)
     }
     step->done = on_done;
     step->is_admins = call->who->admin || (!call->who->player && !call->who->address);
+    step->is_metered = th_method_is_metered(call->method);
     step->waits_for_disk = in_game && call->method->waits_for_disk;
     step->key = in_game ? call->key : 0;
     step->id = in_game && !call->key ? call->id : NULL;

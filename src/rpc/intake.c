@@ -105,10 +105,7 @@ static bool is_exclusive(const th_session *session, const th_method *method)
 
 static int64_t storage_wait_ms(const th_session *session, const th_method *method)
 {
-    bool stores = method && (method->place == TH_IN_GAME || method->place == TH_IN_NEW_GAME) &&
-                  !method->shows && !method->read_only && !method->is_exit;
-
-    return stores && session->who->address && !session->who->admin
+    return method && th_method_is_metered(method) && session->who->address && !session->who->admin
                ? th_share_storage_wait_ms(session->share, th_server_limits(session->server),
                                           th_server_steady_ms(session->server))
                : 0;

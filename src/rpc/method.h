@@ -52,6 +52,13 @@ typedef struct th_method {
     const char *summary; /* for rpc.discover */
 } th_method;
 
+/* Whether it waits for its caller's allowance of stored bytes. */
+static inline bool th_method_is_metered(const th_method *method)
+{
+    return (method->place == TH_IN_GAME || method->place == TH_IN_NEW_GAME) && !method->shows &&
+           !method->read_only && !method->is_exit;
+}
+
 /* Who a session is. It never changes: a session that signs in or out gets another. */
 typedef struct th_identity {
     int64_t player; /* 0 until signed in */

@@ -73,6 +73,9 @@ static bool write_metrics(th_call *call)
                         "From a deadline to the start of its EOT.", &timings->lateness);
     th_metric_histogram(out, "eot_seconds", "The time that an end of turn takes.", &timings->eot);
     th_metric_histogram(out, "commit_seconds", "The time that a commit takes.", &timings->commit);
+    th_metric(out, "bot_fallbacks_total", "counter",
+              "Times that the plain bot has played a seat in place of a search.",
+              timings->fallbacks);
     th_metric(out, "webhook_backlog", "gauge", "Messages that wait for a webhook.",
               th_get_integer(call->json, "deliveries"));
     th_metric(out, "mail_backlog", "gauge", "Mails, and pieces of news, that wait to be sent.",

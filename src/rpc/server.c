@@ -11,13 +11,28 @@
 #define HASHER_NICENESS 19
 #define TURNED_AWAY_WAIT_MS 5000
 
+static int64_t charge_for_game(void *context, int64_t player, size_t bytes)
+{
+    th_server *server = context;
+    int64_t now_ms = th_server_steady_ms(server);
+    th_share *share = th_shares_get(server->shares, player, NULL, now_ms);
+
+    th_share_charge(share, th_server_limits(server), 0, bytes, now_ms);
+
+    int64_t wait_ms = th_share_autopilot_wait_ms(share, th_server_limits(server), now_ms);
+    th_share_unref(share);
+    return wait_ms;
+}
+
 th_server *th_server_new(const th_environment *environment, th_error *error)
 {
-    th_runtime *runtime = th_runtime_new(environment, error);
+    th_server *server = g_new0(th_server, 1);
+    th_runtime *runtime = th_runtime_new(environment, (th_meter){charge_for_game, server}, error);
 
-    if (!runtime)
+    if (!runtime) {
+        g_free(server);
         return NULL;
-    th_server *server = g_new(th_server, 1);
+    }
     *server = (th_server){
         .runtime = runtime,
         .log = environment->log,

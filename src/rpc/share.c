@@ -97,6 +97,11 @@ int64_t th_share_storage_wait_ms(const th_share *share, const th_limits *limits,
     return th_bucket_debt_ms(share->stored, storage_rate(limits), now_ms);
 }
 
+int64_t th_share_autopilot_wait_ms(const th_share *share, const th_limits *limits, int64_t now_ms)
+{
+    return th_share_storage_wait_ms(share, limits, now_ms - TH_HOUR_MS / 2);
+}
+
 bool th_share_is_congested(const th_share *share, const th_limits *limits)
 {
     return limits->unsent_output && share->unread > (size_t)limits->unsent_output / 2;

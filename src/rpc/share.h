@@ -41,5 +41,8 @@ th_priority th_share_priority(const th_share *share, int64_t now_ms);
 /* How long it must wait before it stores more. */
 int64_t th_share_storage_wait_ms(const th_share *share, const th_limits *limits, int64_t now_ms);
 
+/* How long its games on autopilot must wait. They leave half of the allowance to its requests. */
+int64_t th_share_autopilot_wait_ms(const th_share *share, const th_limits *limits, int64_t now_ms);
+
 /* Whether so much is unread that a session which has any of it gets no more answers. */
 bool th_share_is_congested(const th_share *share, const th_limits *limits);

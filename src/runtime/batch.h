@@ -23,6 +23,7 @@ typedef enum th_message_kind {
     TH_MESSAGE_LOG,      /* range, at the level in value */
     TH_MESSAGE_EOT,      /* value, in microseconds, for that histogram */
     TH_MESSAGE_LATENESS, /* likewise */
+    TH_MESSAGE_FALLBACK, /* value: how many seats the plain bot has played in place of a search */
 } th_message_kind;
 
 typedef struct th_message {
@@ -53,10 +54,11 @@ typedef struct th_context {
 struct th_batch {
     th_job job;
     th_context context;
-    th_instance *instance; /* NULL without a game */
-    th_tenure tenure;      /* its shard's */
-    bool reloads;          /* what the instance holds is not what is on disk */
-    bool is_thinking;      /* the game has a thought under way */
+    th_instance *instance;  /* NULL without a game */
+    th_tenure tenure;       /* its shard's */
+    bool reloads;           /* what the instance holds is not what is on disk */
+    bool is_thinking;       /* the game has a thought under way */
+    int64_t rests_until_ms; /* its queue's */
     GQueue steps;
     th_logger log; /* its lines are messages */
     th_level log_level;
@@ -72,9 +74,12 @@ struct th_batch {
     bool holds_game;      /* the instance is worth keeping */
     th_position position; /* with has_alarm, and only on a shared store */
     bool ends_turn;
-    th_thought *thought; /* for its search bots, or NULL */
-    bool fills_outbox;   /* it leaves something for a webhook, or mail */
-    th_error failure;    /* of the store, which undoes all of the batch; as from th_store_end */
+    th_thought *thought;  /* for its search bots, or NULL */
+    size_t unasked_bytes; /* that it stores with no request behind them */
+    int64_t payer;        /* for those and the thought: a player, or 0 */
+    bool is_unattended;   /* nobody is playing, so the game can rest */
+    bool fills_outbox;    /* it leaves something for a webhook, or mail */
+    th_error failure;     /* of the store, which undoes all of the batch; as from th_store_end */
 
     /* The loop's own. */
     struct th_runtime *runtime;

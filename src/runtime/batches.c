@@ -36,6 +36,7 @@ void th_batches_send(th_runtime *runtime, th_game_queue *queue, GQueue *steps, t
         batch->tenure = runtime->shards[th_shard_of(queue->key)].tenure;
         batch->reloads = queue->reloads;
         batch->is_thinking = queue->thinking != NULL;
+        batch->rests_until_ms = queue->rests_until_ms;
         queue->reloads = false;
         queue->running = true;
         queue->undelivered++;
@@ -67,6 +68,7 @@ static void take_back_instance(th_runtime *runtime, th_batch *batch)
         queue->slow_eot = batch->job.cpu_us >= SLOW_US;
     th_queue_move(&batch->unrun, &queue->steps);
     th_queue_move(&queue->steps, &batch->unrun);
+    th_costs_charge(runtime, batch);
     if (batch->has_alarm)
         set_alarm(runtime, queue->key, batch->alarm, batch->holds_game, queue->slow_eot);
     th_queues_review(queue);
@@ -184,6 +186,8 @@ static void pass_on(th_runtime *runtime, const th_batch *batch, const th_message
         tell(batch, message, text);
     else if (message->kind == TH_MESSAGE_LOG)
         th_log_line(log, (th_level)message->value, batch->text->str + message->range.begin);
+    else if (message->kind == TH_MESSAGE_FALLBACK)
+        runtime->timings.fallbacks += message->value;
     else
         th_histogram_add(message->kind == TH_MESSAGE_EOT ? &runtime->timings.eot
                                                          : &runtime->timings.lateness,

@@ -111,8 +111,15 @@ static void report(th_instance *instance, const applied *a, int64_t late_us)
     instance->batch->ends_turn |= a->outcome.ended != NULL;
     if (a->outcome.ended)
         th_batch_measure(instance->batch, TH_MESSAGE_EOT, a->took_us);
-    if (g_strcmp0(a->outcome.ended, "deadline") == 0)
+    if (g_strcmp0(a->outcome.ended, "deadline") == 0 && !instance->batch->rests_until_ms)
         th_batch_measure(instance->batch, TH_MESSAGE_LATENESS, late_us);
+    if (a->outcome.unsearched == 0)
+        return;
+    th_batch_measure(instance->batch, TH_MESSAGE_FALLBACK, a->outcome.unsearched);
+    th_instance_log(instance, TH_WARNING,
+                    "turn %" G_GINT64_FORMAT ": the plain bot moved, since %s", a->outcome.turn,
+                    a->input.type == TH_INPUT_BOT ? "the search found no move"
+                                                  : "the turn could not wait for the search");
 }
 
 static void journal(th_instance *instance, const applied *a, bool was_over)

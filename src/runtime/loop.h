@@ -28,8 +28,9 @@ typedef struct th_game_queue {
     bool slow_eot; /* and so did the last that ended a turn */
     bool holds_game;
     int64_t used_ms;
-    int waiting_for_disk; /* of its steps */
-    th_position told;     /* as of the last batch that was delivered */
+    int64_t rests_until_ms; /* if nobody is playing: see costs.c */
+    int waiting_for_disk;   /* of its steps */
+    th_position told;       /* as of the last batch that was delivered */
     GList in_ready, in_idle, in_shard;
 } th_game_queue;
 
@@ -59,6 +60,8 @@ struct th_runtime {
     th_logger log;
     th_context context;
     th_pool *workers, *writers[TH_COMMITS], *thinkers;
+    GHashTable *thinking_lines; /* by payer; see thinking.c */
+    th_meter meter;
     bool is_shared;   /* the store is, with other nodes */
     int64_t flush_us; /* how soon the pools want their next flush */
     bool closed;      /* the pools are gone */
@@ -149,6 +152,10 @@ void th_thinking_start(th_runtime *runtime, th_batch *batch);
 void th_thinking_collect(th_runtime *runtime);
 void th_thinking_abandon(th_job *job);
 void th_thinking_cancel(th_game_queue *queue);
+
+/* costs.c: charges what a batch has stored unasked, and puts its alarm off if the game must rest.
+ */
+void th_costs_charge(th_runtime *runtime, th_batch *batch);
 
 /* shards.c: alarms are th_stored_alarm. */
 void th_shards_set_alarms(th_runtime *runtime, const GArray *alarms, bool is_restart);

@@ -17,6 +17,8 @@ static bool has_what_it_needs(th_instance *instance, th_step *step)
     th_instance_load(instance, step->needs);
     if (instance->is_settling && instance->now.steady_ms >= instance->batch->tenure.settles_ms)
         th_followers_reseat(instance);
+    if (!step->is_metered && th_costs_must_rest(instance))
+        instance->now = th_instance_time_before_due(instance);
     if (step->needs == TH_NEEDS_GAME)
         th_instance_catch_up(instance);
     step->misdirected = step->id && g_strcmp0(step->id, instance->record.id) != 0;
@@ -43,9 +45,13 @@ static void run_in_game(th_instance *instance, th_step *step)
     instance->capacity = step->is_admins ? TH_AS_ADMIN : TH_AS_PLAYER;
     if (instance->game)
         instance->now = th_time_later(th_game_now(instance->game), step->arrived);
+
+    size_t first = appended_bytes(batch);
+    bool wakes = step->is_metered && th_costs_must_rest(instance);
     step->ok = has_what_it_needs(instance, step);
 
-    size_t before = appended_bytes(batch);
+    /* What was due anyway is not the sender's doing, unless the game would have rested. */
+    size_t before = wakes ? first : appended_bytes(batch);
     step->ok = step->ok && (!step->run || step->run(step, batch));
     if (step->run && step->needs == TH_NEEDS_GAME && !batch->context.stopping)
         th_instance_catch_up(instance);
@@ -53,6 +59,7 @@ static void run_in_game(th_instance *instance, th_step *step)
     th_progress_append(instance);
     th_rejoin_mark(instance, step);
     step->stored_bytes = appended_bytes(batch) - before;
+    batch->unasked_bytes += before - first + (step->subscriber ? 0 : step->stored_bytes);
 }
 
 static void take_instance(th_instance *instance, th_batch *batch)
@@ -84,6 +91,7 @@ static void release_instance(th_instance *instance)
         batch->alarm.steady_ms = MIN(batch->alarm.steady_ms, batch->tenure.settles_ms);
     if (th_store_is_shared(batch->context.store))
         batch->position = th_instance_position(instance);
+    th_costs_assign(instance);
     if (instance->unloads)
         th_instance_forget(instance);
     if (instance->game)

@@ -51,7 +51,7 @@ int64_t th_runtime_monotonic_us(const th_runtime *runtime)
     return th_timebase_extrapolate(&runtime->context.time).monotonic_us;
 }
 
-th_runtime *th_runtime_new(const th_environment *environment, th_error *error)
+th_runtime *th_runtime_new(const th_environment *environment, th_meter meter, th_error *error)
 {
     th_db *db = th_store_begin_read(environment->store);
     int64_t skew_ms = th_db_get_number(db, "skew");
@@ -72,6 +72,8 @@ th_runtime *th_runtime_new(const th_environment *environment, th_error *error)
         .heartbeat_ms = TH_NEVER,
         .thinkers = th_pool_new(environment->executor,
                                 (th_pool_options){(int)g_get_num_processors(), THINKER_NICENESS}),
+        .thinking_lines = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free),
+        .meter = meter,
         .by_key = g_hash_table_new(g_int64_hash, g_int64_equal),
         .by_id = g_hash_table_new(g_str_hash, g_str_equal),
         .spares = g_ptr_array_new_with_free_func((GDestroyNotify)th_batch_free),
@@ -144,6 +146,7 @@ void th_runtime_free(th_runtime *runtime)
     g_ptr_array_unref(runtime->spares);
     for (int i = 0; i < TH_COMMITS; i++)
         g_ptr_array_unref(runtime->commits[i].batches);
+    g_hash_table_unref(runtime->thinking_lines);
     g_hash_table_unref(runtime->by_key);
     g_hash_table_unref(runtime->by_id);
     th_claims_free(runtime->context.claims);

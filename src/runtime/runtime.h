@@ -28,13 +28,21 @@ typedef struct th_environment {
 
 typedef struct th_timings {
     th_histogram lateness, eot, commit;
+    int64_t fallbacks; /* of the search bot, to the plain one */
 } th_timings;
+
+/* Charges a player for bytes that a game of theirs has stored with no request behind them. Returns
+ * how long such a game is to rest, in milliseconds. */
+typedef struct th_meter {
+    int64_t (*charge)(void *context, int64_t player, size_t bytes);
+    void *context;
+} th_meter;
 
 typedef struct th_runtime th_runtime;
 
 /* Only this one waits for the disk, to record that the server has started. On a shared store, see
  * shards.h. */
-th_runtime *th_runtime_new(const th_environment *environment, th_error *error);
+th_runtime *th_runtime_new(const th_environment *environment, th_meter meter, th_error *error);
 
 /* Ends its threads, and fails every step that is not done. Freeing it does that too. */
 void th_runtime_close(th_runtime *runtime);

@@ -55,6 +55,7 @@ typedef struct th_step {
     th_subscriber *subscriber; /* whom it is for; may be NULL */
     bool may_subscribe;        /* whether run may call th_instance_follow */
     bool wants_actions;        /* and the subscriber is then sent its seat's actions */
+    bool is_metered;           /* its sender has waited for their allowance of stored bytes */
     bool waits_for_disk;       /* it runs only once its game's earlier batches are in the store */
 
     /* From the runtime. */

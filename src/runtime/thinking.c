@@ -1,6 +1,17 @@
 /* Search bots think on threads of their own, at the lowest priority. A game has one thought at a
- * time, whose moves come back through its queue as any player's do. */
+ * time, whose moves come back through its queue as any player's do.
+ *
+ * A thought runs a slice at a time. Each payer has a line of thoughts, of which only the first is
+ * with the threads, and it goes to the back after its slice. The threads take slices in the order
+ * in which they come, so one waits for at most one slice of each other payer's. */
 #include "runtime/loop.h"
+
+#define SLICE_US 10000
+
+typedef struct {
+    int64_t payer;
+    GQueue thinkings;
+} line;
 
 struct th_thinking {
     th_job job;
@@ -9,20 +20,25 @@ struct th_thinking {
     th_thought *thought;
     th_timebase time;
     atomic_bool is_cancelled;
+    bool is_done;
+    line *line;
+    GList in_line;
 };
 
-static int64_t now_us(void *context)
+static int64_t now_us(void *time)
 {
-    const th_thinking *t = context;
-
-    return t->is_cancelled ? INT64_MAX : th_timebase_extrapolate(&t->time).monotonic_us;
+    return th_timebase_extrapolate(time).monotonic_us;
 }
 
+/* One that is cancelled is freed here, since the loop has no time for a large tree. */
 static void think(th_job *job)
 {
     th_thinking *t = (th_thinking *)job;
 
-    th_thought_run(t->thought, (th_search_clock){now_us, t});
+    if (t->is_cancelled)
+        g_clear_pointer(&t->thought, th_thought_free);
+    t->is_done =
+        !t->thought || th_thought_run(t->thought, (th_search_clock){now_us, &t->time}, SLICE_US);
 }
 
 static th_thinking *of_step(th_step *step)
@@ -54,7 +70,7 @@ static void release(th_thinking *t)
         queue->thinking = NULL;
     queue->undelivered--;
     th_queues_review(queue);
-    th_thought_free(t->thought);
+    g_clear_pointer(&t->thought, th_thought_free);
     g_free(t);
 }
 
@@ -72,6 +88,30 @@ static void on_ran(th_step *step)
         t->queue->thinking = NULL;
 }
 
+static void submit_first(th_runtime *runtime, line *l)
+{
+    th_thinking *first = th_queue_first(&l->thinkings);
+
+    if (first)
+        th_pool_submit(runtime->thinkers, &first->job);
+    else
+        g_hash_table_remove(runtime->thinking_lines, &l->payer);
+    runtime->flush_us = 0;
+}
+
+static void join_line(th_runtime *runtime, th_thinking *t, int64_t payer)
+{
+    t->line = g_hash_table_lookup(runtime->thinking_lines, &payer);
+    if (!t->line) {
+        t->line = g_memdup2(&(line){payer}, sizeof(line));
+        g_hash_table_insert(runtime->thinking_lines, &t->line->payer, t->line);
+    }
+    th_enqueue(&t->line->thinkings, &t->in_line, t);
+    if (t->line->thinkings.length == 1)
+        submit_first(runtime, t->line);
+}
+
+/* A game that nobody pays for has a line of its own. */
 void th_thinking_start(th_runtime *runtime, th_batch *batch)
 {
     th_thinking *t = g_new(th_thinking, 1);
@@ -86,14 +126,19 @@ void th_thinking_start(th_runtime *runtime, th_batch *batch)
     if (runtime->closed || !th_queue_is_held(t->queue))
         release(t);
     else
-        th_pool_submit(runtime->thinkers, &t->job);
-    runtime->flush_us = 0;
+        join_line(runtime, t, batch->payer ? batch->payer : -t->queue->key);
 }
 
 void th_thinking_collect(th_runtime *runtime)
 {
     for (th_job *job; (job = th_pool_collect(runtime->thinkers));) {
         th_thinking *t = (th_thinking *)job;
+        th_dequeue(&t->line->thinkings, &t->in_line);
+        if (!t->is_done)
+            th_enqueue(&t->line->thinkings, &t->in_line, t);
+        submit_first(runtime, t->line);
+        if (!t->is_done)
+            continue;
         t->step.arrived = runtime->context.time.now;
         if (t->is_cancelled)
             release(t);
@@ -104,7 +149,10 @@ void th_thinking_collect(th_runtime *runtime)
 
 void th_thinking_abandon(th_job *job)
 {
-    release((th_thinking *)job);
+    line *l = ((th_thinking *)job)->line;
+
+    for (th_thinking *t; (t = th_queue_pop(&l->thinkings));)
+        release(t);
 }
 
 void th_thinking_cancel(th_game_queue *queue)

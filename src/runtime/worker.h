@@ -196,5 +196,11 @@ th_position th_instance_position(const th_instance *instance);
 /* After a step, tells relays what has changed. */
 void th_rejoin_mark(th_instance *instance, const th_step *step);
 
+/* costs.c: whether the game is to leave what is due for later, in a step that is not metered. */
+bool th_costs_must_rest(const th_instance *instance);
+
+/* Says in the batch who pays for it. */
+void th_costs_assign(th_instance *instance);
+
 /* run.c: the function of a batch's job. */
 void th_batch_run(th_job *job);

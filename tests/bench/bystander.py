@@ -20,10 +20,11 @@ SECONDS = 4
 SLOW = f'ruleset = "{SOURCE}/tests/bench/slow.lua"; start = "now";'
 
 
-def config(*games, rest=""):
+def config(*games, rest="", presets=""):
     entries = [f'name = "g"; ruleset = "arena"; {STURDY}', *games]
     return f"""{rest} {"" if "limits" in rest else "limits = { };"}
-        presets = ( {{ name = "p"; ruleset = "arena"; start = "now"; seats = 1; bots = 2; }} );
+        presets = ( {{ name = "p"; ruleset = "arena"; start = "now"; seats = 1; bots = 2; }}
+                    {presets} );
         games = ( {", ".join("{ %s }" % entry for entry in entries)} );"""
 
 
@@ -137,6 +138,69 @@ def storing():
         beside("deleting 10,000 games", daemon, delete_all)
 
 
+def solo_games(guest, preset, count=20):
+    games = [guest.call("game.create", preset=preset)["game"] for _ in range(count)]
+    for game in games:
+        guest.call("game.join", game=game)
+    return games
+
+
+def hard_bots():
+    presets = "".join(f""", {{ name = "{name}"; ruleset = "connect4.lua"; seats = 1; bots = 1;
+                               bot = {{ type = "search"; {bot} }}; }}"""
+                      for name, bot in (("hard", 'playouts = 1000000; max_time = "1m";'),
+                                        ("cheap", "playouts = 10;")))
+
+    def cheap_searches():
+        player, times = local_player(daemon, f"p{len(daemon.clients)}"), []
+        for _ in range(100):
+            game, = solo_games(player, "cheap", 1)
+            began = time.perf_counter()
+            player.call("game.act", game=game, turn=1, action={"column": 4})
+            player.wait("turn.started", game=game, turn=3)
+            times.append((time.perf_counter() - began) * 1000)
+            player.call("game.resign", game=game)
+        return p99(times)
+
+    def trouble():
+        for game in games:
+            guest.call("game.act", game=game, turn=1, action={"column": 4})
+        time.sleep(SECONDS)
+
+    with running(config(presets=presets)) as daemon:
+        games = solo_games(guest := daemon.guest("thinker"), "hard")
+        quiet = cheap_searches()
+        beside("20 games against the hardest bot", daemon, trouble)
+        busy = cheap_searches()
+        report("ms added to the p99 of a cheap search by those", busy - quiet, 25,
+               f"{busy:.1f} and {quiet:.1f} ms")
+        assert "plain bot" not in daemon.log()
+
+
+def autopilot():
+    fighters = ", ".join(f'{{ name = "f{n}"; hp = 1000000; attack = 1; }}' for n in range(20))
+    presets = f""", {{ name = "idle"; ruleset = "arena"; seats = 1; bots = 19; play_on = true;
+                       options = {{ fighters = ( {fighters} ); }}; }}"""
+
+    def trouble():
+        for game in games:
+            guest.call("game.autopilot", game=game, on=True)
+        drain([guest], SECONDS)
+
+    with running(config(presets=presets)) as daemon:
+        games = solo_games(guest := daemon.guest("idler"), "idle")
+        beside("20 games on autopilot", daemon, trouble)
+
+
+def endless_bots():
+    presets = f""", {{ name = "endless"; ruleset = "{SOURCE}/tests/bench/endless.lua"; seats = 1;
+                       bots = 1; bot = {{ type = "search"; }}; }}"""
+    with running(config(presets=presets)) as daemon:
+        guest = daemon.guest("repeater")
+        beside("20 search bots that cannot finish", daemon,
+               lambda: (solo_games(guest, "endless"), drain([guest], SECONDS)))
+
+
 def large_files():
     big = 'name = "big"; ruleset = "arena"; start = "now"; seats = 5000; bots = 5000;'
 
@@ -216,4 +280,5 @@ def two_cores():
            f"{two:.1f} and {one:.1f} a second", "least")
 
 
-PARTS = (slow_games, greedy_guest, storing, large_files, crowds, slow_syncs, two_cores)
+PARTS = (slow_games, greedy_guest, storing, hard_bots, autopilot, endless_bots, large_files,
+         crowds, slow_syncs, two_cores)

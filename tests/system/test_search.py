@@ -1,10 +1,13 @@
 """The search bot in a running server."""
 
 from duel import DuelCase
-from harness import run, wait_until
+from harness import fetch, run, wait_until
 from scripts import ScriptCase, act
 
 SEARCH = 'seats = 1; bots = 1; bot = { type = "search"; %s };'
+
+LISTEN = """listen = ( { address = "127.0.0.1"; port = 0; },
+    { address = "127.0.0.1"; port = 0; protocol = "http"; metrics = true; } );"""
 
 # Fighters whose games, and so the bot's playouts, are short.
 FRAIL = """options = { fighters = ( { name = "Ann"; hp = 12; attack = 4; },
@@ -55,6 +58,14 @@ class Live(DuelCase):
         table.restart(kill=False)
         self.assertEqual(table.state()["active"], 2)
         table.daemon.ctl("delete", table.id)
+
+    def test_a_move_that_is_left_to_the_plain_bot_is_logged_and_counted(self):
+        table = self.table(SEARCH % 'playouts = 1000000; max_time = "1m";', ["Ann"],
+                           ruleset="arena", top=LISTEN)
+        table.daemon.ctl("end-turn", table.id)
+        wait_until(lambda: "the plain bot moved, since the turn could not" in table.daemon.log())
+        holder = getattr(table.daemon, "back", table.daemon)
+        self.assertIn("\nturnhost_bot_fallbacks_total 1\n", fetch(holder.ports[1], "/metrics")[1])
 
     def test_it_plays_a_ruleset_in_c_in_both_modes(self):
         for mode in ("sequential", "simultaneous"):

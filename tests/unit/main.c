@@ -33,6 +33,7 @@ int main(void)
         {"search", add_search_tests},
         {"fault", add_fault_tests},
         {"mail", add_mail_tests},
+        {"shares", add_share_tests},
     };
     Suite *suite = suite_create("turnhost");
 

@@ -35,6 +35,7 @@ void add_pool_tests(TCase *tests);
 void add_isolation_tests(TCase *tests);
 void add_fault_tests(TCase *tests);
 void add_mail_tests(TCase *tests);
+void add_share_tests(TCase *tests);
 
 /* JSON in which ' stands for ". */
 json_t *parse(const char *format, ...) TH_PRINTF(1, 2);

@@ -146,8 +146,72 @@ START_TEST(at_tictactoe_it_gives_nothing_away_that_minimax_would_keep)
 }
 END_TEST
 
+static int64_t tick(void *now_us)
+{
+    return ++*(int64_t *)now_us;
+}
+
+START_TEST(pauses_do_not_change_what_a_search_finds)
+{
+    g_autoptr(th_config) config = configure(parse("{'ruleset': 'connect4.lua'}"));
+    g_autoptr(th_offline) offline = begin(config, "1");
+    g_autoptr(th_game) copy = th_game_copy(th_offline_game(offline), 0);
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+
+    for (uint64_t seed = 0; seed < 10; seed++) {
+        th_searcher *searcher = th_searcher_new(&(th_search_request){copy, 1, 30, seed});
+        json_auto_t *at_once = choose(offline, 1, 30, seed);
+        int64_t now_us = 0;
+        int pauses = 0;
+        while (!th_searcher_run(searcher, (th_search_clock){tick, &now_us},
+                                now_us + g_rand_int_range(chance, 0, 9)))
+            pauses++;
+
+        json_auto_t *action = th_searcher_result(searcher).action;
+        th_searcher_free(searcher);
+        ck_assert_int_gt(pauses, 30);
+        ck_assert(json_equal(action, at_once));
+    }
+}
+END_TEST
+
+/* The bot's go is over after so many actions, or with 0 never. */
+static int64_t count_bot_actions(const char *mode, int needed)
+{
+    g_autofree char *script = g_strdup_printf(
+        "return { mode = '%s', perfect_information = true, setup = function(s) s.n = 0 end,"
+        "actions = function() return { { label = 'a', action = { a = 1 } } } end,"
+        "may_finish = function(_, seat) return seat == 1 end, evaluate = function() return 0 end,"
+        "act = function(s, seat) s.n = s.n + 1; if s.n == %d then game.finish(seat) end end,"
+        "common_view = function(s) return { n = s.n } end }",
+        mode, needed);
+    g_autoptr(th_config) config =
+        configure(json_pack("{ss s{ss} si si s{ss si}}", "ruleset", "t", "script", "t", script,
+                            "seats", 1, "bots", 1, "bot", "type", "search", "playouts", 2));
+    g_autoptr(th_offline) offline = begin(config, "1");
+    th_error error;
+
+    if (g_str_equal(mode, "sequential"))
+        ck_assert(
+            th_offline_apply(offline, (th_input){TH_INPUT_FINISH, .seat = 1, .on = true}, &error));
+
+    json_auto_t *view = th_game_common_view(th_offline_game(offline));
+    return th_get_integer(view, "n");
+}
+
+START_TEST(a_bot_that_can_never_finish_acts_once_and_a_long_go_is_played_out)
+{
+    ck_assert_int_eq(count_bot_actions("sequential", 0), 1);
+    ck_assert_int_eq(count_bot_actions("simultaneous", 0), 1);
+    ck_assert_int_eq(count_bot_actions("sequential", 30), 30);
+    ck_assert_int_eq(count_bot_actions("simultaneous", 30), 30);
+}
+END_TEST
+
 void add_search_tests(TCase *tests)
 {
+    tcase_add_test(tests, pauses_do_not_change_what_a_search_finds);
+    tcase_add_test(tests, a_bot_that_can_never_finish_acts_once_and_a_long_go_is_played_out);
     tcase_add_test(tests, a_choice_depends_on_no_hidden_card_and_no_coming_roll);
     tcase_add_test(tests, at_hearts_it_depends_on_no_other_hand);
     tcase_add_test(tests, at_tictactoe_it_gives_nothing_away_that_minimax_would_keep);
