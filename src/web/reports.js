@@ -61,12 +61,7 @@ function reportCard(connection, { report, game, by, author, at, reason, line }) 
       ` · ${localTime(at)} · in `,
       h("a", { href: `#/game/${game}` }, game),
     ),
-    h(
-      "p.row",
-      {},
-      closers,
-      author && button("Mute", () => askToMute(connection, report, author)),
-    ),
+    h("p.row", {}, closers, author && button("Mute", () => askToMute(connection, report, author))),
     outcome,
   );
 }
