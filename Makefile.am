@@ -97,7 +97,8 @@ libturnhost_a_SOURCES = \
 	src/store/records.c src/store/records.h src/store/sql/append.c src/store/sql/copy.c \
 	src/store/sql/deliveries.c src/store/sql/games.c src/store/sql/journal.c \
 	src/store/sql/lobby.c src/store/sql/mail.c src/store/sql/moderation.c src/store/sql/nodes.c \
-	src/store/sql/players.c src/store/sql/reports.c src/store/sql/results.c src/store/sql/sql.c src/store/sql/sql.h \
+	src/store/sql/players.c src/store/sql/reports.c src/store/sql/results.c \
+	src/store/sql/sql.c src/store/sql/sql.h \
 	src/store/sqlite/backend.c src/store/sqlite/backup.c src/store/sqlite/chunks.c \
 	src/store/sqlite/chunks.h src/store/sqlite/connection.c src/store/sqlite/connection.h \
 	src/store/sqlite/schema.c src/store/sqlite/schema.h src/store/store.c src/store/store.h \

@@ -236,7 +236,7 @@ class Awaited(MailCase):
         self.begin_game("Ben,Ann")
         offer = self.ben.call("game.propose", game="g", kind="pause")
         self.ann.call("game.vote", game="g", proposal=offer["proposal"], yes=False)
-        self.assertEqual(self.backlog(), 0)
+        wait_until(lambda: self.backlog() == 0)
         self.nothing_else_was_sent()
         self.leave()
         offer = self.ben.call("game.propose", game="g", kind="draw")
