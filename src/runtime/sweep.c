@@ -1,8 +1,8 @@
 #include "runtime/sweep.h"
 
 #include "lobby/scoring.h"
+#include "runtime/loop.h"
 #include "runtime/shards.h"
-#include "runtime/worker.h"
 #include "store/lobby.h"
 #include "store/moderation.h"
 
@@ -22,10 +22,12 @@ struct th_sweep {
     /* The slice's. */
     int64_t before_ms; /* what was last touched before this goes */
     int64_t keep_addresses_ms;
-    char *after; /* the last id that was looked at */
+    bool indexes_names; /* only one node does, or two with different ICUs would undo each other */
+    char *after;        /* the last id that was looked at */
     int seen;
     GArray *old; /* keys */
     bool more;
+    int64_t dropped_mails;
 };
 
 th_sweep *th_sweep_new(th_runtime *runtime)
@@ -147,13 +149,14 @@ static void tend_players(th_step *step, th_db *db)
 {
     th_sweep *sweep = (th_sweep *)step;
 
-    sweep->more =
-        th_db_index_names(db) || th_db_prune_tokens(db, sweep->before_ms) || th_score_results(db);
+    sweep->more = (sweep->indexes_names && th_db_index_names(db)) ||
+                  th_db_prune_tokens(db, sweep->before_ms) || th_score_results(db);
     if (sweep->more)
         return;
     th_db_prune_sign_ins(db, sweep->before_ms - sweep->keep_addresses_ms);
-    th_db_prune_mail(db, sweep->before_ms);
     th_db_prune_aborts(db, sweep->before_ms);
+    th_db_prune_reports(db, sweep->before_ms);
+    sweep->dropped_mails = th_db_prune_mail(db, sweep->before_ms);
 }
 
 /* A slice that fails would fail again, so its stage is left for the next sweep. */
@@ -162,6 +165,11 @@ static void on_slice_done(th_step *step)
     th_sweep *sweep = (th_sweep *)step;
 
     sweep->more &= step->ok;
+    if (step->ok && sweep->dropped_mails > 0)
+        th_log(&sweep->runtime->log, TH_WARNING,
+               "mail: dropped %" G_GINT64_FORMAT " that could not be sent for two days",
+               sweep->dropped_mails);
+    sweep->dropped_mails = 0;
     for (guint i = 0; step->ok && i < sweep->old->len; i++) {
         if (!th_runtime_holds(sweep->runtime, th_shard_of(g_array_index(sweep->old, int64_t, i))))
             continue;
@@ -218,6 +226,7 @@ void th_sweep_run(th_sweep *sweep)
     }
     sweep->before_ms = now.wall_ms - keep_ms[sweep->stage];
     sweep->keep_addresses_ms = context->config->accounts.keep_addresses_ms;
+    sweep->indexes_names = th_runtime_holds(sweep->runtime, TH_CHORES_SHARD);
     sweep->more = false;
     if (sweep->stage < PLAYERS) {
         sweep->step = (th_step){find_old_games, .done = on_slice_done, .priority = TH_BACKGROUND};

@@ -34,6 +34,13 @@ typedef struct th_stored_seat {
     bool alive;
 } th_stored_seat;
 
+/* What the game waits for from a seat, and from whom. */
+typedef struct th_wait {
+    int64_t player, stand_in;
+    int64_t turn;     /* in which it is to move, or 0 */
+    int64_t proposal; /* the newest that waits for its vote, or 0 */
+} th_wait;
+
 struct th_instance {
     th_owner owner;
     th_batch *batch; /* these two while a worker has it */
@@ -54,6 +61,7 @@ struct th_instance {
     bool result_changed;
     bool needs_snapshot; /* th_game_needs_snapshot was true of an input in this batch */
     th_stored_seat *stored_seats;
+    th_wait *waits;       /* by seat, as the outbox has them; NULL for none */
     uint64_t roster_mark; /* changes when stored_seats may have to */
     uint64_t trace_hash;  /* of the last that was logged */
 
@@ -118,6 +126,13 @@ void th_outbox_add_news(th_instance *instance, int64_t player, th_mail_kind kind
 
 /* All that an outcome calls for. kept_as is as in th_notify_outcome. */
 void th_outbox_add_outcome(th_instance *instance, const th_outcome *outcome, const char *kept_as);
+
+/* awaited.c: leaves news for each player whom the game has begun to wait for. The second takes the
+ * waits of a game that has just been loaded to be in the outbox already, and the third is for a
+ * game that is about to be replaced. */
+void th_awaited_review(th_instance *instance);
+void th_awaited_assume(th_instance *instance);
+void th_awaited_withdraw(th_instance *instance);
 
 /* halt.c: frees the game, and keeps the record and the subscriptions. */
 void th_instance_drop_game(th_instance *instance);
@@ -193,6 +208,12 @@ th_position th_instance_position(const th_instance *instance);
 
 /* After a step, tells relays what has changed. */
 void th_rejoin_mark(th_instance *instance, const th_step *step);
+
+/* costs.c: whether the game is to leave what is due for later, in a step that is not metered. */
+bool th_costs_must_rest(const th_instance *instance);
+
+/* Says in the batch who pays for it. */
+void th_costs_assign(th_instance *instance);
 
 /* run.c: the function of a batch's job. */
 void th_batch_run(th_job *job);

@@ -50,14 +50,15 @@ typedef enum th_edit_kind {
     TH_EDIT_MENTION,    /* player, name (under which the game's record has them) */
     TH_EDIT_MATCHED,    /* player, at_ms (when they began to seek); a clash if they no longer do */
     TH_EDIT_MAIL, /* player, first (a th_mail_kind), at_ms, last (the least time between two mails),
-                     body */
+                     body (NULL takes the news back) */
     TH_EDIT_ABORTED, /* player, at_ms, on (they were the cause) */
     TH_EDIT_LINE, /* first (a th_log_kind), last (the line's number), name (all of it), body (what
                      replaces that) */
     TH_EDIT_WAYPOINT_BODY, /* page */
     TH_EDIT_EDITED,        /* last, as from th_db_get_edited */
     TH_EDIT_UPDATED,       /* player, first (the th_update_kind that the game has had) */
-    TH_EDIT_REDACTED,      /* last (the seq of a line, whose reports go) */
+    TH_EDIT_REDACTED,      /* last (the seq of a line, whose reports are closed) */
+    TH_EDIT_AUTHOR,        /* player, last (the seq of their line of chat) */
 } th_edit_kind;
 
 /* A change that only some steps make. */

@@ -74,7 +74,7 @@ export function showProposals(connection, game) {
     function control(kind) {
       if (kind === "remove")
         return [
-          removable(game.state).map(({ seat, name }) =>
+          ...removable(game.state).map(({ seat, name }) =>
             button(`Go on without ${name}`, () => propose(kind, { seat })),
           ),
           h(
@@ -92,7 +92,7 @@ export function showProposals(connection, game) {
     }
     return [
       h("p.muted", {}, "It happens once the other players agree. The clock runs meanwhile."),
-      proposable(connection, game).map(control),
+      proposable(connection, game).flatMap(control),
     ];
   });
 }

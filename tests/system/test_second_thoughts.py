@@ -116,7 +116,8 @@ class Cards(ScriptCase):
         self.refused("conflict", ann, "game.load", game=self.game, name="s")
 
     def test_going_back_keeps_an_upgrade(self):
-        for go_back in (lambda: self.agree("undo"), lambda: self.server.ctl("rollback", self.game, 1),
+        for go_back in (lambda: self.agree("undo"),
+                        lambda: self.server.ctl("rollback", self.game, 1),
                         lambda: self.server.ctl("load", "s")):
             ann, _ = self.begin()
             self.server.ctl("save", self.game, "s")

@@ -162,8 +162,19 @@ static const char standings_2[] =
     "CREATE TABLE aborts (player bigint PRIMARY KEY, at bigint, wait bigint, owed boolean);\n"
     "CREATE TABLE listed (name text COLLATE \"C\" PRIMARY KEY, player bigint);\n" TH_RESCORE_ALL;
 
+static const char public_2[] =
+    "ALTER TABLE mails ADD COLUMN unanswered bigint;\n"
+    "ALTER TABLE players ADD COLUMN capitals_skeleton text;\n"
+    "ALTER TABLE players ADD COLUMN skeleton_version bigint NOT NULL DEFAULT 0;\n"
+    "CREATE INDEX players_by_capitals_skeleton ON players (capitals_skeleton);\n"
+    "CREATE INDEX players_by_skeleton_version ON players (skeleton_version);\n"
+    "CREATE TABLE authors (game bigint, seq bigint, player bigint NOT NULL,\n"
+    "  PRIMARY KEY (game, seq));\n"
+    "CREATE INDEX reports_open ON reports (id) WHERE line NOTNULL;\n";
+
 /* A step is in parts, since a C string can be only so long. */
-static const char *const steps[][5] = {{games_1, players_1, public_1, nodes_1}, {standings_2}};
+static const char *const steps[][5] = {{games_1, players_1, public_1, nodes_1},
+                                       {standings_2, public_2}};
 
 static void run_part(th_db *db, const char *part)
 {

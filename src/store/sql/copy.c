@@ -36,8 +36,8 @@ static const table tables[] = {
     {"numbers", "name, value", "tl"},
     {"players",
      "id, name, name_key, password, admin, banned, moderator, muted, skeleton, folded_skeleton, "
-     "email, mail, mailed, unsubscribe",
-     "ltttfffltttllt"},
+     "email, mail, mailed, unsubscribe, capitals_skeleton, skeleton_version",
+     "ltttfffltttllttl"},
     {"tokens", "hash, player, expires", "tll"},
     {"seats", "game, seat, player, alive, name", "lllft"},
     {"entries", "name, body, applied", "ttf"},
@@ -58,6 +58,7 @@ static const table tables[] = {
     {"mentions", "player, game, name", "llt"},
     {"updates", "player, game, kind", "lll"},
     {"reports", "id, game, game_id, seq, reporter, author, at, reason, line", "lltlllltt"},
+    {"authors", "game, seq, player", "lll"},
     {"invitations", "player, game", "ll"},
     {"unscored", "id, game, number", "lll"},
     {"aborts", "player, at, wait, owed", "lllf"},
@@ -66,7 +67,7 @@ static const table tables[] = {
     {"scores", "game, player, preset, rank, outcome, mu, sigma, number, mu_before, sigma_before",
      "lltlllllll"},
     {"standings", "preset, player, name, mu, sigma, rating, wins, draws, losses", "tltllllll"},
-    {"mails", "id, player, game, kind, address, at, due, body", "lllltllt"},
+    {"mails", "id, player, game, kind, address, at, due, body, unanswered", "lllltlltl"},
     {"codes", "hash, player, kind, address, expires", "tlltl"},
     {"allowances", "name, full_at", "tl"},
 };

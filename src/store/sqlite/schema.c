@@ -174,6 +174,15 @@ static const char version_4[] =
     "INSERT INTO unscored (game) SELECT game FROM results ORDER BY number;\n";
 
 static const char version_5[] =
+    "ALTER TABLE mails ADD COLUMN unanswered INTEGER;\n"
+    "ALTER TABLE players ADD COLUMN capitals_skeleton TEXT;\n"
+    "ALTER TABLE players ADD COLUMN skeleton_version INTEGER NOT NULL DEFAULT 0;\n"
+    "CREATE INDEX players_by_capitals_skeleton ON players (capitals_skeleton);\n"
+    "CREATE INDEX players_by_skeleton_version ON players (skeleton_version);\n"
+    "CREATE TABLE authors (game INTEGER, seq INTEGER, player INTEGER NOT NULL,\n"
+    "  PRIMARY KEY (game, seq)) WITHOUT ROWID;\n"
+    "CREATE INDEX reports_open ON reports (id) WHERE line NOTNULL;\n"
+
     "ALTER TABLE results ADD COLUMN outcomes TEXT;\n"
     "ALTER TABLE scores ADD COLUMN number INTEGER;\n"
     "ALTER TABLE scores ADD COLUMN mu_before INTEGER;\n"
