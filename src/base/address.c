@@ -59,6 +59,31 @@ bool th_network_holds(const th_network *network, struct in6_addr address)
             (network->address.s6_addr[whole] ^ address.s6_addr[whole]) >> (8 - rest) == 0);
 }
 
+static bool is_within(const char *text, struct in6_addr address)
+{
+    th_network network;
+
+    return th_network_parse(text, &network) && th_network_holds(&network, address);
+}
+
+bool th_address_is_loopback(struct in6_addr address)
+{
+    return IN6_IS_ADDR_LOOPBACK(&address) ||
+           (IN6_IS_ADDR_V4MAPPED(&address) && address.s6_addr[IPV4_AT] == IN_LOOPBACKNET);
+}
+
+bool th_address_is_public(struct in6_addr address)
+{
+    static const char *const private[] = {"10.0.0.0/8",    "172.16.0.0/12",  "192.168.0.0/16",
+                                          "100.64.0.0/10", "169.254.0.0/16", "fc00::/7",
+                                          "fe80::/10"};
+    bool is_public = !th_address_is_loopback(address);
+
+    for (size_t i = 0; is_public && i < G_N_ELEMENTS(private); i++)
+        is_public = !is_within(private[i], address);
+    return is_public;
+}
+
 bool th_address_parse_group(const char *group, struct in6_addr *address)
 {
     g_autofree char *bare = g_strndup(group, strcspn(group, "/"));

@@ -12,6 +12,10 @@ typedef struct th_network {
 bool th_address_parse(const char *text, struct in6_addr *address);
 struct in6_addr th_address_of(const struct sockaddr *peer);
 
+/* Whether it is of the internet: not loopback, link-local, or of a private or carrier's network. */
+bool th_address_is_public(struct in6_addr address);
+bool th_address_is_loopback(struct in6_addr address);
+
 /* What limits count by, for g_free: an IPv4 address, or the /64 of an IPv6 one. */
 char *th_address_group(struct in6_addr address);
 

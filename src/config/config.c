@@ -89,7 +89,8 @@ const th_setting th_config_settings[] = {
     {TH_FIELD(th_config, cluster, TH_GROUP), .members = th_cluster_table},
     {TH_FIELD(th_config, mail, TH_GROUP), .members = th_mail_table},
     {"listen", TH_GROUP, .list = 64, .members = th_listen_table,
-     .fallback = "[{\"protocol\": \"http\", \"port\": 6980}, {\"port\": 6981}]"},
+     .fallback = "[{\"protocol\": \"http\", \"address\": \"127.0.0.1\", \"port\": 6980}, "
+                 "{\"address\": \"127.0.0.1\", \"port\": 6981}]"},
     {"webhooks", TH_GROUP, .list = 64, .members = th_webhook_table},
     {"plugins", TH_TEXT, .min = 1, .max = TH_MAX_PATH, .list = 64},
     {"games", TH_GROUP, .list = MAX_ENTRIES},

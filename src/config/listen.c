@@ -92,7 +92,7 @@ static char *spell_origin(const char *text)
 
 static void read_guards(const json_t *item, th_listen_settings *listener, th_check *check)
 {
-    static const char *const http_only[] = {"allowed_origins", "trusted_proxies", "metrics"};
+    static const char *const http_only[] = {"allowed_origins", "metrics"};
     th_network network;
     size_t index;
     json_t *text;

@@ -31,9 +31,10 @@ static void link_drop(void *connection)
 
 static void *on_open(void *server, th_connection *connection, const char *address)
 {
-    return th_session_new(
-        server, (th_link){link_send, link_close, link_resume, link_unsent, link_drop, connection},
-        address);
+    return th_session_new(server,
+                          (th_link){link_send, link_close, link_resume, link_unsent, link_drop,
+                                    connection, th_connection_is_exposed(connection)},
+                          address);
 }
 
 static bool is_busy(void *session)

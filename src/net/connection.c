@@ -46,11 +46,6 @@ void th_connection_free(th_connection *connection)
 {
     if (!th_handshake_end(connection))
         return;
-    /* This comes back here, with the stream gone. */
-    if (connection->http) {
-        evhttp_connection_free(connection->http);
-        return;
-    }
     connection->dropped = true;
     g_clear_pointer(&connection->user, connection->net->handler.closed);
     if (connection->framing && connection->framing->clear)
@@ -89,6 +84,19 @@ void th_connection_reap_in(th_connection *connection, int64_t ms)
     evtimer_add(connection->reaper, &wait);
 }
 
+void th_connection_allow_time(th_connection *connection)
+{
+    int64_t ms = connection->net->limits.request_time_ms;
+
+    th_connection_reap_in(connection, ms ? ms : TH_NEVER);
+}
+
+bool th_connection_is_exposed(const th_connection *connection)
+{
+    return connection->remote && !connection->secure && th_address_is_public(connection->from) &&
+           !th_listener_trusts(&connection->listener->options, connection->from);
+}
+
 size_t th_connection_unsent(const th_connection *connection)
 {
     return evbuffer_get_length(bufferevent_get_output(connection->stream));
@@ -96,7 +104,11 @@ size_t th_connection_unsent(const th_connection *connection)
 
 bool th_connection_is_listening(const th_connection *connection)
 {
-    return !connection->deaf && !connection->net->handler.is_busy(connection->user);
+    const th_framing *framing = connection->framing;
+
+    return !connection->deaf &&
+           !(framing->is_busy ? framing->is_busy(connection)
+                              : connection->net->handler.is_busy(connection->user));
 }
 
 void th_connection_overflow(th_connection *connection, size_t limit)
@@ -131,6 +143,8 @@ static void on_read(struct bufferevent *stream, void *data)
         evbuffer_drain(arrived, evbuffer_get_length(arrived));
     } else if (!th_connection_is_listening(connection)) {
         bufferevent_disable(stream, EV_READ);
+    } else if (connection->at_end && !connection->user) {
+        th_connection_linger(connection);
     } else if (connection->at_end) {
         connection->deaf = true;
         connection->net->handler.finished(connection->user);
@@ -139,18 +153,27 @@ static void on_read(struct bufferevent *stream, void *data)
 
 /* Closing a socket with unread input would reset it, and the peer could lose our last words. So
  * this side only ends its output, and reads on until the peer ends too. */
-static void on_drained(struct bufferevent *stream, void *data)
+static void end_output(th_connection *connection)
 {
-    th_connection *connection = data;
+    struct bufferevent *stream = connection->stream;
 
-    if (!connection->closing)
-        connection->net->handler.drained(connection->user);
-    if (!connection->closing || connection->dropped)
-        return;
     if (connection->secure && SSL_is_init_finished(bufferevent_openssl_get_ssl(stream)))
         SSL_shutdown(bufferevent_openssl_get_ssl(stream));
     shutdown(bufferevent_getfd(stream), SHUT_WR);
     th_connection_reap_in(connection, connection->at_end ? 0 : LINGER_MS);
+}
+
+static void on_drained(struct bufferevent *stream G_GNUC_UNUSED, void *data)
+{
+    th_connection *connection = data;
+
+    if (connection->closing && !connection->dropped)
+        end_output(connection);
+    if (!connection->closing && connection->user)
+        connection->net->handler.drained(connection->user);
+    if (!connection->closing && !connection->dropped && connection->framing->drained &&
+        th_connection_unsent(connection) == 0)
+        connection->framing->drained(connection);
 }
 
 static void on_event(struct bufferevent *stream, short what, void *data)
@@ -173,19 +196,26 @@ static void on_event(struct bufferevent *stream, short what, void *data)
 static void enable(th_connection *connection)
 {
     bufferevent_enable(connection->stream, EV_READ | EV_WRITE);
+    if (connection->framing->ready)
+        connection->framing->ready(connection);
 }
 
 void th_connection_start(th_connection *connection, const th_framing *framing)
 {
-    const th_net_handler *handler = &connection->net->handler;
-
     connection->framing = framing;
-    connection->user = handler->open(handler->context, connection, connection->address);
     bufferevent_setcb(connection->stream, on_read, on_drained, on_event, connection);
-    if (connection->secure && !connection->http)
+    if (connection->secure)
         th_handshake_start(connection, enable);
     else
         enable(connection);
+}
+
+void th_connection_open_user(th_connection *connection, const char *address)
+{
+    const th_net_handler *handler = &connection->net->handler;
+
+    th_connection_reap_in(connection, TH_NEVER);
+    connection->user = handler->open(handler->context, connection, address);
 }
 
 void th_connection_drop(th_connection *connection)
@@ -229,7 +259,7 @@ void th_connection_linger(th_connection *connection)
     if (!connection->at_end)
         bufferevent_enable(connection->stream, EV_READ);
     if (th_connection_unsent(connection) == 0)
-        on_drained(connection->stream, connection);
+        end_output(connection);
 }
 
 void th_connection_send(th_connection *connection, const char *lines, size_t length)
@@ -246,7 +276,7 @@ void th_connection_close(th_connection *connection)
 
 void th_connection_resume(th_connection *connection)
 {
-    if (!connection->framing->read || connection->handshake)
+    if (connection->handshake)
         return;
     if (!connection->at_end)
         bufferevent_enable(connection->stream, EV_READ);

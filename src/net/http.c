@@ -1,38 +1,51 @@
-/* An HTTP connection, which evhttp runs: counting it, timing it, and its end. */
+/* The framing of HTTP: one request at a time is read, and answered. The next is not looked at until
+ * that answer has gone. The connection has a user only while a session works on an answer. */
 #include "net/internal.h"
 
-#include <event2/bufferevent_ssl.h>
 #include <string.h>
-#include <sys/socket.h>
-
-#define MAX_HEADER_BYTES 16384
-
-/* A body of up to this many times the limit is read, so as to be refused in JSON. Past that,
- * evhttp refuses it in its own words. */
-#define BODY_ALLOWANCE 16
 
 /* A connection that has yet to send anything gives way only after this long. */
 #define SILENCE_MS 5000
 
-static void on_input(struct evbuffer *input G_GNUC_UNUSED, const struct evbuffer_cb_info *change,
-                     void *connection)
+/* A request and its answer; the connection's frames, from the request's first byte. */
+typedef struct {
+    th_request *request;
+    GString *headers;
+    GString *body; /* what the user has sent, and has not been written */
+    enum { READING, SERVING, STREAMING, ANSWERED } stage;
+    bool has_continued, closes;
+} exchange;
+
+static const char *phrase_of(int status)
 {
-    if (change->n_added > 0)
-        th_net_mark_used(connection);
+    static const struct {
+        int status;
+        const char *phrase;
+    } phrases[] = {
+        {200, "OK"},
+        {204, "No Content"},
+        {302, "Found"},
+        {304, "Not Modified"},
+        {400, "Bad Request"},
+        {403, "Forbidden"},
+        {404, "Not Found"},
+        {405, "Method Not Allowed"},
+        {413, "Content Too Large"},
+        {426, "Upgrade Required"},
+        {429, "Too Many Requests"},
+        {431, "Request Header Fields Too Large"},
+        {503, "Service Unavailable"},
+        {505, "HTTP Version Not Supported"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(phrases); i++) {
+        if (phrases[i].status == status)
+            return phrases[i].phrase;
+    }
+    return "";
 }
 
-static void on_closed(struct evhttp_connection *http, void *data)
-{
-    th_connection *connection = data;
-
-    g_dataset_destroy(http);
-    evbuffer_remove_cb(bufferevent_get_input(connection->stream), on_input, connection);
-    connection->http = NULL;
-    connection->stream = NULL;
-    th_connection_free(connection);
-}
-
-static void turn_away(th_connection *connection, const char *why)
+void th_http_turn_away(th_connection *connection, const char *why)
 {
     g_autofree char *line = connection->net->handler.refusal(connection->net->handler.context, why);
     g_autofree char *response = g_strdup_printf(
@@ -43,109 +56,199 @@ static void turn_away(th_connection *connection, const char *why)
     th_connection_turn_away(connection, response);
 }
 
-/* Returns the one that it replaces. */
-static bufferevent_event_cb set_event_callback(struct bufferevent *stream,
-                                               bufferevent_event_cb on_event)
+void th_http_set_header(th_connection *connection, const char *name, const char *value)
 {
-    bufferevent_data_cb on_read;
-    bufferevent_data_cb on_written;
-    bufferevent_event_cb replaced;
-    void *data;
-
-    bufferevent_getcb(stream, &on_read, &on_written, &replaced, &data);
-    bufferevent_setcb(stream, on_read, on_written, on_event, data);
-    return replaced;
+    g_string_append_printf(((exchange *)connection->frames)->headers, "%s: %s\r\n", name, value);
 }
 
-static void put_off_end(struct bufferevent *stream, short what G_GNUC_UNUSED, void *http)
+void th_http_close_after(th_connection *connection)
 {
-    th_connection *connection = g_dataset_get_data(http, "owner");
-
-    set_event_callback(stream, g_steal_pointer(&connection->http_on_event));
-    shutdown(bufferevent_getfd(stream), SHUT_RD);
-    bufferevent_enable(stream, bufferevent_get_enabled(stream));
+    ((exchange *)connection->frames)->closes = true;
 }
 
-/* A TLS stream reports the end of its input before the requests that came with it. So that report
- * is caught, and the socket is left to make another when evhttp next reads. */
-static void on_tls_event(const SSL *tls, int where, int alert)
+static bool wants_body(const exchange *e)
 {
-    th_connection *connection = SSL_get_app_data(tls);
-
-    if (where == SSL_CB_READ_ALERT && (alert & UINT8_MAX) == SSL_AD_CLOSE_NOTIFY &&
-        !connection->framing)
-        connection->http_on_event = set_event_callback(connection->stream, put_off_end);
+    return g_strcmp0(e->request->method, "HEAD") != 0;
 }
 
-static void on_secured(th_connection *connection)
+static struct evbuffer *write_head(th_connection *connection, int status)
 {
-    SSL *tls = bufferevent_openssl_get_ssl(connection->stream);
+    const exchange *e = connection->frames;
+    struct evbuffer *output = bufferevent_get_output(connection->stream);
+    char date[64];
 
-    SSL_set_app_data(tls, connection);
-    SSL_set_info_callback(tls, on_tls_event);
-    bufferevent_enable(connection->stream, EV_READ);
+    if (e->closes || e->request->is_http_1_0)
+        th_http_set_header(connection, "Connection", e->closes ? "close" : "keep-alive");
+    evutil_date_rfc1123(date, sizeof date, NULL);
+    evbuffer_add_printf(output, "HTTP/1.1 %d %s\r\nDate: %s\r\n%s\r\n", status, phrase_of(status),
+                        date, e->headers->str);
+    return output;
+}
+
+static void end_answer(th_connection *connection)
+{
+    ((exchange *)connection->frames)->stage = ANSWERED;
+    th_connection_allow_time(connection);
+    /* With nothing left to write, the stream would never say that it has drained. */
+    if (th_connection_unsent(connection) == 0)
+        bufferevent_trigger(connection->stream, EV_WRITE, BEV_TRIG_DEFER_CALLBACKS);
+}
+
+static void release(const void *data G_GNUC_UNUSED, size_t length G_GNUC_UNUSED, void *bytes)
+{
+    g_bytes_unref(bytes);
+}
+
+void th_http_reply(th_connection *connection, int status, GBytes *body)
+{
+    exchange *e = connection->frames;
+    size_t length = 0;
+    const void *data = body ? g_bytes_get_data(body, &length) : NULL;
+
+    if (status != 204 && status != 304)
+        g_string_append_printf(e->headers, "Content-Length: %zu\r\n", length);
+
+    struct evbuffer *output = write_head(connection, status);
+    if (length > 0 && wants_body(e))
+        evbuffer_add_reference(output, data, length, release, g_bytes_ref(body));
+    end_answer(connection);
+}
+
+/* An answer that does not come whole is sent in chunks; or in HTTP/1.0, ended by closing. */
+static void gather_answer(th_connection *connection, const char *bytes, size_t length)
+{
+    exchange *e = connection->frames;
+    struct evbuffer *output = bufferevent_get_output(connection->stream);
+    bool is_chunked = !e->request->is_http_1_0;
+
+    if (e->stage == SERVING && bytes[length - 1] != '\n') {
+        e->stage = STREAMING;
+        e->closes |= !is_chunked;
+        if (is_chunked)
+            th_http_set_header(connection, "Transfer-Encoding", "chunked");
+        write_head(connection, 200);
+    }
+    g_string_append_len(e->body, bytes, (gssize)length);
+    if (e->stage != STREAMING || !wants_body(e))
+        return;
+    if (is_chunked)
+        evbuffer_add_printf(output, "%zx\r\n", e->body->len);
+    evbuffer_add(output, e->body->str, e->body->len);
+    if (is_chunked)
+        evbuffer_add(output, "\r\n", 2);
+    g_string_truncate(e->body, 0);
+    th_connection_allow_time(connection);
+}
+
+static void send_answer(th_connection *connection)
+{
+    exchange *e = connection->frames;
+
+    if (e->stage == SERVING) {
+        int status = e->request->is_too_long ? 413 : e->body->len > 0 ? 200 : 204;
+        g_autoptr(GBytes) body = g_bytes_new(e->body->str, e->body->len);
+        th_http_reply(connection, status, body);
+        return;
+    }
+    if (wants_body(e) && !e->request->is_http_1_0)
+        bufferevent_write(connection->stream, "0\r\n\r\n", strlen("0\r\n\r\n"));
+    end_answer(connection);
+}
+
+static void clear_exchange(th_connection *connection)
+{
+    g_autofree exchange *e = g_steal_pointer(&connection->frames);
+
+    if (!e)
+        return;
+    th_request_free(e->request);
+    g_string_free(e->headers, TRUE);
+    g_string_free(e->body, TRUE);
+}
+
+static void on_drained(th_connection *connection)
+{
+    const exchange *e = connection->frames;
+    bool has_input = evbuffer_get_length(bufferevent_get_input(connection->stream)) > 0;
+
+    if (e && e->stage == STREAMING)
+        th_connection_reap_in(connection, TH_NEVER);
+    if (e && e->stage == READING)
+        th_connection_resume(connection);
+    if (!e || e->stage != ANSWERED)
+        return;
+
+    bool closes = e->closes;
+    g_clear_pointer(&connection->user, connection->net->handler.closed);
+    clear_exchange(connection);
+    if (closes) {
+        th_connection_linger(connection);
+        return;
+    }
+    th_connection_allow_time(connection);
+    th_connection_resume(connection);
+    if (!has_input)
+        th_net_mark_idle(connection, 0);
+}
+
+/* Whether what follows it on the connection is another request. */
+static bool is_followed(const th_request *request)
+{
+    return !request->defect && !request->is_too_long && request->path &&
+           !th_header_lists(request, "connection", "close") &&
+           (!request->is_http_1_0 || th_header_lists(request, "connection", "keep-alive"));
+}
+
+static void ask_for_body(th_connection *connection, exchange *e)
+{
+    static const char go_on[] = "HTTP/1.1 100 Continue\r\n\r\n";
+
+    if (e->has_continued || e->request->part <= TH_REQUEST_HEADERS)
+        return;
+    e->has_continued = true;
+    if (!e->request->is_http_1_0 && th_header_lists(e->request, "expect", "100-continue"))
+        bufferevent_write(connection->stream, go_on, strlen(go_on));
+}
+
+static void read_request(th_connection *connection)
+{
+    struct evbuffer *input = bufferevent_get_input(connection->stream);
+    exchange *e = connection->frames;
+
+    if (evbuffer_get_length(input) == 0 || (e && e->stage != READING))
+        return;
+    th_net_mark_used(connection);
+    if (!e) {
+        connection->frames = e = g_new(exchange, 1);
+        *e = (exchange){th_request_new(connection->net->limits.message_size), g_string_new(NULL),
+                        g_string_new(NULL)};
+    }
+    if (!th_request_read(e->request, input)) {
+        ask_for_body(connection, e);
+        return;
+    }
+    e->stage = SERVING;
+    e->closes = !is_followed(e->request);
+    th_http_serve(connection, e->request);
+}
+
+static bool is_answering(const th_connection *connection)
+{
+    const exchange *e = connection->frames;
+
+    return e && e->stage != READING;
+}
+
+static void on_ready(th_connection *connection)
+{
     th_net_mark_idle(connection, SILENCE_MS);
 }
 
-/* libevent 2.1 tells of a connection only with its first whole request, too late to count it or
- * to time it. But its stream names it, as the argument of the stream's callbacks. */
-static void on_accepted(evutil_socket_t socket G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
+void th_http_start(th_connection *connection)
 {
-    th_connection *connection = data;
-    void *http = NULL;
+    static const th_framing framing = {read_request, gather_answer, send_answer, clear_exchange,
+                                       on_ready,     on_drained,    is_answering};
 
-    bufferevent_getcb(connection->stream, NULL, NULL, NULL, &http);
-    if (!http) {
-        th_connection_free(connection);
-        return;
-    }
-    bufferevent_decref(connection->stream);
-    connection->http = http;
-    g_dataset_set_data(http, "owner", connection);
-    evhttp_connection_set_closecb(http, on_closed, connection);
-    th_net_tune(bufferevent_getfd(connection->stream));
-    th_http_allow_time(connection);
-
-    struct in6_addr peer = th_address_of(evhttp_connection_get_addr(http));
-    g_autofree char *address =
-        th_listener_trusts(&connection->listener->options, peer) ? NULL : th_address_group(peer);
-    const char *objection = th_net_admit(connection, address);
-    evbuffer_add_cb(bufferevent_get_input(connection->stream), on_input, connection);
-    if (objection)
-        turn_away(connection, objection);
-    else if (connection->secure)
-        th_handshake_start(connection, on_secured);
-    else
-        th_net_mark_idle(connection, SILENCE_MS);
-}
-
-static struct bufferevent *make_stream(struct event_base *base, void *data)
-{
-    th_listener *listener = data;
-    th_connection *connection = th_connection_new(listener, -1);
-    size_t most = listener->net->limits.message_size * BODY_ALLOWANCE;
-
-    /* evhttp would carry on with a stream of its own, without TLS. */
-    if (!connection || event_base_once(base, -1, EV_TIMEOUT, on_accepted, connection, NULL) != 0)
-        g_error("out of memory");
-    th_listener_pace(listener);
-    bufferevent_incref(connection->stream);
-    if (most)
-        bufferevent_setwatermark(connection->stream, EV_READ, 0, most + MAX_HEADER_BYTES);
-    return connection->stream;
-}
-
-void th_http_listen(th_listener *listener)
-{
-    size_t most = listener->net->limits.message_size * BODY_ALLOWANCE;
-
-    listener->http = evhttp_new(listener->net->base);
-    evhttp_set_bevcb(listener->http, make_stream, listener);
-    evhttp_set_gencb(listener->http, th_http_serve, NULL);
-    evhttp_set_default_content_type(listener->http, NULL);
-    evhttp_set_allowed_methods(listener->http, UINT16_MAX);
-    evhttp_set_max_headers_size(listener->http, MAX_HEADER_BYTES);
-    evhttp_set_max_body_size(listener->http, most ? (ev_ssize_t)most : -1);
-    evhttp_set_flags(listener->http, EVHTTP_SERVER_LINGERING_CLOSE);
-    listener->bound = evhttp_bind_listener(listener->http, listener->acceptor);
+    th_connection_allow_time(connection);
+    th_connection_start(connection, &framing);
 }

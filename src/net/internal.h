@@ -4,10 +4,10 @@
 #include "base/bucket.h"
 #include "base/time.h"
 #include "net/net.h"
+#include "net/parser.h"
 
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
-#include <event2/http.h>
 #include <event2/listener.h>
 
 /* A buffer that has grown past this is given back when it is empty. */
@@ -45,17 +45,21 @@ typedef struct th_listener {
     th_listener_options options;
     char *path; /* of a Unix socket */
     int connections;
-    struct evhttp *http;
-    struct evhttp_bound_socket *bound;
 } th_listener;
 
 /* How a connection's bytes are cut into messages. */
 typedef struct th_framing {
-    /* Delivers what has arrived, for as long as th_connection_is_listening. NULL for a POST. */
+    /* Delivers what has arrived, for as long as th_connection_is_listening. */
     void (*read)(th_connection *connection);
     void (*send)(th_connection *connection, const char *lines, size_t length);
     void (*close)(th_connection *connection);
-    void (*clear)(th_connection *connection); /* optional */
+
+    /* The rest are optional. */
+    void (*clear)(th_connection *connection);
+    void (*ready)(th_connection *connection);   /* any TLS handshake is over */
+    void (*drained)(th_connection *connection); /* all that was written has gone */
+    bool (*is_busy)(
+        const th_connection *connection); /* in place of the user's, which may be NULL */
 } th_framing;
 
 typedef struct th_handshake th_handshake;
@@ -66,8 +70,7 @@ struct th_connection {
     const th_framing *framing;
     void *frames; /* the framing's own */
     struct bufferevent *stream;
-    struct evhttp_connection *http;     /* if set, it owns the stream */
-    bufferevent_event_cb http_on_event; /* evhttp's, while another stands in for it */
+    struct in6_addr from; /* the far end of the socket, if it is remote */
     bool remote, secure, admitted;
     char *address; /* that it counts against; NULL if it is local, or a proxy's */
     struct th_peer *peer;
@@ -93,9 +96,6 @@ void th_net_mark_used(th_connection *connection);
 /* Logs each why at most once a minute, so that a flood of connections is no flood in the log. */
 void th_net_complain(th_net *net, const char *what, const char *why);
 
-/* listener.c: for each connection that is accepted, so that a crowd is let in a few at a time. */
-void th_listener_pace(th_listener *listener);
-
 /* sockets.c */
 void th_net_tune(int socket);
 
@@ -109,16 +109,20 @@ bool th_handshake_end(th_connection *connection);
 th_pool *th_handshakers_new(th_executor executor);
 void th_handshakers_free(th_pool *handshakers);
 
-/* connection.c: socket may be -1 for now. NULL if memory ran out. */
+/* connection.c: NULL if memory ran out. */
 th_connection *th_connection_new(th_listener *listener, int socket);
 void th_connection_free(th_connection *connection);
 
-/* Begins to read messages, for a new user. */
+/* Begins to read, after a handshake if it is secure. */
 void th_connection_start(th_connection *connection, const th_framing *framing);
+void th_connection_open_user(th_connection *connection, const char *address);
 
 /* Only the loop frees a connection, so nobody is left holding one that is gone. TH_NEVER takes
  * it back. */
 void th_connection_reap_in(th_connection *connection, int64_t ms);
+
+/* Gives the peer limits.request_time from now, to send what it owes or to take an answer. */
+void th_connection_allow_time(th_connection *connection);
 
 /* Says some last words, if it can without a handshake, and frees the connection. */
 void th_connection_turn_away(th_connection *connection, const char *words);
@@ -135,35 +139,39 @@ void th_connection_linger(th_connection *connection);
 
 struct timeval th_timeval(int64_t ms);
 
-/* lines.c */
-extern const th_framing th_lines_framing;
+/* lines.c: begins to read messages, or turns the client away. address is NULL if it is local. */
+void th_lines_start(th_connection *connection, const char *address);
+void th_lines_turn_away(th_connection *connection, const char *why);
 
-/* websocket.c: answers the handshake and takes the connection over; or returns false. */
-bool th_websocket_accept(th_connection *connection, struct evhttp_request *request);
+/* proxy.c: calls th_lines_start once a header of the PROXY protocol has named the client. */
+void th_proxy_start(th_connection *connection);
+
+/* http.c: the first frees the connection. */
+void th_http_turn_away(th_connection *connection, const char *why);
+void th_http_start(th_connection *connection);
+
+/* These make the answer to the request that is being served. body may be NULL. */
+void th_http_set_header(th_connection *connection, const char *name, const char *value);
+void th_http_close_after(th_connection *connection);
+void th_http_reply(th_connection *connection, int status, GBytes *body);
+
+/* requests.c: replies, or gives the connection a user whose output is the answer. */
+void th_http_serve(th_connection *connection, const th_request *request);
+
+/* websocket.c: answers the handshake, frees the request and takes the connection over; or returns
+ * false. */
+bool th_websocket_accept(th_connection *connection, const th_request *request);
 void th_codecs_clear(th_codecs *codecs);
 
-/* requests.c: evhttp's callback. */
-void th_http_serve(struct evhttp_request *request, void *data);
-
-/* Gives the peer limits.request_time, from now, for its next request or to take an answer. */
-void th_http_allow_time(th_connection *connection);
-
-/* http.c */
-void th_http_listen(th_listener *listener);
-
-/* headers.c: NULL if it is absent. */
-const char *th_header(struct evhttp_request *request, const char *name);
-
-/* Whether a header is a list that has this item, in any case. */
-bool th_header_lists(struct evhttp_request *request, const char *name, const char *item);
+/* headers.c */
 bool th_listener_trusts(const th_listener_options *options, struct in6_addr address);
 
 /* The client, which is the peer unless that is a trusted proxy. */
-struct in6_addr th_request_client(const th_listener_options *options,
-                                  struct evhttp_request *request, struct in6_addr peer);
+struct in6_addr th_request_client(const th_listener_options *options, const th_request *request,
+                                  struct in6_addr peer);
 
 /* Whether it is from no page at all, from one of our own, or from an allowed origin. */
-bool th_request_is_welcome(const th_listener_options *options, struct evhttp_request *request);
+bool th_request_is_welcome(const th_listener_options *options, const th_request *request);
 
 /* site.c: answers a GET or HEAD; false if there is no such file. */
-bool th_site_serve(const th_site *site, const char *path, struct evhttp_request *request);
+bool th_site_serve(th_connection *connection, const th_request *request);

@@ -46,4 +46,22 @@ static void read_lines(th_connection *connection)
     th_connection_trim_input(connection);
 }
 
-const th_framing th_lines_framing = {read_lines, th_connection_write, th_connection_linger};
+void th_lines_turn_away(th_connection *connection, const char *why)
+{
+    g_autofree char *line = connection->net->handler.refusal(connection->net->handler.context, why);
+
+    th_connection_turn_away(connection, line);
+}
+
+void th_lines_start(th_connection *connection, const char *address)
+{
+    static const th_framing framing = {read_lines, th_connection_write, th_connection_linger};
+    const char *objection = address ? th_net_admit(connection, address) : NULL;
+
+    if (objection) {
+        th_lines_turn_away(connection, objection);
+        return;
+    }
+    th_connection_open_user(connection, address);
+    th_connection_start(connection, &framing);
+}

@@ -12,12 +12,7 @@ static void stop_listener(th_listener *l)
 {
     if (!l->acceptor)
         return;
-    g_dataset_destroy(l->acceptor);
-    if (l->bound)
-        evhttp_del_accept_socket(l->http, l->bound);
-    else
-        evconnlistener_free(l->acceptor);
-    l->acceptor = NULL;
+    g_clear_pointer(&l->acceptor, evconnlistener_free);
     event_del(l->pause);
     if (l->path)
         unlink(l->path);
@@ -35,7 +30,6 @@ static void free_listener(void *data)
     th_listener *l = data;
 
     stop_listener(l);
-    g_clear_pointer(&l->http, evhttp_free);
     event_free(l->pause);
     clear_options(&l->options);
     g_free(l->path);
@@ -63,7 +57,7 @@ void th_net_stop_listening(th_net *net)
     for (guint i = 0; i < net->listeners->len; i++)
         stop_listener(net->listeners->pdata[i]);
     for (GList *link = net->connections.head; link; link = link->next) {
-        if (!((th_connection *)link->data)->framing)
+        if (!((th_connection *)link->data)->user)
             th_connection_reap_in(link->data, 0);
     }
 }
@@ -99,10 +93,22 @@ static void pause_listener(th_listener *l, int us)
     evtimer_add(l->pause, &(struct timeval){.tv_usec = us});
 }
 
-void th_listener_pace(th_listener *listener)
+/* A proxy's connection counts against an address only once it has named its client. */
+static void start_remote(th_connection *connection)
 {
-    if (++listener->net->accepts % MAX_ACCEPTS_AT_ONCE == 0)
-        pause_listener(listener, 1);
+    const th_listener_options *options = &connection->listener->options;
+    bool is_proxy = th_listener_trusts(options, connection->from);
+    g_autofree char *address = is_proxy ? NULL : th_address_group(connection->from);
+    const char *objection = options->http || is_proxy ? th_net_admit(connection, address) : NULL;
+
+    if (objection)
+        (options->http ? th_http_turn_away : th_lines_turn_away)(connection, objection);
+    else if (options->http)
+        th_http_start(connection);
+    else if (is_proxy)
+        th_proxy_start(connection);
+    else
+        th_lines_start(connection, address);
 }
 
 static void on_accept(struct evconnlistener *acceptor G_GNUC_UNUSED, evutil_socket_t socket,
@@ -110,19 +116,18 @@ static void on_accept(struct evconnlistener *acceptor G_GNUC_UNUSED, evutil_sock
 {
     th_listener *l = data;
     th_connection *connection = th_connection_new(l, socket);
-    g_autofree char *address = l->path ? NULL : th_address_group(th_address_of(peer));
-    const char *why = connection && address ? th_net_admit(connection, address) : NULL;
 
-    th_listener_pace(l);
+    /* A crowd is let in a few at a time. */
+    if (++l->net->accepts % MAX_ACCEPTS_AT_ONCE == 0)
+        pause_listener(l, 1);
     if (!connection) {
         close(socket);
-    } else if (why) {
-        g_autofree char *line = l->net->handler.refusal(l->net->handler.context, why);
-        th_connection_turn_away(connection, line);
+    } else if (l->path) {
+        th_lines_start(connection, NULL);
     } else {
-        if (address)
-            th_net_tune(socket);
-        th_connection_start(connection, &th_lines_framing);
+        th_net_tune(socket);
+        connection->from = th_address_of(peer);
+        start_remote(connection);
     }
 }
 
@@ -132,12 +137,11 @@ static void on_pause_over(evutil_socket_t socket G_GNUC_UNUSED, short what G_GNU
     evconnlistener_enable(((th_listener *)data)->acceptor);
 }
 
-/* With no descriptor to accept into, the socket stays ready, and the loop would spin on it. data
- * is no help, since evhttp puts its own there. */
-static void on_accept_error(struct evconnlistener *acceptor, void *data G_GNUC_UNUSED)
+/* With no descriptor to accept into, the socket stays ready, and the loop would spin on it. */
+static void on_accept_error(struct evconnlistener *acceptor G_GNUC_UNUSED, void *data)
 {
     int cause = errno;
-    th_listener *l = g_dataset_get_data(acceptor, "owner");
+    th_listener *l = data;
 
     th_net_complain(l->net, "cannot accept a connection", g_strerror(cause));
     pause_listener(l, ACCEPT_PAUSE_US);
@@ -154,10 +158,7 @@ static void add_listener(th_net *net, int socket, th_listener_options options, c
                        evconnlistener_new(net->base, on_accept, l,
                                           LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC, 0, socket),
                        evtimer_new(net->base, on_pause_over, l), options, g_strdup(path)};
-    g_dataset_set_data(l->acceptor, "owner", l);
     evconnlistener_set_error_cb(l->acceptor, on_accept_error);
-    if (options.http)
-        th_http_listen(l);
     g_ptr_array_add(net->listeners, l);
 }
 

@@ -46,7 +46,7 @@ typedef struct th_net_limits {
 /* What a listener speaks, and to whom. */
 typedef struct th_listener_options {
     SSL_CTX *tls; /* or NULL */
-    bool http;    /* if not, it speaks lines and needs none of the rest */
+    bool http;    /* if not, it speaks lines and needs only the proxies */
     bool metrics;
     GPtrArray *allowed_origins;
     GArray *trusted_proxies; /* th_network */
@@ -91,6 +91,10 @@ size_t th_net_connection_count(const th_net *net);
  * the connection instead, if the peer has left too much unread. */
 void th_connection_send(th_connection *connection, const char *lines, size_t length);
 size_t th_connection_unsent(const th_connection *connection);
+
+/* Whether it crosses the internet in plain text: it has no TLS, and its peer has a public address
+ * and is no trusted proxy. */
+bool th_connection_is_exposed(const th_connection *connection);
 
 /* Closes once what was sent has gone, or the peer has stopped taking it. */
 void th_connection_close(th_connection *connection);

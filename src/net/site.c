@@ -141,19 +141,14 @@ json_t *th_site_list(const th_site *site, const char *prefix)
     return list;
 }
 
-static void release(const void *data G_GNUC_UNUSED, size_t length G_GNUC_UNUSED, void *bytes)
+bool th_site_serve(th_connection *connection, const th_request *request)
 {
-    g_bytes_unref(bytes);
-}
-
-bool th_site_serve(const th_site *site, const char *path, struct evhttp_request *request)
-{
-    const file *f =
-        path[0] == '/' ? g_hash_table_lookup(site->files, path[1] ? path + 1 : "index.html") : NULL;
-    struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
-    const char *cached = th_header(request, "If-None-Match");
-    const char *accepted = th_header(request, "Accept-Encoding");
-    size_t length;
+    const char *path = request->path;
+    const file *f = path[0] == '/' ? g_hash_table_lookup(connection->net->site->files,
+                                                         path[1] ? path + 1 : "index.html")
+                                   : NULL;
+    const char *cached = th_header(request, "if-none-match");
+    const char *accepted = th_header(request, "accept-encoding");
 
     if (!f)
         return false;
@@ -161,25 +156,18 @@ bool th_site_serve(const th_site *site, const char *path, struct evhttp_request 
     bool deflates = f->deflated && accepted &&
                     g_regex_match_simple("\\bdeflate\\b(?!\\s*;\\s*q=0(\\.0*)?\\s*(,|$))", accepted,
                                          G_REGEX_CASELESS, 0);
-    GBytes *body = deflates ? f->deflated : f->bytes;
     g_autofree char *tag = g_strconcat(deflates ? "W/" : "", f->tag, NULL);
-    evhttp_add_header(headers, "ETag", tag);
-    evhttp_add_header(headers, "Vary", "Accept-Encoding");
-    evhttp_add_header(headers, "Cache-Control", "no-cache");
+    th_http_set_header(connection, "ETag", tag);
+    th_http_set_header(connection, "Vary", "Accept-Encoding");
+    th_http_set_header(connection, "Cache-Control", "no-cache");
     /* Anywhere in it: it may be a list, and the tag of a compressed file is marked as weak. */
     if (cached && strstr(cached, f->tag)) {
-        evhttp_send_reply(request, HTTP_NOTMODIFIED, NULL, NULL);
+        th_http_reply(connection, 304, NULL);
         return true;
     }
-    const void *data = g_bytes_get_data(body, &length);
-    g_autofree char *digits = g_strdup_printf("%zu", length);
-    evhttp_add_header(headers, "Content-Type", f->type);
+    th_http_set_header(connection, "Content-Type", f->type);
     if (deflates)
-        evhttp_add_header(headers, "Content-Encoding", "deflate");
-    evhttp_add_header(headers, "Content-Length", digits);
-    if (evhttp_request_get_command(request) == EVHTTP_REQ_GET && length > 0)
-        evbuffer_add_reference(evhttp_request_get_output_buffer(request), data, length, release,
-                               g_bytes_ref(body));
-    evhttp_send_reply(request, HTTP_OK, NULL, NULL);
+        th_http_set_header(connection, "Content-Encoding", "deflate");
+    th_http_reply(connection, 200, deflates ? f->deflated : f->bytes);
     return true;
 }

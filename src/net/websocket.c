@@ -283,15 +283,16 @@ static char *write_handshake(const char *key)
                        proof, "\r\n\r\n", NULL);
 }
 
-bool th_websocket_accept(th_connection *connection, struct evhttp_request *request)
+bool th_websocket_accept(th_connection *connection, const th_request *request)
 {
     static const th_framing framing = {read_frames, send_messages, say_goodbye, clear};
-    const char *key = th_header(request, "Sec-WebSocket-Key");
+    const char *key = th_header(request, "sec-websocket-key");
     struct timeval interval = th_timeval(connection->net->limits.ping_interval_ms);
 
-    if (!key || strlen(key) != KEY_LENGTH || !th_header_lists(request, "Upgrade", "websocket") ||
-        !th_header_lists(request, "Connection", "upgrade") ||
-        !th_header_lists(request, "Sec-WebSocket-Version", "13"))
+    if (request->is_too_long || !key || strlen(key) != KEY_LENGTH ||
+        !th_header_lists(request, "upgrade", "websocket") ||
+        !th_header_lists(request, "connection", "upgrade") ||
+        !th_header_lists(request, "sec-websocket-version", "13"))
         return false;
 
     g_autofree char *handshake = write_handshake(key);
@@ -302,13 +303,11 @@ bool th_websocket_accept(th_connection *connection, struct evhttp_request *reque
                     .close_code = WSLAY_CODE_GOING_AWAY};
     if (evutil_timerisset(&interval))
         event_add(w->pulse, &interval);
-    /* The request stays with evhttp, unanswered, until the connection is freed. */
-    evhttp_clear_headers(evhttp_request_get_input_headers(request));
-    evhttp_clear_headers(evhttp_request_get_output_headers(request));
+    connection->framing->clear(connection);
+    connection->framing = &framing;
     connection->frames = w;
-    th_connection_reap_in(connection, TH_NEVER);
-    th_connection_start(connection, &framing);
+    th_connection_open_user(connection, connection->address);
     th_connection_write(connection, handshake, strlen(handshake));
-    th_connection_resume(connection);
+    read_frames(connection);
     return true;
 }

@@ -100,6 +100,24 @@ static bool check_params(th_call *call)
                            &call->step.error);
 }
 
+/* By names, so that a new method is covered too. A game's password is a shared one, and no
+ * account's. */
+static bool has_account_password(const th_call *call)
+{
+    const char *name = call->method->name;
+
+    return g_str_equal(name, "auth.password") ||
+           (json_object_get(call->params, "password") && !g_str_has_prefix(name, "game."));
+}
+
+static bool check_secrecy(th_call *call)
+{
+    return !call->session->link.is_exposed || !has_account_password(call) ||
+           th_call_fail(call, TH_FORBIDDEN,
+                        "A password needs TLS here, since this connection crosses the internet in "
+                        "plain text. Connect with TLS (https), or ask the admin to set it up.");
+}
+
 bool th_call_check(th_call *call)
 {
     const json_t *request = call->request;
@@ -116,6 +134,6 @@ bool th_call_check(th_call *call)
             "and perhaps \"params\".");
     if (!call->method)
         return refuse_unknown(call, th_get_text(request, "method"));
-    return th_call_check_access(call) && check_params(call) &&
+    return th_call_check_access(call) && check_params(call) && check_secrecy(call) &&
            (call->method->diskless || th_server_is_healthy(call->server, &call->step.error));
 }

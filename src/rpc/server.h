@@ -26,6 +26,7 @@ typedef struct th_link {
     /* Closes the connection, with whatever has not gone. */
     void (*drop)(void *context);
     void *context;
+    bool is_exposed; /* it crosses the internet in plain text */
 } th_link;
 
 /* th_server_configure must follow. */

@@ -1,5 +1,6 @@
-/* Bytes from a peer, through a listener on loopback: as lines, HTTP, or a WebSocket after its
- * handshake. The first byte picks which, and the size of the pieces. Messages are echoed. */
+/* Bytes from a peer, through a listener on loopback: as lines, HTTP, a WebSocket after its
+ * handshake, or lines from a proxy. The first byte picks which, and the size of the pieces.
+ * Messages are echoed. */
 #include "fuzz.h"
 #include "net/net.h"
 
@@ -10,6 +11,8 @@
 #include <unistd.h>
 
 #define MESSAGE_SIZE 300
+
+enum { LINES, HTTP, WEBSOCKET, PROXY, KINDS };
 
 static const char handshake[] =
     "GET /rpc HTTP/1.1\r\nUpgrade: websocket\r\nConnection: upgrade\r\nSec-WebSocket-Version: "
@@ -106,13 +109,14 @@ static void turn_loop(struct event_base *base, peer *p)
     }
 }
 
-static th_listener_options make_options(bool http)
+static th_listener_options make_options(unsigned kind)
 {
+    bool http = kind == HTTP || kind == WEBSOCKET;
     th_listener_options options = {NULL, http, true, g_ptr_array_new(),
                                    g_array_new(FALSE, TRUE, sizeof(th_network))};
 
     g_ptr_array_add(options.allowed_origins, "https://example.org");
-    th_network_parse("127.0.0.0/8",
+    th_network_parse(kind == LINES ? "10.0.0.0/8" : "127.0.0.0/8",
                      &g_array_index(g_array_set_size(options.trusted_proxies, 1), th_network, 0));
     return options;
 }
@@ -139,7 +143,7 @@ void fuzz_framing(const char *bytes, size_t length)
     th_site_add_text(site, "index.html", "hello");
     th_net_set_site(net, site);
     th_net_set_limits(net, (th_net_limits){MESSAGE_SIZE, 1000, 5, 5});
-    th_net_listen(net, listener, make_options(how % 3 > 0));
+    th_net_listen(net, listener, make_options(how % KINDS));
     getsockname(listener, (struct sockaddr *)&address, &size);
     /* A reset leaves no port waiting to time out. */
     setsockopt(client, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
@@ -147,8 +151,9 @@ void fuzz_framing(const char *bytes, size_t length)
     /* libFuzzer's alarm can interrupt this, and then the connection is made all the same. */
     if (connect(client, (struct sockaddr *)&address, size) != 0 && errno != EINTR)
         g_error("cannot connect: %s", g_strerror(errno));
-    send(client, handshake, how % 3 == 2 ? strlen(handshake) : 0, MSG_NOSIGNAL);
-    for (size_t at = 1, piece = 1 + how / 3 * length / 64 + length / 32; at < length; at += piece) {
+    send(client, handshake, how % KINDS == WEBSOCKET ? strlen(handshake) : 0, MSG_NOSIGNAL);
+    for (size_t at = 1, piece = 1 + how / KINDS * length / 64 + length / 32; at < length;
+         at += piece) {
         send(client, bytes + at, MIN(piece, length - at), MSG_NOSIGNAL);
         turn_loop(base, &only);
     }

@@ -5,6 +5,7 @@ import json
 import os
 import pty
 import random
+import re
 import socket
 import ssl
 import subprocess
@@ -207,6 +208,97 @@ class Posts(HttpCase):
                 continue
 
 
+class Framing(HttpCase):
+    """Where a request ends. A second one follows each, and must be answered only if it is one."""
+
+    NEXT = b"GET /healthz HTTP/1.1\r\n\r\n"
+
+    def exchange(self, data):
+        connection = self.dial()
+        connection.sendall(data)
+        connection.shutdown(socket.SHUT_WR)
+        with connection.makefile("rb") as said:
+            return said.read()
+
+    def statuses(self, data):
+        return [int(status) for status in re.findall(rb"HTTP/1.[01] (\d+) ", self.exchange(data))]
+
+    def test_a_body_is_read_whatever_the_method(self):
+        self.serve()
+        inner = b"GET /inner HTTP/1.1\r\n\r\n"
+        for method in b"HEAD GET TRACE OPTIONS DELETE PUT CONNECT BREW".split():
+            for body in (b"Content-Length: %d\r\n\r\n%s" % (len(inner), inner),
+                         b"Transfer-Encoding: Chunked\r\n\r\n%X;a=b\r\n%s\r\n0\r\nA: b\r\n\r\n"
+                         % (len(inner), inner)):
+                self.assertEqual(self.statuses(method + b" / HTTP/1.1\r\n" + body + self.NEXT),
+                                 [200 if method in (b"HEAD", b"GET") else 405, 200], method)
+
+    def test_a_request_that_can_be_read_two_ways_is_refused_and_is_the_last(self):
+        self.serve()
+        chunked = b"Transfer-Encoding: chunked\r\n"
+        for rest in (chunked + b"Content-Length: 5\r\n\r\n0\r\n\r\n",
+                     chunked + chunked + b"\r\n0\r\n\r\n",
+                     b"Transfer-Encoding: gzip, chunked\r\n\r\n0\r\n\r\n",
+                     b"Transfer-Encoding: identity\r\n\r\n", b"Transfer-Encoding:\r\n\r\n",
+                     b"Content-Length: 0\r\nContent-Length: 25\r\n\r\n",
+                     b"Content-Length: +0\r\n\r\n", b"Content-Length: 0x0\r\n\r\n",
+                     b"Content-Length:\r\n\r\n", b"Content-Length: 18446744073709551616\r\n\r\n",
+                     b"Content-Length : 25\r\n\r\n", b"A: b\r\n Content-Length: 25\r\n\r\n",
+                     b"A: b\nContent-Length: 0\r\n\r\n", b"A: b\rc\r\n\r\n", b"A: b\0c\r\n\r\n",
+                     b"Host: a\r\nHost: b\r\n\r\n", chunked + b"\r\n0x0\r\n\r\n",
+                     chunked + b"\r\n\r\n0\r\n\r\n", chunked + b"\r\n0;a\n\r\n",
+                     chunked + b"\r\n1\r\nab\r\n0\r\n\r\n"):
+            for method in (b"POST /rpc", b"HEAD /"):
+                self.assertEqual(self.statuses(method + b" HTTP/1.1\r\n" + rest + self.NEXT), [400],
+                                 rest)
+        self.assertEqual(self.statuses(b"GET / HTTP/1.0\r\nConnection: keep-alive\r\n" + chunked +
+                                       b"\r\n0\r\n\r\n" + self.NEXT), [400])
+
+    def test_a_request_that_is_too_large_is_the_last(self):
+        self.serve("limits = { message_size = 10; };")
+        chunked = b"Transfer-Encoding: chunked\r\n\r\n"
+        for rest, status in ((b"Content-Length: 25\r\n\r\n", 413),
+                             (chunked + b"6\r\nsix ch\r\n5\r\n", 413),
+                             (chunked + b"1" + b"0" * 16 + b"\r\n\r\n", 413),
+                             (b"A: " + b"b" * 16384 + b"\r\n\r\n", 431),
+                             (b"A: b\r\n" * 101 + b"\r\n", 431)):
+            for start in (b"POST /rpc", b"HEAD /"):
+                self.assertEqual(self.statuses(start + b" HTTP/1.1\r\n" + rest + self.NEXT),
+                                 [status], rest[:40])
+
+    def test_neither_of_two_origins_or_tokens_counts(self):
+        self.serve()
+        token = self.post(rpc("auth.guest", name="Ann"))["result"]["token"]
+        body = json.dumps(rpc("auth.status"))
+
+        def post(*headers):
+            return self.exchange("\r\n".join(["POST /rpc HTTP/1.1", "Host: here", *headers,
+                                              f"Content-Length: {len(body)}", "", body]).encode())
+
+        own = f"Authorization: Bearer {token}"
+        self.assertIn(b'"Ann"', post(own, "Origin: http://here"))
+        self.assertIn(b"unauthenticated", post(own, "Authorization: Bearer other"))
+        self.assertIn(b" 403 ", post(own, "Origin: http://here", "Origin: http://there"))
+
+    def test_a_connection_lasts_as_its_version_and_its_client_say(self):
+        self.serve()
+        for first, count in ((b"/ HTTP/1.0", 1), (b"/ HTTP/1.0\r\nConnection: Keep-Alive", 2),
+                             (b"/ HTTP/1.1\r\nConnection: te, close", 1),
+                             (b"http://here/healthz?a HTTP/1.1", 2)):
+            self.assertEqual(self.statuses(b"GET " + first + b"\r\n\r\n" + self.NEXT),
+                             [200] * count, first)
+
+    def test_a_client_that_waits_for_leave_to_send_its_body_gets_it(self):
+        self.serve()
+        connection = self.dial()
+        said = self.enterContext(connection.makefile("rb"))
+        connection.sendall(b"POST /rpc HTTP/1.1\r\nExpect: 100-continue\r\nConnection: close\r\n"
+                           b"Content-Length: %d\r\n\r\n" % len(INFO))
+        self.assertEqual(said.readline() + said.readline(), b"HTTP/1.1 100 Continue\r\n\r\n")
+        connection.sendall(INFO)
+        self.assertIn(b'"protocol":1', said.read())
+
+
 class Site(HttpCase):
     def test_files_have_validators_and_a_strict_policy(self):
         self.serve()
@@ -305,8 +397,8 @@ class Guards(HttpCase):
         daemon = self.daemon("""listen = (
             { protocol = "http"; port = 1; allowed_origins = "example.org"; },
             { protocol = "http"; port = 2; trusted_proxies = ["10.0.0.0/33"]; },
-            { port = 3; trusted_proxies = "::1"; } );""", start=False)
+            { port = 3; allowed_origins = "*"; } );""", start=False)
         self.fails(run("turnhostd", "--check", "--config", daemon.config),
                    ':2: listen[0].allowed_origins: "example.org" must be a scheme and a host',
                    ':3: listen[1].trusted_proxies: "10.0.0.0/33" must be an IP address',
-                   ":4: listen[2].trusted_proxies: is only for")
+                   ":4: listen[2].allowed_origins: is only for")
