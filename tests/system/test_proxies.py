@@ -171,7 +171,8 @@ class Internet(Case):
             token = daemon.adopt(safe).call("auth.login", **login)["token"]
         daemon.clients.append(WebSocket(connect(public[0], 2)))
         for client in (daemon.clients[-1], *(daemon.adopt(connect(one)) for one in public)):
-            self.assertIn("TLS", self.refused("forbidden", client, "auth.login", **login)["message"])
+            error = self.refused("forbidden", client, "auth.login", **login)
+            self.assertIn("TLS", error["message"])
         post = http.client.HTTPConnection(public[0], daemon.ports[2], PATIENCE)
         self.addCleanup(post.close)
         post.request("POST", "/rpc", message("auth.login", **login),
@@ -187,5 +188,5 @@ class Internet(Case):
         self.assertLessEqual({"auth.register", "auth.password", "auth.reset", "account.delete",
                               "account.email", "admin.account_password"}, set(guarded))
         for name in guarded:
-            error = self.refused("forbidden", client, name, **dict.fromkeys(methods[name], "x" * 32))
-            self.assertIn("TLS", error["message"], name)
+            params = dict.fromkeys(methods[name], "x" * 32)
+            self.assertIn("TLS", self.refused("forbidden", client, name, **params)["message"], name)
