@@ -37,6 +37,7 @@ export class Refusal extends Error {
 }
 
 const lost = () => new Refusal("The connection was lost.", { reason: "disconnected" });
+const signedOut = () => new Refusal("You were signed out.", { reason: "unauthenticated" });
 
 /**
  * Fires "change" when `online` or `player` does, and "notification", with `method` and `params` as
@@ -141,7 +142,10 @@ export class Connection extends EventTarget {
   close() {
     this.#closed = true;
     this.#drop(this.#socket);
-    this.dispatchEvent(new Event("change"));
+    this.#changeAndLose(
+      this.#forgetGames(),
+      new Refusal("The connection is closed.", { reason: "disconnected" }),
+    );
   }
 
   /** @param {string} id */
@@ -269,23 +273,37 @@ export class Connection extends EventTarget {
 
   /** @param {Json} who */
   #become({ player, token }) {
-    if (player !== this.player) this.#games.clear();
+    const games = player === this.player ? [] : this.#forgetGames();
     this.player = player;
     this.#token = token;
     this._endedBy = null;
     this._remember("token", token);
     this._remember("claim", null);
-    this.dispatchEvent(new Event("change"));
+    this.#changeAndLose(games, signedOut());
   }
 
   /** A ban leaves the token, which is all that a guest has to come back by. @param {string | null} by */
   #end(by) {
     if (by !== "ban" && this._recall("token") === this.#token) this._remember("token", null);
     if (by !== "ban") this.#token = null;
-    this.#games.clear();
     this.player = null;
     this._endedBy = by;
+    this.#changeAndLose(this.#forgetGames(), signedOut());
+  }
+
+  #forgetGames() {
+    const games = [...new Set(this.#games.values())];
+    this.#games.clear();
+    return games;
+  }
+
+  /**
+   * In this order, so that a page which closes at the change does not first call its game gone.
+   * @param {Game[]} games @param {Refusal} why
+   */
+  #changeAndLose(games, why) {
     this.dispatchEvent(new Event("change"));
+    for (const game of games) game._lose(why);
   }
 
   /** @param {Json} message */
@@ -414,6 +432,7 @@ export class Game extends EventTarget {
   /** Stops following, and frees one's seat if the game has not begun. */
   async leave() {
     this.#unregister();
+    this.#fire("change");
     await this.call("game.leave");
   }
 

@@ -51,17 +51,21 @@ static bool seek(th_call *call)
 
 static bool cancel(th_call *call)
 {
+    const char *meant = th_get_text(call->params, "preset");
     g_autofree char *preset = th_db_sought_preset(call->db, call->who->player);
-    bool has_ended = preset && th_db_end_seek(call->db, call->who->player, INT64_MAX);
+    bool has_ended = preset && (!meant || g_str_equal(meant, preset)) &&
+                     th_db_end_seek(call->db, call->who->player, INT64_MAX);
 
     if (has_ended)
-        tell_of_end(call, preset, "cancelled");
+        tell_of_end(call, preset, th_get_boolean(call->params, "leaving") ? "left" : "cancelled");
     return th_reply(call, json_pack("{sb}", "cancelled", has_ended));
 }
 
 const th_method th_match_methods[] = {
     {"match.seek", seek, .place = TH_ON_WORKER, .params = {{"preset"}},
      .summary = "Asks to be paired for a game of a preset."},
-    {"match.cancel", cancel, .place = TH_IN_COMMIT, .summary = "Ends one's seek."},
+    {"match.cancel", cancel, .place = TH_IN_COMMIT,
+     .params = {{"preset", .optional = true}, {"leaving", TH_P_BOOLEAN, true}},
+     .summary = "Ends one's seek."},
     {0},
 };

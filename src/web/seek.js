@@ -28,8 +28,8 @@ async function missedGame({ connection, attention }, preset, before) {
   }
 }
 
-/** @param {Page} page @param {Json} preset */
-function showWaiting({ root, signal }, preset) {
+/** @param {Page} page @param {Json} preset @param {() => void} cancel */
+function showWaiting({ root, signal }, preset, cancel) {
   const began = performance.now();
   const waited = h("span");
   const tick = () => {
@@ -52,7 +52,7 @@ function showWaiting({ root, signal }, preset) {
         ),
         h("p.muted", {}, preset.rated && "Rated · ", timeControl(preset.timer)),
         h("p.muted", {}, "Keep this page open. You have waited ", waited, "."),
-        h("button", { type: "button", onclick: () => leaveFor("#/") }, "Cancel"),
+        h("button", { type: "button", onclick: cancel }, "Cancel"),
       ),
     ),
   );
@@ -70,6 +70,7 @@ export function showSeek(page, name) {
   let before;
   // Until the server has this page's seek, the end of an earlier one may still be on its way.
   let isSeeking = false;
+  let hasAsked = false;
   let isOver = false;
 
   function stop() {
@@ -87,6 +88,8 @@ export function showSeek(page, name) {
 
   /** @param {string} reason of a match.ended */
   function end(reason) {
+    // Another window has stopped waiting, but this one has not.
+    if (reason === "left") return void seek();
     isOver = true;
     if (reason === "withdrawn") return giveUp("This server no longer offers that game.");
     stop();
@@ -95,8 +98,22 @@ export function showSeek(page, name) {
   }
 
   /** The server ends a seek only with the player's last connection, and this may not be it. */
+  function leave() {
+    if (hasAsked && !isOver)
+      connection.call("match.cancel", { preset: name, leaving: true }).catch(() => {});
+  }
+
+  /** Unlike leaving, this ends the search in every window. */
   function cancel() {
-    if (!isOver) connection.call("match.cancel").catch(() => {});
+    isOver = true;
+    connection.call("match.cancel", { preset: name }).catch(() => {});
+    leaveFor("#/");
+  }
+
+  /** @param {string} game */
+  function enter(game) {
+    isOver = true;
+    leaveFor(`#/game/${game}`);
   }
 
   /** A seek ends with the connection, so this is done after each reconnect. */
@@ -104,8 +121,9 @@ export function showSeek(page, name) {
     try {
       const missed = before && (await missedGame(page, preset, before));
       before ??= await attention.poll();
-      if (signal.aborted) return;
-      if (missed) return leaveFor(`#/game/${missed}`);
+      if (signal.aborted || isOver) return;
+      if (missed) return enter(missed);
+      hasAsked = true;
       await connection.call("match.seek", { preset: name });
       isSeeking = true;
     } catch (error) {
@@ -117,17 +135,17 @@ export function showSeek(page, name) {
   /** @param {Event} event */
   function hear(event) {
     const { method, params } = /** @type {CustomEvent} */ (event).detail;
-    if (method === "match.found") leaveFor(`#/game/${params.game}`);
+    if (method === "match.found") enter(params.game);
     if (method === "match.ended" && isSeeking && params.preset === name) end(params.reason);
   }
 
   if (signal.aborted) return;
   if (!preset) return giveUp("This server does not offer that game.");
   attention.name("Looking for an opponent");
-  showWaiting({ ...page, signal }, preset);
+  showWaiting({ ...page, signal }, preset, cancel);
   connection.addEventListener("notification", hear, { signal });
   connection.addEventListener("change", () => connection.online && seek(), { signal });
-  addEventListener("pagehide", cancel, { signal });
-  signal.addEventListener("abort", cancel);
+  addEventListener("pagehide", leave, { signal });
+  signal.addEventListener("abort", leave);
   seek();
 }

@@ -53,6 +53,42 @@ test("the bot of the manual plays through a kill", async (t) => {
   assert.ok(source.trim().split("\n").length <= 10);
 });
 
+test("a game is lost when its player is signed out, and its turns end", async (t) => {
+  const source = `import { Connection } from ${JSON.stringify(path.join(SOURCE, "src/clients/connection.js"))};
+    const endings = {
+      out: (connection) => connection.signOut(),
+      other: (connection) => connection.signIn("guest", { name: "Somebody" }),
+      ended: async (_, token) => {
+        const twin = new Connection(process.argv[2]);
+        await twin.signIn("resume", { token });
+        await twin.signOut();
+        twin.close();
+      },
+      closed: (connection) => connection.close(),
+    };
+    for (const [name, end] of Object.entries(endings)) {
+      const connection = new Connection(process.argv[2]);
+      const token = name.padEnd(40, "x");
+      await connection.signIn("guest", { name, token });
+      const game = await connection.follow("g");
+      game.addEventListener("lost", ({ detail }) => console.log(name, detail.reason));
+      await Promise.all([game.turns().next(), end(connection, token)]);
+      connection.close();
+    }`;
+  const daemon = await Daemon.start(t, `games = ({ name = "g"; ruleset = "connect4.lua"; });`, {
+    files: { "globals.cjs": GLOBALS, "lose.mjs": source },
+  });
+  const said = execFileSync(
+    process.execPath,
+    ["--require", "./globals.cjs", "lose.mjs", `${daemon.url}rpc`],
+    { cwd: daemon.folder, encoding: "utf8", timeout: 60000 },
+  );
+  assert.equal(
+    said,
+    "out unauthenticated\nother unauthenticated\nended unauthenticated\nclosed disconnected\n",
+  );
+});
+
 test("rpc.discover is valid OpenRPC, and says what the server checks", async (t) => {
   const daemon = await Daemon.start(t, `presets = ({ name = "p"; ruleset = "arena"; });`);
   const document = await post(daemon, null, "rpc.discover");

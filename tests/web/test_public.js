@@ -250,8 +250,6 @@ test("a seek is replaced by a newer one, and outlives its connection", async (t)
     const game = await findGame(daemon, ben, "ladder");
     await line.cut();
     await second.waitForURL(`**/#/game/${game}`);
-    // Leaving the seek's page cancels, and that must not end the next test's seek.
-    await awaitAnswer("match.cancel");
   });
 
   await t.test("a tab that is closed cancels its seek", async () => {
@@ -268,6 +266,29 @@ test("a seek is replaced by a newer one, and outlives its connection", async (t)
     await first.goto(`${daemon.url}icon.svg`);
     assert.match(await first.evaluate(() => sessionStorage.sent), /match\.cancel/);
   });
+});
+
+test("a tab that leaves ends no other tab's seek, and one that cancels ends them all", async (t) => {
+  const daemon = await Daemon.start(t, SERVER);
+  const [ann, ben] = [await register(daemon, "Ann"), await register(daemon, "Ben")];
+  const context = (await blankPage(daemon, ann)).context();
+  async function seeking() {
+    const page = await context.newPage();
+    const awaitAnswer = watchAnswers(page);
+    await page.goto(`${daemon.url}#/seek/ladder`);
+    await awaitAnswer("match.seek");
+    return { page, awaitAnswer };
+  }
+  const [staying, leaving] = [await seeking(), await seeking()];
+  await leaving.page.goto(`${daemon.url}#/`);
+  await leaving.awaitAnswer("match.cancel");
+  await staying.page.waitForURL(`**/#/game/${await findGame(daemon, ben, "ladder")}`);
+
+  const [told, cancelling] = [await seeking(), await seeking()];
+  assert.equal((await ann.call("match.cancel", { preset: "party" })).cancelled, false);
+  await press(cancelling.page, "Cancel");
+  await shows(told.page, "h1", "This search has ended");
+  assert.equal((await ann.call("match.cancel")).cancelled, false);
 });
 
 test("the lobby offers only what made_by allows, and keeps up with the server", async (t) => {
