@@ -14,6 +14,10 @@
 /* A peer that renews its lease this long after its link has gone is not simply dead. */
 #define OUTLIVED_MS 200
 
+/* A commit may have to wait for a frozen node's lock, until that node's lease has run out. One that
+ * takes this much longer has hung, although the lease's own connection may be well. */
+#define HUNG_MS 5000
+
 static int64_t period_ms(const th_cluster *c)
 {
     return MIN(c->lease_ms / 6, MAX_PERIOD_MS);
@@ -37,6 +41,7 @@ th_cluster *th_cluster_new(const th_environment *environment, th_runtime *runtim
                       .is_unlinked = settings->name != NULL};
     c->environment.config = NULL;
     c->last->last_notice = -1;
+    th_store_set_read_patience(environment->store, c->lease_ms + HUNG_MS);
     return c;
 }
 
@@ -128,7 +133,8 @@ static void start_round(th_cluster *c, int64_t now_ms)
     r->about = th_cluster_about(c, load);
     memcpy(r->states, c->states, sizeof r->states);
     r->has_heir = has_heir(c);
-    r->leaves = c->is_leaving && c->draining == 0 && count_shards(c, TH_SHARD_HELD) == 0;
+    r->leaves = c->is_leaving && c->draining == 0 && count_shards(c, TH_SHARD_HELD) == 0 &&
+                !load.has_unstored;
     r->prunes = c->states[TH_CHORES_SHARD] == TH_SHARD_HELD && c->next_prune_ms <= now_ms;
     r->first_open_call = load.first_open_call > c->dropped_receipts ? load.first_open_call : 0;
     r->epoch = c->epoch;
@@ -275,7 +281,7 @@ static void finish_round(th_cluster *c, th_round *r)
     th_round_free(&c->last->job);
     c->last = r;
     c->failures = 0;
-    c->expires_ms = c->began_ms + c->lease_ms;
+    c->expires_ms = r->leased_ms + c->lease_ms;
     c->has_left = r->leaves && !c->is_joining;
     if (c->epoch && !r->epoch && !c->has_left)
         go_down(c, "this node's lease has been taken from it");
@@ -326,6 +332,8 @@ static void check_lease(th_cluster *c, int64_t now_ms)
         go_down(c, th_runtime_last_failure(c->runtime));
     else if (c->expires_ms <= now_ms)
         go_down(c, "this node's lease ran out before it could be renewed");
+    else if (th_runtime_commit_age_ms(c->runtime) > c->lease_ms + HUNG_MS)
+        go_down(c, "it has not answered a commit");
 }
 
 void th_cluster_pass(th_cluster *c)

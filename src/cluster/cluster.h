@@ -38,6 +38,7 @@ typedef struct th_frame {
 typedef struct th_cluster_load {
     int64_t connections;
     int64_t first_open_call; /* no earlier call's receipt is needed */
+    bool has_unstored;       /* notices, without which it must not leave */
 } th_cluster_load;
 
 typedef struct th_cluster_handler {

@@ -34,6 +34,15 @@ static int64_t monotonic_us(const th_round *r)
     return r->environment.read_clocks(r->environment.context).monotonic_us;
 }
 
+/* The time that it takes to connect is no part of the lease, or a short one could never be had. */
+static th_db *begin_lease(th_round *r)
+{
+    th_db *db = begin(r);
+
+    r->leased_ms = monotonic_us(r) / 1000;
+    return db;
+}
+
 /* The database read its clock at some moment of the trip, so the offset is moved only as far as it
  * must be to agree with that. Returns by how much the clock has been set, unless the skew allows
  * for that already. */
@@ -170,7 +179,7 @@ static bool join(th_round *r)
     r->epoch = r->now_ms * 1000 + th_secret_number() % 1000;
     r->has_changed = true;
 
-    th_db *db = begin(r);
+    th_db *db = begin_lease(r);
     th_stored_node node = self(r);
     for (guint i = 0; i < doomed->len; i++)
         th_db_evict_node(db, g_array_index(doomed, int64_t, i), true);
@@ -180,7 +189,7 @@ static bool join(th_round *r)
 
 static bool renew(th_round *r)
 {
-    th_db *db = begin(r);
+    th_db *db = begin_lease(r);
     th_stored_node node = self(r);
 
     th_db_renew_node(db, &node, r->lease_ms);

@@ -4,8 +4,8 @@
 #include "cluster/balance.h"
 #include "runtime/shards.h"
 
-/* Nodes that differ in this cannot understand each other's frames. */
-#define TH_LINK_VERSION 1
+/* Nodes that differ in this cannot understand each other's frames and notices. */
+#define TH_LINK_VERSION 2
 
 typedef enum th_shard_state {
     TH_SHARD_ELSEWHERE,
@@ -33,6 +33,7 @@ typedef struct th_round {
     th_error failure;  /* unless its reason is TH_OK, nothing else that was found counts */
     th_error obstacle; /* why it has not joined, if that is another node */
     int64_t obstacle_renewed_ms;
+    int64_t leased_ms; /* on the monotonic clock, no later than its lease began or was renewed */
     int64_t now_ms, trip_us;
     GArray *nodes;
     th_shard shards[TH_SHARDS];

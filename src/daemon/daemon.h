@@ -30,11 +30,14 @@ void th_log_configure(th_log_sink *sink, const th_options *options, const th_con
 /* state_dir.c: makes the directory, private, and locks it. Returns the lock's descriptor, or -1. */
 int th_state_dir_claim(const char *path, const th_logger *log, th_error *error);
 
+/* False, with a line added to the mistakes, if the config has lost the database that is in use. */
+bool th_state_dir_check_database(const th_server_settings *server, GString *mistakes);
+
 /* Opens the database that the config names, and leaves word of where it is for turnhostctl. */
 th_store *th_state_dir_open_store(const th_server_settings *server, const th_logger *log,
                                   th_error *error);
 
-/* Gives up root for a user, who gets the state directory if it is new. */
+/* Gives up root for a user, who gets the state directory if it is new. No thread may run yet. */
 bool th_become_user(const char *name, const char *state_dir, th_error *error);
 
 /* sessions.c: a network on which each connection is one of the server's sessions. */

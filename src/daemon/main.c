@@ -20,6 +20,8 @@ static int run(const th_options *options, bool only_check)
     g_autoptr(GString) mistakes = g_string_new(NULL);
     g_autoptr(th_config) config = th_daemon_read_config(options, &th_builtin_catalog, mistakes);
 
+    if (config && !th_state_dir_check_database(&config->server, mistakes))
+        g_clear_pointer(&config, th_config_unref);
     fputs(mistakes->str, stderr);
     if (!config)
         return only_check ? EXIT_FAILURE : EXIT_CONFIG;

@@ -50,6 +50,21 @@ int th_state_dir_claim(const char *path, const th_logger *log, th_error *error)
     return -1;
 }
 
+bool th_state_dir_check_database(const th_server_settings *server, GString *mistakes)
+{
+    g_autofree char *note = g_build_filename(server->state_dir, TH_DATABASE_NOTE, NULL);
+
+    if (server->database || access(note, F_OK) != 0)
+        return true;
+    g_string_append_printf(
+        mistakes,
+        "server.database is not set, but this server has moved to PostgreSQL, and its SQLite file "
+        "has nothing that happened there. Set server.database to the URI in %s. Or, to go back to "
+        "SQLite, put a backup in place of " TH_DATABASE_NAME " and delete %s.\n",
+        note, note);
+    return false;
+}
+
 th_store *th_state_dir_open_store(const th_server_settings *server, const th_logger *log,
                                   th_error *error)
 {
@@ -62,11 +77,6 @@ th_store *th_state_dir_open_store(const th_server_settings *server, const th_log
     if (store && server->database && access(file, F_OK) == 0)
         th_log(log, TH_WARNING,
                "%s is not used, since server.database is set; remove it once it has been migrated",
-               file);
-    if (store && !server->database && unlink(note) == 0)
-        th_log(log, TH_WARNING,
-               "this server has been on PostgreSQL, but server.database is not set; it runs on %s, "
-               "which has nothing that happened there",
                file);
     if (store && server->database &&
         !g_file_set_contents_full(note, server->database, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600,
@@ -86,6 +96,7 @@ bool th_become_user(const char *name, const char *state_dir, th_error *error)
         return th_fail(error, TH_FORBIDDEN,
                        "only root can become server.user, \"%s\"; start it as root or as that user",
                        name);
+    g_autofree char *home = g_strdup(user->pw_dir);
     mode_t mask = umask(0022);
     bool made = g_mkdir_with_parents(parent, 0755) == 0 && mkdir(state_dir, 0700) == 0;
     umask(mask);
@@ -94,5 +105,7 @@ bool th_become_user(const char *name, const char *state_dir, th_error *error)
         setuid(user->pw_uid) != 0)
         return th_fail(error, TH_FORBIDDEN, "cannot become the user %s: %s", name,
                        g_strerror(errno));
+    /* libpq looks there for its passwords and certificates. */
+    g_setenv("HOME", home, TRUE);
     return true;
 }

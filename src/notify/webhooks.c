@@ -41,8 +41,9 @@ typedef struct {
     };
     th_webhook_sender *sender;
     json_t *hook;
-    int64_t count; /* the runtime's, before the read */
-    int64_t id;    /* 0 if there was no message */
+    int64_t count;  /* the runtime's, before the read */
+    int64_t id;     /* 0 if there was no message */
+    bool is_unread; /* the store could not say whether there is one */
     th_post_result result;
     bool trims;
     int dropped;
@@ -134,7 +135,8 @@ static void deliver(th_job *job)
     g_autofree char *stored = th_db_first_delivery(db, th_get_text(d->hook, "id"), &d->id);
     th_error unused;
 
-    if (!th_store_end(d->sender->store, db, &unused) || !stored) {
+    d->is_unread = !th_store_end(d->sender->store, db, &unused);
+    if (d->is_unread || !stored) {
         d->id = 0;
         return;
     }
@@ -205,8 +207,10 @@ static void take_outcome(th_webhook_sender *sender, delivery *d)
 
     if (r && !d->id) {
         r->busy = false;
-        r->empty_at = d->count;
+        r->empty_at = d->is_unread ? -1 : d->count;
     }
+    if (r && d->is_unread)
+        r->next_us = g_get_monotonic_time() + FIRST_RETRY_US;
     if (!r || !d->id) {
         free_delivery(&d->job);
         return;

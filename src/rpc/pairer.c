@@ -29,6 +29,17 @@ typedef struct th_pairer {
     GQueue groups;      /* that wait for their game, each a GPtrArray of th_seek */
 } th_pairer;
 
+/* The node that makes the game tells of it, since its answer to the pairer may be lost. */
+static void tell_of_game(th_call *call)
+{
+    const json_t *players = json_object_get(json_object_get(call->params, "match"), "players");
+
+    for (size_t i = 0; i < json_array_size(players); i++)
+        th_call_tell(call, th_get_integer(json_array_get(players, i), "player"), "match.found",
+                     json_pack("{ss ss}", "game", th_call_record(call)->id, "preset",
+                               th_get_text(call->params, "preset")));
+}
+
 static bool create(th_call *call)
 {
     json_auto_t *players =
@@ -55,6 +66,7 @@ static bool create(th_call *call)
     }
     if (th_call_game(call) && th_game_free_seats(th_call_game(call)) > 0)
         th_call_submit(call, (th_input){TH_INPUT_OPEN, .on = true});
+    tell_of_game(call);
     return th_reply(call, json_pack("{ss}", "game", th_call_record(call)->id));
 }
 
@@ -167,26 +179,13 @@ static bool read_seeks(th_step *step, th_batch *batch)
     return th_batch_end_read(batch, db);
 }
 
-typedef struct {
-    th_pairer *pairer;
-    json_t *params;
-} creation;
-
 static void continue_round(th_pairer *p);
 
-static void on_created(void *context, const json_t *result, const th_error *error G_GNUC_UNUSED)
+static void on_created(void *pairer, const json_t *result G_GNUC_UNUSED,
+                       const th_error *error G_GNUC_UNUSED)
 {
-    g_autofree creation *c = context;
-    json_auto_t *params = c->params;
-    const json_t *players = json_object_get(json_object_get(params, "match"), "players");
-
-    for (size_t i = 0; result && i < json_array_size(players); i++)
-        th_server_tell(c->pairer->server, th_get_integer(json_array_get(players, i), "player"),
-                       "match.found",
-                       json_pack("{sO sO}", "game", json_object_get(result, "game"), "preset",
-                                 json_object_get(params, "preset")));
-    c->pairer->unfinished--;
-    continue_round(c->pairer);
+    ((th_pairer *)pairer)->unfinished--;
+    continue_round(pairer);
 }
 
 static void ask_for_game(th_pairer *p, const GPtrArray *group)
@@ -200,12 +199,10 @@ static void ask_for_game(th_pairer *p, const GPtrArray *group)
                               json_pack("{sI ss sI}", "player", (json_int_t)seek->player, "name",
                                         seek->name, "since", (json_int_t)seek->since_ms));
     }
-
-    creation *c = g_memdup2(&(creation){p, json_pack("{ss s{so}}", "preset", first->preset, "match",
-                                                     "players", players)},
-                            sizeof *c);
     p->unfinished++;
-    th_server_ask(p->server, "match:create", json_deep_copy(c->params), on_created, c);
+    th_server_ask(p->server, "match:create",
+                  json_pack("{ss s{so}}", "preset", first->preset, "match", "players", players),
+                  on_created, p);
 }
 
 static void continue_round(th_pairer *p)

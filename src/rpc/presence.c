@@ -1,5 +1,6 @@
 /* Who is connected, on any node; and notifications for a player rather than for a game's followers.
- * Those are hints: what they tell of is in the store, for a client that has missed one. */
+ * Those are hints: what they tell of is in the store, for a client that has missed one. But a
+ * seeker has no reason to look, so seekers.c carries theirs. */
 #include "protocol/notifications.h"
 #include "rpc/remote.h"
 
@@ -72,7 +73,7 @@ void th_presence_lose(th_server *server, int64_t peer)
     g_hash_table_remove(server->remote->online, &peer);
 }
 
-static void tell_here(th_server *server, int64_t player, const char *line, size_t length)
+void th_presence_tell(th_server *server, int64_t player, const char *line, size_t length)
 {
     th_share *share =
         player ? th_shares_get(server->shares, player, NULL, th_server_steady_ms(server)) : NULL;
@@ -97,7 +98,7 @@ void th_presence_receive(th_server *server, int64_t peer, th_frame frame)
              !th_server_is_online(server, player))
         th_pairer_lose(server, player);
     else if (frame.kind == TH_FRAME_TELL)
-        tell_here(server, player, frame.bytes, frame.length);
+        th_presence_tell(server, player, frame.bytes, frame.length);
     else if (frame.kind == TH_FRAME_SEEKS)
         th_pairer_wake(server, player);
 }
@@ -107,8 +108,11 @@ void th_server_tell(th_server *server, int64_t player, const char *method, json_
     g_autoptr(GString) line = g_string_new(NULL);
 
     th_write_notification(line, method, params);
-    tell_here(server, player, line->str, line->len);
-    send_to_peers(server, (th_frame){TH_FRAME_TELL, player, line->str, line->len});
+    th_presence_tell(server, player, line->str, line->len);
+    if (server->cluster && g_str_has_prefix(method, "match."))
+        th_seekers_tell(server, player, line->str);
+    else
+        send_to_peers(server, (th_frame){TH_FRAME_TELL, player, line->str, line->len});
 }
 
 void th_server_give_notice(th_server *server, int64_t ms)
@@ -119,7 +123,7 @@ void th_server_give_notice(th_server *server, int64_t ms)
                           json_pack("{ss sI}", "text",
                                     "The server is about to stop. Your games are kept.", "stops_at",
                                     (json_int_t)th_runtime_now(server->runtime).wall_ms + ms));
-    tell_here(server, 0, line->str, line->len);
+    th_presence_tell(server, 0, line->str, line->len);
 }
 
 void th_call_tell(th_call *call, int64_t player, const char *method, json_t *params)

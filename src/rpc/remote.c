@@ -26,6 +26,12 @@ static void on_unlinked(void *server, int64_t peer)
     th_updates_run(server);
 }
 
+static void on_notice(void *server, const char *body)
+{
+    th_notices_take(server, body);
+    th_seekers_take(server, body);
+}
+
 static void on_changed(void *context)
 {
     th_server *server = context;
@@ -34,6 +40,7 @@ static void on_changed(void *context)
     if (has_chores && !server->remote->has_chores)
         th_pairer_wake(server, 0);
     server->remote->has_chores = has_chores;
+    th_seekers_store(server);
     th_follows_place(server);
     for (th_call *call; (call = th_queue_pop(&server->remote->parked));)
         th_enqueue(&server->remote->ready, &call->forwarding.in_ready, call);
@@ -45,7 +52,8 @@ static th_cluster_load report_load(void *context)
     const th_call *oldest = th_queue_first(&server->remote->open);
 
     return (th_cluster_load){server->sessions.length,
-                             oldest ? oldest->forwarding.number : server->remote->last_call + 1};
+                             oldest ? oldest->forwarding.number : server->remote->last_call + 1,
+                             json_array_size(server->remote->unstored_news) > 0};
 }
 
 void th_remote_open(th_server *server, const th_environment *environment)
@@ -57,13 +65,14 @@ void th_remote_open(th_server *server, const th_environment *environment)
         .next_shard = th_shard_of(th_store_process(environment->store)),
         .channels = g_hash_table_new(g_int64_hash, g_int64_equal),
         .relays = th_relays_new(),
+        .unstored_news = json_array(),
         .online = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free,
                                         (GDestroyNotify)g_hash_table_unref),
     };
     server->cluster =
         th_cluster_new(environment, server->runtime,
-                       (th_cluster_handler){on_frame, on_linked, on_unlinked, th_notices_take,
-                                            on_changed, report_load, server});
+                       (th_cluster_handler){on_frame, on_linked, on_unlinked, on_notice, on_changed,
+                                            report_load, server});
 }
 
 void th_remote_pass(th_server *server)
@@ -97,4 +106,5 @@ void th_remote_free(th_server *server)
     g_hash_table_unref(remote->channels);
     g_hash_table_unref(remote->relays);
     g_hash_table_unref(remote->online);
+    json_decref(remote->unstored_news);
 }

@@ -70,6 +70,10 @@ typedef struct th_remote {
     /* notices.c */
     GQueue announcing; /* calls */
 
+    /* seekers.c */
+    json_t *unstored_news;
+    bool is_storing_news;
+
     /* presence.c */
     GHashTable *online; /* a peer -> the set of players who are connected to it */
     bool has_chores;
@@ -151,7 +155,13 @@ void th_notices_await(th_call *call);
 void th_notices_pass(th_server *server);
 void th_notices_take(void *server, const char *body);
 
-/* presence.c */
+/* seekers.c: sends a notification to a player's clients on the other nodes, link or no link. */
+void th_seekers_tell(th_server *server, int64_t player, const char *line);
+void th_seekers_store(th_server *server);
+void th_seekers_take(th_server *server, const char *notice);
+
+/* presence.c: the first is for this node's clients only. */
+void th_presence_tell(th_server *server, int64_t player, const char *line, size_t length);
 void th_presence_link(th_server *server, int64_t peer);
 void th_presence_lose(th_server *server, int64_t peer);
 void th_presence_receive(th_server *server, int64_t peer, th_frame frame);

@@ -28,6 +28,9 @@ bool th_runtime_has_games_of(const th_runtime *runtime, int shard);
 /* Refuses all work. With a shared store it also gives up every shard, and stores nothing more. */
 void th_runtime_go_down(th_runtime *runtime, const th_error *why);
 
+/* For how long the oldest commit that is under way has been so; or 0. */
+int64_t th_runtime_commit_age_ms(const th_runtime *runtime);
+
 /* Whether all that it did before it went down has ended, so that it may come up. */
 bool th_runtime_has_drained(const th_runtime *runtime);
 void th_runtime_come_up(th_runtime *runtime);

@@ -27,6 +27,8 @@ typedef struct th_backend {
     /* With prepare, it makes sure of the format, and a writer creates or migrates the tables.
      * Without, it need not connect until it is used. */
     th_db *(*open)(const char *location, th_db_role role, bool prepare, th_error *error);
+    /* Lets a connection use what its store's first one learns of the database; may be NULL. */
+    void (*share)(th_db *db, th_db *first);
     void (*close)(th_db *db);
     void (*begin)(th_db *db);
     bool (*end)(th_db *db); /* for a writer, true once all is on disk */

@@ -21,6 +21,7 @@ struct th_store {
     int64_t epoch, commits[TH_WRITERS];
     atomic_int interruptions;
     atomic_bool is_abandoned;
+    int64_t read_patience_ms;
 
     pthread_mutex_t lock;
     pthread_cond_t returned;
@@ -37,6 +38,8 @@ static th_db *open_one(th_store *store, const char *location, th_db_role role, t
         db->process = store->process;
         db->number = store->opened++;
     }
+    if (db && store->writers[0] && store->backend->share)
+        store->backend->share(db, store->writers[0]);
     return db;
 }
 
@@ -123,6 +126,7 @@ th_db *th_store_begin_read(th_store *store)
     th_db *db = store->readers[--store->free];
     pthread_mutex_unlock(&store->lock);
     th_owner_take(&db->owner);
+    db->patience_ms = store->read_patience_ms;
     return begin(db);
 }
 
@@ -190,6 +194,11 @@ void th_store_set_epoch(th_store *store, int64_t epoch)
 {
     store->epoch = epoch;
     memset(store->commits, 0, sizeof store->commits);
+}
+
+void th_store_set_read_patience(th_store *store, int64_t ms)
+{
+    store->read_patience_ms = ms;
 }
 
 void th_store_interrupt(th_store *store)

@@ -51,6 +51,9 @@ bool th_store_end(th_store *store, th_db *db, th_error *error);
 /* From now on, commits succeed only while this node has not been evicted. None may be under way. */
 void th_store_set_epoch(th_store *store, int64_t epoch);
 
+/* Before any other thread reads: a read fails once a shared database has been silent so long. */
+void th_store_set_read_patience(th_store *store, int64_t ms);
+
 /* From any thread: fails whatever is waiting for a shared database. The second also gives up on
  * the commits that are in doubt, so nobody may be told that those have failed. */
 void th_store_interrupt(th_store *store);

@@ -3,13 +3,45 @@
 import re
 
 import postgres
-from harness import Case, Daemon, wait_until
+from harness import SOURCE, Case, Daemon, Refused, wait_until
 
 # These are about SQLite's file or the one process, and run on one daemon in any case.
 SINGLE = ("test_storage.Damage", "test_storage.Fixtures.test_database", "test_released",
           "test_service.Monitoring", "a_disk_that_takes_no_more", "a_backup_is_a_whole_server",
           "no_secret_is_logged_or_stored", "the_public_server_of_the_manual", "test_kills",
-          "a_log_that_nobody_reads", "a_terminal_is_shown_a_qr_code", "test_cluster")
+          "a_log_that_nobody_reads", "a_terminal_is_shown_a_qr_code", "test_cluster",
+          "test_proxies.Internet")
+
+LEDGER = f"""presets = ( {{ name = "p"; ruleset = "{SOURCE}/tests/games/ledger.lua";
+                            timer = {{ type = "basic"; length = "1h"; }}; }} );"""
+WEB = """listen = ( { address = "127.0.0.1"; port = 0; },
+                    { address = "127.0.0.1"; port = 0; protocol = "http"; metrics = true; } );"""
+
+
+def insist(client, method, **params):
+    """Asks again for as long as the server is unavailable."""
+    def attempt():
+        try:
+            return [client.call(method, **params)]
+        except Refused as refused:
+            assert refused.reason == "unavailable", refused.error
+            return None
+
+    return wait_until(attempt)[0]
+
+
+def start_games(count, *players):
+    games = [players[0].call("game.create", preset="p")["game"] for _ in range(count)]
+    for player in players:
+        for game_id in games:
+            player.call("game.join", game=game_id)
+    return games
+
+
+def chat_heard(client, game_id):
+    return [event["text"] for note in client.notes
+            if note["method"] == "game.events" and note["params"]["game"] == game_id
+            for event in note["params"]["events"] if event["type"] == "chat"]
 
 
 class Node(Daemon):

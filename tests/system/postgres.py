@@ -50,8 +50,8 @@ def uri(name, *ports):
 
 
 class Postgres:
-    def __init__(self, primary=None, port=None, **settings):
-        """With a primary, it is that one's standby."""
+    def __init__(self, primary=None, port=None, hba="", **settings):
+        """With a primary, it is that one's standby. hba is a further line of pg_hba.conf."""
         self.folder = pathlib.Path(tempfile.mkdtemp(prefix="turnhost-postgres-"))
         self.port = port or free_port()
         self.settings = SETTINGS | {"fsync": "off"} | settings
@@ -65,6 +65,8 @@ class Postgres:
         else:
             self.run("initdb", "data", "--username=turnhost", "--auth=trust", "--no-sync",
                      "--encoding=UTF8", "--locale=C")
+        with (self.folder / "data/pg_hba.conf").open("a") as rules:
+            rules.write(f"{hba}\n")
         self.start()
 
     def run(self, name, *arguments, check=True):

@@ -8,40 +8,10 @@ import subprocess
 import threading
 
 import postgres
-from harness import NO_LIMITS, PASSWORD, PATIENCE, SOURCE, Refused, fetch, game, run, wait_until
-from nodes import ClusterCase, is_even
+from harness import LOOPBACK, NO_LIMITS, PASSWORD, PATIENCE, fetch, game, run, wait_until
+from nodes import LEDGER, WEB, ClusterCase, chat_heard, insist, is_even, start_games
+from proxy import Proxy
 from receivers import DIRECT, serve
-
-LEDGER = f"""presets = ( {{ name = "p"; ruleset = "{SOURCE}/tests/games/ledger.lua";
-                            timer = {{ type = "basic"; length = "1h"; }}; }} );"""
-WEB = """listen = ( { address = "127.0.0.1"; port = 0; },
-                    { address = "127.0.0.1"; port = 0; protocol = "http"; metrics = true; } );"""
-
-
-def insist(client, method, **params):
-    """Asks again for as long as the server is unavailable."""
-    def attempt():
-        try:
-            return [client.call(method, **params)]
-        except Refused as refused:
-            assert refused.reason == "unavailable", refused.error
-            return None
-
-    return wait_until(attempt)[0]
-
-
-def start_games(count, *players):
-    games = [players[0].call("game.create", preset="p")["game"] for _ in range(count)]
-    for player in players:
-        for game_id in games:
-            player.call("game.join", game=game_id)
-    return games
-
-
-def chat_heard(client, game_id):
-    return [event["text"] for note in client.notes
-            if note["method"] == "game.events" and note["params"]["game"] == game_id
-            for event in note["params"]["events"] if event["type"] == "chat"]
 
 
 class Alone(ClusterCase):
@@ -67,6 +37,13 @@ class Alone(ClusterCase):
             daemon = self.daemon(config, start=False)
             daemon.config.write_text(config)
             self.fails(run("turnhostd", "--config", daemon.config), phrase, status=78)
+
+    def test_it_does_not_start_afresh_when_the_config_has_lost_its_database(self):
+        node = self.node("", postgres.shared().database())
+        node.stop()
+        node.config.write_text(LOOPBACK)
+        self.fails(run("turnhostd", "--config", node.config), "Set server.database", status=78)
+        self.assertFalse((node.state / "turnhost.db").exists())
 
     def test_a_newer_format_is_refused(self):
         server = postgres.shared()
@@ -254,6 +231,23 @@ class Leaving(ClusterCase):
         insist(ben, "match.seek", preset="p")
         self.assertEqual(ann.wait("match.found"), ben.wait("match.found"))
 
+    def test_a_seeker_hears_of_their_game_although_a_link_has_failed(self):
+        database, port = postgres.shared().database(), postgres.free_port()
+        way_in = Proxy("127.0.0.2", port, port)
+        self.addCleanup(way_in.close)
+        # The newer node dials the older, and only the older one has games.
+        a = self.node(LEDGER, database, "a", address="127.0.0.2", listen="127.0.0.1", port=port,
+                      lease="10m")
+        b = self.node(LEDGER, database, "b", weight=0, lease="10m")
+        ann, ben = a.guest("Ann"), b.guest("Ben")
+        ben.call("match.seek", preset="p")
+        # This follows Ben's presence on the link.
+        ben.call("game.create", preset="p")
+        way_in.is_cut = lambda _: True
+        ann.call("match.seek", preset="p")
+        self.assertEqual(ann.wait("match.found"), ben.wait("match.found"))
+        way_in.is_cut = lambda _: False
+
     def play_through(self, nodes, mishap):
         """Ann chats in every game meanwhile. Ben must hear each line once."""
         ann, ben = nodes[0].guest("Ann"), nodes[0].guest("Ben")
@@ -321,8 +315,11 @@ class Moving(ClusterCase):
             self.assertIn("migrated and verified 2 games and 2 players", done.stdout)
             self.assertIn("verified journals: 2", done.stderr)
         self.assertIn("replacing an earlier migration's games: 2", done.stderr)
-        self.assertIn("has been on PostgreSQL", single.start().log())
-        single.stop()
+        for options, status in (([], 78), (["--check"], 1)):
+            self.fails(run("turnhostd", "--config", single.config, *options), "moved to PostgreSQL",
+                       f"delete {single.state / 'database'}", status=status)
+        (single.state / "database").unlink()
+        single.start().stop()
 
         a, b = self.cluster(LEDGER, "ab", database)
         self.fails(single.ctl_text("migrate", "--to", database), "it is in use")

@@ -1,5 +1,6 @@
 """The daemon as a service: reloading, logging, monitoring, and what it tells its manager."""
 
+import configparser
 import os
 import pathlib
 import pwd
@@ -10,6 +11,7 @@ import ssl
 import subprocess
 
 from harness import BUILD, LOOPBACK, PATIENCE, SOURCE, STURDY, Case, fetch, game, run, wait_until
+from postgres import free_port, uri
 
 
 def timer(length):
@@ -170,6 +172,15 @@ class Monitoring(Case):
     def test_it_is_ready_before_it_is_alive_however_long_it_takes_to_start(self):
         _, manager = self.managed(300)
         self.assertEqual([manager.recv(99) for _ in range(2)], [b"READY=1", b"WATCHDOG=1"])
+
+    def test_the_unit_tries_for_ever_while_the_database_is_down(self):
+        unit = configparser.ConfigParser(strict=False, interpolation=None)
+        unit.read(BUILD / "turnhostd.service")
+        daemon = self.daemon(f'server = {{ database = "{uri("x", free_port())}"; }};', start=False)
+        status = run("turnhostd", "--config", daemon.config).returncode
+        self.assertEqual((status, unit["Service"]["Restart"]), (1, "on-failure"))
+        self.assertNotIn(str(status), unit["Service"]["RestartPreventExitStatus"].split())
+        self.assertEqual(unit["Unit"]["StartLimitIntervalSec"], "0")
 
     def test_root_is_given_up_once_the_ports_are_bound(self):
         daemon = self.daemon('server = { user = "nobody"; };', start=False)

@@ -67,7 +67,8 @@ static th_db *open_db(const char *uri, th_db_role role, bool prepare, th_error *
 
     *p = (th_postgres){{&th_postgres_backend, .tag = TH_NO_TAG, .serializes = role == TH_DB_WRITER},
                        role,
-                       g_strdup(uri)};
+                       g_strdup(uri),
+                       .last_host = &p->own_last_host};
     if (prepare) {
         th_owner_take(&p->db.owner);
         begin(&p->db);
@@ -83,6 +84,11 @@ static th_db *open_db(const char *uri, th_db_role role, bool prepare, th_error *
             p->db.failure.message);
     close_db(&p->db);
     return NULL;
+}
+
+static void share(th_db *db, th_db *first)
+{
+    th_postgres_of(db)->last_host = th_postgres_of(first)->last_host;
 }
 
 static void prepare_to_read(th_postgres *p)
@@ -187,6 +193,7 @@ const th_backend th_postgres_backend = {
     .dialect = TH_POSTGRES,
     .is_shared = true,
     .open = open_db,
+    .share = share,
     .close = close_db,
     .begin = begin,
     .end = end,

@@ -13,9 +13,13 @@
  * small would go on reading all of it. */
 #define SETTINGS                                                                                   \
     "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET jit = "  \
-    "off; SET plan_cache_mode = force_generic_plan; SET client_min_messages = error; SELECT "      \
-    "set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = " \
-    "'off'; "
+    "off; SET plan_cache_mode = force_generic_plan; SET client_min_messages = warning; "
+
+/* Anything less can lose a commit that was acknowledged. It is set even if it is "on" now, so that
+ * a reload of the server's config cannot lower it. */
+#define DURABILITY                                                                                 \
+    "SELECT set_config('synchronous_commit', CASE current_setting('synchronous_commit') WHEN "     \
+    "'remote_apply' THEN 'remote_apply' ELSE 'on' END, false); "
 
 /* The server may not have noticed that this connection's forerunner is gone, and keep its locks. */
 #define END_FORERUNNER                                                                             \
@@ -38,8 +42,12 @@ typedef struct {
     int tag;
 } awaited;
 
-static void ignore_notice(void *context G_GNUC_UNUSED, const char *message G_GNUC_UNUSED)
+/* A COMMIT that is cancelled while it waits for a standby succeeds, with only a warning. That has
+ * no SQLSTATE of its own, and its text may be translated. */
+static void on_notice(void *p, const PGresult *notice)
 {
+    if (g_strcmp0(PQresultErrorField(notice, PG_DIAG_SOURCE_FUNCTION), "SyncRepWaitForLSN") == 0)
+        ((th_postgres *)p)->is_unconfirmed = true;
 }
 
 void th_postgres_disconnect(th_postgres *p)
@@ -63,41 +71,29 @@ static bool is_interrupted(const th_postgres *p)
     return p->db.interruptions && *p->db.interruptions != p->interruptions;
 }
 
-/* libpq's own words for a URI that it cannot read would repeat it, password and all. */
-bool th_postgres_reads_uri(const char *uri)
-{
-    PQconninfoOption *options = PQconninfoParse(uri, NULL);
-
-    PQconninfoFree(options);
-    return options != NULL;
-}
-
-/* Of the settings, those before the URI are defaults, and those after it override it. */
 static void dial(th_postgres *p)
 {
     g_autofree char *name = p->db.process ? g_strdup_printf("turnhost %" G_GINT64_FORMAT " %d",
                                                             p->db.process, p->db.number)
                                           : g_strdup("turnhost");
-    const char *keys[] = {"connect_timeout",
-                          "keepalives_idle",
-                          "keepalives_interval",
-                          "dbname",
-                          "application_name",
-                          "client_encoding",
-                          NULL};
-    const char *values[] = {"2", "10", "5", p->uri, name, "UTF8", NULL};
+    g_autoptr(GString) why = g_string_new(NULL);
 
+    p->handle = th_postgres_dial(p->uri, name, p->last_host, why);
+    if (!p->handle) {
+        lose(p, why->str);
+        return;
+    }
+    /* Only now, or interruptions that come faster than it can connect would end every try. */
     p->interruptions = p->db.interruptions ? *p->db.interruptions : 0;
-    p->handle = PQconnectdbParams(keys, values, true);
+    p->is_unconfirmed = false;
     p->prepared = g_hash_table_new(NULL, NULL);
     p->awaited = g_array_new(FALSE, FALSE, sizeof(awaited));
-    PQsetNoticeProcessor(p->handle, ignore_notice, NULL);
-    if (PQstatus(p->handle) != CONNECTION_OK || PQsetnonblocking(p->handle, true) != 0 ||
-        !PQenterPipelineMode(p->handle)) {
+    PQsetNoticeReceiver(p->handle, on_notice, p);
+    if (PQsetnonblocking(p->handle, true) != 0 || !PQenterPipelineMode(p->handle)) {
         lose(p, PQerrorMessage(p->handle));
         return;
     }
-    g_auto(GStrv) statements = g_strsplit(SETTINGS END_FORERUNNER, "; ", -1);
+    g_auto(GStrv) statements = g_strsplit(SETTINGS DURABILITY END_FORERUNNER, "; ", -1);
     for (char **sql = statements; *sql; sql++)
         th_postgres_queue_once(p, *sql);
     PQclear(th_postgres_wait(p));
@@ -107,18 +103,15 @@ static void dial(th_postgres *p)
 
 void th_postgres_connect(th_postgres *p)
 {
-    /* A server that has gone has said so, and then closed the connection: two reads. */
-    for (int reads = 0;
-         p->handle && reads < 2 && poll(&(struct pollfd){PQsocket(p->handle), POLLIN}, 1, 0) > 0;
-         reads++) {
+    /* The end of a connection is behind whatever the server said before it, and TLS gives that one
+     * record at a time. */
+    while (p->handle && poll(&(struct pollfd){PQsocket(p->handle), POLLIN}, 1, 0) > 0) {
         if (!PQconsumeInput(p->handle))
             th_postgres_disconnect(p);
     }
     if (p->handle && is_interrupted(p))
         th_postgres_disconnect(p);
-    if (!p->handle && !th_postgres_reads_uri(p->uri))
-        lose(p, "its URI is not one that libpq can read");
-    else if (!p->handle)
+    if (!p->handle)
         dial(p);
 }
 
@@ -272,6 +265,8 @@ PGresult *th_postgres_wait(th_postgres *p)
         if (await_result(p))
             PQclear(PQgetResult(p->handle));
     }
+    if (p->handle && p->is_unconfirmed)
+        lose(p, "a commit was cancelled before a standby had it");
     if (p->handle)
         g_array_set_size(p->awaited, 0);
     if (p->db.failed)

@@ -16,6 +16,10 @@ typedef struct th_postgres {
     int last_prepared;
     GArray *awaited; /* what has been queued and not answered, in order */
     bool has_written, has_lock;
+    bool is_unconfirmed; /* the server has stopped waiting for a standby to have a commit */
+
+    atomic_int *last_host; /* of the URI's, the one that the store last reached */
+    atomic_int own_last_host;
 
     struct th_bulk *bulk; /* logs.c */
     bool is_one_by_one;   /* the bulk has failed, and is not used until a commit succeeds */
@@ -25,6 +29,9 @@ static inline th_postgres *th_postgres_of(th_db *db)
 {
     return (th_postgres *)db;
 }
+
+/* dial.c: begins with the host that was last reached. Returns NULL after adding to why. */
+PGconn *th_postgres_dial(const char *uri, const char *name, atomic_int *last_host, GString *why);
 
 /* connection.c. The first connects if need be. */
 void th_postgres_connect(th_postgres *p);
