@@ -94,7 +94,7 @@ static char *refuse(void *server, const char *why)
 static bool report_health(void *server, GString *body)
 {
     th_error error;
-    bool well = th_server_is_fit(server, &error);
+    bool well = th_server_check_health(server, &error);
 
     g_string_printf(body, "%s\n", well ? "ok" : error.message);
     return well;

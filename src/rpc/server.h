@@ -77,6 +77,9 @@ bool th_server_has_stopped(const th_server *server);
 bool th_server_is_healthy(const th_server *server, th_error *error);
 bool th_server_is_fit(const th_server *server, th_error *error);
 
+/* For /healthz: it is fit, and no commit hangs. */
+bool th_server_check_health(const th_server *server, th_error *error);
+
 /* Counts a connection that is turned away, and returns the line to send it, for g_free. */
 char *th_server_turn_away(th_server *server, const char *why);
 

@@ -90,6 +90,19 @@ void th_commit_start(th_runtime *runtime)
         start(runtime, &runtime->commits[i]);
 }
 
+int64_t th_runtime_commit_age_ms(const th_runtime *runtime)
+{
+    int64_t now_us = runtime->context.time.last.monotonic_us;
+    int64_t age_us = 0;
+
+    for (int i = 0; i < TH_COMMITS; i++) {
+        const th_commit *commit = &runtime->commits[i];
+        if (commit->batches->len > 0)
+            age_us = MAX(age_us, now_us - commit->time.last.monotonic_us);
+    }
+    return age_us / 1000;
+}
+
 void th_commit_finish(th_runtime *runtime, th_commit *commit)
 {
     bool failed = runtime->closed || commit->failure.reason != TH_OK;

@@ -100,19 +100,6 @@ void th_runtime_go_down(th_runtime *runtime, const th_error *why)
         give_up(runtime, shard, false);
 }
 
-int64_t th_runtime_commit_age_ms(const th_runtime *runtime)
-{
-    int64_t age_us = 0;
-
-    for (int i = 0; i < TH_COMMITS; i++) {
-        const th_commit *commit = &runtime->commits[i];
-        if (commit->batches->len > 0)
-            age_us = MAX(age_us,
-                         runtime->context.time.last.monotonic_us - commit->time.last.monotonic_us);
-    }
-    return age_us / 1000;
-}
-
 bool th_runtime_has_drained(const th_runtime *runtime)
 {
     return g_hash_table_size(runtime->by_key) == 0 &&

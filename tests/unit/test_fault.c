@@ -123,7 +123,28 @@ START_TEST(every_failed_write_and_power_cut_leaves_the_same_game)
 }
 END_TEST
 
+START_TEST(the_health_check_fails_while_a_commit_hangs)
+{
+    g_autoptr(rig) r = rig_new(CONFIG);
+    th_error error;
+
+    ck_assert(rig_start(r));
+    rig_send(r, 0, "auth.guest", "'name': 'ann'");
+    /* The rig runs no job unless it is asked to, so the commit stays under way. */
+    th_server_pass(r->server);
+    rig_advance(r, 9 * TH_SECOND_MS * 1000);
+    th_server_pass(r->server);
+    ck_assert(th_server_check_health(r->server, &error));
+    rig_advance(r, 2 * TH_SECOND_MS * 1000);
+    th_server_pass(r->server);
+    ck_assert(!th_server_check_health(r->server, &error));
+    json_decref(rig_answer(r, 0));
+    ck_assert(th_server_check_health(r->server, &error));
+}
+END_TEST
+
 void add_fault_tests(TCase *tests)
 {
+    tcase_add_test(tests, the_health_check_fails_while_a_commit_hangs);
     tcase_add_loop_test(tests, every_failed_write_and_power_cut_leaves_the_same_game, 0, 2);
 }
