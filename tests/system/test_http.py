@@ -288,6 +288,19 @@ class Framing(HttpCase):
             self.assertEqual(self.statuses(b"GET " + first + b"\r\n\r\n" + self.NEXT),
                              [200] * count, first)
 
+    def test_a_long_answer_comes_in_chunks_or_in_http_1_0_ends_with_the_connection(self):
+        self.serve()
+        batch = json.dumps([rpc("rpc.discover")] * 100)
+        connection = http.client.HTTPConnection("127.0.0.1")
+        connection.sock = self.dial()
+        for _ in range(2):
+            connection.request("POST", "/rpc", batch)
+            answer = connection.getresponse()
+            self.assertEqual((answer.chunked, len(json.load(answer))), (True, 100))
+        said = self.exchange(f"POST /rpc HTTP/1.0\r\nConnection: keep-alive\r\nContent-Length: "
+                             f"{len(batch)}\r\n\r\n{batch}".encode() + self.NEXT)
+        self.assertEqual(len(json.loads(said.partition(b"\r\n\r\n")[2])), 100)
+
     def test_a_client_that_waits_for_leave_to_send_its_body_gets_it(self):
         self.serve()
         connection = self.dial()
