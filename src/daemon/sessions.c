@@ -31,9 +31,10 @@ static void link_drop(void *connection)
 
 static void *on_open(void *server, th_connection *connection, const char *address)
 {
-    return th_session_new(
-        server, (th_link){link_send, link_close, link_resume, link_unsent, link_drop, connection},
-        address);
+    return th_session_new(server,
+                          (th_link){link_send, link_close, link_resume, link_unsent, link_drop,
+                                    connection, th_connection_is_exposed(connection)},
+                          address);
 }
 
 static bool is_busy(void *session)
@@ -93,7 +94,7 @@ static char *refuse(void *server, const char *why)
 static bool report_health(void *server, GString *body)
 {
     th_error error;
-    bool well = th_server_is_fit(server, &error);
+    bool well = th_server_check_health(server, &error);
 
     g_string_printf(body, "%s\n", well ? "ok" : error.message);
     return well;

@@ -26,6 +26,7 @@ typedef struct th_link {
     /* Closes the connection, with whatever has not gone. */
     void (*drop)(void *context);
     void *context;
+    bool is_exposed; /* it crosses the internet in plain text */
 } th_link;
 
 /* th_server_configure must follow. */
@@ -75,6 +76,9 @@ bool th_server_has_stopped(const th_server *server);
 /* The second is whether new clients should come here, rather than to another node. */
 bool th_server_is_healthy(const th_server *server, th_error *error);
 bool th_server_is_fit(const th_server *server, th_error *error);
+
+/* For /healthz: it is fit, and no commit hangs. */
+bool th_server_check_health(const th_server *server, th_error *error);
 
 /* Counts a connection that is turned away, and returns the line to send it, for g_free. */
 char *th_server_turn_away(th_server *server, const char *why);
