@@ -19,53 +19,46 @@ libturnhost_a_SOURCES = \
 	src/base/lookalike.h src/base/metrics.c src/base/metrics.h src/base/numbers.c \
 	src/base/numbers.h src/base/owner.h src/base/pool.c src/base/pool.h src/base/queue.h \
 	src/base/random.c src/base/random.h src/base/record.c src/base/secret.c src/base/secret.h \
-	src/base/showing.c \
-	src/base/showing.h \
-	src/base/settings.c src/base/text.c src/base/text.h src/base/time.h src/base/zone.c \
-	src/base/zone.h src/bot/reward.c src/bot/reward.h src/bot/search.c src/bot/search.h \
-	src/bot/thought.c src/bot/thought.h src/bot/tree.c src/bot/tree.h src/cluster/balance.c \
-	src/cluster/balance.h src/cluster/cluster.c src/cluster/cluster.h src/cluster/internal.h \
-	src/cluster/links.c src/cluster/report.c src/cluster/round.c src/cluster/round.h \
-	src/config/choices.c src/config/choices.h src/config/cluster.c src/config/cluster.h \
-	src/config/config.c src/config/config.h src/config/data.c src/config/data.h \
-	src/config/file.c src/config/file.h \
-	src/config/listen.c src/config/listen.h src/config/mail.c src/config/mail.h \
-	src/config/paths.c src/config/paths.h src/config/plugins.c src/config/plugins.h \
-	src/config/source.c src/config/source.h src/config/webhooks.c src/config/webhooks.h \
-	src/game/abort.c \
-	src/game/absence.c src/game/actors.c src/game/bot.c src/game/checkpoint.c \
-	src/game/checkpoint.h src/game/clock.c src/game/clock.h src/game/context.c src/game/copy.c \
-	src/game/copy.h src/game/cycle.c src/game/forecast.c src/game/game.c src/game/game.h \
-	src/game/defaults.c \
-	src/game/host.c src/game/inherit.c src/game/input.c src/game/input.h src/game/internal.h \
-	src/game/offers.c src/game/orders.c src/game/pace.c src/game/plan.c src/game/proposals.c \
-	src/game/proposal_rules.c \
-	src/game/proposals.h src/game/proposals_save.c src/game/query.c src/game/result.c \
-	src/game/revision.c \
-	src/game/result.h src/game/roster.c src/game/roster.h src/game/roster_save.c \
-	src/game/seating.c \
-	src/game/snapshot.c src/game/spec.c src/game/spec.h src/game/steer.c src/game/timing.c \
-	src/game/traits.c src/game/traits.h src/lobby/pairing.c src/lobby/pairing.h \
-	src/lobby/rating.c src/lobby/rating.h src/lobby/scoring.c src/lobby/scoring.h \
-	src/net/admission.c src/net/connection.c src/net/handshake.c src/net/headers.c src/net/http.c \
-	src/net/internal.h src/net/lines.c src/net/listener.c src/net/mesh.c src/net/mesh.h \
-	src/net/net.h src/net/requests.c src/net/site.c src/net/site.h src/net/sockets.c \
-	src/net/tls.c src/net/tls.h src/net/websocket.c src/offline/checks.c src/offline/checks.h \
-	src/offline/offline.c src/offline/offline.h src/offline/simulate.c src/offline/simulate.h \
-	src/offline/verify.c src/protocol/messages.c src/protocol/messages.h \
-	src/protocol/notifications.c src/protocol/notifications.h src/protocol/params.c \
-	src/protocol/params.h src/protocol/state.c src/protocol/state.h src/protocol/views.c \
-	src/protocol/views.h src/protocol/webhook.c src/protocol/webhook.h src/rpc/accounts.c \
-	src/rpc/admission.c \
-	src/rpc/admin.c src/rpc/answers.c src/rpc/ask.c src/rpc/auth.c src/rpc/call.c \
-	src/rpc/channels.c src/rpc/contest.c src/rpc/discover.c src/rpc/entries.c src/rpc/follows.c \
-	src/rpc/forward.c src/rpc/hashing.c src/rpc/identity.c src/rpc/intake.c src/rpc/invite.c \
+	src/base/settings.c src/base/showing.c src/base/showing.h src/base/text.c src/base/text.h \
+	src/base/time.h src/base/zone.c src/base/zone.h src/bot/reward.c src/bot/reward.h \
+	src/bot/search.c src/bot/search.h src/bot/thought.c src/bot/thought.h src/bot/tree.c \
+	src/bot/tree.h src/cluster/balance.c src/cluster/balance.h src/cluster/cluster.c \
+	src/cluster/cluster.h src/cluster/internal.h src/cluster/links.c src/cluster/report.c \
+	src/cluster/round.c src/cluster/round.h src/config/choices.c src/config/choices.h \
+	src/config/cluster.c src/config/cluster.h src/config/config.c src/config/config.h \
+	src/config/data.c src/config/data.h src/config/file.c src/config/file.h src/config/listen.c \
+	src/config/listen.h src/config/mail.c src/config/mail.h src/config/paths.c src/config/paths.h \
+	src/config/plugins.c src/config/plugins.h src/config/source.c src/config/source.h \
+	src/config/webhooks.c src/config/webhooks.h src/game/abort.c src/game/absence.c \
+	src/game/actors.c src/game/bot.c src/game/checkpoint.c src/game/checkpoint.h src/game/clock.c \
+	src/game/clock.h src/game/context.c src/game/copy.c src/game/copy.h src/game/cycle.c \
+	src/game/defaults.c src/game/forecast.c src/game/game.c src/game/game.h src/game/host.c \
+	src/game/inherit.c src/game/input.c src/game/input.h src/game/internal.h src/game/offers.c \
+	src/game/orders.c src/game/pace.c src/game/plan.c src/game/proposal_rules.c \
+	src/game/proposals.c src/game/proposals.h src/game/proposals_save.c src/game/query.c \
+	src/game/result.c src/game/result.h src/game/revision.c src/game/roster.c src/game/roster.h \
+	src/game/roster_save.c src/game/seating.c src/game/snapshot.c src/game/spec.c src/game/spec.h \
+	src/game/steer.c src/game/timing.c src/game/traits.c src/game/traits.h src/lobby/pairing.c \
+	src/lobby/pairing.h src/lobby/rating.c src/lobby/rating.h src/lobby/scoring.c \
+	src/lobby/scoring.h src/net/admission.c src/net/connection.c src/net/handshake.c \
+	src/net/headers.c src/net/http.c src/net/internal.h src/net/lines.c src/net/listener.c \
+	src/net/mesh.c src/net/mesh.h src/net/net.h src/net/parser.c src/net/parser.h src/net/proxy.c \
+	src/net/requests.c src/net/site.c src/net/site.h src/net/sockets.c src/net/tls.c src/net/tls.h \
+	src/net/websocket.c src/offline/checks.c src/offline/checks.h src/offline/offline.c \
+	src/offline/offline.h src/offline/simulate.c src/offline/simulate.h src/offline/verify.c \
+	src/protocol/messages.c src/protocol/messages.h src/protocol/notifications.c \
+	src/protocol/notifications.h src/protocol/params.c src/protocol/params.h src/protocol/state.c \
+	src/protocol/state.h src/protocol/views.c src/protocol/views.h src/protocol/webhook.c \
+	src/protocol/webhook.h src/rpc/accounts.c src/rpc/admin.c src/rpc/admission.c \
+	src/rpc/answers.c src/rpc/ask.c src/rpc/auth.c src/rpc/call.c src/rpc/channels.c \
+	src/rpc/contest.c src/rpc/discover.c src/rpc/entries.c src/rpc/follows.c src/rpc/forward.c \
+	src/rpc/hashing.c src/rpc/health.c src/rpc/identity.c src/rpc/intake.c src/rpc/invite.c \
 	src/rpc/lobby.c src/rpc/mail.c src/rpc/match.c src/rpc/method.h src/rpc/metrics.c \
 	src/rpc/moderation.c src/rpc/notices.c src/rpc/output.c src/rpc/output.h src/rpc/pairer.c \
 	src/rpc/play.c src/rpc/presence.c src/rpc/profile.c src/rpc/relay.c src/rpc/remote.c \
-	src/rpc/remote.h src/rpc/request.c src/rpc/saves.c src/rpc/server.c src/rpc/server.h \
-	src/rpc/session.c src/rpc/session.h src/rpc/share.c src/rpc/share.h src/rpc/stage.c \
-	src/rpc/standings.c src/rpc/steer.c src/rpc/updates.c src/rules/arena/arena.c \
+	src/rpc/remote.h src/rpc/request.c src/rpc/saves.c src/rpc/seekers.c src/rpc/server.c \
+	src/rpc/server.h src/rpc/session.c src/rpc/session.h src/rpc/share.c src/rpc/share.h \
+	src/rpc/stage.c src/rpc/standings.c src/rpc/steer.c src/rpc/updates.c src/rules/arena/arena.c \
 	src/rules/arena/arena.h src/rules/arena/bot.c src/rules/arena/fighters.c \
 	src/rules/arena/internal.h src/rules/arena/moves.c src/rules/arena/orders.c \
 	src/rules/arena/rehearsal.c src/rules/arena/round.c src/rules/catalog.c src/rules/catalog.h \
@@ -78,47 +71,46 @@ libturnhost_a_SOURCES = \
 	src/rules/tactics/scenario.c src/rules/tactics/schema.c src/rules/tactics/space.c \
 	src/rules/tactics/stealth.c src/rules/tactics/survey.c src/rules/tactics/tactics.c \
 	src/rules/tactics/tactics.h src/rules/tactics/view.c src/rules/tactics/worth.c \
-	src/runtime/alarms.c src/runtime/alarms.h src/runtime/batch.c src/runtime/batch.h \
-	src/runtime/batches.c src/runtime/boot.c src/runtime/claims.c src/runtime/claims.h \
-	src/runtime/commit.c src/runtime/entries.c src/runtime/entries.h src/runtime/erase.c \
-	src/runtime/erase.h src/runtime/follow.c src/runtime/follow.h src/runtime/followers.c \
-	src/runtime/halt.c src/runtime/heartbeat.c src/runtime/instance.c src/runtime/instance.h \
-	src/runtime/invitations.c src/runtime/invitations.h src/runtime/journal.c \
-	src/runtime/journal.h src/runtime/lifecycle.c src/runtime/loop.h src/runtime/notify.c \
-	src/runtime/awaited.c src/runtime/costs.c \
-	src/runtime/outbox.c src/runtime/progress.c src/runtime/queues.c src/runtime/recover.c \
-	src/runtime/rejoin.c src/runtime/rewind.c src/runtime/rewind.h src/runtime/run.c \
-	src/runtime/runtime.c src/runtime/runtime.h src/runtime/saves.c src/runtime/saves.h \
-	src/runtime/scripts.c src/runtime/scripts.h src/runtime/seek.c src/runtime/seek.h \
-	src/runtime/shards.c src/runtime/shards.h src/runtime/step.h src/runtime/subscriptions.c \
-	src/runtime/successors.c src/runtime/sweep.c src/runtime/sweep.h src/runtime/thinking.c \
-	src/runtime/timebase.c src/runtime/timebase.h src/runtime/worker.h src/sched/change.c \
-	src/sched/heap.c src/sched/internal.h src/sched/save.c src/sched/sched.c src/sched/sched.h \
-	src/sched/script.c src/sched/script.h src/script/api.c src/script/arguments.c \
-	src/script/budget.c src/script/call.c src/script/codec.c src/script/convert.c \
-	src/script/entry.c src/script/freeze.c src/script/guard.c src/script/internal.h \
-	src/script/operators.c src/script/library.c src/script/machine.c src/script/menu.c \
-	src/script/order.c src/script/pack.c src/script/pattern.c src/script/print.c \
-	src/script/ruleset.c src/script/script.h src/script/spares.c src/script/tests.c \
-	src/script/turns.c src/store/append.c src/store/append.h src/store/backend.h src/store/copy.h \
-	src/store/db.h src/store/lobby.h src/store/mail.h src/store/moderation.h src/store/nodes.h \
-	src/store/records.c src/store/records.h src/store/sql/append.c src/store/sql/copy.c \
-	src/store/sql/deliveries.c src/store/sql/games.c src/store/sql/journal.c \
-	src/store/sql/migrations.h src/store/sql/standings.c src/store/standings.h \
-	src/store/sql/lobby.c src/store/sql/mail.c src/store/sql/moderation.c src/store/sql/nodes.c \
-	src/store/sql/players.c src/store/sql/reports.c src/store/sql/results.c \
-	src/store/sql/sql.c src/store/sql/sql.h \
-	src/store/sqlite/backend.c src/store/sqlite/backup.c src/store/sqlite/chunks.c \
-	src/store/sqlite/chunks.h src/store/sqlite/connection.c src/store/sqlite/connection.h \
-	src/store/sqlite/schema.c src/store/sqlite/schema.h src/store/store.c src/store/store.h \
-	src/timer/bank.c src/timer/bank.h src/timer/basic.c src/timer/calendar.c \
-	src/timer/players_finished.c src/timer/quiet.c src/timer/quiet.h src/timer/schedule.c \
-	src/timer/schedule.h src/timer/schedule_read.c src/timer/threshold.c src/timer/timers.h
+	src/runtime/alarms.c src/runtime/alarms.h src/runtime/awaited.c src/runtime/batch.c \
+	src/runtime/batch.h src/runtime/batches.c src/runtime/boot.c src/runtime/claims.c \
+	src/runtime/claims.h src/runtime/commit.c src/runtime/costs.c src/runtime/entries.c \
+	src/runtime/entries.h src/runtime/erase.c src/runtime/erase.h src/runtime/follow.c \
+	src/runtime/follow.h src/runtime/followers.c src/runtime/halt.c src/runtime/heartbeat.c \
+	src/runtime/instance.c src/runtime/instance.h src/runtime/invitations.c \
+	src/runtime/invitations.h src/runtime/journal.c src/runtime/journal.h src/runtime/lifecycle.c \
+	src/runtime/loop.h src/runtime/notify.c src/runtime/outbox.c src/runtime/progress.c \
+	src/runtime/queues.c src/runtime/recover.c src/runtime/rejoin.c src/runtime/rewind.c \
+	src/runtime/rewind.h src/runtime/run.c src/runtime/runtime.c src/runtime/runtime.h \
+	src/runtime/saves.c src/runtime/saves.h src/runtime/scripts.c src/runtime/scripts.h \
+	src/runtime/seek.c src/runtime/seek.h src/runtime/shards.c src/runtime/shards.h \
+	src/runtime/step.h src/runtime/subscriptions.c src/runtime/successors.c src/runtime/sweep.c \
+	src/runtime/sweep.h src/runtime/thinking.c src/runtime/timebase.c src/runtime/timebase.h \
+	src/runtime/worker.h src/sched/change.c src/sched/heap.c src/sched/internal.h src/sched/save.c \
+	src/sched/sched.c src/sched/sched.h src/sched/script.c src/sched/script.h src/script/api.c \
+	src/script/arguments.c src/script/budget.c src/script/call.c src/script/codec.c \
+	src/script/convert.c src/script/entry.c src/script/freeze.c src/script/guard.c \
+	src/script/internal.h src/script/library.c src/script/machine.c src/script/menu.c \
+	src/script/operators.c src/script/order.c src/script/pack.c src/script/pattern.c \
+	src/script/print.c src/script/ruleset.c src/script/script.h src/script/spares.c \
+	src/script/tests.c src/script/turns.c src/store/append.c src/store/append.h \
+	src/store/backend.h src/store/copy.h src/store/db.h src/store/lobby.h src/store/mail.h \
+	src/store/moderation.h src/store/nodes.h src/store/records.c src/store/records.h \
+	src/store/sql/append.c src/store/sql/copy.c src/store/sql/deliveries.c src/store/sql/games.c \
+	src/store/sql/journal.c src/store/sql/lobby.c src/store/sql/mail.c src/store/sql/migrations.h \
+	src/store/sql/moderation.c src/store/sql/nodes.c src/store/sql/players.c \
+	src/store/sql/reports.c src/store/sql/results.c src/store/sql/sql.c src/store/sql/sql.h \
+	src/store/sql/standings.c src/store/sqlite/backend.c src/store/sqlite/backup.c \
+	src/store/sqlite/chunks.c src/store/sqlite/chunks.h src/store/sqlite/connection.c \
+	src/store/sqlite/connection.h src/store/sqlite/schema.c src/store/sqlite/schema.h \
+	src/store/standings.h src/store/store.c src/store/store.h src/timer/bank.c src/timer/bank.h \
+	src/timer/basic.c src/timer/calendar.c src/timer/players_finished.c src/timer/quiet.c \
+	src/timer/quiet.h src/timer/schedule.c src/timer/schedule.h src/timer/schedule_read.c \
+	src/timer/threshold.c src/timer/timers.h
 
 if HAVE_POSTGRES
 libturnhost_a_SOURCES += \
-	src/store/postgres/backend.c src/store/postgres/connection.c \
-	src/store/postgres/connection.h src/store/postgres/logs.c src/store/postgres/schema.c
+	src/store/postgres/backend.c src/store/postgres/connection.c src/store/postgres/connection.h \
+	src/store/postgres/dial.c src/store/postgres/logs.c src/store/postgres/schema.c
 endif
 
 sbin_PROGRAMS = turnhostd
@@ -128,27 +120,24 @@ turnhostd_SOURCES = \
 	src/daemon/log.c src/daemon/loop.c src/daemon/main.c src/daemon/mesh.c src/daemon/reload.c \
 	src/daemon/service.c src/daemon/sessions.c src/daemon/state_dir.c src/notify/compose.c \
 	src/notify/compose.h src/notify/format.c src/notify/format.h src/notify/letter.c \
-	src/notify/letter.h src/notify/mailer.c \
-	src/notify/mailer.h src/notify/post.c src/notify/post.h src/notify/smtp.c src/notify/smtp.h \
-	src/notify/webhooks.c src/notify/webhooks.h
+	src/notify/letter.h src/notify/mailer.c src/notify/mailer.h src/notify/post.c \
+	src/notify/post.h src/notify/smtp.c src/notify/smtp.h src/notify/webhooks.c \
+	src/notify/webhooks.h
 
 bin_PROGRAMS = turnhostctl
 turnhostctl_SOURCES = \
 	src/ctl/accounts.c src/ctl/author.c src/ctl/calendar.c src/ctl/client.c src/ctl/cluster.c \
-	src/ctl/ctl.h src/ctl/forecast.c src/ctl/games.c src/ctl/input.c src/ctl/main.c \
-	src/ctl/invitations.c \
-	src/ctl/moderation.c src/ctl/output.c src/ctl/play.c src/ctl/remote.c src/ctl/saves.c \
-	src/ctl/screen.c src/ctl/screen.h src/ctl/simulate.c src/ctl/standings.c src/ctl/steer.c \
-	src/ctl/test.c
+	src/ctl/ctl.h src/ctl/forecast.c src/ctl/games.c src/ctl/input.c src/ctl/invitations.c \
+	src/ctl/main.c src/ctl/moderation.c src/ctl/output.c src/ctl/play.c src/ctl/remote.c \
+	src/ctl/saves.c src/ctl/screen.c src/ctl/screen.h src/ctl/simulate.c src/ctl/standings.c \
+	src/ctl/steer.c src/ctl/test.c
 
 dist_man_MANS = \
 	man/turnhost-arena.6 man/turnhost-changes.7 man/turnhost-clients.7 man/turnhost-cluster.7 \
-	man/turnhost-conquest.6 man/turnhost-games.6 \
-	man/turnhost-internals.7 \
-	man/turnhost-league.7 man/turnhost-performance.7 man/turnhost-protocol.7 \
-	man/turnhost-ruleset.7 man/turnhost-scheduler.7 man/turnhost-tactics.5 \
-	man/turnhost-tactics.6 man/turnhost-timers.7 man/turnhost-web.7 man/turnhostctl.1 \
-	man/turnhostd.8 man/turnhostd.conf.5
+	man/turnhost-conquest.6 man/turnhost-games.6 man/turnhost-internals.7 man/turnhost-league.7 \
+	man/turnhost-performance.7 man/turnhost-protocol.7 man/turnhost-ruleset.7 \
+	man/turnhost-scheduler.7 man/turnhost-tactics.5 man/turnhost-tactics.6 man/turnhost-timers.7 \
+	man/turnhost-web.7 man/turnhostctl.1 man/turnhostd.8 man/turnhostd.conf.5
 
 pkginclude_HEADERS = \
 	src/include/turnhost/ruleset.h src/include/turnhost/settings.h \
@@ -197,16 +186,16 @@ dist_tactics_DATA = \
 webdir = $(pkgdatadir)/web
 dist_web_DATA = \
 	src/web/account.js src/web/app.js src/web/attention.js src/web/blocks.js src/web/clock.js \
-	src/web/connection.js src/web/controls.js src/web/dom.js src/web/entrance.js \
-	src/web/events.js src/web/extras.js src/web/gestures.js src/web/guests.js src/web/help.js \
-	src/web/host.js src/web/hotseat.js src/web/icon.svg src/web/index.html src/web/layouts.css \
-	src/web/lobby.js src/web/log.js src/web/mail.js src/web/menu.js src/web/news.js \
-	src/web/next.js src/web/notices.js src/web/offers.js src/web/pages.css src/web/plain.css \
-	src/web/plain.js src/web/player.js src/web/presets.js src/web/proposals.js \
-	src/web/replay.js src/web/report.js src/web/reports.js src/web/results.js src/web/saves.js \
-	src/web/screen.js src/web/seats.js src/web/seek.js src/web/settings.js src/web/share.js \
-	src/web/sheet.js src/web/stage.js src/web/standings.js src/web/strip.js src/web/style.css \
-	src/web/table.css src/web/table.js src/web/words.js
+	src/web/connection.js src/web/controls.js src/web/dom.js src/web/entrance.js src/web/events.js \
+	src/web/extras.js src/web/gestures.js src/web/guests.js src/web/help.js src/web/host.js \
+	src/web/hotseat.js src/web/icon.svg src/web/index.html src/web/layouts.css src/web/lobby.js \
+	src/web/log.js src/web/mail.js src/web/menu.js src/web/news.js src/web/next.js \
+	src/web/notices.js src/web/offers.js src/web/pages.css src/web/plain.css src/web/plain.js \
+	src/web/player.js src/web/presets.js src/web/proposals.js src/web/replay.js src/web/report.js \
+	src/web/reports.js src/web/results.js src/web/saves.js src/web/screen.js src/web/seats.js \
+	src/web/seek.js src/web/settings.js src/web/share.js src/web/sheet.js src/web/stage.js \
+	src/web/standings.js src/web/strip.js src/web/style.css src/web/table.css src/web/table.js \
+	src/web/words.js
 
 viewsdir = $(webdir)/views
 dist_views_DATA = \
@@ -224,23 +213,25 @@ dist_clients_DATA = src/clients/connection.js src/clients/package.json src/clien
 pythonclientdir = $(clientsdir)/turnhost
 dist_pythonclient_DATA = \
 	src/clients/turnhost/__init__.py src/clients/turnhost/_transport.py \
-	src/clients/turnhost/connection.py src/clients/turnhost/game.py \
-	src/clients/turnhost/py.typed src/clients/turnhost/refusal.py
+	src/clients/turnhost/connection.py src/clients/turnhost/game.py src/clients/turnhost/py.typed \
+	src/clients/turnhost/refusal.py
 
 SYSTEM_TESTS = \
 	tests/system/test_accounts.py tests/system/test_author_loop.py tests/system/test_authors.py \
 	tests/system/test_choices.py tests/system/test_cluster.py tests/system/test_conquest.py \
-	tests/system/test_discovery.py tests/system/test_defaults.py tests/system/test_fairness.py \
-	tests/system/test_http.py tests/system/test_identity.py tests/system/test_install.py \
-	tests/system/test_isolation.py tests/system/test_kills.py tests/system/test_lobby.py \
-	tests/system/test_lua.py tests/system/test_mail.py tests/system/test_moderation.py \
-	tests/system/test_play.py tests/system/test_postgres.py tests/system/test_proposals.py \
-	tests/system/test_protocol.py tests/system/test_python_client.py \
-	tests/system/test_released.py tests/system/test_results.py tests/system/test_rewind.py \
-	tests/system/test_package.py tests/system/test_passing.py tests/system/test_seats.py tests/system/test_second_thoughts.py tests/system/test_tables.py \
-	tests/system/test_search.py tests/system/test_service.py tests/system/test_steering.py \
-	tests/system/test_storage.py tests/system/test_tactics.py tests/system/test_threads.py \
-	tests/system/test_tools.py tests/system/test_turns.py tests/system/test_webhooks.py
+	tests/system/test_database.py tests/system/test_defaults.py tests/system/test_discovery.py \
+	tests/system/test_failover.py tests/system/test_fairness.py tests/system/test_http.py \
+	tests/system/test_identity.py tests/system/test_install.py tests/system/test_isolation.py \
+	tests/system/test_kills.py tests/system/test_lobby.py tests/system/test_lua.py \
+	tests/system/test_mail.py tests/system/test_moderation.py tests/system/test_package.py \
+	tests/system/test_passing.py tests/system/test_play.py tests/system/test_postgres.py \
+	tests/system/test_proposals.py tests/system/test_protocol.py tests/system/test_proxies.py \
+	tests/system/test_python_client.py tests/system/test_released.py tests/system/test_results.py \
+	tests/system/test_rewind.py tests/system/test_search.py tests/system/test_seats.py \
+	tests/system/test_second_thoughts.py tests/system/test_service.py \
+	tests/system/test_steering.py tests/system/test_storage.py tests/system/test_tables.py \
+	tests/system/test_tactics.py tests/system/test_threads.py tests/system/test_tools.py \
+	tests/system/test_turns.py tests/system/test_webhooks.py
 
 WEB_TESTS = \
 	tests/web/test_arena.js tests/web/test_clients.js tests/web/test_firefox.js \
@@ -262,15 +253,14 @@ AM_TESTS_ENVIRONMENT = export TURNHOST_SOURCE='$(abs_srcdir)' TURNHOST_BUILD='$(
 check_PROGRAMS = tests/sim/sim tests/fuzz/fuzz
 tests_sim_sim_SOURCES = \
 	tests/sim/audit.c tests/sim/cluster.h tests/sim/contestants.c tests/sim/contests.c \
-	tests/sim/ledger.c tests/sim/main.c tests/sim/messages.c tests/sim/mishaps.c \
-	tests/sim/model.c tests/sim/players.c tests/sim/sim.h tests/sim/visitors.c tests/sim/wires.c \
-	tests/sim/world.c tests/support/disk.c tests/support/disk.h tests/support/jobs.c \
-	tests/support/jobs.h tests/support/shared.c tests/support/shared.h
-tests_fuzz_fuzz_SOURCES = \
-	tests/fuzz/database.c \
-	tests/fuzz/files.c tests/fuzz/framing.c tests/fuzz/fuzz.h tests/fuzz/links.c \
-	tests/fuzz/main.c tests/fuzz/requests.c tests/support/jobs.c tests/support/jobs.h \
+	tests/sim/ledger.c tests/sim/main.c tests/sim/messages.c tests/sim/mishaps.c tests/sim/model.c \
+	tests/sim/players.c tests/sim/sim.h tests/sim/visitors.c tests/sim/wires.c tests/sim/world.c \
+	tests/support/disk.c tests/support/disk.h tests/support/jobs.c tests/support/jobs.h \
 	tests/support/shared.c tests/support/shared.h
+tests_fuzz_fuzz_SOURCES = \
+	tests/fuzz/database.c tests/fuzz/files.c tests/fuzz/framing.c tests/fuzz/fuzz.h \
+	tests/fuzz/links.c tests/fuzz/main.c tests/fuzz/requests.c tests/support/jobs.c \
+	tests/support/jobs.h tests/support/shared.c tests/support/shared.h
 
 .PHONY: fuzz
 fuzz:
@@ -287,11 +277,10 @@ check_PROGRAMS += tests/unit/unit
 tests_unit_unit_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 tests_unit_unit_LDADD = $(LDADD) $(CHECK_LIBS) $(CURL_LIBS)
 tests_unit_unit_SOURCES = \
-	src/notify/compose.c src/notify/letter.c src/notify/smtp.c \
-	tests/support/disk.c tests/support/disk.h tests/support/jobs.c tests/support/jobs.h \
-	tests/unit/database.c tests/unit/database.h tests/unit/field.c tests/unit/field.h \
-	tests/unit/main.c tests/unit/rig.c tests/unit/rig.h tests/unit/support.c tests/unit/support.h \
-	tests/unit/test_absence.c \
+	src/notify/compose.c src/notify/letter.c src/notify/smtp.c tests/support/disk.c \
+	tests/support/disk.h tests/support/jobs.c tests/support/jobs.h tests/unit/database.c \
+	tests/unit/database.h tests/unit/field.c tests/unit/field.h tests/unit/main.c tests/unit/rig.c \
+	tests/unit/rig.h tests/unit/support.c tests/unit/support.h tests/unit/test_absence.c \
 	tests/unit/test_arena.c tests/unit/test_balance.c tests/unit/test_bank.c \
 	tests/unit/test_base.c tests/unit/test_calendar.c tests/unit/test_clock.c \
 	tests/unit/test_config.c tests/unit/test_cost.c tests/unit/test_cycle.c \
@@ -299,8 +288,8 @@ tests_unit_unit_SOURCES = \
 	tests/unit/test_lease.c tests/unit/test_lobby.c tests/unit/test_long_games.c \
 	tests/unit/test_mail.c tests/unit/test_pool.c tests/unit/test_replay.c tests/unit/test_sched.c \
 	tests/unit/test_sched_model.c tests/unit/test_scripts.c tests/unit/test_search.c \
-	tests/unit/test_store.c tests/unit/test_tactics.c tests/unit/test_tactics_play.c \
-	tests/unit/test_shares.c tests/unit/test_timer.c
+	tests/unit/test_shares.c tests/unit/test_store.c tests/unit/test_tactics.c \
+	tests/unit/test_tactics_play.c tests/unit/test_timer.c
 else
 tests/unit/unit:
 	@echo 'The tests need Check: install it, and run configure again.' >&2; exit 1
@@ -337,24 +326,25 @@ bench: all tests/bench/bench$(EXEEXT)
 	$(AM_TESTS_ENVIRONMENT) PYTHONPATH='$(srcdir)/tests/system' \
 		$(PYTHON) -B $(srcdir)/tests/bench/bench.py $(PARTS)
 
-EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
+EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS)
+EXTRA_DIST += \
 	conf/completion.bash conf/debian/control conf/debian/postinst conf/debian/rules \
 	conf/debian/turnhostd.conf conf/turnhostd.service.in tests/bench/bench.py \
 	tests/bench/bystander.py tests/bench/cluster.py tests/bench/conquest.py tests/bench/duel.lua \
-	tests/bench/measure.py tests/bench/peers.py tests/bench/peers/connect4.js \
-	tests/bench/peers/duel.js tests/bench/peers/load.js tests/bench/peers/package.json \
-	tests/bench/peers/players.js tests/bench/peers/rot.js tests/bench/peers/serve.js \
-	tests/bench/endless.lua \
-	tests/bench/slow.lua tests/bench/slow_disk.c tests/bench/tactics.py tests/cases/calendar.json \
-	tests/cases/scheduler.json tests/faults/faults.py tests/faults/rig.py \
-	tests/fixtures/database-1.sql tests/fixtures/database-2-killed.tar.xz \
+	tests/bench/endless.lua tests/bench/measure.py tests/bench/peers.py \
+	tests/bench/peers/connect4.js tests/bench/peers/duel.js tests/bench/peers/load.js \
+	tests/bench/peers/package.json tests/bench/peers/players.js tests/bench/peers/rot.js \
+	tests/bench/peers/serve.js tests/bench/slow.lua tests/bench/slow_disk.c tests/bench/tactics.py \
+	tests/cases/calendar.json tests/cases/scheduler.json tests/faults/faults.py \
+	tests/faults/rig.py tests/fixtures/database-1.sql tests/fixtures/database-2-killed.tar.xz \
 	tests/fixtures/database-2-stopped.tar.xz tests/fixtures/database-2.sql \
 	tests/fixtures/database-3-killed.tar.xz tests/fixtures/database-4-killed.tar.xz \
-	tests/fixtures/database-4-results.tar.xz \
-	tests/fixtures/postgresql-1-killed.tar.xz tests/fixtures/save-1-script.json \
-	tests/fixtures/save-1.json tests/fuzz/corpus/config/bad-list-entry \
-	tests/fuzz/corpus/config/everything tests/fuzz/corpus/config/script \
-	tests/fuzz/corpus/framing/http tests/fuzz/corpus/framing/lines \
+	tests/fixtures/database-4-results.tar.xz tests/fixtures/postgresql-1-killed.tar.xz \
+	tests/fixtures/save-1-script.json tests/fixtures/save-1.json \
+	tests/fuzz/corpus/config/bad-list-entry tests/fuzz/corpus/config/everything \
+	tests/fuzz/corpus/config/script tests/fuzz/corpus/framing/http \
+	tests/fuzz/corpus/framing/http-bodies tests/fuzz/corpus/framing/lines \
+	tests/fuzz/corpus/framing/proxy-1 tests/fuzz/corpus/framing/proxy-2 \
 	tests/fuzz/corpus/framing/websocket tests/fuzz/corpus/links/forwarding \
 	tests/fuzz/corpus/requests/accounts tests/fuzz/corpus/requests/arena \
 	tests/fuzz/corpus/requests/arena-sequential tests/fuzz/corpus/requests/conquest \
@@ -367,7 +357,7 @@ EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS) \
 	tests/fuzz/corpus/tactics/small tests/fuzz/run tests/games/ledger.lua \
 	tests/games/length_test.lua tests/games/scribble.lua tests/games/spoils.lua \
 	tests/games/turns_test.lua tests/leaks.supp tests/races.supp tests/system/balancer.py \
-	tests/system/duel.py tests/system/harness.py tests/system/manual.py tests/system/nodes.py \
-	tests/system/postgres.py tests/system/proxy.py tests/system/receivers.py \
+	tests/system/duel.py tests/system/harness.py tests/system/manual.py tests/system/namespaces.py \
+	tests/system/nodes.py tests/system/postgres.py tests/system/proxy.py tests/system/receivers.py \
 	tests/system/relay.py tests/system/scripts.py tests/system/tap.py tests/system/websocket.py \
 	tests/web/harness.js tests/web/package-lock.json tests/web/package.json

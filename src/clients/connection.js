@@ -536,7 +536,7 @@ export class Game extends EventTarget {
         .sort((a, b) => a.seat - b.seat);
       const free = Math.max(state.free + state.seats.length - taken.length, 0);
       Object.assign(state, { seats: taken, awaited, finished, free });
-      if (state.status === "waiting" || state.invited?.length > 0) this.#refresh();
+      if (state.status === "waiting" || state.kept > 0) this.#refresh();
     } else if (method === "game.declined") {
       this.#refresh();
     } else if (method === "game.over") {
@@ -595,6 +595,7 @@ export class Game extends EventTarget {
     Object.assign(this.state, {
       free: fresh.free,
       invited: fresh.invited,
+      kept: fresh.kept,
       rated: fresh.rated,
       left: fresh.left,
       host: fresh.host,

@@ -162,7 +162,8 @@ void th_http_serve(th_connection *connection, const th_request *request)
         reply_text(connection, 405, "Only /rpc takes anything but GET and HEAD.\n");
     } else if (g_strcmp0(path, "/healthz") == 0) {
         serve_health(connection);
-    } else if (g_strcmp0(path, "/metrics") == 0 && connection->listener->options.metrics) {
+    } else if (g_strcmp0(path, "/metrics") == 0 && connection->listener->options.metrics &&
+               !th_header(request, "x-forwarded-for") && !th_header(request, "forwarded")) {
         open_user(connection, request, "text/plain; version=0.0.4; charset=utf-8");
         connection->net->handler.metrics(connection->user);
     } else if (!path || !th_site_serve(connection, request)) {

@@ -34,15 +34,20 @@ static void add_time(GString *out, const char *lead, int64_t ms)
 
 static void add_result(GString *out, const json_t *news)
 {
-    if (!th_get_integer(news, "rank")) {
+    const char *outcome = th_get_text(news, "outcome");
+    int rank = (int)th_get_integer(news, "rank");
+    int seats = (int)th_get_integer(news, "seats");
+
+    if (!rank) {
         g_string_append_printf(out, "The game was %s.", th_get_text(news, "reason"));
-    } else if (th_get_boolean(news, "drew")) {
+    } else if (g_strcmp0(outcome, "draw") == 0) {
         g_string_append(out, "The game has ended in a draw.");
+    } else if (rank > seats) {
+        g_string_append(out, "You have lost.");
     } else {
-        g_string_append_printf(out, "%s Your rank is %d of %d.",
-                               th_get_boolean(news, "won") ? "You have won." : "The game is over.",
-                               (int)th_get_integer(news, "rank"),
-                               (int)th_get_integer(news, "seats"));
+        g_string_append_printf(
+            out, "%s Your rank is %d of %d.",
+            g_strcmp0(outcome, "win") == 0 ? "You have won." : "The game is over.", rank, seats);
     }
 }
 

@@ -77,27 +77,20 @@ static void warn_awaited(th_instance *instance)
 static void tell_results(th_instance *instance, const char *kept_as)
 {
     const th_roster *roster = th_game_roster(instance->game);
-    const json_t *winners = th_game_winners(instance->game);
     json_auto_t *result = th_game_result(instance->game, TH_MAX_SEATS);
     const json_t *seats = json_object_get(result, "seats");
-    g_autofree bool *has_won = g_new0(bool, roster->count + 1);
-    int firsts = 0;
+    g_autofree char *showings = th_game_showings(instance->game);
     size_t index;
     json_t *seat;
 
-    json_array_foreach(winners, index, seat)
-        has_won[CLAMP(json_integer_value(seat), 0, roster->count)] = true;
-    json_array_foreach(seats, index, seat)
-        firsts += th_get_integer(seat, "rank") == 1;
     json_array_foreach(seats, index, seat) {
-        int64_t number = th_get_integer(seat, "seat");
-        bool drew =
-            json_array_size(winners) == 0 && firsts > 1 && th_get_integer(seat, "rank") == 1;
+        int number = (int)th_get_integer(seat, "seat");
+        th_showing showing = th_showing_at(showings, (size_t)roster->player_seats, number);
         th_outbox_add_news(
             instance, roster->seats[number].player, TH_MAIL_RESULT,
-            json_pack("{ss* sO si sO sb sb}", "game", kept_as, "rank",
-                      json_object_get(seat, "rank"), "seats", (int)json_array_size(seats), "reason",
-                      json_object_get(result, "reason"), "won", has_won[number], "drew", drew));
+            json_pack("{ss* sO si sO ss*}", "game", kept_as, "rank", json_object_get(seat, "rank"),
+                      "seats", (int)json_array_size(seats), "reason",
+                      json_object_get(result, "reason"), "outcome", th_showing_name(showing)));
     }
 }
 

@@ -3,7 +3,7 @@ import { everyTick } from "./clock.js";
 import { fill, h, refill } from "./dom.js";
 import { notice, showRefusal } from "./entrance.js";
 import { timeControl } from "./presets.js";
-import { span } from "./words.js";
+import { clockTime, span } from "./words.js";
 
 /** @typedef {import("./app.js").Page} Page */
 /** @typedef {import("./connection.js").Json} Json */
@@ -28,8 +28,8 @@ async function missedGame({ connection, attention }, preset, before) {
   }
 }
 
-/** @param {Page} page @param {Json} preset @param {() => void} cancel */
-function showWaiting({ root, signal }, preset, cancel) {
+/** @param {Page} page @param {Json} preset @param {() => void} cancel @param {HTMLElement} delay */
+function showWaiting({ root, signal }, preset, cancel, delay) {
   const began = performance.now();
   const waited = h("span");
   const tick = () => {
@@ -51,6 +51,7 @@ function showWaiting({ root, signal }, preset, cancel) {
           preset.seats > 2 ? "Looking for opponents" : "Looking for an opponent",
         ),
         h("p.muted", {}, preset.rated && "Rated · ", timeControl(preset.timer)),
+        delay,
         h("p.muted", {}, "Keep this page open. You have waited ", waited, "."),
         h("button", { type: "button", onclick: cancel }, "Cancel"),
       ),
@@ -72,6 +73,7 @@ export function showSeek(page, name) {
   let isSeeking = false;
   let hasAsked = false;
   let isOver = false;
+  const delay = h("p", { hidden: true });
 
   function stop() {
     if (!signal.aborted) attention.name(null);
@@ -124,7 +126,9 @@ export function showSeek(page, name) {
       if (signal.aborted || isOver) return;
       if (missed) return enter(missed);
       hasAsked = true;
-      await connection.call("match.seek", { preset: name });
+      const { paired_from: from } = await connection.call("match.seek", { preset: name });
+      delay.hidden = !from;
+      if (from) fill(delay, `You left a game unplayed, so pairing begins at ${clockTime(from)}.`);
       isSeeking = true;
     } catch (error) {
       const { reason, message } = /** @type {import("./connection.js").Refusal} */ (error);
@@ -142,7 +146,7 @@ export function showSeek(page, name) {
   if (signal.aborted) return;
   if (!preset) return giveUp("This server does not offer that game.");
   attention.name("Looking for an opponent");
-  showWaiting({ ...page, signal }, preset, cancel);
+  showWaiting({ ...page, signal }, preset, cancel, delay);
   connection.addEventListener("notification", hear, { signal });
   connection.addEventListener("change", () => connection.online && seek(), { signal });
   addEventListener("pagehide", leave, { signal });

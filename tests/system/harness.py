@@ -57,8 +57,9 @@ def run(program, *arguments, stdin=""):
                           capture_output=True, timeout=PATIENCE, check=False)
 
 
-def fetch(port, path):
+def fetch(port, path, *headers):
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    direct.addheaders = headers
     try:
         with direct.open(f"http://127.0.0.1:{port}{path}", timeout=PATIENCE) as response:
             return response.status, response.read().decode()
