@@ -1,3 +1,4 @@
+#include "base/json.h"
 #include "game/internal.h"
 
 void th_game_set_traits(th_game *game, th_traits traits, const th_shortcuts *shortcuts)
@@ -22,6 +23,17 @@ void th_game_rest(th_game *game)
 const char *th_game_help(const th_game *game)
 {
     return game->shortcuts->help ? game->shortcuts->help(game->state) : game->spec.ruleset->help;
+}
+
+void th_game_write_view(const th_game *game, int seat, GString *out)
+{
+    if (game->shortcuts->write_view) {
+        game->shortcuts->write_view(game->state, seat, out);
+        return;
+    }
+    json_auto_t *view =
+        seat == TH_COMMON_VIEW ? th_game_common_view(game) : th_game_own_view(game, seat);
+    th_json_append_members(out, view);
 }
 
 bool th_game_is_copy(const th_game *game)

@@ -8,6 +8,8 @@ typedef struct th_traits {
     bool chooses, times_out, has_anytime, resamples, evaluates, is_perfect, decides_finish;
 } th_traits;
 
+#define TH_COMMON_VIEW (-1)
+
 /* Ways in which a ruleset of our own can save work. Each is optional. */
 typedef struct th_shortcuts {
     void (*rest)(void *state);
@@ -16,11 +18,18 @@ typedef struct th_shortcuts {
     /* In a copy: takes a listed action at random. With may_pass, taking none is one more choice.
      * False if it took none. */
     bool (*act_at_random)(void *state, int seat, bool may_pass);
+
+    /* Appends the members that the ruleset's view would give, or with TH_COMMON_VIEW its
+     * common_view, as th_json_append_members writes them. */
+    void (*write_view)(const void *state, int seat, GString *out);
 } th_shortcuts;
 
 /* For the ruleset's create. */
 void th_game_set_traits(th_game *game, th_traits traits, const th_shortcuts *shortcuts);
 const th_traits *th_game_traits(const th_game *game);
+
+/* Appends the members of a seat's own view, or of TH_COMMON_VIEW, without braces. */
+void th_game_write_view(const th_game *game, int seat, GString *out);
 
 /* Whether it is a search's copy, whose events nobody hears. */
 bool th_game_is_copy(const th_game *game);

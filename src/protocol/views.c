@@ -1,7 +1,7 @@
 #include "protocol/views.h"
 
 #include "base/buffer.h"
-#include "base/json.h"
+#include "game/traits.h"
 
 void th_views_clear(th_views *views)
 {
@@ -9,14 +9,6 @@ void th_views_clear(th_views *views)
         g_string_free(views->common, TRUE);
         g_string_free(views->own, TRUE);
     }
-}
-
-/* Takes object. */
-static void set_members(GString *text, json_t *object)
-{
-    g_string_truncate(text, 0);
-    th_json_append_members(text, object);
-    json_decref(object);
 }
 
 /* Eight bytes at a time. It is never stored, so it need not be th_hash_text. */
@@ -39,12 +31,12 @@ uint64_t th_views_draw(th_views *views, int seat)
     if (!views->common) {
         views->common = g_string_sized_new(500);
         views->own = g_string_sized_new(100);
-        set_members(views->common, th_game_common_view(views->game));
+        th_game_write_view(views->game, TH_COMMON_VIEW, views->common);
         views->common_hash = hash_members(1, views->common);
     } else if (seat == views->seat) {
         return views->hash;
     }
-    set_members(views->own, th_game_own_view(views->game, seat));
+    th_game_write_view(views->game, seat, g_string_truncate(views->own, 0));
     views->seat = seat;
     views->hash = hash_members(views->common_hash, views->own);
     return views->hash;
