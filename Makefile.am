@@ -92,7 +92,8 @@ libturnhost_a_SOURCES = \
 	src/script/internal.h src/script/library.c src/script/machine.c src/script/menu.c \
 	src/script/operators.c src/script/order.c src/script/pack.c src/script/pattern.c \
 	src/script/print.c src/script/ruleset.c src/script/script.h src/script/spares.c \
-	src/script/tests.c src/script/turns.c src/store/append.c src/store/append.h \
+	src/script/tests.c src/script/turns.c src/script/write.c \
+	src/store/append.c src/store/append.h \
 	src/store/backend.h src/store/copy.h src/store/db.h src/store/lobby.h src/store/mail.h \
 	src/store/moderation.h src/store/nodes.h src/store/records.c src/store/records.h \
 	src/store/sql/append.c src/store/sql/copy.c src/store/sql/deliveries.c src/store/sql/games.c \

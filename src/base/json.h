@@ -13,6 +13,12 @@ void th_json_append_members(GString *out, const json_t *object);
 /* Appends UTF-8 as a JSON string, or null for NULL. */
 void th_json_append_text(GString *out, const char *text);
 
+/* Appends text as a JSON string if it is UTF-8 and needs no escapes; or else returns false. */
+bool th_json_append_plain(GString *out, const char *text, size_t length);
+
+/* value must be finite. */
+void th_json_append_real(GString *out, double value);
+
 /* Appends value in decimal, or null for TH_NEVER. */
 void th_json_append_integer(GString *out, int64_t value);
 

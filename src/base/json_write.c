@@ -45,7 +45,7 @@ static void put_integer(GString *out, int64_t value)
 }
 
 /* With 15, 16 or 17 digits: the fewest that read back the same. */
-static void put_real(GString *out, double value)
+void th_json_append_real(GString *out, double value)
 {
     static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
     char text[G_ASCII_DTOSTR_BUF_SIZE];
@@ -57,21 +57,30 @@ static void put_real(GString *out, double value)
     th_put(th_put(out, text), strpbrk(text, ".e") ? "" : ".0");
 }
 
-static void put_text(GString *out, const char *text, size_t length)
+bool th_json_append_plain(GString *out, const char *text, size_t length)
 {
-    size_t plain = 0;
+    unsigned char all = 0;
 
-    while (plain < length && text[plain] >= ' ' && text[plain] <= '~' && text[plain] != '"' &&
-           text[plain] != '\\')
-        plain++;
-    if (plain < length) {
-        json_auto_t *value = json_stringn_nocheck(text, length);
-        dump(out, value);
-        return;
+    for (size_t i = 0; i < length; i++) {
+        unsigned char byte = (unsigned char)text[i];
+        if (byte < ' ' || byte == '"' || byte == '\\')
+            return false;
+        all |= byte;
     }
+    if (all > 0x7f && !g_utf8_validate_len(text, length, NULL))
+        return false;
     g_string_append_c(out, '"');
     th_put_bytes(out, text, length);
     g_string_append_c(out, '"');
+    return true;
+}
+
+static void put_text(GString *out, const char *text, size_t length)
+{
+    if (!th_json_append_plain(out, text, length)) {
+        json_auto_t *value = json_stringn_nocheck(text, length);
+        dump(out, value);
+    }
 }
 
 static void put_value(GString *out, const json_t *value, int depth);
@@ -110,7 +119,7 @@ static void put_value(GString *out, const json_t *value, int depth)
     if (json_is_integer(value))
         put_integer(out, json_integer_value(value));
     else if (json_is_real(value))
-        put_real(out, json_real_value(value));
+        th_json_append_real(out, json_real_value(value));
     else if (json_is_string(value))
         put_text(out, json_string_value(value), json_string_length(value));
     else if (json_is_true(value))

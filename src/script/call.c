@@ -77,6 +77,8 @@ static int run(lua_State *lua)
         th_refuse(scr_of(lua)->game, "%s",
                   lua_isstring(lua, -1) ? lua_tostring(lua, -1)
                                         : "The rules do not allow that action.");
+    else if (c->truth && c->wants == SCR_MEMBERS)
+        scr_write_members(lua, -1, c->members);
     else if (c->truth && c->wants >= SCR_OBJECT)
         c->result = json_incref(scr_to_json(lua, -1, c->wants == SCR_OBJECT));
     return 0;

@@ -3,11 +3,7 @@
 
 #include <math.h>
 
-#define MAX_DEPTH 32
 #define STEPS_PER_VALUE 20
-
-/* About what jansson takes for one. */
-#define BYTES_PER_VALUE 80
 
 void scr_check_scalar(lua_State *lua, int value)
 {
@@ -15,7 +11,7 @@ void scr_check_scalar(lua_State *lua, int value)
     size_t length = 0;
     const char *text = type == LUA_TSTRING ? lua_tolstring(lua, value, &length) : "";
 
-    scr_charge(lua, (double)length / 4);
+    scr_charge(lua, (double)length / SCR_CHECKED_BYTES_PER_STEP);
     if (type != LUA_TSTRING && type != LUA_TNUMBER && type != LUA_TBOOLEAN)
         scr_doom(lua, "a %s cannot be saved or sent", luaL_typename(lua, value));
     if (!g_utf8_validate_len(text, length, NULL))
@@ -34,7 +30,7 @@ json_t *scr_scalar_json(lua_State *lua, int value)
                                      : json_real(lua_tonumber(lua, value));
 }
 
-static void count_output(lua_State *lua, size_t bytes)
+void scr_count_output(lua_State *lua, size_t bytes)
 {
     scr_budget *budget = &scr_of(lua)->budget;
 
@@ -42,6 +38,12 @@ static void count_output(lua_State *lua, size_t bytes)
     budget->output_left -= (int64_t)bytes;
     if (budget->output_left < 0)
         scr_doom(lua, "this is too much to send at once");
+}
+
+void scr_check_depth(lua_State *lua, int depth)
+{
+    if (depth == SCR_MAX_DEPTH)
+        scr_doom(lua, "what is sent may nest %d deep; does a table hold itself?", SCR_MAX_DEPTH);
 }
 
 /* Each value is in its parent before anything can fail, so that all of it is freed. */
@@ -64,20 +66,20 @@ static const char *push_name(lua_State *lua)
 }
 
 /* Converts the value at the top, and pops it. */
-// NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_DEPTH
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than SCR_MAX_DEPTH
 static void convert(lua_State *lua, json_t *parent, const char *key, int depth)
 {
     int value = lua_gettop(lua);
 
-    count_output(lua, BYTES_PER_VALUE + (lua_isstring(lua, value) ? lua_rawlen(lua, value) : 0));
+    scr_count_output(lua,
+                     SCR_BYTES_PER_VALUE + (lua_isstring(lua, value) ? lua_rawlen(lua, value) : 0));
     if (!lua_istable(lua, value)) {
         scr_check_scalar(lua, value);
         attach(parent, key, scr_scalar_json(lua, value));
         lua_pop(lua, 1);
         return;
     }
-    if (depth == MAX_DEPTH)
-        scr_doom(lua, "what is sent may nest %d deep; does a table hold itself?", MAX_DEPTH);
+    scr_check_depth(lua, depth);
     luaL_checkstack(lua, LUA_MINSTACK, NULL);
     scr_push_contents(lua, value);
 
@@ -92,7 +94,7 @@ static void convert(lua_State *lua, json_t *parent, const char *key, int depth)
         lua_rawgeti(lua, value + 2, i);
         scr_check_scalar(lua, -1);
         const char *name = push_name(lua);
-        count_output(lua, lua_rawlen(lua, -1));
+        scr_count_output(lua, lua_rawlen(lua, -1));
         lua_pushvalue(lua, -2);
         lua_rawget(lua, value + 1);
         convert(lua, json, name, depth + 1);
@@ -101,31 +103,36 @@ static void convert(lua_State *lua, json_t *parent, const char *key, int depth)
     lua_settop(lua, value - 1);
 }
 
+json_t *scr_to_nested_json(lua_State *lua, int value, int depth)
+{
+    json_t *scratch = scr_of(lua)->scratch;
+
+    lua_pushvalue(lua, value);
+    convert(lua, scratch, NULL, depth);
+    return json_array_get(scratch, json_array_size(scratch) - 1);
+}
+
 json_t *scr_to_json(lua_State *lua, int value, bool as_object)
 {
     json_t *scratch = scr_of(lua)->scratch;
-    size_t place = json_array_size(scratch);
+    json_t *json = scr_to_nested_json(lua, value, 0);
 
-    lua_pushvalue(lua, value);
-    convert(lua, scratch, NULL, 0);
-
-    json_t *json = json_array_get(scratch, place);
     if (as_object && json_is_array(json) && json_array_size(json) == 0)
-        json_array_set_new(scratch, place, json = json_object());
+        json_array_set_new(scratch, json_array_size(scratch) - 1, json = json_object());
     if (as_object && !json_is_object(json))
-        scr_doom(lua, "a table with names for its keys is needed here");
+        scr_doom(lua, SCR_NEEDS_NAMES);
     return json;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_DEPTH
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than SCR_MAX_DEPTH
 static void push(lua_State *lua, const json_t *json, int depth)
 {
     const char *key;
     size_t index;
     json_t *item;
 
-    if (depth > MAX_DEPTH)
-        scr_doom(lua, "what a script is given may nest %d deep", MAX_DEPTH);
+    if (depth > SCR_MAX_DEPTH)
+        scr_doom(lua, "what a script is given may nest %d deep", SCR_MAX_DEPTH);
     luaL_checkstack(lua, 2, NULL);
     if (json_is_string(json))
         lua_pushstring(lua, json_string_value(json));

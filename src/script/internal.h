@@ -134,6 +134,18 @@ lua_Integer scr_list_length(lua_State *lua, int contents);
 
 /* Pushes a list of the keys, in order, and returns how many. */
 lua_Integer scr_push_keys(lua_State *lua, int contents);
+
+#define SCR_FEW_KEYS 16
+typedef struct scr_field {
+    const char *name;
+    size_t length;
+    int value; /* its place on the stack, just above its key */
+} scr_field;
+
+/* For a table of a few keys that are all strings: pushes each key and value, lists them in order,
+ * and returns how many. For any other it pushes nothing, and returns 0. The stack must have room.
+ */
+int scr_push_fields(lua_State *lua, int contents, scr_field fields[SCR_FEW_KEYS]);
 int scr_pairs(lua_State *lua);
 int scr_next(lua_State *lua);
 int scr_sort(lua_State *lua);
@@ -183,11 +195,27 @@ int scr_random(lua_State *lua);
 /* convert.c: the value as JSON, which stays in the script's scratch. With as_object, it must be a
  * table with names for keys. */
 json_t *scr_to_json(lua_State *lua, int value, bool as_object);
+json_t *scr_to_nested_json(lua_State *lua, int value, int depth);
 void scr_push_json(lua_State *lua, const json_t *json);
+
+#define SCR_NEEDS_NAMES "a table with names for its keys is needed here"
+#define SCR_MAX_DEPTH 32
+#define SCR_CHECKED_BYTES_PER_STEP 4
+
+/* What a value counts for in the budget of output, besides its text. jansson takes about this. */
+#define SCR_BYTES_PER_VALUE 80
+
+/* Each fails past the limit on what is sent. The first also charges for one key or value. */
+void scr_count_output(lua_State *lua, size_t bytes);
+void scr_check_depth(lua_State *lua, int depth);
 
 /* Fails unless a string or number can be JSON. */
 void scr_check_scalar(lua_State *lua, int value);
 json_t *scr_scalar_json(lua_State *lua, int value);
+
+/* write.c: appends the members of what scr_to_json would give as an object, with no tree made. If
+ * it fails, out may have a part of them. */
+void scr_write_members(lua_State *lua, int value, GString *out);
 
 /* codec.c: fills saved with the state, and pushes the state from it. */
 void scr_save_state(lua_State *lua, json_t *saved);
@@ -230,7 +258,16 @@ typedef struct scr_call {
     scr_function function;
     int first, second;
     const json_t *json;
-    enum { SCR_NOTHING, SCR_TRUTH, SCR_NUMBER, SCR_OBJECT, SCR_LIST, SCR_REASON } wants;
+    enum {
+        SCR_NOTHING,
+        SCR_TRUTH,
+        SCR_NUMBER,
+        SCR_OBJECT,
+        SCR_MEMBERS,
+        SCR_LIST,
+        SCR_REASON
+    } wants;
+    GString *members; /* where SCR_MEMBERS are appended */
     bool may_refuse;
     lua_CFunction body; /* to run in place of the plain call, or NULL */
     bool absent, truth;

@@ -7,8 +7,6 @@
 #define STEPS_PER_KEY 4
 #define STEPS_PER_SORTED_KEY 30
 
-#define FEW_KEYS 16
-
 /* Numbers come first, then strings byte by byte, then false and true. */
 typedef struct {
     int rank;
@@ -95,14 +93,15 @@ static void permute(lua_State *lua, key *keys, lua_Integer count)
 lua_Integer scr_push_keys(lua_State *lua, int contents)
 {
     lua_Integer count = 0;
-    key few[FEW_KEYS];
+    key few[SCR_FEW_KEYS];
 
     contents = lua_absindex(lua, contents);
     for (lua_pushnil(lua); lua_next(lua, contents); lua_pop(lua, 1))
         count++;
     scr_charge(lua, (double)count * STEPS_PER_SORTED_KEY);
 
-    key *keys = count <= FEW_KEYS ? few : lua_newuserdatauv(lua, (size_t)count * sizeof(key), 0);
+    key *keys =
+        count <= SCR_FEW_KEYS ? few : lua_newuserdatauv(lua, (size_t)count * sizeof(key), 0);
     lua_createtable(lua, (int)count, 0);
     lua_pushnil(lua);
     for (lua_Integer i = 0; i < count && lua_next(lua, contents); i++) {
@@ -116,6 +115,34 @@ lua_Integer scr_push_keys(lua_State *lua, int contents)
     permute(lua, keys, count);
     if (keys != few)
         lua_remove(lua, -2);
+    return count;
+}
+
+static bool precedes(const scr_field *a, const scr_field *b)
+{
+    int order = memcmp(a->name, b->name, MIN(a->length, b->length));
+
+    return order ? order < 0 : a->length < b->length;
+}
+
+int scr_push_fields(lua_State *lua, int contents, scr_field fields[SCR_FEW_KEYS])
+{
+    int top = lua_gettop(lua);
+    int count = 0;
+
+    for (lua_pushnil(lua); lua_next(lua, contents); lua_pushvalue(lua, -2)) {
+        if (count == SCR_FEW_KEYS || lua_type(lua, -2) != LUA_TSTRING) {
+            lua_settop(lua, top);
+            return 0;
+        }
+        int place = count++;
+        scr_field field = {.value = top + 2 * count};
+        field.name = lua_tolstring(lua, -2, &field.length);
+        for (; place > 0 && precedes(&field, &fields[place - 1]); place--)
+            fields[place] = fields[place - 1];
+        fields[place] = field;
+    }
+    scr_charge(lua, count * STEPS_PER_SORTED_KEY);
     return count;
 }
 

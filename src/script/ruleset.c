@@ -14,6 +14,8 @@
 /* A larger state is copied through a save. */
 #define MAX_COPIED_BYTES 65536
 
+#define VIEW_FAILED "This game's rules failed to draw its view; the server's log says why."
+
 /* The ruleset's state. It has a machine, or else is packed. */
 typedef struct {
     th_game *game;
@@ -83,6 +85,26 @@ static bool act_at_random(void *state, int number, bool may_pass)
     return scr_act_at_random(machine_of(state), number, may_pass);
 }
 
+/* Calls the function that draws this part of the view, if there is one. False if it failed. */
+static bool call_view(const scripted *g, int number, scr_call *c)
+{
+    script *s = machine_of(g);
+
+    if (!g->started || (s->view_is_common && number != TH_COMMON_VIEW))
+        return true;
+    c->function = number == TH_COMMON_VIEW && !s->view_is_common ? SCR_ON_COMMON_VIEW : SCR_ON_VIEW;
+    c->first = MAX(number, 0);
+    return scr_invoke(s, SCR_READ, c);
+}
+
+static void write_view(const void *state, int number, GString *out)
+{
+    size_t begin = out->len;
+
+    if (!call_view(state, number, &(scr_call){.wants = SCR_MEMBERS, .members = out}))
+        g_string_append(g_string_truncate(out, begin), "\"error\":\"" VIEW_FAILED "\"");
+}
+
 static void tell(void *state, scr_function function, int first, int second)
 {
     scr_invoke(machine_of(state), SCR_WRITE, &(scr_call){function, first, second});
@@ -90,7 +112,7 @@ static void tell(void *state, scr_function function, int first, int second)
 
 static void *create(th_game *game, const json_t *options G_GNUC_UNUSED)
 {
-    static const th_shortcuts shortcuts = {rest, help, act_at_random};
+    static const th_shortcuts shortcuts = {rest, help, act_at_random, write_view};
     scripted *g = g_new0(scripted, 1);
 
     g->game = game;
@@ -310,24 +332,21 @@ static bool sees(const void *state, int number, th_actor actor)
     return is_so(state, SCR_ON_SEES, number, actor);
 }
 
-static json_t *draw(const scripted *g, scr_function function, int number)
+static json_t *draw(const scripted *g, int number)
 {
-    scr_call c = {function, number, .wants = SCR_OBJECT};
+    scr_call c = {.wants = SCR_OBJECT};
 
-    if (g->started && !scr_invoke(machine_of(g), SCR_READ, &c))
-        return json_pack("{ss}", "error",
-                         "This game's rules failed to draw its view; the server's log says why.");
-    return c.result;
+    return call_view(g, number, &c) ? c.result : json_pack("{ss}", "error", VIEW_FAILED);
 }
 
 static json_t *common_view(const void *state)
 {
-    return draw(state, machine_of(state)->view_is_common ? SCR_ON_VIEW : SCR_ON_COMMON_VIEW, 0);
+    return draw(state, TH_COMMON_VIEW);
 }
 
 static json_t *view(const void *state, int number)
 {
-    return machine_of(state)->view_is_common ? NULL : draw(state, SCR_ON_VIEW, number);
+    return draw(state, number);
 }
 
 const th_ruleset th_script_ruleset = {

@@ -1,4 +1,6 @@
-/* Games of one script that pass their Lua machines from one to another. */
+/* The work that scripts are spared, none of which may change what a game does. */
+#include "base/json.h"
+#include "game/traits.h"
 #include "support.h"
 
 #define GAMES 3
@@ -43,7 +45,80 @@ START_TEST(a_game_that_rests_between_its_moves_plays_as_one_that_does_not)
 }
 END_TEST
 
+/* A running game of two. The script's strings are in [[ ]], since ' stands for " here. */
+static table *with_rules(const char *members)
+{
+    g_autofree char *settings =
+        g_strdup_printf("'ruleset': 't', 'script': {'t': 'return { %s }'}, 'seats': 2", members);
+
+    return table_new(settings, 2);
+}
+
+/* Returns the text of seat 1's view, and checks it and any error against those of the tree. */
+static char *write_view_of(const char *body)
+{
+    g_autofree char *rules = g_strdup_printf("view = function(state, seat) %s end", body);
+    g_autoptr(table) t = with_rules(rules);
+    json_auto_t *tree = th_game_own_view(t->game, 1);
+    g_autofree char *tree_error = th_game_take_trace(t->game);
+    g_autoptr(GString) expected = g_string_new(NULL);
+    GString *text = g_string_new(NULL);
+
+    th_json_append_members(expected, tree);
+    th_game_write_view(t->game, 1, text);
+
+    g_autofree char *error = th_game_take_trace(t->game);
+    ck_assert_msg(g_string_equal(text, expected), "%s gives %.500s", body, text->str);
+    ck_assert_pstr_eq(error, tree_error);
+    return g_string_free(text, FALSE);
+}
+
+START_TEST(a_view_is_written_as_its_tree_would_be)
+{
+    static const char *const bodies[] = {
+        "return nil",
+        "return {}",
+        "return { b = 1, a = { 1, 2.5, -0.0, 1e300, true, false, {} }, ab = [[é/]], A = seat }",
+        "return { math.mininteger, n = math.maxinteger, m = { math.mininteger } }",
+        "return { [string.char(34, 10)] = string.char(92, 1, 127), [ [[]] ] = [[]] }",
+        "return { holes = { [1] = 1, [3] = 3, [-2] = { 0 } }, [ [[7]] ] = 0 }",
+        "return { [1] = [[number]], [ [[1]] ] = [[text]], [true] = 1, [0.5] = 2 }",
+        "local t = {} for i = 1, 40 do t[ [[k]] .. i] = { i } end return t",
+        "return { options = game.options, state = state }",
+        "local t = { 1 } for _ = 1, 31 do t = { t = t } end return t",
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(bodies); i++) {
+        g_autofree char *text = write_view_of(bodies[i]);
+        ck_assert_msg(!strstr(text, "error"), "%s", bodies[i]);
+    }
+}
+END_TEST
+
+START_TEST(a_view_that_cannot_be_sent_fails_as_its_tree_would)
+{
+    static const char *const bodies[] = {
+        "return 5",
+        "return { 1, 2 }",
+        "return { a = 1, f = print }",
+        "return { n = 0 / 0 }",
+        "return { s = string.char(255) }",
+        "return { [string.char(0)] = 1 }",
+        "return { [{}] = 1 }",
+        "local t = { 1 } for _ = 1, 32 do t = { t = t } end return t",
+        "local t = { 1 } for _ = 1, 30 do t = { a = t, b = t } end return t",
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(bodies); i++) {
+        g_autofree char *text = write_view_of(bodies[i]);
+        ck_assert_msg(g_str_has_prefix(text, "\"error\":"), "%s", bodies[i]);
+    }
+}
+END_TEST
+
 void add_script_tests(TCase *tests)
 {
     tcase_add_test(tests, a_game_that_rests_between_its_moves_plays_as_one_that_does_not);
+    tcase_add_test(tests, a_view_is_written_as_its_tree_would_be);
+    tcase_add_test(tests, a_view_that_cannot_be_sent_fails_as_its_tree_would);
 }
