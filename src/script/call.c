@@ -79,6 +79,8 @@ static int run(lua_State *lua)
                                         : "The rules do not allow that action.");
     else if (c->truth && c->wants == SCR_MEMBERS)
         scr_write_members(lua, -1, c->members);
+    else if (c->sought && scr_lists_action(lua, c->sought))
+        c->found = true;
     else if (c->truth && c->wants >= SCR_OBJECT)
         c->result = json_incref(scr_to_json(lua, -1, c->wants == SCR_OBJECT));
     return 0;

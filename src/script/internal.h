@@ -267,10 +267,11 @@ typedef struct scr_call {
         SCR_LIST,
         SCR_REASON
     } wants;
-    GString *members; /* where SCR_MEMBERS are appended */
+    GString *members;     /* where SCR_MEMBERS are appended */
+    const json_t *sought; /* an action; an SCR_LIST that offers it gives found, and no result */
     bool may_refuse;
     lua_CFunction body; /* to run in place of the plain call, or NULL */
-    bool absent, truth;
+    bool absent, truth, found;
     double number;
     json_t *result;
 } scr_call;
@@ -284,6 +285,9 @@ char *scr_try(script *s, scr_access access, scr_call *c);
 /* False if it failed or refused, either of which the game has been told. */
 bool scr_invoke(script *s, scr_access access, scr_call *c);
 bool scr_has(script *s, scr_function function);
+
+/* listed.c: true if the menu at the top plainly has a complete offer of the action. */
+bool scr_lists_action(lua_State *lua, const json_t *action);
 
 /* menu.c */
 bool scr_offer(script *s, scr_function list, int number, const json_t *prefix);

@@ -4,18 +4,21 @@
 
 #define MAX_MENU_DEPTH 16
 
-/* The script's offers, each with a label, an action and "complete"; or NULL. */
-static json_t *list_offers(script *s, scr_function list, int number, const json_t *prefix)
+static scr_call listing(scr_function list, int number, const json_t *prefix)
 {
-    scr_call c = {list, number, .json = json_object_size(prefix) > 0 ? prefix : NULL,
-                  .wants = SCR_LIST, .may_refuse = true};
+    return (scr_call){list, number, .json = json_object_size(prefix) > 0 ? prefix : NULL,
+                      .wants = SCR_LIST, .may_refuse = true};
+}
+
+/* Takes the call's result. Returns its offers, each with a label, an action and "complete"; or
+ * NULL. */
+static json_t *take_offers(script *s, const scr_call *c)
+{
+    json_auto_t *offers = c->result ? c->result : json_array();
     size_t index;
     json_t *offer;
-
-    if (!scr_invoke(s, SCR_READ, &c))
-        return NULL;
-    json_auto_t *offers = c.result ? c.result : json_array();
     bool sound = json_is_array(offers);
+
     json_array_foreach(offers, index, offer) {
         sound &= th_get_text(offer, "label") && json_is_object(json_object_get(offer, "action"));
         json_object_set_new(offer, "complete",
@@ -25,13 +28,14 @@ static json_t *list_offers(script *s, scr_function list, int number, const json_
         th_game_fail(s->game,
                      "the rules' %s must return a list of { label = \"...\", action = { name = "
                      "value, ... } }",
-                     scr_functions[list]);
+                     scr_functions[c->function]);
     return sound ? json_incref(offers) : NULL;
 }
 
 bool scr_offer(script *s, scr_function list, int number, const json_t *prefix)
 {
-    json_auto_t *offers = list_offers(s, list, number, prefix);
+    scr_call c = listing(list, number, prefix);
+    json_auto_t *offers = scr_invoke(s, SCR_READ, &c) ? take_offers(s, &c) : NULL;
     size_t index;
     json_t *offer;
 
@@ -63,10 +67,15 @@ static bool begins_with(const json_t *whole, json_t *part)
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_MENU_DEPTH
 static bool is_listed(script *s, int number, const json_t *action, json_t *prefix, int depth)
 {
-    json_auto_t *offers = list_offers(s, SCR_ON_ACTIONS, number, prefix);
+    scr_call c = listing(SCR_ON_ACTIONS, number, prefix);
     size_t index;
     json_t *offer;
 
+    c.sought = action;
+    if (!scr_invoke(s, SCR_READ, &c) || c.found)
+        return c.found;
+
+    json_auto_t *offers = take_offers(s, &c);
     json_array_foreach(offers, index, offer) {
         json_t *listed = json_object_get(offer, "action");
         if (th_get_boolean(offer, "complete")

@@ -116,9 +116,49 @@ START_TEST(a_view_that_cannot_be_sent_fails_as_its_tree_would)
 }
 END_TEST
 
+START_TEST(an_action_is_allowed_only_as_the_menu_has_it)
+{
+    static const struct {
+        const char *offered, *sent;
+        bool is_allowed;
+    } cases[] = {
+        {"{ a = 1, b = [[x]], c = false }", "{'c': false, 'a': 1, 'b': 'x'}", true},
+        {"{ a = 1 }", "{'a': 2}", false},
+        {"{ a = 1 }", "{'a': 1, 'b': 1}", false},
+        {"{ a = 1, b = 1 }", "{'a': 1}", false},
+        {"{ a = 1 }", "{'a': 1.0}", false},
+        {"{ a = 1.0 }", "{'a': 1}", true},
+        {"{ a = 1 }", "{'a': '1'}", false},
+        {"{ a = [[1]] }", "{'a': 1}", false},
+        {"{ a = false }", "{'a': null}", false},
+        {"{ a = { 1, 2 } }", "{'a': [1, 2]}", true},
+        {"{ a = { 1, 2 } }", "{'a': [2, 1]}", false},
+        {"{ a = { 1, 2 } }", "{'a': [1, 2, 3]}", false},
+        {"{ a = { 1, 2 } }", "{'a': {'1': 1, '2': 2}}", false},
+        {"{ a = {} }", "{'a': []}", true},
+        {"{ a = {} }", "{'a': {}}", false},
+        {"{ a = {} }", "{'a': 0}", false},
+        {"{ a = { [2] = 1 } }", "{'a': {'2': 1}}", true},
+        {"{ a = { [2] = 1 } }", "{'a': [null, 1]}", false},
+        {"{ a = 1 }, complete = false", "{'a': 1}", false},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *rules = g_strdup_printf(
+            "act = function() end, actions = function() return { { label = [[other]], action = { z "
+            "= 0 } }, { label = [[it]], action = %s } } end",
+            cases[i].offered);
+        g_autoptr(table) t = with_rules(rules);
+        ck_assert_msg(act(t, 1, cases[i].sent) == (cases[i].is_allowed ? TH_OK : TH_ILLEGAL_ACTION),
+                      "%s for %s", cases[i].sent, cases[i].offered);
+    }
+}
+END_TEST
+
 void add_script_tests(TCase *tests)
 {
     tcase_add_test(tests, a_game_that_rests_between_its_moves_plays_as_one_that_does_not);
     tcase_add_test(tests, a_view_is_written_as_its_tree_would_be);
     tcase_add_test(tests, a_view_that_cannot_be_sent_fails_as_its_tree_would);
+    tcase_add_test(tests, an_action_is_allowed_only_as_the_menu_has_it);
 }
