@@ -33,7 +33,8 @@ void scr_survey_rules(lua_State *lua)
     int rules = lua_gettop(lua);
     lua_Debug view;
 
-    if (!lua_getmetatable(lua, rules)) {
+    s->has_fixed_functions = !lua_getmetatable(lua, rules);
+    if (s->has_fixed_functions) {
         for (scr_function function = 0; function < SCR_FUNCTIONS; function++) {
             s->absent |= (uint64_t)(lua_getfield(lua, rules, scr_functions[function]) == LUA_TNIL)
                          << function;
@@ -129,7 +130,8 @@ bool scr_has(script *s, scr_function function)
 {
     scr_call c = {function, .absent = true};
 
-    if (!s->broken && !is_known_absent(s, function))
-        g_free(scr_protect(s, SCR_READ, find_function, &c));
+    if (s->broken || s->has_fixed_functions)
+        return !s->broken && !is_known_absent(s, function);
+    g_free(scr_protect(s, SCR_READ, find_function, &c));
     return !c.absent;
 }

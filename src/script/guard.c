@@ -80,6 +80,19 @@ void scr_guard(lua_State *lua, int table, scr_kind kind)
     lua_setmetatable(lua, table);
 }
 
+void scr_fill_state_table(lua_State *lua, int table)
+{
+    if (!lua_getmetatable(lua, table)) {
+        scr_guard(lua, table, SCR_STATEFUL);
+        return;
+    }
+    lua_pushvalue(lua, -2);
+    lua_setfield(lua, -2, "__index");
+    lua_pushvalue(lua, -2);
+    lua_setfield(lua, -2, "contents");
+    lua_pop(lua, 2);
+}
+
 static void check_key(lua_State *lua, int key)
 {
     if (lua_type(lua, key) == LUA_TSTRING)

@@ -74,9 +74,10 @@ typedef struct script {
     scr_access access;
     bool undoing; /* writes are logged */
     lua_Integer logged;
-    bool doomed;     /* the error that is on its way cannot be caught */
-    bool refused;    /* and it is game.refuse */
-    uint64_t absent; /* a bit for each scr_function that the rules are known to lack */
+    bool doomed;              /* the error that is on its way cannot be caught */
+    bool refused;             /* and it is game.refuse */
+    uint64_t absent;          /* a bit for each scr_function that the rules are known to lack */
+    bool has_fixed_functions; /* so they have all the others */
     int least_seats;
     bool is_perfect;
     bool has_inexact_constants;
@@ -93,7 +94,7 @@ static inline script *scr_of(lua_State *lua)
 }
 
 /* Places in the registry. Lua keeps the first few for itself, and luaL_ref is not used. */
-enum { SCR_RULES = LUA_RIDX_LAST + 1, SCR_STATE, SCR_UNDO_LOG, SCR_VARIABLES };
+enum { SCR_RULES = LUA_RIDX_LAST + 1, SCR_STATE, SCR_UNDO_LOG, SCR_VARIABLES, SCR_UNPACKED };
 
 /* budget.c */
 lua_State *scr_new_lua(script *s);
@@ -113,6 +114,9 @@ scr_kind scr_push_contents(lua_State *lua, int table);
 
 /* Makes the empty table stand for the one at the top, which is popped. */
 void scr_guard(lua_State *lua, int table, scr_kind kind);
+
+/* The same for a table of the state, which may be guarded already. */
+void scr_fill_state_table(lua_State *lua, int table);
 
 /* As #, but a function of the contents alone, also where there are holes. */
 lua_Integer scr_length(lua_State *lua, int table);

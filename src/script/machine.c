@@ -72,7 +72,8 @@ char *scr_protect(script *s, scr_access access, lua_CFunction body, void *data)
         problem = tidy_traceback(lua_tostring(lua, -1));
     lua_settop(lua, 0);
 
-    const char *changed = scr_restore_variables(lua);
+    /* What is outside the budget runs none of the script's functions, once that has loaded. */
+    const char *changed = lifted ? NULL : scr_restore_variables(lua);
     if (changed && !problem)
         problem = g_strdup_printf("the script set its variable \"%s\", outside the state table, "
                                   "where it would not be saved",

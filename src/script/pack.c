@@ -1,7 +1,7 @@
 /* A small state as a few bytes, which hold it while its game has no machine. They are never stored.
  *
- * Each table in turn, the state first, is its keys and values and then an end mark. A value is its
- * kind and its bytes, and a table among them is its number. */
+ * Each table in turn, the state first, is the room that it needs, its keys and values, and an end
+ * mark. A value is its kind and its bytes, and a table among them is its number. */
 #include "script/internal.h"
 
 #include <string.h>
@@ -65,6 +65,28 @@ static bool put_value(lua_State *lua, packer *p, int value)
     }
 }
 
+/* The room is two bytes: how many keys continue a list, and how many do not. */
+static bool put_contents(lua_State *lua, packer *p)
+{
+    uint8_t *room = (uint8_t *)p->room->buffer + p->length;
+    lua_Integer listed = 0;
+    int others = 0;
+
+    if (!put(p, (uint8_t[2]){0}, 2))
+        return false;
+    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+        if (!put_value(lua, p, -2) || !put_value(lua, p, -1))
+            return false;
+        if (lua_isinteger(lua, -2) && lua_tointeger(lua, -2) == listed + 1)
+            listed++;
+        else
+            others++;
+    }
+    room[0] = (uint8_t)MIN(listed, UINT8_MAX);
+    room[1] = (uint8_t)MIN(others, UINT8_MAX);
+    return put_byte(p, END);
+}
+
 int scr_pack_state(lua_State *lua)
 {
     scr_packing *room = lua_touserdata(lua, 1);
@@ -78,11 +100,7 @@ int scr_pack_state(lua_State *lua)
     lua_settop(lua, p.first + room->most_tables - 1);
     for (int number = 0; number < p.tables; number++, lua_pop(lua, 1)) {
         scr_push_contents(lua, p.first + number);
-        for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
-            if (!put_value(lua, &p, -2) || !put_value(lua, &p, -1))
-                return 0;
-        }
-        if (!put_byte(&p, END))
+        if (!put_contents(lua, &p))
             return 0;
     }
     room->buffer[0] = (char)p.tables;
@@ -117,21 +135,46 @@ static const char *push_value(lua_State *lua, const char *at, int first)
     }
 }
 
+/* Pushes the tables for a state. Guarding is most of what a small table costs, so they are if
+ * possible those of the last state that was unpacked, which nothing else can hold. They are listed
+ * weakly, so that one which a game has dropped does not count against its memory. */
+static void push_tables(lua_State *lua, int count)
+{
+    if (lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_UNPACKED) == LUA_TNIL) {
+        lua_newtable(lua);
+        lua_createtable(lua, 0, 1);
+        lua_pushliteral(lua, "v");
+        lua_setfield(lua, -2, "__mode");
+        lua_setmetatable(lua, -2);
+        lua_copy(lua, -1, -2);
+        lua_rawseti(lua, LUA_REGISTRYINDEX, SCR_UNPACKED);
+    }
+    int list = lua_gettop(lua);
+    for (int number = 1; number <= count; number++) {
+        if (lua_rawgeti(lua, list, number) != LUA_TNIL)
+            continue;
+        lua_newtable(lua);
+        lua_copy(lua, -1, -2);
+        lua_rawseti(lua, list, number);
+    }
+    lua_remove(lua, list);
+}
+
 int scr_unpack_state(lua_State *lua)
 {
-    static const char empty[] = {1, END};
+    static const char empty[] = {1, 0, 0, END};
     const char *at =
         lua_touserdata(lua, 1) ? g_bytes_get_data(lua_touserdata(lua, 1), NULL) : empty;
     int tables = (uint8_t)*at++;
     int first = lua_gettop(lua) + 1;
 
     luaL_checkstack(lua, tables + LUA_MINSTACK, NULL);
-    for (int number = 0; number < tables; number++)
-        lua_newtable(lua);
+    push_tables(lua, tables);
     for (int number = 0; number < tables; number++, at++) {
-        for (lua_newtable(lua); *at != END; lua_rawset(lua, -3))
+        lua_createtable(lua, (uint8_t)at[0], (uint8_t)at[1]);
+        for (at += 2; *at != END; lua_rawset(lua, -3))
             at = push_value(lua, push_value(lua, at, first), first);
-        scr_guard(lua, first + number, SCR_STATEFUL);
+        scr_fill_state_table(lua, first + number);
     }
     lua_settop(lua, first);
     lua_rawseti(lua, LUA_REGISTRYINDEX, SCR_STATE);
