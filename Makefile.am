@@ -15,7 +15,8 @@ libturnhost_a_SOURCES = \
 	src/base/address.h src/base/bucket.c src/base/bucket.h src/base/buffer.h src/base/check.c \
 	src/base/check.h src/base/compress.c src/base/compress.h src/base/duration.c \
 	src/base/duration.h src/base/error.c src/base/error.h src/base/hash.h src/base/json.c \
-	src/base/json.h src/base/json_write.c src/base/log.c src/base/log.h src/base/lookalike.c \
+	src/base/json.h src/base/json_read.c \
+	src/base/json_write.c src/base/log.c src/base/log.h src/base/lookalike.c \
 	src/base/lookalike.h src/base/metrics.c src/base/metrics.h src/base/numbers.c \
 	src/base/numbers.h src/base/owner.h src/base/pool.c src/base/pool.h src/base/queue.h \
 	src/base/random.c src/base/random.h src/base/record.c src/base/secret.c src/base/secret.h \

@@ -4,6 +4,9 @@
 #include <glib.h>
 #include <turnhost/settings.h>
 
+/* As json_loadb with JSON_DECODE_ANY and JSON_REJECT_DUPLICATES, but quicker. */
+json_t *th_json_read(const char *text, size_t length, json_error_t *problem);
+
 /* Appends value as compact JSON. */
 void th_json_append(GString *out, const json_t *value);
 

@@ -139,9 +139,49 @@ START_TEST(a_real_has_one_spelling_and_reads_back)
 }
 END_TEST
 
+static void assert_read_as_jansson_reads(const char *text, size_t length)
+{
+    /* With no end mark, so that a sanitizer sees any read past the end. */
+    g_autofree char *bare = g_memdup2(text, MAX(length, 1));
+    json_auto_t *ours = th_json_read(bare, length, NULL);
+    json_auto_t *theirs = json_loadb(text, length, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, NULL);
+
+    if (ours || theirs)
+        ck_assert_msg(json_equal(ours, theirs), "%.500s", text);
+}
+
+START_TEST(json_is_read_exactly_as_jansson_reads_it)
+{
+    static const char *const samples[] = {
+        "{\"jsonrpc\":\"2.0\",\"id\":10,\"params\":{\"a\":[-0,1.5e3,true,null],\"b\":false}}",
+        " [ {\"a\" : 1 , \"b\" : {} } , [ ] , \"\\\"\\u00e9\\n\" , \"é\" ]\r\n",
+        "[999999999999999999,-9223372036854775808,9223372036854775807]",
+    };
+    static const char bytes[] = "{}[],:\"\\ -+.e019abtn\x1f\x7f\xff";
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+
+    for (int i = 0; i < 30000; i++) {
+        g_autoptr(GString) text = g_string_new(samples[i % G_N_ELEMENTS(samples)]);
+        for (int edits = g_rand_int_range(chance, 0, 3); edits > 0; edits--) {
+            gssize place = g_rand_int_range(chance, 0, (int)text->len);
+            g_string_erase(text, place, g_rand_boolean(chance));
+            g_string_insert_len(text, place, &bytes[g_rand_int(chance) % sizeof bytes],
+                                g_rand_boolean(chance));
+        }
+        assert_read_as_jansson_reads(text->str, i % 8 ? text->len : g_rand_int(chance) % text->len);
+    }
+    for (int i = 0; i < 500; i++) {
+        json_auto_t *value = random_json(chance, 10);
+        g_autofree char *text = th_json_text(value);
+        assert_read_as_jansson_reads(text, strlen(text));
+    }
+}
+END_TEST
+
 void add_base_tests(TCase *tests)
 {
     tcase_add_test(tests, json_is_written_exactly_as_jansson_writes_it);
+    tcase_add_test(tests, json_is_read_exactly_as_jansson_reads_it);
     tcase_add_test(tests, a_real_has_one_spelling_and_reads_back);
     tcase_add_test(tests, durations_read_as_people_write_them);
     tcase_add_test(tests, a_formatted_duration_reads_back);
