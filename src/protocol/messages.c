@@ -12,7 +12,7 @@ json_t *th_read_message(const char *text, size_t length, int most_depth, int mos
         th_fail(error, TH_TOO_LARGE, "A message nests at most %d deep.", most_depth);
         return NULL;
     }
-    json_t *message = json_loadb(text, length, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &problem);
+    json_t *message = th_json_read(text, length, &problem);
     if (!message)
         th_fail(error, TH_PARSE_ERROR, "That is not JSON that the server can read: %s, at byte %d.",
                 json_error_code(&problem) == json_error_null_character ? "a string has U+0000"
