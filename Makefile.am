@@ -44,7 +44,8 @@ libturnhost_a_SOURCES = \
 	src/lobby/scoring.h src/net/admission.c src/net/connection.c src/net/handshake.c \
 	src/net/headers.c src/net/http.c src/net/internal.h src/net/lines.c src/net/listener.c \
 	src/net/mesh.c src/net/mesh.h src/net/net.h src/net/parser.c src/net/parser.h src/net/proxy.c \
-	src/net/requests.c src/net/site.c src/net/site.h src/net/sockets.c src/net/tls.c src/net/tls.h \
+	src/net/requests.c src/net/site.c src/net/site.h src/net/sockets.c \
+	src/net/stream.c src/net/stream.h src/net/tls.c src/net/tls.h \
 	src/net/websocket.c src/offline/checks.c src/offline/checks.h src/offline/offline.c \
 	src/offline/offline.h src/offline/simulate.c src/offline/simulate.h src/offline/verify.c \
 	src/protocol/messages.c src/protocol/messages.h src/protocol/notifications.c \

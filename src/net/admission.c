@@ -44,7 +44,7 @@ static bool make_room(const GQueue *idle)
     for (const GList *link = idle->head; link && seen++ < MAX_CANDIDATES; link = link->next) {
         th_connection *connection = link->data;
         if (connection->gives_way_us <= now_us &&
-            recv(bufferevent_getfd(connection->stream), &byte, 1, MSG_PEEK | MSG_DONTWAIT) <= 0) {
+            recv(th_stream_socket(connection->stream), &byte, 1, MSG_PEEK | MSG_DONTWAIT) <= 0) {
             th_connection_free(connection);
             return true;
         }

@@ -1,13 +1,13 @@
 /* One connection, whatever its framing: bytes in, bytes out, and an orderly end. */
+#include "base/buffer.h"
 #include "base/queue.h"
 #include "net/internal.h"
 
-#include <event2/bufferevent_ssl.h>
 #include <string.h>
 #include <sys/socket.h>
 
 /* A closing connection waits so long for its peer to take more of its output, and then to end. */
-#define STALL_MS 30000
+#define STALL_SECONDS 30
 #define LINGER_MS 5000
 
 /* With thousands of sockets ready, the loop returns to its owner after so many, and goes on with
@@ -19,24 +19,24 @@ struct timeval th_timeval(int64_t ms)
     return (struct timeval){(time_t)(ms / 1000), (suseconds_t)(ms % 1000 * 1000)};
 }
 
+static th_stream_handler on_stream;
+
 th_connection *th_connection_new(th_listener *listener, int socket)
 {
     th_net *net = listener->net;
     SSL_CTX *tls = listener->options.tls;
-    struct bufferevent *stream =
-        tls ? bufferevent_openssl_socket_new(net->base, socket, SSL_new(tls), BUFFEREVENT_SSL_OPEN,
-                                             BEV_OPT_CLOSE_ON_FREE)
-            : bufferevent_socket_new(net->base, socket, BEV_OPT_CLOSE_ON_FREE);
-
-    if (!stream)
-        return NULL;
     th_connection *connection = g_new(th_connection, 1);
-    *connection = (th_connection){.net = net,
-                                  .listener = listener,
-                                  .stream = stream,
-                                  .remote = !listener->path,
-                                  .secure = tls,
-                                  .input = g_string_new(NULL)};
+
+    *connection =
+        (th_connection){.net = net,
+                        .listener = listener,
+                        .stream = th_stream_new(net->base, socket, tls, on_stream, connection),
+                        .remote = !listener->path,
+                        .secure = tls};
+    if (!connection->stream) {
+        g_free(connection);
+        return NULL;
+    }
     listener->connections++;
     th_enqueue(&net->connections, &connection->link, connection);
     return connection;
@@ -54,15 +54,15 @@ void th_connection_free(th_connection *connection)
     connection->listener->connections--;
     th_dequeue(&connection->net->connections, &connection->link);
     g_clear_pointer(&connection->reaper, event_free);
-    g_clear_pointer(&connection->stream, bufferevent_free);
-    g_string_free(connection->input, TRUE);
+    th_stream_free(connection->stream);
+    th_string_clear(&connection->input);
     g_free(connection);
 }
 
 void th_connection_turn_away(th_connection *connection, const char *words)
 {
     if (!connection->secure)
-        send(bufferevent_getfd(connection->stream), words, strlen(words), MSG_NOSIGNAL);
+        send(th_stream_socket(connection->stream), words, strlen(words), MSG_NOSIGNAL);
     th_connection_free(connection);
 }
 
@@ -99,7 +99,7 @@ bool th_connection_is_exposed(const th_connection *connection)
 
 size_t th_connection_unsent(const th_connection *connection)
 {
-    return evbuffer_get_length(bufferevent_get_output(connection->stream));
+    return th_stream_unsent(connection->stream);
 }
 
 bool th_connection_is_listening(const th_connection *connection)
@@ -117,12 +117,11 @@ void th_connection_overflow(th_connection *connection, size_t limit)
     connection->net->handler.overflow(connection->user, limit);
 }
 
-void th_connection_trim_input(th_connection *connection)
+GString *th_connection_input(th_connection *connection)
 {
-    if (connection->input->len == 0 && connection->input->allocated_len > TH_KEPT_BYTES) {
-        g_string_free(connection->input, TRUE);
+    if (!connection->input)
         connection->input = g_string_new(NULL);
-    }
+    return connection->input;
 }
 
 static void count_read(th_net *net)
@@ -131,18 +130,16 @@ static void count_read(th_net *net)
         event_base_loopbreak(net->base);
 }
 
-static void on_read(struct bufferevent *stream, void *data)
+static void on_read(th_connection *connection)
 {
-    th_connection *connection = data;
-    struct evbuffer *arrived = bufferevent_get_input(stream);
+    struct evbuffer *arrived = th_stream_input(connection->stream);
 
-    count_read(connection->net);
     if (!connection->deaf)
         connection->framing->read(connection);
     if (connection->deaf) {
         evbuffer_drain(arrived, evbuffer_get_length(arrived));
     } else if (!th_connection_is_listening(connection)) {
-        bufferevent_disable(stream, EV_READ);
+        th_stream_set_reading(connection->stream, false);
     } else if (connection->at_end && !connection->user) {
         th_connection_linger(connection);
     } else if (connection->at_end) {
@@ -155,18 +152,12 @@ static void on_read(struct bufferevent *stream, void *data)
  * this side only ends its output, and reads on until the peer ends too. */
 static void end_output(th_connection *connection)
 {
-    struct bufferevent *stream = connection->stream;
-
-    if (connection->secure && SSL_is_init_finished(bufferevent_openssl_get_ssl(stream)))
-        SSL_shutdown(bufferevent_openssl_get_ssl(stream));
-    shutdown(bufferevent_getfd(stream), SHUT_WR);
+    th_stream_end_output(connection->stream);
     th_connection_reap_in(connection, connection->at_end ? 0 : LINGER_MS);
 }
 
-static void on_drained(struct bufferevent *stream G_GNUC_UNUSED, void *data)
+static void on_drained(th_connection *connection)
 {
-    th_connection *connection = data;
-
     if (connection->closing && !connection->dropped)
         end_output(connection);
     if (!connection->closing && connection->user)
@@ -176,26 +167,26 @@ static void on_drained(struct bufferevent *stream G_GNUC_UNUSED, void *data)
         connection->framing->drained(connection);
 }
 
-static void on_event(struct bufferevent *stream, short what, void *data)
+static void on_stream(void *context, th_stream_event event)
 {
-    th_connection *connection = data;
+    th_connection *connection = context;
 
-    count_read(connection->net);
-    if (what != (BEV_EVENT_EOF | BEV_EVENT_READING) ||
-        (connection->closing && th_connection_unsent(connection) == 0)) {
-        th_connection_free(connection);
+    if (event == TH_STREAM_DRAINED) {
+        on_drained(connection);
         return;
     }
-    connection->at_end = true;
-    /* A TLS stream stops writing too when its input ends. */
-    bufferevent_disable(stream, EV_READ);
-    bufferevent_enable(stream, EV_WRITE);
-    on_read(stream, connection);
+    count_read(connection->net);
+    connection->at_end |= event == TH_STREAM_ENDED;
+    if (event == TH_STREAM_FAILED ||
+        (event == TH_STREAM_ENDED && connection->closing && th_connection_unsent(connection) == 0))
+        th_connection_free(connection);
+    else
+        on_read(connection);
 }
 
 static void enable(th_connection *connection)
 {
-    bufferevent_enable(connection->stream, EV_READ | EV_WRITE);
+    th_stream_set_reading(connection->stream, true);
     if (connection->framing->ready)
         connection->framing->ready(connection);
 }
@@ -203,7 +194,6 @@ static void enable(th_connection *connection)
 void th_connection_start(th_connection *connection, const th_framing *framing)
 {
     connection->framing = framing;
-    bufferevent_setcb(connection->stream, on_read, on_drained, on_event, connection);
     if (connection->secure)
         th_handshake_start(connection, enable);
     else
@@ -227,7 +217,6 @@ void th_connection_drop(th_connection *connection)
 void th_connection_write(th_connection *connection, const char *bytes, size_t length)
 {
     size_t limit = connection->remote ? connection->net->limits.unsent_output : 0;
-    ssize_t sent = 0;
 
     if (connection->dropped || connection->handshake)
         return;
@@ -238,26 +227,19 @@ void th_connection_write(th_connection *connection, const char *bytes, size_t le
         th_connection_drop(connection);
         return;
     }
-    /* Usually the socket takes it all, and the loop need not be asked to watch for room. */
-    if (!connection->secure && th_connection_unsent(connection) == 0)
-        sent = send(bufferevent_getfd(connection->stream), bytes, length, MSG_NOSIGNAL);
-    sent = MAX(sent, 0);
-    if ((size_t)sent < length)
-        bufferevent_write(connection->stream, bytes + sent, length - (size_t)sent);
+    th_stream_write(connection->stream, bytes, length);
 }
 
 void th_connection_linger(th_connection *connection)
 {
-    struct timeval stall = th_timeval(STALL_MS);
-
     if (connection->handshake)
         th_connection_drop(connection);
     if (connection->dropped)
         return;
     connection->closing = connection->deaf = true;
-    bufferevent_set_timeouts(connection->stream, NULL, &stall);
+    th_stream_limit_stall(connection->stream, STALL_SECONDS);
     if (!connection->at_end)
-        bufferevent_enable(connection->stream, EV_READ);
+        th_stream_set_reading(connection->stream, true);
     if (th_connection_unsent(connection) == 0)
         end_output(connection);
 }
@@ -279,7 +261,6 @@ void th_connection_resume(th_connection *connection)
     if (connection->handshake)
         return;
     if (!connection->at_end)
-        bufferevent_enable(connection->stream, EV_READ);
-    bufferevent_trigger(connection->stream, EV_READ,
-                        BEV_TRIG_IGNORE_WATERMARKS | BEV_TRIG_DEFER_CALLBACKS);
+        th_stream_set_reading(connection->stream, true);
+    th_stream_remind(connection->stream);
 }

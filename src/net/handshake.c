@@ -2,7 +2,6 @@
  * thread of low priority does the sums. The stream is left alone until the handshake is over. */
 #include "net/internal.h"
 
-#include <event2/bufferevent_ssl.h>
 #include <openssl/err.h>
 
 #define NICENESS 10
@@ -56,16 +55,15 @@ static void wait_for(th_handshake *handshake, short what)
     th_connection *connection = handshake->connection;
 
     g_clear_pointer(&handshake->ready, event_free);
-    handshake->ready = event_new(connection->net->base, bufferevent_getfd(connection->stream), what,
+    handshake->ready = event_new(connection->net->base, th_stream_socket(connection->stream), what,
                                  on_ready, handshake);
     event_add(handshake->ready, NULL);
 }
 
 void th_handshake_start(th_connection *connection, void (*then)(th_connection *connection))
 {
-    SSL *tls = bufferevent_openssl_get_ssl(connection->stream);
+    SSL *tls = th_stream_tls(connection->stream);
 
-    bufferevent_disable(connection->stream, EV_READ | EV_WRITE);
     SSL_set_accept_state(tls);
     connection->handshake = g_new(th_handshake, 1);
     *connection->handshake = (th_handshake){{run}, connection, tls, then};

@@ -74,7 +74,7 @@ static bool wants_body(const exchange *e)
 static struct evbuffer *write_head(th_connection *connection, int status)
 {
     const exchange *e = connection->frames;
-    struct evbuffer *output = bufferevent_get_output(connection->stream);
+    struct evbuffer *output = th_stream_output(connection->stream);
     char date[64];
 
     if (e->closes || e->request->is_http_1_0)
@@ -89,9 +89,8 @@ static void end_answer(th_connection *connection)
 {
     ((exchange *)connection->frames)->stage = ANSWERED;
     th_connection_allow_time(connection);
-    /* With nothing left to write, the stream would never say that it has drained. */
-    if (th_connection_unsent(connection) == 0)
-        bufferevent_trigger(connection->stream, EV_WRITE, BEV_TRIG_DEFER_CALLBACKS);
+    /* So that the stream says that it has drained, even with nothing left to write. */
+    th_stream_output(connection->stream);
 }
 
 static void release(const void *data G_GNUC_UNUSED, size_t length G_GNUC_UNUSED, void *bytes)
@@ -118,7 +117,6 @@ void th_http_reply(th_connection *connection, int status, GBytes *body)
 static void gather_answer(th_connection *connection, const char *bytes, size_t length)
 {
     exchange *e = connection->frames;
-    struct evbuffer *output = bufferevent_get_output(connection->stream);
     bool is_chunked = !e->request->is_http_1_0;
 
     if (e->stage == SERVING && bytes[length - 1] != '\n') {
@@ -131,6 +129,8 @@ static void gather_answer(th_connection *connection, const char *bytes, size_t l
     g_string_append_len(e->body, bytes, (gssize)length);
     if (e->stage != STREAMING || !wants_body(e))
         return;
+
+    struct evbuffer *output = th_stream_output(connection->stream);
     if (is_chunked)
         evbuffer_add_printf(output, "%zx\r\n", e->body->len);
     evbuffer_add(output, e->body->str, e->body->len);
@@ -151,7 +151,7 @@ static void send_answer(th_connection *connection)
         return;
     }
     if (wants_body(e) && !e->request->is_http_1_0)
-        bufferevent_write(connection->stream, "0\r\n\r\n", strlen("0\r\n\r\n"));
+        evbuffer_add(th_stream_output(connection->stream), "0\r\n\r\n", strlen("0\r\n\r\n"));
     end_answer(connection);
 }
 
@@ -169,7 +169,7 @@ static void clear_exchange(th_connection *connection)
 static void on_drained(th_connection *connection)
 {
     const exchange *e = connection->frames;
-    bool has_input = evbuffer_get_length(bufferevent_get_input(connection->stream)) > 0;
+    bool has_input = evbuffer_get_length(th_stream_input(connection->stream)) > 0;
 
     if (e && e->stage == STREAMING)
         th_connection_reap_in(connection, TH_NEVER);
@@ -207,12 +207,12 @@ static void ask_for_body(th_connection *connection, exchange *e)
         return;
     e->has_continued = true;
     if (!e->request->is_http_1_0 && th_header_lists(e->request, "expect", "100-continue"))
-        bufferevent_write(connection->stream, go_on, strlen(go_on));
+        evbuffer_add(th_stream_output(connection->stream), go_on, strlen(go_on));
 }
 
 static void read_request(th_connection *connection)
 {
-    struct evbuffer *input = bufferevent_get_input(connection->stream);
+    struct evbuffer *input = th_stream_input(connection->stream);
     exchange *e = connection->frames;
 
     if (evbuffer_get_length(input) == 0 || (e && e->stage != READING))

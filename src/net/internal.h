@@ -5,13 +5,9 @@
 #include "base/time.h"
 #include "net/net.h"
 #include "net/parser.h"
+#include "net/stream.h"
 
-#include <event2/buffer.h>
-#include <event2/bufferevent.h>
 #include <event2/listener.h>
-
-/* A buffer that has grown past this is given back when it is empty. */
-#define TH_KEPT_BYTES 8192
 
 /* A WebSocket codec takes 4 KB, so a connection has one only in the middle of a frame. */
 typedef struct th_codecs {
@@ -69,14 +65,14 @@ struct th_connection {
     th_listener *listener;
     const th_framing *framing;
     void *frames; /* the framing's own */
-    struct bufferevent *stream;
+    th_stream *stream;
     struct in6_addr from; /* the far end of the socket, if it is remote */
     bool remote, secure, admitted;
     char *address; /* that it counts against; NULL if it is local, or a proxy's */
     struct th_peer *peer;
     th_handshake *handshake; /* until that is over */
     void *user;
-    GString *input;  /* the message so far */
+    GString *input;  /* the message so far; NULL if there is none */
     size_t searched; /* how much of the input is known to hold no line end */
     struct event *reaper;
     bool at_end, deaf, closing, dropped;
@@ -129,9 +125,11 @@ void th_connection_turn_away(th_connection *connection, const char *words);
 
 bool th_connection_is_listening(const th_connection *connection);
 
+/* Makes the connection's input, if it has none. */
+GString *th_connection_input(th_connection *connection);
+
 /* Stops listening, because a message is too long. */
 void th_connection_overflow(th_connection *connection, size_t limit);
-void th_connection_trim_input(th_connection *connection);
 void th_connection_write(th_connection *connection, const char *bytes, size_t length);
 
 /* Closes once what was written has gone, or the peer has stopped taking it. */

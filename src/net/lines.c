@@ -1,4 +1,5 @@
 /* The framing of one message a line. */
+#include "base/buffer.h"
 #include "net/internal.h"
 
 #include <string.h>
@@ -22,9 +23,9 @@ static void deliver(th_connection *connection, const char *line, size_t length)
 /* Delivers the whole lines; and the last piece too, if the input has ended or it is too long. */
 static void read_lines(th_connection *connection)
 {
-    struct evbuffer *arrived = bufferevent_get_input(connection->stream);
+    struct evbuffer *arrived = th_stream_input(connection->stream);
     size_t limit = longest_message(connection);
-    GString *input = connection->input;
+    GString *input = th_connection_input(connection);
     size_t had = input->len;
     size_t more = evbuffer_get_length(arrived);
     size_t used = 0;
@@ -42,8 +43,8 @@ static void read_lines(th_connection *connection)
         connection->searched = used += length + (end != NULL);
     }
     connection->searched -= used;
-    g_string_erase(input, 0, (gssize)used);
-    th_connection_trim_input(connection);
+    if (g_string_erase(input, 0, (gssize)used)->len == 0)
+        th_string_clear(&connection->input);
 }
 
 void th_lines_turn_away(th_connection *connection, const char *why)

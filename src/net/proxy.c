@@ -94,7 +94,7 @@ static void on_readable(evutil_socket_t socket, short what G_GNUC_UNUSED, void *
 {
     th_connection *connection = data;
     struct in6_addr client = connection->from;
-    size_t had = connection->input->len;
+    size_t had = th_connection_input(connection)->len;
     char bytes[MAX_HEADER_BYTES];
     ssize_t seen = recv(socket, bytes, sizeof bytes - had, MSG_PEEK | MSG_DONTWAIT);
 
@@ -128,7 +128,7 @@ void th_proxy_start(th_connection *connection)
     static const th_framing framing = {.clear = stop_waiting};
 
     connection->framing = &framing;
-    connection->frames = event_new(connection->net->base, bufferevent_getfd(connection->stream),
+    connection->frames = event_new(connection->net->base, th_stream_socket(connection->stream),
                                    EV_READ | EV_PERSIST, on_readable, connection);
     event_add(connection->frames, NULL);
     th_connection_allow_time(connection);

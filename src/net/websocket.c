@@ -26,7 +26,7 @@ typedef struct {
 static ssize_t take_bytes(uint8_t *bytes, size_t length, int flags G_GNUC_UNUSED, void *codecs)
 {
     const th_connection *connection = ((th_codecs *)codecs)->reading;
-    int taken = evbuffer_remove(bufferevent_get_input(connection->stream), bytes, length);
+    int taken = evbuffer_remove(th_stream_input(connection->stream), bytes, length);
 
     ((websocket *)connection->frames)->unframed += (uint64_t)MAX(taken, 0);
     return taken;
@@ -142,7 +142,7 @@ static void begin_frame(th_connection *connection, const struct wslay_frame_iocb
     if (!is_in_order(w, frame)) {
         stop(connection, WSLAY_CODE_PROTOCOL_ERROR);
     } else if (!wslay_is_ctrl_frame(frame->opcode) && limit &&
-               frame->payload_length > limit - MIN(limit, connection->input->len)) {
+               frame->payload_length > limit - MIN(limit, th_connection_input(connection)->len)) {
         w->close_code = WSLAY_CODE_MESSAGE_TOO_BIG;
         th_connection_overflow(connection, limit);
     }
@@ -180,7 +180,6 @@ static uint16_t answer_to_close(const char *payload, size_t length)
 static void end_frame(th_connection *connection, const struct wslay_frame_iocb *frame)
 {
     websocket *w = connection->frames;
-    GString *message = connection->input;
 
     if (frame->opcode == WSLAY_CONNECTION_CLOSE)
         stop(connection, answer_to_close(w->control, frame->payload_length));
@@ -191,12 +190,13 @@ static void end_frame(th_connection *connection, const struct wslay_frame_iocb *
     w->in_message = !frame->fin;
     if (w->in_message)
         return;
+
+    GString *message = connection->input;
     if (is_utf8(message->str, message->len))
         connection->net->handler.message(connection->user, message->str, message->len);
     else
         stop(connection, WSLAY_CODE_INVALID_FRAME_PAYLOAD_DATA);
-    g_string_truncate(message, 0);
-    th_connection_trim_input(connection);
+    th_string_clear(&connection->input);
 }
 
 /* A client's frame is masked, and wslay accepts only the shortest form of its length. */
@@ -217,8 +217,8 @@ static void take_piece(th_connection *connection, const struct wslay_frame_iocb 
         memcpy(w->control + (frame->payload_length - w->frame_left), frame->data,
                frame->data_length);
     else
-        g_string_append_len(connection->input, (const char *)frame->data,
-                            (gssize)frame->data_length);
+        th_put_bytes(th_connection_input(connection), (const char *)frame->data,
+                     frame->data_length);
     w->frame_left -= frame->data_length;
     w->in_frame = w->frame_left > 0;
     if (w->in_frame)

@@ -1,6 +1,7 @@
 """Signing in, what each role may do, and TLS."""
 
 import hashlib
+import json
 import re
 import socket
 import ssl
@@ -317,6 +318,20 @@ class Tls(Case):
             daemon.start()
         (fingerprint,) = seen
         self.assertIn(fingerprint, daemon.log())
+
+    def test_a_late_reader_who_has_ended_their_input_gets_every_answer(self):
+        daemon = self.daemon(listener("self_signed = true;"))
+        client = secure(daemon, trusting())
+        expected = client.call("rpc.discover")
+        # More than the sockets hold, each answer in several records.
+        count = 8_000_000 // len(json.dumps(expected, separators=",:"))
+        client.send(*(client.request("rpc.discover") for _ in range(count)))
+        socket.socket.shutdown(client.socket, socket.SHUT_WR)
+        daemon.ctl("status")
+        for number in range(count):
+            self.assertEqual(client.answer(),
+                             {"jsonrpc": "2.0", "id": 2 + number, "result": expected})
+        self.assertRaises(ConnectionError, client.read)
 
     def test_old_versions_and_plain_text_are_refused(self):
         daemon = self.daemon(listener("self_signed = true;"))
