@@ -1,4 +1,5 @@
 /* What a ruleset can ask of its game, apart from actors. */
+#include "base/buffer.h"
 #include "base/check.h"
 #include "base/json.h"
 #include "game/internal.h"
@@ -109,6 +110,20 @@ static void emit(th_game *game, json_t *event, GArray *audience)
 void th_emit(th_game *game, json_t *event)
 {
     emit(game, event, NULL);
+}
+
+void th_emit_members(th_game *game, const GString *members)
+{
+    if (!game->outcome || game->is_copy)
+        return;
+
+    GString *text = g_string_sized_new(members->len + 2 * (TH_INTEGER_BYTES + sizeof ",\"turn\":"));
+    th_put_bytes(g_string_append_c(text, '{'), members->str, members->len);
+    th_json_append_integer(th_put(text, ",\"seq\":"), ++game->seq);
+    th_json_append_integer(th_put(text, ",\"turn\":"), game->outcome->turn);
+
+    th_event event = {game->seq, g_string_free(g_string_append_c(text, '}'), FALSE)};
+    g_array_append_val(game->outcome->events, event);
 }
 
 void th_emit_to(th_game *game, json_t *event, const int *seats, size_t count)

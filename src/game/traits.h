@@ -31,6 +31,9 @@ const th_traits *th_game_traits(const th_game *game);
 /* Appends the members of a seat's own view, or of TH_COMMON_VIEW, without braces. */
 void th_game_write_view(const th_game *game, int seat, GString *out);
 
+/* As th_emit, for an event's members as text, among which are neither "seq" nor "turn". */
+void th_emit_members(th_game *game, const GString *members);
+
 /* Whether it is a search's copy, whose events nobody hears. */
 bool th_game_is_copy(const th_game *game);
 
