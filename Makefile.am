@@ -63,7 +63,8 @@ libturnhost_a_SOURCES = \
 	src/rpc/stage.c src/rpc/standings.c src/rpc/steer.c src/rpc/updates.c src/rules/arena/arena.c \
 	src/rules/arena/arena.h src/rules/arena/bot.c src/rules/arena/fighters.c \
 	src/rules/arena/internal.h src/rules/arena/moves.c src/rules/arena/orders.c \
-	src/rules/arena/rehearsal.c src/rules/arena/round.c src/rules/catalog.c src/rules/catalog.h \
+	src/rules/arena/rehearsal.c src/rules/arena/round.c src/rules/arena/show.c \
+	src/rules/catalog.c src/rules/catalog.h \
 	src/rules/tactics/attacks.c src/rules/tactics/battle.c src/rules/tactics/battle.h \
 	src/rules/tactics/bot.c src/rules/tactics/bot.h src/rules/tactics/data.c \
 	src/rules/tactics/data.h src/rules/tactics/effects.c src/rules/tactics/feats.c \

@@ -50,6 +50,9 @@ LIBRARIES = {
 PRIVATE = re.compile(r"internal\.h|runtime/(loop|worker)\.h|rpc/(?!server)|cluster/round|"
                      r"store/(sql|postgres|backend)")
 
+# A bundled ruleset has only the public headers, as a plug-in does, and these to write JSON as text.
+SHORTCUTS = {"base/buffer.h", "base/json.h", "game/traits.h"}
+
 IMPURE = re.compile(r"\b(clock_gettime|gettimeofday|time|s?rand|g_get_\w+_time|g_random_\w+|"
                     r"g_date_time_new_now\w*|th_secret_new|th_log|f?printf|f?open)\(")
 
@@ -57,7 +60,7 @@ IMPURE = re.compile(r"\b(clock_gettime|gettimeofday|time|s?rand|g_get_\w+_time|g
 def may_include(parts: tuple[str, ...], header: str) -> bool:
     folder, target = parts[0], header.split("/")[0]
     if folder == "rules" and len(parts) > 2:
-        return header.startswith(f"rules/{parts[1]}/")
+        return header.startswith(f"rules/{parts[1]}/") or header in SHORTCUTS
     return target == folder or (target in MAY_INCLUDE[folder] and not PRIVATE.search(header))
 
 

@@ -1,6 +1,7 @@
-/* Arena's options, and its view. */
+/* Arena's options, and how a game of it begins. */
 #include "rules/arena/arena.h"
 
+#include "game/traits.h"
 #include "rules/arena/internal.h"
 
 #define MAX_DRAWS 100
@@ -40,6 +41,14 @@ static void check_entry(json_t *entry, th_check *check)
         th_check_fail(check, "options.party",
                       "makes more than %d fighters in all; lower it, or the seats",
                       ARENA_MAX_FIGHTERS);
+}
+
+static void *create(th_game *game, const json_t *given)
+{
+    static const th_shortcuts shortcuts = {.write_view = arena_write_view};
+
+    th_game_set_traits(game, *th_game_traits(game), &shortcuts);
+    return arena_create(game, given);
 }
 
 /* Any entry of the list, and if it can be found soon, one that has not been dealt. */
@@ -89,45 +98,6 @@ static int least_seats(const void *state G_GNUC_UNUSED)
     return 2;
 }
 
-static json_t *show_fighter(const arena *a, const arena_fighter *fighter)
-{
-    json_t *conditions =
-        json_pack("[s* s* s*]", fighter->guarding ? "guarding" : NULL,
-                  fighter->haste ? "hasted" : NULL, fighter->slow ? "slowed" : NULL);
-
-    return json_pack("{ss si si si si si sI so si si sb}", "name", fighter->name, "seat",
-                     fighter->seat, "hp", fighter->hp, "max_hp", fighter->max_hp, "speed",
-                     arena_speed(fighter), "attack", fighter->attack, "meter",
-                     (json_int_t)th_actor_readiness(a->game, fighter->actor), "conditions",
-                     conditions, "heals", fighter->heals, "summons", fighter->summons, "helper",
-                     fighter->helper);
-}
-
-static json_t *common_view(const void *state)
-{
-    const arena *a = state;
-    json_t *fighters = json_array();
-
-    for (guint i = 0; i < a->fighters->len; i++)
-        json_array_append_new(fighters, show_fighter(a, a->fighters->pdata[i]));
-    return json_pack("{sI sb so}", "round", (json_int_t)th_game_round(a->game), "metered",
-                     th_game_order(a->game) != TH_RANKED, "fighters", fighters);
-}
-
-static json_t *own_view(const void *state, int seat)
-{
-    const GPtrArray *side = ((const arena *)state)->sides[seat];
-    json_t *orders = json_array();
-
-    for (guint i = 0; side && i < side->len; i++) {
-        const arena_fighter *fighter = side->pdata[i];
-        for (guint j = 0; j < fighter->orders->len; j++)
-            json_array_append_new(
-                orders, arena_order_json(fighter, g_array_index(fighter->orders, arena_order, j)));
-    }
-    return json_pack("{so}", "orders", orders);
-}
-
 const th_ruleset th_arena = {
     .abi = TH_RULESET_ABI,
     .name = "arena",
@@ -135,7 +105,7 @@ const th_ruleset th_arena = {
     .both_modes = true,
     .options = options,
     .check = check_entry,
-    .create = arena_create,
+    .create = create,
     .destroy = arena_destroy,
     .save = arena_save,
     .load = arena_load,
@@ -152,8 +122,8 @@ const th_ruleset th_arena = {
     .begin_go = arena_begin_go,
     .go = arena_go,
     .end_round = arena_end_round,
-    .common_view = common_view,
-    .view = own_view,
+    .common_view = arena_common_view,
+    .view = arena_view,
     .perfect_information = true,
     .help =
         "Be the last with a fighter standing. Faster fighters get more goes.\n"

@@ -97,6 +97,7 @@ char *arena_free_name(const arena *a, const char *stem, int first)
 static arena_fighter *enrol(arena *a, arena_fighter values)
 {
     arena_fighter *fighter = g_memdup2(&values, sizeof values);
+    g_autofree char *key = g_utf8_casefold(fighter->name, -1);
 
     fighter->orders = g_array_new(FALSE, FALSE, sizeof(arena_order));
     if (!a->sides[fighter->seat]) {
@@ -105,7 +106,8 @@ static arena_fighter *enrol(arena *a, arena_fighter values)
     }
     g_ptr_array_add(a->fighters, fighter);
     g_ptr_array_add(a->sides[fighter->seat], fighter);
-    g_hash_table_insert(a->by_name, g_utf8_casefold(fighter->name, -1), fighter);
+    /* GLib leaves a folded name in a far larger block than it needs. */
+    g_hash_table_insert(a->by_name, g_strdup(key), fighter);
     if (fighter->actor)
         g_hash_table_insert(a->by_actor, GINT_TO_POINTER(fighter->actor), fighter);
     return fighter;

@@ -49,6 +49,17 @@ struct arena_fighter {
     GArray *orders; /* arena_order */
 };
 
+typedef struct arena_figure {
+    const char *name;
+    int value;
+} arena_figure;
+
+/* What an order has done. */
+typedef struct arena_effect {
+    arena_figure figures[3];     /* up to the first that has no name */
+    const arena_fighter *helper; /* who was summoned, or NULL */
+} arena_effect;
+
 typedef struct arena {
     th_game *game;
     const json_t *options;
@@ -89,11 +100,18 @@ int arena_healing(const arena_fighter *target);
 /* NULL, or the rule that the order breaks, counting the uses that queued orders will spend. */
 const char *arena_objection(const arena_fighter *fighter, arena_order order, bool count_queued);
 
-/* Returns the event that tells of it, for the caller to emit. arena_remove_fallen must follow. */
-json_t *arena_apply(arena *a, arena_fighter *fighter, arena_order order);
+/* It emits nothing. arena_remove_fallen must follow. */
+arena_effect arena_apply(arena *a, arena_fighter *fighter, arena_order order);
 void arena_remove_fallen(arena *a, arena_fighter *target);
 void arena_perform(arena *a, arena_fighter *fighter, arena_order order);
 void arena_knock_out(arena *a, int seat);
+
+/* show.c */
+void arena_emit(const arena *a, const arena_fighter *fighter, arena_order order,
+                arena_effect effect);
+void arena_write_view(const void *state, int seat, GString *out);
+json_t *arena_view(const void *state, int seat);
+json_t *arena_common_view(const void *state);
 
 /* round.c */
 void arena_begin_round(void *state);

@@ -96,45 +96,46 @@ static arena_fighter make_helper(const arena *a, const arena_fighter *fighter)
     };
 }
 
-static void affect_target(const arena *a, const arena_fighter *fighter, arena_order order,
-                          json_t *event)
+static arena_effect affect_target(const arena *a, const arena_fighter *fighter, arena_order order)
 {
     arena_fighter *target = order.target;
 
     if (order.move == ARENA_ATTACK || order.move == ARENA_QUICK) {
         int damage = arena_damage(fighter, order);
         target->hp = MAX(target->hp - damage, 0);
-        json_object_update_new(event, json_pack("{si si}", "damage", damage, "hp", target->hp));
-    } else if (order.move == ARENA_HASTE || order.move == ARENA_SLOW) {
+        return (arena_effect){{{"damage", damage}, {"hp", target->hp}}};
+    }
+    if (order.move == ARENA_HASTE || order.move == ARENA_SLOW) {
         /* The round in progress is not counted. */
         *(order.move == ARENA_HASTE ? &target->haste : &target->slow) = ARENA_SPELL_ROUNDS + 1;
-        json_object_set_new(event, "speed", json_integer(arena_speed(target)));
         th_actor_set_speed(a->game, target->actor, arena_speed(target));
-    } else if (order.move == ARENA_DELAY) {
-        th_actor_shift(a->game, target->actor, -DELAY_PERCENT);
-        th_actor_set_priority(a->game, target->actor, -1);
-    } else if (order.move == ARENA_HEAL) {
+        return (arena_effect){{{"speed", arena_speed(target)}}};
+    }
+    if (order.move == ARENA_HEAL) {
         int healed = arena_healing(target);
         target->hp += healed;
-        json_object_update_new(event, json_pack("{si si}", "healed", healed, "hp", target->hp));
+        return (arena_effect){{{"healed", healed}, {"hp", target->hp}}};
     }
+    if (order.move == ARENA_DELAY) {
+        th_actor_shift(a->game, target->actor, -DELAY_PERCENT);
+        th_actor_set_priority(a->game, target->actor, -1);
+    }
+    return (arena_effect){0};
 }
 
-json_t *arena_apply(arena *a, arena_fighter *fighter, arena_order order)
+arena_effect arena_apply(arena *a, arena_fighter *fighter, arena_order order)
 {
-    json_t *event = arena_order_json(fighter, order);
+    arena_effect effect = affect_target(a, fighter, order);
 
-    affect_target(a, fighter, order, event);
     if (order.move == ARENA_QUICK)
         th_actor_shift(a->game, fighter->actor, HEAD_START_PERCENT);
     if (order.move == ARENA_SUMMON)
-        json_object_set_new(event, "helper",
-                            json_string(arena_enter(a, make_helper(a, fighter))->name));
+        effect.helper = arena_enter(a, make_helper(a, fighter));
     fighter->guarding = order.move == ARENA_GUARD;
     fighter->quickened |= order.move == ARENA_QUICK && th_game_mode(a->game) == TH_SEQUENTIAL;
     fighter->heals -= order.move == ARENA_HEAL;
     fighter->summons -= order.move == ARENA_SUMMON;
-    return event;
+    return effect;
 }
 
 void arena_remove_fallen(arena *a, arena_fighter *target)
@@ -147,6 +148,6 @@ void arena_remove_fallen(arena *a, arena_fighter *target)
 
 void arena_perform(arena *a, arena_fighter *fighter, arena_order order)
 {
-    th_emit(a->game, arena_apply(a, fighter, order));
+    arena_emit(a, fighter, order, arena_apply(a, fighter, order));
     arena_remove_fallen(a, order.target);
 }

@@ -25,7 +25,6 @@ static bool has_orders(const arena *a, int seat)
 
 static void take_order(const rehearsal *r, arena_fighter *fighter)
 {
-    static const char *const figures[] = {"damage", "healed", "hp", "speed"};
     arena_order order = g_array_index(fighter->orders, arena_order, 0);
     bool is_asked = fighter == r->asked && fighter->orders->len == 1;
 
@@ -37,12 +36,10 @@ static void take_order(const rehearsal *r, arena_fighter *fighter)
             json_object_set_new(r->result, "wasted", json_true());
         return;
     }
-    json_auto_t *event = arena_apply(r->copy, fighter, order);
+    arena_effect effect = arena_apply(r->copy, fighter, order);
     arena_remove_fallen(r->copy, order.target);
-    for (size_t i = 0; is_asked && i < G_N_ELEMENTS(figures); i++) {
-        if (json_object_get(event, figures[i]))
-            json_object_set(r->result, figures[i], json_object_get(event, figures[i]));
-    }
+    for (const arena_figure *figure = effect.figures; is_asked && figure->name; figure++)
+        json_object_set_new(r->result, figure->name, json_integer(figure->value));
 }
 
 static void run_rounds(rehearsal *r)
