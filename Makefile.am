@@ -91,7 +91,8 @@ libturnhost_a_SOURCES = \
 	src/runtime/worker.h src/sched/change.c src/sched/heap.c src/sched/internal.h src/sched/save.c \
 	src/sched/sched.c src/sched/sched.h src/sched/script.c src/sched/script.h src/script/api.c \
 	src/script/arguments.c src/script/budget.c src/script/call.c src/script/codec.c \
-	src/script/convert.c src/script/entry.c src/script/freeze.c src/script/guard.c \
+	src/script/convert.c src/script/emit.c \
+	src/script/entry.c src/script/freeze.c src/script/guard.c \
 	src/script/internal.h src/script/library.c src/script/listed.c \
 	src/script/machine.c src/script/menu.c \
 	src/script/operators.c src/script/order.c src/script/pack.c src/script/pattern.c \

@@ -103,33 +103,6 @@ static int finish(lua_State *lua)
     return 0;
 }
 
-static int emit(lua_State *lua)
-{
-    static const char *const reserved[] = {"chat", "resigned", "admin", "lapsed", "stand_in", NULL};
-    th_game *game = scr_game_for(lua, SCR_WRITE);
-    bool secret = lua_gettop(lua) > 1;
-    size_t count;
-
-    luaL_checktype(lua, 1, LUA_TTABLE);
-    luaL_argcheck(lua, !secret || !lua_isnil(lua, 2), 2,
-                  "nil would tell a secret to everybody; leave it out for that");
-    lua_settop(lua, 2);
-    if (th_game_is_copy(game))
-        return 0;
-
-    const int *seats = scr_check_seats(lua, 2, &count);
-    json_t *event = scr_to_json(lua, 1, true);
-    const char *type = th_get_text(event, "type");
-    luaL_argcheck(lua, type && !g_strv_contains(reserved, type), 1,
-                  "an event needs a type, other than the server's own");
-    if (secret)
-        th_emit_to(game, json_incref(event), seats, count);
-    else
-        th_emit(game, json_incref(event));
-    json_array_remove(scr_of(lua)->scratch, json_array_size(scr_of(lua)->scratch) - 1);
-    return 0;
-}
-
 static int refuse(lua_State *lua)
 {
     script *s = scr_of(lua);
@@ -283,7 +256,7 @@ void scr_push_api(lua_State *lua)
         {"use_timer", scr_use_timer},
         {"time_left", scr_time_left},
         {"actor_of", actor_of},
-        {"emit", emit},
+        {"emit", scr_emit},
         {"refuse", refuse},
         {"shuffle", shuffle},
         {"seat_count", seat_count},

@@ -35,6 +35,12 @@ scr_kind scr_push_contents(lua_State *lua, int table)
     return SCR_PLAIN;
 }
 
+int scr_push_member(lua_State *lua, int contents, const char *key)
+{
+    lua_pushstring(lua, key);
+    return lua_rawget(lua, contents);
+}
+
 static bool holds(lua_State *lua, lua_Integer index)
 {
     bool held = lua_rawgeti(lua, -1, index) != LUA_TNIL;

@@ -81,9 +81,10 @@ typedef struct script {
     int least_seats;
     bool is_perfect;
     bool has_inexact_constants;
-    char *help;          /* or NULL */
-    bool view_is_common; /* the rules' view takes no seat, so one drawing does for all */
-    json_t *scratch;     /* what a call is building, kept here in case it fails */
+    char *help;            /* or NULL */
+    bool view_is_common;   /* the rules' view takes no seat, so one drawing does for all */
+    json_t *scratch;       /* what a call is building, kept here in case it fails */
+    GString *scratch_text; /* likewise */
     void (*print)(const char *line); /* for a file of tests; or NULL */
     char *broken;                    /* why the script did not load */
 } script;
@@ -111,6 +112,9 @@ typedef enum { SCR_PLAIN, SCR_FROZEN, SCR_STATEFUL } scr_kind;
 
 /* Pushes the table that really holds a table's contents. */
 scr_kind scr_push_contents(lua_State *lua, int table);
+
+/* Pushes a member of such contents, whatever their metatable says, and returns its type. */
+int scr_push_member(lua_State *lua, int contents, const char *key);
 
 /* Makes the empty table stand for the one at the top, which is popped. */
 void scr_guard(lua_State *lua, int table, scr_kind kind);
@@ -195,6 +199,9 @@ int scr_over(lua_State *lua);
 /* api.c: pushes the "game" table. */
 void scr_push_api(lua_State *lua);
 int scr_random(lua_State *lua);
+
+/* emit.c */
+int scr_emit(lua_State *lua);
 
 /* convert.c: the value as JSON, which stays in the script's scratch. With as_object, it must be a
  * table with names for keys. */

@@ -65,21 +65,16 @@ static bool echoes(lua_State *lua, const json_t *sent, int depth)
     return same;
 }
 
-static int push_member(lua_State *lua, int contents, const char *key)
-{
-    lua_pushstring(lua, key);
-    return lua_rawget(lua, contents);
-}
-
 /* Whether the table at the top is a complete offer of the action. It leaves values above it. */
 static bool is_offer_of(lua_State *lua, const json_t *action)
 {
     int offer = lua_gettop(lua) + 1;
 
     scr_push_contents(lua, -1);
-    push_member(lua, offer, "action");
-    return echoes(lua, action, ACTION_DEPTH) && push_member(lua, offer, "label") == LUA_TSTRING &&
-           (push_member(lua, offer, "complete") != LUA_TBOOLEAN || lua_toboolean(lua, -1));
+    scr_push_member(lua, offer, "action");
+    return echoes(lua, action, ACTION_DEPTH) &&
+           scr_push_member(lua, offer, "label") == LUA_TSTRING &&
+           (scr_push_member(lua, offer, "complete") != LUA_TBOOLEAN || lua_toboolean(lua, -1));
 }
 
 bool scr_lists_action(lua_State *lua, const json_t *action)

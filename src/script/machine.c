@@ -1,4 +1,5 @@
 /* Loading a script and its modules, and calling into it safely. */
+#include "base/buffer.h"
 #include "base/check.h"
 #include "script/internal.h"
 
@@ -80,6 +81,7 @@ char *scr_protect(script *s, scr_access access, lua_CFunction body, void *data)
                                   changed);
     s->budget.lifted = lifted;
     json_array_clear(s->scratch);
+    s->scratch_text = th_string_recycle(s->scratch_text);
     return problem;
 }
 
@@ -197,6 +199,7 @@ void scr_open(script *s, const json_t *entry)
 
     s->sources = json_incref(json_object_get(entry, "script"));
     s->scratch = json_array();
+    s->scratch_text = g_string_new(NULL);
     s->budget = (scr_budget){.steps = LOAD_STEPS,
                              .memory = (size_t)th_get_integer(budget, "memory") << 20,
                              .lifted = true};
@@ -215,6 +218,7 @@ void scr_close(script *s)
     json_decref(s->sources);
     json_decref(s->entry);
     json_decref(s->scratch);
+    g_string_free(s->scratch_text, TRUE);
     g_free(s->folder);
     g_free(s->help);
     g_free(s->broken);

@@ -68,6 +68,7 @@ char *th_script_run_tests(const char *harness, const char *path, const char *tex
                           const th_test_host *host)
 {
     script s = {.scratch = json_array(),
+                .scratch_text = g_string_new(NULL),
                 .budget = {.lifted = true, .output_left = INT64_MAX},
                 .print = host->print};
 

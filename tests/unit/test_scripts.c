@@ -155,10 +155,33 @@ START_TEST(an_action_is_allowed_only_as_the_menu_has_it)
 }
 END_TEST
 
+START_TEST(an_event_has_one_spelling)
+{
+    static const char *const expected[] = {
+        "{\"a\":[1,0.1,\"é\\n\"],\"b\":{\"2\":true},\"type\":\"t\",\"seq\":1,\"turn\":1}",
+        "{\"turn\":1,\"type\":\"t\",\"seq\":2}",
+        "{\"seq\":3,\"type\":\"t\",\"turn\":1}",
+    };
+    g_autoptr(table) t = with_rules(
+        "act = function() game.emit { type = [[t]], b = { [2] = true }, a = { 1, 0.1, [[é]] .. "
+        "string.char(10) } } game.emit { type = [[t]], turn = 9 } game.emit { type = [[t]], seq = "
+        "9 } end");
+    json_auto_t *action = json_object();
+    g_auto(th_outcome) outcome = {0};
+    th_input input = {TH_INPUT_ACT, .at = t->now, .seat = 1, .turn = 1, .data = action};
+
+    ck_assert(th_game_apply(t->game, &input, &outcome, &t->error));
+    ck_assert_uint_eq(outcome.events->len, G_N_ELEMENTS(expected));
+    for (guint i = 0; i < outcome.events->len; i++)
+        ck_assert_str_eq(g_array_index(outcome.events, th_event, i).json, expected[i]);
+}
+END_TEST
+
 void add_script_tests(TCase *tests)
 {
     tcase_add_test(tests, a_game_that_rests_between_its_moves_plays_as_one_that_does_not);
     tcase_add_test(tests, a_view_is_written_as_its_tree_would_be);
     tcase_add_test(tests, a_view_that_cannot_be_sent_fails_as_its_tree_would);
     tcase_add_test(tests, an_action_is_allowed_only_as_the_menu_has_it);
+    tcase_add_test(tests, an_event_has_one_spelling);
 }
