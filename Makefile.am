@@ -15,7 +15,9 @@ libturnhost_a_SOURCES = \
 	src/base/address.h src/base/bucket.c src/base/bucket.h src/base/buffer.h src/base/check.c \
 	src/base/check.h src/base/compress.c src/base/compress.h src/base/duration.c \
 	src/base/duration.h src/base/error.c src/base/error.h src/base/hash.h src/base/json.c \
-	src/base/json.h src/base/json_read.c \
+	src/base/edits.c src/base/edits.h \
+	src/base/json.h src/base/json_parts.c src/base/json_parts.h src/base/json_patch.c \
+	src/base/json_patch.h src/base/json_read.c \
 	src/base/json_write.c src/base/log.c src/base/log.h src/base/lookalike.c \
 	src/base/lookalike.h src/base/metrics.c src/base/metrics.h src/base/numbers.c \
 	src/base/numbers.h src/base/owner.h src/base/pool.c src/base/pool.h src/base/queue.h \
@@ -292,7 +294,8 @@ tests_unit_unit_SOURCES = \
 	tests/unit/test_config.c tests/unit/test_cost.c tests/unit/test_cycle.c \
 	tests/unit/test_fault.c tests/unit/test_isolation.c tests/unit/test_journal.c \
 	tests/unit/test_lease.c tests/unit/test_lobby.c tests/unit/test_long_games.c \
-	tests/unit/test_mail.c tests/unit/test_pool.c tests/unit/test_replay.c tests/unit/test_sched.c \
+	tests/unit/test_mail.c tests/unit/test_patch.c \
+	tests/unit/test_pool.c tests/unit/test_replay.c tests/unit/test_sched.c \
 	tests/unit/test_sched_model.c tests/unit/test_scripts.c tests/unit/test_search.c \
 	tests/unit/test_shares.c tests/unit/test_store.c tests/unit/test_tactics.c \
 	tests/unit/test_tactics_play.c tests/unit/test_timer.c

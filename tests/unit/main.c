@@ -8,6 +8,7 @@ int main(void)
         void (*add)(TCase *tests);
     } cases[] = {
         {"base", add_base_tests},
+        {"patch", add_patch_tests},
         {"sched", add_sched_tests},
         {"sched_model", add_sched_model_tests},
         {"calendar", add_calendar_tests},

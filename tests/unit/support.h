@@ -10,6 +10,7 @@
 #define EPOCH_MS INT64_C(1799056800000)
 
 void add_base_tests(TCase *tests);
+void add_patch_tests(TCase *tests);
 void add_sched_tests(TCase *tests);
 void add_sched_model_tests(TCase *tests);
 void add_search_tests(TCase *tests);
