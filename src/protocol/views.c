@@ -8,6 +8,7 @@ void th_views_clear(th_views *views)
     if (views->common) {
         g_string_free(views->common, TRUE);
         g_string_free(views->own, TRUE);
+        th_members_clear(&views->common_members);
     }
 }
 
@@ -26,6 +27,16 @@ static uint64_t hash_members(uint64_t hash, const GString *text)
     return hash + 1;
 }
 
+static bool absorb_common(th_views *views)
+{
+    if (!th_game_traits(views->game)->views_may_share_keys || !views->common->len ||
+        !views->own->len)
+        return false;
+    if (!views->common_members.list)
+        views->common_members = th_members_of((th_span){views->common->str, views->common->len});
+    return th_members_absorb(views->own, &views->common_members);
+}
+
 uint64_t th_views_draw(th_views *views, int seat)
 {
     if (!views->common) {
@@ -37,8 +48,9 @@ uint64_t th_views_draw(th_views *views, int seat)
         return views->hash;
     }
     th_game_write_view(views->game, seat, g_string_truncate(views->own, 0));
+    views->own_is_whole = absorb_common(views);
     views->seat = seat;
-    views->hash = hash_members(views->common_hash, views->own);
+    views->hash = hash_members(views->own_is_whole ? 0 : views->common_hash, views->own);
     return views->hash;
 }
 

@@ -1,6 +1,7 @@
 /* Draws the views of one moment, and the part that they have in common only once. */
 #pragma once
 
+#include "base/json_parts.h"
 #include "game/game.h"
 
 /* Begin with only the game set. */
@@ -9,6 +10,10 @@ typedef struct th_views {
     GString *common, *own; /* their members, without braces */
     uint64_t common_hash, hash;
     int seat; /* whose own and hash are drawn */
+
+    /* own overrides a common member, so it has the whole view, and common must be left out. */
+    bool own_is_whole;
+    th_members common_members; /* made on first use */
 } th_views;
 
 void th_views_clear(th_views *views);
