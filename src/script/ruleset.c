@@ -122,7 +122,7 @@ static void *create(th_game *game, const json_t *options G_GNUC_UNUSED)
                        (th_traits){scr_has(s, SCR_ON_CHOOSE), scr_has(s, SCR_ON_TIMEOUT),
                                    scr_has(s, SCR_ON_ANYTIME), scr_has(s, SCR_ON_RESAMPLE),
                                    scr_has(s, SCR_ON_EVALUATE), s->is_perfect,
-                                   scr_has(s, SCR_ON_MAY_FINISH)},
+                                   scr_has(s, SCR_ON_MAY_FINISH), .views_may_share_keys = true},
                        &shortcuts);
     return g;
 }

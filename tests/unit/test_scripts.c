@@ -1,6 +1,7 @@
 /* The work that scripts are spared, none of which may change what a game does. */
 #include "base/json.h"
 #include "game/traits.h"
+#include "protocol/views.h"
 #include "support.h"
 
 #define GAMES 3
@@ -177,6 +178,23 @@ START_TEST(an_event_has_one_spelling)
 }
 END_TEST
 
+START_TEST(an_own_view_that_shares_a_key_stands_in_for_the_common_one)
+{
+    g_autoptr(table) t = with_rules("common_view = function() return { a = 0, b = 0 } end, view = "
+                                    "function(_, seat) return seat "
+                                    "== 1 and { b = 1 } or { c = 2 } end");
+    g_auto(th_views) views = {t->game};
+
+    th_views_draw(&views, 1);
+    ck_assert(views.own_is_whole);
+    ck_assert_str_eq(views.own->str, "\"b\":1,\"a\":0");
+    th_views_draw(&views, 2);
+    ck_assert(!views.own_is_whole);
+    ck_assert_str_eq(views.own->str, "\"c\":2");
+    ck_assert_str_eq(views.common->str, "\"a\":0,\"b\":0");
+}
+END_TEST
+
 void add_script_tests(TCase *tests)
 {
     tcase_add_test(tests, a_game_that_rests_between_its_moves_plays_as_one_that_does_not);
@@ -184,4 +202,5 @@ void add_script_tests(TCase *tests)
     tcase_add_test(tests, a_view_that_cannot_be_sent_fails_as_its_tree_would);
     tcase_add_test(tests, an_action_is_allowed_only_as_the_menu_has_it);
     tcase_add_test(tests, an_event_has_one_spelling);
+    tcase_add_test(tests, an_own_view_that_shares_a_key_stands_in_for_the_common_one);
 }
