@@ -1,5 +1,6 @@
 #include "base/check.h"
 
+#include "base/buffer.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -81,16 +82,27 @@ json_t *th_check_read_file(th_check *check, const char *name)
     return NULL;
 }
 
+static void begin_step(th_check *check, bool is_index)
+{
+    g_array_append_val(check->marks, check->path->len);
+    if (check->path->len > 0 && !is_index)
+        g_string_append_c(check->path, '.');
+}
+
 void th_check_enter(th_check *check, const char *format, ...)
 {
     va_list args;
 
-    g_array_append_val(check->marks, check->path->len);
-    if (check->path->len > 0 && format[0] != '[')
-        g_string_append_c(check->path, '.');
+    begin_step(check, format[0] == '[');
     va_start(args, format);
     g_string_append_vprintf(check->path, format, args);
     va_end(args);
+}
+
+void th_check_enter_key(th_check *check, const char *key)
+{
+    begin_step(check, false);
+    th_put(check->path, key);
 }
 
 void th_check_leave(th_check *check)

@@ -36,3 +36,6 @@ void th_check_keys(th_check *check, const th_setting *table, json_t *object, con
 
 /* A table with the rows of both, for g_free. */
 th_setting *th_settings_join(const th_setting *first, const th_setting *second);
+
+/* As th_check_enter, with no format to read. */
+void th_check_enter_key(th_check *check, const char *key);

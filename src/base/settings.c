@@ -180,7 +180,7 @@ static void check_row(th_check *check, const th_setting *row, json_t *object)
 
     if (!given && !row->required && !row->fallback)
         return;
-    th_check_enter(check, "%s", row->name);
+    th_check_enter_key(check, row->name);
     if (given && !json_is_null(given)) {
         kept = row->list ? check_list(check, row, given) : check_value(check, row, given);
     } else if (row->required) {

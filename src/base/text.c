@@ -56,6 +56,8 @@ char *th_text_escape(const char *text)
 
 bool th_same_word(const char *a, const char *b)
 {
+    if (strcmp(a, b) == 0)
+        return true;
     for (;; a++, b++) {
         a += strspn(a, " _-");
         b += strspn(b, " _-");
