@@ -339,6 +339,7 @@ EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS)
 EXTRA_DIST += \
 	conf/completion.bash conf/debian/control conf/debian/postinst conf/debian/rules \
 	conf/debian/turnhostd.conf conf/turnhostd.service.in tests/bench/bench.py \
+	tests/bench/board.lua tests/bench/named.lua tests/bench/sizes.py \
 	tests/bench/bystander.py tests/bench/cluster.py tests/bench/conquest.py tests/bench/duel.lua \
 	tests/bench/endless.lua tests/bench/measure.py tests/bench/peers.py \
 	tests/bench/peers/connect4.js tests/bench/peers/duel.js tests/bench/peers/load.js \

@@ -138,6 +138,46 @@ def storing():
         beside("deleting 10,000 games", daemon, delete_all)
 
 
+def play_and_chat(players, turns):
+    """The turns of game "long", in a hundredth of which the first player says something."""
+    for first in range(1, turns, 100):
+        players[0].call("game.chat", game="long", text="Your move.")
+        for turn in range(first, first + 100):
+            players[(turn - 1) % 2].call("game.act", game="long", turn=turn, action={})
+        for player in players:
+            player.notes.clear()
+
+
+def slowest_answer_ms(client, going):
+    slowest = 0
+    while going():
+        began = time.perf_counter()
+        client.call("game.state", game="long")
+        slowest = max(slowest, time.perf_counter() - began)
+        time.sleep(0.001)
+    return slowest * 1000
+
+
+def deleting_a_player():
+    long = f'name = "long"; ruleset = "{SOURCE}/tests/bench/named.lua";'
+    with running(config(long, rest="limits = { chat_per_minute = 0; };")) as daemon:
+        players = [local_player(daemon, name, "long") for name in ("leaver", "stayer")]
+        play_and_chat(players, 40_000)
+        players[0].close()
+
+        def delete():
+            admin, slowest = daemon.admin(), daemon.folder / "slowest"
+            admin.send(admin.request("admin.account_delete", name="leaver"))
+            until = time.monotonic() + SECONDS
+            slowest.write_text(
+                str(slowest_answer_ms(players[1], lambda: time.monotonic() < until)))
+            assert "result" in admin.answer()
+
+        beside("deleting a player of 40,000 turns", daemon, delete)
+        report("ms that the other player of that game waits",
+               float((daemon.folder / "slowest").read_text()), 100, "at the most")
+
+
 def solo_games(guest, preset, count=20):
     games = [guest.call("game.create", preset=preset)["game"] for _ in range(count)]
     for game in games:
@@ -280,5 +320,5 @@ def two_cores():
            f"{two:.1f} and {one:.1f} a second", "least")
 
 
-PARTS = (slow_games, greedy_guest, storing, hard_bots, autopilot, endless_bots, large_files,
-         crowds, slow_syncs, two_cores)
+PARTS = (slow_games, greedy_guest, storing, deleting_a_player, hard_bots, autopilot,
+         endless_bots, large_files, crowds, slow_syncs, two_cores)

@@ -118,9 +118,9 @@ def crowds():
     few, lua, arena, theirs = zip(*(
         (duels("arena"), duels("lua", 7500), duels("arena", 7500), duels("colyseus", 7500))
         for _ in range(3)))
-    for what, ours, target in (("Lua", lua, 1), ("arena", arena, 0.6)):
+    for what, ours in (("Lua", lua), ("arena", arena)):
         ratio(f"memory a connected {what} game, against Colyseus", [run["kb"] for run in ours],
-              [run["kb"] for run in theirs], target, "KB")
+              [run["kb"] for run in theirs], 0.5, "KB")
     ratio("CPU a move, 15,000 connections against 400", [run["us"] for run in arena],
           [run["us"] for run in few], 1.5, "us")
 
