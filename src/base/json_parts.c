@@ -8,24 +8,40 @@
 /* Takes the place of a string's opening quote, and returns that of its closing one. */
 static const char *closing_quote(const char *at)
 {
-    for (at++; *at != '"'; at++)
-        at += *at == '\\';
+    for (at++;; at += 2) {
+        while (*at != '"' && *at != '\\')
+            at++;
+        if (*at == '"')
+            return at;
+    }
+}
+
+/* Likewise for the brackets of an array or an object. */
+static const char *closing_bracket(const char *at)
+{
+    static const bool matters[256] = {
+        ['"'] = true, ['['] = true, [']'] = true, ['{'] = true, ['}'] = true};
+
+    for (size_t depth = 1; depth > 0;) {
+        while (!matters[(unsigned char)*++at])
+            continue;
+        if (*at == '"')
+            at = closing_quote(at);
+        else
+            depth += *at == '[' || *at == '{' ? 1 : -1;
+    }
     return at;
 }
 
 /* The value that begins at the place ends at a comma, or with the text. */
 static th_span value_at(const char *begin, const char *end)
 {
-    const char *at = begin;
+    const char *at = *begin == '"'                    ? closing_quote(begin)
+                     : *begin == '[' || *begin == '{' ? closing_bracket(begin)
+                                                      : begin;
 
-    for (size_t depth = 0; at < end && (depth > 0 || *at != ','); at++) {
-        if (*at == '"')
-            at = closing_quote(at);
-        else if (*at == '[' || *at == '{')
-            depth++;
-        else if (*at == ']' || *at == '}')
-            depth--;
-    }
+    while (at < end && *at != ',')
+        at++;
     return (th_span){begin, (size_t)(at - begin)};
 }
 
