@@ -61,7 +61,7 @@ static bool add_fewest(GArray *edits, const lists *l)
 {
     int goal = l->after_end - l->before_end;
     int most = MIN(MAX_EDITS, MAX(l->before_end, l->after_end) - l->first);
-    g_autofree reaches *rows = g_new(reaches, most + 1);
+    g_autofree reaches *rows = g_new0(reaches, most + 1);
     int count = 0;
 
     on_diagonal(rows[0], 0)->place = l->first;
