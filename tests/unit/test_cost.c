@@ -1,5 +1,6 @@
 /* What crowds and moves cost. */
 #include "base/json.h"
+#include "game/traits.h"
 #include "rig.h"
 #include "rpc/output.h"
 #include "rules/catalog.h"
@@ -11,6 +12,15 @@ static int views_drawn;
 static json_t *count_view(const void *state G_GNUC_UNUSED, int seat G_GNUC_UNUSED)
 {
     return json_pack("{si}", "drawn", ++views_drawn);
+}
+
+/* Arena's shortcut would draw its own view, and not the one that counts. */
+static void *create_without_shortcuts(th_game *game, const json_t *options)
+{
+    void *state = th_ruleset_find(&th_builtin_catalog, "arena")->create(game, options);
+
+    th_game_set_traits(game, *th_game_traits(game), NULL);
+    return state;
 }
 
 static void count_first_views(void *count, const char *bytes, size_t length)
@@ -36,6 +46,7 @@ START_TEST(a_thousand_spectators_share_one_drawing_of_the_view)
     GPtrArray *crowd = g_ptr_array_new_with_free_func((GDestroyNotify)th_session_free);
     int told = 0;
 
+    counting.create = create_without_shortcuts;
     counting.view = count_view;
     catalog.rulesets = rulesets;
     r->environment.catalog = &catalog;
