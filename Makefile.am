@@ -222,7 +222,7 @@ pythonclientdir = $(clientsdir)/turnhost
 dist_pythonclient_DATA = \
 	src/clients/turnhost/__init__.py src/clients/turnhost/_transport.py \
 	src/clients/turnhost/connection.py src/clients/turnhost/game.py src/clients/turnhost/py.typed \
-	src/clients/turnhost/refusal.py
+	src/clients/turnhost/_views.py src/clients/turnhost/refusal.py
 
 SYSTEM_TESTS = \
 	tests/system/test_accounts.py tests/system/test_author_loop.py tests/system/test_authors.py \
@@ -249,7 +249,9 @@ WEB_TESTS = \
 	tests/web/test_views.js
 
 BROWSER_TESTS = $(WEB_TESTS)
-TESTS = tests/sim/sim $(BROWSER_TESTS) tests/unit/unit $(SYSTEM_TESTS) tests/fuzz/fuzz
+TESTS = \
+	tests/sim/sim $(BROWSER_TESTS) tests/clients/test_patches.js tests/unit/unit $(SYSTEM_TESTS) \
+	tests/fuzz/fuzz
 TEST_EXTENSIONS = .py .js
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/.aux/tap-driver.sh
 PY_LOG_DRIVER = $(LOG_DRIVER)
@@ -345,6 +347,7 @@ EXTRA_DIST += \
 	tests/bench/peers/connect4.js tests/bench/peers/duel.js tests/bench/peers/load.js \
 	tests/bench/peers/package.json tests/bench/peers/players.js tests/bench/peers/rot.js \
 	tests/bench/peers/serve.js tests/bench/slow.lua tests/bench/slow_disk.c tests/bench/tactics.py \
+	tests/cases/patches.json tests/clients/package.json tests/clients/test_patches.js \
 	tests/cases/calendar.json tests/cases/scheduler.json tests/faults/faults.py \
 	tests/faults/rig.py tests/fixtures/database-1.sql tests/fixtures/database-2-killed.tar.xz \
 	tests/fixtures/database-2-stopped.tar.xz tests/fixtures/database-2.sql \

@@ -40,6 +40,65 @@ const lost = () => new Refusal("The connection was lost.", { reason: "disconnect
 const signedOut = () => new Refusal("You were signed out.", { reason: "unauthenticated" });
 
 /**
+ * One operation of a JSON Patch. Only own keys are used, so that "__proto__" is a key like others.
+ * @param {Json} view @param {Json} operation
+ */
+function applyOperation(view, { op, path, value }) {
+  const [, ...keys] = path
+    .split("/")
+    .map((/** @type {string} */ step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+  const key = keys.pop();
+  let parent = view;
+  for (const step of keys) parent = Object.getOwnPropertyDescriptor(parent, step)?.value;
+  if (Array.isArray(parent)) {
+    parent.splice(Number(key), op === "add" ? 0 : 1, ...(op === "remove" ? [] : [value]));
+  } else if (op === "remove") {
+    delete parent[key];
+  } else {
+    const like = { writable: true, enumerable: true, configurable: true };
+    Object.defineProperty(parent, key, { value, ...like });
+  }
+}
+
+/**
+ * The last view that each subscription was sent, to which its next patch applies. These are copies
+ * that nobody else sees, and they change as each message arrives, before any promise runs.
+ */
+class Views {
+  /** @type {Map<string, Json>} */
+  #last = new Map();
+
+  /** @param {string} method @param {Json} params @param {Json} result */
+  answered(method, params, result) {
+    if (method === "game.join" || method === "game.watch") this.#keep(result.game, result.view);
+    else if (method === "game.leave") this.#last.delete(params.game);
+  }
+
+  /** Puts a view in the place of any patch. @param {string} method @param {Json} note */
+  hear(method, note) {
+    const last = /** @type {Json} */ (this.#last.get(note.game));
+    if (method === "game.events" && note.patch) {
+      for (const operation of note.patch) applyOperation(last, operation);
+      note.view = structuredClone(last);
+      delete note.patch;
+    } else if (method === "game.events" && note.view) {
+      this.#keep(note.game, note.view);
+    } else if (method === "game.reset") {
+      this.#keep(note.game, note.state.view);
+    } else if (method === "game.over" && note.kept_as) {
+      this.#keep(note.kept_as, last);
+    } else if (method === "game.deleted") {
+      this.#last.delete(note.game);
+    }
+  }
+
+  /** @param {string} id @param {Json} view */
+  #keep(id, view) {
+    this.#last.set(id, structuredClone(view));
+  }
+}
+
+/**
  * Fires "change" when `online` or `player` does, and "notification", with `method` and `params` as
  * its detail, for one that does not depend on following a game.
  */
@@ -64,6 +123,7 @@ export class Connection extends EventTarget {
   #games = new Map();
   /** @type {Map<string, Game>} Those that are about to be followed. */
   #entering = new Map();
+  #views = new Views();
   /** @type {string | null} */
   #token;
   #lastId = 0;
@@ -196,7 +256,12 @@ export class Connection extends EventTarget {
     this._silentSince ??= performance.now();
     this.#socket.send(JSON.stringify({ jsonrpc: "2.0", id, method, params }));
     /** @type {Json | null} */
-    const answer = await new Promise((resolve) => this.#waiting.set(id, resolve));
+    const answer = await new Promise((resolve) =>
+      this.#waiting.set(id, (message) => {
+        if (message?.result) this.#views.answered(method, params, message.result);
+        resolve(message);
+      }),
+    );
     this.#waiting.delete(id);
     if (!answer) throw lost();
     // The connection that asks for this is sent no auth.ended.
@@ -267,6 +332,7 @@ export class Connection extends EventTarget {
     const pauseMs = Math.min(200 * 2 ** this.#failures++, LONGEST_PAUSE_MS) * (0.5 + Math.random());
     if (!this.#closed) this.#timer = setTimeout(() => this.#connect(), pauseMs);
     this.#waiting.forEach((resolve) => resolve(null));
+    this.#views = new Views();
     this.online = false;
     this.dispatchEvent(new Event("change"));
   }
@@ -310,6 +376,12 @@ export class Connection extends EventTarget {
   #receive(message) {
     this.#heard++;
     this._silentSince = null;
+    try {
+      if (message.method) this.#views.hear(message.method, message.params);
+    } catch {
+      // A patch does not fit. Following the game afresh brings the whole view.
+      return this.#drop(this.#socket);
+    }
     if (PERSONAL.test(message.method))
       this.dispatchEvent(new CustomEvent("notification", { detail: message }));
     if (message.method === "auth.ended") this.#end(message.params.reason);
@@ -454,6 +526,7 @@ export class Game extends EventTarget {
     const params = {
       game: this.id,
       password,
+      patches: true,
       ...(join && { code }),
       ...(actions && method === "game.join" && { actions }),
     };

@@ -2,6 +2,7 @@
 
 import atexit
 import functools
+import json
 import pathlib
 import re
 import shutil
@@ -10,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+from unittest import mock
 
 from harness import PATIENCE, SOURCE, STURDY, Case, game, wait_until
 from manual import example
@@ -138,3 +140,64 @@ class Library(Case):
             self.assertEqual(followed.state["seat"], 1)
             ann.call("account.delete")
             self.assertIsNone(ann.player)
+
+
+class MockLink:
+    """Answers every request with the same state."""
+
+    def __init__(self, state):
+        self.state, self.requests, self.messages = state, [], []
+
+    def send(self, message):
+        self.requests.append(json.loads(message))
+        self.messages.append({"id": self.requests[-1]["id"], "result": {"now": 0, **self.state}})
+
+    def receive(self, _timeout):
+        return json.dumps(self.messages.pop(0)).encode()
+
+    def close(self):
+        self.messages.clear()
+
+
+def spoil(value):
+    if isinstance(value, (dict, list)):
+        for item in value.values() if isinstance(value, dict) else value:
+            spoil(item)
+        value.clear()
+
+
+class Patches(Case):
+    def setUp(self):
+        install()
+        import turnhost
+        self.cases = json.loads((SOURCE / "tests/cases/patches.json").read_text())
+        self.link = MockLink(self.cases["state"])
+        dial = mock.patch("turnhost._transport.dial", return_value=self.link)
+        dial.start()
+        self.addCleanup(dial.stop)
+        self.connection = turnhost.Connection("tcp://mock")
+        self.followed = self.connection.follow("g")
+
+    def tell(self, message):
+        self.link.messages.append(message)
+        self.connection.wait()
+
+    def test_they_are_asked_for_and_give_views_that_share_nothing(self):
+        self.assertIs(self.link.requests[-1]["params"]["patches"], True)
+        for step in self.cases["steps"]:
+            earlier = self.followed.state["view"]
+            if "patch" in step["params"]:
+                spoil(earlier)
+            spoiled = json.dumps(earlier)
+            self.tell(step)
+            self.assertEqual(self.followed.state["view"], step["view"])
+            self.assertEqual(json.dumps(earlier), spoiled)
+
+    def test_one_that_does_not_fit_makes_it_follow_the_game_afresh(self):
+        self.tell({"method": "game.events", "params": {
+            "game": "g", "events": [], "patch": [{"op": "remove", "path": "/missing/0"}]}})
+        self.connection.wait()
+        self.assertEqual([request["method"] for request in self.link.requests].count("game.watch"),
+                         2)
+        self.tell(self.cases["steps"][0])
+        self.assertEqual(self.followed.state["view"], self.cases["steps"][0]["view"])

@@ -12,6 +12,7 @@ import time
 from typing import Any
 
 from . import _transport
+from ._views import Views
 from .game import Game, Json
 from .refusal import Refusal
 
@@ -47,6 +48,7 @@ class Connection:
         self._skew_ms = 0.0
         self._notes: collections.deque[Json] = collections.deque()
         self._games: dict[str, Game] = {}
+        self._views = Views()
         self._personal: collections.deque[Json] = collections.deque(maxlen=KEPT_NOTIFICATIONS)
         self._connect()
 
@@ -119,6 +121,8 @@ class Connection:
             raise ConnectionError("there is no connection")
         message: Json = json.loads(self._link.receive(timeout))
         self._heard_at = time.monotonic()
+        if "method" in message:
+            self._views.hear(message["method"], message.get("params", {}))
         return message
 
     def _ask(self, method: str, /, **params: Any) -> Json:
@@ -134,6 +138,7 @@ class Connection:
                 if method == "account.delete":
                     self._become({})
                 result: Json = answer["result"]
+                self._views.answered(method, params, result)
                 return result
             error = answer["error"]
             pause = error["data"].get("retry_after_ms", float("inf")) / 1000
@@ -204,3 +209,4 @@ class Connection:
             self._link.close()
         self._link = None
         self._notes.clear()
+        self._views = Views()

@@ -118,9 +118,9 @@ class Game:
             self.state = state
         elif join or state.get("seat"):
             state = call("game.join", game=self.id, password=self._password, actions=True,
-                         **({"code": code} if code else {}))
+                         patches=True, **({"code": code} if code else {}))
         else:
-            state = call("game.watch", game=self.id, password=self._password)
+            state = call("game.watch", game=self.id, password=self._password, patches=True)
         is_continued = self.state and state["seq"] >= self._seq
         self.state, self._lost = state, None
         self._changes += 1
