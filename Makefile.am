@@ -227,8 +227,8 @@ SYSTEM_TESTS = \
 	tests/system/test_passing.py tests/system/test_play.py tests/system/test_postgres.py \
 	tests/system/test_proposals.py tests/system/test_protocol.py tests/system/test_proxies.py \
 	tests/system/test_python_client.py tests/system/test_released.py tests/system/test_results.py \
-	tests/system/test_rewind.py tests/system/test_search.py tests/system/test_seats.py \
-	tests/system/test_second_thoughts.py tests/system/test_service.py \
+	tests/system/test_rewind.py tests/system/test_screens.py tests/system/test_search.py \
+	tests/system/test_seats.py tests/system/test_second_thoughts.py tests/system/test_service.py \
 	tests/system/test_steering.py tests/system/test_storage.py tests/system/test_tables.py \
 	tests/system/test_tactics.py tests/system/test_threads.py tests/system/test_tools.py \
 	tests/system/test_turns.py tests/system/test_webhooks.py

@@ -1,6 +1,7 @@
 #include "base/error.h"
 
 #include <glib.h>
+#include <string.h>
 
 bool th_failv(th_error *error, th_reason reason, const char *format, va_list args)
 {
@@ -10,6 +11,7 @@ bool th_failv(th_error *error, th_reason reason, const char *format, va_list arg
 
     error->reason = reason;
     error->detail = 0;
+    error->cause[0] = error->parameter[0] = '\0';
     g_strlcpy(error->message, valid, sizeof error->message);
     /* The cut may have fallen inside a character. */
     g_utf8_validate(error->message, -1, &end);
@@ -25,6 +27,26 @@ bool th_fail(th_error *error, th_reason reason, const char *format, ...)
     th_failv(error, reason, format, args);
     va_end(args);
     return false;
+}
+
+bool th_error_set_cause(th_error *error, const char *cause)
+{
+    g_strlcpy(error->cause, cause, sizeof error->cause);
+    return false;
+}
+
+bool th_fail_parameter(th_error *error, const char *name, const char *problem)
+{
+    th_fail(error, TH_INVALID_PARAMS, "The parameter \"%s\" %s", name, problem);
+    g_strlcpy(error->parameter, name, sizeof error->parameter);
+    return false;
+}
+
+const char *th_error_problem(const th_error *error)
+{
+    const char *name_end = strstr(error->message, "\" ");
+
+    return name_end ? name_end + 2 : error->message;
 }
 
 const char *th_reason_word(th_reason reason)

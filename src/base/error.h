@@ -24,12 +24,23 @@ typedef enum th_reason {
 
 typedef struct th_error {
     th_reason reason;
-    int64_t detail;    /* the turn for TH_STALE_TURN; the wait in ms for TH_RATE_LIMITED */
-    char message[512]; /* valid UTF-8 */
+    int64_t detail;     /* the turn for TH_STALE_TURN; the wait in ms for TH_RATE_LIMITED */
+    char message[512];  /* valid UTF-8 */
+    char cause[24];     /* a word that narrows the reason down, or empty */
+    char parameter[24]; /* the one that is at fault, or empty */
 } th_error;
 
 /* Both return false, so that a refusal is one statement. */
 bool th_fail(th_error *error, th_reason reason, const char *format, ...) TH_PRINTF(3, 4);
 bool th_failv(th_error *error, th_reason reason, const char *format, va_list args) TH_PRINTF(3, 0);
+
+/* Gives an error that has just been made its cause. Returns false. */
+bool th_error_set_cause(th_error *error, const char *cause);
+
+/* Refuses a parameter. The problem goes on from its name, as in "is blank." Returns false. */
+bool th_fail_parameter(th_error *error, const char *name, const char *problem);
+
+/* That problem again, for an error that has a parameter. */
+const char *th_error_problem(const th_error *error);
 
 const char *th_reason_word(th_reason reason);

@@ -154,8 +154,7 @@ char *th_line_clean(const char *text, th_error *error)
         if (is_direction_bracket(c))
             continue;
         if (!is_plain(c) && !is_direction_mark(c)) {
-            th_fail(error, TH_INVALID_PARAMS,
-                    "The parameter \"text\" must be one line, without control characters.");
+            th_fail_parameter(error, "text", "must be one line, without control characters.");
             return NULL;
         }
         shows |= !g_unichar_isspace(c) && !is_blank(c) && !only_shapes(c);
@@ -163,7 +162,7 @@ char *th_line_clean(const char *text, th_error *error)
     }
     if (shows)
         return g_string_free(g_steal_pointer(&line), FALSE);
-    th_fail(error, TH_INVALID_PARAMS, "The parameter \"text\" is blank.");
+    th_fail_parameter(error, "text", "is blank.");
     return NULL;
 }
 

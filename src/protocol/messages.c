@@ -124,6 +124,11 @@ void th_write_error(GString *out, const json_t *id, const th_error *error)
     if (error->reason == TH_STALE_TURN || error->reason == TH_RATE_LIMITED)
         json_object_set_new(data, error->reason == TH_STALE_TURN ? "turn" : "retry_after_ms",
                             json_integer(error->detail));
+    if (error->cause[0])
+        json_object_set_new(data, "cause", json_string(error->cause));
+    if (error->parameter[0])
+        json_object_update_new(data, json_pack("{ss ss}", "parameter", error->parameter, "problem",
+                                               th_error_problem(error)));
     th_json_append(th_put(write_head(out, id), ",\"error\":"), body);
     g_string_append_c(out, '}');
 }

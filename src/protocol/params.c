@@ -57,8 +57,10 @@ static bool check_param(const th_param *param, json_t *given, th_error *error)
         g_snprintf(range, sizeof range, " of %d to %d%s", (int)param->min, (int)param->max, unit);
     else if (param->min)
         g_snprintf(range, sizeof range, " of at least %d%s", (int)param->min, unit);
-    return th_fail(error, TH_INVALID_PARAMS, "The parameter \"%s\" %s %s%s.", param->name,
-                   value ? "must be" : "is missing: it is", kinds[param->type], range);
+
+    g_autofree char *problem = g_strdup_printf("%s %s%s.", value ? "must be" : "is missing: it is",
+                                               kinds[param->type], range);
+    return th_fail_parameter(error, param->name, problem);
 }
 
 bool th_check_params(const char *method, const th_param params[TH_MAX_PARAMS], bool of_game,

@@ -85,7 +85,7 @@ static bool has_seat_for_anybody(th_call *call)
     const th_game *game = th_call_game(call);
 
     if (th_get_text(call->params, "code"))
-        return th_call_fail(call, TH_FORBIDDEN, "That invitation is mistyped, used or withdrawn.");
+        return th_call_forbid(call, "bad_code", "That invitation is mistyped, used or withdrawn.");
     if (th_game_free_seats(game) == 0 && has_unclaimed_seat(th_game_roster(game)))
         return th_call_fail(
             call, TH_CONFLICT,

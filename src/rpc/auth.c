@@ -159,8 +159,8 @@ static bool may_use_token(th_call *call)
     if (!token)
         return true;
     if (token[strspn(token, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_")])
-        return th_call_fail(call, TH_INVALID_PARAMS,
-                            "The parameter \"token\" must be letters, digits, '-' and '_'.");
+        return th_fail_parameter(&call->step.error, "token",
+                                 "must be letters, digits, '-' and '_'.");
 
     bool is_free = !th_db_player_by_token(call->db, hash, call->now.wall_ms, &holder) ||
                    holder.id == call->player.id;

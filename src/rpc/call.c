@@ -128,9 +128,9 @@ bool th_call_catch_up(th_call *call)
 static bool enter_game(th_call *call)
 {
     call->key = th_instance_record(call->instance)->key;
-    return find_seat(call) &&
-           (!call->method->shows || th_call_is_admitted(call) ||
-            th_call_fail(call, TH_FORBIDDEN, "This game has a password; join or watch it first."));
+    return find_seat(call) && (!call->method->shows || th_call_is_admitted(call) ||
+                               th_call_forbid(call, "password_needed",
+                                              "This game has a password; join or watch it first."));
 }
 
 /* A call that begins or ends a subscription must be run again, and does no harm by that. */

@@ -46,13 +46,11 @@ static bool reply_proposal(th_call *call, int64_t id, json_t *details)
 static bool check_params(th_call *call, int kind)
 {
     if (kind < 0)
-        return th_call_fail(call, TH_INVALID_PARAMS,
-                            "The parameter \"kind\" must be " TH_PROPOSAL_KIND_LIST ".");
+        return th_fail_parameter(&call->step.error, "kind", "must be " TH_PROPOSAL_KIND_LIST ".");
     if (kind != TH_PROPOSE_EXTEND && json_object_get(call->params, "by"))
-        return th_call_fail(call, TH_INVALID_PARAMS, "The parameter \"by\" goes only with extend.");
+        return th_fail_parameter(&call->step.error, "by", "goes only with extend.");
     return (kind == TH_PROPOSE_REMOVE) == (json_object_get(call->params, "seat") != NULL) ||
-           th_call_fail(call, TH_INVALID_PARAMS,
-                        "The parameter \"seat\" goes with remove, and only with that.");
+           th_fail_parameter(&call->step.error, "seat", "goes with remove, and only with that.");
 }
 
 /* What the proposal is to say beyond its kind; or NULL, with the error. */

@@ -181,11 +181,17 @@ static void take_bounce(th_call *call, int64_t key)
 
 static void take_refusal(th_call *call, const int64_t *numbers, const char *text, size_t length)
 {
-    json_auto_t *message = json_loadb(text, length, JSON_DECODE_ANY, NULL);
+    json_auto_t *texts = json_loadb(text, length, 0, NULL);
+    th_error *error = &call->step.error;
+    const char *message = "";
+    const char *cause = "";
+    const char *parameter = "";
 
-    th_call_fail(call, (th_reason)numbers[TH_ANSWER_REASON], "%s",
-                 json_is_string(message) ? json_string_value(message) : "");
-    call->step.error.detail = numbers[TH_ANSWER_DETAIL];
+    json_unpack(texts, "[sss]", &message, &cause, &parameter);
+    th_call_fail(call, (th_reason)numbers[TH_ANSWER_REASON], "%s", message);
+    th_error_set_cause(error, cause);
+    g_strlcpy(error->parameter, parameter, sizeof error->parameter);
+    error->detail = numbers[TH_ANSWER_DETAIL];
     if (call->step.error.reason == TH_UNAVAILABLE && call->forwarding.is_in_doubt)
         park(call);
     else

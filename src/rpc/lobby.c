@@ -35,8 +35,8 @@ bool th_list_games(th_call *call)
     };
 
     if (status && filter.status < 0)
-        return th_call_fail(call, TH_INVALID_PARAMS,
-                            "The parameter \"status\" must be waiting, running, over or halted.");
+        return th_fail_parameter(&call->step.error, "status",
+                                 "must be waiting, running, over or halted.");
     listing list = {json_array(), call->now};
     th_db *db = th_batch_begin_read(call->batch);
     th_db_list_games(db, &filter, list_game, &list);
@@ -97,8 +97,8 @@ json_t *th_call_preset(th_call *call)
     if (!preset)
         return NULL;
     if (title && !th_text_is_plain(title)) {
-        th_call_fail(call, TH_INVALID_PARAMS,
-                     "The parameter \"title\" must be one line, without control characters.");
+        th_fail_parameter(&call->step.error, "title",
+                          "must be one line, without control characters.");
         return NULL;
     }
     json_auto_t *chosen = th_choices_apply(call->batch->context.catalog, preset,
@@ -141,13 +141,13 @@ static bool check_password(th_call *call)
     if (th_call_is_admitted(call))
         return true;
     if (!given)
-        return th_call_fail(call, TH_FORBIDDEN,
-                            "This game has a password; give it as \"password\".");
+        return th_call_forbid(call, "password_needed",
+                              "This game has a password; give it as \"password\".");
     int64_t wait_ms = th_buckets_take(call->server->game_guesses, address, call->now.steady_ms);
     if (wait_ms > 0)
         return th_call_fail_for_now(call, wait_ms, "wrong passwords", "failed_logins_per_hour");
     if (!th_secret_matches(th_call_record(call)->password, given))
-        return th_call_fail(call, TH_FORBIDDEN, "That is not this game's password.");
+        return th_call_forbid(call, "wrong_password", "That is not this game's password.");
     th_buckets_refund(call->server->game_guesses, address);
     return true;
 }

@@ -93,8 +93,8 @@ static bool set_address(th_call *call)
     if (address && !has_mail(call))
         return false;
     if (address && !th_is_email(address))
-        return th_call_fail(call, TH_INVALID_PARAMS,
-                            "The parameter \"address\" must be as in ann@example.org, in ASCII.");
+        return th_fail_parameter(&call->step.error, "address",
+                                 "must be as in ann@example.org, in ASCII.");
     return th_call_read_caller(call) &&
            th_call_prove_password(call, address ? ask_to_confirm : remove_address);
 }

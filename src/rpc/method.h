@@ -160,8 +160,11 @@ bool th_call_catch_up(th_call *call);
 /* Whether the call's game has no password, or one that the caller is past. */
 bool th_call_is_admitted(const th_call *call);
 
-/* stage.c: the first two return false. */
+/* stage.c: the first three return false. */
 bool th_call_fail(th_call *call, th_reason reason, const char *format, ...) TH_PRINTF(3, 4);
+
+/* Refuses it as forbidden, with a cause for the error's data. */
+bool th_call_forbid(th_call *call, const char *cause, const char *format, ...) TH_PRINTF(3, 4);
 
 /* Refuses the call as too soon. limit is the key to name in the log, or NULL. */
 bool th_call_fail_for_now(th_call *call, int64_t wait_ms, const char *what, const char *limit);

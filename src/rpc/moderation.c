@@ -58,9 +58,8 @@ static bool report(th_call *call)
     const char *reason = th_get_text(call->params, "reason");
 
     if (reason && !th_text_is_plain(reason))
-        return th_call_fail(
-            call, TH_INVALID_PARAMS,
-            "The parameter \"reason\" must be one line, without control characters.");
+        return th_fail_parameter(&call->step.error, "reason",
+                                 "must be one line, without control characters.");
 
     th_db *db = th_call_begin_read(call);
     th_db_read_events(db, call->key, th_get_integer(call->params, "seq") - 1, call->seat, take_line,
@@ -202,9 +201,8 @@ static bool mute(th_call *call)
     bool in_days;
 
     if (!th_duration_parse(th_get_text(call->params, "for"), &ms, &in_days))
-        return th_call_fail(
-            call, TH_INVALID_PARAMS,
-            "The parameter \"for\" must be a duration such as 2h or 3d, or 0 to lift it.");
+        return th_fail_parameter(&call->step.error, "for",
+                                 "must be a duration such as 2h or 3d, or 0 to lift it.");
     if (!find_speaker(call))
         return false;
     if (call->who->address && !call->who->admin && (call->player.admin || call->player.moderator))
@@ -248,9 +246,8 @@ static bool ban_address(th_call *call)
     g_free(call->text);
     call->text = th_network_read_group(th_get_text(call->params, "address"), &network);
     if (!call->text)
-        return th_call_fail(
-            call, TH_INVALID_PARAMS,
-            "The parameter \"address\" must be an IP address, or a network such as 192.0.2.0/24.");
+        return th_fail_parameter(&call->step.error, "address",
+                                 "must be an IP address, or a network such as 192.0.2.0/24.");
     if (!th_db_set_address_ban(call->db, call->text, &network, on, call->now.wall_ms))
         return th_call_fail(call, TH_NOT_FOUND,
                             "The list of bans has no %s; a network's ban is lifted as a whole.",

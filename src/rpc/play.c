@@ -123,8 +123,7 @@ static bool act(th_call *call)
     const char *key = th_get_text(call->params, "key");
 
     if (key && !th_text_is_plain(key))
-        return th_call_fail(call, TH_INVALID_PARAMS,
-                            "The parameter \"key\" must be without control characters.");
+        return th_fail_parameter(&call->step.error, "key", "must be without control characters.");
     if (!key || call->seat || !has_previous_game(call))
         return submit_action(call);
     call->key = th_call_record(call)->previous;

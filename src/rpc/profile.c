@@ -196,8 +196,8 @@ static bool delete_own(th_call *call)
         return th_call_then(call, TH_IN_COMMIT, th_call_delete_player);
     return th_get_text(call->params, "password")
                ? th_call_prove_password(call, th_call_delete_player)
-               : th_call_fail(call, TH_INVALID_PARAMS,
-                              "The parameter \"password\" is missing: an account needs it.");
+               : th_fail_parameter(&call->step.error, "password",
+                                   "is missing: an account needs it.");
 }
 
 const th_method th_profile_methods[] = {

@@ -104,10 +104,13 @@ void th_relay_write_answer(const th_call *call)
         th_mark_write(out, TH_MARK_ENDS, &(th_follow){call->key});
     write_answer(session, session->relay->call[TH_CALL_NUMBER],
                  step->ok ? TH_OK : step->error.reason, step->ok ? 0 : step->error.detail);
-    if (step->ok)
+    if (step->ok) {
         th_put_bytes(out, call->result->str, call->result->len);
-    else
-        th_json_append_text(out, step->error.message);
+    } else {
+        json_auto_t *texts =
+            json_pack("[sss]", step->error.message, step->error.cause, step->error.parameter);
+        th_json_append(out, texts);
+    }
     th_put(out, "\n");
 }
 

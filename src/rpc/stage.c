@@ -15,6 +15,16 @@ bool th_call_fail(th_call *call, th_reason reason, const char *format, ...)
     return false;
 }
 
+bool th_call_forbid(th_call *call, const char *cause, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    th_failv(&call->step.error, TH_FORBIDDEN, format, args);
+    va_end(args);
+    return th_error_set_cause(&call->step.error, cause);
+}
+
 bool th_call_fail_for_now(th_call *call, int64_t wait_ms, const char *what, const char *limit)
 {
     g_autofree char *wait =
@@ -208,6 +218,6 @@ bool th_call_may_seat(th_call *call, const json_t *entry, const th_player *playe
     if (player->banned)
         return th_call_fail(call, TH_FORBIDDEN, "%s is banned.", player->name);
     return !th_get_boolean(entry, "rated") || player->password ||
-           th_call_fail(call, TH_FORBIDDEN, "A rated game is for accounts, and %s is a guest.",
-                        player->name);
+           th_call_forbid(call, "account_needed",
+                          "A rated game is for accounts, and %s is a guest.", player->name);
 }
