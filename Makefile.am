@@ -47,65 +47,65 @@ libturnhost_a_SOURCES = \
 	src/net/websocket.c src/offline/checks.c src/offline/checks.h src/offline/offline.c \
 	src/offline/offline.h src/offline/simulate.c src/offline/simulate.h src/offline/verify.c \
 	src/protocol/messages.c src/protocol/messages.h src/protocol/notifications.c \
-	src/protocol/notifications.h src/protocol/params.c src/protocol/params.h src/protocol/state.c \
-	src/protocol/state.h src/protocol/views.c src/protocol/views.h src/protocol/webhook.c \
-	src/protocol/webhook.h src/rpc/accounts.c src/rpc/admin.c src/rpc/admission.c \
-	src/rpc/answers.c src/rpc/ask.c src/rpc/auth.c src/rpc/call.c src/rpc/channels.c \
-	src/rpc/contest.c src/rpc/discover.c src/rpc/entries.c src/rpc/follows.c src/rpc/forward.c \
-	src/rpc/hashing.c src/rpc/health.c src/rpc/identity.c src/rpc/intake.c src/rpc/invite.c \
-	src/rpc/lobby.c src/rpc/mail.c src/rpc/match.c src/rpc/method.h src/rpc/metrics.c \
-	src/rpc/moderation.c src/rpc/notices.c src/rpc/output.c src/rpc/output.h src/rpc/pairer.c \
-	src/rpc/play.c src/rpc/presence.c src/rpc/profile.c src/rpc/relay.c src/rpc/remote.c \
-	src/rpc/remote.h src/rpc/request.c src/rpc/saves.c src/rpc/seekers.c src/rpc/server.c \
-	src/rpc/server.h src/rpc/session.c src/rpc/session.h src/rpc/share.c src/rpc/share.h \
-	src/rpc/stage.c src/rpc/standings.c src/rpc/steer.c src/rpc/updates.c src/rules/arena/arena.c \
-	src/rules/arena/arena.h src/rules/arena/bot.c src/rules/arena/fighters.c \
-	src/rules/arena/internal.h src/rules/arena/moves.c src/rules/arena/orders.c \
-	src/rules/arena/rehearsal.c src/rules/arena/round.c src/rules/catalog.c src/rules/catalog.h \
-	src/rules/tactics/attacks.c src/rules/tactics/battle.c src/rules/tactics/battle.h \
-	src/rules/tactics/bot.c src/rules/tactics/bot.h src/rules/tactics/data.c \
-	src/rules/tactics/data.h src/rules/tactics/effects.c src/rules/tactics/feats.c \
-	src/rules/tactics/foretell.c src/rules/tactics/handling.c src/rules/tactics/menu.c \
-	src/rules/tactics/movement.c src/rules/tactics/orders.c src/rules/tactics/path.c \
-	src/rules/tactics/plan.c src/rules/tactics/rolls.c src/rules/tactics/save.c \
-	src/rules/tactics/scenario.c src/rules/tactics/schema.c src/rules/tactics/space.c \
-	src/rules/tactics/stealth.c src/rules/tactics/survey.c src/rules/tactics/tactics.c \
-	src/rules/tactics/tactics.h src/rules/tactics/view.c src/rules/tactics/worth.c \
-	src/runtime/alarms.c src/runtime/alarms.h src/runtime/awaited.c src/runtime/batch.c \
-	src/runtime/batch.h src/runtime/batches.c src/runtime/boot.c src/runtime/claims.c \
-	src/runtime/claims.h src/runtime/commit.c src/runtime/costs.c src/runtime/entries.c \
-	src/runtime/entries.h src/runtime/erase.c src/runtime/erase.h src/runtime/follow.c \
-	src/runtime/follow.h src/runtime/followers.c src/runtime/halt.c src/runtime/heartbeat.c \
-	src/runtime/instance.c src/runtime/instance.h src/runtime/invitations.c \
-	src/runtime/invitations.h src/runtime/journal.c src/runtime/journal.h src/runtime/lifecycle.c \
-	src/runtime/loop.h src/runtime/notify.c src/runtime/outbox.c src/runtime/progress.c \
-	src/runtime/queues.c src/runtime/recover.c src/runtime/rejoin.c src/runtime/rewind.c \
-	src/runtime/rewind.h src/runtime/run.c src/runtime/runtime.c src/runtime/runtime.h \
-	src/runtime/saves.c src/runtime/saves.h src/runtime/scripts.c src/runtime/scripts.h \
-	src/runtime/seek.c src/runtime/seek.h src/runtime/shards.c src/runtime/shards.h \
-	src/runtime/step.h src/runtime/subscriptions.c src/runtime/successors.c src/runtime/sweep.c \
-	src/runtime/sweep.h src/runtime/thinking.c src/runtime/timebase.c src/runtime/timebase.h \
-	src/runtime/worker.h src/sched/change.c src/sched/heap.c src/sched/internal.h src/sched/save.c \
-	src/sched/sched.c src/sched/sched.h src/sched/script.c src/sched/script.h src/script/api.c \
-	src/script/arguments.c src/script/budget.c src/script/call.c src/script/codec.c \
-	src/script/convert.c src/script/entry.c src/script/freeze.c src/script/guard.c \
-	src/script/internal.h src/script/library.c src/script/machine.c src/script/menu.c \
-	src/script/operators.c src/script/order.c src/script/pack.c src/script/pattern.c \
-	src/script/print.c src/script/ruleset.c src/script/script.h src/script/spares.c \
-	src/script/tests.c src/script/turns.c src/store/append.c src/store/append.h \
-	src/store/backend.h src/store/copy.h src/store/db.h src/store/lobby.h src/store/mail.h \
-	src/store/moderation.h src/store/nodes.h src/store/records.c src/store/records.h \
-	src/store/sql/append.c src/store/sql/copy.c src/store/sql/deliveries.c src/store/sql/games.c \
-	src/store/sql/journal.c src/store/sql/lobby.c src/store/sql/mail.c src/store/sql/migrations.h \
-	src/store/sql/moderation.c src/store/sql/nodes.c src/store/sql/players.c \
-	src/store/sql/reports.c src/store/sql/results.c src/store/sql/sql.c src/store/sql/sql.h \
-	src/store/sql/standings.c src/store/sqlite/backend.c src/store/sqlite/backup.c \
-	src/store/sqlite/chunks.c src/store/sqlite/chunks.h src/store/sqlite/connection.c \
-	src/store/sqlite/connection.h src/store/sqlite/schema.c src/store/sqlite/schema.h \
-	src/store/standings.h src/store/store.c src/store/store.h src/timer/bank.c src/timer/bank.h \
-	src/timer/basic.c src/timer/calendar.c src/timer/players_finished.c src/timer/quiet.c \
-	src/timer/quiet.h src/timer/schedule.c src/timer/schedule.h src/timer/schedule_read.c \
-	src/timer/threshold.c src/timer/timers.h
+	src/protocol/notifications.h src/protocol/params.c src/protocol/params.h src/protocol/seats.c \
+	src/protocol/seats.h src/protocol/state.c src/protocol/state.h src/protocol/views.c \
+	src/protocol/views.h src/protocol/webhook.c src/protocol/webhook.h src/rpc/accounts.c \
+	src/rpc/admin.c src/rpc/admission.c src/rpc/answers.c src/rpc/ask.c src/rpc/auth.c \
+	src/rpc/call.c src/rpc/channels.c src/rpc/contest.c src/rpc/discover.c src/rpc/entries.c \
+	src/rpc/follows.c src/rpc/forward.c src/rpc/hashing.c src/rpc/health.c src/rpc/identity.c \
+	src/rpc/intake.c src/rpc/invite.c src/rpc/lobby.c src/rpc/mail.c src/rpc/match.c \
+	src/rpc/method.h src/rpc/metrics.c src/rpc/moderation.c src/rpc/notices.c src/rpc/output.c \
+	src/rpc/output.h src/rpc/pairer.c src/rpc/play.c src/rpc/presence.c src/rpc/profile.c \
+	src/rpc/relay.c src/rpc/remote.c src/rpc/remote.h src/rpc/request.c src/rpc/saves.c \
+	src/rpc/seekers.c src/rpc/server.c src/rpc/server.h src/rpc/session.c src/rpc/session.h \
+	src/rpc/share.c src/rpc/share.h src/rpc/stage.c src/rpc/standings.c src/rpc/steer.c \
+	src/rpc/updates.c src/rules/arena/arena.c src/rules/arena/arena.h src/rules/arena/bot.c \
+	src/rules/arena/fighters.c src/rules/arena/internal.h src/rules/arena/moves.c \
+	src/rules/arena/orders.c src/rules/arena/rehearsal.c src/rules/arena/round.c \
+	src/rules/catalog.c src/rules/catalog.h src/rules/tactics/attacks.c src/rules/tactics/battle.c \
+	src/rules/tactics/battle.h src/rules/tactics/bot.c src/rules/tactics/bot.h \
+	src/rules/tactics/data.c src/rules/tactics/data.h src/rules/tactics/effects.c \
+	src/rules/tactics/feats.c src/rules/tactics/foretell.c src/rules/tactics/handling.c \
+	src/rules/tactics/menu.c src/rules/tactics/movement.c src/rules/tactics/orders.c \
+	src/rules/tactics/path.c src/rules/tactics/plan.c src/rules/tactics/rolls.c \
+	src/rules/tactics/save.c src/rules/tactics/scenario.c src/rules/tactics/schema.c \
+	src/rules/tactics/space.c src/rules/tactics/stealth.c src/rules/tactics/survey.c \
+	src/rules/tactics/tactics.c src/rules/tactics/tactics.h src/rules/tactics/view.c \
+	src/rules/tactics/worth.c src/runtime/alarms.c src/runtime/alarms.h src/runtime/awaited.c \
+	src/runtime/batch.c src/runtime/batch.h src/runtime/batches.c src/runtime/boot.c \
+	src/runtime/claims.c src/runtime/claims.h src/runtime/commit.c src/runtime/costs.c \
+	src/runtime/entries.c src/runtime/entries.h src/runtime/erase.c src/runtime/erase.h \
+	src/runtime/follow.c src/runtime/follow.h src/runtime/followers.c src/runtime/halt.c \
+	src/runtime/heartbeat.c src/runtime/instance.c src/runtime/instance.h \
+	src/runtime/invitations.c src/runtime/invitations.h src/runtime/journal.c \
+	src/runtime/journal.h src/runtime/lifecycle.c src/runtime/loop.h src/runtime/notify.c \
+	src/runtime/outbox.c src/runtime/progress.c src/runtime/queues.c src/runtime/recover.c \
+	src/runtime/rejoin.c src/runtime/rewind.c src/runtime/rewind.h src/runtime/run.c \
+	src/runtime/runtime.c src/runtime/runtime.h src/runtime/saves.c src/runtime/saves.h \
+	src/runtime/scripts.c src/runtime/scripts.h src/runtime/seek.c src/runtime/seek.h \
+	src/runtime/shards.c src/runtime/shards.h src/runtime/step.h src/runtime/subscriptions.c \
+	src/runtime/successors.c src/runtime/sweep.c src/runtime/sweep.h src/runtime/thinking.c \
+	src/runtime/timebase.c src/runtime/timebase.h src/runtime/worker.h src/sched/change.c \
+	src/sched/heap.c src/sched/internal.h src/sched/save.c src/sched/sched.c src/sched/sched.h \
+	src/sched/script.c src/sched/script.h src/script/api.c src/script/arguments.c \
+	src/script/budget.c src/script/call.c src/script/codec.c src/script/convert.c \
+	src/script/entry.c src/script/freeze.c src/script/guard.c src/script/internal.h \
+	src/script/library.c src/script/machine.c src/script/menu.c src/script/operators.c \
+	src/script/order.c src/script/pack.c src/script/pattern.c src/script/print.c \
+	src/script/ruleset.c src/script/script.h src/script/spares.c src/script/tests.c \
+	src/script/turns.c src/store/append.c src/store/append.h src/store/backend.h src/store/copy.h \
+	src/store/db.h src/store/lobby.h src/store/mail.h src/store/moderation.h src/store/nodes.h \
+	src/store/records.c src/store/records.h src/store/sql/append.c src/store/sql/copy.c \
+	src/store/sql/deliveries.c src/store/sql/games.c src/store/sql/journal.c src/store/sql/lobby.c \
+	src/store/sql/mail.c src/store/sql/migrations.h src/store/sql/moderation.c \
+	src/store/sql/nodes.c src/store/sql/players.c src/store/sql/reports.c src/store/sql/results.c \
+	src/store/sql/sql.c src/store/sql/sql.h src/store/sql/standings.c src/store/sqlite/backend.c \
+	src/store/sqlite/backup.c src/store/sqlite/chunks.c src/store/sqlite/chunks.h \
+	src/store/sqlite/connection.c src/store/sqlite/connection.h src/store/sqlite/schema.c \
+	src/store/sqlite/schema.h src/store/standings.h src/store/store.c src/store/store.h \
+	src/timer/bank.c src/timer/bank.h src/timer/basic.c src/timer/calendar.c \
+	src/timer/players_finished.c src/timer/quiet.c src/timer/quiet.h src/timer/schedule.c \
+	src/timer/schedule.h src/timer/schedule_read.c src/timer/threshold.c src/timer/timers.h
 
 if HAVE_POSTGRES
 libturnhost_a_SOURCES += \

@@ -167,8 +167,8 @@ bool th_game_knows_key(const th_game *game, int seat, int64_t turn, const char *
 /* A list of seats, still the game's; NULL until it is over. */
 const json_t *th_game_winners(const th_game *game);
 
-/* As th_roster_take_changes. */
-void th_game_take_seat_changes(th_game *game, GString *out);
+/* As th_roster_forget_changes. */
+void th_game_forget_seat_changes(th_game *game);
 
 /* The rest show the game to a seat, or with 0 to a spectator, and change nothing. The two parts
  * of a view may each be NULL; see th_ruleset. */

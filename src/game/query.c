@@ -75,9 +75,9 @@ const json_t *th_game_winners(const th_game *game)
     return game->winners;
 }
 
-void th_game_take_seat_changes(th_game *game, GString *out)
+void th_game_forget_seat_changes(th_game *game)
 {
-    th_roster_take_changes(&game->roster, out);
+    th_roster_forget_changes(&game->roster);
 }
 
 json_t *th_game_common_view(const th_game *game)

@@ -256,7 +256,7 @@ void th_roster_vacate(th_roster *roster, th_seat *seat)
     roster->lowest_free = MIN(roster->lowest_free, seat->number);
 }
 
-static void write_seat(const th_seat *seat, GString *out)
+void th_seat_write(const th_seat *seat, GString *out)
 {
     static const struct {
         const char *key;
@@ -267,7 +267,7 @@ static void write_seat(const th_seat *seat, GString *out)
                  {",\"agrees\":", TH_SEAT_AGREES}};
     unsigned flags = shown(seat);
 
-    g_string_append(out, out->str[out->len - 1] == '[' ? "{\"seat\":" : ",{\"seat\":");
+    g_string_append(out, "\"seat\":");
     th_json_append_integer(out, seat->number);
     th_json_append_text(g_string_append(out, ",\"name\":"), seat->name);
     g_string_append(out, th_seat_is_bot_played(seat) ? ",\"control\":\"ruleset\""
@@ -280,30 +280,11 @@ static void write_seat(const th_seat *seat, GString *out)
                         flags & marks[i].flag ? "true" : "false");
     if (seat->stand_in)
         th_json_append_text(g_string_append(out, ",\"stand_in\":"), seat->stand_in_name);
-    g_string_append_c(out, '}');
 }
 
-void th_roster_write(const th_roster *roster, GString *out)
+void th_roster_forget_changes(th_roster *roster)
 {
-    g_string_append_c(out, '[');
-    for (int number = 1; number <= roster->count; number++) {
-        if (th_roster_seat(roster, number))
-            write_seat(&roster->seats[number], out);
-    }
-    g_string_append_c(out, ']');
-}
-
-void th_roster_take_changes(th_roster *roster, GString *out)
-{
-    if (out)
-        g_string_append_c(out, '[');
-    for (guint i = 0; i < roster->changed->len; i++) {
-        th_seat *seat = &roster->seats[g_array_index(roster->changed, int, i)];
-        seat->changed = false;
-        if (out)
-            write_seat(seat, out);
-    }
-    if (out)
-        g_string_append_c(out, ']');
+    for (guint i = 0; i < roster->changed->len; i++)
+        roster->seats[g_array_index(roster->changed, int, i)].changed = false;
     g_array_set_size(roster->changed, 0);
 }

@@ -142,10 +142,11 @@ bool th_seat_is_pending(const th_seat *seat);
 /* Whether the turn wants it, and it is alive and has not finished, whoever plays it. */
 bool th_seat_is_to_move(const th_seat *seat);
 
-/* Each appends a list as the protocol shows it: all taken seats, or those that changed since the
- * last such call. For the second, out may be NULL. */
-void th_roster_write(const th_roster *roster, GString *out);
-void th_roster_take_changes(th_roster *roster, GString *out);
+/* Appends its members as the protocol shows them, without braces. */
+void th_seat_write(const th_seat *seat, GString *out);
+
+/* Empties the list of the seats that have changed. */
+void th_roster_forget_changes(th_roster *roster);
 
 json_t *th_roster_save(const th_roster *roster);
 

@@ -148,5 +148,5 @@ void th_roster_load(th_roster *roster, const json_t *saved, th_check *check)
     g_ptr_array_sort(present, by_last_seen);
     for (guint i = 0; i < present->len; i++)
         th_roster_note_offline(roster, present->pdata[i]);
-    th_roster_take_changes(roster, NULL);
+    th_roster_forget_changes(roster);
 }

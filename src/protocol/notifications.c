@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/json.h"
+#include "protocol/seats.h"
 #include "protocol/state.h"
 
 GString *th_notification_begin(GString *out, const char *method, const char *id)
@@ -95,13 +96,24 @@ void th_write_turn_ended(GString *out, const char *id, const th_outcome *outcome
     th_notification_end(out);
 }
 
-void th_write_game_seats(GString *out, const char *id, th_game *game)
+void th_write_game_seats(GString *out, const char *id, th_game *game, GArray *places)
 {
     th_notification_begin(out, "game.seats", id);
     add_number(out, "turn", th_game_turn(game));
     add_number(out, "finished", th_game_roster(game)->finished);
     add_number(out, "awaited", th_game_roster(game)->awaited);
-    th_game_take_seat_changes(game, th_notification_key(out, "seats"));
+    th_write_changed_seats(th_notification_key(out, "seats"), game, places);
+    th_notification_end(out);
+    th_game_forget_seat_changes(game);
+}
+
+void th_write_game_host(GString *out, const char *id, const th_game *game, const char *name)
+{
+    int seat = th_host_seat(game);
+
+    th_json_append_text(th_notification_key(th_notification_begin(out, "game.host", id), "host"),
+                        name);
+    add_number(out, "host_seat", seat ? seat : TH_NEVER);
     th_notification_end(out);
 }
 

@@ -15,8 +15,9 @@ void th_write_turn_deadline(GString *out, const char *id, const th_game *game, t
 void th_write_turn_actions(GString *out, const char *id, th_game *game, int seat);
 void th_write_turn_ended(GString *out, const char *id, const th_outcome *outcome, th_time now);
 
-/* Takes the game's seat changes. */
-void th_write_game_seats(GString *out, const char *id, th_game *game);
+/* Takes the game's seat changes. places is as for th_write_seats. */
+void th_write_game_seats(GString *out, const char *id, th_game *game, GArray *places);
+void th_write_game_host(GString *out, const char *id, const th_game *game, const char *name);
 
 /* kept_as may be NULL. */
 void th_write_game_over(GString *out, const char *id, const th_game *game, const char *kept_as);

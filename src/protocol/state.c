@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "protocol/seats.h"
 
 #include <string.h>
 
@@ -23,6 +24,14 @@ const char *th_host_name(const th_record *record, const th_game *game)
         return NULL;
     const th_seat *seat = th_roster_find(th_game_roster(game), host);
     return seat && seat->player == host ? seat->name : record->creator_name;
+}
+
+int th_host_seat(const th_game *game)
+{
+    int64_t host = game ? th_game_host(game) : 0;
+    const th_seat *seat = host ? th_roster_find(th_game_roster(game), host) : NULL;
+
+    return seat && seat->player == host ? seat->number : 0;
 }
 
 json_t *th_record_invitations(const th_record *record)
@@ -111,14 +120,19 @@ static json_t *name_successor(const th_record *record, const th_game *game)
     return json_stringn(record->id, (size_t)(dash - record->id));
 }
 
-static const char *name_starter(const th_record *record, const th_game *game)
+/* The player who may start a waiting game, or 0; and their name. */
+static int64_t find_starter(const th_record *record, const th_game *game, const char **name)
 {
     const th_seat *first =
         game && th_game_status(game) == TH_WAITING ? th_roster_first(th_game_roster(game)) : NULL;
 
-    if (first && th_record_needs_creator(record, game))
-        return record->creator_name;
-    return first ? first->name : NULL;
+    *name = NULL;
+    if (!first)
+        return 0;
+
+    bool is_creator = th_record_needs_creator(record, game);
+    *name = is_creator ? record->creator_name : first->name;
+    return is_creator ? record->creator : first->player;
 }
 
 /* What makes it a contest. */
@@ -136,34 +150,59 @@ static json_t *describe_contest(const th_record *record, const th_game *game, th
 }
 
 void th_write_description(GString *out, const th_record *record, const th_game *game, th_time now,
-                          json_t *more)
+                          json_t *more, GArray *places)
 {
     json_auto_t *description = describe_turn(record, game, now);
+    const char *starter;
 
+    find_starter(record, game, &starter);
     json_object_update_new(
         description, json_pack("{ss? so so*}", "host", th_host_name(record, game), "starts_at",
                                th_json_optional(game ? th_game_start_ms(game) : TH_NEVER, TH_NEVER),
                                "clocks", game ? th_game_seat_clocks(game, now) : NULL));
     json_object_update_new(description, describe_contest(record, game, now));
-    json_object_update_new(
-        description,
-        json_pack("{sb ss? sb ss? so}", "extra", game && th_game_is_extra_turn(game), "help",
-                  game ? th_game_help(game) : NULL, "locked", record->password != NULL, "starter",
-                  name_starter(record, game), "successor", name_successor(record, game)));
+    json_object_update_new(description, json_pack("{sb ss? sb ss? so}", "extra",
+                                                  game && th_game_is_extra_turn(game), "help",
+                                                  game ? th_game_help(game) : NULL, "locked",
+                                                  record->password != NULL, "starter", starter,
+                                                  "successor", name_successor(record, game)));
     json_object_update_new(
         description, json_pack("{so sb sb ss}", "invited", name_invited(record), "unlisted",
                                record->is_unlisted, "rated", game && th_game_moves_ratings(game),
                                "made_by", th_entry_maker(game ? th_game_spec(game)->entry : NULL)));
     json_object_update_new(
         description,
-        json_pack("{si so}", "kept", th_record_kept_seats(record, game), "remove_after",
+        json_pack("{si so so}", "kept", th_record_kept_seats(record, game), "host_seat",
+                  th_json_optional(th_host_seat(game), 0), "remove_after",
                   th_json_optional(game ? th_game_spec(game)->remove_after_ms : 0, 0)));
     json_object_update_new(description, more);
     th_json_append_members(g_string_append_c(out, '{'), description);
-    g_string_append(out, ",\"seats\":");
-    if (game)
-        th_roster_write(th_game_roster(game), out);
-    g_string_append(out, game ? "}" : "[]}");
+    th_write_seats(g_string_append(out, ",\"seats\":"), game, places);
+    g_string_append_c(out, '}');
+}
+
+static bool is_invited(const th_record *record, int64_t player)
+{
+    json_auto_t *invitations = record->invitations ? th_record_invitations(record) : NULL;
+
+    for (size_t i = 0; i < json_array_size(invitations); i++) {
+        if (th_get_integer(json_array_get(invitations, i), "player") == player)
+            return true;
+    }
+    return false;
+}
+
+void th_write_roles(GString *out, const th_record *record, const th_game *game, int64_t player)
+{
+    const char *unused;
+    json_auto_t *roles =
+        json_pack("{sb sb sb}", "you_are_creator", player && player == record->creator,
+                  "you_are_starter", player && player == find_starter(record, game, &unused),
+                  "you_are_invited", player && is_invited(record, player));
+
+    out->str[out->len - 1] = ',';
+    th_json_append_members(out, roles);
+    g_string_append_c(out, '}');
 }
 
 uint64_t th_write_seat_and_view(GString *out, th_views *views, int seat)

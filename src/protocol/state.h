@@ -11,9 +11,16 @@ th_status th_record_status(const th_record *record);
 /* The name of the player who may steer a game, or NULL. */
 const char *th_host_name(const th_record *record, const th_game *game);
 
-/* Appends the state without seat and view, and with the members of more, which it takes. */
+/* That player's own seat, or 0. */
+int th_host_seat(const th_game *game);
+
+/* Appends the state without seat and view, and with the members of more, which it takes. places is
+ * as for th_write_seats. */
 void th_write_description(GString *out, const th_record *record, const th_game *game, th_time now,
-                          json_t *more);
+                          json_t *more, GArray *places);
+
+/* Adds to the object that ends out what the player is in this game, apart from a seat. */
+void th_write_roles(GString *out, const th_record *record, const th_game *game, int64_t player);
 
 /* Makes the description that ends out into the state for a seat. Returns the view's hash. */
 uint64_t th_write_seat_and_view(GString *out, th_views *views, int seat);

@@ -48,7 +48,7 @@ bool th_reply(th_call *call, json_t *result)
 
 bool th_reply_state(th_call *call, int seat)
 {
-    th_instance_write_state(call->instance, &call->step, seat, call->result);
+    th_instance_write_state(call->instance, &call->step, seat, call->who->player, call->result);
     return true;
 }
 

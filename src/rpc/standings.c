@@ -84,6 +84,8 @@ static void add_standing(const th_standing *s, void *context)
 
     if (!t->names_preset)
         json_object_set_new(row, "rank", json_integer(rank_next(t, s)));
+    if (!t->names_preset && s->player == t->call->who->player)
+        json_object_set_new(row, "yours", json_true());
     if (is_rated(t->call, s->preset))
         json_object_update_new(row, json_pack("{sf sf sI}", "mu", s->mu, "sigma", s->sigma,
                                               "rating", (json_int_t)s->rating));
@@ -172,8 +174,9 @@ static bool list_own_results(th_call *call)
 static bool read_page(th_call *call)
 {
     const th_player *player = &call->player;
-    json_auto_t *head = json_pack("{ss sb so}", "player", player->name, "guest", !player->password,
-                                  "standings", th_call_list_standings(call));
+    json_auto_t *head =
+        json_pack("{ss sb sb so}", "player", player->name, "guest", !player->password, "yours",
+                  player->id == call->who->player, "standings", th_call_list_standings(call));
 
     th_json_append_members(th_put(call->result, "{"), head);
     th_put(call->result, ",");

@@ -68,7 +68,8 @@ void th_instance_rejoin(th_instance *instance, th_step *step, const th_follow *f
 bool th_instance_is_followed_by(const th_instance *instance, int64_t player);
 
 /* Appends the protocol's state for a seat, as the step's subscriber is to be sent it. */
-void th_instance_write_state(th_instance *instance, const th_step *step, int seat, GString *out);
+void th_instance_write_state(th_instance *instance, const th_step *step, int seat, int64_t viewer,
+                             GString *out);
 
 /* Appends the same without seat and view, and with the members of more, which it takes. */
 void th_instance_describe(th_instance *instance, json_t *more, GString *out);

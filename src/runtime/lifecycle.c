@@ -54,7 +54,7 @@ static void adopt(th_instance *instance, th_game *game)
     instance->game = game;
     instance->by_seat = g_new0(GQueue, count);
     instance->stored_seats = g_new0(th_stored_seat, count);
-    th_game_take_seat_changes(game, NULL);
+    th_game_forget_seat_changes(game);
     instance->host = th_game_host(game);
     instance->standings = th_game_roster(game)->standings;
 }

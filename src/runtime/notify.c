@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "protocol/notifications.h"
+#include "protocol/seats.h"
 #include "protocol/state.h"
 #include "runtime/worker.h"
 
@@ -17,6 +18,28 @@ static void broadcast(const th_instance *instance, size_t begin)
         return;
     for (const GList *link = instance->subscriptions.head; link; link = link->next)
         th_batch_tell(instance->batch, link->data, th_batch_since(instance->batch, begin));
+}
+
+static int64_t viewer_of(const th_subscription *subscription)
+{
+    return subscription->player ? subscription->player : subscription->watcher;
+}
+
+/* Tells a range that has a list of seats, with the subscriber's own marked. */
+static void tell_with_seats(const th_instance *instance, th_subscription *to, th_range range,
+                            const GArray *places)
+{
+    th_batch *batch = instance->batch;
+    size_t place = th_seat_place_of(places, instance->game, viewer_of(to));
+    size_t begin = batch->text->len;
+
+    if (place) {
+        th_batch_tell(batch, to, (th_range){range.begin, place});
+        th_put(batch->text, TH_YOURS);
+        th_batch_tell(batch, to, th_batch_since(batch, begin));
+        range.begin = place + strlen(TH_YOURS);
+    }
+    th_batch_tell(batch, to, range);
 }
 
 void th_notify_deadline(th_instance *instance, const char *reason)
@@ -57,9 +80,13 @@ void th_notify_host(th_instance *instance)
         return;
     instance->standings = standings;
     instance->host = th_game_host(instance->game);
-    if (instance->host != before && !th_game_is_over(instance->game))
-        th_notify_text(instance, "game.host", "host",
+    if (instance->host == before || th_game_is_over(instance->game))
+        return;
+
+    size_t begin = instance->batch->text->len;
+    th_write_game_host(instance->batch->text, instance->record.id, instance->game,
                        th_host_name(&instance->record, instance->game));
+    broadcast(instance, begin);
 }
 
 /* One outcome's game.events, on its way to each subscriber. */
@@ -196,9 +223,15 @@ static void notify_seats(th_instance *instance)
 {
     size_t begin = instance->batch->text->len;
 
-    if (th_game_roster(instance->game)->changed->len > 0)
-        th_write_game_seats(instance->batch->text, instance->record.id, instance->game);
-    broadcast(instance, begin);
+    if (th_game_roster(instance->game)->changed->len == 0)
+        return;
+
+    g_autoptr(GArray) places = th_seat_places_new();
+    th_write_game_seats(instance->batch->text, instance->record.id, instance->game, places);
+
+    th_range whole = th_batch_since(instance->batch, begin);
+    for (const GList *link = instance->subscriptions.head; link; link = link->next)
+        tell_with_seats(instance, link->data, whole, places);
 }
 
 static void tell_actions(th_instance *instance, th_subscription *to, bool even_if_same)
@@ -238,7 +271,7 @@ void th_notify_outcome(th_instance *instance, const th_outcome *outcome, const c
     size_t begin = text->len;
 
     if (instance->subscriptions.length == 0) {
-        th_game_take_seat_changes(instance->game, NULL);
+        th_game_forget_seat_changes(instance->game);
         return;
     }
     if (outcome->ended)
@@ -278,11 +311,18 @@ int64_t th_notify_gathered(th_instance *instance)
     return TH_NEVER;
 }
 
+static void describe(th_instance *instance, json_t *more, GString *out, GArray *places)
+{
+    th_write_description(out, th_instance_record(instance), instance->game,
+                         th_batch_now(instance->batch), more, places);
+}
+
 /* Returns whether anybody was sent one. */
 static bool send_states(th_instance *instance, bool to_all)
 {
     th_batch *batch = instance->batch;
     g_auto(th_views) views = {instance->game};
+    g_autoptr(GArray) places = th_seat_places_new();
     th_range head = {batch->text->len};
 
     for (const GList *link = instance->subscriptions.head; link; link = link->next) {
@@ -291,16 +331,19 @@ static bool send_states(th_instance *instance, bool to_all)
             continue;
         if (head.end == 0) {
             th_notification_begin(batch->text, "game.reset", instance->record.id);
-            th_instance_describe(instance, NULL, th_notification_key(batch->text, "state"));
+            describe(instance, NULL, th_notification_key(batch->text, "state"), places);
             head.end = batch->text->len - 1;
         }
         /* The description's last brace is each subscriber's own, since the rest replaces it. */
         size_t begin = batch->text->len;
         to->view_hash = th_write_seat_and_view(th_put(batch->text, "}"), &views, to->seat);
         th_write_options(batch->text, instance->game, to->seat, to->wants_actions);
+        th_write_roles(batch->text, th_instance_record(instance), instance->game, viewer_of(to));
         th_notification_end(batch->text);
-        th_batch_tell(batch, to, head);
-        th_batch_tell(batch, to, th_batch_since(batch, begin));
+
+        th_range own = th_batch_since(batch, begin);
+        tell_with_seats(instance, to, head, places);
+        th_batch_tell(batch, to, own);
     }
     return head.end > 0;
 }
@@ -319,15 +362,21 @@ void th_notify_moved(th_instance *instance)
 
 void th_instance_describe(th_instance *instance, json_t *more, GString *out)
 {
-    th_write_description(out, th_instance_record(instance), instance->game,
-                         th_batch_now(instance->batch), more);
+    describe(instance, more, out, NULL);
 }
 
-void th_instance_write_state(th_instance *instance, const th_step *step, int seat, GString *out)
+void th_instance_write_state(th_instance *instance, const th_step *step, int seat, int64_t viewer,
+                             GString *out)
 {
     g_auto(th_views) views = {instance->game};
+    g_autoptr(GArray) places = th_seat_places_new();
 
-    th_instance_describe(instance, NULL, out);
+    describe(instance, NULL, out, places);
+
+    size_t place = th_seat_place_of(places, instance->game, viewer);
+    if (place)
+        g_string_overwrite(out, place, TH_YOURS);
+    th_write_roles(out, th_instance_record(instance), instance->game, viewer);
 
     uint64_t hash = th_write_seat_and_view(out, &views, seat);
     th_write_options(out, instance->game, seat, step->wants_actions);

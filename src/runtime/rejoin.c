@@ -134,7 +134,7 @@ static void write_missed(th_instance *instance, const th_follow *follow, GString
     write_turn(instance, follow, seat, out);
     th_notification_key(th_notification_begin(out, "game.reset", instance->record.id), "state");
     th_instance_write_state(instance, &(th_step){.wants_actions = follow->wants_actions}, seat,
-                            out);
+                            follow->player ? follow->player : follow->watcher, out);
     th_notification_end(out);
 }
 

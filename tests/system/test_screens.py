@@ -29,3 +29,49 @@ class Refusals(DuelCase):
             error = table.players[0].refusal("game.chat", game=table.id, text=text).error
             self.assertEqual(error["data"], {"reason": "invalid_params", "parameter": "text",
                                              "problem": problem})
+
+
+def yours(message):
+    return [seat["seat"] for seat in message["seats"] if seat["yours"]]
+
+
+def roles(state):
+    return {role for role in ("creator", "starter", "invited") if state[f"you_are_{role}"]}
+
+
+class Viewers(DuelCase):
+    def test_a_seat_is_yours_in_every_list_also_after_a_rename(self):
+        table = self.table()
+        watching = table.daemon.resume(table.players[1])
+        self.assertEqual(yours(watching.call("game.watch", game=table.id)), [2])
+        table.daemon.ctl("account", "rename", "Ben", "Bea")
+        for client, own in ((table.players[0], []), (table.players[1], [2]), (watching, [2])):
+            note = client.wait("game.seats")
+            while "Bea" not in [seat["name"] for seat in note["seats"]]:
+                note = client.wait("game.seats")
+            self.assertEqual([seat for seat in yours(note) if seat == 2], own)
+        table.mark((1, 1))
+        table.daemon.ctl("rollback", table.id, 1)
+        for seat in (1, 2):
+            state = table.wait(seat, "game.reset")["state"]
+            self.assertEqual((yours(state), state["you_are_creator"]), ([seat], seat == 1))
+        self.assertEqual(yours(table.show()), [])
+
+    def test_a_stand_in_has_no_seat_of_their_own(self):
+        table = self.table()
+        cat = table.daemon.guest("Cat")
+        table.call(1, "game.stand_in", player="Cat")
+        state = cat.call("game.join", game=table.id)
+        self.assertEqual((state["seat"], yours(state)), (1, []))
+
+    def test_the_state_has_ones_roles_and_the_seat_of_the_host(self):
+        daemon = self.daemon(config("hosted = true; seats = 3;", ruleset="arena"))
+        ann, ben, cat = map(daemon.guest, ("Ann", "Ben", "Cat"))
+        one = ann.call("game.create", preset="p", invite=["Ben"])["game"]
+        self.assertIsNone(cat.call("game.join", game=one)["host_seat"])
+        state = ann.call("game.join", game=one)
+        self.assertEqual((roles(state), state["host_seat"]), ({"creator", "starter"}, 2))
+        self.assertEqual([roles(other.call("game.state", game=one)) for other in (ben, cat)],
+                         [{"invited"}, set()])
+        ann.call("game.leave", game=one)
+        self.assertEqual(cat.wait("game.host")["host_seat"], 1)

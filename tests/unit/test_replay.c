@@ -1,5 +1,6 @@
 /* Random play, in every mode and order: what must hold after each input. */
 #include "base/json.h"
+#include "protocol/seats.h"
 #include "rules/catalog.h"
 #include "support.h"
 
@@ -42,7 +43,7 @@ static void check_counts(const table *t)
 {
     const th_roster *roster = th_game_roster(t->game);
     g_autoptr(GString) text = g_string_new(NULL);
-    th_roster_write(roster, text);
+    th_write_seats(text, t->game, NULL);
     json_auto_t *seats = json_loads(text->str, 0, NULL);
     int awaited = 0;
     int finished = 0;
