@@ -325,6 +325,9 @@ json_t *th_describe_player(const th_call *call, const th_player *player);
 bool th_call_export_player(th_call *call);
 bool th_call_delete_player(th_call *call);
 
+/* profile.c, in a commit: has the caller block or unblock the call's player. */
+bool th_call_block(th_call *call, bool on);
+
 /* mail.c: whether the player wants each kind of news. */
 json_t *th_describe_mail(const th_player *player);
 

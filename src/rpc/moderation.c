@@ -52,6 +52,19 @@ static bool take_line(int64_t seq, const char *body, bool visible, void *context
     return false;
 }
 
+/* Leaves the line that "seq" names in the call's text, and its game's key in the number. */
+static bool find_line(th_call *call)
+{
+    th_db *db = th_call_begin_read(call);
+
+    th_db_read_events(db, call->key, th_get_integer(call->params, "seq") - 1, call->seat, take_line,
+                      call);
+    th_call_end_read(call, db);
+    call->number = call->key;
+    return call->text ||
+           th_call_fail(call, TH_NOT_FOUND, "You can see no line of chat with that seq.");
+}
+
 /* The report keeps the line, since its game may be deleted. */
 static bool report(th_call *call)
 {
@@ -60,15 +73,25 @@ static bool report(th_call *call)
     if (reason && !th_text_is_plain(reason))
         return th_fail_parameter(&call->step.error, "reason",
                                  "must be one line, without control characters.");
+    return find_line(call) && th_call_then(call, TH_IN_COMMIT, store_report);
+}
 
-    th_db *db = th_call_begin_read(call);
-    th_db_read_events(db, call->key, th_get_integer(call->params, "seq") - 1, call->seat, take_line,
-                      call);
-    th_call_end_read(call, db);
-    if (!call->text)
-        return th_call_fail(call, TH_NOT_FOUND, "You can see no line of chat with that seq.");
-    call->number = call->key;
-    return th_call_then(call, TH_IN_COMMIT, store_report);
+static bool store_block(th_call *call)
+{
+    json_auto_t *line = json_loads(call->text, 0, NULL);
+    int64_t author = th_db_find_author(call->db, call->number, th_get_integer(line, "seq"),
+                                       th_get_text(line, "name"));
+
+    th_player_clear(&call->player);
+    if (!th_db_player_by_id(call->db, author, &call->player))
+        return th_call_fail(call, TH_NOT_FOUND, "Whoever wrote that line is gone.");
+    return th_call_block(call, true) &&
+           th_reply(call, json_pack("{ss}", "player", call->player.name));
+}
+
+static bool block_author(th_call *call)
+{
+    return find_line(call) && th_call_then(call, TH_IN_COMMIT, store_block);
 }
 
 static void add_report(const th_report *r, void *list)
@@ -272,6 +295,9 @@ const th_method th_moderation_methods[] = {
     {"game.report", report, .target = TH_ANY_GAME, .shows = true,
      .params = {{"seq", TH_P_INTEGER, false, 1}, {"reason", .optional = true, .max = 500}},
      .summary = "Shows a line of chat to the moderators."},
+    {"game.block_author", block_author, .target = TH_ANY_GAME, .shows = true,
+     .params = {{"seq", TH_P_INTEGER, false, 1}},
+     .summary = "Blocks whoever wrote a line of chat."},
     {"moderation.reports", list_reports, TH_MODERATORS, .place = TH_ON_WORKER,
      .params = {{"after", TH_P_INTEGER, true}}, .summary = "A page of the open reports."},
     {"moderation.dismiss", dismiss, TH_MODERATORS, .place = TH_IN_COMMIT,

@@ -53,13 +53,10 @@ static bool await_updates(th_call *call)
     return true;
 }
 
-static bool block(th_call *call)
+bool th_call_block(th_call *call, bool on)
 {
     json_auto_t *blocked = json_array();
-    bool on = th_get_boolean(call->params, "on");
 
-    if (!th_call_find_named_player(call))
-        return false;
     if (call->player.id == call->who->player)
         return th_call_fail(call, TH_INVALID_PARAMS, "You cannot block yourself.");
     th_db_list_blocked(call->db, call->who->player, th_list_name, blocked);
@@ -70,6 +67,12 @@ static bool block(th_call *call)
         return true;
     th_db_add_block_updates(call->db, call->who->player, call->player.id);
     return th_call_then(call, TH_ON_LOOP, await_updates);
+}
+
+static bool block(th_call *call)
+{
+    return th_call_find_named_player(call) &&
+           th_call_block(call, th_get_boolean(call->params, "on"));
 }
 
 /* An export has the results from the newest back, and then the chat game by game. Its place is

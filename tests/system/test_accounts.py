@@ -224,6 +224,7 @@ TABLE = [
     ("admin.uninvite", {"game": "g"}, "UFFFFF?"),
     ("game.decline", {"game": "g"}, "U??????"),
     ("game.report", {"game": "g", "seq": 9999}, "UF?????"),
+    ("game.block_author", {"game": "g", "seq": 9999}, "UF?????"),
     ("moderation.reports", {}, "UFFFFF."),
     ("moderation.dismiss", {"report": 1}, "UFFFFF?"),
     ("moderation.redact", {"game": "g", "seq": 9999}, "UFFFFF?"),

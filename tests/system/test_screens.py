@@ -75,3 +75,14 @@ class Viewers(DuelCase):
                          [{"invited"}, set()])
         ann.call("game.leave", game=one)
         self.assertEqual(cat.wait("game.host")["host_seat"], 1)
+
+    def test_the_writer_of_a_line_is_blocked_and_not_their_namesake(self):
+        table = self.table()
+        table.call(2, "game.chat", text="rude")
+        seq = table.history()[-1]["seq"]
+        table.daemon.ctl("account", "rename", "Ben", "Bea")
+        table.daemon.guest("Ben")
+        self.assertEqual(table.call(1, "game.block_author", seq=seq), {"player": "Bea"})
+        self.assertEqual(table.players[0].call("account.show")["blocked"], ["Bea"])
+        self.assertEqual(table.refusal(1, "game.block_author", seq=seq + 1), "not_found")
+        self.assertEqual(table.refusal(2, "game.block_author", seq=seq), "invalid_params")
