@@ -74,6 +74,7 @@ void th_game_free(th_game *game)
     json_decref(game->final_clocks);
     th_proposals_clear(game);
     g_free(game->rematch);
+    g_free(game->extension_key);
     g_free(game->deadline_reason);
     json_decref(game->timer_settings);
     json_decref(game->timer_memory);

@@ -31,7 +31,7 @@ typedef enum th_input_type {
     /* From an admin or the game's host, whose name is the text: */
     TH_INPUT_END_TURN,
     TH_INPUT_PAUSE,     /* on (false to resume), ms (a th_paused_by) */
-    TH_INPUT_EXTEND,    /* ms, on (that is in days) */
+    TH_INPUT_EXTEND,    /* ms, on (that is in days), data (a retry's "key", or NULL) */
     TH_INPUT_OPEN,      /* starts the game; on (bots fill every seat) */
     TH_INPUT_HAND_OVER, /* seat, player (0 for the ruleset), data (its "name"), on (a kick), ms (a
                            grace) */

@@ -60,6 +60,7 @@ struct th_game {
     int64_t grace_ms;    /* on that too: after a restart, nobody loses a seat sooner; or 0 */
     th_proposals *proposals; /* NULL until there has been one */
     char *rematch;
+    char *extension_key; /* of the last extension that had one; or NULL */
 
     th_end_reason end_reason; /* until it is over: what would be, if the rules ended it now */
     int64_t deaths;           /* the last seat's "lasted" */

@@ -58,6 +58,7 @@ static const th_setting game_fields[] = {
     {"timer_name", TH_TEXT, .max = TH_MAX_TIMER_NAME, .fallback = ""},
     {.name = "idle_timers", .type = TH_GROUP},
     {"deadline_reason", TH_TEXT, .max = 256},
+    {TH_FIELD(th_game, extension_key, TH_TEXT), .min = 1, .max = TH_MAX_KEY},
     {"rematch", TH_TEXT, .min = 1, .max = 256},
     {"final_clocks", TH_INTEGER, .list = TH_MAX_SEATS, .min = -TH_MAX_EXACT, .max = TH_MAX_EXACT},
     {"proposals", TH_GROUP, .members = th_proposals_fields},

@@ -88,8 +88,20 @@ int64_t th_game_extend(th_game *game, int64_t ms, bool in_days)
 
 static bool extend(th_game *game, const th_input *input, th_error *error)
 {
+    const char *key = th_get_text(input->data, "key");
+
+    game->outcome->unchanged = key && g_strcmp0(key, game->extension_key) == 0;
+    if (game->outcome->unchanged)
+        return true;
+    if (!th_require_running(game, error))
+        return false;
     if (th_extension_objection(game, input->ms))
         return th_fail(error, TH_CONFLICT, "%s", th_extension_objection(game, input->ms));
+    if (key) {
+        g_free(game->extension_key);
+        game->extension_key = g_strdup(key);
+    }
+
     int64_t ms = th_game_extend(game, input->ms, input->on);
     record(game, input, "extend", json_pack("{sI}", "ms", (json_int_t)ms));
     return true;
@@ -210,7 +222,7 @@ bool th_apply_from_admin(th_game *game, const th_input *input, th_error *error)
     case TH_INPUT_PAUSE:
         return th_require_running(game, error) && pause_or_resume(game, input);
     case TH_INPUT_EXTEND:
-        return th_require_running(game, error) && extend(game, input, error);
+        return extend(game, input, error);
     default:
         if (!th_require_running(game, error))
             return false;

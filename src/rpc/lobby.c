@@ -115,7 +115,7 @@ json_t *th_call_preset(th_call *call)
     return entry;
 }
 
-static bool create(th_call *call)
+static bool make_game(th_call *call)
 {
     const char *password = th_get_text(call->params, "password");
     json_auto_t *entry = th_call_preset(call);
@@ -131,6 +131,32 @@ static bool create(th_call *call)
            call->who->name);
     json_t *codes = th_call_invite_guests(call);
     return th_reply(call, json_pack("{ss so*}", "game", th_call_record(call)->id, "codes", codes));
+}
+
+/* The claim, which is like no game's id, lasts until the commit. So a retry that overtakes the
+ * first try is turned away, and one that comes later finds its game. */
+static bool create(th_call *call)
+{
+    const char *key = th_get_text(call->params, "key");
+
+    if (!key)
+        return make_game(call);
+
+    g_autofree char *hash = th_secret_hash(key);
+    g_autofree char *claim = g_strdup_printf("%" G_GINT64_FORMAT " %s", call->who->player, hash);
+    if (!th_batch_claim(call->batch, claim))
+        return th_call_fail(call, TH_UNAVAILABLE, "That game is still being made; try again.");
+
+    th_db *db = th_call_begin_read(call);
+    g_autofree char *made = th_db_find_created(db, call->who->player, hash);
+    if (!th_call_end_read(call, db))
+        return false;
+    if (made)
+        return th_reply(call, json_pack("{ss}", "game", made));
+    if (!make_game(call))
+        return false;
+    th_instance_add_edit(call->instance, (th_edit){TH_EDIT_CREATE_KEY, hash});
+    return true;
 }
 
 static bool check_password(th_call *call)
@@ -244,7 +270,8 @@ const th_method th_lobby_methods[] = {
                 {"title", .optional = true, .min = 1, .max = TH_MAX_TITLE},
                 PASSWORD,
                 {"options", TH_P_OBJECT, true},
-                TH_GUEST_PARAMS},
+                TH_GUEST_PARAMS,
+                TH_KEY_PARAM},
      .summary = "Makes a game from a preset."},
     {"game.join", join, .target = TH_LIVE_GAME, .subscribes = true, .is_exclusive = limits_games,
      .params = {PASSWORD, {"actions", TH_P_BOOLEAN, true}, TH_CODE_PARAM},

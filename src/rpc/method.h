@@ -249,6 +249,12 @@ bool th_call_take_hash(th_call *call);
         "code", .optional = true, .min = 1, .max = 128                                             \
     }
 
+/* Makes a retry safe. */
+#define TH_KEY_PARAM                                                                               \
+    {                                                                                              \
+        "key", TH_P_TEXT, true, 1, TH_MAX_KEY                                                      \
+    }
+
 /* A parameter that holds a password to be set. */
 #define TH_NEW_PASSWORD(name)                                                                      \
     {                                                                                              \

@@ -248,7 +248,7 @@ const th_method th_play_methods[] = {
     {"game.preview", preview, .target = TH_LIVE_GAME, .read_only = true,
      .params = {{"action", TH_P_OBJECT}}, .summary = "What can be told of an action beforehand."},
     {"game.act", act, .target = TH_LIVE_GAME, .overlaps = true,
-     .params = {TURN, {"action", TH_P_OBJECT}, {"key", TH_P_TEXT, true, 1, TH_MAX_KEY}},
+     .params = {TURN, {"action", TH_P_OBJECT}, TH_KEY_PARAM},
      .summary = "Takes an action. A key makes a retry safe."},
     {"game.finish", finish, .target = TH_LIVE_GAME, .overlaps = true, .params = {TURN},
      .summary = "Ends one's part in this turn."},

@@ -1,5 +1,6 @@
 /* Steering one game: as an admin, or as its host. */
 #include "base/check.h"
+#include "base/secret.h"
 #include "base/text.h"
 #include "rpc/method.h"
 #include "runtime/rewind.h"
@@ -111,7 +112,10 @@ static bool upgrade(th_call *call)
 
 static bool extend(th_call *call)
 {
-    th_input input = {.type = TH_INPUT_EXTEND};
+    const char *key = th_get_text(call->params, "key");
+    g_autofree char *hash = key ? th_secret_hash(key) : NULL;
+    json_auto_t *data = hash ? json_pack("{ss}", "key", hash) : NULL;
+    th_input input = {TH_INPUT_EXTEND, .data = data};
 
     return th_call_read_extension(call, &input) && steer(call, input);
 }
@@ -191,7 +195,7 @@ static bool follow(th_call *call)
 const th_method th_steer_methods[] = {
     {"game.pause", pause_game, .target = TH_LIVE_GAME, .summary = "For the host: stops the clock."},
     {"game.resume", resume, .target = TH_LIVE_GAME, .summary = "Starts the clock again."},
-    {"game.extend", extend, .target = TH_LIVE_GAME, .params = {{"by"}},
+    {"game.extend", extend, .target = TH_LIVE_GAME, .params = {{"by"}, TH_KEY_PARAM},
      .summary = "For the host: moves the deadline back."},
     {"game.end_turn", end_turn, .target = TH_LIVE_GAME, .params = {{"turn", TH_P_INTEGER}},
      .summary = "For the host: ends the turn now."},

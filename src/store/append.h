@@ -59,6 +59,7 @@ typedef enum th_edit_kind {
     TH_EDIT_UPDATED,       /* player, first (the th_update_kind that the game has had) */
     TH_EDIT_REDACTED,      /* last (the seq of a line, whose reports are closed) */
     TH_EDIT_AUTHOR,        /* player, last (the seq of their line of chat) */
+    TH_EDIT_CREATE_KEY,    /* name (the hash of the key with which the game was made) */
 } th_edit_kind;
 
 /* A change that only some steps make. */

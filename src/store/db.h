@@ -84,6 +84,8 @@ void th_db_set_number(th_db *db, const char *name, int64_t value);
 void th_db_append(th_db *db, const th_append *append);
 int64_t th_db_last_key(th_db *db);                  /* that any game has ever had */
 int64_t th_db_find_game(th_db *db, const char *id); /* its key, or 0 */
+/* The id of the game that a player has made with the key of that hash, or NULL. */
+char *th_db_find_created(th_db *db, int64_t player, const char *hash);
 bool th_db_get_game(th_db *db, int64_t key, th_record *record);
 int64_t th_db_count_games(th_db *db, int status);
 /* The waiting and running games that a player is alive in, or created and is not out of; but

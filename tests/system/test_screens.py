@@ -86,3 +86,38 @@ class Viewers(DuelCase):
         self.assertEqual(table.players[0].call("account.show")["blocked"], ["Bea"])
         self.assertEqual(table.refusal(1, "game.block_author", seq=seq + 1), "not_found")
         self.assertEqual(table.refusal(2, "game.block_author", seq=seq), "invalid_params")
+
+
+class Repeats(DuelCase):
+    def test_one_key_makes_one_game_for_each_player_also_after_a_crash(self):
+        table = self.table()
+        first = table.players[0].call("game.create", preset="p", links=1, key="k")
+        self.assertEqual(len(first["codes"]), 1)
+        table.restart()
+        ann, ben = table.players
+        self.assertEqual(ann.call("game.create", preset="p", links=1, key="k"),
+                         {"game": first["game"]})
+        self.assertNotEqual(ben.call("game.create", preset="p", key="k")["game"], first["game"])
+        self.assertEqual(len(ann.call("game.list")["games"]), 3)
+
+    def test_tries_that_race_make_one_game(self):
+        daemon = self.daemon(config())
+        ann = daemon.guest("Ann")
+        tabs = [daemon.resume(ann) for _ in range(4)]
+        for key in map(str, range(10)):
+            for tab in tabs:
+                tab.send(tab.request("game.create", preset="p", key=key))
+            answers = [tab.answer() for tab in tabs]
+            self.assertEqual(len({one["result"]["game"] for one in answers if "result" in one}), 1)
+            self.assertLessEqual({one["error"]["data"]["reason"] for one in answers
+                                  if "error" in one}, {"unavailable"})
+        self.assertEqual(len(ann.call("game.list")["games"]), 10)
+
+    def test_one_key_extends_once_also_after_a_restart(self):
+        table = self.table('hosted = true; timer = { type = "basic"; length = "1h"; };')
+        for kill in (True, False):
+            table.call(1, "game.extend", by="1h", key="a")
+            table.restart(kill)
+        for key in "ab":
+            table.call(1, "game.extend", by="1h", key=key)
+        self.assertEqual([event.get("act") for event in table.history()].count("extend"), 2)

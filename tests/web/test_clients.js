@@ -107,6 +107,7 @@ test("rpc.discover is valid OpenRPC, and says what the server checks", async (t)
       ["invite", false],
       ["links", false],
       ["unlisted", false],
+      ["key", false],
     ],
   );
   const { token } = await post(daemon, null, "auth.guest", { name: "Ann" });

@@ -86,6 +86,8 @@ static void apply_players_edit(th_db *db, int64_t key, const th_edit *e)
         th_db_finish_update(db, (th_update){e->player, key, (th_update_kind)e->first});
     else if (e->kind == TH_EDIT_REDACTED)
         th_db_close_reports(db, key, e->last);
+    else if (e->kind == TH_EDIT_CREATE_KEY)
+        th_sql_write(db, "UPDATE games SET create_key = ? WHERE key = ?", "tl", e->name, key);
     else if (e->kind == TH_EDIT_AUTHOR)
         th_sql_write(db, "INSERT INTO authors VALUES (?, ?, ?)", "lll", key, e->last, e->player);
 }

@@ -22,7 +22,7 @@ typedef struct {
 #define GAME_COLUMNS                                                                               \
     "key, id, title, ruleset, password, status, creator, previous, turn, seq, inputs, free, "      \
     "paused, touched, deadline_wall, deadline_steady, alarm_wall, alarm_steady, pending, fault, "  \
-    "entry, charging, unmarked, unlisted, invitations, edited"
+    "entry, charging, unmarked, unlisted, invitations, edited, create_key"
 
 /* A shard counts its own starts and downtime. In a file they begin again from 0, and a game's
  * downtime is counted back from there. */
@@ -31,7 +31,7 @@ typedef struct {
     "% " G_STRINGIFY(TH_SHARDS) ")"
 
 static const table tables[] = {
-    {"games", GAME_COLUMNS ", boot, downtime", "lttttlllllllflllllbttflftlll",
+    {"games", GAME_COLUMNS ", boot, downtime", "lttttlllllllflllllbttflftltll",
      .shared_columns = GAME_COLUMNS ", " FROM_NO_DOWNTIME},
     {"numbers", "name, value", "tl"},
     {"players",

@@ -76,6 +76,12 @@ int64_t th_db_find_game(th_db *db, const char *id)
     return th_sql_number(db, "SELECT key FROM games WHERE id = ?", "t", id);
 }
 
+char *th_db_find_created(th_db *db, int64_t player, const char *hash)
+{
+    return th_sql_copy(db, "SELECT id FROM games WHERE creator = ? AND create_key = ?", "lt",
+                       player, hash);
+}
+
 int64_t th_db_last_key(th_db *db)
 {
     return db->backend->get_counter(db, "games");

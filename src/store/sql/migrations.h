@@ -1,6 +1,12 @@
 /* The parts of the schemas' steps that both databases understand. */
 #pragma once
 
+/* Of two nodes that make a game for one key, the second has a clash. */
+#define TH_ADD_CREATE_KEYS                                                                         \
+    "ALTER TABLE games ADD COLUMN create_key TEXT;\n"                                              \
+    "CREATE UNIQUE INDEX games_by_create_key ON games (creator, create_key)\n"                     \
+    "  WHERE create_key NOTNULL;\n"
+
 /* Every result is scored again, and a game that is over gets its outcomes when its alarm loads it.
  */
 #define TH_RESCORE_ALL                                                                             \

@@ -189,7 +189,8 @@ static const char version_5[] =
     "ALTER TABLE scores ADD COLUMN sigma_before INTEGER;\n"
     "ALTER TABLE unscored ADD COLUMN number INTEGER;\n"
     "CREATE TABLE aborts (player INTEGER PRIMARY KEY, at INTEGER, wait INTEGER, owed INTEGER);\n"
-    "CREATE TABLE listed (name TEXT PRIMARY KEY, player INTEGER);\n" TH_RESCORE_ALL;
+    "CREATE TABLE listed (name TEXT PRIMARY KEY, player INTEGER);\n" TH_RESCORE_ALL
+        TH_ADD_CREATE_KEYS;
 
 static const char *const steps[] = {version_1, version_2, version_3, version_4, version_5};
 
