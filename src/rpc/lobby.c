@@ -28,6 +28,7 @@ bool th_list_games(th_call *call)
         .player = call->who->player,
         .mine = th_get_boolean(call->params, "mine"),
         .status = status ? th_word_index(status, th_status_names) : TH_ANY_STATUS,
+        .is_configured = th_get_boolean(call->params, "configured"),
         .after = after ? after : "",
         .limit = (int)limit + 1,
         .hides_unlisted =
@@ -37,6 +38,8 @@ bool th_list_games(th_call *call)
     if (status && filter.status < 0)
         return th_fail_parameter(&call->step.error, "status",
                                  "must be waiting, running, over or halted.");
+    if (filter.mine && filter.is_configured)
+        return th_fail_parameter(&call->step.error, "configured", "cannot go with \"mine\".");
     listing list = {json_array(), call->now};
     th_db *db = th_batch_begin_read(call->batch);
     th_db_list_games(db, &filter, list_game, &list);
@@ -263,7 +266,8 @@ const th_method th_lobby_methods[] = {
      .params = {{"mine", TH_P_BOOLEAN, true},
                 {"status", .optional = true},
                 {"after", .optional = true},
-                {"limit", TH_P_INTEGER, true, 1, 1000}},
+                {"limit", TH_P_INTEGER, true, 1, 1000},
+                {"configured", TH_P_BOOLEAN, true}},
      .summary = "A page of games."},
     {"game.create", create, .place = TH_IN_NEW_GAME, .overlaps = true, .is_exclusive = limits_games,
      .params = {{"preset"},

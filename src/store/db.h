@@ -60,6 +60,7 @@ typedef struct th_game_filter {
     int limit;
     bool hides_unlisted;
     bool has_no_players; /* only the games none of whose players still exists */
+    bool is_configured;  /* only the games that the config names */
 } th_game_filter;
 
 typedef void th_each_game(const th_record *record, int seat, bool pending, void *context);

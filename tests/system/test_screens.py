@@ -121,3 +121,33 @@ class Repeats(DuelCase):
         for key in "ab":
             table.call(1, "game.extend", by="1h", key=key)
         self.assertEqual([event.get("act") for event in table.history()].count("extend"), 2)
+
+
+def listed(client, **params):
+    return [one["game"] for one in client.call("game.list", **params)["games"]]
+
+
+class Listings(DuelCase):
+    def test_a_game_is_in_play_for_all_its_players_until_it_is_over_and_after_a_rollback(self):
+        table = self.table("seats = 3;", ("Ann", "Ben", "Cat"), ruleset="arena")
+        everybody = [*table.players, table.daemon.guest("Dan")]
+        table.call(2, "game.stand_in", player="Dan")
+        table.daemon.ctl("end-turn", table.id)
+        table.call(3, "game.resign")
+
+        def lists(status, players):
+            return [listed(player, mine=True, status=status) for player in players]
+
+        self.assertEqual(lists("running", everybody), [[table.id]] * 4)
+        table.call(1, "game.resign")
+        self.assertEqual((lists("running", everybody), lists("over", everybody)),
+                         ([[]] * 4, [[table.id]] * 4))
+        table.daemon.ctl("rollback", table.id, 1)
+        self.assertEqual(lists("running", everybody), [[table.id]] * 4)
+
+    def test_the_games_of_the_config_can_be_listed_alone(self):
+        table = self.table(top='games = ( { name = "z"; ruleset = "arena"; } );')
+        ann = table.players[0]
+        self.assertEqual([listed(ann, configured=True, limit=1),
+                          listed(ann, configured=True, status="running")], [["z"], []])
+        self.refused("invalid_params", ann, "game.list", configured=True, mine=True)

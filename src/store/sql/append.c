@@ -51,7 +51,8 @@ static void put_seat(th_db *db, int64_t key, const th_edit *e)
 {
     if (e->player)
         th_sql_write(db,
-                     "INSERT INTO seats VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (game, seat) DO "
+                     "INSERT INTO seats (game, seat, player, alive, name) VALUES (?1, ?2, ?3, ?4, "
+                     "?5) ON CONFLICT (game, seat) DO "
                      "UPDATE SET player = ?3, alive = ?4, name = ?5",
                      "lilft", key, e->seat, e->player, e->on, e->name);
     else

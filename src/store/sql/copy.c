@@ -39,7 +39,7 @@ static const table tables[] = {
      "email, mail, mailed, unsubscribe, capitals_skeleton, skeleton_version",
      "ltttfffltttllttl"},
     {"tokens", "hash, player, expires", "tll"},
-    {"seats", "game, seat, player, alive, name", "lllft"},
+    {"seats", "game, seat, player, alive, name, ended", "lllftf"},
     {"entries", "name, body, applied", "ttf"},
     {"snapshots", "game, number, digest, body", "lllt"},
     {"waypoints", "game, number, turn, digest, body", "llllt", "game IN (SELECT key FROM games)"},

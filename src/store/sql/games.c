@@ -6,6 +6,7 @@
     "free, paused, touched, deadline_wall, deadline_steady, alarm_wall, alarm_steady, fault, "     \
     "entry, charging, unmarked, downtime, unlisted, invitations"
 #define COLUMN_COUNT 26
+#define STATUS_OVER 2
 
 #define LIST_WITH(joined_names)                                                                    \
     "SELECT " COLUMNS ", pending, (SELECT max(abs(seat)) FROM seats WHERE player = ?1 AND game = " \
@@ -28,6 +29,18 @@
     " WHERE player = ?1 AND alive UNION SELECT key FROM games " unfinished_index                   \
     " WHERE creator = ?1 AND status < 2 AND NOT EXISTS (SELECT 1 FROM seats WHERE player = ?1 "    \
     "AND game = key AND seat >= 0 AND NOT alive))"
+
+#define MINE(seats, created)                                                                       \
+    "(SELECT game AS own FROM " seats " UNION SELECT key FROM " created                            \
+    " UNION SELECT game FROM invitations WHERE player = ?1) AS mine CROSS JOIN games WHERE key = " \
+    "own AND (?2 < 0 OR status = ?2) AND"
+
+/* These too read nothing of the games that are over. */
+#define MINE_IN_PLAY(seats_index, unfinished_index, status_index)                                  \
+    MINE("seats " seats_index " WHERE player = ?1 AND ended ISNULL",                               \
+         "games " unfinished_index                                                                 \
+         " WHERE creator = ?1 AND status < 2 UNION SELECT key FROM games " status_index            \
+         " WHERE ?2 = 3 AND status = 3 AND creator = ?1")
 
 #define ALARMS                                                                                     \
     "SELECT key, alarm_wall, alarm_steady, charging FROM games WHERE (alarm_wall < ?1 OR "         \
@@ -127,19 +140,29 @@ int64_t th_db_count_games(th_db *db, int status)
     return th_sql_number(db, "SELECT count(*) FROM games WHERE status = ?", "i", status);
 }
 
+/* Several texts, so that each gets the index that suits it. */
+static const char *choose_listing(const th_db *db, const th_game_filter *filter)
+{
+    bool may_be_over = filter->status == TH_ANY_STATUS || filter->status == STATUS_OVER;
+
+    if (filter->is_configured)
+        return LIST(db,
+                    "games WHERE id IN (SELECT name FROM entries) AND (?2 < 0 OR status = ?2) AND");
+    if (filter->mine && may_be_over)
+        return LIST(db, MINE("seats WHERE player = ?1", "games WHERE creator = ?1"));
+    if (filter->mine)
+        return TH_BY_DIALECT(
+            db,
+            LIST(db, MINE_IN_PLAY("INDEXED BY seats_in_play", "INDEXED BY games_unfinished",
+                                  "INDEXED BY games_by_status")),
+            LIST(db, MINE_IN_PLAY("", "", "")));
+    return filter->status == TH_ANY_STATUS ? LIST(db, "games WHERE")
+                                           : LIST(db, "games WHERE status = ?2 AND");
+}
+
 void th_db_list_games(th_db *db, const th_game_filter *filter, th_each_game *each, void *context)
 {
-    /* Three texts, so that each gets the index that suits it. */
-    const char *sql = LIST(db, "games WHERE");
-
-    if (filter->mine)
-        sql = LIST(db, "(SELECT game AS own FROM seats WHERE player = ?1 UNION SELECT key FROM "
-                       "games WHERE creator = ?1 UNION SELECT game FROM invitations WHERE player = "
-                       "?1) AS mine CROSS JOIN games WHERE key = own AND (?2 "
-                       "< 0 OR status = ?2) AND");
-    else if (filter->status != TH_ANY_STATUS)
-        sql = LIST(db, "games WHERE status = ?2 AND");
-
+    const char *sql = choose_listing(db, filter);
     g_autoptr(th_rows) rows = th_sql_read(db, sql, "litiiff", filter->player, filter->status,
                                           filter->after, filter->limit, TH_LISTED_PLAYERS,
                                           filter->hides_unlisted, filter->has_no_players);

@@ -7,6 +7,12 @@
     "CREATE UNIQUE INDEX games_by_create_key ON games (creator, create_key)\n"                     \
     "  WHERE create_key NOTNULL;\n"
 
+/* A seat has ended while its game has a result. */
+#define TH_ADD_ENDED_SEATS                                                                         \
+    "ALTER TABLE seats ADD COLUMN ended BOOLEAN;\n"                                                \
+    "UPDATE seats SET ended = true WHERE game IN (SELECT key FROM games WHERE status = 2);\n"      \
+    "CREATE INDEX seats_in_play ON seats (player) WHERE ended ISNULL;\n"
+
 /* Every result is scored again, and a game that is over gets its outcomes when its alarm loads it.
  */
 #define TH_RESCORE_ALL                                                                             \

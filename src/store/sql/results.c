@@ -23,6 +23,8 @@ void th_sql_put_result(th_db *db, const th_append *append, const th_edit *edit)
     th_sql_write(
         db, "DELETE FROM result_seats WHERE result = (SELECT number FROM results WHERE game = ?)",
         "l", key);
+    th_sql_write(db, "UPDATE seats SET ended = nullif(?, false) WHERE game = ?", "fl",
+                 edit->body != NULL, key);
     if (!edit->body) {
         unscore(db, key);
         th_sql_write(db, "DELETE FROM results WHERE game = ?", "l", key);
