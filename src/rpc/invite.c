@@ -225,6 +225,22 @@ static bool decline(th_call *call)
     return true;
 }
 
+/* Whoever has a code may know what it is for, even before signing in. */
+static bool show_invitation(th_call *call)
+{
+    g_auto(th_record) record = {0};
+    th_db *db = th_call_begin_read(call);
+
+    th_db_get_game(db, th_db_find_game(db, th_get_text(call->params, "game")), &record);
+    th_call_end_read(call, db);
+
+    json_auto_t *invitation = th_invitations_find(&record, 0, th_get_text(call->params, "code"));
+    if (!invitation)
+        return th_call_forbid(call, "bad_code", "That invitation is mistyped, used or withdrawn.");
+    return th_reply(call,
+                    json_pack("{ss ss?}", "title", record.title, "creator", record.creator_name));
+}
+
 static bool kick(th_call *call)
 {
     const th_game *game = th_call_game(call);
@@ -256,6 +272,9 @@ const th_method th_invite_methods[] = {
      .summary = "For the creator: frees a seat that is kept."},
     {"game.decline", decline, .target = TH_LIVE_GAME, .is_exit = true, .params = {TH_CODE_PARAM},
      .summary = "Turns an invitation down."},
+    {"game.invitation", show_invitation, TH_ANYBODY, .place = TH_ON_WORKER,
+     .params = {{"game", .max = 256}, {"code", .min = 1, .max = 128}},
+     .summary = "What an invitation's code is for, while it is unused."},
     {"game.kick", kick, .target = TH_LIVE_GAME, .params = {{"player"}},
      .summary = "For the creator: removes a player before the game begins."},
     {"admin.invite", invite, TH_ADMINS, TH_LIVE_GAME, .params = {PLAYER},

@@ -1,6 +1,7 @@
 /* The tables of presets, and players' results. */
 #include "base/buffer.h"
 #include "base/json.h"
+#include "lobby/rating.h"
 #include "lobby/scoring.h"
 #include "protocol/state.h"
 #include "rpc/session.h"
@@ -151,21 +152,26 @@ static bool add_result(const th_stored_result *result, void *context)
     return true;
 }
 
-/* Ends the object that the call's result has begun with "results" and "next". */
+/* Ends the object that the call's result has begun with "results" and "next": the player's, or
+ * those of the call's preset. */
 static bool write_results(th_call *call, int64_t player, int64_t default_limit)
 {
     results_page page = {th_put(call->result, "\"results\":["),
                          th_call_integer(call, "limit", default_limit), .next = TH_NEVER};
+    const char *preset = th_get_text(call->params, "preset");
+    int64_t before = th_call_integer(call, "after", INT64_MAX);
     th_db *db = th_call_begin_read(call);
 
-    th_db_list_results(db, player, player != call->who->player,
-                       th_call_integer(call, "after", INT64_MAX), add_result, &page);
+    if (preset)
+        th_db_list_results_of_preset(db, preset, player, before, add_result, &page);
+    else
+        th_db_list_results(db, player, player != call->who->player, before, add_result, &page);
     th_json_append_integer(th_put(page.out, "],\"next\":"), page.next);
     th_put(page.out, "}");
     return th_call_end_read(call, db);
 }
 
-static bool list_own_results(th_call *call)
+static bool list_results(th_call *call)
 {
     th_put(call->result, "{");
     return write_results(call, call->who->player, DEFAULT_PAGE);
@@ -186,6 +192,56 @@ static bool read_page(th_call *call)
 static bool show_player(th_call *call)
 {
     return th_call_find_named_player(call) && th_call_then_scored(call, read_page);
+}
+
+typedef struct {
+    bool is_rated;
+    GHashTable *seats; /* player -> seat */
+    json_t *list;
+} ratings;
+
+static bool note_rated(const th_stored_result *result, void *context)
+{
+    ((ratings *)context)->is_rated = result->is_rated;
+    return false;
+}
+
+static void note_seat(int seat, int64_t player, void *context)
+{
+    g_hash_table_insert(((ratings *)context)->seats, g_memdup2(&player, sizeof player),
+                        GINT_TO_POINTER(seat));
+}
+
+static void add_rating(const th_score *s, void *context)
+{
+    const ratings *r = context;
+    int seat = GPOINTER_TO_INT(g_hash_table_lookup(r->seats, &s->player));
+    json_int_t before = th_readable_rating(s->before.mu, s->before.sigma);
+    json_int_t after =
+        th_readable_rating(s->before.mu + s->change.mu, s->before.sigma + s->change.sigma);
+
+    if (seat && r->is_rated)
+        json_array_append_new(r->list, json_pack("{si sI sI}", "seat", seat, "rating", after,
+                                                 "change", after - before));
+}
+
+static bool read_ratings(th_call *call)
+{
+    g_autoptr(GHashTable) seats = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    ratings r = {false, seats, json_array()};
+    th_db *db = th_call_begin_read(call);
+    int64_t key = th_db_find_game(db, th_get_text(call->params, "game"));
+
+    th_db_read_result(db, key, note_rated, &r);
+    th_db_list_result_seats(db, key, note_seat, &r);
+    th_db_list_scores(db, key, add_rating, &r);
+    th_call_end_read(call, db);
+    return th_reply(call, json_pack("{so}", "ratings", r.list));
+}
+
+static bool list_ratings(th_call *call)
+{
+    return th_call_then_scored(call, read_ratings);
 }
 
 static bool log_void(th_call *call)
@@ -228,9 +284,16 @@ const th_method th_standings_methods[] = {
      .summary = "A page of a preset's table, the best first."},
     {"admin.standings", list, TH_ADMINS, .place = TH_ON_WORKER, .params = PAGE_OF_A_TABLE,
      .summary = "As standings.list."},
-    {"game.results", list_own_results, .place = TH_ON_WORKER,
+    {"game.results", list_results, .place = TH_ON_WORKER,
      .params = {{"after", TH_P_INTEGER, true}, {"limit", TH_P_INTEGER, true, 1, 1000}},
      .summary = "A page of one's own results."},
+    {"standings.results", list_results, .place = TH_ON_WORKER,
+     .params = {{"preset", .max = 256},
+                {"after", TH_P_INTEGER, true},
+                {"limit", TH_P_INTEGER, true, 1, 1000}},
+     .summary = "A page of a preset's results."},
+    {"game.ratings", list_ratings, .place = TH_ON_WORKER, .params = {{"game", .max = 256}},
+     .summary = "What a rated game has done to its players' ratings."},
     {"player.show", show_player, .place = TH_ON_WORKER,
      .params = {{"player"}, {"after", TH_P_INTEGER, true}, {"limit", TH_P_INTEGER, true, 1, 100}},
      .summary = "A player's standings, and a page of their results."},

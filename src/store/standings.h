@@ -52,6 +52,11 @@ void th_db_end_unscored(th_db *db, int64_t id);
 void th_db_read_result(th_db *db, int64_t key, th_each_result *each, void *context);
 void th_db_list_results_by_id(th_db *db, const char *id, th_each_result *each, void *context);
 
+/* Those of a preset that the player may see, as th_db_list_results, with their seat if they had
+ * one. */
+void th_db_list_results_of_preset(th_db *db, const char *preset, int64_t player, int64_t before,
+                                  th_each_result *each, void *context);
+
 /* In the order of the players' ids, as are the scores. */
 void th_db_list_result_seats(th_db *db, int64_t key, th_each_seated *each, void *context);
 void th_db_list_scores(th_db *db, int64_t key, th_each_score *each, void *context);

@@ -1,6 +1,8 @@
 """What a client with a screen needs of the protocol, so that it never has to guess."""
 
-from duel import DuelCase, config
+from duel import ANN_WINS, DuelCase, config
+
+RATED = 'rated = true; timer = { type = "bank"; initial = "1h"; };'
 
 
 class Refusals(DuelCase):
@@ -18,7 +20,7 @@ class Refusals(DuelCase):
                              {"reason": "forbidden", "cause": cause})
 
     def test_a_guest_is_told_that_a_rated_game_needs_an_account(self):
-        daemon = self.daemon(config('rated = true; timer = { type = "bank"; initial = "1h"; };'))
+        daemon = self.daemon(config(RATED))
         error = daemon.guest("Ann").refusal("match.seek", preset="p").error
         self.assertEqual(error["data"]["cause"], "account_needed")
 
@@ -151,3 +153,51 @@ class Listings(DuelCase):
         self.assertEqual([listed(ann, configured=True, limit=1),
                           listed(ann, configured=True, status="running")], [["z"], []])
         self.refused("invalid_params", ann, "game.list", configured=True, mine=True)
+
+    def test_a_presets_results_are_public_unless_they_are_unlisted(self):
+        table = self.table()
+        ann, ben = table.players
+        table.mark(*ANN_WINS)
+        secret = table.daemon.ctl("create", "p", "--players", "Ben,Ann", "--unlisted")["game"]
+        table.daemon.ctl("end", secret, "--draw")
+
+        def results(client, **params):
+            page = client.call("standings.results", preset="p", **params)
+            return [(one["game"], one["outcome"]) for one in page["results"]], page["next"]
+
+        self.assertEqual(results(table.daemon.guest("Cat")), ([(table.id, None)], None))
+        first, after = results(ben, limit=1)
+        self.assertEqual((first, results(ben, after=after)),
+                         ([(secret, "draw")], ([(table.id, "loss")], None)))
+        self.assertEqual(ann.call("game.ratings", game=table.id), {"ratings": []})
+        self.assertEqual([row.get("yours") for row in ben.call("standings.list",
+                                                               preset="p")["standings"]],
+                         [None, True])
+
+    def test_a_rated_result_has_each_new_rating_and_its_change(self):
+        daemon = self.daemon(config(RATED))
+        ann, ben = daemon.account("Ann"), daemon.account("Ben")
+        before = [1000, 1000]
+        for _ in range(2):
+            one = daemon.ctl("create", "p", "--players", "Ann,Ben")["game"]
+            for turn, (row, column) in enumerate(ANN_WINS):
+                (ann, ben)[turn % 2].call("game.act", game=one, turn=turn + 1,
+                                          action={"row": row, "column": column})
+            ratings = ben.call("game.ratings", game=one)["ratings"]
+            after = [row["rating"] for row in ann.call("standings.list", preset="p")["standings"]]
+            self.assertCountEqual(ratings, [
+                {"seat": n + 1, "rating": after[n], "change": after[n] - before[n]}
+                for n in (0, 1)])
+            before = after
+        self.assertEqual(ann.call("game.state", game=one)["preset"], "p")
+
+    def test_a_code_names_its_game_to_a_stranger_until_it_is_used(self):
+        daemon = self.daemon(config())
+        made = daemon.guest("Ann").call("game.create", preset="p", title="Ours", links=1)
+        link, stranger = {"game": made["game"], "code": made["codes"][0]}, daemon.connect()
+        self.assertEqual(stranger.call("game.invitation", **link),
+                         {"title": "Ours", "creator": "Ann"})
+        daemon.guest("Ben").call("game.join", **link)
+        for params in (link, {**link, "game": "none"}):
+            error = stranger.refusal("game.invitation", **params).error
+            self.assertEqual(error["data"]["cause"], "bad_code")

@@ -171,7 +171,7 @@ static const char public_2[] =
     "CREATE TABLE authors (game bigint, seq bigint, player bigint NOT NULL,\n"
     "  PRIMARY KEY (game, seq));\n"
     "CREATE INDEX reports_open ON reports (id) WHERE line NOTNULL;\n" TH_ADD_CREATE_KEYS
-        TH_ADD_ENDED_SEATS;
+        TH_ADD_ENDED_SEATS TH_INDEX_RESULTS;
 
 /* A step is in parts, since a C string can be only so long. */
 static const char *const steps[][5] = {{games_1, players_1, public_1, nodes_1},

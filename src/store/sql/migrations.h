@@ -13,6 +13,8 @@
     "UPDATE seats SET ended = true WHERE game IN (SELECT key FROM games WHERE status = 2);\n"      \
     "CREATE INDEX seats_in_play ON seats (player) WHERE ended ISNULL;\n"
 
+#define TH_INDEX_RESULTS "CREATE INDEX results_by_entry ON results (entry, number);\n"
+
 /* Every result is scored again, and a game that is over gets its outcomes when its alarm loads it.
  */
 #define TH_RESCORE_ALL                                                                             \

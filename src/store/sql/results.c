@@ -75,6 +75,19 @@ void th_db_list_results(th_db *db, int64_t player, bool hides_unlisted, int64_t 
     pass_results(rows, each, context);
 }
 
+void th_db_list_results_of_preset(th_db *db, const char *preset, int64_t player, int64_t before,
+                                  th_each_result *each, void *context)
+{
+    g_autoptr(th_rows) rows = th_sql_read(
+        db,
+        RESULTS("seat") "results LEFT JOIN result_seats ON player = ? AND result = number WHERE "
+                        "entry = ? AND number < ? AND (seat NOTNULL OR coalesce(rated, false) OR "
+                        "NOT coalesce(unlisted, false)) ORDER BY number DESC LIMIT ?",
+        "ltli", player, preset, before, TH_MAX_LISTED_RESULTS);
+
+    pass_results(rows, each, context);
+}
+
 void th_db_read_result(th_db *db, int64_t key, th_each_result *each, void *context)
 {
     g_autoptr(th_rows) rows = th_sql_read(db, RESULTS("0") "results WHERE game = ?", "l", key);

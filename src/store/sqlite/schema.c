@@ -190,7 +190,7 @@ static const char version_5[] =
     "ALTER TABLE unscored ADD COLUMN number INTEGER;\n"
     "CREATE TABLE aborts (player INTEGER PRIMARY KEY, at INTEGER, wait INTEGER, owed INTEGER);\n"
     "CREATE TABLE listed (name TEXT PRIMARY KEY, player INTEGER);\n" TH_RESCORE_ALL
-        TH_ADD_CREATE_KEYS TH_ADD_ENDED_SEATS;
+        TH_ADD_CREATE_KEYS TH_ADD_ENDED_SEATS TH_INDEX_RESULTS;
 
 static const char *const steps[] = {version_1, version_2, version_3, version_4, version_5};
 
