@@ -15,6 +15,8 @@ void th_absence_resign(th_game *game, const int *seats, size_t count, th_end_rea
     for (size_t i = 0; i < count; i++) {
         th_seat *seat = &game->roster.seats[seats[i]];
         th_roster_set(&game->roster, seat, TH_SEAT_RESIGNED, true);
+        th_roster_set(&game->roster, seat, TH_SEAT_TIMED_OUT,
+                      reason == TH_BY_TIMEOUT && game->revision > 1);
         th_seat_set_alive(game, seat->number, false);
         th_emit(game, json_pack("{ss si ss ss*}", "type", "resigned", "seat", seat->number, "name",
                                 seat->name, "reason",
@@ -149,6 +151,16 @@ static void count_absence(th_game *game, th_seat *seat)
         seat->absent_ms += MAX(game->now.steady_ms - awaited_since_ms(game, seat), 0);
 }
 
+/* Only the seat is told: that it was asked at all may be a secret. */
+static void announce_timeout(th_game *game, const th_seat *seat, bool by_the_clock)
+{
+    if (game->revision > 1 && th_seat_is_awaited(seat) &&
+        (by_the_clock || seat->flags & TH_SEAT_OVERDUE) &&
+        (!game->is_extra || !th_rules_let_finish(game, seat->number)))
+        th_emit_to(game, json_pack("{ss si}", "type", "timed_out", "seat", seat->number),
+                   &seat->number, 1);
+}
+
 void th_absence_end_turn(th_game *game, bool by_the_clock)
 {
     bool is_one_go = !th_game_is_together(game);
@@ -163,8 +175,10 @@ void th_absence_end_turn(th_game *game, bool by_the_clock)
             th_abort_if_unplayed(game, NULL, 0))
             return;
         count_absence(game, seat);
-        if (late && is_late(seat))
+        if (late && is_late(seat)) {
+            announce_timeout(game, seat, by_the_clock);
             g_array_append_val(late, seat->number);
+        }
         if (game->plan.ends_turn || !has_missed(game, seat) || !lapses(game, seat))
             continue;
         if (resigning)
@@ -196,6 +210,11 @@ static int64_t away_ms(const th_game *game, const th_seat *seat)
     int64_t due_ms = since_ms + game->spec.away_after_ms;
     return game->spec.on_away != TH_AWAY_SKIP && game->grace_ms ? MAX(due_ms, game->grace_ms)
                                                                 : due_ms;
+}
+
+int64_t th_game_away_ms(const th_game *game, const th_seat *seat)
+{
+    return seat->offline_link.data && can_go_away(game) ? away_ms(game, seat) : TH_NEVER;
 }
 
 /* Unless only awaited time counts, the first in the queue is the first to go away. */
@@ -235,17 +254,30 @@ int64_t th_absence_next_ms(const th_game *game)
     return MIN(next_away_ms(game), abandonment_ms(game));
 }
 
+static void announce_bots(th_game *game, GArray *seats)
+{
+    g_array_sort(seats, th_compare_ints);
+    for (guint i = 0; game->revision > 1 && game->status == TH_RUNNING && i < seats->len; i++) {
+        int seat = g_array_index(seats, int, i);
+        th_emit(game, json_pack("{ss si ss}", "type", "replaced", "seat", seat, "name",
+                                th_seat_name(game, seat)));
+    }
+}
+
 /* One who has chosen autopilot has not deserted. Nothing may depend on the order in which seats
  * come up here, since a snapshot does not keep it for those last seen at the same time. */
 static void mark_away(th_game *game, GArray *resigning)
 {
     g_autoptr(GArray) unplayed = new_seat_list();
+    g_autoptr(GArray) replaced = new_seat_list();
 
     for (GList *link = can_go_away(game) ? game->roster.offline.head : NULL; link;) {
         th_seat *seat = link->data;
         link = link->next;
         if (away_ms(game, seat) > game->now.steady_ms)
             continue;
+        if (game->spec.on_away == TH_AWAY_BOT && th_seat_is_playing(seat))
+            g_array_append_val(replaced, seat->number);
         th_roster_mark_away(&game->roster, seat);
         if (th_abort_awaits_move(game, seat))
             g_array_append_val(unplayed, seat->number);
@@ -260,6 +292,7 @@ static void mark_away(th_game *game, GArray *resigning)
     g_array_sort(resigning, th_compare_ints);
     if (unplayed->len > 0)
         th_abort_if_unplayed(game, (const int *)(const void *)unplayed->data, unplayed->len);
+    announce_bots(game, replaced);
 }
 
 void th_absence_tick(th_game *game)

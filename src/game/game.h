@@ -106,6 +106,9 @@ const char *th_game_deadline_reason(const th_game *game);
 /* A time zone that its timer needs and the system lacks, or NULL. */
 const char *th_game_missing_zone(const th_game *game);
 
+/* When, on the steady clock, a seat that is offline will be away as things stand; or TH_NEVER. */
+int64_t th_game_away_ms(const th_game *game, const th_seat *seat);
+
 /* Whether a seat's own clock is running. */
 bool th_game_charges_seats(const th_game *game);
 

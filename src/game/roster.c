@@ -278,6 +278,8 @@ void th_seat_write(const th_seat *seat, GString *out)
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
         g_string_append(g_string_append(out, marks[i].key),
                         flags & marks[i].flag ? "true" : "false");
+    if (flags & TH_SEAT_TIMED_OUT)
+        g_string_append(out, ",\"timed_out\":true");
     if (seat->stand_in)
         th_json_append_text(g_string_append(out, ",\"stand_in\":"), seat->stand_in_name);
 }

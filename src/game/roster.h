@@ -32,6 +32,7 @@ enum {
     TH_SEAT_TOOK_ACTION = 1 << 21, /* this turn, by its player or a bot */
     TH_SEAT_REPLACED = 1 << 22,    /* a bot has played it since it has been away */
     TH_SEAT_DESERTED = 1 << 23,    /* it ended the game left to a bot, or caused its abort */
+    TH_SEAT_TIMED_OUT = 1 << 24,   /* it was made to resign */
 };
 
 /* What a seat has done in one turn. */

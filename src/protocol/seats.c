@@ -1,11 +1,18 @@
 #include "protocol/seats.h"
 
 #include "base/buffer.h"
+#include "base/json.h"
 
 static void write_seat(GString *out, const th_game *game, int number, GArray *places)
 {
+    const th_seat *seat = &th_game_roster(game)->seats[number];
+    th_alarm away = {TH_NEVER, th_game_away_ms(game, seat)};
+
     th_put(out, out->str[out->len - 1] == '[' ? "{" : ",{");
-    th_seat_write(&th_game_roster(game)->seats[number], out);
+    th_seat_write(seat, out);
+    if (away.steady_ms != TH_NEVER)
+        th_json_append_integer(th_put(out, ",\"away_at\":"),
+                               th_alarm_wall_ms(away, th_game_now(game)));
     th_put(out, ",\"yours\":");
     if (places) {
         g_array_set_size(places, MAX(places->len, (guint)number + 1));

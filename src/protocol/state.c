@@ -172,7 +172,8 @@ void th_write_description(GString *out, const th_record *record, const th_game *
                                "made_by", th_entry_maker(game ? th_game_spec(game)->entry : NULL)));
     json_object_update_new(
         description,
-        json_pack("{ss? si so so}", "preset", record->entry, "kept",
+        json_pack("{ss? ss? si so so}", "preset", record->entry, "on_away",
+                  game ? th_get_text(th_game_spec(game)->entry, "on_away") : NULL, "kept",
                   th_record_kept_seats(record, game), "host_seat",
                   th_json_optional(th_host_seat(game), 0), "remove_after",
                   th_json_optional(game ? th_game_spec(game)->remove_after_ms : 0, 0)));

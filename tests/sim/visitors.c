@@ -164,7 +164,8 @@ static void take_notification(visitor *v, const char *method, const json_t *para
     if (!s)
         world_fail(v->world, "%s comes for a game that is not followed", method);
     json_array_foreach(json_object_get(params, "events"), index, event) {
-        if (!json_object_get(event, "secret"))
+        if (!json_object_get(event, "secret") &&
+            strcmp(th_get_text(event, "type"), "timed_out") != 0)
             json_array_append(s->events, event);
     }
     if (strcmp(method, "turn.started") != 0)

@@ -41,7 +41,7 @@ class Timers(Case):
         self.assertGreaterEqual(ben.wait("turn.ended", reason="deadline")["at"],
                                 announced["deadline"])
         events = ben.wait("game.events")["events"]
-        self.assertEqual([(e["actor"], e["type"]) for e in events],
+        self.assertEqual([(e["actor"], e["type"]) for e in events if e["type"] != "timed_out"],
                          [("Ann", "guard"), ("Ben", "attack")])
         late = self.refused("stale_turn", ben, "game.act", game="g", turn=1, action=attack("Ann"))
         self.assertEqual(late["data"]["turn"], 2)

@@ -1,6 +1,7 @@
 """What a client with a screen needs of the protocol, so that it never has to guess."""
 
 from duel import ANN_WINS, DuelCase, config
+from harness import now_ms, wait_until
 
 RATED = 'rated = true; timer = { type = "bank"; initial = "1h"; };'
 
@@ -201,3 +202,38 @@ class Listings(DuelCase):
         for params in (link, {**link, "game": "none"}):
             error = stranger.refusal("game.invitation", **params).error
             self.assertEqual(error["data"]["cause"], "bad_code")
+
+
+def of_type(events, kind):
+    return [event["seat"] for event in events if event["type"] == kind]
+
+
+class Absence(DuelCase):
+    def test_only_the_late_seat_is_told_of_its_timeout_and_not_if_the_host_ends_the_turn(self):
+        table = self.table('hosted = true; timer = { type = "basic"; length = "1h"; };',
+                           ruleset="arena")
+        table.call(1, "game.end_turn", turn=1)
+        self.assertEqual(of_type(table.history(), "timed_out"), [])
+        table = self.table('timer = { type = "basic"; length = "100ms"; };')
+        table.wait(1, "game.over")
+        self.assertEqual([of_type(table.history(seat), "timed_out") for seat in (1, 2)], [[1], []])
+
+    def test_a_loss_on_time_is_no_resignation_also_after_a_crash(self):
+        table = self.table('forfeit = true; timer = { type = "bank"; initial = "100ms"; };')
+        table.wait(1, "game.over")
+        table.restart()
+        self.assertEqual([seat.get("timed_out") for seat in table.state()["seats"]], [True, None])
+
+    def test_the_others_learn_when_a_bot_will_take_over_and_that_it_has(self):
+        table = self.table('away_after = "1h"; on_away = "bot";', ruleset="arena")
+        left = now_ms()
+        table.call(2, "game.leave")
+        while not (gone := [s for s in table.wait(1, "game.seats")["seats"] if not s["online"]]):
+            pass
+        self.assertAlmostEqual(gone[0]["away_at"], left + 3_600_000, delta=60_000)
+        state = table.state()
+        self.assertEqual((state["on_away"], "away_at" in state["seats"][0]), ("bot", False))
+
+        table = self.table('away_after = "100ms"; on_away = "bot";', ruleset="arena")
+        table.call(2, "game.leave")
+        wait_until(lambda: 2 in of_type(table.history(), "replaced"))
