@@ -86,26 +86,27 @@ libturnhost_a_SOURCES = \
 	src/runtime/shards.c src/runtime/shards.h src/runtime/step.h src/runtime/subscriptions.c \
 	src/runtime/successors.c src/runtime/sweep.c src/runtime/sweep.h src/runtime/thinking.c \
 	src/runtime/timebase.c src/runtime/timebase.h src/runtime/worker.h src/sched/change.c \
-	src/sched/heap.c src/sched/internal.h src/sched/save.c src/sched/sched.c src/sched/sched.h \
-	src/sched/script.c src/sched/script.h src/script/api.c src/script/arguments.c \
-	src/script/budget.c src/script/call.c src/script/codec.c src/script/convert.c \
-	src/script/entry.c src/script/freeze.c src/script/guard.c src/script/internal.h \
-	src/script/library.c src/script/machine.c src/script/menu.c src/script/operators.c \
-	src/script/order.c src/script/pack.c src/script/pattern.c src/script/print.c \
-	src/script/ruleset.c src/script/script.h src/script/spares.c src/script/tests.c \
-	src/script/turns.c src/store/append.c src/store/append.h src/store/backend.h src/store/copy.h \
-	src/store/db.h src/store/lobby.h src/store/mail.h src/store/moderation.h src/store/nodes.h \
-	src/store/records.c src/store/records.h src/store/sql/append.c src/store/sql/copy.c \
-	src/store/sql/deliveries.c src/store/sql/games.c src/store/sql/journal.c src/store/sql/lobby.c \
-	src/store/sql/mail.c src/store/sql/migrations.h src/store/sql/moderation.c \
-	src/store/sql/nodes.c src/store/sql/players.c src/store/sql/reports.c src/store/sql/results.c \
-	src/store/sql/sql.c src/store/sql/sql.h src/store/sql/standings.c src/store/sqlite/backend.c \
-	src/store/sqlite/backup.c src/store/sqlite/chunks.c src/store/sqlite/chunks.h \
-	src/store/sqlite/connection.c src/store/sqlite/connection.h src/store/sqlite/schema.c \
-	src/store/sqlite/schema.h src/store/standings.h src/store/store.c src/store/store.h \
-	src/timer/bank.c src/timer/bank.h src/timer/basic.c src/timer/calendar.c \
-	src/timer/players_finished.c src/timer/quiet.c src/timer/quiet.h src/timer/schedule.c \
-	src/timer/schedule.h src/timer/schedule_read.c src/timer/threshold.c src/timer/timers.h
+	src/sched/heap.c src/sched/internal.h src/sched/planned.c src/sched/save.c src/sched/sched.c \
+	src/sched/sched.h src/sched/script.c src/sched/script.h src/script/api.c \
+	src/script/arguments.c src/script/budget.c src/script/call.c src/script/codec.c \
+	src/script/convert.c src/script/entry.c src/script/freeze.c src/script/guard.c \
+	src/script/internal.h src/script/library.c src/script/machine.c src/script/menu.c \
+	src/script/operators.c src/script/order.c src/script/pack.c src/script/pattern.c \
+	src/script/print.c src/script/ruleset.c src/script/script.h src/script/spares.c \
+	src/script/tests.c src/script/turns.c src/store/append.c src/store/append.h \
+	src/store/backend.h src/store/copy.h src/store/db.h src/store/lobby.h src/store/mail.h \
+	src/store/moderation.h src/store/nodes.h src/store/records.c src/store/records.h \
+	src/store/sql/append.c src/store/sql/copy.c src/store/sql/deliveries.c src/store/sql/games.c \
+	src/store/sql/journal.c src/store/sql/lobby.c src/store/sql/mail.c src/store/sql/migrations.h \
+	src/store/sql/moderation.c src/store/sql/nodes.c src/store/sql/players.c \
+	src/store/sql/reports.c src/store/sql/results.c src/store/sql/sql.c src/store/sql/sql.h \
+	src/store/sql/standings.c src/store/sqlite/backend.c src/store/sqlite/backup.c \
+	src/store/sqlite/chunks.c src/store/sqlite/chunks.h src/store/sqlite/connection.c \
+	src/store/sqlite/connection.h src/store/sqlite/schema.c src/store/sqlite/schema.h \
+	src/store/standings.h src/store/store.c src/store/store.h src/timer/bank.c src/timer/bank.h \
+	src/timer/basic.c src/timer/calendar.c src/timer/players_finished.c src/timer/quiet.c \
+	src/timer/quiet.h src/timer/schedule.c src/timer/schedule.h src/timer/schedule_read.c \
+	src/timer/threshold.c src/timer/timers.h
 
 if HAVE_POSTGRES
 libturnhost_a_SOURCES += \

@@ -80,7 +80,7 @@
 ---@field finish fun(seat: turnhost.Seat)
 ---@field add_actor fun(spec: turnhost.ActorSpec): turnhost.Actor
 ---@field remove_actor fun(actor: turnhost.Actor)
----@field set_speed fun(actor: turnhost.Actor, speed: integer)
+---@field set_speed fun(actor: turnhost.Actor, speed: integer, rounds?: integer)
 ---@field set_priority fun(actor: turnhost.Actor, priority: integer)
 ---@field shift fun(actor: turnhost.Actor, percent: integer)
 ---@field has_actor fun(actor: turnhost.Actor): boolean

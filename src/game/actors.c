@@ -164,6 +164,16 @@ void th_actor_set_speed(th_game *game, th_actor actor, int speed)
     change(game, (th_change){.op = TH_OP_SPEED, .actor = actor, .value = speed});
 }
 
+void th_actor_set_speed_for(th_game *game, th_actor actor, int speed, int rounds)
+{
+    change(game, (th_change){TH_OP_SPEED, actor, speed, .rounds = MAX(rounds, 1)});
+}
+
+void th_actor_set_speed_after(th_game *game, th_actor actor, int speed, int rounds)
+{
+    change(game, (th_change){TH_OP_LATER_SPEED, actor, speed, .rounds = rounds});
+}
+
 void th_actor_set_priority(th_game *game, th_actor actor, int priority)
 {
     change(game, (th_change){.op = TH_OP_PRIORITY, .actor = actor, .value = priority});

@@ -57,7 +57,7 @@ th_actor th_forecast_advance(th_game *game)
     return entry.actor;
 }
 
-th_entry *th_look_ahead(th_game *game, int count)
+th_entry *th_look_ahead(th_game *game, int skipped, int count)
 {
     const th_trial *trial = game->trial;
     th_sched *sched = trial && trial->sched ? trial->sched : game->sched;
@@ -66,13 +66,9 @@ th_entry *th_look_ahead(th_game *game, int count)
 
     for (int i = 0; i < passed; i++)
         entries[i] = g_array_index(trial->passed, th_entry, i);
-    if (trial && trial->changes->len > 0) {
-        th_sched_preview(sched, (const th_change *)(void *)trial->changes->data,
-                         trial->changes->len, entries + passed, (size_t)(count - passed));
-        return entries;
-    }
-    for (int i = passed; i < count; i++)
-        entries[i] = th_sched_peek(sched, (size_t)(i - passed));
+    th_sched_preview(sched, trial ? (const th_change *)(void *)trial->changes->data : NULL,
+                     trial ? trial->changes->len : 0, (size_t)MAX(skipped - passed, 0),
+                     entries + passed, (size_t)(count - passed));
     return entries;
 }
 
@@ -82,7 +78,7 @@ static int foresee_plan(th_game *game, int seat, GHashTable *unseen, json_t *for
 {
     th_actor actor = game->trial && game->trial->next ? game->trial->next : game->plan.actor;
     int skipped = th_actor_exists(game, actor) ? th_plan_count_skipped(game, actor) : 0;
-    g_autofree th_entry *first = skipped == 1 ? th_look_ahead(game, 1) : NULL;
+    g_autofree th_entry *first = skipped == 1 ? th_look_ahead(game, 0, 1) : NULL;
 
     if (skipped == TH_EXTRA_GO)
         show_entry(game, seat, (th_entry){.actor = actor}, unseen, forecast);
@@ -103,7 +99,7 @@ static json_t *list_entries(th_game *game, int seat, int count)
         (int)json_array_size(forecast) < count ? foresee_plan(game, seat, unseen, forecast) : 0;
     for (int depth = count, looked = 0;
          (int)json_array_size(forecast) < count && depth <= MAX_LOOKAHEAD; depth *= 2) {
-        g_autofree th_entry *all = th_look_ahead(game, skipped + depth);
+        g_autofree th_entry *all = th_look_ahead(game, skipped, skipped + depth);
         for (; looked < depth && (int)json_array_size(forecast) < count; looked++) {
             th_entry entry = all[skipped + looked];
             entry.round -= all[skipped].round - th_game_round(game);

@@ -289,8 +289,9 @@ json_t *th_plan_save(const th_game *game);
 void th_plan_load(th_game *game, const json_t *saved);
 extern const th_setting th_plan_fields[];
 
-/* query.c: the scheduler's next entries, as a preview would have them; for g_free. */
-th_entry *th_look_ahead(th_game *game, int count);
+/* forecast.c: the scheduler's next entries, as a preview would have them; for g_free. No round ends
+ * among the first skipped of them. */
+th_entry *th_look_ahead(th_game *game, int skipped, int count);
 
 /* offers.c: what the rules list for a seat, or NULL after they have refused the prefix. */
 json_t *th_list_offers(th_game *game, int seat, const json_t *prefix);

@@ -78,7 +78,7 @@ int th_plan_count_skipped(th_game *game, th_actor actor)
 {
     for (int depth = 8, looked = 0; game->spec.mode == TH_SEQUENTIAL && depth <= MAX_SKIPPED;
          depth *= 2) {
-        g_autofree th_entry *entries = th_look_ahead(game, depth);
+        g_autofree th_entry *entries = th_look_ahead(game, depth, depth);
         for (; looked < depth; looked++) {
             if (entries[looked].actor == actor)
                 return looked;

@@ -67,6 +67,7 @@ static bool drop(th_sched *sched, th_member *member)
     uint32_t slot = member->node.slot;
     int speed = member->node.speed;
 
+    th_planned_take(sched, member, INT64_MAX);
     g_hash_table_remove(sched->slots, GINT_TO_POINTER(member->actor));
     th_heap_remove(&sched->heap, slot);
     if (member != last) {
@@ -78,7 +79,7 @@ static bool drop(th_sched *sched, th_member *member)
     return keep_pace(sched, speed, 0);
 }
 
-static bool set_speed(th_sched *sched, th_member *member, int speed)
+bool th_sched_set_speed(th_sched *sched, th_member *member, int speed)
 {
     int64_t meter = th_sched_member_meter(sched, member);
     int before = member->node.speed;
@@ -89,6 +90,24 @@ static bool set_speed(th_sched *sched, th_member *member, int speed)
     else
         th_sched_set_meter(sched, member, meter);
     return keep_pace(sched, before, speed);
+}
+
+/* A speed hides whatever was planned for the time that it lasts. */
+static bool change_speed(th_sched *sched, th_member *member, th_change change)
+{
+    int speed = CLAMP(change.value, 0, TH_MAX_SPEED);
+    int64_t last = sched->present.round + CLAMP(change.rounds, 1, TH_MAX_ROUNDS) - 1;
+
+    if (change.op == TH_OP_LATER_SPEED) {
+        th_planned_add(sched, member->actor, (th_planned){last, speed});
+        return false;
+    }
+    if (change.rounds > 0)
+        th_planned_add(sched, member->actor,
+                       (th_planned){last, th_planned_take(sched, member, last)});
+    else
+        th_planned_take(sched, member, INT64_MAX);
+    return th_sched_set_speed(sched, member, speed);
 }
 
 static void set_priority(th_sched *sched, th_member *member, int priority)
@@ -119,8 +138,8 @@ static bool apply(th_sched *sched, th_change change)
         return add(sched, change);
     if (change.op == TH_OP_REMOVE)
         return drop(sched, member);
-    if (change.op == TH_OP_SPEED)
-        return set_speed(sched, member, CLAMP(change.value, 0, TH_MAX_SPEED));
+    if (change.op == TH_OP_SPEED || change.op == TH_OP_LATER_SPEED)
+        return change_speed(sched, member, change);
     if (change.op == TH_OP_PRIORITY)
         set_priority(sched, member, CLAMP(change.value, -TH_MAX_PRIORITY, TH_MAX_PRIORITY));
     else
@@ -184,13 +203,29 @@ th_sched *th_sched_copy(const th_sched *sched)
 
     for (uint32_t slot = 0; slot < sched->count; slot++)
         copy_member(copy, &sched->members[slot]);
+    th_planned_copy(copy, sched);
     return copy;
 }
 
-void th_sched_preview(th_sched *sched, const th_change *changes, size_t change_count,
-                      th_entry *entries, size_t count)
+/* The first skipped entries end no round. */
+static void run(th_sched *copy, size_t skipped, th_entry *entries, size_t count)
 {
-    th_sched *copy = copy_frame(sched);
+    int64_t round = copy->present.round;
+
+    for (size_t i = 0; i < count; i++) {
+        entries[i] = i < skipped ? th_sched_take(copy) : th_sched_next(copy);
+        if (i + 1 == skipped) {
+            copy->present.round = round;
+            th_sched_rewind(copy);
+        }
+    }
+}
+
+/* Copies only the actors who can show. False if the entries depend on others too. */
+static bool preview_soonest(th_sched *sched, const th_change *changes, size_t change_count,
+                            th_entry *entries, size_t count)
+{
+    g_autoptr(th_sched) copy = copy_frame(sched);
 
     /* Only the changed and the soonest can show, and one more can tie with the last of them. */
     copy_soonest(copy, sched, count + change_count + 1);
@@ -198,12 +233,41 @@ void th_sched_preview(th_sched *sched, const th_change *changes, size_t change_c
         copy_member(copy, th_sched_find(sched, changes[i].actor));
 
     /* A new threshold depends on everybody's speed, and its rounding can reorder anybody. */
-    if (apply_all(copy, changes, change_count)) {
-        th_sched_free(copy);
-        copy = th_sched_copy(sched);
-        apply_all(copy, changes, change_count);
-    }
+    if (apply_all(copy, changes, change_count))
+        return false;
     for (size_t i = 0; i < count; i++)
-        entries[i] = th_sched_next(copy);
-    th_sched_free(copy);
+        entries[i] = th_sched_take(copy);
+    return true;
+}
+
+static bool plans_speeds(const th_sched *sched, const th_change *changes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (changes[i].rounds > 0 || changes[i].op == TH_OP_LATER_SPEED)
+            return true;
+    }
+    return sched->planned != NULL;
+}
+
+static bool passes_a_round(const th_entry *entries, size_t first, size_t count)
+{
+    for (size_t i = first; i + 1 < count; i++) {
+        if (entries[i].actor == TH_ROUND_END)
+            return true;
+    }
+    return false;
+}
+
+void th_sched_preview(th_sched *sched, const th_change *changes, size_t change_count,
+                      size_t skipped, th_entry *entries, size_t count)
+{
+    for (size_t i = 0; change_count == 0 && i < count; i++)
+        entries[i] = th_sched_peek(sched, i);
+    if ((change_count == 0 || preview_soonest(sched, changes, change_count, entries, count)) &&
+        !(plans_speeds(sched, changes, change_count) && passes_a_round(entries, skipped, count)))
+        return;
+
+    g_autoptr(th_sched) copy = th_sched_copy(sched);
+    apply_all(copy, changes, change_count);
+    run(copy, skipped, entries, count);
 }

@@ -5,7 +5,10 @@
  * replaces only the top one.
  *
  * The forecast is that same heap run ahead of the present: `ahead` queues the goes it has made,
- * while each actor keeps its present node. A change first rewinds the heap to those. */
+ * while each actor keeps its present node. A change first rewinds the heap to those.
+ *
+ * The heap knows nothing of the speeds that are planned for the end of a round. A forecast that
+ * goes past such an end is made on a copy. */
 #pragma once
 
 #include "sched/sched.h"
@@ -58,6 +61,12 @@ typedef struct th_heap {
     bool wide;
 } th_heap;
 
+/* When that round ends, the actor gets that speed. */
+typedef struct th_planned {
+    int64_t round;
+    int speed;
+} th_planned;
+
 struct th_sched {
     th_sched_options options;
     int64_t seed;
@@ -70,6 +79,7 @@ struct th_sched {
     th_moment present, future;
     th_go *ahead; /* a ring */
     size_t first, queued, ring_size;
+    GTree *planned; /* th_actor -> GArray of th_planned, by round; NULL while it is empty */
 };
 
 /* Adds node, or replaces the one of its slot. */
@@ -93,6 +103,24 @@ void th_sched_set_rank(th_sched *sched, th_member *member, uint64_t due, int64_t
 int64_t th_sched_member_meter(const th_sched *sched, const th_member *member);
 int th_sched_node_speed(const th_sched *sched, const th_node *node);
 void th_sched_rewind(th_sched *sched);
+
+/* As th_sched_next, without what is planned for the end of a round. */
+th_entry th_sched_take(th_sched *sched);
+
+/* True if every meter had to be rescaled. The heap must not be running ahead. */
+bool th_sched_set_speed(th_sched *sched, th_member *member, int speed);
+
+/* planned.c. The first gives NULL if there are none, and the second replaces one for that round. */
+GArray *th_planned_of(const th_sched *sched, th_actor actor);
+void th_planned_add(th_sched *sched, th_actor actor, th_planned change);
+
+/* Drops a member's changes up to the end of a round, and returns the speed that they would leave.
+ */
+int th_planned_take(th_sched *sched, const th_member *member, int64_t round);
+
+/* For a round that has just ended. Some change must be planned. */
+void th_planned_apply(th_sched *sched, int64_t round);
+void th_planned_copy(th_sched *copy, const th_sched *sched);
 
 /* The threshold that the speeds now call for; counts pace_setters afresh. */
 int th_sched_find_pace(th_sched *sched);

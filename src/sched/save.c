@@ -25,6 +25,12 @@ typedef struct {
     bool player, done;
 } saved_actor;
 
+static const th_setting planned_fields[] = {
+    {TH_FIELD(th_planned, round, TH_INTEGER), .required = true, .min = 1, .max = TH_MAX_EXACT},
+    {TH_FIELD(th_planned, speed, TH_INTEGER), .required = true, .max = TH_MAX_SPEED},
+    {0},
+};
+
 static const th_setting actor_fields[] = {
     {TH_FIELD(saved_actor, actor, TH_INTEGER), .required = true, .min = 1, .max = INT32_MAX},
     {TH_FIELD(saved_actor, speed, TH_INTEGER), .required = true, .max = TH_MAX_SPEED},
@@ -35,6 +41,7 @@ static const th_setting actor_fields[] = {
     {TH_FIELD(saved_actor, done, TH_BOOLEAN)},
     {TH_FIELD(saved_actor, priority, TH_INTEGER), .min = -TH_MAX_PRIORITY, .max = TH_MAX_PRIORITY},
     {TH_FIELD(saved_actor, last_win, TH_INTEGER), .max = TH_MAX_EXACT},
+    {"planned", TH_GROUP, .list = TH_MAX_ROUNDS, .members = planned_fields},
     {0},
 };
 
@@ -54,6 +61,16 @@ static const th_setting frame_fields[] = {
     {0},
 };
 
+static json_t *save_planned(const GArray *planned)
+{
+    json_t *list = json_array();
+
+    for (guint i = 0; i < planned->len; i++)
+        json_array_append_new(
+            list, th_settings_write(planned_fields, &g_array_index(planned, th_planned, i)));
+    return list;
+}
+
 static json_t *save_member(const th_sched *sched, const th_member *member)
 {
     const th_node *node = &member->node;
@@ -71,7 +88,11 @@ static json_t *save_member(const th_sched *sched, const th_member *member)
         saved.taken = (int)th_rank_taken(node->rank);
         saved.priority = (int)(node->rank + saved.taken * RANK_PER_GO);
     }
-    return th_settings_write(actor_fields, &saved);
+
+    json_t *json = th_settings_write(actor_fields, &saved);
+    if (th_planned_of(sched, member->actor))
+        json_object_set_new(json, "planned", save_planned(th_planned_of(sched, member->actor)));
+    return json;
 }
 
 json_t *th_sched_save(const th_sched *sched)
@@ -101,6 +122,15 @@ static saved_actor read_actor(const json_t *actors, size_t index)
     return saved;
 }
 
+static void load_planned(th_sched *sched, th_actor actor, const json_t *list)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        th_planned change = {0};
+        th_settings_read(planned_fields, json_array_get(list, i), &change);
+        th_planned_add(sched, actor, change);
+    }
+}
+
 static bool admit_all(th_sched *sched, const json_t *actors, th_check *check)
 {
     for (size_t i = 0; i < json_array_size(actors); i++) {
@@ -114,6 +144,7 @@ static bool admit_all(th_sched *sched, const json_t *actors, th_check *check)
         if (saved.last_win > 0 && sched->options.ties == TH_TIES_ALTERNATE)
             member.node.tie = TIE_WON | (uint64_t)saved.last_win;
         th_sched_admit(sched, member);
+        load_planned(sched, saved.actor, json_object_get(json_array_get(actors, i), "planned"));
     }
     return true;
 }

@@ -28,6 +28,7 @@ void th_sched_free(th_sched *sched)
     g_free(sched->heap.nodes);
     g_free(sched->heap.index);
     g_free(sched->ahead);
+    g_clear_pointer(&sched->planned, g_tree_unref);
     g_free(sched);
 }
 
@@ -203,7 +204,7 @@ th_entry th_sched_peek(th_sched *sched, size_t index)
     return queued_go(sched, index)->entry;
 }
 
-th_entry th_sched_next(th_sched *sched)
+th_entry th_sched_take(th_sched *sched)
 {
     th_entry entry = th_sched_peek(sched, 0);
     const th_go *go = queued_go(sched, 0);
@@ -212,6 +213,15 @@ th_entry th_sched_next(th_sched *sched)
     sched->present = go->moment;
     sched->first++;
     sched->queued--;
+    return entry;
+}
+
+th_entry th_sched_next(th_sched *sched)
+{
+    th_entry entry = th_sched_take(sched);
+
+    if (sched->planned && entry.actor == TH_ROUND_END)
+        th_planned_apply(sched, entry.round);
     return entry;
 }
 
@@ -230,7 +240,7 @@ void th_sched_skip(th_sched *sched, size_t count)
     int64_t round = sched->present.round;
 
     while (count-- > 0)
-        th_sched_next(sched);
+        th_sched_take(sched);
     sched->present.round = round;
     th_sched_rewind(sched);
 }

@@ -9,6 +9,7 @@
 #define TH_MAX_ACTIONS 1000
 #define TH_MAX_PRIORITY 1000000
 #define TH_MAX_SHIFT 1000000
+#define TH_MAX_ROUNDS 1000 /* for which a speed is planned ahead */
 
 /* Stands in an entry for the end of a round. */
 #define TH_ROUND_END 0
@@ -32,7 +33,14 @@ typedef struct th_entry {
     int64_t round; /* the one that this go is in, or that ends here */
 } th_entry;
 
-typedef enum th_op { TH_OP_ADD, TH_OP_REMOVE, TH_OP_SPEED, TH_OP_PRIORITY, TH_OP_SHIFT } th_op;
+typedef enum th_op {
+    TH_OP_ADD,
+    TH_OP_REMOVE,
+    TH_OP_SPEED,
+    TH_OP_PRIORITY,
+    TH_OP_SHIFT,
+    TH_OP_LATER_SPEED
+} th_op;
 
 typedef struct th_change {
     th_op op;
@@ -40,6 +48,7 @@ typedef struct th_change {
     int value;      /* the speed, priority or percentage, clamped to its limits */
     bool player;    /* add only */
     int actions;    /* add only; 0 is 1 */
+    int rounds; /* the ends of round for which a speed lasts, or 0; or that a later one waits for */
 } th_change;
 
 typedef struct th_sched th_sched;
@@ -57,13 +66,14 @@ th_entry th_sched_next(th_sched *sched);
 /* Passes over so many entries. A round whose end is among them goes on. */
 void th_sched_skip(th_sched *sched, size_t count);
 
-/* What th_sched_next will give after index other calls, if nothing changes. Entries are worked
+/* What th_sched_next will give after index other calls, if no speed changes. Entries are worked
  * out once, and kept until they are taken or a change voids them. */
 th_entry th_sched_peek(th_sched *sched, size_t index);
 
-/* The next count entries as they would be after changes. */
+/* The next count entries as they would be after changes, of which there may be none, and with the
+ * speeds that are planned. The first skipped of them are passed over as by th_sched_skip. */
 void th_sched_preview(th_sched *sched, const th_change *changes, size_t change_count,
-                      th_entry *entries, size_t count);
+                      size_t skipped, th_entry *entries, size_t count);
 
 int64_t th_sched_round(const th_sched *sched);
 size_t th_sched_count(const th_sched *sched);

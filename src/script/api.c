@@ -184,7 +184,16 @@ static int change_actor(lua_State *lua, void (*change)(th_game *game, th_actor a
 
 static int set_speed(lua_State *lua)
 {
-    return change_actor(lua, th_actor_set_speed);
+    if (lua_isnoneornil(lua, 3))
+        return change_actor(lua, th_actor_set_speed);
+
+    int rounds = scr_check_int(lua, 3);
+    luaL_argcheck(lua, rounds >= 1 && rounds <= TH_MAX_ROUNDS, 3,
+                  "a speed lasts from 1 to 1000 rounds");
+    scr_charge(lua, STEPS_PER_ACTOR_CHANGE);
+    th_actor_set_speed_for(scr_game_for(lua, SCR_PREVIEW), scr_check_int(lua, 1),
+                           scr_check_int(lua, 2), rounds);
+    return 0;
 }
 
 static int set_priority(lua_State *lua)

@@ -1,6 +1,6 @@
 """What a client with a screen needs of the protocol, so that it never has to guess."""
 
-from duel import ANN_WINS, DuelCase, config
+from duel import ANN_WINS, DuelCase, Table, config
 from harness import now_ms, wait_until
 
 RATED = 'rated = true; timer = { type = "bank"; initial = "1h"; };'
@@ -237,3 +237,59 @@ class Absence(DuelCase):
         table = self.table('away_after = "100ms"; on_away = "bot";', ruleset="arena")
         table.call(2, "game.leave")
         wait_until(lambda: 2 in of_type(table.history(), "replaced"))
+
+
+SPRINT = """
+local rules = { seats = 2, order = "meter" }
+function rules.act(_, seat, action)
+  for _, change in ipairs(action.speeds) do
+    game.set_speed(game.actor_of(seat), change[1], change[2])
+  end
+  if action.next then game.put_next(game.actor_of(action.next)) end
+  game.finish(seat)
+end
+function rules.forbid() end
+function rules.may_finish() return true end
+return rules
+"""
+
+
+class Forecasts(DuelCase):
+    def sprint(self):
+        daemon = self.daemon(config(ruleset="sprint.lua"), start=False)
+        (daemon.folder / "sprint.lua").write_text(SPRINT)
+        return Table(daemon.start())
+
+    def comes_true(self, table):
+        """Plays the forecast out, and gives it as text."""
+        forecast = table.call(1, "game.forecast", count=24)["forecast"]
+        for entry in filter(lambda entry: "seat" in entry, forecast):
+            state = table.state()
+            self.assertEqual(state["active"], entry["seat"])
+            table.call(entry["seat"], "game.finish", turn=state["turn"])
+        return "".join(entry.get("actor", "|")[0] for entry in forecast)
+
+    def test_a_later_speed_holds_while_it_lasts_and_then_the_earlier_also_after_a_restart(self):
+        table = self.sprint()
+        table.call(1, "game.act", turn=1, action={"speeds": [[200, 4], [0, 2]]})
+        table.restart(kill=False)
+        self.assertEqual(self.comes_true(table), "B|B|AAB|AAB|AB|AB|AB|AB|")
+
+    def test_a_speed_for_good_cancels_those_for_some_rounds(self):
+        table = self.sprint()
+        table.call(1, "game.act", turn=1, action={"speeds": [[0, 2], [200]]})
+        self.assertEqual(self.comes_true(table)[:14], "B|AAB|AAB|AAB|")
+
+    def test_a_round_that_is_passed_over_does_not_count(self):
+        table = self.sprint()
+        table.call(1, "game.act", turn=1, action={"speeds": [[200, 2]], "next": 1})
+        self.assertEqual(self.comes_true(table)[:11], "AAB|AAB|AB|")
+
+    def test_the_end_of_a_haste_is_foreseen(self):
+        table = self.table("""mode = "sequential"; options = { fighters = (
+            { name = "Knight"; speed = 100; }, { name = "Rogue"; speed = 140; } ); };""",
+                           ruleset="arena")
+        table.call(2, "game.finish", turn=1)
+        table.call(1, "game.act", turn=2, action={"type": "haste"})
+        self.assertEqual(table.state()["view"]["fighters"][0]["rounds_left"]["hasted"], 3)
+        self.comes_true(table)

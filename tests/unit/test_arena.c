@@ -218,6 +218,64 @@ START_TEST(a_bot_mostly_beats_its_double_who_plays_at_random)
 }
 END_TEST
 
+/* The actors of the events from an index on, as in a forecast. */
+static void assert_goes(const table *t, size_t first, const json_t *forecast)
+{
+    size_t index;
+    json_t *entry;
+
+    json_array_foreach(forecast, index, entry) {
+        if (th_get_text(entry, "actor"))
+            ck_assert_str_eq(th_get_text(json_array_get(t->events, first++), "actor"),
+                             th_get_text(entry, "actor"));
+    }
+}
+
+static void take_any_actions(table *t, GRand *chance)
+{
+    int64_t turn = th_game_turn(t->game);
+
+    for (int seat = 1; seat <= 3 && th_game_turn(t->game) == turn; seat++) {
+        json_auto_t *action =
+            th_game_is_turn_of(t->game, seat) ? pick_action(t, seat, chance) : NULL;
+        if (action)
+            submit(t, (th_input){TH_INPUT_ACT, .seat = seat, .turn = turn, .data = action});
+    }
+    if (th_game_turn(t->game) == turn)
+        end_turn(t);
+}
+
+START_TEST(while_everybody_only_guards_the_whole_forecast_comes_true)
+{
+    static const char *const orders[] = {"paced", "meter", "ranked"};
+    static const char *const ties[] = {"added", "coin", "alternate"};
+    g_autoptr(GRand) chance = g_rand_new_with_seed((guint32)_i);
+    g_autofree char *settings =
+        g_strdup_printf("'mode': '%s', 'scheduler': {'order': '%s', 'ties': '%s'}, 'options': "
+                        "{'fighters': [{'name': 'Ann', 'hp': 9999}, {'name': 'Ben', 'hp': 9999, "
+                        "'speed': 140}, {'name': 'Cat', 'hp': 9999, 'speed': %d}]}",
+                        _i % 2 ? "sequential" : "simultaneous", orders[_i / 2 % 3], ties[_i / 6],
+                        g_rand_int_range(chance, 60, 200));
+    g_autoptr(table) t = table_new(settings, 3);
+
+    for (int trial = 0; trial < 10; trial++) {
+        for (int turns = g_rand_int_range(chance, 1, 8); turns > 0; turns--)
+            take_any_actions(t, chance);
+        /* An order may be left over for a fighter who has had no go. */
+        for (int seat = 1; _i % 2 == 0 && seat <= 3; seat++)
+            act(t, seat, "{'type': 'clear'}");
+
+        json_auto_t *forecast = th_game_forecast(t->game, 1, 40);
+        json_auto_t *saved = th_game_save(t->game);
+        size_t first = json_array_size(t->events);
+        reload(t, saved);
+        while (json_array_size(t->events) < first + 40)
+            end_turn(t);
+        assert_goes(t, first, forecast);
+    }
+}
+END_TEST
+
 void add_arena_tests(TCase *tests)
 {
     tcase_add_test(tests, a_guard_halves_damage_until_its_next_go);
@@ -225,6 +283,7 @@ void add_arena_tests(TCase *tests)
     tcase_add_test(tests, an_order_whose_target_has_gone_is_a_guard);
     tcase_add_test(tests, quick_goes_first_when_ranked_and_is_no_tell);
     tcase_add_test(tests, haste_and_slow_wear_off);
+    tcase_add_loop_test(tests, while_everybody_only_guards_the_whole_forecast_comes_true, 0, 18);
     tcase_add_test(tests, uses_are_limited_and_clear_gives_them_back);
     tcase_add_loop_test(tests, a_preview_shows_the_order_that_the_action_brings, 0, 4);
     tcase_add_loop_test(tests, every_preview_comes_true_in_the_round, 0, 12);

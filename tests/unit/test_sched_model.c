@@ -158,7 +158,7 @@ static void check_preview(th_sched *sched, model trial, GRand *chance)
 
     for (size_t i = 0; i < count; i++)
         changes[i] = random_change(&trial, chance);
-    th_sched_preview(sched, changes, count, entries, LOOK);
+    th_sched_preview(sched, changes, count, 0, entries, LOOK);
     for (size_t i = 0; i < LOOK; i++)
         ck_assert_int_eq(entries[i].actor, model_next(&trial));
 }

@@ -219,6 +219,12 @@ void th_actor_set_speed(th_game *game, th_actor actor, int speed);
 void th_actor_set_priority(th_game *game, th_actor actor, int priority);
 void th_actor_shift(th_game *game, th_actor actor, int percent);
 
+/* Speeds that the forecast knows of. The first lasts until so many rounds have ended, this one
+ * included; then the actor has the speed that it would have had without it. The second begins at
+ * that time. rounds is from 1 to 1,000. th_actor_set_speed cancels both. */
+void th_actor_set_speed_for(th_game *game, th_actor actor, int speed, int rounds);
+void th_actor_set_speed_after(th_game *game, th_actor actor, int speed, int rounds);
+
 /* Gives it the next go. In sequential mode the order goes on from there, as round a table. In
  * simultaneous mode the go is an extra one. */
 void th_actor_put_next(th_game *game, th_actor actor);

@@ -89,18 +89,26 @@ static int least_seats(const void *state G_GNUC_UNUSED)
     return 2;
 }
 
+/* NULL if it is under none. */
+static json_t *show_spells(const arena_fighter *fighter)
+{
+    return fighter->haste || fighter->slow
+               ? json_pack("{si si}", "hasted", fighter->haste, "slowed", fighter->slow)
+               : NULL;
+}
+
 static json_t *show_fighter(const arena *a, const arena_fighter *fighter)
 {
     json_t *conditions =
         json_pack("[s* s* s*]", fighter->guarding ? "guarding" : NULL,
                   fighter->haste ? "hasted" : NULL, fighter->slow ? "slowed" : NULL);
 
-    return json_pack("{ss si si si si si sI so si si sb}", "name", fighter->name, "seat",
+    return json_pack("{ss si si si si si sI so si si sb so*}", "name", fighter->name, "seat",
                      fighter->seat, "hp", fighter->hp, "max_hp", fighter->max_hp, "speed",
                      arena_speed(fighter), "attack", fighter->attack, "meter",
                      (json_int_t)th_actor_readiness(a->game, fighter->actor), "conditions",
                      conditions, "heals", fighter->heals, "summons", fighter->summons, "helper",
-                     fighter->helper);
+                     fighter->helper, "rounds_left", show_spells(fighter));
 }
 
 static json_t *common_view(const void *state)

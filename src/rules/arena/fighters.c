@@ -149,6 +149,19 @@ int arena_speed(const arena_fighter *fighter)
     return fighter->slow > 0 ? (speed * 2 + 2) / 3 : speed;
 }
 
+void arena_plan_speeds(const arena *a, const arena_fighter *fighter)
+{
+    arena_fighter later = *fighter;
+
+    for (int rounds = 1; later.haste > 0 || later.slow > 0; rounds++) {
+        int speed = arena_speed(&later);
+        later.haste -= later.haste > 0;
+        later.slow -= later.slow > 0;
+        if (arena_speed(&later) != speed)
+            th_actor_set_speed_after(a->game, fighter->actor, arena_speed(&later), rounds);
+    }
+}
+
 bool arena_is_commanded(const arena_fighter *fighter)
 {
     return fighter->hp > 0 && !fighter->helper;
@@ -233,6 +246,8 @@ void arena_load(void *state, json_t *saved, th_check *check)
     for (guint i = 0; th_check_count(check) == before && i < a->fighters->len; i++) {
         th_check_enter(check, "fighters[%u]", i);
         load_orders(a, a->fighters->pdata[i], json_array_get(fighters, i), check);
+        /* The scheduler of a save from 0.1.0 has none planned. */
+        arena_plan_speeds(a, a->fighters->pdata[i]);
         th_check_leave(check);
     }
 }

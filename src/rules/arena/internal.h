@@ -76,6 +76,9 @@ arena_fighter *arena_find(const arena *a, const char *name);
 arena_fighter *arena_of_actor(const arena *a, th_actor actor);
 int arena_speed(const arena_fighter *fighter);
 
+/* Tells the scheduler how its speed will change as its spells wear off. */
+void arena_plan_speeds(const arena *a, const arena_fighter *fighter);
+
 /* Whether it is standing, and takes orders. */
 bool arena_is_commanded(const arena_fighter *fighter);
 json_t *arena_order_json(const arena_fighter *fighter, arena_order order);

@@ -110,6 +110,7 @@ static void affect_target(const arena *a, const arena_fighter *fighter, arena_or
         *(order.move == ARENA_HASTE ? &target->haste : &target->slow) = ARENA_SPELL_ROUNDS + 1;
         json_object_set_new(event, "speed", json_integer(arena_speed(target)));
         th_actor_set_speed(a->game, target->actor, arena_speed(target));
+        arena_plan_speeds(a, target);
     } else if (order.move == ARENA_DELAY) {
         th_actor_shift(a->game, target->actor, -DELAY_PERCENT);
         th_actor_set_priority(a->game, target->actor, -1);

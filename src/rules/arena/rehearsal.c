@@ -61,13 +61,33 @@ static void run_rounds(rehearsal *r)
     }
 }
 
+/* Whether a quick attack will give somebody priority once this round ends. */
+static bool awaits_priority(const arena *a)
+{
+    for (guint i = 0; th_game_order(a->game) == TH_RANKED && i < a->fighters->len; i++) {
+        if (((const arena_fighter *)a->fighters->pdata[i])->quickened)
+            return true;
+    }
+    return false;
+}
+
+static void give_priority(arena *copy)
+{
+    if (!awaits_priority(copy))
+        return;
+    while (th_forecast_advance(copy->game))
+        continue;
+    arena_end_round(copy);
+}
+
 void arena_foresee(const void *state, int seat)
 {
-    if (!has_orders(state, seat))
+    if (!has_orders(state, seat) && !awaits_priority(state))
         return;
 
     rehearsal r = {arena_copy_for(state, seat), seat};
     run_rounds(&r);
+    give_priority(r.copy);
     arena_destroy(r.copy);
 }
 
@@ -87,5 +107,6 @@ void arena_rehearse(const arena *a, int seat, const arena_fighter *fighter, aren
         take_order(&r, own);
     else
         run_rounds(&r);
+    give_priority(copy);
     arena_destroy(copy);
 }

@@ -45,11 +45,8 @@ void arena_end_round(void *state)
 
     for (guint i = 0; i < a->fighters->len; i++) {
         arena_fighter *fighter = a->fighters->pdata[i];
-        int speed = arena_speed(fighter);
         fighter->haste -= fighter->haste > 0;
         fighter->slow -= fighter->slow > 0;
-        if (arena_speed(fighter) != speed)
-            th_actor_set_speed(a->game, fighter->actor, arena_speed(fighter));
         if (fighter->quickened)
             th_actor_set_priority(a->game, fighter->actor, 1);
         if (fighter->planned)
