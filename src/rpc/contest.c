@@ -119,17 +119,24 @@ bool th_call_check_past_turn(th_call *call)
                         last);
 }
 
-static bool replay(th_call *call)
+bool th_call_may_see_as(th_call *call, int64_t seat)
 {
     const th_game *game = th_call_game(call);
 
-    call->number = th_call_integer(call, "seat", call->seat);
-    if (call->number && call->number != call->seat && !th_game_is_over(game))
+    if (!seat || seat == call->seat)
+        return true;
+    if (!game || !th_game_is_over(game))
         return th_call_fail(call, TH_FORBIDDEN,
                             "Until the game is over, you can see it only from your own seat.");
-    if (call->number && !th_seat_name(game, (int)call->number))
-        return th_call_fail(call, TH_NOT_FOUND, "Nobody has seat %d.", (int)call->number);
-    return th_call_check_past_turn(call) && th_call_then(call, TH_ON_WORKER, show_past);
+    return th_seat_name(game, (int)seat) ||
+           th_call_fail(call, TH_NOT_FOUND, "Nobody has seat %d.", (int)seat);
+}
+
+static bool replay(th_call *call)
+{
+    call->number = th_call_integer(call, "seat", call->seat);
+    return th_call_may_see_as(call, call->number) && th_call_check_past_turn(call) &&
+           th_call_then(call, TH_ON_WORKER, show_past);
 }
 
 const th_method th_contest_methods[] = {

@@ -319,6 +319,9 @@ json_t *th_call_preset(th_call *call);
 /* contest.c: whether the game has got to the "turn" parameter. */
 bool th_call_check_past_turn(th_call *call);
 
+/* Whether the caller may see the game's past as a seat saw it; 0 is a spectator. */
+bool th_call_may_see_as(th_call *call, int64_t seat);
+
 /* metrics.c, for a stage on a worker: leaves the number of games of each status in the call's json,
  * or null while the store is down. */
 void th_call_count_games(th_call *call);

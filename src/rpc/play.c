@@ -16,26 +16,36 @@ static bool state(th_call *call)
 typedef struct {
     th_history page;
     int64_t last_seq;
+    bool hides_whispers;
 } history_read;
+
+static bool is_whisper(const char *body)
+{
+    json_auto_t *event =
+        g_str_has_prefix(body, "{\"type\":\"chat\"") ? json_loads(body, 0, NULL) : NULL;
+
+    return json_object_get(event, "to") != NULL;
+}
 
 static bool add_event(int64_t seq, const char *body, bool visible, void *context)
 {
     history_read *read = context;
 
+    visible = visible && !(read->hides_whispers && is_whisper(body));
     return seq <= read->last_seq && th_history_add(seq, body, visible, &read->page);
 }
 
 static bool read_history(th_call *call)
 {
+    int seat = (int)th_call_integer(call, "seat", call->seat);
     history_read read = {
         th_history_begin(call->result, (int)th_call_integer(call, "limit", DEFAULT_HISTORY_PAGE)),
-        call->number};
+        call->number, seat != call->seat};
     th_db *db = th_batch_begin_read(call->batch);
 
     th_db_read_undone(db, call->key, th_get_integer(call->params, "after"), th_history_add_undone,
                       &read.page);
-    th_db_read_events(db, call->key, th_get_integer(call->params, "after"), call->seat, add_event,
-                      &read);
+    th_db_read_events(db, call->key, th_get_integer(call->params, "after"), seat, add_event, &read);
     th_history_end(&read.page);
     return th_batch_end_read(call->batch, db);
 }
@@ -44,7 +54,8 @@ static bool read_history(th_call *call)
 static bool history(th_call *call)
 {
     call->number = th_call_record(call)->progress.seq;
-    return th_call_then(call, TH_IN_GAME, read_history);
+    return th_call_may_see_as(call, th_call_integer(call, "seat", call->seat)) &&
+           th_call_then(call, TH_IN_GAME, read_history);
 }
 
 static bool forecast(th_call *call)
@@ -239,7 +250,9 @@ const th_method th_play_methods[] = {
     {"game.state", state, .target = TH_ANY_GAME, .shows = true,
      .params = {{"actions", TH_P_BOOLEAN, true}}, .summary = "The game as one's seat sees it."},
     {"game.history", history, .target = TH_ANY_GAME, .shows = true,
-     .params = {{"after", TH_P_INTEGER, true}, {"limit", TH_P_INTEGER, true, 1, 1000}},
+     .params = {{"after", TH_P_INTEGER, true},
+                {"limit", TH_P_INTEGER, true, 1, 1000},
+                {"seat", TH_P_INTEGER, true, 0, TH_MAX_SEATS}},
      .summary = "A page of the events that one may see."},
     {"game.forecast", forecast, .target = TH_LIVE_GAME, .shows = true,
      .params = {{"count", TH_P_INTEGER, true, 1, TH_MAX_FORECAST}}, .summary = "The goes to come."},

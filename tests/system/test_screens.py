@@ -126,6 +126,22 @@ class Repeats(DuelCase):
         self.assertEqual([event.get("act") for event in table.history()].count("extend"), 2)
 
 
+class Histories(DuelCase):
+    def test_another_seats_events_are_shown_once_it_is_over_but_not_its_whispers(self):
+        table = self.table("seats = 4;", ("Ann", "Ben", "Cat", "Dan"), ruleset="hearts.lua")
+        table.daemon.ctl("end-turn", table.id)
+        table.call(2, "game.chat", text="psst", to=[3])
+        self.assertEqual(table.refusal(1, "game.history", seat=2), "forbidden")
+        table.daemon.ctl("end", table.id, "--draw")
+
+        def seen_as(seat):
+            return table.call(1, "game.history", seat=seat)["events"]
+
+        self.assertEqual(seen_as(2), [one for one in table.history(2) if one["type"] != "chat"])
+        self.assertEqual([[one["type"] for one in seen_as(seat)].count("pass") for seat in (0, 2)],
+                         [0, 1])
+
+
 def listed(client, **params):
     return [one["game"] for one in client.call("game.list", **params)["games"]]
 
