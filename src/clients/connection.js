@@ -12,9 +12,9 @@ const PATIENCE_MS = 10000;
 const LONGEST_PAUSE_MS = 4000;
 const RECENT_EVENTS = 200;
 
-/** Sent twice, these would act twice. */
+/** Sent twice, these would act twice, unless they have a key. */
 const UNREPEATABLE =
-  /^(auth\.(?!status)|admin\.|moderation\.(?!reports)|(match\.seek|account\.(email|delete)|game\.(create|chat|load|extend|propose|vote|cancel|delete_save|decline|report))$)/;
+  /^(auth\.(?!status)|admin\.|moderation\.(?!reports)|(match\.seek|account\.(email|delete)|game\.(create|chat|load|extend|propose|vote|cancel|delete_save|decline|report|invite|uninvite))$)/;
 
 /** These are sent to a player, whichever games they follow. */
 const PERSONAL = /^(match\.|server\.|game\.(invited|declined)$)/;
@@ -24,6 +24,9 @@ const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 
 /** @param {number} words of 32 bits */
 const secret = (words) => crypto.getRandomValues(new Uint32Array(words)).join("-");
+
+/** For a request's key, which makes it safe to repeat. */
+export const retryKey = () => secret(3);
 
 /** The server's refusal; or, with the reason "disconnected", the lack of an answer. */
 export class Refusal extends Error {
@@ -100,9 +103,7 @@ export class Connection extends EventTarget {
   async signIn(way, params) {
     if (way === "login" || way === "resume")
       return this.#become(await this.call(`auth.${way}`, params));
-    // A guest who keeps their name keeps their token, so that signing out leaves none behind.
-    if (way === "register" && params.name === this.player)
-      return this.#become(await this.call("auth.register", { token: this.#token, ...params }));
+    if (way === "register" && params.name === this.player) return this.#keepName(params);
     // The token is stored before it is claimed, so that a lost answer does not lose the name.
     const token = params.token ?? this._recall("claim") ?? secret(8);
     this._remember("claim", token);
@@ -111,6 +112,20 @@ export class Connection extends EventTarget {
       return this.call("auth.resume", { token }).catch(() => Promise.reject(error));
     });
     this.#become(who);
+  }
+
+  /** A guest keeps their token, so that signing out leaves none behind. @param {Json} params */
+  async #keepName(params) {
+    for (let isRetry = false; ; isRetry = true) {
+      try {
+        return this.#become(await this.call("auth.register", { token: this.#token, ...params }));
+      } catch (error) {
+        const { reason } = /** @type {Refusal} */ (error);
+        // The name is taken by the try whose answer was lost.
+        if (isRetry && reason === "conflict" && !(await this.call("auth.status")).guest) return;
+        if (reason !== "disconnected" || this.#closed) throw error;
+      }
+    }
   }
 
   async signOut() {
@@ -176,10 +191,12 @@ export class Connection extends EventTarget {
       while (!this.online && !this.#closed) {
         await new Promise((wake) => this.addEventListener("change", wake, { once: true }));
       }
+      const sent = params();
       try {
-        return await this.#ask(method, params());
+        return await this.#ask(method, sent);
       } catch (error) {
-        const again = error instanceof Refusal && !this.#closed && !UNREPEATABLE.test(method);
+        const isSafe = sent.key || !UNREPEATABLE.test(method);
+        const again = error instanceof Refusal && !this.#closed && isSafe;
         if (!again || !["disconnected", "unavailable"].includes(error.reason)) throw error;
         if (error.reason === "unavailable") await sleep(1000);
       }
@@ -383,7 +400,7 @@ export class Game extends EventTarget {
   act(action) {
     return this.#order("game.act", {
       action,
-      key: secret(3),
+      key: retryKey(),
     });
   }
 
@@ -512,7 +529,7 @@ export class Game extends EventTarget {
         else if (state.mode === "sequential") seat.awaited = awaited > 0 && seat.seat === active;
       }
       this.#setClocks(note.clocks);
-      if (turn === 1 || state.paused) this.#refresh();
+      if (turn === 1 || state.paused) this._refresh();
     } else if (method === "turn.actions") {
       Object.assign(state, { actions: note.actions, may_finish: note.may_finish });
       if (this.me && note.your_turn) Object.assign(this.me, { awaited: true, finished: false });
@@ -524,7 +541,7 @@ export class Game extends EventTarget {
       if (!/warning|paused|resumed/.test(note.reason)) state.deadline_reason = note.reason;
       if (note.reason === "warning") this._warnedOf = deadline;
       if (/paused|resumed/.test(note.reason) || (state.clocks && note.reason !== "bank"))
-        this.#refresh();
+        this._refresh();
     } else if (method === "game.events") {
       state.view = note.view ?? state.view;
       this.#tell(note.events);
@@ -536,9 +553,9 @@ export class Game extends EventTarget {
         .sort((a, b) => a.seat - b.seat);
       const free = Math.max(state.free + state.seats.length - taken.length, 0);
       Object.assign(state, { seats: taken, awaited, finished, free });
-      if (state.status === "waiting" || state.kept > 0) this.#refresh();
+      if (state.status === "waiting" || state.kept > 0) this._refresh();
     } else if (method === "game.declined") {
-      this.#refresh();
+      this._refresh();
     } else if (method === "game.over") {
       Object.assign(state, {
         status: "over",
@@ -554,6 +571,7 @@ export class Game extends EventTarget {
     } else if (["game.host", "game.proposals", "game.rematch"].includes(method)) {
       const key = method.slice("game.".length);
       state[key] = note[key];
+      if (key === "host") state.host_seat = note.host_seat;
     } else if (method === "game.halted") {
       Object.assign(state, { status: "halted", deadline: null });
     } else if (method === "game.deleted") {
@@ -590,7 +608,7 @@ export class Game extends EventTarget {
   }
 
   /** For what no notification tells: the seats left, who may start or has paused, and clocks that were moved. */
-  async #refresh() {
+  async _refresh() {
     const fresh = await this.call("game.state").catch(() => this.state);
     Object.assign(this.state, {
       free: fresh.free,
@@ -599,7 +617,10 @@ export class Game extends EventTarget {
       rated: fresh.rated,
       left: fresh.left,
       host: fresh.host,
+      host_seat: fresh.host_seat,
       starter: fresh.starter,
+      you_are_starter: fresh.you_are_starter,
+      you_are_invited: fresh.you_are_invited,
       paused_by: fresh.paused_by,
       clocks: fresh.clocks,
       now: fresh.now,

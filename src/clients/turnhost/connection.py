@@ -19,10 +19,11 @@ HEARTBEAT = 15.0
 LONGEST_PAUSE = 4.0
 PASSING = ("unavailable", "rate_limited")
 
-# Sent twice, these would act twice.
+# Sent twice, these would act twice, unless they have a key.
 UNREPEATABLE = re.compile(
     r"auth\.(?!status)|admin\.|moderation\.(?!reports)|(match\.seek|account\.(email|delete)|"
-    r"game\.(create|chat|load|extend|propose|vote|cancel|delete_save|decline|report))$")
+    r"game\.(create|chat|load|extend|propose|vote|cancel|delete_save|decline|report|invite|"
+    r"uninvite))$")
 
 # These are sent to a player, whichever games they follow.
 PERSONAL = re.compile(r"match\.|server\.|game\.(invited|declined)$")
@@ -85,16 +86,17 @@ class Connection:
 
     def call(self, method: str, /, **params: Any) -> Json:
         """Waits for the connection, and sends again whatever is safe to."""
+        is_safe = params.get("key") or not UNREPEATABLE.match(method)
         while True:
             self._reconnect()
             try:
                 return self._ask(method, **params)
             except OSError as error:
                 self._drop()
-                if UNREPEATABLE.match(method):
+                if not is_safe:
                     raise Refusal("The connection was lost.", {"reason": "disconnected"}) from error
             except Refusal as refusal:
-                if refusal.reason != "unavailable" or UNREPEATABLE.match(method):
+                if refusal.reason != "unavailable" or not is_safe:
                     raise
                 time.sleep(1)
 
