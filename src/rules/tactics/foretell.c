@@ -21,11 +21,13 @@ static json_t *odds_json(const contest *k)
                      5 * odds[CRITICAL_FAILURE]);
 }
 
-static json_t *effect_json(const step *s)
+/* target is NULL for an area. */
+static json_t *effect_json(const step *s, const combatant *target)
 {
     static const char *const aims[] = {NULL, "self", NULL, NULL, NULL, "allies", "enemies"};
     int count = s->amount.count + s->modifiers.extra_dice;
     int plus = s->amount.plus + s->modifiers.damage_bonus;
+    int room = s->deed == HEAL && target ? target->creature->hp - target->hp : INT32_MAX;
     json_t *told =
         json_pack("{ss* si sb}", "on", aims[s->on], "range", s->range, "save", s->save != NO_SAVE);
 
@@ -35,17 +37,50 @@ static json_t *effect_json(const step *s)
         json_object_update_new(told, json_pack("{ss si si}", "stat", tac_stat_names[s->stat],
                                                "value", s->value, "goes", s->goes));
     else
-        json_object_update_new(told, json_pack("{si si}", "least", MAX(count + plus, 0), "most",
-                                               MAX(count * s->amount.sides + plus, 0)));
+        json_object_update_new(told,
+                               json_pack("{si si}", "least", CLAMP(count + plus, 0, room), "most",
+                                         CLAMP(count * s->amount.sides + plus, 0, room)));
     return told;
+}
+
+/* Those in view whom an area would catch, each with the odds of its save. */
+static json_t *targets_json(const battle *b, const combatant *c, const step *s, const choice *ch)
+{
+    json_t *targets = json_array();
+
+    each_combatant(other, b) {
+        if (!tac_is_seen(c->allegiance, other) || !tac_is_affected(b, c, s, ch, other))
+            continue;
+        contest k = tac_contest(b, c, c->square, 0, s, NULL, other);
+        json_t *target = s->save ? odds_json(&k) : json_object();
+        json_object_set_new(target, "name", json_string(other->name));
+        json_array_append_new(targets, target);
+    }
+    return targets;
+}
+
+/* Whether the step would end c's hiding, as far as its side can tell. */
+static bool reveals(const battle *b, const combatant *c, const step *s, const choice *ch)
+{
+    if (!c->hidden)
+        return false;
+    if (tac_is_move(s))
+        return !tac_is_screened(b, c, ch->to);
+    return tac_is_attack(s) || s->deed == INTERACT || (s->deed >= BASIC_DEEDS && s->on != ON_SELF);
 }
 
 json_t *tac_foretell(const battle *b, const combatant *c, const step *s, const choice *ch)
 {
-    if (tac_is_move(s))
-        return json_pack("{si so}", "cost", ch->cost, "route", route_json(b, ch));
+    json_t *told =
+        s->deed >= BASIC_DEEDS ? effect_json(s, s->on == ON_SELF ? c : ch->target) : json_object();
 
-    json_t *told = s->deed >= BASIC_DEEDS ? effect_json(s) : json_object();
+    if (tac_is_move(s))
+        json_object_update_new(told,
+                               json_pack("{si so}", "cost", ch->cost, "route", route_json(b, ch)));
+    if (s->on == ON_ALLIES || s->on == ON_ENEMIES)
+        json_object_set_new(told, "targets", targets_json(b, c, s, ch));
+    if (reveals(b, c, s, ch))
+        json_object_set_new(told, "reveals", json_true());
     if (s->deed == HIDE || (ch->target && (tac_is_attack(s) || s->save))) {
         contest k = s->deed == HIDE
                         ? tac_hiding_contest(b, c, s)
