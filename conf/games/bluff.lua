@@ -56,19 +56,23 @@ function rules.may_finish(state)
   return state.claim ~= nil
 end
 
-local function move(state, seat, steps)
-  state.places[seat] = math.max(state.places[seat] + steps, 0)
-end
-
 local function tell(kind, seat, text)
   game.emit { type = kind, seat = seat, text = game.name(seat) .. " " .. text .. "." }
+end
+
+local function move(state, seat, steps)
+  local from = state.places[seat]
+  local to = math.max(from + steps, 0)
+  state.places[seat] = to
+  tell("move", seat, to == from and "stays at the start"
+    or ("moves %s by %d, to %d"):format(to > from and "on" or "back", math.abs(to - from), to))
 end
 
 function rules.act(state, seat, action)
   if action.type == "coin" then
     state.coins[seat] = false
-    move(state, seat, 1)
     tell("coin", seat, "spends their coin")
+    move(state, seat, 1)
   elseif action.type == "challenge" then
     state.challenger = seat
     game.end_turn()
@@ -88,11 +92,11 @@ end
 function rules.answered(state)
   local roller, challenger, claim = state.roller, state.challenger, state.claim
   local is_caught = challenger and claim ~= state.die
-  move(state, roller, is_caught and -claim or claim)
   if challenger then
-    move(state, challenger, is_caught and 1 or -claim)
     tell("challenge", challenger, "challenges, and the die shows " .. state.die)
   end
+  move(state, roller, is_caught and -claim or claim)
+  if challenger then move(state, challenger, is_caught and 1 or -claim) end
   state.last = { roller = roller, claim = claim, challenger = challenger,
     die = challenger and state.die }
   state.claim, state.challenger = nil, nil

@@ -363,9 +363,9 @@ local function fight(state, fleet)
       won and "takes" or "fails to take", star.name, fleet.ships, star.ships),
   }, { fleet.owner, defender })
   report(state, fleet.owner, { type = won and "gain" or "repulse", star = star.name,
-    ships = fleet.ships, against = star.ships })
+    ships = fleet.ships, against = star.ships, enemy = defender })
   report(state, defender, { type = won and "loss" or "defence", star = star.name,
-    ships = star.ships, against = fleet.ships })
+    ships = star.ships, against = fleet.ships, enemy = fleet.owner })
   star.ships = math.abs(fleet.ships - star.ships)
   if won then
     give_star(state, fleet.to, fleet.owner)

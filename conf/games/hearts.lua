@@ -47,7 +47,7 @@ local function deal(state)
   end
   state.hands, state.trick, state.taken, state.broken = hands, {}, { 0, 0, 0, 0 }, false
   state.pass, state.deals = PASSES[state.deals % 4 + 1], state.deals + 1
-  state.passed, state.just_dealt = { {}, {}, {}, {} }, true
+  state.passed, state.received, state.just_dealt = { {}, {}, {}, {} }, nil, true
   if state.pass > 0 then game.ask { 1, 2, 3, 4 } else begin_play(state) end
 end
 
@@ -57,9 +57,11 @@ function rules.start(state)
 end
 
 function rules.answered(state)
+  state.received = {}
   for seat, cards in ipairs(state.passed) do
     local to = (seat + state.pass - 1) % 4 + 1
     table.move(cards, 1, 3, #state.hands[to] + 1, state.hands[to])
+    state.received[to] = cards
     game.emit({ type = "pass", text = "You get " .. table.concat(names(cards), " ") .. "." }, to)
   end
   begin_play(state)
@@ -68,7 +70,8 @@ end
 function rules.common_view(state)
   local players = {}
   for seat, score in ipairs(state.scores) do
-    players[seat] = { name = game.name(seat), score = score, taken = state.taken[seat] }
+    players[seat] = { name = game.name(seat), score = score, taken = state.taken[seat],
+      last_hand = state.last_hand and state.last_hand[seat] }
   end
   return { players = players, trick = names(state.trick), leader = state.leader, last = state.last,
     pass = state.passed and ({ "left", "across", "right" })[state.pass], goal = game.options.goal }
@@ -76,7 +79,8 @@ end
 
 function rules.view(state, seat)
   local passed = seat and state.passed and names(state.passed[seat])
-  return seat and { hand = names(state.hands[seat]), passed = passed }
+  return seat and { hand = names(state.hands[seat]), passed = passed,
+    received = names(state.received and state.received[seat] or {}) }
 end
 
 function rules.actions(state, seat)
@@ -106,10 +110,15 @@ local function end_game(state)
 end
 
 local function end_hand(state)
-  local took_all = math.max(table.unpack(state.taken)) == 26
+  local took_all, points, lines = math.max(table.unpack(state.taken)) == 26, {}, {}
   for seat, taken in ipairs(state.taken) do
-    state.scores[seat] = state.scores[seat] + (took_all and 26 - taken or taken)
+    points[seat] = took_all and 26 - taken or taken
+    state.scores[seat] = state.scores[seat] + points[seat]
+    lines[seat] = game.name(seat) .. " " .. points[seat]
   end
+  state.last_hand, state.taken = points, { 0, 0, 0, 0 }
+  game.emit { type = "hand", text = (took_all and "One player took all 26. " or "")
+    .. "The hand is over: " .. table.concat(lines, ", ") .. "." }
   if math.max(table.unpack(state.scores)) < game.options.goal then return deal(state) end
   end_game(state)
 end
@@ -123,7 +132,8 @@ local function end_trick(state)
   local taker = (state.leader + best - 2) % 4 + 1
   state.last = { cards = names(trick), leader = state.leader, taker = taker }
   state.trick, state.taken[taker] = {}, state.taken[taker] + points
-  game.emit { type = "trick", text = game.name(taker) .. " takes the trick, and " .. points .. "." }
+  game.emit { type = "trick", text = ("%s takes the trick, with %d point%s.")
+    :format(game.name(taker), points, points == 1 and "" or "s") }
   if state.hands[taker][1] then game.put_next(game.actor_of(taker)) else end_hand(state) end
 end
 
@@ -135,10 +145,15 @@ function rules.act(state, seat, action)
   end
   pile[#pile + 1], state.just_dealt = card, false
   if not state.passed or #pile == 3 then game.finish(seat) end
+  if state.passed and #pile == 3 then
+    local text = "You pass " .. table.concat(names(pile), " ") .. "."
+    game.emit({ type = "passed", seat = seat, text = text }, seat)
+  end
   if state.passed then return end
   if #pile == 1 then state.leader = seat end
   state.broken = state.broken or SUIT[card] == HEARTS
-  game.emit { type = "card", text = game.name(seat) .. " plays " .. NAMES[card] .. "." }
+  game.emit { type = "card", seat = seat,
+    text = game.name(seat) .. " plays " .. NAMES[card] .. "." }
   if #pile == 4 then end_trick(state) end
 end
 

@@ -18,4 +18,6 @@ test("whoever takes a trick leads, and all 26 go to the others", function()
   equal(g:awaited(), { taker })
   g:wait("4m")
   equal({ g:winners(), g:result().seats[leader].score }, { { taker }, 26 })
+  local shown = g:view().players[leader]
+  equal({ shown.score, shown.taken, shown.last_hand }, { 26, 0, 26 })
 end)

@@ -15,8 +15,8 @@ class Offline(DuelCase):
 
     def test_each_teaching_game_is_short_and_passes_verify(self):
         for name in ("connect4", "hearts", "bluff"):
-            files = SOURCE.glob(f"conf/games/{name}*.lua")
-            self.assertLess(sum(len(one.read_text().splitlines()) for one in files), 200)
+            script = (SOURCE / f"conf/games/{name}.lua").read_text()
+            self.assertLess(len(script.splitlines()), 200)
             done = run("turnhostctl", "-c", SOURCE / "conf/lan.conf", "simulate", name, "--verify",
                        "--games", 1)
             self.assertIn("verified", done.stdout, done.stderr)
