@@ -187,16 +187,17 @@ dist_tactics_DATA = \
 webdir = $(pkgdatadir)/web
 dist_web_DATA = \
 	src/web/account.js src/web/app.js src/web/attention.js src/web/blocks.js src/web/clock.js \
-	src/web/connection.js src/web/controls.js src/web/dom.js src/web/entrance.js src/web/events.js \
-	src/web/extras.js src/web/gestures.js src/web/guests.js src/web/help.js src/web/host.js \
-	src/web/hotseat.js src/web/icon.svg src/web/index.html src/web/layouts.css src/web/lobby.js \
-	src/web/log.js src/web/mail.js src/web/menu.js src/web/news.js src/web/next.js \
-	src/web/notices.js src/web/offers.js src/web/pages.css src/web/plain.css src/web/plain.js \
-	src/web/player.js src/web/presets.js src/web/proposals.js src/web/replay.js src/web/report.js \
+	src/web/connection.js src/web/controls.js src/web/dock.css src/web/dom.js src/web/entrance.js \
+	src/web/events.js src/web/extras.js src/web/gestures.js src/web/guests.js src/web/help.js \
+	src/web/history.js src/web/host.js src/web/hotseat.js src/web/icon.svg src/web/index.html \
+	src/web/layouts.css src/web/lobby.js src/web/log.css src/web/log.js src/web/mail.js \
+	src/web/menu.js src/web/news.js src/web/next.js src/web/notices.js src/web/offers.js \
+	src/web/pages.css src/web/plain.css src/web/plain.js src/web/playback.js src/web/player.js \
+	src/web/presets.js src/web/proposals.js src/web/remarks.js src/web/replay.js src/web/report.js \
 	src/web/reports.js src/web/results.js src/web/saves.js src/web/screen.js src/web/seats.js \
-	src/web/seek.js src/web/settings.js src/web/share.js src/web/sheet.js src/web/stage.js \
-	src/web/standings.js src/web/strip.js src/web/style.css src/web/table.css src/web/table.js \
-	src/web/words.js
+	src/web/seek.js src/web/settings.js src/web/share.js src/web/sheet.js src/web/sound.js \
+	src/web/stage.js src/web/standings.js src/web/standpoint.js src/web/strip.js src/web/style.css \
+	src/web/table.css src/web/table.js src/web/viewport.js src/web/words.js
 
 viewsdir = $(webdir)/views
 dist_views_DATA = \
@@ -361,4 +362,4 @@ EXTRA_DIST += \
 	tests/system/duel.py tests/system/harness.py tests/system/manual.py tests/system/namespaces.py \
 	tests/system/nodes.py tests/system/postgres.py tests/system/proxy.py tests/system/receivers.py \
 	tests/system/relay.py tests/system/scripts.py tests/system/tap.py tests/system/websocket.py \
-	tests/web/harness.js tests/web/package-lock.json tests/web/package.json
+	tests/web/harness.js tests/web/package-lock.json tests/web/package.json tests/web/players.js

@@ -7,8 +7,8 @@ const COLOURS = { R: "red", Y: "yellow" };
 
 /** @param {import("../../src/web/stage.js").Kit} kit @returns {import("../../src/web/stage.js").View} */
 export default function connect4({ game, menu, h, refill }) {
-  const [sides, rack] = [h("p.row.sides"), h("div.rack")];
-  const element = h("div.connect4", {}, sides, rack);
+  const rack = h("div.rack");
+  const element = h("div.connect4", {}, rack);
   let discs = -1;
 
   /** @param {Json} view @param {number} column @param {boolean} isNew whether a disc has just fallen */
@@ -39,20 +39,10 @@ export default function connect4({ game, menu, h, refill }) {
   }
 
   function render() {
-    const { view, seats, seat } = game.state;
+    const { view } = game.state;
     const count = view.board?.flat().filter(Boolean).length ?? 0;
     const isNew = count === discs + 1;
     discs = count;
-    refill(sides, [seats.map((/** @type {Json} */ { name }) => name), seat], () =>
-      seats.map((/** @type {Json} */ one) =>
-        h(
-          "span.row",
-          {},
-          h("i.disc", { class: one.seat === 1 ? "red" : "yellow" }),
-          h("bdi", {}, one.seat === seat ? "You" : one.name),
-        ),
-      ),
-    );
     if (!view.board) return;
     rack.style.setProperty("--columns", view.board[0].length);
     refill(rack, [view, menu.offers], () =>

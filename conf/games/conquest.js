@@ -19,12 +19,19 @@ const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 /** @param {number} turns */
 const arrival = (turns) => (turns > 1 ? `arrives in ${turns} turns` : "arrives this turn");
 
-/** @type {Record<string, (item: Json) => string>} */
+/** In pixels to a unit of the map: at its largest, and where names can still be read. */
+const [LARGEST_PX, READABLE_PX] = [40, 9];
+
+/** @param {Json} item @param {string} how @param {string} [enemy] */
+const odds = ({ star, ships, against }, how, enemy) =>
+  `${star}${enemy ? ` ${how} ${enemy}` : ""}, with ${ships} against ${against}.`;
+
+/** @type {Record<string, (item: Json, enemy?: string) => string>} */
 const NEWS = {
-  gain: (item) => `Took ${item.star}, with ${item.ships} against ${item.against}.`,
-  defence: (item) => `Held ${item.star}, with ${item.ships} against ${item.against}.`,
-  loss: (item) => `Lost ${item.star}, with ${item.ships} against ${item.against}.`,
-  repulse: (item) => `Failed to take ${item.star}, with ${item.ships} against ${item.against}.`,
+  gain: (item, enemy) => `Took ${odds(item, "from", enemy)}`,
+  defence: (item, enemy) => `Held ${odds(item, "against", enemy)}`,
+  loss: (item, enemy) => `Lost ${odds(item, "to", enemy)}`,
+  repulse: (item, enemy) => `Failed to take ${odds(item, "from", enemy)}`,
   launch: (item) => `${counted(item.ships, "ship")} left ${item.from} for ${item.star}.`,
   arrival: (item) => `${counted(item.ships, "ship")} reached ${item.star}.`,
   build: (item) => `Your stars built ${counted(item.ships, "ship")}.`,
@@ -106,7 +113,7 @@ function drawStar(kit, star, orders, tell) {
     : { onclick: () => (chosen ? menu.back() : tell(about)) };
   const looks = [
     own ? "own" : star.owner ? "foe" : "free",
-    offer && menu.path.length > 0 && "offered",
+    offer?.action.to !== undefined && "offered",
     chosen && "chosen",
   ];
   return svg(
@@ -128,7 +135,8 @@ function drawStar(kit, star, orders, tell) {
 
 /** Orders and fleets, each with its place on its lane. @param {Kit} kit @param {Json} view @param {Map<number, Json>} byId */
 function listArrows({ game }, { stars, orders, fleets }, byId) {
-  const { seat } = game.state;
+  const { seat, status } = game.state;
+  if (status === "over") return [];
   /** @param {string} look @param {Json} flight @param {number} share of the way between the discs @param {string} text */
   function arrow(look, { from, to, owner = seat, ...rest }, share, text) {
     const [start, end] = /** @type {Json[]} */ ([byId.get(from), byId.get(to)]);
@@ -162,15 +170,19 @@ const describeFleet = (kit, { owner, ships, end, turns }) =>
   (owner === kit.game.state.seat ? "Your fleet" : `⚠ ${nameOf(kit, owner)}'s fleet`) +
   ` of ${ships} ${turns ? `${arrival(turns)} at` : "flies to"} ${end.name}.`;
 
+/** @param {Json[]} stars @param {number} margin */
+function boxAround(stars, margin) {
+  const [xs, ys] = ["x", "y"].map((axis) => stars.map((star) => star[axis]));
+  const [x, y] = [Math.min(...xs) - margin, Math.min(...ys) - margin];
+  return { x, y, width: Math.max(...xs) + margin - x, height: Math.max(...ys) + margin - y };
+}
+
 /** @param {Kit} kit @param {Json} view @param {Json[]} arrows @param {(about: string) => void} tell */
 function drawSky(kit, view, arrows, tell) {
   const { game, svg, hueOf } = kit;
   /** @type {Json[]} */
   const stars = view.stars;
   const byId = new Map(stars.map((star) => [star.id, star]));
-  const [xs, ys] = ["x", "y"].map((axis) => stars.map((star) => star[axis]));
-  const [left, top] = [Math.min(...xs) - MARGIN, Math.min(...ys) - MARGIN];
-  const [width, height] = [Math.max(...xs) + MARGIN - left, Math.max(...ys) + MARGIN - top];
   const label = labeller(kit, stars, arrows);
   /** @param {string} look @param {Json} from @param {Json | undefined} to */
   const lane = (look, from, to) =>
@@ -183,14 +195,8 @@ function drawSky(kit, view, arrows, tell) {
       : []),
   ];
   return svg(
-    "svg",
-    {
-      viewBox: `${left} ${top} ${width} ${height}`,
-      "--width": width,
-      "--height": height,
-      role: "group",
-      "aria-label": "The star map",
-    },
+    "g",
+    {},
     stars.flatMap((star) =>
       (star.links ?? []).map((/** @type {number} */ id) =>
         lane(id === star.route ? "standing" : "lane", star, byId.get(id)),
@@ -212,23 +218,39 @@ function drawSky(kit, view, arrows, tell) {
 }
 
 /**
- * A number of ships to type, with when they would arrive.
- * @param {Kit} kit @param {Json} action @param {number} most @param {string} label @param {string} verb
+ * The numbers that have been typed and not sent, by what they are for.
+ * @typedef {Map<string, import("../../src/web/menu.js").Offer>} Drafts
  */
-function shipsForm({ game, menu, h }, action, most, label, verb) {
+
+/**
+ * A number of ships to type, with when they would arrive.
+ * @param {Kit & {drafts: Drafts}} kit @param {Json} action @param {number} most @param {string} label @param {string} verb
+ */
+function shipsForm({ game, menu, h, drafts }, action, most, label, verb) {
+  const key = `${action.type} ${action.from} ${action.to}`;
+  const nameOf = (/** @type {number} */ id) =>
+    game.state.view.stars.find((/** @type {Json} */ star) => star.id === id).name;
   const when = h("small");
   const count = /** @type {HTMLInputElement} */ (
     h("input", {
       type: "number",
       min: 1,
       max: most,
-      value: action.ships,
+      inputmode: "numeric",
+      value: drafts.get(key)?.action.ships ?? action.ships,
       required: true,
       "aria-label": label,
-      oninput: foretell,
+      "data-key": key,
+      oninput: () => (draft(), foretell()),
     })
   );
   const chosen = () => ({ ...action, ships: count.valueAsNumber });
+  function draft() {
+    const words = `${counted(count.valueAsNumber, "ship")} from ${nameOf(action.from)} to ${nameOf(action.to)}`;
+    if (!count.value || (action.type === "change" && count.valueAsNumber === action.ships))
+      drafts.delete(key);
+    else drafts.set(key, { label: words, action: chosen(), complete: true });
+  }
   async function foretell() {
     const asked = count.value;
     const preview = await game.call("game.preview", { action: chosen() }).catch(() => null);
@@ -237,13 +259,14 @@ function shipsForm({ game, menu, h }, action, most, label, verb) {
   /** @param {Event} event */
   function onsubmit(event) {
     event.preventDefault();
+    drafts.delete(key);
     menu.choose({ label: verb, action: chosen(), complete: true });
   }
   if (action.type === "send") foretell();
   return h("form.sender", { onsubmit }, count, h("button", { "data-key": label }, verb), when);
 }
 
-/** @param {Kit} kit @param {Json} view @param {Json} arrow an order, or a standing one */
+/** @param {Kit & {drafts: Drafts}} kit @param {Json} view @param {Json} arrow an order, or a standing one */
 function drawOrder(kit, view, { look, start, end, ships, turns }) {
   const { game, menu, h } = kit;
   const lane = { from: start.id, to: end.id };
@@ -271,17 +294,15 @@ function drawOrder(kit, view, { look, start, end, ships, turns }) {
   );
 }
 
-/** @param {Kit} kit @param {Json} view @param {Json[]} arrows */
+/** @param {Kit & {drafts: Drafts}} kit @param {Json} view @param {Json[]} arrows */
 function drawLedger(kit, view, arrows) {
   const { h, hueOf } = kit;
   /** @param {string} look @param {string} title @param {Element[]} items */
   const part = (look, title, items) =>
     items.length > 0 && h(`div.${look}`, {}, h("h2", {}, title), h("ul", {}, items));
-  /** @param {string[]} types */
-  const news = (...types) =>
-    (view.report ?? [])
-      .filter((/** @type {Json} */ { type }) => types.includes(type))
-      .map((/** @type {Json} */ item) => h("li", {}, NEWS[item.type](item)));
+  const news = (view.report ?? []).map((/** @type {Json} */ item) =>
+    h("li", { class: item.type }, NEWS[item.type](item, nameOf(kit, item.enemy))),
+  );
   const [fleets, orders] = [true, false].map((is) =>
     arrows.filter(({ look }) => (look === "fleet") === is),
   );
@@ -291,14 +312,12 @@ function drawLedger(kit, view, arrows) {
       "Your orders",
       orders.map((order) => drawOrder(kit, view, order)),
     ),
-    part("losses", "Losses last turn", news("loss", "repulse")),
-    part("gains", "Gains last turn", news("gain", "defence")),
+    part("news", "Last turn", news),
     part(
       "flights",
       "In flight",
       fleets.map((fleet) => h("li", {}, describeFleet(kit, fleet))),
     ),
-    part("routine", "Also last turn", news("build", "arrival", "launch")),
     part(
       "leaders",
       "Most stars",
@@ -314,27 +333,36 @@ function drawLedger(kit, view, arrows) {
   ];
 }
 
-/** @param {Json} view @param {number | null} seat */
-function describeGoal({ stars, galaxy, goal, turns }, seat) {
+/** @param {Json} view @param {Json} state */
+function describeGoal({ stars, galaxy, goal, turns }, { seat, status }) {
   const held = stars.filter((/** @type {Json} */ { owner }) => owner === seat).length;
-  return `${seat ? `You hold ${held} of` : "There are"} ${galaxy} stars. Hold ${goal} to win. After turn ${turns}, whoever holds the most wins.`;
+  const holding = `${seat ? `You hold ${held} of` : "There are"} ${galaxy} stars.`;
+  return status === "over"
+    ? holding
+    : `${holding} Hold ${goal} to win. After turn ${turns}, whoever holds the most wins.`;
 }
 
-/** @param {Kit} kit @returns {import("../../src/web/stage.js").View} */
-export default function conquest(kit) {
-  const { game, menu, h, refill } = kit;
-  const [facts, status] = [h("p.muted"), h("div.status", { "aria-live": "polite" })];
-  const [sky, ledger] = [h("div.sky", { tabindex: 0 }), h("div.ledger", { tabindex: 0 })];
-  const element = h("div.conquest", {}, status, sky, h("div.books", {}, facts, ledger));
+/** @param {Kit} given @returns {import("../../src/web/stage.js").View} */
+export default function conquest(given) {
+  const kit = { ...given, drafts: /** @type {Drafts} */ (new Map()) };
+  const { game, menu, h, svg, refill, drafts } = kit;
+  const [facts, ledger] = [h("p.muted"), h("div.ledger")];
+  const status = h("div.status", { "aria-live": "polite" });
+  const sky = svg("svg.sky", { role: "group", "aria-label": "The star map" });
+  const viewport = new kit.Viewport(sky, LARGEST_PX);
+  const element = h("div.conquest", {}, status, viewport.element);
   let told = "";
-  let isCentred = false;
 
   function drawStatus() {
     const all = menu.offers.find(({ action }) => action.type === "send");
     const hint = ["Pick a star of yours to send from.", "Pick a star to send to."][
       menu.path.length
     ];
-    const text = told || (menu.offers.length > 0 && hint);
+    const { stars } = game.state.view;
+    const blank = stars
+      ? stars.length === 0 && "Only an empire sees through the fog."
+      : "The stars come out when the game begins.";
+    const text = told || blank || (menu.offers.length > 0 && hint);
     refill(status, all ?? text, () =>
       all ? shipsForm(kit, all.action, all.action.ships, "Ships", "Send these") : text,
     );
@@ -346,39 +374,49 @@ export default function conquest(kit) {
     drawStatus();
   }
 
-  function centre() {
-    const home = sky.querySelector(".star.own")?.getBoundingClientRect();
-    const frame = sky.getBoundingClientRect();
-    if (isCentred || !home) return;
-    sky.scrollBy(home.x - frame.x - frame.width / 2, home.y - frame.y - frame.height / 2);
-    isCentred = true;
+  /** A number is forgotten once its box is gone. */
+  function dropStaleDrafts() {
+    const boxes = [...status.querySelectorAll("input"), ...ledger.querySelectorAll("input")];
+    for (const key of drafts.keys())
+      if (!boxes.some(({ dataset }) => dataset.key === key)) drafts.delete(key);
   }
 
   /** @param {Json} view */
   function draw(view) {
-    const byId = new Map(view.stars.map((/** @type {Json} */ star) => [star.id, star]));
-    const arrows = listArrows(kit, view, byId);
-    const goal = describeGoal(view, game.state.seat);
+    /** @type {Json[]} */
+    const stars = view.stars;
+    const own = stars.filter(({ owner }) => owner === game.state.seat);
+    const arrows = listArrows(kit, view, new Map(stars.map((star) => [star.id, star])));
+    const goal = describeGoal(view, game.state);
     refill(facts, goal, () => goal);
-    refill(sky, [view, menu.offers, menu.path], () => {
+    refill(sky, [view, arrows.length, menu.offers, menu.path], () => {
+      const ends = stars.filter(({ id }) => menu.offers.some(({ action }) => action.to === id));
       told = "";
-      return view.stars.length > 0
-        ? drawSky(kit, view, arrows, tell)
-        : h("p", {}, "Only an empire sees through the fog.");
+      if (ends.length > 0) viewport.reveal(boxAround(ends, MARGIN / 2));
+      return drawSky(kit, view, arrows, tell);
     });
-    refill(ledger, [view, game.yourTurn], () => drawLedger(kit, view, arrows));
-    drawStatus();
-    centre();
+    refill(ledger, [view, arrows.length, game.yourTurn], () => drawLedger(kit, view, arrows));
+    if (stars.length > 0)
+      viewport.frame(
+        boxAround(stars, MARGIN),
+        boxAround(own.length > 0 ? own : stars, MARGIN),
+        READABLE_PX,
+      );
   }
 
   return {
     element,
+    panel: h("div", {}, ledger, facts),
     hidesOrder: true,
-    render: () =>
-      game.state.view.stars
-        ? draw(game.state.view)
-        : refill(sky, null, () => h("p", {}, "The stars come out when the game begins.")),
+    render() {
+      if (game.state.view.stars) draw(game.state.view);
+      drawStatus();
+      dropStaleDrafts();
+    },
+    unsent: () => [...drafts.values()],
+    // A star stands for an order's two ends.
+    shows: ({ complete, action }) => !complete && action.type === undefined,
     note: ({ turns }) => turns && arrival(turns),
-    foretell: (_offer, { turns }) => (turns ? arrival(turns) : ""),
+    foretell: () => "",
   };
 }

@@ -12,6 +12,7 @@ const SUITS = { "♣": "clubs", "♦": "diamonds", "♠": "spades", "♥": "hear
 export default function hearts({ game, menu, h, refill }) {
   const [felt, hand] = [h("div.felt"), h("div.hand", { role: "group", "aria-label": "Your hand" })];
   const element = h("div.hearts-game", {}, felt, hand);
+  const panel = h("div.score-sheet");
   /** @type {Set<string>} The cards that are picked to be passed, and not sent yet. */
   const picked = new Set();
 
@@ -43,7 +44,7 @@ export default function hearts({ game, menu, h, refill }) {
       {
         ...(deed ? { type: "button", ...deed } : { role: "img" }),
         class: `${SUITS[suit]} ${look}`,
-        "aria-label": `${rank} of ${SUITS[suit]}`,
+        "aria-label": `${rank} of ${SUITS[suit]}${look.includes("received") ? ", passed to you" : ""}`,
         "data-card": name,
       },
       h("b", {}, rank),
@@ -82,26 +83,64 @@ export default function hearts({ game, menu, h, refill }) {
       "div.sitter",
       { class: `${placeOf(index + 1)} ${game.state.active === index + 1 ? "up" : ""}` },
       h("bdi", {}, index + 1 === game.state.seat ? "You" : name),
-      h("small", {}, `${score}${taken ? ` + ${taken}` : ""} of ${game.state.view.goal}`),
+      h("small", {}, `${score} ${score === 1 ? "point" : "points"}`),
+      taken > 0 && h("small", {}, `+${taken} this hand`),
     );
+
+  /** What stays in sight while play goes on. @param {Json} view */
+  function drawSheet({ players, last, goal, received }) {
+    /** @param {number} seat */
+    const nameOf = (seat) =>
+      h("bdi", {}, seat === game.state.seat ? "you" : players[seat - 1].name);
+    /** @param {string} name */
+    const mini = (name) => h("b.mini", { class: SUITS[name.slice(-1)] }, `${name}\uFE0E`);
+    return [
+      h(
+        "p",
+        {},
+        "Last trick: ",
+        last ? [last.cards.map(mini), " to ", nameOf(last.taker)] : "none yet",
+      ),
+      players[0].last_hand !== undefined &&
+        h(
+          "p",
+          {},
+          "Last hand: ",
+          players.map((/** @type {Json} */ one, /** @type {number} */ index) => [
+            index > 0 && ", ",
+            nameOf(index + 1),
+            ` +${one.last_hand}`,
+          ]),
+        ),
+      received?.length > 0 &&
+        h("p", {}, "Passed to you, and marked with a dot: ", received.map(mini)),
+      h(
+        "p.muted",
+        {},
+        `A heart is 1 point, and the queen of spades 13. When somebody has ${goal}, the fewest points win.`,
+      ),
+    ];
+  }
 
   function render() {
     const { view, active } = game.state;
     const { offers, pointed } = menu;
     for (const name of picked) if (!view.pass || !view.hand?.includes(name)) picked.delete(name);
-    refill(felt, [view, active, picked.size, game.yourTurn], () =>
+    refill(felt, [view, active, game.state.seat, picked.size, game.yourTurn], () =>
       view.players?.length > 0
         ? [view.players.map(drawPlayer), drawMiddle(view)]
         : h("p.middle", {}, "The cards are dealt when the game begins."),
     );
-    refill(hand, [view.hand, view.passed, offers, [...picked]], () => [
+    refill(
+      panel,
+      [view.players, view.last, view.received, game.state.seat],
+      () => view.players?.length > 0 && drawSheet(view),
+    );
+    refill(hand, [view.hand, view.passed, view.received, offers, [...picked]], () => [
       (view.hand ?? []).map((/** @type {string} */ name) => {
         const offer = offers.find(({ label }) => label === name);
-        return card(
-          name,
-          picked.has(name) ? "passed" : offers.length > 0 && !offer ? "barred" : "",
-          offer,
-        );
+        const look = picked.has(name) ? "passed" : offers.length > 0 && !offer ? "barred" : "";
+        return card(name, `${look} ${view.received?.includes(name) ? "received" : ""}`, offer);
       }),
       (view.passed ?? []).map((/** @type {string} */ name) => card(name, "passed")),
     ]);
@@ -109,5 +148,5 @@ export default function hearts({ game, menu, h, refill }) {
       one.classList.toggle("raised", one.getAttribute("data-card") === pointed?.label);
   }
 
-  return { element, render, hidesOrder: true, confirms: true, shows: () => true };
+  return { element, panel, render, hidesOrder: true, confirms: true, shows: () => true };
 }

@@ -24,13 +24,30 @@ export const password = (label, name, fresh) =>
     autocomplete: fresh ? "new-password" : "current-password",
   });
 
-/** @param {Connection} connection @param {boolean} isInvited */
-export function signInPage(connection, isInvited) {
+/** Says what a link leads to. @param {Connection} connection @param {{game: string, code: string}} link */
+function invitationLine(connection, link) {
+  const line = h("p.invited", { role: "status" });
+  connection.call("game.invitation", link).then(
+    ({ title, creator }) =>
+      fill(
+        line,
+        creator ? [h("bdi", {}, creator), " invites you to "] : "You are invited to ",
+        h("b", {}, h("bdi", {}, title)),
+        ". Say who you are, to take your seat.",
+      ),
+    (error) => fill(line, error.message),
+  );
+  return line;
+}
+
+/** @param {Connection} connection @param {{game: string, code: string} | null} invitation */
+export function signInPage(connection, invitation) {
   const { name, guests, registration, mail, motd } = connection.info;
   const ways = /** @type {(keyof WAYS)[]} */ (
     [guests && "guest", "login", registration && "register"].filter(Boolean)
   );
   const card = h("div.card");
+  const hasAccount = connection._endedBy === "password" || connection._endedBy === "unknown";
 
   /** @param {keyof WAYS} way */
   function show(way) {
@@ -40,7 +57,9 @@ export function signInPage(connection, isInvited) {
       if (connection.player) return;
       await connection.signIn(way, values).catch((error) => {
         throw error.reason === "conflict"
-          ? new Error("Somebody has that name already. Choose another.")
+          ? new Error(
+              "Somebody has that name already. If it is you, press Sign in. Otherwise choose another.",
+            )
           : error;
       });
     }
@@ -50,7 +69,7 @@ export function signInPage(connection, isInvited) {
         signIn,
         field("Your name", {
           name: "name",
-          value: card.querySelector("input")?.value,
+          value: card.querySelector("input")?.value ?? (hasAccount && connection._recall("name")),
           required: true,
           maxlength: 32,
           autocomplete: "username",
@@ -77,14 +96,15 @@ export function signInPage(connection, isInvited) {
     card.querySelector("input")?.focus();
   }
 
-  show(ways[0]);
+  // Whoever comes by an invitation is most likely new here.
+  show(hasAccount ? "login" : invitation && !guests && registration ? "register" : ways[0]);
   return h(
     "main.welcome",
     {},
     h("img", { src: "icon.svg", alt: "", width: 72, height: 72 }),
     h("h1", {}, name),
     connection._endedBy && h("p.ended", { role: "alert" }, ENDINGS[connection._endedBy]),
-    isInvited && h("p", {}, "A seat in a game is kept for you. Say who you are, to take it."),
+    invitation && invitationLine(connection, invitation),
     card,
     motd && h("p.motd", {}, motd),
   );
@@ -93,7 +113,9 @@ export function signInPage(connection, isInvited) {
 /** @param {Connection} connection */
 export async function showAccount(connection) {
   const name = connection.player ?? "";
+  const { hash } = location;
   const { guest, admin, moderator } = await connection.call("auth.status");
+  if (location.hash !== hash) return;
   const signOut = () => connection.signOut();
   const pages = h(
     "p.row",

@@ -4,8 +4,10 @@ import { Attention } from "./attention.js";
 import { Connection } from "./connection.js";
 import { clearToast, fill, h, refill } from "./dom.js";
 import { showGame } from "./entrance.js";
+import { isPlayedAlone } from "./guests.js";
 import { showLobby } from "./lobby.js";
 import { announceNews } from "./news.js";
+import { showTable } from "./table.js";
 
 /**
  * What a page is given. Its signal aborts when another takes its place.
@@ -30,9 +32,11 @@ let lastOnline = performance.now();
 
 /** @type {Record<string, (page: Page, id: string, code?: string) => unknown>} */
 const PAGES = {
-  game: (page, id) => showGame(page, id, { join: false }),
+  game: (page, id) =>
+    isPlayedAlone(connection, id) ? PAGES.all(page, id) : showGame(page, id, { join: false }),
   join: (page, id, code) => showGame(page, id, { join: true, code }),
-  replay: async (page, id) => (await import("./replay.js")).showReplay(page, id),
+  replay: (page, id) =>
+    showGame(page, id, { join: false }, (...table) => showTable(...table, { isReplay: true })),
   screen: async (page, id) => (await import("./screen.js")).showScreen(page, id),
   all: async (page, id) => (await import("./hotseat.js")).showAllSeats(page, id),
   seek: async (page, preset) => (await import("./seek.js")).showSeek(page, preset),
@@ -74,7 +78,8 @@ function route() {
   const [verb, id = "", code] = addressParts();
   const needsPlayer = verb !== "screen" || !connection.info.guests;
   if (Object.hasOwn(OPEN_PAGES, verb)) OPEN_PAGES[verb](page, id);
-  else if (needsPlayer && !connection.player) fill(root, signInPage(connection, Boolean(code)));
+  else if (needsPlayer && !connection.player)
+    fill(root, signInPage(connection, code ? { game: id, code } : null));
   else if (Object.hasOwn(PAGES, verb)) PAGES[verb](page, id, code || undefined);
   else showLobby(page);
   /** @type {HTMLElement | null} */ (root.querySelector("[autofocus]"))?.focus();
@@ -96,6 +101,7 @@ function showLink() {
 connection.addEventListener("change", () => {
   showLink();
   if (!connection.online || visitor() === shownTo) return;
+  if (connection.player) connection._remember("name", connection.player);
   route();
   attention.refresh();
 });

@@ -1,10 +1,12 @@
 // Keeps a player present in their games while they look elsewhere, and tells them of their turn.
+import { playSound } from "./sound.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
 /** @typedef {import("./connection.js").Game} Game */
 
 const POLL_MS = 30000;
 const MOST_FOLLOWED = 100;
+const IN_PLAY = ["waiting", "running", "halted"];
 
 /** Browsers allow notifications only over HTTPS and on localhost. */
 export const mayAskToNotify = () =>
@@ -39,20 +41,33 @@ export class Attention {
     this.#retitle();
   }
 
-  /** Fetches the player's own games, and follows those in which they sit, so as not to be away. */
+  /** Fetches the player's unfinished games, and follows those in which they sit, so as not to be away. */
   async poll() {
-    /** @type {import("./connection.js").Json[]} */
-    const games = [];
-    for (let after; after !== null;) {
-      const page = await this.#connection.call("game.list", { mine: true, limit: 1000, after });
-      games.push(...page.games);
-      after = page.next;
-    }
+    const lists = await Promise.all(IN_PLAY.map((status) => this.#list(status)));
+    // One that has just begun may be in two lists.
+    const games = [...new Map(lists.flat().map((game) => [game.game, game])).values()];
     for (const id of this.#due.keys())
       if (!games.some(({ game }) => game === id)) this.#due.delete(id);
     for (const game of games) this.#note(game.game, game.title, game.turn, game.your_turn);
     const seated = games.filter(({ seat, status }) => seat && /waiting|running/.test(status));
     for (const { game } of seated.slice(0, MOST_FOLLOWED)) this.#follow(game).catch(() => {});
+    return games;
+  }
+
+  /** @param {string} status */
+  async #list(status) {
+    /** @type {import("./connection.js").Json[]} */
+    const games = [];
+    for (let after; after !== null;) {
+      const page = await this.#connection.call("game.list", {
+        mine: true,
+        status,
+        limit: 1000,
+        after,
+      });
+      games.push(...page.games);
+      after = page.next;
+    }
     return games;
   }
 
@@ -77,6 +92,7 @@ export class Attention {
     if (yours) this.#due.set(id, turn);
     else this.#due.delete(id);
     this.#retitle();
+    if (fresh) playSound(this.#connection, "turn");
     if (fresh && !document.hasFocus()) this.#notify(id, title);
   }
 

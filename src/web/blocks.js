@@ -16,6 +16,13 @@ export const isBlocked = (name) => blocked.has(name);
 /** @param {import("./connection.js").GameEvent} event */
 export const isBlockedLine = ({ type, name }) => type === "chat" && blocked.has(name);
 
+/** Whoever wrote it may have another name by now, which this returns. @param {import("./connection.js").Game} game @param {import("./connection.js").GameEvent} line */
+export async function blockAuthor(game, { seq }) {
+  const { player } = await game.call("game.block_author", { seq });
+  blocked.add(player);
+  return player;
+}
+
 /** @param {Connection} connection @param {string} player @param {boolean} on */
 export async function block(connection, player, on) {
   await connection.call("player.block", { player, on });

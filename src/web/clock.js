@@ -1,5 +1,6 @@
 // The countdown, on the server's clock.
 import { h, refill } from "./dom.js";
+import { playSound } from "./sound.js";
 import { localTime, shortTime, span } from "./words.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
@@ -34,6 +35,8 @@ export function everyTick(deed, signal, ms = TICK_MS) {
 /** @param {Connection} connection @param {Game} game @param {AbortSignal} signal */
 export function clockFace(connection, game, signal) {
   const element = h("div.clock", { role: "timer" });
+  /** The beginning of the last turn in which time was short. */
+  let warnedIn = 0;
 
   /** In full, and for a narrow screen. @param {number | null} leftMs */
   function captions(leftMs) {
@@ -50,6 +53,10 @@ export function clockFace(connection, game, signal) {
     const time = leftMs !== null && span(leftMs);
     const [full, short] = captions(leftMs);
     const isNear = leftMs !== null && !game.state.paused && leftMs < URGENT_MS;
+    if (isNear && game.yourTurn && warnedIn !== game.state.began) {
+      warnedIn = game.state.began;
+      playSound(connection, "hurry");
+    }
     element.hidden = game.state.status !== "running";
     element.classList.toggle("urgent", isCutShort(game) || isNear);
     refill(element, [time, full], () => [

@@ -1,18 +1,16 @@
 // The line that says how things stand, and the button that ends one's turn, which never moves.
-import { button, dialog, h, refill, toast } from "./dom.js";
+import { button, dialog, h, refill } from "./dom.js";
 import { verdict } from "./results.js";
+import { pendingSeats, thisTurn } from "./standpoint.js";
 import { bare, counted, localTime, names } from "./words.js";
 
 /** @typedef {import("./connection.js").Game} Game */
-/** @typedef {import("./connection.js").Json} Json */
 /** @typedef {import("./menu.js").Menu} Menu */
 
 /** @param {Game} game */
 function headline(game) {
   const { state, me, yourTurn } = game;
-  /** @type {Json[]} */
-  const seats = state.seats;
-  const pending = seats.filter((seat) => seat.awaited && !seat.finished);
+  const pending = pendingSeats(game);
   const waiting = pending.length > 0 ? `Waiting for ${names(pending)}.` : "";
   if (state.status === "halted") return "This game is halted until an admin resumes it.";
   if (state.starts_at && state.status === "waiting") return `Begins ${localTime(state.starts_at)}.`;
@@ -34,39 +32,50 @@ function headline(game) {
   return `${me.finished && state.mode === "simultaneous" ? "You have finished. " : ""}${waiting || "Waiting."}`;
 }
 
-/** An order that is picked and not yet given is not dropped without a word. @param {Game} game @param {Menu} menu */
-async function finish(game, menu) {
+/** An order that is picked or typed, and not yet given, is not dropped without a word. @param {Game} game @param {Menu} menu @param {import("./stage.js").View} view */
+async function finish(game, menu, view) {
   const { turn } = game.state;
-  const picked = menu._selected ?? menu.path.at(-1);
-  const finishThisTurn = () => game.state.turn === turn && game.yourTurn && game.finish();
-  if (!picked) return void (await game.finish());
+  const typed = view.unsent?.() ?? [];
+  const picked = menu._selected ? [menu._selected] : [];
+  const orders = [...typed, ...picked];
+  const finishThisTurn = async () => {
+    if (game.state.turn === turn && game.yourTurn)
+      await game.finish().catch((error) => menu._onRefusal(error, turn));
+  };
+  if (orders.length + menu.path.length === 0) return finishThisTurn();
   const together = game.state.mode === "simultaneous";
-  const steps = [...menu.path, ...(picked.complete ? [picked] : [])];
-  async function give(/** @type {import("./menu.js").Offer} */ offer) {
-    if (game.state.turn === turn) await menu.choose(offer);
-    if (together && menu._sent === offer) await finishThisTurn();
+  const steps = [...menu.path, ...picked].map(({ label }) => bare(label)).join(" › ");
+  async function give() {
+    for (const offer of orders) {
+      if (game.state.turn === turn) await menu.choose(offer);
+      if (menu._sent !== offer) return;
+    }
+    if (together) await finishThisTurn();
   }
-  dialog("You have not given your order", (close) => [
-    h("p", {}, `You have picked: ${steps.map(({ label }) => bare(label)).join(" › ")}.`),
-    picked.complete &&
-      button(
-        together ? "Give it, and finish" : "Give it",
-        () => (close(), give(picked)),
-        "primary",
-      ),
+  /** @param {() => void} close */
+  const draw = (close) => [
+    typed.map(({ label }) => h("p", {}, `You have typed: ${label}.`)),
+    (picked.length > 0 || typed.length === 0) && h("p", {}, `You have picked: ${steps}.`),
+    orders.length > 0 &&
+      button(together ? "Give it, and finish" : "Give it", () => (close(), give()), "primary"),
     button("Go on without it", () => (close(), finishThisTurn())),
-  ]);
+  ];
+  dialog("You have not given your order", draw, thisTurn(game));
 }
 
-/** @param {Game} game @param {Menu} menu @param {{playing: boolean, skip: () => void}} show */
-export function controls(game, menu, show) {
+/**
+ * @param {Game} game @param {Menu} menu @param {import("./stage.js").Stage} stage
+ * @param {import("./playback.js").Playback} show @param {{isOpen: boolean}} replay
+ */
+export function controls(game, menu, stage, show, replay) {
   const line = h("p.headline", { role: "status" });
   const lesser = h("div.lesser");
-  const mayFinish = () => game.yourTurn && !show.playing && game.state.may_finish !== false;
+  const mayFinish = () =>
+    game.yourTurn && !show.playing && !replay.isOpen && game.state.may_finish !== false;
   const main = h("button.finish", {
     type: "button",
     "data-key": "finish",
-    onclick: () => mayFinish() && finish(game, menu).catch(toast),
+    onclick: () => mayFinish() && finish(game, menu, stage.view),
   });
   const element = h("div.controls", {}, line, lesser, main);
   /** In a game that never lets one finish, the button is not shown at all. */
@@ -85,12 +94,12 @@ export function controls(game, menu, show) {
     refill(line, text, () => text);
     refill(lesser, [show.playing, mayUnfinish], () =>
       show.playing
-        ? button("Skip", show.skip, "quiet")
+        ? button("Skip", () => show.skip(), "quiet")
         : mayUnfinish && button("Unfinish", () => game.finish(false), "quiet"),
     );
     refill(main, label, () => label);
-    main.hidden = !isIn && !show.playing;
-    main.classList.toggle("unused", !hasBeenOffered || !isIn);
+    main.hidden = !hasBeenOffered || replay.isOpen || (!isIn && !show.playing);
+    main.setAttribute("data-meaning", `finish ${state.turn}`);
     main.classList.toggle("primary", together && mayFinish());
     // Unlike "disabled", this lets it keep the keyboard's focus.
     main.setAttribute("aria-disabled", String(!mayFinish()));

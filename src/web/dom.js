@@ -89,13 +89,13 @@ let toastTimer;
 
 /**
  * A refusal in a player's words: the server names a parameter where the page has a field.
- * @param {Error} error @param {Element} [within] the form that was sent
+ * @param {Error & {data?: Props}} error @param {Element} [within] the form that was sent
  */
-function sentence({ message }, within) {
-  return message.replace(/^The parameter "(\w+)"/, (_, name) => {
-    const label = within?.querySelector(`[name=${name}]`)?.closest("label")?.firstChild;
-    return label ? `“${label.textContent?.split(",")[0]}”` : "That";
-  });
+function sentence({ message, data }, within) {
+  if (!data?.parameter) return message;
+  const field = within?.querySelector(`[name=${CSS.escape(data.parameter)}]`);
+  const label = field?.closest("label")?.firstChild?.textContent?.split(",")[0];
+  return `${label ? `“${label}”` : "That"} ${data.problem}`;
 }
 
 const toasts = /** @type {Element} */ (document.getElementById("toast"));
@@ -109,10 +109,19 @@ export function toast(news) {
   toastTimer = setTimeout(clearToast, TOAST_MS);
 }
 
-/** A refusal of the deed is shown. @param {string} label @param {() => unknown} deed @param {string} [look] */
-export function button(label, deed, look = "") {
-  const onclick = () => Promise.resolve().then(deed).catch(toast);
-  return h(`button.${look}`, { type: "button", "data-key": label, onclick }, label);
+/**
+ * A refusal of the deed is shown. Until the deed is done, as while offline, it takes no press.
+ * @param {string} label @param {() => unknown} deed @param {string} [look] @param {Props} [props]
+ */
+export function button(label, deed, look = "", props = {}) {
+  const element = h(`button.${look}`, { type: "button", "data-key": label, ...props }, label);
+  element.addEventListener("click", async () => {
+    if (element.hasAttribute("aria-busy")) return;
+    element.setAttribute("aria-busy", "true");
+    await Promise.resolve().then(deed).catch(toast);
+    element.removeAttribute("aria-busy");
+  });
+  return element;
 }
 
 /** @param {string} label @param {Props} props */
@@ -130,6 +139,36 @@ export const choice = (label, props, options, chosen) =>
       options.map(([value, text]) => h("option", { value, selected: value === chosen }, text)),
     ),
   );
+
+/** A number and its unit. durationOf reads them. @param {string} label @param {string} name @param {number} count @param {string} unit @param {number} [min] */
+export const durationField = (label, name, count, unit, min = 1) =>
+  h(
+    "div.choices",
+    {},
+    field(label, { name, type: "number", min, max: 9999, value: count, required: true }),
+    choice(
+      "Unit",
+      { name: `${name}_unit` },
+      [
+        ["s", "seconds"],
+        ["m", "minutes"],
+        ["h", "hours"],
+        ["d", "days"],
+      ],
+      unit,
+    ),
+  );
+
+/** @param {Record<string, string>} values of a form @param {string} name */
+export const durationOf = (values, name) => `${Number(values[name])}${values[`${name}_unit`]}`;
+
+/** For what a phone must neither correct nor capitalise. */
+export const VERBATIM = {
+  autocomplete: "off",
+  autocapitalize: "off",
+  autocorrect: "off",
+  spellcheck: "false",
+};
 
 /** Gives a box the class "goes-on" while there is more below. Returns what checks it again. @param {Element} box */
 export function markOverflow(box) {
@@ -191,21 +230,37 @@ function raiseOverlay() {
   ([...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body).append(overlay);
 }
 
-/** @param {string} title @param {(close: () => void) => Child} draw */
-export function dialog(title, draw) {
+/**
+ * It takes the place of one with the same title. A click beside it closes it, unless it has a form.
+ * @param {string} title @param {(close: () => void) => Child} draw
+ * @param {AbortSignal} [signal] aborts once it no longer makes sense
+ */
+export function dialog(title, draw, signal) {
+  if (signal?.aborted) return;
   const box = /** @type {HTMLDialogElement} */ (
     h("dialog", { "aria-label": title, onclose: () => (raiseOverlay(), box.remove()) })
   );
   const close = () => box.close();
+  /** @param {MouseEvent} event */
+  function closeIfBeside({ target, clientX: x, clientY: y }) {
+    const { left, right, top, bottom } = box.getBoundingClientRect();
+    const isBeside = target === box && (x < left || x > right || y < top || y > bottom);
+    if (isBeside && !box.querySelector("form")) close();
+  }
+  for (const open of document.querySelectorAll("dialog"))
+    if (open.getAttribute("aria-label") === title) open.close();
+  signal?.addEventListener("abort", close);
+  box.addEventListener("click", closeIfBeside);
   fill(box, h("h2", {}, title), draw(close), button("Close", close, "quiet.close"));
   document.body.append(box);
   box.showModal();
   raiseOverlay();
 }
 
-/** @param {string} question @param {string} detail @param {string} verb @param {() => unknown} deed */
-export function confirm(question, detail, verb, deed) {
-  dialog(question, (close) =>
+/** @param {string} question @param {string} detail @param {string} verb @param {() => unknown} deed @param {AbortSignal} [signal] as for a dialog */
+export function confirm(question, detail, verb, deed, signal) {
+  /** @param {() => void} close */
+  const draw = (close) =>
     form(
       async () => {
         await deed();
@@ -213,6 +268,6 @@ export function confirm(question, detail, verb, deed) {
       },
       h("p", {}, detail),
       h("button.danger", {}, verb),
-    ),
-  );
+    );
+  dialog(question, draw, signal);
 }

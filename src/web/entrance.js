@@ -1,7 +1,7 @@
 // The way to a game's page: fetching the game and its view, and asking for a password.
 import { showAccount } from "./account.js";
 import { fetchBlocks } from "./blocks.js";
-import { button, field, fill, form, h, toast } from "./dom.js";
+import { button, field, fill, form, h, toast, VERBATIM } from "./dom.js";
 import { loadView } from "./stage.js";
 import { showTable } from "./table.js";
 
@@ -14,6 +14,7 @@ import { showTable } from "./table.js";
 
 /** A halted game takes no subscriptions, so it is asked this often whether it has been mended. */
 const HALTED_POLL_MS = 2000;
+const MOST_MISSED_GAMES = 50;
 
 /** @param {Page} page @param {string} title @param {import("./dom.js").Child} body */
 export function notice({ root }, title, body) {
@@ -39,13 +40,39 @@ function keepCurrent({ connection, signal }, game) {
   let wasSeatedElsewhere = false;
   function checkSeat() {
     const { seat, seats } = game.state;
-    const isSeatedElsewhere =
-      !seat && seats.some((/** @type {Json} */ one) => !one.bot && one.name === connection.player);
+    const isSeatedElsewhere = !seat && seats.some((/** @type {Json} */ one) => one.yours);
     if (isSeatedElsewhere && !wasSeatedElsewhere) enterAgain();
     wasSeatedElsewhere = isSeatedElsewhere;
   }
   signal.addEventListener("abort", () => clearInterval(timer));
   game.addEventListener("change", checkSeat, { signal });
+}
+
+/**
+ * A repeating game gives its id to the next. For a player who has missed that, offline or with the
+ * page closed, this goes to the game that they were in. The page's entry in the history has which.
+ * @param {Page} page @param {Game} game
+ */
+function keepToOwnGame({ connection, signal }, game) {
+  /** @param {string | null} before the id of the game that came before one's own */
+  async function goToOwn(before) {
+    let id = game.state.previous;
+    for (let steps = 0; id && steps < MOST_MISSED_GAMES && !signal.aborted; steps++) {
+      const { previous, seat } = await connection.call("game.state", { game: id });
+      if (previous === before) return seat && location.replace(`#/game/${id}`);
+      id = previous;
+    }
+  }
+  function check() {
+    const { previous, seat, status } = game.state;
+    const was = history.state;
+    const now = seat && status !== "over" ? { previous } : null;
+    if (signal.aborted || JSON.stringify(now) === JSON.stringify(was)) return;
+    history.replaceState(now, "");
+    if (was && was.previous !== previous) goToOwn(was.previous).catch(() => {});
+  }
+  game.addEventListener("change", check, { signal });
+  check();
 }
 
 /** @param {Page} page @param {string} id @param {How} how @param {Show} show */
@@ -76,30 +103,36 @@ async function enter(page, id, how, show) {
     { signal: page.signal },
   );
   keepCurrent(page, game);
+  keepToOwnGame(page, game);
   page.attention.name(game.state.title);
   await show(page, game, view);
 }
 
-/** Says why, and offers a guest an account. @param {Page} page @param {string} title @param {string} why @param {Element} [more] */
-export async function showRefusal(page, title, why, more) {
+/** Says why, and offers a guest an account. @param {Page} page @param {string} title @param {Error & {data?: Json}} why @param {Element} [more] */
+export function showRefusal(page, title, why, more) {
   const { connection, signal } = page;
-  const status = await connection.call("auth.status").catch(() => null);
-  const mayRegister = status?.guest && connection.info.registration && /is a guest\.$/.test(why);
+  const mayRegister = why.data?.cause === "account_needed" && connection.info.registration;
   if (signal.aborted) return;
   notice(page, title, [
-    h("p", {}, why),
+    h("p", {}, why.message),
     mayRegister && button("Get an account", () => showAccount(connection), "primary"),
     mayRegister && button("Try again", () => location.reload()),
     more,
   ]);
 }
 
-/** Whether one is refused even a look at it. @param {Page} page @param {string} id */
-const isLocked = ({ connection }, id) =>
-  connection.call("game.state", { game: id }).then(
-    () => false,
-    (error) => error.reason === "forbidden",
-  );
+/** @param {Page} page @param {(password: string) => Promise<void>} tryWith */
+function askForPassword(page, tryWith) {
+  // A phone adds a space after a word, but a config's password may really end in one.
+  /** @param {Record<string, string>} values */
+  const send = ({ password }) =>
+    tryWith(password.trim() || password).catch((error) => {
+      if (error.data?.cause !== "wrong_password" || password === password.trim()) throw error;
+      return tryWith(password);
+    });
+  const entry = field("Password", { name: "password", required: true, ...VERBATIM });
+  notice(page, "This game has a password", form(send, entry, h("button.primary", {}, "Enter")));
+}
 
 /** @param {Page} page @param {string} id @param {How} how @param {Show} [show] */
 export async function showGame(page, id, how, show = showTable) {
@@ -107,30 +140,24 @@ export async function showGame(page, id, how, show = showTable) {
   try {
     await enter(page, id, how, show);
   } catch (error) {
-    const { reason, message } = /** @type {Refusal} */ (error);
-    const needsPassword = reason === "forbidden" && (!how.join || (await isLocked(page, id)));
+    const refusal = /** @type {Refusal} */ (error);
+    const needsPassword = refusal.data?.cause === "password_needed";
     if (page.signal.aborted) return;
-    if (reason !== "forbidden")
-      return notice(page, "This game cannot be opened", h("p", {}, message));
-    // A code that is still good would have stood for the password.
-    if (needsPassword && how.code && /password/.test(message))
-      return showRefusal(
-        page,
-        "You cannot take a seat",
-        "That invitation is mistyped, used or withdrawn.",
+    if (refusal.reason !== "forbidden")
+      return notice(page, "This game cannot be opened", h("p", {}, refusal.message));
+    if (needsPassword && !how.code)
+      return askForPassword(page, (password) =>
+        enter(page, id, Object.assign(how, { password }), show),
       );
-    if (!needsPassword || how.code) {
-      const watch = h("a.button", { href: `#/game/${id}` }, "Watch");
-      return showRefusal(page, "You cannot take a seat", message, watch);
-    }
-    notice(
+    // A code that is still good would have stood for the password.
+    const why = needsPassword
+      ? new Error("That invitation is mistyped, used or withdrawn.")
+      : refusal;
+    showRefusal(
       page,
-      "This game has a password",
-      form(
-        ({ password }) => enter(page, id, Object.assign(how, { password }), show),
-        field("Password", { name: "password", required: true, autocomplete: "off" }),
-        h("button.primary", {}, "Enter"),
-      ),
+      "You cannot take a seat",
+      why,
+      h("a.button", { href: `#/game/${id}` }, "Watch"),
     );
   }
 }

@@ -1,6 +1,6 @@
 // Events in words.
 import { h } from "./dom.js";
-import { duration, hueOf, inline, titled } from "./words.js";
+import { duration, inline, names, titled } from "./words.js";
 
 /** @typedef {import("./connection.js").GameEvent} GameEvent */
 /** @typedef {import("./connection.js").Json} Json */
@@ -31,6 +31,8 @@ function deed({ act, text, ms, name, to }) {
 const SERVER_EVENTS = {
   resigned: ({ name, reason }) => `${name} ${reason ? "ran out of time" : "resigned"}.`,
   lapsed: ({ name }) => `${name} has missed too many turns, so a bot plays for now.`,
+  timed_out: () => "Your time ran out.",
+  replaced: ({ name }) => `${name} is away, so a bot plays until they are back.`,
   stand_in: ({ name, player }) => `${player ?? "Nobody"} stands in for ${name}.`,
 };
 
@@ -40,23 +42,32 @@ function author({ by, role }) {
   return [role === "player" && "The player ", h("bdi", {}, by)];
 }
 
+/** " to you and Cat (privately)". @param {GameEvent} line @param {Json} state */
+function hearers({ seat: from, to }, { seat, seats }) {
+  const all = seats
+    .filter((/** @type {Json} */ one) => to.includes(one.seat) && one.seat !== from)
+    .map((/** @type {Json} */ one) => (one.seat === seat ? { name: "you" } : one));
+  return [all.length > 0 && " to ", h("bdi", {}, names(all)), " (privately)"];
+}
+
 /**
- * @param {GameEvent} event @param {(event: GameEvent) => string | undefined} describe the view's
+ * @param {GameEvent} event @param {Json} state @param {import("./stage.js").Stage} stage
  * @returns {import("./dom.js").Child}
  */
-export function eventWords(event, describe) {
+export function eventWords(event, state, stage) {
   const { seq: _seq, turn: _turn, undone: _undone, type, text, ...rest } = event;
   if (type === "chat")
     return [
-      h("bdi.speaker", { "--hue": hueOf(event.seat) }, event.name),
+      h("bdi.speaker", { "--hue": stage.hueOf(event.seat) }, event.name),
       event.stand_in && h("small", {}, ` (stand-in for seat ${event.seat})`),
-      event.to ? " (privately): " : ": ",
+      event.to && hearers(event, state),
+      ": ",
       text === "" ? h("i.redacted", {}, "This line was removed.") : h("bdi", {}, text),
     ];
   if (type === "admin") return [...author(event), ` ${deed(event)}`];
   if (Object.hasOwn(SERVER_EVENTS, type)) return SERVER_EVENTS[type](event);
   try {
-    const own = describe(event);
+    const own = stage.view.describe?.(event);
     if (own) return own;
   } catch (error) {
     reportError(error);

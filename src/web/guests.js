@@ -3,6 +3,16 @@ import { Connection } from "./connection.js";
 
 const MOST_NAME = 32;
 const TRIES = 5;
+const MOST_REMEMBERED = 50;
+
+/** Whether this browser plays all of a game's seats. @param {Connection} connection @param {string} id */
+export const isPlayedAlone = (connection, id) => (connection._recall("alone") ?? []).includes(id);
+
+/** @param {Connection} connection @param {string} id */
+export function rememberPlayedAlone(connection, id) {
+  const known = connection._recall("alone") ?? [];
+  if (!known.includes(id)) connection._remember("alone", [id, ...known].slice(0, MOST_REMEMBERED));
+}
 
 /**
  * Signs in under the name or, if that is taken, one like it. The same role gives the same guest again.

@@ -2,10 +2,10 @@
 import { showAccount } from "./account.js";
 import { mayAskToNotify } from "./attention.js";
 import { everyTick } from "./clock.js";
-import { button, fill, h, refill, toast } from "./dom.js";
-import { isPointerBusy } from "./gestures.js";
+import { addressOf, button, fill, h, refill, toast } from "./dom.js";
+import { isPointerBusy, steadier } from "./gestures.js";
+import { ownResultRow } from "./history.js";
 import { isOpenToPlayers, presetCard } from "./presets.js";
-import { placeName, placings, REASONS } from "./results.js";
 import { share } from "./share.js";
 import { counted, localTime, titled } from "./words.js";
 
@@ -18,29 +18,27 @@ const MOST = 1000;
 const FIRST_SHOWN = 6;
 const NAMES_SHOWN = 4;
 
-/** Who is in a game, and how they placed. @param {Json} game */
-function whoPlays({ players, result }) {
-  const placed = placings(result);
+/** @param {Json} game */
+function whoPlays({ players }) {
   /** @type {string[]} */
-  const all =
-    placed.length > 1
-      ? placed.map(({ rank, name }) => `${placeName(result, rank)} ${name}`)
-      : players;
+  const all = players;
   const shown = all
     .slice(0, NAMES_SHOWN)
     .map((name, index) => [index > 0 && ", ", h("bdi", {}, name)]);
   return all.length > 0 && h("p.players", {}, shown, all.length > NAMES_SHOWN && " and others");
 }
 
-/** @param {Json} game @param {Json[]} presets */
-function gameCard(game, presets) {
+/** @param {Connection} connection @param {Json} game */
+function gameCard(connection, game) {
+  /** @type {Json[]} */
+  const presets = connection.info.presets;
   const joins = !game.seat && game.free > 0;
   const facts = [
     titled(game.ruleset),
     { waiting: "waiting for players", running: `turn ${game.turn}` }[String(game.status)] ??
       game.status,
-    REASONS[game.result?.reason],
     game.free > 0 && counted(game.free, "free seat"),
+    game.status === "waiting" && game.free === 0 && "no free seat",
     joins && presets.some(({ name, rated }) => rated && name === game.preset) && "rated",
     game.paused && "paused",
     game.locked && "password",
@@ -70,7 +68,9 @@ function gameCard(game, presets) {
       {},
       link(verb, joins ? "join" : "game", joins || game.your_turn ? "primary" : ""),
       joins && link("Watch", "game", "quiet"),
-      button("Share", () => share(game.game, game.locked), "quiet"),
+      button("Share", () => share(connection, game.game), "quiet", {
+        "data-key": `Share${game.game}`,
+      }),
     ),
   );
 }
@@ -92,7 +92,7 @@ function invitationCard(game, decline) {
       "p.row",
       {},
       h("a.button.primary", accept, "Accept"),
-      button("Decline", decline),
+      button("Decline", decline, "", { "data-key": `Decline${game.game}` }),
       h(
         "a.button.quiet",
         { href: `#/game/${game.game}`, "aria-label": `Look at ${game.title}` },
@@ -104,11 +104,17 @@ function invitationCard(game, decline) {
 
 /** @param {import("./app.js").Page} page @param {number} limit */
 async function fetchGames({ connection, attention }, limit) {
-  const [mine, ...pages] = await Promise.all([
+  const [mine, configured, ...pages] = await Promise.all([
     attention.poll(),
+    connection.call("game.list", { configured: true, limit }),
     ...["waiting", "running"].map((status) => connection.call("game.list", { status, limit })),
   ]);
   const own = new Set(mine.map(({ game }) => game));
+  /** @type {Json[]} */
+  const servers = configured.games.filter(
+    (/** @type {Json} */ { game, status }) => !own.has(game) && status !== "over",
+  );
+  const listed = new Set([...own, ...servers.map(({ game }) => game)]);
   for (const game of mine) {
     const followed = connection._following(game.game);
     const me = followed?.state.seats && followed.me;
@@ -116,9 +122,13 @@ async function fetchGames({ connection, attention }, limit) {
   }
   return {
     mine,
-    /** @type {Json[]} */
-    others: pages.flatMap((page) => page.games).filter(({ game }) => !own.has(game)),
-    hasMore: pages.some((page) => page.next),
+    servers,
+    /** @type {Json[]} Those that need no password first. */
+    others: pages
+      .flatMap((page) => page.games)
+      .filter(({ game }) => !listed.has(game))
+      .sort((a, b) => a.locked - b.locked),
+    hasMore: [configured, ...pages].some((page) => page.next),
   };
 }
 
@@ -142,7 +152,10 @@ export function showLobby(page) {
   const motd = h("p.motd");
   const newGame = button("New game", goToPresets, "primary.fixed");
   /** @type {Awaited<ReturnType<typeof fetchGames>>} */
-  let known = { mine: [], others: [], hasMore: false };
+  let known = { mine: [], servers: [], others: [], hasMore: false };
+  /** The latest results, and the games that were unfinished when they were fetched. */
+  let finished = { results: /** @type {Json[]} */ ([]), asOf: /** @type {string | null} */ (null) };
+  const steadily = steadier(lists, () => toast("The list has just changed. Look again."));
   /** @type {Set<string>} The sections that show all their games. */
   const opened = new Set();
   let limit = PAGE;
@@ -164,7 +177,7 @@ export function showLobby(page) {
         ? invitationCard(one, () =>
             connection.call("game.decline", { game: one.game }).then(refresh),
           )
-        : gameCard(one, connection.info.presets);
+        : gameCard(connection, one);
     const found = games.filter(matches);
     const shown = isShort && !opened.has(title) ? found.slice(0, FIRST_SHOWN) : found;
     const open = () => (opened.add(title), fetchAll());
@@ -194,6 +207,21 @@ export function showLobby(page) {
       ),
     );
 
+  /** @param {Json[]} results */
+  const finishedSection = (results) =>
+    results.length > 0 &&
+    h(
+      "section",
+      {},
+      h("h2", {}, "Finished games"),
+      h("ul.card.entries", {}, results.map(ownResultRow)),
+      h(
+        "a.button.quiet",
+        { href: addressOf("player", connection.player ?? "") },
+        "All your results",
+      ),
+    );
+
   /** A reload of the server's config can change these while the lobby is open. */
   function drawInfo() {
     const { info } = connection;
@@ -204,23 +232,24 @@ export function showLobby(page) {
 
   function draw() {
     drawInfo();
-    const { mine, others, hasMore } = known;
+    const { mine, servers, others, hasMore } = known;
     /** @type {Json[]} */
     const presets = connection.info.presets.filter(matches);
-    const isOver = (/** @type {Json} */ { status }) => status === "over";
+    const results = finished.results.filter(matches);
     const due = mine
       .filter((game) => game.your_turn)
       .sort((a, b) => (a.deadline ?? 2 ** 53) - (b.deadline ?? 2 ** 53));
-    refill(lists, [known, presets, filter.value, [...opened]], () => [
+    refill(lists, [known, results, presets, filter.value, [...opened]], () => [
       section("Your turn", due),
       section(
         "Invitations",
         mine.filter((game) => game.you_are_invited),
         true,
       ),
+      section("On this server", servers),
       section(
         "Your games",
-        mine.filter((game) => !game.your_turn && !game.you_are_invited && !isOver(game)),
+        mine.filter((game) => !game.your_turn && !game.you_are_invited),
       ),
       section(
         "Open games",
@@ -234,20 +263,31 @@ export function showLobby(page) {
       ),
       section(
         "Games under way",
-        others.filter((game) => game.free === 0),
+        others.filter((game) => game.free === 0 && game.status === "running"),
         true,
       ),
-      section("Finished games", mine.filter(isOver), true),
+      section(
+        "Waiting to begin",
+        others.filter((game) => game.free === 0 && game.status === "waiting"),
+        true,
+      ),
+      finishedSection(results),
       hasMore && limit === MOST && h("p.muted", {}, "There are more games than can be listed."),
       presets.length === 0 &&
-        ![...mine, ...others].some(matches) &&
+        ![...mine, ...servers, ...others, ...results].some(matches) &&
         h("p.muted", {}, filter.value ? "No game matches that." : "This server has no games yet."),
     ]);
   }
 
   async function refresh() {
-    known = await fetchGames(page, limit);
-    draw();
+    const games = await fetchGames(page, limit);
+    const asOf = games.mine.map(({ game }) => game).join();
+    if (asOf !== finished.asOf) {
+      const { results } = await connection.call("game.results", { limit: FIRST_SHOWN });
+      finished = { results, asOf };
+    }
+    known = games;
+    steadily(draw);
   }
 
   function fetchAll() {

@@ -2,12 +2,14 @@
 import { isBlockedLine } from "./blocks.js";
 import { button, form, h, refill, toast } from "./dom.js";
 import { eventWords } from "./events.js";
-import { names } from "./words.js";
 
 /** @typedef {import("./connection.js").GameEvent} GameEvent */
 /** @typedef {import("./connection.js").Json} Json */
 
 const MOST_LINES = 2000;
+
+/** As in layouts.css. */
+const SMALL_SCREEN = matchMedia("(max-width: 56rem), (max-height: 32rem)");
 
 /** With more seats than this, what befalls other players is summed up. */
 const CROWD = 12;
@@ -15,14 +17,14 @@ const CROWD = 12;
 /** @type {Record<string, string>} */
 const SUMMARIES = {
   lapsed: "missed too many turns",
+  replaced: "gone away",
   resigned: "left the game",
   eliminated: "been eliminated",
 };
 
 export class Log {
-  #connection;
   #game;
-  #describe;
+  #stage;
   #lines = h("ol");
   #earlier = button("Earlier", () => this.#fetchEarlier(), "quiet");
   #scroller = h(
@@ -47,27 +49,44 @@ export class Log {
   );
   /** The lines hold every event after this seq. */
   #after = 0;
-  element = h("section.card.log", {}, h("h2", {}, "Log"), this.#scroller, this.#chat);
-  #isInView = true;
+  element = h("section.card.log", { "aria-label": "Log and chat" }, this.#scroller, this.#chat);
+  #isOpen = false;
   #unread = 0;
-  /** For a narrow screen, where the log is below the game: goes there and back. */
+  /** Whether it keeps to its last line, as it does until the player scrolls up. */
+  #isFollowing = true;
+  #scrolledTo = 0;
+  /** For a small screen, where the log slides over the game. */
   shortcut = h("button.quiet.narrow.shortcut", {
     type: "button",
-    onclick: () => (this.#isInView ? scrollTo(0, 0) : this.element.scrollIntoView(false)),
+    onclick: () => this.open(!this.#isOpen),
   });
 
-  /** @param {import("./connection.js").Connection} connection @param {import("./connection.js").Game} game @param {(event: GameEvent) => string | undefined} describe */
-  constructor(connection, game, describe) {
-    this.#connection = connection;
+  /** @param {import("./connection.js").Game} game @param {import("./stage.js").Stage} stage @param {AbortSignal} signal */
+  constructor(game, stage, signal) {
     this.#game = game;
-    this.#describe = describe;
-    new IntersectionObserver(
-      (entries) => {
-        this.#isInView = entries[entries.length - 1].isIntersecting;
-        this.#showUnread(0);
-      },
-      { threshold: 0.6 },
-    ).observe(this.element);
+    this.#stage = stage;
+    SMALL_SCREEN.addEventListener("change", () => this.open(this.#isOpen), { signal });
+    // A keyboard or a panel may take some of its room.
+    new ResizeObserver(() => this.#isFollowing && this.#scrollToEnd()).observe(this.#scroller);
+    this.#scroller.addEventListener("scroll", () => {
+      const { scrollHeight, scrollTop, clientHeight } = this.#scroller;
+      const isAtEnd = scrollHeight - scrollTop - clientHeight < 40;
+      this.#isFollowing = isAtEnd || (this.#isFollowing && scrollTop >= this.#scrolledTo);
+      this.#scrolledTo = scrollTop;
+    });
+    this.open(false);
+  }
+
+  /** @param {boolean} isOpen */
+  open(isOpen) {
+    this.#isOpen = isOpen;
+    this.element.classList.toggle("open", isOpen);
+    this.element.inert = SMALL_SCREEN.matches && !isOpen;
+    this.#showUnread(0);
+  }
+
+  #scrollToEnd() {
+    this.#scroller.scrollTop = this.#scroller.scrollHeight;
   }
 
   async restart() {
@@ -75,13 +94,11 @@ export class Log {
     this.#lines = this.#scroller.appendChild(h("ol"));
     this.#after = this.#game.state.seq;
     await this.#fetchEarlier().catch(toast);
-    this.#scroller.scrollTop = this.#scroller.scrollHeight;
+    this.#scrollToEnd();
   }
 
   /** @param {GameEvent[]} events */
   add(events) {
-    const scroller = this.#scroller;
-    const following = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 40;
     const lines = this.#lines;
     const heard = events.filter(
       (event) =>
@@ -91,13 +108,13 @@ export class Log {
     this.#append(lines, events.slice(-MOST_LINES));
     this.#showUnread(heard.length);
     if (whisper && !this.#to.value && !this.#text.value) this.#to.value = whisper.seat;
-    if (!following) return;
+    if (!this.#isFollowing) return;
     while (lines.childElementCount >= MOST_LINES) {
       this.#after = Number(lines.firstElementChild?.getAttribute("data-seq"));
       lines.firstElementChild?.remove();
     }
     this.#earlier.hidden = this.#after === 0;
-    scroller.scrollTop = scroller.scrollHeight;
+    this.#scrollToEnd();
   }
 
   render() {
@@ -121,9 +138,9 @@ export class Log {
 
   /** @param {number} more */
   #showUnread(more) {
-    const count = (this.#unread = this.#isInView ? 0 : this.#unread + more);
-    refill(this.shortcut, [count, this.#isInView], () => [
-      this.#isInView ? "Game" : "Log",
+    const count = (this.#unread = this.element.inert ? this.#unread + more : 0);
+    refill(this.shortcut, [count, this.#isOpen], () => [
+      this.#isOpen ? "Game" : "Chat",
       count > 0 && h("span.badge", { title: "New lines of chat" }, count),
     ]);
   }
@@ -170,25 +187,16 @@ export class Log {
       );
   }
 
-  /** To whom a private line went, and a way to answer it. @param {GameEvent} event */
-  #address({ seat: from, to }) {
-    const { seat, seats } = this.#game.state;
-    const hearers = seats
-      .filter((/** @type {Json} */ one) => to.includes(one.seat) && one.seat !== from)
-      .map((/** @type {Json} */ one) => (one.seat === seat ? { name: "you" } : one));
-    const reply = () => ((this.#to.value = from), this.#text.focus());
-    return [
-      h("small", {}, ` to ${names(hearers)}`),
-      from !== seat && button("Reply", reply, "quiet"),
-    ];
+  /** @param {GameEvent} event a private line */
+  #replyButton({ seat }) {
+    const reply = () => ((this.#to.value = seat), this.#text.focus());
+    return seat !== this.#game.state.seat && button("Reply", reply, "quiet", { "data-key": null });
   }
 
   /** @param {GameEvent} event a line of chat */
   #reportButton(event) {
     const ask = async () =>
-      (await import("./report.js")).askToReport(this.#connection, this.#game, event, () =>
-        this.restart(),
-      );
+      (await import("./report.js")).askToReport(this.#game, event, () => this.restart());
     const label = "Report this line";
     return h("button.quiet.report", {
       type: "button",
@@ -201,7 +209,9 @@ export class Log {
   /** @param {GameEvent} event */
   #line(event) {
     const isChat = event.type === "chat";
-    const mayReport = isChat && event.text && event.name !== this.#connection.player;
+    const { state, me } = this.#game;
+    const isOwn = event.seat === state.seat && Boolean(event.stand_in) !== me?.yours;
+    const mayReport = isChat && event.text && !isOwn;
     return h(
       "li",
       { "data-seq": event.seq, class: isChat ? "chat" : event.undone && "undone" },
@@ -209,8 +219,8 @@ export class Log {
       h(
         "span",
         {},
-        eventWords(event, this.#describe),
-        isChat && event.to && this.#address(event),
+        eventWords(event, state, this.#stage),
+        isChat && event.to && this.#replyButton(event),
         event.undone && h("small", {}, " (taken back)"),
       ),
       mayReport && this.#reportButton(event),

@@ -1,6 +1,6 @@
 // What the player may do, as the server lists it, and the choice that they are making.
 import { toast } from "./dom.js";
-import { isKeyboardInUse, lowerShield } from "./gestures.js";
+import { isKeyboardInUse, isTouchInUse, lowerShield } from "./gestures.js";
 
 /** @typedef {import("./connection.js").Json} Json */
 /** @typedef {Json & {label: string, action: Json, complete: boolean}} Offer */
@@ -22,6 +22,8 @@ export class Menu extends EventTarget {
   _sent = null;
   /** @type {string | null} Why there are no offers, if the rules have failed to list them. */
   _problem = null;
+  /** @type {(error: import("./connection.js").Refusal, turn: number) => void} For an order of that turn. */
+  _onRefusal = toast;
 
   #game;
   /** @type {Offer[]} */
@@ -52,13 +54,15 @@ export class Menu extends EventTarget {
   /** Takes a complete offer, or goes on into an incomplete one. @param {Offer} offer */
   async choose(offer) {
     if (this.#busy) return;
+    const { turn } = this.#game.state;
     this.#busy = true;
     this._selected = null;
+    if (offer.complete && this.path.length > 0) this.#offers = [];
     this.path = offer.complete ? [] : [...this.path, offer];
     if (offer.complete)
       await this.#game
         .act((this._sent = offer).action)
-        .catch((error) => ((this._sent = null), toast(error)));
+        .catch((error) => ((this._sent = null), this._onRefusal(error, turn)));
     await this.#fetch();
   }
 
@@ -67,6 +71,7 @@ export class Menu extends EventTarget {
       this._selected = null;
       this.point(null);
     } else if (this.path.pop()) {
+      this.#offers = [];
       this.#fetch();
     }
   }
@@ -94,7 +99,6 @@ export class Menu extends EventTarget {
    * @param {Offer} offer @param {boolean} [confirms] a finger cannot hover, so it taps twice
    */
   bind(offer, confirms = false) {
-    let touched = false;
     /** What was drawn from an earlier list of offers stands for the same one in today's. */
     const key = JSON.stringify(offer.action);
     const current = () =>
@@ -104,7 +108,7 @@ export class Menu extends EventTarget {
     const enter = () => this.point((offer = current()));
     const onclick = () => {
       offer = current();
-      if (!confirms || !touched || !offer.complete || this._selected === offer)
+      if (!confirms || !isTouchInUse() || !offer.complete || this._selected === offer)
         return this.choose(offer);
       lowerShield();
       this._selected = offer;
@@ -113,8 +117,7 @@ export class Menu extends EventTarget {
     };
     return {
       "data-key": key,
-      onpointerdown: (/** @type {PointerEvent} */ event) =>
-        (touched = event.pointerType === "touch"),
+      "data-offer": true,
       onpointerenter: (/** @type {PointerEvent} */ event) =>
         event.pointerType === "touch" || enter(),
       onpointerleave: leave,
@@ -124,7 +127,7 @@ export class Menu extends EventTarget {
     };
   }
 
-  /** No offers are shown while the view is still playing what happened. @param {boolean} held */
+  /** No offers are shown while the view plays what happened, or shows the past. @param {boolean} held */
   _hold(held) {
     this.#held = held;
     this.#fire();

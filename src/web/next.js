@@ -1,11 +1,14 @@
 // What a player can do between turns of play: sit down, start, resume, and play again.
-import { button, confirm, dialog, h, refill } from "./dom.js";
-import { codesOf, share } from "./share.js";
+import { addressOf, button, confirm, dialog, h, refill } from "./dom.js";
+import { seekLabel } from "./presets.js";
+import { share } from "./share.js";
+import { isHost, seatAt, thisStatus } from "./standpoint.js";
 import { counted } from "./words.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
 /** @typedef {import("./connection.js").Game} Game */
 /** @typedef {import("./connection.js").Json} Json */
+/** @typedef {import("./replay.js").Replay} Replay */
 /** @typedef {[shown: unknown, label: string, deed: () => unknown, look?: string]} Step */
 
 const MOST_SEATS_FOR_ONE = 8;
@@ -16,68 +19,71 @@ const go = (hash) => void (location.hash = hash);
 /** @param {Game} game @returns {Json[]} */
 const people = ({ state }) => state.seats.filter((/** @type {Json} */ seat) => !seat.bot);
 
-/** Its creator may cancel a game that nobody else is playing. @param {Connection} connection @param {Game} game */
-export const mayCancel = ({ player }, game) =>
-  game.state.creator === player &&
+/** Its creator may cancel a game that nobody else is playing. @param {Game} game */
+export const mayCancel = (game) =>
+  game.state.you_are_creator &&
   (game.state.status === "waiting" ||
-    (game.state.status === "running" && people(game).every(({ name }) => name === player)));
+    (game.state.status === "running" && people(game).every(({ yours }) => yours)));
 
 /** @param {Game} game */
 export const cancel = (game) =>
-  confirm("Cancel this game?", "It will be deleted, for everybody.", "Delete the game", () =>
-    game.call("game.cancel").then(() => go("#/")),
+  confirm(
+    "Cancel this game?",
+    "It will be deleted, for everybody.",
+    "Delete the game",
+    () => game.call("game.cancel").then(() => go("#/")),
+    thisStatus(game),
   );
 
-/** @param {Connection} connection @param {Game} game */
-export function mayResume({ player }, { state, me }) {
-  const isHostHere = state.seats.some(
-    (/** @type {Json} */ seat) => seat.name === state.host && seat.online,
-  );
+/** @param {Game} game */
+export function mayResume(game) {
+  const { state, me } = game;
+  const isHostHere = seatAt(state, state.host_seat)?.online;
   if (!state.paused || state.status !== "running" || !state.paused_by) return false;
   if (state.paused_by === "admin") return false;
-  return state.host === player || (me?.alive && (state.paused_by === "players" || !isHostHere));
+  return isHost(game) || (me?.alive && (state.paused_by === "players" || !isHostHere));
 }
 
 /** @param {Game} game */
 function askToStart(game) {
-  dialog("Start now?", (close) => {
-    const start = (/** @type {boolean} */ bots) => game.call("game.start", { bots }).then(close);
-    const { free, invited } = game.state;
-    const empty = free + invited.length;
-    return [
-      h(
-        "p",
-        {},
-        `There ${empty > 1 ? "are" : "is"} ${counted(empty, "free seat")}.`,
-        invited.length > 0 && " Those who are invited may lose theirs.",
-      ),
-      button("Fill the free seats with bots", () => start(true), "primary"),
-      button("Start with those who are here", () => start(false)),
-      h("p.muted", {}, "Bots will still take any seats that the rules cannot do without."),
-    ];
-  });
+  dialog(
+    "Start now?",
+    (close) => {
+      const start = (/** @type {boolean} */ bots) => game.call("game.start", { bots }).then(close);
+      const { free, invited } = game.state;
+      const empty = free + invited.length;
+      return [
+        h(
+          "p",
+          {},
+          `There ${empty > 1 ? "are" : "is"} ${counted(empty, "free seat")}.`,
+          invited.length > 0 && " Those who are invited may lose theirs.",
+        ),
+        button("Fill the free seats with bots", () => start(true), "primary"),
+        button("Start with those who are here", () => start(false)),
+        h("p.muted", {}, "Bots will still take any seats that the rules cannot do without."),
+      ];
+    },
+    thisStatus(game),
+  );
 }
 
 /** @param {Connection} connection @param {Game} game @returns {Step[]} */
 function beforeTheGame(connection, game) {
   const { state, me } = game;
-  const { player, info } = connection;
-  const isAlone = state.creator === player && me && people(game).length === 1;
+  const { info } = connection;
+  const isAlone = state.you_are_creator && me && people(game).length === 1;
   const takesGuests = info.guests && !state.locked && !state.rated && state.invited.length === 0;
   return [
     [
       !state.starts_at &&
         state.seats.length > 0 &&
-        [state.starter, state.invited.length === 0 && state.host].includes(player),
+        (state.you_are_starter || (state.invited.length === 0 && isHost(game))),
       "Start now",
       () => askToStart(game),
       "primary",
     ],
-    [
-      me || !state.invited.includes(player),
-      "Invite",
-      () => share(game.id, state.locked, codesOf(connection, game)),
-    ],
+    [me || !state.you_are_invited, "Invite", () => share(connection, game.id)],
     [
       isAlone && takesGuests && state.free > 0 && state.free < MOST_SEATS_FOR_ONE,
       "Play all seats",
@@ -85,20 +91,20 @@ function beforeTheGame(connection, game) {
       "quiet",
     ],
     [me, "Leave", () => game.leave().then(() => go("#/")), "quiet"],
-    [mayCancel(connection, game), "Cancel game", () => cancel(game), "quiet"],
+    [mayCancel(game), "Cancel game", () => cancel(game), "quiet"],
   ];
 }
 
-/** @param {Connection} connection @param {Game} game @param {string} verb @returns {Step[]} */
-function afterTheGame({ player }, game, verb) {
+/** @param {Connection} connection @param {Game} game @param {Replay} replay @param {string} verb @returns {Step[]} */
+function afterTheGame({ info }, game, replay, verb) {
   const { state, me } = game;
+  const preset = info.presets.find((/** @type {Json} */ { name }) => name === state.preset);
+  const maySeek =
+    me?.yours && preset && seekLabel(preset) && (preset.rated || state.made_by === "match");
   const open = state.proposals.find((/** @type {Json} */ { kind }) => kind === "rematch");
   const isSolo = people(game).length === 1;
   const mayAsk =
-    me?.name === player &&
-    state.made_by === "anybody" &&
-    !state.rematch &&
-    !open?.yes.includes(state.seat);
+    me?.yours && state.made_by === "anybody" && !state.rematch && !open?.yes.includes(state.seat);
   return [
     [
       state.successor,
@@ -113,21 +119,29 @@ function afterTheGame({ player }, game, verb) {
       () => game.call("game.propose", { kind: "rematch" }),
       state.successor && !open ? "" : "primary",
     ],
-    [state.turn > 0, "Replay", () => go(`#/replay/${game.id}`)],
+    [maySeek, "Seek again", () => go(addressOf("seek", state.preset)), mayAsk ? "" : "primary"],
+    [state.turn > 0 && !replay.isOpen, "Replay", () => replay.open()],
+    [
+      preset && (preset.rated || state.made_by !== "anybody"),
+      "Standings",
+      () => go(addressOf("standings", state.preset)),
+      "quiet",
+    ],
     [true, "Back to the lobby", () => go("#/"), "quiet"],
   ];
 }
 
-/** @param {Connection} connection @param {Game} game @param {{playing: boolean}} show @param {string} verb of the page's address */
-export function nextSteps(connection, game, show, verb) {
+/** @param {Connection} connection @param {Game} game @param {{playing: boolean}} show @param {Replay} replay @param {string} verb of the page's address */
+export function nextSteps(connection, game, show, replay, verb) {
   const element = h("div.row.next");
   let rematch = game.state.rematch;
 
   /** @returns {Step[]} */
   function steps() {
     const { state, me } = game;
-    const isInvited = !me && state.invited.includes(connection.player);
+    const isInvited = !me && state.you_are_invited;
     return [
+      [replay.isOpen, "Back to the game", () => replay.close(), game.yourTurn ? "primary" : ""],
       [
         !me && (state.free > 0 || isInvited),
         "Take a seat",
@@ -136,7 +150,7 @@ export function nextSteps(connection, game, show, verb) {
       ],
       [isInvited, "Decline", () => game.call("game.decline").then(() => go("#/"))],
       ...(state.status === "waiting" ? beforeTheGame(connection, game) : []),
-      ...(state.status === "over" ? afterTheGame(connection, game, verb) : []),
+      ...(state.status === "over" ? afterTheGame(connection, game, replay, verb) : []),
       [
         state.status === "running" && me?.alive && me.control === "ruleset",
         "Take over",

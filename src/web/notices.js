@@ -10,17 +10,13 @@ const PAUSERS = { host: " by the host", players: " by agreement", admin: " by an
 
 /**
  * @param {import("./connection.js").Connection} connection @param {import("./connection.js").Game} game
- * @param {AbortSignal} signal @param {Element} panel where one votes, or resumes
+ * @param {AbortSignal} signal @param {() => void} goToPanel where one votes, or resumes
  */
-export function notices(connection, game, signal, panel) {
+export function notices(connection, game, signal, goToPanel) {
   const element = h("div.alarm", { role: "alert" });
   const time = h("b", { "aria-hidden": true });
   /** @param {string} text */
-  const leadToPanel = (text) =>
-    button(`${text} ›`, () => {
-      panel.scrollIntoView({ block: "center" });
-      panel.querySelector("button")?.focus();
-    });
+  const leadToPanel = (text) => button(`${text} ›`, goToPanel);
 
   /** @param {string} text @param {string} [why] */
   const countdown = (text, why) =>
@@ -35,7 +31,7 @@ export function notices(connection, game, signal, panel) {
     const pause = status === "running" && paused && `Paused${PAUSERS[paused_by] ?? ""}`;
     const isCut = isCutShort(game);
     const isWarned = game.yourTurn && deadline !== null && game._warnedOf === deadline;
-    const resumes = mayResume(connection, game);
+    const resumes = mayResume(game);
     const left = span(timeLeft(connection, game) ?? 0);
     refill(time, left, () => left);
     refill(element, [wish, pause, resumes, isCut, isWarned, game.yourTurn], () => {

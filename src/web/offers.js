@@ -23,7 +23,7 @@ export function menuPanel(menu, stage) {
   const outlook = h("div.row.outlook", { "aria-live": "polite" });
   const problem = h("p.problem", { role: "alert" });
   const list = h("div.list", {}, problem, trail, search, buttons);
-  const element = h("div.menu", {}, list, outlook);
+  const element = h("div.menu", {}, list, h("div.slot", {}, outlook));
   const showMore = markOverflow(list);
 
   /** @param {import("./menu.js").Offer} offer @param {Json} preview */
@@ -67,15 +67,17 @@ export function menuPanel(menu, stage) {
     );
 
     const told = pointed && preview && foretell(pointed, preview);
+    const isTelling = pointed && (told || pointed === selected);
     refill(
       outlook,
       [pointed, told, selected],
       () =>
-        pointed && [
+        isTelling && [
           h("span", {}, h("b", {}, bare(pointed.label)), told && `: ${told}`),
           pointed === selected && button("Confirm", () => menu.choose(pointed), "primary"),
         ],
     );
+    list.hidden = found.length + steps.length === 0 && search.hidden && !menu._problem;
     element.hidden = offers.length === 0 && !menu._problem;
     element.classList.toggle("confirms", Boolean(view.confirms));
     showMore();

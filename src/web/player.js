@@ -1,43 +1,12 @@
 // A player's page: their ratings and results, and blocking them.
 import { block, fetchBlocks, isBlocked } from "./blocks.js";
 import { addressOf, button, fill, h } from "./dom.js";
-import { placeName, REASONS } from "./results.js";
+import { ownResultRow } from "./history.js";
 import { paged, section, showSheet, table } from "./sheet.js";
-import { countCells, COUNTS, presetNamed } from "./standings.js";
-import { localDate } from "./words.js";
+import { countCells, countHeadings, presetNamed } from "./standings.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
 /** @typedef {import("./connection.js").Json} Json */
-
-const NAMES_SHOWN = 4;
-
-/** @param {Json} entry of player.show's results */
-function resultRow({ game, title, at, seat, result, rated, void: isVoid }) {
-  /** @type {Json[]} */
-  const seats = result.seats;
-  const rank = seats.find((one) => one.seat === seat)?.rank;
-  const others = seats.filter((one) => one.seat !== seat);
-  const facts = [
-    localDate(at),
-    REASONS[result.reason],
-    isVoid ? "void: does not count" : rated && rank && "rated",
-  ];
-  return h(
-    "li",
-    {},
-    h("b.rank", {}, rank ? placeName(result, rank) : "–"),
-    h(
-      "div",
-      {},
-      h("a", { href: `#/game/${game}` }, h("bdi", {}, title)),
-      others
-        .slice(0, NAMES_SHOWN)
-        .map(({ name }, index) => [index > 0 ? ", " : " with ", h("bdi", {}, name)]),
-      others.length > NAMES_SHOWN && " and others",
-      h("p.muted", {}, facts.filter(Boolean).join(" · ")),
-    ),
-  );
-}
 
 /** @param {Connection} connection @param {Json[]} standings */
 function standingsTable(connection, standings) {
@@ -59,7 +28,7 @@ function standingsTable(connection, standings) {
       countCells(one),
     ),
   );
-  return table(["Game", isRated && "Rating", ...COUNTS], h("tbody", {}, rows));
+  return table(["Game", isRated && "Rating", ...countHeadings()], h("tbody", {}, rows));
 }
 
 /** @param {Connection} connection @param {string} name */
@@ -93,9 +62,9 @@ export function showPlayer(page, name) {
 
   return showSheet(page, name, async () => {
     const [first] = await Promise.all([fetchPage(), fetchBlocks(connection)]);
-    const isOwn = first.player === connection.player;
+    const isOwn = first.yours;
     const list = h("ul.entries");
-    const more = paged(list, first, fetchPage, ({ results }) => results.map(resultRow));
+    const more = paged(list, first, fetchPage, ({ results }) => results.map(ownResultRow));
     return [
       first.guest && h("p.muted", {}, "A guest, with no account."),
       first.standings.length > 0 &&

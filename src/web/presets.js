@@ -1,6 +1,7 @@
 // Making a new game from a preset.
-import { addressOf, checkbox, choice, dialog, field, form, h } from "./dom.js";
-import { keepCodes } from "./share.js";
+import { retryKey } from "./connection.js";
+import { addressOf, checkbox, choice, dialog, field, form, h, VERBATIM } from "./dom.js";
+import { keepNewCodes, MOST_LINKS } from "./share.js";
 import { counted, titled } from "./words.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
@@ -47,8 +48,10 @@ export function timeControl(timer) {
   return type === "calendar" ? schedule(timer) : titled(type);
 }
 
-/** An option's value is its place in the list, so that it keeps its type. @param {string} name @param {Json} about */
-function choiceField(name, { values, default: usual, timers }) {
+/** An option's value is its place in the list, so that it keeps its type. @param {string} name @param {Json} choices */
+function choiceField(name, choices) {
+  const { values, default: usual, timers } = choices[name];
+  const followsSeats = name === "bots" && choices.seats;
   /** @param {unknown} value */
   const text = (value) =>
     (typeof value === "boolean" ? (value ? "Yes" : "No") : titled(String(value))) +
@@ -58,8 +61,8 @@ function choiceField(name, { values, default: usual, timers }) {
     index,
     text(value),
   ]);
-  const chosen = values.indexOf(usual);
-  if (chosen < 0) options.unshift([chosen, "As usual"]);
+  const chosen = followsSeats ? -1 : values.indexOf(usual);
+  if (chosen < 0) options.unshift([chosen, followsSeats ? "As needed" : "As usual"]);
   return choice(LABELS[name] ?? titled(name), { name: `option ${name}` }, options, chosen);
 }
 
@@ -75,7 +78,13 @@ const guestFields = () =>
       "By name, one on each line",
       h("textarea", { name: "invite", rows: 2, autocapitalize: "off", spellcheck: "false" }),
     ),
-    field("By link, for how many people", { name: "links", type: "number", min: 0, value: 0 }),
+    field("By link, for how many people", {
+      name: "links",
+      type: "number",
+      min: 0,
+      max: MOST_LINKS,
+      value: 0,
+    }),
     checkbox("Unlisted: the lobby shows it only to its players", { name: "unlisted" }),
   );
 
@@ -85,29 +94,30 @@ function askToCreate(connection, preset) {
   const choices = Object.entries(preset.choices);
   /** @param {Record<string, string>} values */
   async function create(values) {
-    // What is left as it was is left out, so that the server can make seats and bots add up.
+    // All that the form shows is sent, or the server might change it to make the seats add up.
     const options = Object.fromEntries(
       choices
         .map(([name, about]) => [name, about.values[values[`option ${name}`]]])
-        .filter(([name, value]) => value !== preset.choices[name].default),
+        .filter(([, value]) => value !== undefined),
     );
     const invite = values.invite
       .split("\n")
       .map((name) => name.trim())
       .filter(Boolean);
     const links = Number(values.links);
-    const { game, codes } = await connection.call("game.create", {
+    const made = await connection.call("game.create", {
       preset: preset.name,
       title: values.title.trim() || null,
-      password: values.password || null,
+      password: values.password.trim() || null,
       options,
       invite: invite.length > 0 ? invite : null,
       links: links || null,
       unlisted: values.unlisted ? true : null,
+      key: retryKey(),
     });
-    if (codes) keepCodes(connection, game, codes);
+    if (links) await keepNewCodes(connection, made, links);
     const others = links + invite.filter((name) => name !== connection.player).length;
-    location.hash = `#/${(options.seats ?? preset.seats) > others ? "join" : "game"}/${game}`;
+    location.hash = `#/${(options.seats ?? preset.seats) > others ? "join" : "game"}/${made.game}`;
   }
   dialog(preset.title, () =>
     form(
@@ -118,11 +128,11 @@ function askToCreate(connection, preset) {
       h(
         "div.choices",
         {},
-        choices.map(([name, about]) => choiceField(name, about)),
+        choices.map(([name]) => choiceField(name, preset.choices)),
       ),
       field("Password, to keep strangers out (optional)", {
         name: "password",
-        autocomplete: "off",
+        ...VERBATIM,
         maxlength: 256,
       }),
       guestFields(),

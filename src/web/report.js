@@ -1,12 +1,13 @@
 // Reporting a line of chat, and blocking who wrote it. Fetched only when it is asked for.
-import { block } from "./blocks.js";
+import { blockAuthor } from "./blocks.js";
 import { button, dialog, field, form, h, toast } from "./dom.js";
 
 /**
- * @param {import("./connection.js").Connection} connection @param {import("./connection.js").Game} game
+ * @param {import("./connection.js").Game} game
  * @param {import("./connection.js").GameEvent} line @param {() => unknown} onBlocked
  */
-export function askToReport(connection, game, { seq, name, text }, onBlocked) {
+export function askToReport(game, line, onBlocked) {
+  const { seq, name, text } = line;
   dialog("Report this line", (close) => {
     /** @param {Record<string, string>} values */
     async function report({ reason }) {
@@ -15,9 +16,9 @@ export function askToReport(connection, game, { seq, name, text }, onBlocked) {
       toast("The moderators have your report.");
     }
     async function blockWriter() {
-      await block(connection, name, true);
+      const player = await blockAuthor(game, line);
       close();
-      toast(`${name} is blocked. You can undo that in Settings.`);
+      toast(`${player} is blocked. You can undo that in Settings.`);
       onBlocked();
     }
     return [

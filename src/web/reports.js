@@ -1,5 +1,15 @@
 // The open reports, for moderators.
-import { button, confirm, dialog, field, form, h, playerLink, toast } from "./dom.js";
+import {
+  button,
+  confirm,
+  dialog,
+  durationField,
+  durationOf,
+  form,
+  h,
+  playerLink,
+  toast,
+} from "./dom.js";
 import { paged, showSheet } from "./sheet.js";
 import { localTime } from "./words.js";
 
@@ -11,16 +21,15 @@ function askToMute(connection, report, author) {
   dialog(`Mute ${author}?`, (close) =>
     form(
       async (values) => {
-        const muted = await connection.call("moderation.mute", { report, ...values });
+        const muted = await connection.call("moderation.mute", {
+          report,
+          for: durationOf(values, "for"),
+        });
         const until = muted.muted_until;
         close();
         toast(`${muted.name} is ${until ? `muted until ${localTime(until)}` : "not muted"}.`);
       },
-      field("For how long, such as 2h or 3d; 0 lifts it", {
-        name: "for",
-        value: "1d",
-        required: true,
-      }),
+      durationField("For how long; 0 lifts it", "for", 1, "d", 0),
       h("button.danger", {}, "Mute"),
     ),
   );

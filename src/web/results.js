@@ -1,6 +1,6 @@
 // How a game ended, and who placed where.
 import { h, refill } from "./dom.js";
-import { names, ordinal } from "./words.js";
+import { names, ordinal, signed } from "./words.js";
 
 /** @typedef {import("./connection.js").Game} Game */
 /** @typedef {import("./connection.js").Json} Json */
@@ -50,7 +50,28 @@ export const placeName = ({ seats }, rank) =>
 export function resultPanel(game, show) {
   const element = h("ol.placings", { "aria-label": "Placings", tabindex: 0 });
 
-  let status = game.state.status;
+  /** @type {Json[] | null} From game.ratings, once they have been asked for. */
+  let ratings = null;
+
+  async function fetchRatings() {
+    ratings = [];
+    ({ ratings } = await game.call("game.ratings").catch(() => ({ ratings: [] })));
+    render();
+  }
+
+  /** @param {number} seat */
+  function ratingOf(seat) {
+    const own = ratings?.find((one) => one.seat === seat);
+    return (
+      own &&
+      h(
+        "span.rating",
+        { title: "New rating" },
+        `${own.rating} `,
+        h("small", {}, `(${signed(own.change)})`),
+      )
+    );
+  }
 
   /** @param {Json} placing */
   const row = ({ seat, name, rank, score }) =>
@@ -61,18 +82,18 @@ export function resultPanel(game, show) {
       h("bdi", {}, name),
       seat === game.state.seat && h("small", {}, "you"),
       score !== undefined && h("span.score", {}, score),
+      ratingOf(seat),
     );
 
   function render() {
-    // On a phone the page may be scrolled down to the log.
-    if (status === "running" && game.state.status === "over") scrollTo(0, 0);
-    status = game.state.status;
+    if (game.state.status !== "over") ratings = null;
+    else if (game.state.rated && !ratings) fetchRatings();
     const all = game.state.status === "over" && !show.playing ? placings(game.state.result) : [];
     const shown = all.filter(
       ({ seat }, index) => index < MOST_PLACINGS || seat === game.state.seat,
     );
     element.hidden = all.length < 2 && all[0]?.score === undefined;
-    refill(element, [shown, game.state.seat], () => [
+    refill(element, [shown, game.state.seat, ratings], () => [
       shown.map(row),
       all.length > shown.length && h("li.muted", {}, `and ${all.length - shown.length} more`),
     ]);

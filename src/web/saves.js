@@ -18,9 +18,9 @@ function askConsent(game) {
   );
 }
 
-/** @param {Game} game @param {boolean} creator */
-export async function showSaves(game, creator) {
-  if (!creator) return askConsent(game);
+/** @param {Game} game */
+export async function showSaves(game) {
+  if (!game.state.you_are_creator) return askConsent(game);
   /** @type {import("./connection.js").Json[]} */
   const saves = (await game.call("game.saves")).saves;
   saves.sort((a, b) => b.at - a.at);

@@ -1,100 +1,136 @@
-// Who is in the game, and who is waited for.
+// Who is in the game, who is waited for, and how much time each has.
+import { everyTick } from "./clock.js";
 import { button, h, playerLink, refill } from "./dom.js";
-import { counted } from "./words.js";
+import { counted, span } from "./words.js";
 
 /** @typedef {import("./connection.js").Json} Json */
 
 const MOST_LISTED = 40;
 
-/** A sign and a word, so that neither colour nor a glyph stands alone. @param {Json} seat @param {Json} state */
+/** A sign and a word, so that neither colour nor a glyph stands alone. @param {Json} seat @param {Json} state @returns {[look: string, sign: string, word?: string]} */
 function standing(seat, state) {
-  if (state.winners?.includes(seat.seat)) return ["★", "won"];
-  if (seat.resigned) return ["✕", "resigned"];
-  if (!seat.alive) return ["✕", "dead"];
-  if (seat.bot) return ["◆", "bot"];
-  if (seat.away) return ["◌", "away"];
-  if (seat.control === "ruleset") return ["◆", "autopilot"];
+  if (state.winners?.includes(seat.seat)) return ["won", "★"];
+  if (seat.timed_out) return ["resigned", "✕", "out of time"];
+  if (seat.resigned) return ["resigned", "✕"];
+  if (!seat.alive) return ["dead", "✕", "out"];
+  if (seat.bot) return ["bot", "◆"];
+  if (seat.away) return ["away", "◌", seat.control === "ruleset" ? "away, bot plays" : "away"];
+  if (seat.control === "ruleset") return ["autopilot", "◆"];
   if (state.status !== "running" || !seat.awaited) return ["", ""];
-  return seat.finished ? ["✓", "finished"] : ["…", "thinking"];
+  return seat.finished ? ["finished", "✓"] : ["thinking", "…"];
 }
 
 /** @param {Json} seat @param {Json} state @param {number} hue @param {HTMLElement | false} control */
-function row(seat, state, hue, control) {
-  const [sign, word] = standing(seat, state);
+function chip(seat, state, hue, control) {
+  const [look, sign, word = look] = standing(seat, state);
   return h(
     "li",
-    { class: word, "--hue": hue },
+    { class: look, "--hue": hue },
     h("span.badge", {}, seat.seat),
     seat.bot ? h("bdi", {}, seat.name) : playerLink(seat.name),
     seat.seat === state.seat && h("small", {}, "you"),
     seat.stand_in && h("small", {}, "and ", h("bdi", {}, seat.stand_in)),
     !seat.online && !seat.bot && !seat.away && h("small", {}, "offline"),
-    h("span.standing", {}, h("span", { "aria-hidden": true }, sign), ` ${word}`),
+    h("b.time", { "data-seat": seat.seat }),
+    look &&
+      h(
+        "span.standing",
+        { title: word },
+        h("span", { "aria-hidden": true }, sign),
+        h("span.word", {}, ` ${word}`),
+      ),
     control,
   );
 }
 
 /** @param {string | null} name null for an invitation by link */
-const keptRow = (name) =>
+const keptChip = (name) =>
   h(
-    "li",
+    "li.kept",
     {},
     name === null ? h("i", {}, "Somebody with a link") : playerLink(name),
-    h("span.standing", {}, "invited"),
+    h("small", {}, "invited"),
   );
 
-/** @param {import("./connection.js").Connection} connection @param {import("./connection.js").Game} game @param {import("./stage.js").Stage} stage */
-export function seatList(connection, game, stage) {
-  const element = h("section.card.seats");
+/** In a crowd: oneself, then those who are waited for. @param {Json} state @returns {Json[]} */
+function listedSeats({ seats, seat: own, winners }) {
+  /** @param {Json} seat */
+  const rank = ({ seat, awaited, finished }) =>
+    seat === own ? 0 : winners?.includes(seat) || (awaited && !finished) ? 1 : 2;
+  return seats.length > MOST_LISTED
+    ? [...seats].sort((a, b) => rank(a) - rank(b)).slice(0, MOST_LISTED)
+    : seats;
+}
+
+/** @param {Json} state */
+const summary = ({
+  status,
+  mode,
+  awaited,
+  finished,
+  seats,
+  free,
+  kept,
+  invited,
+  rated,
+  unlisted,
+}) =>
+  [
+    status === "running" &&
+      mode === "simultaneous" &&
+      awaited > 2 &&
+      `${finished} of ${awaited} finished`,
+    seats.length > MOST_LISTED && `${seats.length - MOST_LISTED} more`,
+    free > 0 && counted(free, "free seat"),
+    kept > invited.length && counted(kept - invited.length, "kept seat"),
+    rated && "Rated",
+    unlisted && "Unlisted",
+  ]
+    .filter(Boolean)
+    .join(" · ");
+
+/** @param {import("./connection.js").Game} game @param {import("./stage.js").Stage} stage @param {AbortSignal} signal */
+export function seatList(game, stage, signal) {
+  const element = h("ul.seats", { tabindex: 0, "aria-label": "Players" });
 
   /** @param {Json} seat */
-  const kickButton = ({ seat, name, bot }) =>
+  const kickButton = ({ name, bot, yours }) =>
     game.state.status === "waiting" &&
-    game.state.creator === connection.player &&
-    seat !== game.state.seat &&
+    game.state.you_are_creator &&
+    !yours &&
     !bot &&
-    button("Remove", () => game.call("game.kick", { player: name }), "quiet");
+    button("Remove", () => game.call("game.kick", { player: name }), "quiet", {
+      "data-meaning": `remove ${name}`,
+      "aria-label": `Remove ${name}`,
+    });
+
+  function drawClocks() {
+    const { clocks } = game;
+    for (const face of clocks ? element.querySelectorAll(".time") : []) {
+      const leftMs = clocks?.[Number(face.getAttribute("data-seat")) - 1];
+      const text = typeof leftMs === "number" && !face.closest(".bot") && span(leftMs);
+      refill(face, text, () => text);
+    }
+  }
 
   function render() {
     const { state } = game;
-    /** In a crowd: oneself, then those who are waited for. @param {Json} seat */
-    const rank = (seat) =>
-      seat.seat === state.seat
-        ? 0
-        : state.winners?.includes(seat.seat) || (seat.awaited && !seat.finished)
-          ? 1
-          : 2;
-    /** @type {Json[]} */
-    const listed =
-      state.seats.length > MOST_LISTED
-        ? [...state.seats].sort((a, b) => rank(a) - rank(b)).slice(0, MOST_LISTED)
-        : state.seats;
-    const counts =
-      state.status === "running" &&
-      state.mode === "simultaneous" &&
-      state.awaited > 0 &&
-      `${state.finished} of ${state.awaited} finished`;
+    const listed = listedSeats(state);
+    const hues = listed.map(({ seat }) => stage.hueOf(seat));
     /** @type {(string | null)[]} */
     const invited = state.invited.slice(0, MOST_LISTED);
-    const rest = [
-      state.seats.length > listed.length && `${state.seats.length - listed.length} more`,
-      state.free > 0 && counted(state.free, "free seat"),
-      state.kept > state.invited.length && counted(state.kept - state.invited.length, "kept seat"),
-      state.rated && "Rated",
-      state.unlisted && "Unlisted",
-    ]
-      .filter(Boolean)
-      .join(" · ");
-    refill(element, [listed, invited, counts, rest, state.status, state.seat], () => [
-      h("h2", {}, "Players", counts && h("small", {}, counts)),
-      h(
-        "ul",
-        { tabindex: 0, "aria-label": "Players" },
-        listed.map((seat) => row(seat, state, stage.hueOf(seat.seat), kickButton(seat))),
-        invited.map(keptRow),
-      ),
-      rest && h("p.muted", {}, rest),
+    const rest = summary(state);
+    element.hidden =
+      state.status !== "waiting" && listed.length === 1 && listed[0].seat === state.seat;
+    element.classList.toggle("gathering", state.status === "waiting");
+    refill(element, [listed, hues, invited, rest, state.status, state.seat], () => [
+      listed.map((seat, index) => chip(seat, state, hues[index], kickButton(seat))),
+      invited.map(keptChip),
+      rest && h("li.muted", {}, rest),
     ]);
+    drawClocks();
   }
+
+  everyTick(drawClocks, signal);
   return { element, render };
 }

@@ -22,8 +22,8 @@ async function isPaired(connection, game) {
 
 /** A game that the server has made since, whose match.found was lost with the connection. @param {Page} page @param {Json} preset @param {Json[]} before */
 async function missedGame({ connection, attention }, preset, before) {
-  for (const { game, seat, title } of await attention.poll()) {
-    if (!seat || title !== preset.title || before.some((old) => old.game === game)) continue;
+  for (const { game, seat, preset: name } of await attention.poll()) {
+    if (!seat || name !== preset.name || before.some((old) => old.game === game)) continue;
     if (await isPaired(connection, game)) return game;
   }
 }
@@ -80,7 +80,7 @@ export function showSeek(page, name) {
     ended.abort();
   }
 
-  /** @param {string} why */
+  /** @param {Error} why */
   function giveUp(why) {
     stop();
     // The presets may have changed, and the lobby should not offer this one again.
@@ -93,7 +93,7 @@ export function showSeek(page, name) {
     // Another window has stopped waiting, but this one has not.
     if (reason === "left") return void seek();
     isOver = true;
-    if (reason === "withdrawn") return giveUp("This server no longer offers that game.");
+    if (reason === "withdrawn") return giveUp(new Error("This server no longer offers that game."));
     stop();
     const deed = reason === "replaced" ? "begun another" : "cancelled it";
     notice(page, "This search has ended", h("p", {}, `You have ${deed} in a different window.`));
@@ -131,8 +131,8 @@ export function showSeek(page, name) {
       if (from) fill(delay, `You left a game unplayed, so pairing begins at ${clockTime(from)}.`);
       isSeeking = true;
     } catch (error) {
-      const { reason, message } = /** @type {import("./connection.js").Refusal} */ (error);
-      if (reason !== "disconnected") giveUp(message);
+      const refusal = /** @type {import("./connection.js").Refusal} */ (error);
+      if (refusal.reason !== "disconnected") giveUp(refusal);
     }
   }
 
@@ -144,7 +144,7 @@ export function showSeek(page, name) {
   }
 
   if (signal.aborted) return;
-  if (!preset) return giveUp("This server does not offer that game.");
+  if (!preset) return giveUp(new Error("This server does not offer that game."));
   attention.name("Looking for an opponent");
   showWaiting({ ...page, signal }, preset, cancel, delay);
   connection.addEventListener("notification", hear, { signal });

@@ -24,7 +24,7 @@ export async function showSheet(page, title, draw) {
 export const section = (title, ...children) =>
   h("section.card", {}, h("h2", {}, title), ...children);
 
-/** @param {(string | false)[]} headings false for a column that is left out @param {Element} body */
+/** @param {(Element | string | false)[]} headings false for a column that is left out @param {Element} body */
 export const table = (headings, body) =>
   h(
     "table",

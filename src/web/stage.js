@@ -1,6 +1,7 @@
 // A ruleset's view: loading it, showing it, and falling back on the plain one.
 import { fill, h, markOverflow, refill, svg, toast } from "./dom.js";
 import plainView from "./plain.js";
+import { Viewport } from "./viewport.js";
 import { hueOf } from "./words.js";
 
 /** @typedef {import("./connection.js").Game} Game */
@@ -11,10 +12,12 @@ import { hueOf } from "./words.js";
 
 /**
  * What a view module's default export is given, and what it returns: see turnhost-web(7).
- * @typedef {{game: Game, menu: Menu, h: h, svg: svg, refill: refill, hueOf: hueOf}} Kit
+ * @typedef {{game: Game, menu: Menu, h: h, svg: svg, refill: refill, hueOf: hueOf, Viewport: typeof Viewport}} Kit
  * @typedef {object} View
  * @property {Element} element
  * @property {() => void} render
+ * @property {Element} [panel]
+ * @property {() => Offer[]} [unsent]
  * @property {(event: GameEvent) => string | undefined} [describe]
  * @property {(event: GameEvent) => Promise<void>} [play]
  * @property {(offer: Offer) => boolean} [shows]
@@ -48,16 +51,18 @@ export async function loadView(ruleset, signal) {
 
 export class Stage {
   element = h("section.stage", { "aria-label": "The game", tabindex: 0 });
+  /** What the view has beside its board. */
+  panel = h("section.panel", { "aria-label": "Details", tabindex: 0 });
   #showMore = markOverflow(this.element);
   #kit;
 
   /** @param {Game} game @param {Menu} menu @param {OwnView} ownView */
   constructor(game, menu, ownView) {
-    this.#kit = { game, menu, h, svg, refill, hueOf };
+    this.#kit = { game, menu, h, svg, refill, hueOf, Viewport };
     this.view = plainView(this.#kit);
     try {
       this.view = ownView?.(this.#kit) ?? this.view;
-      fill(this.element, this.view.element);
+      this.#mount();
     } catch (error) {
       this.#fallBack(error);
     }
@@ -75,6 +80,7 @@ export class Stage {
       this.#fallBack(error);
       this.view.render();
     }
+    this.panel.hidden = !this.panel.textContent;
     this.#showMore();
   }
 
@@ -91,6 +97,11 @@ export class Stage {
   #fallBack(error) {
     toast(`This game's own view failed: ${error}`);
     this.view = plainView(this.#kit);
+    this.#mount();
+  }
+
+  #mount() {
     fill(this.element, this.view.element);
+    fill(this.panel, this.view.panel);
   }
 }

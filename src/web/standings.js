@@ -1,16 +1,22 @@
 // A preset's table.
 import { addressOf, h, playerLink } from "./dom.js";
+import { resultRow } from "./history.js";
 import { seekLabel } from "./presets.js";
-import { paged, showSheet, table } from "./sheet.js";
+import { paged, section, showSheet, table } from "./sheet.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
 /** @typedef {import("./connection.js").Json} Json */
 
 const PAGE = 50;
+const RESULTS_PAGE = 20;
 
-export const COUNTS = ["Games", "Won", "Drawn", "Lost"];
+/** Headings that a phone cuts to a letter, so that the names get the room. */
+export const countHeadings = () =>
+  ["Games", "Won", "Drawn", "Lost"].map((word) =>
+    h("span", { title: word }, word[0], h("span.word", {}, word.slice(1))),
+  );
 
-/** The cells under COUNTS. @param {Json} standing */
+/** The cells under those. @param {Json} standing */
 export const countCells = ({ games, wins, draws, losses }) =>
   [games, wins, draws, losses].map((count) => h("td", {}, count));
 
@@ -26,12 +32,16 @@ export function showStandings(page, name) {
   const fetchPage = (after) =>
     connection.call("standings.list", { preset: name, after, limit: PAGE });
 
+  /** @param {unknown} [after] */
+  const fetchResults = (after) =>
+    connection.call("standings.results", { preset: name, after, limit: RESULTS_PAGE });
+
   /** @param {Json} answer */
   const rows = ({ standings, rated }) =>
     standings.map((/** @type {Json} */ one) =>
       h(
         "tr",
-        { class: one.player === connection.player && "own" },
+        { class: one.yours && "own" },
         h("td", {}, one.rank),
         h("th", { scope: "row" }, playerLink(one.player)),
         rated && h("td", {}, h("b", {}, one.rating)),
@@ -46,16 +56,19 @@ export function showStandings(page, name) {
     const seeking = preset && seekLabel(preset);
     const body = h("tbody");
     const more = paged(body, first, fetchPage, rows);
+    const [latest, results] = [await fetchResults(), h("ul.entries")];
+    const older = paged(results, latest, fetchResults, (answer) => answer.results.map(resultRow));
     return [
       h(
         "div.card.ladder",
         {},
         first.standings.length > 0
-          ? table(["#", "Player", first.rated && "Rating", ...COUNTS], body)
+          ? table(["#", "Player", first.rated && "Rating", ...countHeadings()], body)
           : h("p", {}, "Nobody has finished a game of this yet."),
         more,
       ),
       seeking && h("p.row", {}, h("a.button.primary", { href: addressOf("seek", name) }, seeking)),
+      latest.results.length > 0 && section("Results", results, older),
     ];
   });
 }

@@ -11,8 +11,8 @@ function nameGoes(forecast) {
     .map(({ actor }) => `${actor} ${counts.set(actor, (counts.get(actor) ?? 0) + 1).get(actor)}`);
 }
 
-/** @param {import("./connection.js").Game} game @param {import("./menu.js").Menu} menu @param {import("./stage.js").Stage} stage */
-export function orderStrip(game, menu, stage) {
+/** @param {import("./connection.js").Game} game @param {import("./menu.js").Menu} menu @param {import("./stage.js").Stage} stage @param {() => void} redraw has it rendered again */
+export function orderStrip(game, menu, stage, redraw) {
   const element = h("section.strip", { "aria-label": "Turn order", tabindex: 0 });
   /** @type {Json[]} */
   let forecast = [];
@@ -30,7 +30,7 @@ export function orderStrip(game, menu, stage) {
     forecast = answer ? answer.forecast : [];
     firstIsUp = Boolean(answer && answer.up);
     isTelling ||= new Set(forecast.flatMap(({ actor }) => actor ?? [])).size > 1;
-    render();
+    redraw();
   }
 
   /** @param {Json[]} shown @param {boolean} changed */

@@ -1,16 +1,19 @@
 // A game's page: what every game has, around the ruleset's view.
 import { clockFace } from "./clock.js";
 import { controls } from "./controls.js";
-import { backLink, fill, focusKey, h } from "./dom.js";
-import { extras } from "./extras.js";
-import { isKeyboardInUse } from "./gestures.js";
+import { backLink, fill, focusKey, h, refill } from "./dom.js";
+import { extrasButton } from "./extras.js";
+import { isKeyboardInUse, steadier } from "./gestures.js";
 import { helpButton } from "./help.js";
 import { Log } from "./log.js";
 import { Menu } from "./menu.js";
 import { nextSteps } from "./next.js";
 import { notices } from "./notices.js";
 import { menuPanel } from "./offers.js";
+import { Playback } from "./playback.js";
 import { proposalList } from "./proposals.js";
+import { remarks } from "./remarks.js";
+import { Replay } from "./replay.js";
 import { resultPanel } from "./results.js";
 import { seatList } from "./seats.js";
 import { shareIfNew } from "./share.js";
@@ -18,45 +21,15 @@ import { Stage } from "./stage.js";
 import { orderStrip } from "./strip.js";
 
 /** @typedef {import("./connection.js").Game} Game */
-/** @typedef {import("./connection.js").GameEvent} GameEvent */
 
 /**
- * How the page differs from a player's usual one: the verb in its address, and what is above the game.
- * @typedef {{verb?: "game" | "screen" | "all", banner?: Element}} Variant
+ * How the page differs from a player's usual one.
+ * @typedef {object} Variant
+ * @property {"game" | "screen" | "all"} [verb] in its address
+ * @property {Element} [banner] above the game
+ * @property {boolean} [isReplay] it begins by looking back
+ * @property {Game} [creator] the creator's own seat, if the page has several
  */
-
-/** With more events than this to show, one has been away, and wants to see how things stand. */
-const LONGEST_SHOW = 120;
-
-/** Has the view act events out, one by one. @param {Stage} stage @param {Menu} menu @param {Log} log @param {AbortSignal} signal */
-function playback(stage, menu, log, signal) {
-  /** @type {GameEvent[]} Those that the view has yet to play. */
-  const backlog = [];
-  const state = {
-    playing: false,
-    skip: () => log.add(backlog.splice(0)),
-    drop: () => void backlog.splice(0),
-    /** @param {GameEvent[]} events */
-    async add(events) {
-      if (!state.playing && (!stage.view.play || events.every(({ type }) => type === "chat")))
-        return log.add(events);
-      for (const event of events) backlog.push(event);
-      if (state.playing) return;
-      state.playing = true;
-      menu._hold(true);
-      while (backlog.length > 0 && backlog.length <= LONGEST_SHOW) {
-        if (document.hidden || signal.aborted) break;
-        const [event] = backlog.splice(0, 1);
-        log.add([event]);
-        await stage.play(event);
-      }
-      state.skip();
-      state.playing = false;
-      menu._hold(false);
-    },
-  };
-  return state;
-}
 
 /**
  * The controls go when it is not one's turn. Returns what puts the keyboard's place back among them.
@@ -76,63 +49,124 @@ function focusKeeper(areas, controls) {
   };
 }
 
+/**
+ * Returns what keeps a box as tall as it has had to be, so that the board beside it does not change
+ * its size with every turn. That begins anew with the game's status or the window's width. While a
+ * choice is made on the board, the board gets the room.
+ * @param {HTMLElement} box @param {Game} game @param {Menu} menu
+ */
+function heightKeeper(box, game, menu) {
+  let setting = "";
+  return () => {
+    const now = `${game.state.status} ${innerWidth}`;
+    if (now !== setting) box.style.removeProperty("--tallest");
+    setting = now;
+    box.classList.toggle("choosing", menu.path.length > 0);
+    if (game.state.status === "running" && menu.path.length === 0)
+      box.style.setProperty("--tallest", `${box.offsetHeight}px`);
+  };
+}
+
 /** @param {import("./app.js").Page} page @param {Game} game @param {import("./stage.js").OwnView} ownView @param {Variant} [variant] */
 export function showTable({ connection, root, signal }, game, ownView, variant = {}) {
-  const { verb = "game", banner } = variant;
+  const { verb = "game", banner, creator = game } = variant;
+  let frame = 0;
+  let shown = { address: "", status: game.state.status };
+  const redraw = () => void (frame ||= requestAnimationFrame(() => steadily(draw)));
   const menu = new Menu(game, signal);
   const stage = new Stage(game, menu, ownView);
-  const log = new Log(connection, game, (event) => stage.view.describe?.(event));
-  const show = playback(stage, menu, log, signal);
+  const log = new Log(game, stage, signal);
+  const show = new Playback(stage, log, signal);
+  const replay = new Replay(game, ownView, signal);
   const turn = h("span.turn");
-  const proposals = proposalList(connection, game);
+  const proposals = proposalList(game);
+  const news = remarks(connection, game, stage, signal);
+  /** These tell how the game stands, and so wait until the view has shown how it got there. */
+  const standing = {
+    strip: orderStrip(game, menu, stage, redraw),
+    seats: seatList(game, stage, signal),
+  };
   const parts = {
     clock: clockFace(connection, game, signal),
-    notices: notices(connection, game, signal, proposals.element),
-    strip: orderStrip(game, menu, stage),
+    notices: notices(connection, game, signal, () => (log.open(false), proposals.focus())),
     offers: menuPanel(menu, stage),
-    controls: controls(game, menu, show),
+    controls: controls(game, menu, stage, show, replay),
     result: resultPanel(game, show),
-    next: nextSteps(connection, game, show, verb),
-    extras: extras(connection, game),
-    seats: seatList(connection, game, stage),
+    next: nextSteps(connection, game, show, replay, verb),
     proposals,
+    news,
+    replay,
     log,
   };
-  const keepFocus = focusKeeper([parts.offers.element, stage.element], parts.controls.element);
-  let frame = 0;
-  let shownAddress = "";
-
-  function draw() {
-    const address = `#/${verb}/${game.id}`;
-    frame = 0;
-    if (signal.aborted) return;
-    // Only when the id changes, or it would undo a navigation whose hashchange has yet to come.
-    if (verb !== "screen" && address !== shownAddress) history.replaceState(null, "", address);
-    shownAddress = address;
-    if (!show.playing && game.state.status !== "halted") stage.render();
-    fill(turn, game.state.turn > 0 && `Turn ${game.state.turn}`);
-    for (const part of Object.values(parts)) part.render();
-    keepFocus();
-  }
-  const redraw = () => void (frame ||= requestAnimationFrame(draw));
-
-  game.addEventListener("events", (event) => show.add(/** @type {CustomEvent} */ (event).detail), {
-    signal,
-  });
-  game.addEventListener("reset", () => (show.drop(), log.restart()), { signal });
-  game.addEventListener("change", redraw, { signal });
-  menu.addEventListener("change", redraw);
-  addEventListener(
-    "keydown",
-    ({ key }) => key === "Escape" && !document.querySelector("dialog") && menu.back(),
-    { signal },
-  );
-
   const dock = h(
     "section.dock",
     { "aria-label": "Your moves" },
-    [parts.controls, parts.offers, parts.next, parts.result].map(({ element }) => element),
+    [parts.controls, parts.offers, parts.result, parts.next].map(({ element }) => element),
   );
+  const table = h(
+    "main.table",
+    { class: verb === "screen" && "screen" },
+    h(
+      "div.play",
+      {},
+      h("div.above", {}, banner, standing.seats.element, standing.strip.element),
+      stage.element,
+      replay.scene,
+    ),
+    h(
+      "div.side",
+      {},
+      dock,
+      proposals.element,
+      news.element,
+      replay.element,
+      stage.panel,
+      log.element,
+    ),
+  );
+  const steadily = steadier(table, news.explainMiss);
+  const keepFocus = focusKeeper([parts.offers.element, stage.element], parts.controls.element);
+  const keepHeight = heightKeeper(dock, game, menu);
+
+  function draw() {
+    const { status } = game.state;
+    const address = `#/${replay.isOpen && verb === "game" ? "replay" : verb}/${game.id}`;
+    frame = 0;
+    if (signal.aborted) return;
+    // Only when it changes, or it would undo a navigation whose hashchange has yet to come.
+    if (verb !== "screen" && address !== shown.address)
+      history.replaceState(history.state, "", address);
+    if (status === "over" && shown.status !== status) log.open(false);
+    shown = { address, status };
+    stage.element.hidden = replay.isOpen;
+    table.classList.toggle("replaying", replay.isOpen);
+    if (!show.playing) {
+      if (status !== "halted") stage.render();
+      refill(turn, game.state.turn, () => game.state.turn > 0 && `Turn ${game.state.turn}`);
+      for (const part of Object.values(standing)) part.render();
+    }
+    for (const part of Object.values(parts)) part.render();
+    keepHeight();
+    keepFocus();
+  }
+
+  /** @param {KeyboardEvent} event */
+  function goBack({ key }) {
+    if (key === "Escape" && !document.querySelector("dialog")) menu.back();
+  }
+
+  menu._onRefusal = news.explainRefusal;
+  menu.addEventListener("change", redraw);
+  for (const part of [show, replay])
+    part.addEventListener("change", () => menu._hold(show.playing || replay.isOpen));
+  game.addEventListener("events", (event) => show.add(/** @type {CustomEvent} */ (event).detail), {
+    signal,
+  });
+  game.addEventListener("reset", () => (show.drop(), log.open(false), log.restart()), { signal });
+  game.addEventListener("change", redraw, { signal });
+  addEventListener("keydown", goBack, { signal });
+  addEventListener("resize", redraw, { signal });
+
   fill(
     root,
     h(
@@ -141,20 +175,16 @@ export function showTable({ connection, root, signal }, game, ownView, variant =
       backLink("#/", "Lobby"),
       h("div.heading", {}, h("h1", {}, game.state.title), turn, parts.notices.element),
       parts.clock.element,
-      verb !== "screen" && [helpButton(connection, game), log.shortcut],
+      verb !== "screen" && [
+        helpButton(connection, game),
+        log.shortcut,
+        extrasButton(connection, game, { creator, replay }),
+      ],
     ),
-    h(
-      "main.table",
-      { class: verb === "screen" && "screen" },
-      h("div.play", {}, h("div.above", {}, banner, parts.strip.element), stage.element, dock),
-      h(
-        "div.side",
-        {},
-        [proposals, parts.seats, log, parts.extras].map(({ element }) => element),
-      ),
-    ),
+    table,
   );
   log.restart();
   draw();
-  shareIfNew(game);
+  if (variant.isReplay) replay.open();
+  shareIfNew(connection, game);
 }

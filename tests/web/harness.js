@@ -22,7 +22,7 @@ const PATIENCE_MS = 60000;
 export const require = createRequire(path.join(BUILD, ".node/"));
 const { chromium } = require("playwright-core");
 let browser;
-after(() => browser?.close());
+after(async () => (await browser)?.close());
 
 export function which(name) {
   const folders = [...process.env.PATH.split(path.delimiter), "/usr/sbin"];
@@ -104,13 +104,15 @@ export class Daemon {
   }
 
   async page(options = {}) {
-    browser ??= await chromium.launch({
+    browser ??= chromium.launch({
       // The whole browser loads its own interface for each page, at seven times the cost.
       executablePath: which("chromium-headless-shell"),
       chromiumSandbox: process.getuid() !== 0,
       args: ["--disable-gpu", "--disable-quic", "--no-proxy-server"],
     });
-    const context = await browser.newContext({
+    const context = await (
+      await browser
+    ).newContext({
       viewport: { width: 1280, height: 800 },
       ...options,
     });
@@ -176,9 +178,35 @@ export const boxOf = (locator) => until(() => locator.boundingBox());
 export const shows = (page, selector, text) =>
   page.locator(selector, { hasText: text }).first().waitFor();
 
+// Presses by keyboard, which does not have to wait for the shield that a click leaves.
+export const press = (page, name) => button(page, name).press("Enter");
+
+// Chooses from a game's menu.
+export async function pick(page, name) {
+  await until(async () => {
+    await page.keyboard.press("Escape");
+    await press(page, "Menu");
+    return button(page.locator(".extras"), name).count();
+  });
+  await press(page.locator(".extras"), name);
+}
+
+export async function menuOf(page) {
+  await press(page, "Menu");
+  const entries = await page.locator(".extras button").allTextContents();
+  await page.keyboard.press("Escape");
+  return entries;
+}
+
+export const chatBox = (page) => page.getByLabel("Chat", { exact: true });
+
 export async function say(page, text) {
-  await page.getByLabel("Chat").fill(text);
+  await chatBox(page).waitFor();
+  const isSmall = await page.locator(".shortcut").isVisible();
+  if (isSmall) await press(page, "Chat");
+  await chatBox(page).fill(text);
   await page.keyboard.press("Enter");
+  if (isSmall) await press(page, "Game");
 }
 
 // With TURNHOST_SHOTS set to a folder, the tests leave pictures there.

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { button, Daemon, DUEL, PHONE, say, shoot, shows, until } from "./harness.js";
+import { button, Daemon, DUEL, PHONE, say, shoot, pick, menuOf, shows, until } from "./harness.js";
 
 test("two browsers play arena to its end", async (t) => {
   const daemon = await Daemon.start(t, DUEL);
@@ -90,14 +90,14 @@ test("a spectator sees autopilot, a resignation and public chat, and no orders",
   const [ann, ben, cat] = players;
   const watcher = await daemon.guest("Dee", "#/game/g");
   await button(cat, "Guard").click();
-  await button(ann, "Autopilot").click();
+  await pick(ann, "Autopilot");
   await shows(watcher, ".seats li.autopilot", "Ann");
-  await button(ben, "Resign").click();
+  await pick(ben, "Resign");
   await ben.locator("dialog .danger").click();
   await shows(watcher, ".seats li.resigned", "Ben");
   await cat.getByLabel("To whom").selectOption("to Ann");
   await say(cat, "psst");
-  await shows(ann, ".chat", "Cat (privately): psst");
+  await shows(ann, ".chat", "Cat to you (privately): psst");
   await say(ben, "good game");
   await shows(watcher, ".chat", "Ben: good game");
   assert.equal(await watcher.locator(".chat, .orders").count(), 1);
@@ -134,22 +134,24 @@ test("a host pauses, extends and ends a turn, and lets a bot play for one who ha
   const ann = await daemon.guest("Ann", "#/join/g");
   const ben = await daemon.guest("Ben", "#/join/g");
   async function asHost(label) {
-    await button(ann, "Host").click();
+    await pick(ann, "Host");
     await ann.locator("dialog").getByRole("button", { name: label }).click();
     await ann.locator("dialog").waitFor({ state: "detached" });
   }
   await asHost("Start with those");
   await shows(ben, ".clock", "in your bank");
-  assert.equal(await button(ben, "Host").count(), 0);
+  assert.ok(!(await menuOf(ben)).includes("Host"));
   await asHost("Pause");
   await shows(ben, ".clock", "paused");
   await asHost("Extend");
   await shows(ben, ".clock b", /^1[0-2]:/);
   await asHost("Resume");
-  await asHost("End the turn");
+  await pick(ann, "Host");
+  await button(ann, "End the turn").click();
+  await ann.locator("dialog .danger").click();
   await shows(ben, ".lines", "Ann ended the turn.");
   await daemon.guest("Cat");
-  await button(ben, "Stand-in").click();
+  await pick(ben, "Stand-in");
   await ben.getByLabel("Their name").fill("cat");
   await ben.keyboard.press("Enter");
   await shows(ann, ".seats", "and Cat");

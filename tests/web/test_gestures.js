@@ -19,8 +19,12 @@ import {
   SOURCE,
   until,
 } from "./harness.js";
+import { stopClock } from "./players.js";
 
 const GAPS_MS = [120, 300, 500];
+
+// A much slower second click on the same offer is meant.
+const DOUBLE_CLICK_MS = 300;
 const SMALL = { ...PHONE, viewport: { width: 375, height: 553 } };
 const LANDSCAPE = { ...PHONE, viewport: { width: 667, height: 331 } };
 
@@ -46,15 +50,6 @@ async function watchedGuest(daemon, hash, options) {
   page.isTouched = Boolean(options?.hasTouch);
   return signIn(page, daemon.url + hash, "Ann");
 }
-
-// Playwright refuses a time that has passed since the page was asked, so that is tried again.
-const stopClock = (page) =>
-  until(async () =>
-    page.clock.pauseAt((await page.evaluate(() => Date.now())) + 2000).then(
-      () => true,
-      () => false,
-    ),
-  );
 
 // Clicks or taps twice on one spot. Between the two, the page gets its answers and draws them.
 // Returns what the second one landed on.
@@ -94,7 +89,7 @@ for (const [device, options] of [
       const ann = await watchedGuest(daemon, "#/join/g", options);
       for (const gapMs of GAPS_MS) {
         const { turn } = daemon.ctl("show", "g");
-        await twice(ann, button(ann, "Guard"), gapMs);
+        await twice(ann, button(ann, "Guard"), Math.min(gapMs, DOUBLE_CLICK_MS));
         if (mode === "simultaneous") await shows(ann, ".orders", /^Guard$/);
         await twice(ann, button(ann, label), gapMs);
         assert.equal(daemon.ctl("show", "g").turn, turn + (mode === "simultaneous" ? 1 : 2));
@@ -106,8 +101,9 @@ for (const [device, options] of [
     const daemon = await Daemon.start(t, LAN);
     const ann = await watchedGuest(daemon, "", options);
     const names = ["New game", "(\\+ )?Bluff", "Create and join", "Invite", "Copy", "Close"].concat(
-      ["Start now", "Fill the", "How to play", "Close", "Saves", "Save$", "Autopilot", "Take over"],
-      ["Propose", "Close", "Resign", "Close", "Propose", "Call the game off", "Try again"],
+      ["Start now", "Fill the", "How to play", "Close", "Menu", "Saves", "Save$"],
+      ["Menu", "Autopilot", "Take over", "Menu", "Resign", "Close"],
+      ["Menu", "Propose", "Call the game off", "Call it off", "Try again"],
     );
     for (const [index, name] of names.entries()) {
       const within = (await ann.locator("dialog[open]").count())

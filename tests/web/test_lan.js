@@ -5,7 +5,19 @@ import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
 import { fileURLToPath } from "node:url";
-import { BUILD, button, Daemon, DUEL, require, shows, signIn, until } from "./harness.js";
+import {
+  BUILD,
+  button,
+  Daemon,
+  DUEL,
+  require,
+  chatBox,
+  PHONE,
+  press,
+  shows,
+  signIn,
+  until,
+} from "./harness.js";
 
 // The processes are the namespace's too, so none outlives it.
 const UNSHARE = ["--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"];
@@ -30,7 +42,8 @@ function readCode(output) {
 
 async function joinByCode(t) {
   const daemon = await Daemon.start(t, DUEL);
-  const config = `${DUEL} server = { state_dir = "lan"; }; listen = ({ protocol = "http"; port = 6980; });`;
+  const presets = `presets = ({ name = "Marks"; ruleset = "tictactoe.lua"; });`;
+  const config = `${DUEL} ${presets} server = { state_dir = "lan"; }; listen = ({ protocol = "http"; port = 6980; });`;
   fs.writeFileSync(path.join(daemon.folder, "lan.conf"), config);
   // The code is drawn only on a terminal.
   const terminal = spawn("script", ["-qefc", 'exec "$DAEMON" --config lan.conf', "/dev/null"], {
@@ -50,11 +63,23 @@ async function joinByCode(t) {
   await button(ann, "Copy").click();
   await shows(ann, "#toast", "copied");
   await ann.keyboard.press("Escape");
-  await ann.getByLabel("Chat").press("Control+V");
-  assert.equal(await ann.getByLabel("Chat").inputValue(), `${url}#/game/g`);
+  await chatBox(ann).press("Control+V");
+  assert.equal(await chatBox(ann).inputValue(), `${url}#/game/g`);
+
+  await ann.goto(`${url}#/`);
+  await press(ann, "(\\+ )?Marks");
+  await press(ann, "Create and join");
+  await press(ann, "Invite");
+  await press(ann, "Keep a seat for a new link");
+  const link = await ann.getByLabel("Invitation 1", { exact: true }).inputValue();
+  await ann.keyboard.press("Escape");
+  const ben = await signIn(await daemon.page(PHONE), link, "Ben");
+  for (const [move, [row, column]] of ["11", "12", "22", "13", "33"].entries())
+    await [ann, ben][move % 2].getByLabel(`Row ${row}, column ${column}`).press("Enter");
+  await shows(ben, ".headline", "Ann won");
 }
 
-test("a LAN's guest comes in by the QR code, and copies a link", async (t) => {
+test("a LAN's guest comes in by the QR code, copies a link, and invites a friend to play", async (t) => {
   if (process.env.TURNHOST_ISOLATED) return joinByCode(t);
   if (spawnSync("unshare", [...UNSHARE, "true"]).status) return t.skip("namespaces need root");
   const command = ["sh", "-ec", ISOLATE, "sh", process.execPath, fileURLToPath(import.meta.url)];

@@ -11,18 +11,17 @@ import {
   Daemon,
   freePort,
   inspect,
+  menuOf,
   PHONE,
-  post,
-  require,
+  pick,
+  press,
   say,
   shoot,
   shows,
   until,
 } from "./harness.js";
+import { blankPage, findGame, makeFlaky, open, PASSWORD, register } from "./players.js";
 
-const WebSocket = require("ws");
-
-const PASSWORD = "correct horse";
 const SERVER = `server = { motd = "Finals on <b>Friday</b>."; };
   presets = (
     { name = "ladder"; title = "Ladder"; ruleset = "tictactoe.lua"; rated = true;
@@ -30,28 +29,6 @@ const SERVER = `server = { motd = "Finals on <b>Friday</b>."; };
     { name = "party"; title = "Party"; ruleset = "arena"; seats = 3; });`;
 
 const link = (page, name) => page.getByRole("link", { name }).first();
-
-// An account, and a way to make its requests without a browser.
-async function register(daemon, name) {
-  const { token } = await post(daemon, null, "auth.register", { name, password: PASSWORD });
-  return { token, call: (method, params) => post(daemon, token, method, params) };
-}
-
-function blankPage(daemon, { token }, options) {
-  const key = `${daemon.url.replace("http", "ws")}rpc token`;
-  const localStorage = [{ name: key, value: JSON.stringify(token) }];
-  const origins = [{ origin: new URL(daemon.url).origin, localStorage }];
-  return daemon.page({ ...options, storageState: { cookies: [], origins } });
-}
-
-async function open(daemon, account, hash = "", options = {}) {
-  const page = await blankPage(daemon, account, options);
-  await page.goto(daemon.url + hash);
-  return page;
-}
-
-// Presses by keyboard, which does not have to wait for the shield that a click leaves.
-const press = (page, name) => button(page, name).press("Enter");
 
 // Returns what waits for the server to answer a method, on a connection that is yet to be made.
 function watchAnswers(page) {
@@ -64,36 +41,6 @@ function watchAnswers(page) {
     socket.on("framereceived", ({ payload }) => answered.push(methods.get(JSON.parse(payload).id)));
   });
   return (method) => until(() => answered.splice(0).includes(method));
-}
-
-// Lets a test cut a page's connection, and before that lose what the server sends on it.
-async function makeFlaky(page) {
-  const line = {};
-  await page.routeWebSocket(/rpc/, (socket) => {
-    const server = socket.connectToServer();
-    line.isDeaf = false;
-    line.cut = () => Promise.all([socket.close(), server.close()]);
-    server.onMessage((message) => line.isDeaf || socket.send(message));
-  });
-  return line;
-}
-
-// Seeks without a browser, and gives the game that is found.
-async function findGame(daemon, { token }, preset) {
-  const socket = new WebSocket(`${daemon.url.replace("http", "ws")}rpc`);
-  const heard = [];
-  socket.on("message", (text) => heard.push(JSON.parse(text)));
-  await once(socket, "open");
-  for (const [method, params] of [
-    ["auth.resume", { token }],
-    ["match.seek", { preset }],
-  ]) {
-    socket.send(JSON.stringify({ jsonrpc: "2.0", id: method, method, params }));
-    await until(() => heard.some(({ id }) => id === method));
-  }
-  const found = await until(() => heard.find(({ method }) => method === "match.found"));
-  socket.close();
-  return found.params.game;
 }
 
 function reconfigure(daemon, edit) {
@@ -141,12 +88,12 @@ test("seats are kept for a name and for a link, which works once", async (t) => 
   await ann.getByLabel("Unlisted").check();
   await inspect(ann, "invite");
   await press(ann, "Create and join");
-  const invitation = await ann.getByLabel("Invitation 1").inputValue();
+  const invitation = await ann.getByLabel("Invitation 1", { exact: true }).inputValue();
   await shoot(ann, "invite-links");
   await ann.reload();
   await shows(ann, ".headline", "Waiting for 2 invited players");
   await press(ann, "Invite");
-  assert.equal(await ann.getByLabel("Invitation 1").inputValue(), invitation);
+  assert.equal(await ann.getByLabel("Invitation 1", { exact: true }).inputValue(), invitation);
   const stranger = await register(daemon, "Dan");
   assert.deepEqual((await stranger.call("game.list")).games, []);
 
@@ -202,10 +149,11 @@ test("a seek is cancelled, outlives a restart, and leads to a rated result", asy
   const other = await open(daemon, ben, "#/seek/ladder");
   for (const one of [page, other]) await shows(one, ".seats", "Rated");
 
-  await press(other, "Propose");
+  await pick(other, "Propose");
   await button(other, "Offer a draw").waitFor();
-  for (const name of ["Take back", "Stand-in", "Saves"])
-    assert.equal(await button(other, name).count(), 0, name);
+  assert.equal(await button(other, "Take back").count(), 0);
+  await other.keyboard.press("Escape");
+  assert.doesNotMatch((await menuOf(other)).join(), /Stand-in|Saves/);
   const game = page.url().split("/").at(-1);
   const { seat } = await ann.call("game.state", { game });
   for (const [index, player] of (seat === 1 ? [ann, ben] : [ben, ann]).entries())

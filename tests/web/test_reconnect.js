@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { button, Daemon, DUEL, say, shows, signIn, until } from "./harness.js";
+import { button, Daemon, DUEL, say, pick, shows, signIn, until } from "./harness.js";
 
 const texts = (page, selector) => page.locator(selector).allTextContents();
 
@@ -81,17 +81,17 @@ test("an order that was never sent is sent after a reload", async (t) => {
   await shows(ann, ".orders", "Guard");
 });
 
-test("one who comes back after a repeating game has ended is not seated in the next", async (t) => {
+test("one who comes back after a repeating game has ended sees its result", async (t) => {
   const daemon = await Daemon.start(t, DUEL);
   const [ann, line] = await flakyGuest(daemon, "Ann");
   const ben = await daemon.guest("Ben", "#/join/g");
   await button(ann, "Guard").waitFor();
   line.up = false;
   await line.cut();
-  await button(ben, "Resign").click();
+  await pick(ben, "Resign");
   await ben.locator("dialog .danger").click();
   await shows(ben, ".headline", "Ann won");
   line.up = true;
-  await button(ann, "Take a seat").waitFor();
+  await shows(ann, ".headline", "You won by resignation");
   assert.deepEqual(daemon.ctl("show", "g").seats, []);
 });

@@ -12,6 +12,8 @@ import {
   PHONE,
   post,
   say,
+  pick,
+  menuOf,
   shows,
   until,
 } from "./harness.js";
@@ -57,7 +59,7 @@ test("a preset tells what it is, takes choices, and its game says how to play", 
 test("a draw is agreed, stays after a reload, and leads to a rematch", async (t) => {
   const [daemon, id, ann, ben] = await twoAt(t, "Tic-tac-toe");
   await place(ann, 1, 1);
-  await button(ann, "Propose").click();
+  await pick(ann, "Propose");
   await inspect(ann, "propose");
   await button(ann, "Offer a draw").click();
   await shows(ann, ".proposals", "You propose a draw. Waiting for Ben.");
@@ -80,8 +82,9 @@ test("an agreed pause is obvious, and an undo takes a move back", async (t) => {
   const [, , ann, ben] = await twoAt(t, "Tic-tac-toe");
   await place(ann, 1, 1);
   for (const wish of ["Take back", "Ask for a pause"]) {
-    await button(ann, "Propose").click();
+    await pick(ann, "Propose");
     await button(ann, wish).click();
+    if (wish === "Take back") await button(ann, "Take it back").click();
     await button(ben, "Agree").tap();
     await shows(ann, ".lines", wish === "Take back" ? "(taken back)" : "pause");
   }
@@ -94,8 +97,9 @@ test("an agreed pause is obvious, and an undo takes a move back", async (t) => {
 test("only who may start is offered it, with bots; and a creator can cancel", async (t) => {
   const [daemon, id, ann, ben] = await twoAt(t, "Hearts");
   await button(ben, "Leave").waitFor();
-  for (const name of ["Start now", "Host", "Cancel game"])
+  for (const name of ["Start now", "Cancel game"])
     assert.equal(await button(ben, name).count(), 0, name);
+  assert.deepEqual(await menuOf(ben), ["Share"]);
   await button(ann, "Start now").click();
   await inspect(ann, "start");
   await button(ann, "Fill the free seats").click();
@@ -123,11 +127,11 @@ test("an author plays all seats, and a replay shows any turn", async (t) => {
   await shows(ann, ".headline", "You won");
   await button(ann, "Replay").click();
   await ann.getByRole("slider").fill("4");
-  await shows(ann, ".turn", "As turn 4 of 5 began");
-  assert.equal(await ann.locator(".board").textContent(), "XOX");
+  await shows(ann, ".moment", "As turn 4 of 5 began");
+  assert.equal(await ann.locator(".scene .board").textContent(), "XOX");
   await inspect(ann, "replay");
   await ann.getByRole("slider").fill("6");
-  await shows(ann, ".board", "XOOXX");
+  await shows(ann, ".scene .board", "XOOXX");
 });
 
 test("a replay shows another's hand only once it is over, and a solo game can be retried", async (t) => {
@@ -137,16 +141,16 @@ test("a replay shows another's hand only once it is over, and a solo game can be
   );
   const ann = await daemon.guest("Ann");
   const id = await create(ann, "Solo");
-  const hand = () => ann.locator(".hand").textContent();
-  await button(ann, "Replay").click();
-  await shows(ann, ".turn", "As turn 1");
+  const hand = () => ann.locator(".scene .hand").textContent();
+  await pick(ann, "Replay");
+  await shows(ann, ".moment", "As turn 1");
   const own = await hand();
-  assert.equal(await ann.locator("select option").count(), 2);
+  assert.equal(await ann.locator(".replay option").count(), 2);
   daemon.ctl("end", id, "--draw");
   await ann.reload();
   await ann.getByLabel("Seen by").selectOption("2");
   await until(async () => ![own, ""].includes(await hand()));
-  await ann.getByRole("link", { name: "Game" }).click();
+  await button(ann, "Back to the game").click();
   await button(ann, "Try again").click();
   await shows(ann, ".headline", "Your turn");
   assert.notEqual(ann.url().split("/").at(-1), id);
@@ -168,7 +172,7 @@ test("a replay begins where it can, after a load of what had been taken back", a
   await call("game.load", { name: "s" });
   const ann = await daemon.guest("Ann", `#/replay/${game}`);
   await shows(ann, ".replay", "cannot be shown");
-  await shows(ann, ".board", /X.*O/);
+  await shows(ann, ".scene .board", /X.*O/);
 });
 
 test("a crowded lobby names players, filters, and says when a bot has one's seat", async (t) => {
@@ -180,7 +184,7 @@ test("a crowded lobby names players, filters, and says when a bot has one's seat
   }
   const ann = await daemon.guest("Ann", "", PHONE);
   await create(ann, "Practice");
-  await button(ann, "Autopilot").tap();
+  await pick(ann, "Autopilot");
   await button(ann, "Take over").waitFor();
   await ann.getByRole("link", { name: "Lobby" }).tap();
   await shows(ann, ".card", "A bot is playing for you");
@@ -219,10 +223,10 @@ test("a private line says to whom, and the reply stays private", async (t) => {
   const [ann, ben, cat] = pages;
   await ann.getByLabel("To whom").selectOption("to Ben");
   await say(ann, "psst");
-  await shows(ann, ".chat", "psst to Ben");
-  await shows(ben, ".chat", "psst to you");
+  await shows(ann, ".chat", "Ann to Ben (privately): psst");
+  await shows(ben, ".chat", "Ann to you (privately): psst");
   await say(ben, "yes?");
-  await shows(ann, ".chat", "Ben (privately): yes?");
+  await shows(ann, ".chat", "Ben to you (privately): yes?");
   await say(cat, "hello");
   await shows(cat, ".chat", "hello");
   assert.equal(await cat.locator(".chat").count(), 1);
@@ -233,13 +237,13 @@ test("saves take any name, ask before replacing, and are listed newest first", a
   const ann = await daemon.guest("Ann");
   await create(ann, "Practice");
   for (const [index, name] of ["Übung", "Solo's save", "Übung"].entries()) {
-    await button(ann, "Saves").click();
+    await pick(ann, "Saves");
     await ann.getByLabel("Name").fill(name);
     await ann.keyboard.press("Enter");
     if (index === 2) await button(ann, "Replace").click();
     await until(async () => (await ann.locator("dialog").count()) === 0);
   }
-  await button(ann, "Saves").click();
+  await pick(ann, "Saves");
   await shows(ann, ".saves", /^Übung.*Solo's save/);
   await inspect(ann, "saves");
 });
@@ -254,21 +258,20 @@ test("a refusal shows above its dialog, in a player's words", async (t) => {
   await ann.goto(`${daemon.url}#/join/g`);
   await ann.getByLabel("Password").fill("x");
   await ann.keyboard.press("Enter");
-  await button(ann, "Share").click();
+  await pick(ann, "Share");
   await shows(ann, "dialog", "has a password, which is not in the link");
   await inspect(ann, "share");
   await ann.keyboard.press("Escape");
-  await button(ann, "Host").click();
-  await ann.getByLabel("More time").fill("soon");
-  await ann.keyboard.press("Enter");
-  await shows(ann, "dialog .problem", /^The time to extend by must be a duration/);
-  daemon.ctl("end-turn", "g");
-  await button(ann, "End the turn now").click();
-  await shows(ann, "dialog #toast", /turn/i);
+  await pick(ann, "Host");
   await inspect(ann, "host");
   await ann.keyboard.press("Escape");
-  await button(ann, "Stand-in").click();
+  await pick(ann, "Stand-in");
   await ann.getByLabel("Their name").fill("nobody");
   await ann.keyboard.press("Enter");
   await shows(ann, "dialog .problem", /nobody/);
+  await pick(ann, "Host");
+  await ann.getByLabel("More time").fill("9999");
+  await ann.getByLabel("Unit").selectOption("days");
+  await ann.getByLabel("More time").press("Enter");
+  await shows(ann, "dialog .problem", /^The time to extend by must be/);
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { button, Daemon, inspect, PHONE, shoot, shows, until } from "./harness.js";
+import { button, Daemon, inspect, PHONE, shoot, pick, shows, until } from "./harness.js";
 
 const CONFIG = `presets = (
   { name = "tutorial"; title = "Learn tactics"; ruleset = "tactics"; seats = 1; seed = 1; },
@@ -82,7 +82,7 @@ test("a stride lights squares, takes waypoints, and is walked square by square",
 
 test("the keyboard moves on the map, and a save puts things back", async (t) => {
   const ann = await begin(t, "Learn tactics");
-  await button(ann, "Saves").click();
+  await pick(ann, "Saves");
   await ann.getByLabel("Name").fill("at the gate");
   await ann.keyboard.press("Enter");
   await shows(ann, "#toast", "Saved as at the gate");
@@ -90,7 +90,7 @@ test("the keyboard moves on the map, and a save puts things back", async (t) => 
   await ann.locator(".lit:focus").waitFor();
   for (const key of ["ArrowUp", "ArrowUp", "ArrowRight", "Enter"]) await ann.keyboard.press(key);
   await shows(ann, ".lines", "Warden steps to 2,4");
-  await button(ann, "Saves").click();
+  await pick(ann, "Saves");
   await button(ann, "Load").click();
   await ann.locator("dialog .danger").click();
   await until(async () => (await stands(ann, "Warden")) === "1.5px 4.5px");
@@ -147,7 +147,7 @@ test("a spell shows its effect, uses and chance to work, and tokens show whose t
   const ann = pages[0];
   if (daemon.ctl("show", "g").active === 2) await button(pages[1], "End go").click();
   await button(ann, "Mend").hover();
-  await shows(ann, ".outlook", "heals 9 to 16");
+  await shows(ann, ".outlook", "heals nothing, at full health");
   assert.match(await button(ann, "Mend").textContent(), /3 left/);
   const spell = button(ann, "(Ember dart|Dread)");
   await spell.hover();

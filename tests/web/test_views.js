@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
-import { button, Daemon, inspect, PHONE, post, shows, until } from "./harness.js";
+import { button, Daemon, inspect, PHONE, post, pick, menuOf, shows, until } from "./harness.js";
 
 const SMALL = { ...PHONE, viewport: { width: 375, height: 553 } };
 const game = (ruleset, more = "") =>
@@ -115,10 +115,10 @@ test("conquest lists orders to change or remove, and reports the turn", async (t
   await ann.locator(".plans li").last().getByRole("button", { name: "Remove" }).click();
   await until(async () => (await ann.locator(".plans li").count()) === 1);
   await button(ann, "Finish turn").click();
-  await shows(ann, ".routine", /8 ships left/);
-  await shows(ann, ".routine", /built \d+ ships/);
+  await shows(ann, ".news", /8 ships left/);
+  await shows(ann, ".news", /built \d+ ships/);
   assert.equal(await ann.locator(".strip").isVisible(), false);
-  await button(ann, "Autopilot").click();
+  await pick(ann, "Autopilot");
   await button(ann, "Take over").waitFor();
   for (let turn = 3; turn <= 12; turn++) {
     daemon.ctl("end-turn", "g");
@@ -186,7 +186,7 @@ test("a failure of the rules is told, and a page on a halted game comes back wit
   await shows(ann, ".headline", "halted");
   await ann.reload();
   await shows(ann, ".headline", "halted");
-  assert.equal(await button(ann, "Host").count(), 0);
+  assert.ok(!(await menuOf(ann)).includes("Host"));
   await inspect(ann, "halted");
   fs.writeFileSync(
     path.join(daemon.folder, "bad.lua"),

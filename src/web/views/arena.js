@@ -78,11 +78,19 @@ export default function arena({ game, menu, h, refill, hueOf }) {
       ),
       gauge("Health", hp, max_hp, hp > 0 ? `${hp} / ${max_hp}` : "fallen"),
       hp > 0 && metered && gauge("Ready", meter, 100, `${Math.min(meter, 100)}%`),
-      hp > 0 && h("small", {}, `attack ${fighter.attack} · speed ${fighter.speed}`),
+      hp > 0 && h("small.stats", {}, `attack ${fighter.attack} · speed ${fighter.speed}`),
       h(
         "ul.chips",
         {},
-        fighter.conditions.map((/** @type {string} */ condition) => h("li", {}, condition)),
+        fighter.conditions.map((/** @type {string} */ condition) => {
+          const rounds = fighter.rounds_left?.[condition];
+          return h(
+            "li",
+            {},
+            condition,
+            rounds && ` · ${rounds > 1 ? `${rounds} rounds` : "last round"}`,
+          );
+        }),
       ),
       queued.length > 0 &&
         h(
@@ -110,7 +118,7 @@ export default function arena({ game, menu, h, refill, hueOf }) {
       fighters.length === 0 && h("p.empty", {}, "The fighters enter when the game begins."),
       h(
         "ul.fighters",
-        {},
+        { class: shown.length > 2 && "many" },
         shown.map((fighter) => card(fighter, metered)),
       ),
       fighters.length > shown.length &&
@@ -142,11 +150,10 @@ export default function arena({ game, menu, h, refill, hueOf }) {
     confirms: true,
     render() {
       fighters = structuredClone(game.state.view.fighters);
-      orders = game.state.view.orders;
+      orders = game.state.status === "over" ? [] : game.state.view.orders;
       draw();
       mark("acting", undefined);
       mark("aimed", menu.pointed?.action.target);
-      element.querySelector(".aimed")?.scrollIntoView({ block: "nearest" });
     },
     describe: (event) =>
       WORDS[event.type] &&

@@ -1,16 +1,14 @@
 // Tactics: the map, whose go it is, and each event acted out in its turn.
+import { counted } from "../words.js";
 import { mapChoices } from "./tactics/choices.js";
-import { BattleMap, isShared, looksOf } from "./tactics/map.js";
-import { caption, chance, describe, foretellStep } from "./tactics/words.js";
+import { BattleMap, hueOfSeat, isShared, looksOf } from "./tactics/map.js";
+import { caption, chance, describe, foretell } from "./tactics/words.js";
 
 /** @typedef {import("../connection.js").Json} Json */
 
 const SQUARE_MS = 90;
 const DEED_MS = 480;
 const POINTS = 3;
-
-/** @type {Record<string, number>} */
-const HUES = { red: 4, green: 135, blue: 212 };
 
 /** @param {number} ms */
 const pause = (ms) => new Promise((wake) => setTimeout(wake, ms));
@@ -31,9 +29,7 @@ export default function tactics(kit) {
     "div.tactics",
     {},
     h("div.row.go", {}, who, bar, choices.tools),
-    h("div.frame", { tabindex: 0 }, map.element),
-    roster,
-    briefing,
+    map.viewport.element,
   );
   /** @type {Json} The view as it is shown, which may be some events behind. */
   let shown = { combatants: [] };
@@ -146,6 +142,7 @@ export default function tactics(kit) {
 
   return {
     element,
+    panel: h("div.tactics-notes", {}, briefing, roster),
     confirms: true,
     describe,
     play,
@@ -158,21 +155,18 @@ export default function tactics(kit) {
         shown.combatants.find((/** @type {Json} */ one) => one.seat === game.state.seat);
       if (fresh && first) map.reveal(first.position);
     },
-    hueOf(seat) {
-      const own = shown.combatants.find((/** @type {Json} */ one) => one.seat === seat);
-      return own && !isShared(own, shown.combatants)
-        ? HUES[own.allegiance.toLowerCase()]
-        : undefined;
-    },
+    hueOf: (seat) => hueOfSeat(seat, shown),
     shows: (offer) => Boolean(offer.route),
     note: (offer) =>
       [
         offer.odds && chance(offer),
+        offer.targets && counted(offer.targets.length, "target"),
+        offer.reveals && "⚠",
         "◆".repeat(offer.points ?? 0),
         offer.uses && `${offer.uses} left`,
       ]
         .filter(Boolean)
         .join(" "),
-    foretell: (_offer, { steps = [] }) => steps.map(foretellStep).filter(Boolean).join("; then "),
+    foretell: (_offer, { steps = [] }) => foretell(steps),
   };
 }

@@ -24,6 +24,15 @@ function asWaypoint(offer) {
   return { label: text, action, complete: false, waypoint: choice.via.at(-1) };
 }
 
+/** It lies within its creature's own square, so that it covers no other. @param {Json} told */
+const drawOdds = (told) =>
+  svg(
+    "g.chance",
+    { transform: "translate(0 -.35)" },
+    svg("rect", { x: -0.38, y: -0.15, width: 0.76, height: 0.3, rx: 0.15 }),
+    label("odds", chance(told)),
+  );
+
 /** @param {import("../../stage.js").Kit} kit @param {import("./map.js").BattleMap} map */
 export function mapChoices({ menu }, map) {
   const tools = h("div.row.tools");
@@ -50,6 +59,7 @@ export function mapChoices({ menu }, map) {
     }
     return svg("rect.lit", {
       ...props,
+      class: offer.reveals && "exposed",
       onclick,
       onkeydown,
       x,
@@ -84,13 +94,9 @@ export function mapChoices({ menu }, map) {
         "g.target",
         { ...props, transform: centre(position), "aria-hidden": true },
         svg("title", {}, offer.label),
-        svg("circle", { r: 0.56 }),
-        svg(
-          "g",
-          { transform: "translate(0 -.62)" },
-          svg("rect", { x: -0.42, y: -0.19, width: 0.84, height: 0.38, rx: 0.19 }),
-          label("odds", chance(offer)),
-        ),
+        svg("rect.square", { x: -0.5, y: -0.5, width: 1, height: 1 }),
+        svg("circle", { r: 0.48 }),
+        drawOdds(offer),
       );
     });
   }
@@ -104,8 +110,22 @@ export function mapChoices({ menu }, map) {
     const start = combatants.find(({ up }) => up)?.position;
     const target = pointed && combatants.find(({ name }) => name === choiceOf(pointed).target);
     const dangers = (preview?.steps ?? []).flatMap((/** @type {Json} */ step) => step.reactions);
+    /** @type {Json[]} */
+    const caught = pointed?.targets ?? [];
     return (
       start && [
+        caught.map((one) =>
+          svg(
+            "g",
+            {
+              transform: centre(
+                combatants.find(({ name }) => name === one.name)?.position ?? start,
+              ),
+            },
+            svg("circle.aim", { r: 0.5 }),
+            one.odds && drawOdds({ ...one, save: true }),
+          ),
+        ),
         svg("polyline", { points: [start, ...route].join(" "), transform: "translate(.5 .5)" }),
         route.length > 0 && svg("circle.ghost", { r: 0.3, transform: centre(route.at(-1)) }),
         path.map(
@@ -134,9 +154,8 @@ export function mapChoices({ menu }, map) {
       [menu.path, menu.pointed, menu.preview, menu.offers.length],
       () => menu.offers.length > 0 && drawRoute(combatants),
     );
-    // On a small screen the map is shown whole, except while there are squares to tap.
-    map.element.classList.toggle("close", squares.length > 0);
-    if (!wereLit && squares.length > 0) map.reveal(squares[0].route[0], "instant");
+    map.aim(squares.map((offer) => choiceOf(offer).to));
+    if (!wereLit && squares.length > 0) map.reveal(squares[0].route[0]);
     const strides = squares.length > 0 && squares[0].action.type !== "step";
     const toggle = () => ((placing = !placing), render(combatants));
     refill(

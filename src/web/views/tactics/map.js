@@ -1,6 +1,7 @@
 // The battle map, in SVG with one unit to a square: ground, tokens, and marks over them.
 import { refill, svg } from "../../dom.js";
-import { hueOf, uniqueInitials } from "../../words.js";
+import { Viewport } from "../../viewport.js";
+import { uniqueInitials } from "../../words.js";
 
 /** @typedef {import("../../connection.js").Json} Json */
 /** @typedef {number[]} Square */
@@ -14,6 +15,39 @@ const GROUND = {
   "/": ["doorway", "m.12 .06h.76v.88h-.76z"],
 };
 const RIPPLES = "m.2 .4q.15 -.15 .3 0t.3 0m-.6 .25q.15 -.15 .3 0t.3 0";
+
+/** In pixels: a square at its largest, one that can be read, and one that a finger can hit. */
+const [LARGEST_PX, READABLE_PX, TAPPABLE_PX] = [110, 17, 32];
+
+/** @type {Record<string, number[]>} For the seats of a side. The first is the colour of its tokens. */
+const HUES = { blue: [212, 165, 262, 120], red: [4, 32, 325, 52], green: [135, 85, 170, 105] };
+
+/** The box round some squares, with a margin. @param {Square[]} squares @param {number} margin */
+function boxAround(squares, margin) {
+  const [xs, ys] = [0, 1].map((axis) => squares.map((square) => square[axis]));
+  const [x, y] = [Math.min(...xs) - margin, Math.min(...ys) - margin];
+  return {
+    x,
+    y,
+    width: Math.max(...xs) + 1 + margin - x,
+    height: Math.max(...ys) + 1 + margin - y,
+  };
+}
+
+/** Allies have hues that are akin, and far from their enemies'. @param {number} seat @param {Json} view */
+export function hueOfSeat(seat, { combatants, allegiance: own }) {
+  /** @type {Json[]} */
+  const all = combatants;
+  const side = all.find((one) => one.seat === seat)?.allegiance;
+  if (!side) return undefined;
+  const isFriend = side === (own ?? all[0].allegiance);
+  const hues =
+    HUES[/^(red|blue|green)$/i.test(side) ? side.toLowerCase() : isFriend ? "blue" : "red"];
+  const seats = new Set(
+    all.filter((one) => one.allegiance === side && one.seat).map((one) => one.seat),
+  );
+  return hues[[...seats].sort((a, b) => a - b).indexOf(seat) % hues.length];
+}
 
 /** @param {Square} square */
 export const centre = ([x, y]) => `translate(${x + 0.5} ${y + 0.5})`;
@@ -50,8 +84,8 @@ function drawGround(rows) {
 export const looksOf = (allegiance, friend) =>
   `${friend ? "friend" : "foe"} ${/^(red|blue|green)$/i.test(allegiance) ? allegiance.toLowerCase() : ""}`;
 
-/** @param {Json} combatant @param {boolean} friend @param {string} letters @param {boolean} shared whether its side has several players */
-function drawToken(combatant, friend, letters, shared) {
+/** @param {Json} combatant @param {boolean} friend @param {string} letters @param {number} [hue] of its player, if its side has several */
+function drawToken(combatant, friend, letters, hue) {
   const { name, hp, max_hp, up, leader, conditions, shield_raised, seat } = combatant;
   const notes = [
     ...conditions.map((/** @type {string} */ one) => one.replace("_", "-")),
@@ -65,10 +99,10 @@ function drawToken(combatant, friend, letters, shared) {
       ? svg("circle.body", { r: 0.41 })
       : svg("path.body", { d: "M0 -.47L.42 -.23V.23L0 .47L-.42 .23V-.23z" }),
     label("initials", hp > 0 ? letters : "✕"),
-    shared &&
+    hue !== undefined &&
       svg(
         "g",
-        { transform: "translate(-.33 -.33)", "--hue": hueOf(seat) },
+        { transform: "translate(-.33 -.33)", "--hue": hue },
         svg("circle.owner", { r: 0.19 }),
         label("seat", seat),
       ),
@@ -109,12 +143,22 @@ export class BattleMap {
     this.route,
   );
 
+  viewport = new Viewport(this.element, LARGEST_PX);
+  #bounds = { x: 0, y: 0, width: 1, height: 1 };
+  /** Round the player's own side, as it stood when it was first drawn. @type {import("../../viewport.js").Box | undefined} */
+  #home;
+
   /** @param {Json} view */
-  draw({ rows, traps, dropped, combatants, allegiance }) {
+  draw(view) {
+    const { rows, traps, dropped, combatants, allegiance } = view;
     const friends = allegiance ?? combatants[0]?.allegiance;
-    this.element.setAttribute("viewBox", `0 0 ${rows[0].length} ${rows.length}`);
-    this.element.style.setProperty("--columns", rows[0].length);
-    this.element.style.setProperty("--rows", rows.length);
+    const own = combatants.filter((/** @type {Json} */ one) => one.allegiance === friends);
+    this.#bounds = { x: 0, y: 0, width: rows[0].length, height: rows.length };
+    if (own.length > 0)
+      this.#home ??= boxAround(
+        own.map((/** @type {Json} */ one) => one.position),
+        1,
+      );
     refill(this.#ground, rows, () => drawGround(rows));
     /** @param {Json} thing @param {string} sign */
     const mark = (thing, sign) =>
@@ -146,30 +190,22 @@ export class BattleMap {
         `token ${looksOf(combatant.allegiance, friend)} ${hp > 0 ? "" : "fallen"} ${hidden ? "lurking" : ""}`,
       );
       token.style.translate = `${position[0] + 0.5}px ${position[1] + 0.5}px`;
-      const shared = isShared(combatant, combatants);
-      refill(token, [combatant, friend, shared], () =>
-        drawToken(combatant, friend, this.letters(name), shared),
+      const hue = isShared(combatant, combatants) ? hueOfSeat(combatant.seat, view) : undefined;
+      refill(token, [combatant, friend, hue], () =>
+        drawToken(combatant, friend, this.letters(name), hue),
       );
     }
   }
 
-  /**
-   * Scrolls a map that is larger than its frame, if the square is near the edge.
-   * @param {Square} square @param {ScrollBehavior} [behavior]
-   */
-  reveal(square, behavior = "smooth") {
-    const frame = this.element.parentElement;
-    if (!frame) return;
-    const size =
-      this.element.clientWidth / Number(this.element.style.getPropertyValue("--columns"));
-    const [left, top] = [
-      (square[0] + 0.5) * size - frame.clientWidth / 2,
-      (square[1] + 0.5) * size - frame.clientHeight / 2,
-    ];
-    const far =
-      Math.abs(left - frame.scrollLeft) > frame.clientWidth / 4 ||
-      Math.abs(top - frame.scrollTop) > frame.clientHeight / 4;
-    if (far) frame.scrollTo({ left, top, behavior });
+  /** A small screen shows the map whole, except while there are squares to tap. @param {Square[]} squares */
+  aim(squares) {
+    if (squares.length > 0) this.viewport.frame(this.#bounds, boxAround(squares, 0), TAPPABLE_PX);
+    else this.viewport.frame(this.#bounds, this.#home ?? this.#bounds, READABLE_PX);
+  }
+
+  /** @param {Square} square */
+  reveal(square) {
+    this.viewport.reveal(boxAround([square], 1));
   }
 
   /** Floats a word over a square, with a line from whoever caused it. @param {Square} from @param {Square} to @param {string} text */

@@ -81,7 +81,7 @@ export function chance({ odds, save }) {
 function effect({ do: deed, least, most, condition, stat, value, goes, on, range }) {
   const amount = least === most ? most : `${least} to ${most}`;
   const what = {
-    heal: `heals ${amount}`,
+    heal: most > 0 ? `heals ${amount}` : "heals nothing, at full health",
     damage: `${amount} damage`,
     condition: condition && `makes ${spaced(condition).replace(" ", "-")}`,
     bonus: stat && `${signed(value)} to ${stat} for ${goes} ${goes === 1 ? "go" : "goes"}`,
@@ -93,6 +93,13 @@ function effect({ do: deed, least, most, condition, stat, value, goes, on, range
 function foretellRoll(step) {
   const { do: deed, odds, save, modifier, dc } = step;
   const lessened = deed === "damage" ? "a save halves it" : "a save prevents it";
+  if (step.targets?.length === 0) return "but nobody in sight is in range";
+  if (step.targets) {
+    const all = step.targets.map((/** @type {Json} */ one) =>
+      one.odds ? `${one.name} ${chance({ ...one, save })}` : one.name,
+    );
+    return `${all.join(", ")}${save ? ` to fail their save; ${lessened}` : ""}`;
+  }
   if (!odds) return save && lessened;
   const roll = `d20${signed(modifier)} against ${dc}`;
   return save
@@ -109,7 +116,7 @@ const HINTS = {
 };
 
 /** @param {Json} step of a preview */
-export function foretellStep(step) {
+function foretellStep(step) {
   const { cost, reactions } = step;
   return [
     cost !== undefined && `${cost} feet`,
@@ -122,3 +129,12 @@ export function foretellStep(step) {
     .filter(Boolean)
     .join(", ");
 }
+
+/** @param {Json[]} steps of a preview */
+export const foretell = (steps) =>
+  [
+    steps.map(foretellStep).filter(Boolean).join("; then "),
+    steps.some(({ reveals }) => reveals) && "⚠ gives your hiding place away",
+  ]
+    .filter(Boolean)
+    .join("; ");
