@@ -20,16 +20,19 @@ MAY_INCLUDE = {
     "config": {"base", "game"},
     "store": {"base"},
     "net": {"base"},
-    "accounts": {"base"},
     "protocol": {"base", "game", "store"},
-    "lobby": {"base", "store"},
-    "runtime": {"base", "timer", "game", "bot", "config", "store", "protocol", "accounts", "lobby"},
+    "instance": {"base", "timer", "game", "bot", "config", "store", "protocol"},
+    "runtime": {"base", "timer", "store", "instance"},
     "notify": {"base", "store", "runtime"},
-    "cluster": {"base", "store", "runtime"},
-    "rpc": {"base", "game", "config", "protocol", "runtime", "accounts", "cluster", "lobby",
-            "store"},
-    "daemon": {"base", "rules", "config", "net", "notify", "rpc"},
-    "ctl": {"base", "sched", "timer", "game", "rules", "config", "store", "net", "runtime",
+    "accounts": {"base", "config", "store", "protocol", "runtime"},
+    "lobby": {"base", "config", "store", "protocol", "instance", "runtime", "accounts"},
+    "session": {"base", "config", "store", "protocol", "instance", "runtime", "accounts", "lobby"},
+    "cluster": {"base", "store", "protocol", "runtime", "session"},
+    "methods": {"base", "config", "store", "protocol", "instance", "runtime", "accounts", "lobby",
+                "session", "cluster"},
+    "server": {"base", "protocol", "runtime", "lobby", "session", "cluster", "methods"},
+    "daemon": {"base", "rules", "config", "net", "notify", "server"},
+    "ctl": {"base", "sched", "timer", "game", "rules", "config", "store", "net", "instance",
             "script", "offline"},
 }
 
@@ -47,8 +50,10 @@ LIBRARIES = {
 }
 
 # Headers that are only for their own folder.
-PRIVATE = re.compile(r"internal\.h|runtime/(loop|worker)\.h|rpc/(?!server)|cluster/round|"
-                     r"store/(sql|postgres|backend)")
+PRIVATE = re.compile(r"internal\.h|cluster/poll|store/(sql|postgres|backend)")
+
+# A bundled ruleset has only the public headers, as a plug-in does, and these to write JSON as text.
+SHORTCUTS = {"base/buffer.h", "base/json.h", "game/traits.h"}
 
 IMPURE = re.compile(r"\b(clock_gettime|gettimeofday|time|s?rand|g_get_\w+_time|g_random_\w+|"
                     r"g_date_time_new_now\w*|th_secret_new|th_log|f?printf|f?open)\(")
@@ -57,7 +62,7 @@ IMPURE = re.compile(r"\b(clock_gettime|gettimeofday|time|s?rand|g_get_\w+_time|g
 def may_include(parts: tuple[str, ...], header: str) -> bool:
     folder, target = parts[0], header.split("/")[0]
     if folder == "rules" and len(parts) > 2:
-        return header.startswith(f"rules/{parts[1]}/")
+        return header.startswith(f"rules/{parts[1]}/") or header in SHORTCUTS
     return target == folder or (target in MAY_INCLUDE[folder] and not PRIVATE.search(header))
 
 

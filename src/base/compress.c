@@ -10,16 +10,35 @@
 /* Deflate can do no better than this. */
 #define MAX_RATIO 1032
 
+char *th_deflate(const GString *text, size_t *size)
+{
+    uLongf length = compressBound(text->len);
+    Bytef *bytes = g_malloc(length);
+
+    if (compress2(bytes, &length, (const Bytef *)text->str, text->len, Z_BEST_SPEED) != Z_OK)
+        g_error("out of memory");
+    *size = length;
+    return (char *)bytes;
+}
+
+char *th_inflate(const void *bytes, size_t size, size_t length)
+{
+    uLongf written = length;
+
+    if (length / MAX_RATIO > size)
+        return NULL;
+    g_autofree char *text = g_malloc0(length + 1);
+    return uncompress((Bytef *)text, &written, bytes, size) == Z_OK ? g_steal_pointer(&text) : NULL;
+}
+
 void th_compress(GString *text)
 {
+    size_t size;
+
     if (text->len < MIN_BYTES)
         return;
-    uLongf size = compressBound(text->len);
-    g_autofree Bytef *bytes = g_malloc(size);
-    if (compress2(bytes, &size, (const Bytef *)text->str, text->len, Z_BEST_SPEED) != Z_OK)
-        g_error("out of memory");
-
-    g_autofree char *encoded = g_base64_encode(bytes, size);
+    g_autofree char *bytes = th_deflate(text, &size);
+    g_autofree char *encoded = g_base64_encode((const guchar *)bytes, size);
     g_string_printf(text, PREFIX "%zu %s", text->len, encoded);
 }
 
@@ -30,11 +49,7 @@ char *th_uncompress(const char *stored)
 
     if (!g_str_has_prefix(stored, PREFIX))
         return g_strdup(stored);
-    uLongf length = g_ascii_strtoull(stored + strlen(PREFIX), &encoded, 10);
-    g_autofree Bytef *bytes = g_base64_decode(encoded, &size);
-    if (length / MAX_RATIO > size)
-        return NULL;
-
-    g_autofree char *text = g_malloc0(length + 1);
-    return uncompress((Bytef *)text, &length, bytes, size) == Z_OK ? g_steal_pointer(&text) : NULL;
+    size_t length = g_ascii_strtoull(stored + strlen(PREFIX), &encoded, 10);
+    g_autofree guchar *bytes = g_base64_decode(encoded, &size);
+    return th_inflate(bytes, size, length);
 }

@@ -4,6 +4,9 @@
 #include <glib.h>
 #include <turnhost/settings.h>
 
+/* As json_loadb with JSON_DECODE_ANY and JSON_REJECT_DUPLICATES, but quicker. */
+json_t *th_json_read(const char *text, size_t length, json_error_t *problem);
+
 /* Appends value as compact JSON. */
 void th_json_append(GString *out, const json_t *value);
 
@@ -12,6 +15,12 @@ void th_json_append_members(GString *out, const json_t *object);
 
 /* Appends UTF-8 as a JSON string, or null for NULL. */
 void th_json_append_text(GString *out, const char *text);
+
+/* Appends text as a JSON string if it is UTF-8 and needs no escapes; or else returns false. */
+bool th_json_append_plain(GString *out, const char *text, size_t length);
+
+/* value must be finite. */
+void th_json_append_real(GString *out, double value);
 
 /* Appends value in decimal, or null for TH_NEVER. */
 void th_json_append_integer(GString *out, int64_t value);

@@ -2,6 +2,7 @@
 #include "base/check.h"
 #include "base/duration.h"
 #include "base/json.h"
+#include "base/marker.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -98,12 +99,17 @@ static json_t *check_file(th_check *check, const th_setting *row, const char *na
     return contents;
 }
 
+/* A player's marker counts as one plain character. */
 static bool is_fit_text(const th_setting *row, const char *text)
 {
     if (!text)
         return false;
-    glong length = g_utf8_strlen(text, -1);
-    return length >= row->min && length <= row->max && th_text_is_plain(text);
+    g_autoptr(GString) plain = g_string_new(NULL);
+    for (th_found_marker m; th_marker_find(text, TH_PLAIN_TEXT, &m); text = m.end)
+        g_string_append_c(g_string_append_len(plain, text, m.begin - text), '_');
+
+    glong length = g_utf8_strlen(g_string_append(plain, text)->str, -1);
+    return length >= row->min && length <= row->max && th_text_is_plain(plain->str);
 }
 
 /* The value to keep, as a new reference, or NULL. */
@@ -180,7 +186,7 @@ static void check_row(th_check *check, const th_setting *row, json_t *object)
 
     if (!given && !row->required && !row->fallback)
         return;
-    th_check_enter(check, "%s", row->name);
+    th_check_enter_key(check, row->name);
     if (given && !json_is_null(given)) {
         kept = row->list ? check_list(check, row, given) : check_value(check, row, given);
     } else if (row->required) {

@@ -56,6 +56,8 @@ char *th_text_escape(const char *text)
 
 bool th_same_word(const char *a, const char *b)
 {
+    if (strcmp(a, b) == 0)
+        return true;
     for (;; a++, b++) {
         a += strspn(a, " _-");
         b += strspn(b, " _-");
@@ -154,8 +156,7 @@ char *th_line_clean(const char *text, th_error *error)
         if (is_direction_bracket(c))
             continue;
         if (!is_plain(c) && !is_direction_mark(c)) {
-            th_fail(error, TH_INVALID_PARAMS,
-                    "The parameter \"text\" must be one line, without control characters.");
+            th_fail_parameter(error, "text", "must be one line, without control characters.");
             return NULL;
         }
         shows |= !g_unichar_isspace(c) && !is_blank(c) && !only_shapes(c);
@@ -163,7 +164,7 @@ char *th_line_clean(const char *text, th_error *error)
     }
     if (shows)
         return g_string_free(g_steal_pointer(&line), FALSE);
-    th_fail(error, TH_INVALID_PARAMS, "The parameter \"text\" is blank.");
+    th_fail_parameter(error, "text", "is blank.");
     return NULL;
 }
 

@@ -34,7 +34,7 @@ struct th_thought {
 
 static void clear_input(void *input)
 {
-    json_decref((json_t *)((th_input *)input)->data);
+    json_decref((json_t *)((th_input *)input)->bot.action);
 }
 
 /* Rules without resample hide nothing but the orders of a turn that is not over. */
@@ -121,7 +121,8 @@ static void add_input(th_thought *thought, json_t *action, bool is_found)
 {
     g_array_append_vals(thought->inputs,
                         &(th_input){TH_INPUT_BOT, .seat = current(thought)->seat,
-                                    .turn = thought->turn, .data = action, .on = !is_found},
+                                    .bot.turn = thought->turn, .bot.action = action,
+                                    .bot.found_nothing = !is_found},
                         1);
 }
 

@@ -12,9 +12,9 @@ const PATIENCE_MS = 10000;
 const LONGEST_PAUSE_MS = 4000;
 const RECENT_EVENTS = 200;
 
-/** Sent twice, these would act twice. */
+/** Sent twice, these would act twice, unless they have a key. */
 const UNREPEATABLE =
-  /^(auth\.(?!status)|admin\.|moderation\.(?!reports)|(match\.seek|account\.(email|delete)|game\.(create|chat|load|extend|propose|vote|cancel|delete_save|decline|report))$)/;
+  /^(auth\.(?!status)|admin\.|moderation\.(?!reports)|(match\.seek|account\.(email|delete)|game\.(create|chat|load|extend|propose|vote|cancel|delete_save|decline|report|invite|uninvite))$)/;
 
 /** These are sent to a player, whichever games they follow. */
 const PERSONAL = /^(match\.|server\.|game\.(invited|declined)$)/;
@@ -24,6 +24,9 @@ const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 
 /** @param {number} words of 32 bits */
 const secret = (words) => crypto.getRandomValues(new Uint32Array(words)).join("-");
+
+/** For a request's key, which makes it safe to repeat. */
+export const retryKey = () => secret(3);
 
 /** The server's refusal; or, with the reason "disconnected", the lack of an answer. */
 export class Refusal extends Error {
@@ -38,6 +41,65 @@ export class Refusal extends Error {
 
 const lost = () => new Refusal("The connection was lost.", { reason: "disconnected" });
 const signedOut = () => new Refusal("You were signed out.", { reason: "unauthenticated" });
+
+/**
+ * One operation of a JSON Patch. Only own keys are used, so that "__proto__" is a key like others.
+ * @param {Json} view @param {Json} operation
+ */
+function applyOperation(view, { op, path, value }) {
+  const [, ...keys] = path
+    .split("/")
+    .map((/** @type {string} */ step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+  const key = keys.pop();
+  let parent = view;
+  for (const step of keys) parent = Object.getOwnPropertyDescriptor(parent, step)?.value;
+  if (Array.isArray(parent)) {
+    parent.splice(Number(key), op === "add" ? 0 : 1, ...(op === "remove" ? [] : [value]));
+  } else if (op === "remove") {
+    delete parent[key];
+  } else {
+    const like = { writable: true, enumerable: true, configurable: true };
+    Object.defineProperty(parent, key, { value, ...like });
+  }
+}
+
+/**
+ * The last view that each subscription was sent, to which its next patch applies. These are copies
+ * that nobody else sees, and they change as each message arrives, before any promise runs.
+ */
+class Views {
+  /** @type {Map<string, Json>} */
+  #last = new Map();
+
+  /** @param {string} method @param {Json} params @param {Json} result */
+  answered(method, params, result) {
+    if (method === "game.join" || method === "game.watch") this.#keep(result.game, result.view);
+    else if (method === "game.leave") this.#last.delete(params.game);
+  }
+
+  /** Puts a view in the place of any patch. @param {string} method @param {Json} note */
+  hear(method, note) {
+    const last = /** @type {Json} */ (this.#last.get(note.game));
+    if (method === "game.events" && note.patch) {
+      for (const operation of note.patch) applyOperation(last, operation);
+      note.view = structuredClone(last);
+      delete note.patch;
+    } else if (method === "game.events" && note.view) {
+      this.#keep(note.game, note.view);
+    } else if (method === "game.reset") {
+      this.#keep(note.game, note.state.view);
+    } else if (method === "game.over" && note.kept_as) {
+      this.#keep(note.kept_as, last);
+    } else if (method === "game.deleted") {
+      this.#last.delete(note.game);
+    }
+  }
+
+  /** @param {string} id @param {Json} view */
+  #keep(id, view) {
+    this.#last.set(id, structuredClone(view));
+  }
+}
 
 /**
  * Fires "change" when `online` or `player` does, and "notification", with `method` and `params` as
@@ -64,6 +126,7 @@ export class Connection extends EventTarget {
   #games = new Map();
   /** @type {Map<string, Game>} Those that are about to be followed. */
   #entering = new Map();
+  #views = new Views();
   /** @type {string | null} */
   #token;
   #lastId = 0;
@@ -100,9 +163,7 @@ export class Connection extends EventTarget {
   async signIn(way, params) {
     if (way === "login" || way === "resume")
       return this.#become(await this.call(`auth.${way}`, params));
-    // A guest who keeps their name keeps their token, so that signing out leaves none behind.
-    if (way === "register" && params.name === this.player)
-      return this.#become(await this.call("auth.register", { token: this.#token, ...params }));
+    if (way === "register" && params.name === this.player) return this.#keepName(params);
     // The token is stored before it is claimed, so that a lost answer does not lose the name.
     const token = params.token ?? this._recall("claim") ?? secret(8);
     this._remember("claim", token);
@@ -111,6 +172,20 @@ export class Connection extends EventTarget {
       return this.call("auth.resume", { token }).catch(() => Promise.reject(error));
     });
     this.#become(who);
+  }
+
+  /** A guest keeps their token, so that signing out leaves none behind. @param {Json} params */
+  async #keepName(params) {
+    for (let isRetry = false; ; isRetry = true) {
+      try {
+        return this.#become(await this.call("auth.register", { token: this.#token, ...params }));
+      } catch (error) {
+        const { reason } = /** @type {Refusal} */ (error);
+        // The name is taken by the try whose answer was lost.
+        if (isRetry && reason === "conflict" && !(await this.call("auth.status")).guest) return;
+        if (reason !== "disconnected" || this.#closed) throw error;
+      }
+    }
   }
 
   async signOut() {
@@ -176,10 +251,12 @@ export class Connection extends EventTarget {
       while (!this.online && !this.#closed) {
         await new Promise((wake) => this.addEventListener("change", wake, { once: true }));
       }
+      const sent = params();
       try {
-        return await this.#ask(method, params());
+        return await this.#ask(method, sent);
       } catch (error) {
-        const again = error instanceof Refusal && !this.#closed && !UNREPEATABLE.test(method);
+        const isSafe = sent.key || !UNREPEATABLE.test(method);
+        const again = error instanceof Refusal && !this.#closed && isSafe;
         if (!again || !["disconnected", "unavailable"].includes(error.reason)) throw error;
         if (error.reason === "unavailable") await sleep(1000);
       }
@@ -196,7 +273,12 @@ export class Connection extends EventTarget {
     this._silentSince ??= performance.now();
     this.#socket.send(JSON.stringify({ jsonrpc: "2.0", id, method, params }));
     /** @type {Json | null} */
-    const answer = await new Promise((resolve) => this.#waiting.set(id, resolve));
+    const answer = await new Promise((resolve) =>
+      this.#waiting.set(id, (message) => {
+        if (message?.result) this.#views.answered(method, params, message.result);
+        resolve(message);
+      }),
+    );
     this.#waiting.delete(id);
     if (!answer) throw lost();
     // The connection that asks for this is sent no auth.ended.
@@ -267,6 +349,7 @@ export class Connection extends EventTarget {
     const pauseMs = Math.min(200 * 2 ** this.#failures++, LONGEST_PAUSE_MS) * (0.5 + Math.random());
     if (!this.#closed) this.#timer = setTimeout(() => this.#connect(), pauseMs);
     this.#waiting.forEach((resolve) => resolve(null));
+    this.#views = new Views();
     this.online = false;
     this.dispatchEvent(new Event("change"));
   }
@@ -310,6 +393,12 @@ export class Connection extends EventTarget {
   #receive(message) {
     this.#heard++;
     this._silentSince = null;
+    try {
+      if (message.method) this.#views.hear(message.method, message.params);
+    } catch {
+      // A patch does not fit. Following the game afresh brings the whole view.
+      return this.#drop(this.#socket);
+    }
     if (PERSONAL.test(message.method))
       this.dispatchEvent(new CustomEvent("notification", { detail: message }));
     if (message.method === "auth.ended") this.#end(message.params.reason);
@@ -383,7 +472,7 @@ export class Game extends EventTarget {
   act(action) {
     return this.#order("game.act", {
       action,
-      key: secret(3),
+      key: retryKey(),
     });
   }
 
@@ -454,6 +543,7 @@ export class Game extends EventTarget {
     const params = {
       game: this.id,
       password,
+      patches: true,
       ...(join && { code }),
       ...(actions && method === "game.join" && { actions }),
     };
@@ -512,7 +602,7 @@ export class Game extends EventTarget {
         else if (state.mode === "sequential") seat.awaited = awaited > 0 && seat.seat === active;
       }
       this.#setClocks(note.clocks);
-      if (turn === 1 || state.paused) this.#refresh();
+      if (turn === 1 || state.paused) this._refresh();
     } else if (method === "turn.actions") {
       Object.assign(state, { actions: note.actions, may_finish: note.may_finish });
       if (this.me && note.your_turn) Object.assign(this.me, { awaited: true, finished: false });
@@ -524,7 +614,7 @@ export class Game extends EventTarget {
       if (!/warning|paused|resumed/.test(note.reason)) state.deadline_reason = note.reason;
       if (note.reason === "warning") this._warnedOf = deadline;
       if (/paused|resumed/.test(note.reason) || (state.clocks && note.reason !== "bank"))
-        this.#refresh();
+        this._refresh();
     } else if (method === "game.events") {
       state.view = note.view ?? state.view;
       this.#tell(note.events);
@@ -536,9 +626,9 @@ export class Game extends EventTarget {
         .sort((a, b) => a.seat - b.seat);
       const free = Math.max(state.free + state.seats.length - taken.length, 0);
       Object.assign(state, { seats: taken, awaited, finished, free });
-      if (state.status === "waiting" || state.kept > 0) this.#refresh();
+      if (state.status === "waiting" || state.kept > 0) this._refresh();
     } else if (method === "game.declined") {
-      this.#refresh();
+      this._refresh();
     } else if (method === "game.over") {
       Object.assign(state, {
         status: "over",
@@ -554,6 +644,7 @@ export class Game extends EventTarget {
     } else if (["game.host", "game.proposals", "game.rematch"].includes(method)) {
       const key = method.slice("game.".length);
       state[key] = note[key];
+      if (key === "host") state.host_seat = note.host_seat;
     } else if (method === "game.halted") {
       Object.assign(state, { status: "halted", deadline: null });
     } else if (method === "game.deleted") {
@@ -590,7 +681,7 @@ export class Game extends EventTarget {
   }
 
   /** For what no notification tells: the seats left, who may start or has paused, and clocks that were moved. */
-  async #refresh() {
+  async _refresh() {
     const fresh = await this.call("game.state").catch(() => this.state);
     Object.assign(this.state, {
       free: fresh.free,
@@ -599,7 +690,10 @@ export class Game extends EventTarget {
       rated: fresh.rated,
       left: fresh.left,
       host: fresh.host,
+      host_seat: fresh.host_seat,
       starter: fresh.starter,
+      you_are_starter: fresh.you_are_starter,
+      you_are_invited: fresh.you_are_invited,
       paused_by: fresh.paused_by,
       clocks: fresh.clocks,
       now: fresh.now,

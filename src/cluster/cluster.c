@@ -1,4 +1,4 @@
-/* Membership: when to have a round, and what follows from one. */
+/* Membership: when to have a poll, and what follows from one. */
 #include "cluster/internal.h"
 
 #include <string.h>
@@ -36,7 +36,7 @@ th_cluster *th_cluster_new(const th_environment *environment, th_runtime *runtim
                       .name = g_strdup(settings->name ? settings->name : ""),
                       .process = th_store_process(environment->store),
                       .lease_ms = settings->lease_ms,
-                      .last = th_round_new(),
+                      .last = th_poll_new(),
                       .peers = g_ptr_array_new(),
                       .is_unlinked = settings->name != NULL};
     c->environment.config = NULL;
@@ -49,12 +49,12 @@ void th_cluster_close(th_cluster *c)
 {
     th_links_close(c);
     th_store_abandon(c->environment.store);
-    th_pool_free(g_steal_pointer(&c->pool), th_round_free);
+    th_pool_free(g_steal_pointer(&c->pool), th_poll_free);
 }
 
 void th_cluster_free(th_cluster *c)
 {
-    th_round_free(&c->last->job);
+    th_poll_free(&c->last->job);
     g_ptr_array_unref(c->peers);
     g_free(c->name);
     g_free(c);
@@ -68,7 +68,7 @@ void th_cluster_set_transport(th_cluster *c, th_transport transport)
 void th_cluster_refresh(th_cluster *c, bool everywhere)
 {
     if (c->failures == 0)
-        c->next_round_ms = MIN(c->next_round_ms, c->began_ms + MIN_PERIOD_MS);
+        c->next_poll_ms = MIN(c->next_poll_ms, c->began_ms + MIN_PERIOD_MS);
     if (everywhere)
         th_links_ask_to_refresh(c);
 }
@@ -120,10 +120,10 @@ static bool has_no_link(const th_cluster *c)
     return misses_one || (*c->name && !c->has_had_link);
 }
 
-static void start_round(th_cluster *c, int64_t now_ms)
+static void start_poll(th_cluster *c, int64_t now_ms)
 {
     th_cluster_load load = c->handler.load(c->handler.context);
-    th_round *r = th_round_new();
+    th_poll *r = th_poll_new();
 
     r->has_changed = c->is_unlinked != has_no_link(c);
     c->is_unlinked = has_no_link(c);
@@ -143,9 +143,9 @@ static void start_round(th_cluster *c, int64_t now_ms)
     r->skew_ms = c->last->skew_ms;
     if (r->prunes)
         c->next_prune_ms = now_ms + TH_HOUR_MS;
-    c->has_round = true;
+    c->has_poll = true;
     c->began_ms = now_ms;
-    c->next_round_ms = now_ms + period_ms(c);
+    c->next_poll_ms = now_ms + period_ms(c);
     c->is_joining = !c->epoch;
     th_pool_submit(c->pool, &r->job);
 }
@@ -183,7 +183,7 @@ static void hand_over_excess(th_cluster *c)
 
 static void take_shards(th_cluster *c)
 {
-    const th_round *r = c->last;
+    const th_poll *r = c->last;
 
     for (int shard = 0; shard < TH_SHARDS; shard++) {
         if (r->states[shard] == TH_SHARD_DRAINED) {
@@ -216,10 +216,10 @@ static void warn_if_idle(th_cluster *c)
     c->is_idle = is_idle;
 }
 
-/* What a round has read is worth having even if this node has gone down meanwhile. */
+/* What a poll has read is worth having even if this node has gone down meanwhile. */
 static void take_view(th_cluster *c)
 {
-    const th_round *r = c->last;
+    const th_poll *r = c->last;
 
     th_histogram_add(&c->trips, r->trip_us);
     th_runtime_set_clock(c->runtime, r->offset_us, r->skew_ms);
@@ -237,7 +237,7 @@ static void take_view(th_cluster *c)
     }
     for (guint i = 0; i < r->nodes->len; i++) {
         int64_t left_ms = MAX(th_node_at(r->nodes, i)->expires_ms - r->now_ms, MIN_PERIOD_MS);
-        c->next_round_ms = MIN(c->next_round_ms, th_cluster_now_ms(c) + left_ms);
+        c->next_poll_ms = MIN(c->next_poll_ms, th_cluster_now_ms(c) + left_ms);
     }
     for (guint i = 0; i < r->notices->len; i++)
         c->handler.notice(c->handler.context, r->notices->pdata[i]);
@@ -249,7 +249,7 @@ static void take_view(th_cluster *c)
 }
 
 /* A node in the way is waited for, as it may be frozen; until it is seen to renew its lease. */
-static void take_obstacle(th_cluster *c, const th_round *r)
+static void take_obstacle(th_cluster *c, const th_poll *r)
 {
     if (r->obstacle.reason == TH_OK || c->last->obstacle.reason == TH_OK ||
         r->obstacle_renewed_ms == c->last->obstacle_renewed_ms)
@@ -259,26 +259,26 @@ static void take_obstacle(th_cluster *c, const th_round *r)
     c->refusal = r->obstacle;
 }
 
-static void take_failure(th_cluster *c, th_round *r)
+static void take_failure(th_cluster *c, th_poll *r)
 {
-    c->next_round_ms = th_cluster_now_ms(c) + RETRY_MS;
+    c->next_poll_ms = th_cluster_now_ms(c) + RETRY_MS;
     if (++c->failures >= MAX_FAILURES && c->epoch)
         go_down(c, r->failure.message);
     else if (c->failures == MAX_FAILURES && c->lost_leases == 0)
         th_log(&c->environment.log, TH_ERROR, "cannot use the database: %s; trying again",
                r->failure.message);
-    th_round_free(&r->job);
+    th_poll_free(&r->job);
 }
 
-static void finish_round(th_cluster *c, th_round *r)
+static void finish_poll(th_cluster *c, th_poll *r)
 {
-    c->has_round = false;
+    c->has_poll = false;
     if (r->failure.reason != TH_OK) {
         take_failure(c, r);
         return;
     }
     take_obstacle(c, r);
-    th_round_free(&c->last->job);
+    th_poll_free(&c->last->job);
     c->last = r;
     c->failures = 0;
     c->expires_ms = r->leased_ms + c->lease_ms;
@@ -304,9 +304,9 @@ static void find_drained(th_cluster *c)
     }
 }
 
-static bool may_start_round(const th_cluster *c)
+static bool may_start_poll(const th_cluster *c)
 {
-    return !c->has_round && !c->has_left &&
+    return !c->has_poll && !c->has_left &&
            (c->epoch || (!c->is_leaving && th_runtime_has_drained(c->runtime)));
 }
 
@@ -314,7 +314,7 @@ static bool may_start_round(const th_cluster *c)
 static void tick(th_cluster *c, int64_t now_ms)
 {
     c->next_tick_ms = now_ms + period_ms(c);
-    if (!c->epoch && !c->has_round && now_ms - c->interrupted_ms >= c->lease_ms &&
+    if (!c->epoch && !c->has_poll && now_ms - c->interrupted_ms >= c->lease_ms &&
         !th_runtime_has_drained(c->runtime)) {
         c->interrupted_ms = now_ms;
         th_store_interrupt(c->environment.store);
@@ -323,7 +323,7 @@ static void tick(th_cluster *c, int64_t now_ms)
     c->handler.changed(c->handler.context);
 }
 
-/* Before anything is made of a round, since the runtime may have gone down while that ran. */
+/* Before anything is made of a poll, since the runtime may have gone down while that ran. */
 static void check_lease(th_cluster *c, int64_t now_ms)
 {
     if (!c->epoch || c->has_left)
@@ -339,11 +339,11 @@ static void check_lease(th_cluster *c, int64_t now_ms)
 void th_cluster_pass(th_cluster *c)
 {
     int64_t now_ms = th_cluster_now_ms(c);
-    th_job *job = c->has_round ? th_pool_collect(c->pool) : NULL;
+    th_job *job = c->has_poll ? th_pool_collect(c->pool) : NULL;
 
     check_lease(c, now_ms);
     if (job) {
-        finish_round(c, (th_round *)job);
+        finish_poll(c, (th_poll *)job);
         check_lease(c, now_ms);
     }
     if (c->next_tick_ms <= now_ms)
@@ -357,15 +357,15 @@ void th_cluster_flush(th_cluster *c)
     /* A shard whose last commit has failed was not handed over. */
     check_lease(c, now_ms);
     find_drained(c);
-    if (c->next_round_ms <= now_ms && may_start_round(c))
-        start_round(c, now_ms);
-    c->flush_us = c->has_round ? th_pool_flush(c->pool) : INT64_MAX;
+    if (c->next_poll_ms <= now_ms && may_start_poll(c))
+        start_poll(c, now_ms);
+    c->flush_us = c->has_poll ? th_pool_flush(c->pool) : INT64_MAX;
     th_links_flush(c);
 }
 
 int64_t th_cluster_idle_us(const th_cluster *c)
 {
-    int64_t next_ms = may_start_round(c) ? MIN(c->next_round_ms, c->next_tick_ms) : c->next_tick_ms;
+    int64_t next_ms = may_start_poll(c) ? MIN(c->next_poll_ms, c->next_tick_ms) : c->next_tick_ms;
 
     for (guint i = 0; i < c->peers->len; i++) {
         if (((const th_peer *)c->peers->pdata[i])->output->len > 0)
@@ -387,7 +387,7 @@ void th_cluster_leave(th_cluster *c)
 bool th_cluster_has_left(const th_cluster *c)
 {
     return c->has_left ||
-           (c->is_leaving && !c->epoch && !(c->has_round && c->is_joining && c->failures == 0));
+           (c->is_leaving && !c->epoch && !(c->has_poll && c->is_joining && c->failures == 0));
 }
 
 const th_error *th_cluster_refusal(const th_cluster *c)

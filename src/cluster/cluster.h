@@ -1,6 +1,6 @@
 /* This process's part among the nodes that share a database.
  *
- * The database is the only arbiter. A few times a second, a node has a round with it, on a thread
+ * The database is the only arbiter. A few times a second, a node has a poll with it, on a thread
  * of its own: it renews its lease, evicts the nodes whose leases have run out, claims its part of
  * the free shards, and reads who has the rest. Every commit names the node's epoch, and fails once
  * that has been evicted. So nothing that is stored depends on a node's own idea of its lease.
@@ -67,7 +67,7 @@ void th_cluster_pass(th_cluster *cluster);
 void th_cluster_flush(th_cluster *cluster);
 int64_t th_cluster_idle_us(const th_cluster *cluster);
 
-/* Has a round soon; with everywhere, on the other nodes too. */
+/* Has a poll soon; with everywhere, on the other nodes too. */
 void th_cluster_refresh(th_cluster *cluster, bool everywhere);
 
 /* Hands over every shard, and then leaves. */
@@ -99,6 +99,6 @@ void th_cluster_linked(th_cluster *cluster, int64_t process);
 void th_cluster_receive(th_cluster *cluster, int64_t process, const char *bytes, size_t length);
 void th_cluster_unlinked(th_cluster *cluster, int64_t peer);
 
-/* The nodes as of the last round, for admin.nodes. games has a count for each shard. */
+/* The nodes as of the last poll, for admin.nodes. games has a count for each shard. */
 json_t *th_cluster_describe(const th_cluster *cluster, const int64_t games[TH_SHARDS]);
 void th_cluster_write_metrics(const th_cluster *cluster, GString *out);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cluster/cluster.h"
-#include "cluster/round.h"
+#include "cluster/poll.h"
 
 typedef struct th_peer {
     int64_t process;
@@ -35,11 +35,11 @@ struct th_cluster {
     bool is_idle; /* no node takes shards */
     th_error refusal;
 
-    bool has_round;  /* under way */
-    bool is_joining; /* by that round */
-    th_round *last;  /* that succeeded */
+    bool has_poll;   /* under way */
+    bool is_joining; /* by that poll */
+    th_poll *last;   /* that succeeded */
     int failures;    /* since then */
-    int64_t began_ms, next_round_ms, next_tick_ms, next_prune_ms, interrupted_ms, flush_us;
+    int64_t began_ms, next_poll_ms, next_tick_ms, next_prune_ms, interrupted_ms, flush_us;
     int64_t dropped_receipts; /* those before this call */
 
     GPtrArray *peers;
@@ -57,7 +57,7 @@ static inline int64_t th_cluster_now_ms(const th_cluster *cluster)
 /* links.c: NULL if it is not a peer. */
 th_peer *th_links_find(const th_cluster *cluster, int64_t process);
 
-/* Makes the peers those of the last round. */
+/* Makes the peers those of the last poll. */
 void th_links_update(th_cluster *cluster);
 
 /* Tells every peer that this node is there, and drops the links that have been silent. */

@@ -222,7 +222,7 @@ static th_peer *add_peer(th_cluster *cluster, const th_node *node)
 
 void th_links_update(th_cluster *cluster)
 {
-    const th_round *r = cluster->last;
+    const th_poll *r = cluster->last;
     json_auto_t *cards = json_array();
 
     if (!cluster->transport.set_peers)

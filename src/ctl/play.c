@@ -91,7 +91,7 @@ static bool take_offer(session *s, const char *text)
     if (!offer)
         return th_fail(&s->error, TH_NOT_FOUND, "No action has that number.");
     if (th_get_boolean(offer, "complete"))
-        return apply(s, (th_input){TH_INPUT_ACT, .data = json_object_get(offer, "action")});
+        return apply(s, (th_input){TH_INPUT_ACT, .act.action = json_object_get(offer, "action")});
     show_offers(s, json_object_get(offer, "action"));
     return s->offers != NULL;
 }
@@ -101,13 +101,13 @@ static bool act(session *s, const char *text)
     json_error_t problem;
     json_auto_t *action = json_loads(text, 0, &problem);
 
-    return action ? apply(s, (th_input){TH_INPUT_ACT, .data = action})
+    return action ? apply(s, (th_input){TH_INPUT_ACT, .act.action = action})
                   : th_fail(&s->error, TH_PARSE_ERROR, "That is not JSON: %s.", problem.text);
 }
 
 static bool finish(session *s, const char *unused G_GNUC_UNUSED)
 {
-    return apply(s, (th_input){TH_INPUT_FINISH, .on = true});
+    return apply(s, (th_input){TH_INPUT_FINISH, .finish.on = true});
 }
 
 static bool resign(session *s, const char *unused G_GNUC_UNUSED)

@@ -1,8 +1,8 @@
 /* Saves and backups. The last two commands read the database themselves, so that however long
  * they take they hold up no game, and need no daemon. */
 #include "ctl/ctl.h"
+#include "instance/journal.h"
 #include "rules/catalog.h"
-#include "runtime/journal.h"
 #include "store/store.h"
 
 #include <stdio.h>

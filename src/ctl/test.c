@@ -79,14 +79,14 @@ static json_t *act(runner *r)
     json_auto_t *action = as_object(json_object_get(r->params, "action"));
 
     if (json_is_object(action))
-        return apply(r, (th_input){TH_INPUT_ACT, .data = action});
+        return apply(r, (th_input){TH_INPUT_ACT, .act.action = action});
     th_fail(r->error, TH_INVALID_PARAMS, "an action is a table with names for its keys");
     return NULL;
 }
 
 static json_t *finish(runner *r)
 {
-    return apply(r, (th_input){TH_INPUT_FINISH, .on = true});
+    return apply(r, (th_input){TH_INPUT_FINISH, .finish.on = true});
 }
 
 static json_t *resign(runner *r)

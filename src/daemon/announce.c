@@ -77,8 +77,8 @@ static char *write_way_in(const th_listen_settings *settings, const char *host, 
                          : g_strdup_printf("nc %s %d", host, port);
 }
 
-void th_announce(const th_logger *log, const th_listen_settings *settings, int port,
-                 const char *fingerprint)
+void th_announce_listener(const th_logger *log, const th_listen_settings *settings, int port,
+                          const char *fingerprint)
 {
     const char *address = settings->address;
     bool everywhere = !address || strcmp(address, "0.0.0.0") == 0 || strcmp(address, "::") == 0;

@@ -5,7 +5,7 @@
 #include "net/net.h"
 #include "notify/mailer.h"
 #include "notify/webhooks.h"
-#include "rpc/server.h"
+#include "server/server.h"
 
 typedef struct th_options {
     const char *config, *state_dir; /* the second may be NULL */
@@ -62,8 +62,8 @@ void th_listeners_free(th_listeners *listeners);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_listeners, th_listeners_free)
 
 /* announce.c: tells the admin how players reach a listener. fingerprint is NULL without TLS. */
-void th_announce(const th_logger *log, const th_listen_settings *settings, int port,
-                 const char *fingerprint);
+void th_announce_listener(const th_logger *log, const th_listen_settings *settings, int port,
+                          const char *fingerprint);
 
 /* discovery.c: publishes listeners, as admin.status lists them, through Avahi; or gives NULL. */
 typedef struct th_discovery th_discovery;

@@ -172,7 +172,7 @@ static json_t *open_listener(listener *l, const th_listen_settings *settings, th
                                         g_ptr_array_ref(settings->allowed_origins),
                                         g_array_ref(settings->trusted_proxies)});
     if (!g_hash_table_remove(told, l->told))
-        th_announce(log, settings, port, l->fingerprint);
+        th_announce_listener(log, settings, port, l->fingerprint);
     return json_pack("{ss ss? si sb ss? so*}", "protocol", th_protocol_names[settings->protocol],
                      "address", l->address, "port", port, "tls", settings->tls, "fingerprint",
                      l->fingerprint, "expires", expires);

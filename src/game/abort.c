@@ -18,7 +18,7 @@ bool th_abort_awaits_move(const th_game *game, const th_seat *seat)
  * as many turns as it would take to reach every actor. */
 static bool is_unplayed(const th_game *game)
 {
-    bool is_early = game->revision < 2 || game->turn <= (int64_t)th_game_actor_count(game);
+    bool is_early = game->revision < 2 || game->turn.number <= (int64_t)th_game_actor_count(game);
 
     for (int number = 1; number <= game->roster.player_seats; number++) {
         const th_seat *seat = th_roster_seat(&game->roster, number);

@@ -15,13 +15,17 @@ void th_absence_resign(th_game *game, const int *seats, size_t count, th_end_rea
     for (size_t i = 0; i < count; i++) {
         th_seat *seat = &game->roster.seats[seats[i]];
         th_roster_set(&game->roster, seat, TH_SEAT_RESIGNED, true);
+        th_roster_set(&game->roster, seat, TH_SEAT_TIMED_OUT,
+                      reason == TH_BY_TIMEOUT && game->revision > 1);
         th_seat_set_alive(game, seat->number, false);
-        th_emit(game, json_pack("{ss si ss ss*}", "type", "resigned", "seat", seat->number, "name",
-                                seat->name, "reason",
-                                reason == TH_BY_TIMEOUT ? th_end_reason_names[reason] : NULL));
+        th_announce(game, reason == TH_BY_TIMEOUT ? TH_EVENT_TIMED_OUT : TH_EVENT_RESIGNED,
+                    seat->number,
+                    json_pack("{ss si ss ss*}", "type", "resigned", "seat", seat->number, "name",
+                              seat->name, "reason",
+                              reason == TH_BY_TIMEOUT ? th_end_reason_names[reason] : NULL));
     }
     if (game->revision > 0)
-        game->end_reason = reason;
+        game->result.reason = reason;
     for (size_t i = 0; rules->resign && i < count && game->status == TH_RUNNING; i++)
         rules->resign(game->state, seats[i]);
     if (count > 1 && game->outcome->over)
@@ -43,13 +47,14 @@ static void time_out(th_game *game, const GArray *seats)
 static bool has_missed(th_game *game, const th_seat *seat)
 {
     return th_seat_is_awaited(seat) && !(seat->flags & TH_SEAT_ACTED) &&
-           (!game->is_extra || !th_rules_let_finish(game, seat->number));
+           (!game->turn.is_extra || !th_rules_let_finish(game, seat->number));
 }
 
 static void announce_lapse(th_game *game, const th_seat *seat)
 {
-    th_emit(game, json_pack("{ss si ss si}", "type", "lapsed", "seat", seat->number, "name",
-                            seat->name, "missed", seat->missed));
+    th_announce(game, TH_EVENT_LAPSED, seat->number,
+                json_pack("{ss si ss si}", "type", "lapsed", "seat", seat->number, "name",
+                          seat->name, "missed", seat->missed));
 }
 
 /* Counts a missed turn. True if that was one too many. */
@@ -64,23 +69,14 @@ static bool lapses(th_game *game, th_seat *seat)
 
 void th_absence_remove(th_game *game, th_seat *seat)
 {
+    if (th_abort_awaits_move(game, seat) && th_abort_if_unplayed(game, NULL, 0))
+        return;
     seat->missed += seat->missed < INT32_MAX / 2;
     announce_lapse(game, seat);
     if (game->spec.on_lapse == TH_LAPSE_RESIGN)
         th_absence_resign(game, &seat->number, 1, TH_BY_TIMEOUT);
     else
         th_roster_set(&game->roster, seat, TH_SEAT_AUTOPILOT | TH_SEAT_LAPSED, true);
-}
-
-void th_absence_note_bot(th_game *game, th_seat *seat)
-{
-    if (game->revision > 1 && seat->flags & TH_SEAT_COVERED && !(seat->flags & TH_SEAT_AUTOPILOT))
-        th_roster_set(&game->roster, seat, TH_SEAT_REPLACED, true);
-}
-
-bool th_absence_has_timeouts(const th_game *game)
-{
-    return game->traits.times_out || !th_game_has_old_rules(game);
 }
 
 /* Rules that have a timeout make the seat's move in that. */
@@ -99,27 +95,27 @@ static bool is_late(const th_seat *seat)
 
 static void tell_of_timeouts(th_game *game, const GArray *seats, bool by_the_clock)
 {
-    th_end_reason reason = game->end_reason;
+    th_end_reason reason = game->result.reason;
 
     for (guint i = 0; i < seats->len && game->status == TH_RUNNING; i++) {
         int number = g_array_index(seats, int, i);
         bool is_timeout =
             by_the_clock || game->roster.seats[number].flags & (TH_SEAT_OVERDUE | TH_SEAT_AWAY);
-        game->end_reason = is_timeout ? TH_BY_TIMEOUT : reason;
+        game->result.reason = is_timeout ? TH_BY_TIMEOUT : reason;
         if (!game->traits.times_out)
             th_bot_make_due_move(game, &game->roster.seats[number]);
         else if (th_seat_is_alive(game, number))
             game->spec.ruleset->timeout(game->state, number);
     }
     if (game->status == TH_RUNNING)
-        game->end_reason = reason;
+        game->result.reason = reason;
 }
 
 void th_absence_skip_go(th_game *game)
 {
     const th_seat *seat = th_roster_seat(&game->roster, th_game_active(game));
     g_autoptr(GArray) late =
-        th_absence_has_timeouts(game) && seat && is_late(seat) ? new_seat_list() : NULL;
+        th_game_has_timeouts(game) && seat && is_late(seat) ? new_seat_list() : NULL;
 
     if (late)
         tell_of_timeouts(game, g_array_append_val(late, seat->number), true);
@@ -149,11 +145,22 @@ static void count_absence(th_game *game, th_seat *seat)
         seat->absent_ms += MAX(game->now.steady_ms - awaited_since_ms(game, seat), 0);
 }
 
+/* Only the seat is told: that it was asked at all may be a secret. */
+static void announce_timeout(th_game *game, const th_seat *seat, bool by_the_clock)
+{
+    if (game->revision > 1 && th_seat_is_awaited(seat) &&
+        (by_the_clock || seat->flags & TH_SEAT_OVERDUE) &&
+        (!game->turn.is_extra || !th_rules_let_finish(game, seat->number)))
+        th_announce_to(game, TH_EVENT_LATE, seat->number,
+                       json_pack("{ss si}", "type", "timed_out", "seat", seat->number),
+                       &(GArray){(char *)&seat->number, 1});
+}
+
 void th_absence_end_turn(th_game *game, bool by_the_clock)
 {
     bool is_one_go = !th_game_is_together(game);
     g_autoptr(GArray) resigning = game->spec.on_lapse == TH_LAPSE_RESIGN ? new_seat_list() : NULL;
-    g_autoptr(GArray) late = th_absence_has_timeouts(game) ? new_seat_list() : NULL;
+    g_autoptr(GArray) late = th_game_has_timeouts(game) ? new_seat_list() : NULL;
 
     for (int i = 1; i <= (is_one_go ? 1 : game->roster.player_seats); i++) {
         th_seat *seat = th_roster_seat(&game->roster, is_one_go ? th_game_active(game) : i);
@@ -163,9 +170,11 @@ void th_absence_end_turn(th_game *game, bool by_the_clock)
             th_abort_if_unplayed(game, NULL, 0))
             return;
         count_absence(game, seat);
-        if (late && is_late(seat))
+        if (late && is_late(seat)) {
+            announce_timeout(game, seat, by_the_clock);
             g_array_append_val(late, seat->number);
-        if (game->plan.ends_turn || !has_missed(game, seat) || !lapses(game, seat))
+        }
+        if (game->turn.plan.ends_turn || !has_missed(game, seat) || !lapses(game, seat))
             continue;
         if (resigning)
             g_array_append_val(resigning, seat->number);
@@ -194,8 +203,14 @@ static int64_t away_ms(const th_game *game, const th_seat *seat)
                            ? awaited_since_ms(game, seat) - seat->absent_ms
                            : seat->seen_ms;
     int64_t due_ms = since_ms + game->spec.away_after_ms;
-    return game->spec.on_away != TH_AWAY_SKIP && game->grace_ms ? MAX(due_ms, game->grace_ms)
-                                                                : due_ms;
+    return game->spec.on_away != TH_AWAY_SKIP && game->timing.grace_ms
+               ? MAX(due_ms, game->timing.grace_ms)
+               : due_ms;
+}
+
+int64_t th_game_away_ms(const th_game *game, const th_seat *seat)
+{
+    return seat->offline_link.data && can_go_away(game) ? away_ms(game, seat) : TH_NEVER;
 }
 
 /* Unless only awaited time counts, the first in the queue is the first to go away. */
@@ -211,7 +226,7 @@ static int64_t next_away_ms(const th_game *game)
 
 void th_absence_restart(th_game *game)
 {
-    game->attended_ms = game->revision > 0 ? game->now.steady_ms : 0;
+    game->timing.attended_ms = game->revision > 0 ? game->now.steady_ms : 0;
     for (int number = 1;
          game->spec.on_away == TH_AWAY_RESIGN && number <= game->roster.player_seats; number++) {
         if (th_roster_seat(&game->roster, number))
@@ -225,9 +240,9 @@ static int64_t abandonment_ms(const th_game *game)
     bool is_solo = game->spec.seats <= 1 && game->clock.ends == TH_ENDS_NEVER;
 
     if (game->revision == 0 || !game->spec.abandon_after_ms || !is_clock_running(game) ||
-        game->is_named || is_solo)
+        game->host.is_named || is_solo)
         return TH_NEVER;
-    return game->attended_ms + game->spec.abandon_after_ms;
+    return game->timing.attended_ms + game->spec.abandon_after_ms;
 }
 
 int64_t th_absence_next_ms(const th_game *game)
@@ -235,17 +250,31 @@ int64_t th_absence_next_ms(const th_game *game)
     return MIN(next_away_ms(game), abandonment_ms(game));
 }
 
+static void announce_bots(th_game *game, GArray *seats)
+{
+    g_array_sort(seats, th_compare_ints);
+    for (guint i = 0; game->revision > 1 && game->status == TH_RUNNING && i < seats->len; i++) {
+        int seat = g_array_index(seats, int, i);
+        th_announce(game, TH_EVENT_LAPSED, seat,
+                    json_pack("{ss si ss}", "type", "replaced", "seat", seat, "name",
+                              th_seat_name(game, seat)));
+    }
+}
+
 /* One who has chosen autopilot has not deserted. Nothing may depend on the order in which seats
  * come up here, since a snapshot does not keep it for those last seen at the same time. */
 static void mark_away(th_game *game, GArray *resigning)
 {
     g_autoptr(GArray) unplayed = new_seat_list();
+    g_autoptr(GArray) replaced = new_seat_list();
 
     for (GList *link = can_go_away(game) ? game->roster.offline.head : NULL; link;) {
         th_seat *seat = link->data;
         link = link->next;
         if (away_ms(game, seat) > game->now.steady_ms)
             continue;
+        if (game->spec.on_away == TH_AWAY_BOT && th_seat_is_playing(seat))
+            g_array_append_val(replaced, seat->number);
         th_roster_mark_away(&game->roster, seat);
         if (th_abort_awaits_move(game, seat))
             g_array_append_val(unplayed, seat->number);
@@ -260,19 +289,21 @@ static void mark_away(th_game *game, GArray *resigning)
     g_array_sort(resigning, th_compare_ints);
     if (unplayed->len > 0)
         th_abort_if_unplayed(game, (const int *)(const void *)unplayed->data, unplayed->len);
+    announce_bots(game, replaced);
 }
 
 void th_absence_tick(th_game *game)
 {
-    bool may_forfeit = game->spec.forfeit && is_clock_running(game) && !game->between;
+    bool may_forfeit = game->spec.forfeit && is_clock_running(game) && !game->turn.between;
 
     if (game->revision > 0 && game->roster.online > 0)
-        game->attended_ms = game->now.steady_ms;
+        game->timing.attended_ms = game->now.steady_ms;
     if (abandonment_ms(game) <= game->now.steady_ms) {
         th_game_end_by(game, TH_ABANDONED, NULL, 0);
         return;
     }
-    if (next_away_ms(game) > game->now.steady_ms && !(may_forfeit && game->timer->seat_left_ms))
+    if (next_away_ms(game) > game->now.steady_ms &&
+        !(may_forfeit && game->timing.timer->seat_left_ms))
         return;
     g_autoptr(GArray) resigning = new_seat_list();
     mark_away(game, resigning);
@@ -285,17 +316,4 @@ void th_absence_tick(th_game *game)
         g_array_append_val(resigning, number);
     }
     time_out(game, resigning);
-}
-
-static bool keeps_its_pace(const th_game *game)
-{
-    return game->revision > 1 &&
-           (game->timer == &th_calendar_timer || game->timer == &th_basic_timer);
-}
-
-bool th_absence_plays_on(const th_game *game)
-{
-    return game->spec.play_on && game->roster.playing == 0 && game->roster.online > 0 &&
-           game->roster.joined >= game->min_players && !th_game_is_open_to_all(game) &&
-           !keeps_its_pace(game);
 }

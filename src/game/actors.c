@@ -1,59 +1,22 @@
-/* Actors as a ruleset knows them: the scheduler's, each with a name and a seat. */
+/* Adding, changing and removing actors. */
 #include "base/numbers.h"
 #include "game/internal.h"
-
-static int by_number(const void *a, const void *b, void *unused G_GNUC_UNUSED)
-{
-    return GPOINTER_TO_INT(a) - GPOINTER_TO_INT(b);
-}
-
-void th_actors_init(th_game *game)
-{
-    game->roles = g_tree_new_full(by_number, NULL, NULL, th_role_free);
-    game->seat_actors = g_new0(GArray *, game->roster.count + 1);
-}
-
-th_role *th_role_find(const th_game *game, th_actor actor)
-{
-    if (game->trial && actor > game->last_actor &&
-        (guint)(actor - game->last_actor) <= game->trial->added->len)
-        return game->trial->added->pdata[actor - game->last_actor - 1];
-    return g_tree_lookup(game->roles, GINT_TO_POINTER(actor));
-}
-
-void th_role_free(void *role)
-{
-    g_free(((th_role *)role)->name);
-    g_free(role);
-}
-
-void th_role_admit(th_game *game, th_role role)
-{
-    GArray **actors = &game->seat_actors[role.seat];
-
-    g_tree_insert(game->roles, GINT_TO_POINTER(role.actor), g_memdup2(&role, sizeof role));
-    if (role.seat == 0)
-        return;
-    if (!*actors)
-        *actors = g_array_new(FALSE, FALSE, sizeof(th_actor));
-    g_array_append_val(*actors, role.actor);
-}
 
 static void change(th_game *game, th_change what)
 {
     th_checkpoint_keep_actors(game);
-    if (game->trial)
-        g_array_append_val(game->trial->changes, what);
+    if (game->call.trial)
+        g_array_append_val(game->call.trial->changes, what);
     else
-        th_sched_change(game->sched, what);
+        th_sched_change(game->actors.sched, what);
 }
 
 static th_actor add(th_game *game, const th_actor_spec *spec)
 {
     const th_seat *seat = th_roster_seat(&game->roster, spec->seat);
     th_role role = {
-        .actor =
-            game->trial ? game->last_actor + (int)game->trial->added->len + 1 : ++game->last_actor,
+        .actor = game->call.trial ? game->actors.last + (int)game->call.trial->added->len + 1
+                                  : ++game->actors.last,
         .name = g_strdup(spec->name),
         .seat = seat ? seat->number : 0,
         .automatic = spec->automatic || !seat,
@@ -61,8 +24,8 @@ static th_actor add(th_game *game, const th_actor_spec *spec)
     bool player = !role.automatic && !(seat->flags & TH_SEAT_BOT);
 
     th_checkpoint_keep_actors(game);
-    if (game->trial)
-        g_ptr_array_add(game->trial->added, g_memdup2(&role, sizeof role));
+    if (game->call.trial)
+        g_ptr_array_add(game->call.trial->added, g_memdup2(&role, sizeof role));
     else
         th_role_admit(game, role);
     change(game, (th_change){TH_OP_ADD, role.actor, spec->speed, player, spec->actions});
@@ -71,13 +34,13 @@ static th_actor add(th_game *game, const th_actor_spec *spec)
 
 th_actor th_actor_add(th_game *game, const th_actor_spec *spec)
 {
-    game->own_actors |= !game->trial;
+    game->actors.are_own |= !game->call.trial;
     return add(game, spec);
 }
 
 void th_actors_add_default(th_game *game, int seat)
 {
-    if (!game->own_actors && th_seat_is_alive(game, seat))
+    if (!game->actors.are_own && th_seat_is_alive(game, seat))
         add(game, &(th_actor_spec){.name = th_seat_name(game, seat),
                                    .seat = seat,
                                    .speed = game->spec.scheduler.round_speed});
@@ -85,16 +48,16 @@ void th_actors_add_default(th_game *game, int seat)
 
 void th_actors_add_first(th_game *game)
 {
-    for (int number = 1; game->is_starting && number <= game->roster.count; number++)
+    for (int number = 1; game->call.is_starting && number <= game->roster.count; number++)
         th_actors_add_default(game, number);
-    game->is_starting = false;
+    game->call.is_starting = false;
 }
 
 void th_actors_stand_down(th_game *game)
 {
     th_seat *seat = th_roster_seat(&game->roster, th_game_active(game));
 
-    game->up = 0;
+    game->actors.up = 0;
     if (seat) {
         th_roster_set(&game->roster, seat, TH_SEAT_WANTED | TH_SEAT_OF_A_TURN, false);
         seat->orders = 0;
@@ -103,9 +66,9 @@ void th_actors_stand_down(th_game *game)
 
 static void take_from_seat(th_game *game, const th_role *role)
 {
-    GArray *actors = game->seat_actors[role->seat];
+    GArray *actors = game->actors.by_seat[role->seat];
 
-    if (role->actor == game->up)
+    if (role->actor == game->actors.up)
         th_actors_stand_down(game);
     for (guint i = 0; actors && i < actors->len; i++) {
         if (g_array_index(actors, th_actor, i) == role->actor)
@@ -123,7 +86,7 @@ void th_actor_set_seat(th_game *game, th_actor actor, int seat)
     take_from_seat(game, role);
     th_role_admit(game, (th_role){actor, g_strdup(role->name), seat, role->automatic});
     /* In the order that loading a save gives. */
-    g_array_sort(game->seat_actors[seat], th_compare_ints);
+    g_array_sort(game->actors.by_seat[seat], th_compare_ints);
 }
 
 void th_actor_remove(th_game *game, th_actor actor)
@@ -131,15 +94,15 @@ void th_actor_remove(th_game *game, th_actor actor)
     const th_role *role = th_role_find(game, actor);
 
     change(game, (th_change){.op = TH_OP_REMOVE, .actor = actor});
-    if (!role || game->trial)
+    if (!role || game->call.trial)
         return;
     take_from_seat(game, role);
-    g_tree_remove(game->roles, GINT_TO_POINTER(actor));
+    g_tree_remove(game->actors.roles, GINT_TO_POINTER(actor));
 }
 
 void th_actors_remove_all(th_game *game, int seat)
 {
-    const GArray *actors = game->seat_actors[seat];
+    const GArray *actors = game->actors.by_seat[seat];
 
     for (guint i = actors ? actors->len : 0; i-- > 0;)
         th_actor_remove(game, g_array_index(actors, th_actor, i));
@@ -149,10 +112,10 @@ bool th_actors_any_due(const th_game *game)
 {
     for (int seat = 1; seat <= game->roster.player_seats; seat++) {
         const GArray *actors =
-            th_seat_is_playing(&game->roster.seats[seat]) ? game->seat_actors[seat] : NULL;
+            th_seat_is_playing(&game->roster.seats[seat]) ? game->actors.by_seat[seat] : NULL;
         for (guint i = 0; actors && i < actors->len; i++) {
             th_actor actor = g_array_index(actors, th_actor, i);
-            if (!th_role_find(game, actor)->automatic && th_sched_is_due(game->sched, actor))
+            if (!th_role_find(game, actor)->automatic && th_sched_is_due(game->actors.sched, actor))
                 return true;
         }
     }
@@ -162,6 +125,16 @@ bool th_actors_any_due(const th_game *game)
 void th_actor_set_speed(th_game *game, th_actor actor, int speed)
 {
     change(game, (th_change){.op = TH_OP_SPEED, .actor = actor, .value = speed});
+}
+
+void th_actor_set_speed_for(th_game *game, th_actor actor, int speed, int rounds)
+{
+    change(game, (th_change){TH_OP_SPEED, actor, speed, .rounds = MAX(rounds, 1)});
+}
+
+void th_actor_set_speed_after(th_game *game, th_actor actor, int speed, int rounds)
+{
+    change(game, (th_change){TH_OP_LATER_SPEED, actor, speed, .rounds = rounds});
 }
 
 void th_actor_set_priority(th_game *game, th_actor actor, int priority)
@@ -174,50 +147,31 @@ void th_actor_shift(th_game *game, th_actor actor, int percent)
     change(game, (th_change){.op = TH_OP_SHIFT, .actor = actor, .value = percent});
 }
 
-bool th_actor_exists(const th_game *game, th_actor actor)
-{
-    return th_role_find(game, actor) != NULL;
-}
-
-int th_actor_seat(const th_game *game, th_actor actor)
-{
-    const th_role *role = th_role_find(game, actor);
-
-    return role ? role->seat : 0;
-}
-
 th_actor th_seat_actor(th_game *game, int seat)
 {
     th_actors_add_first(game);
 
-    const GArray *actors = th_roster_seat(&game->roster, seat) ? game->seat_actors[seat] : NULL;
+    const GArray *actors = th_roster_seat(&game->roster, seat) ? game->actors.by_seat[seat] : NULL;
 
     return actors && actors->len > 0 ? g_array_index(actors, th_actor, 0) : 0;
 }
 
 int64_t th_actor_readiness(const th_game *game, th_actor actor)
 {
-    int64_t meter = th_sched_meter(game->sched, actor);
-    int64_t threshold = th_sched_threshold(game->sched);
+    int64_t meter = th_sched_meter(game->actors.sched, actor);
+    int64_t threshold = th_sched_threshold(game->actors.sched);
 
     return meter / threshold * 100 + meter % threshold * 100 / threshold;
 }
 
 th_actor th_actor_up(const th_game *game)
 {
-    return game->up;
-}
-
-int th_game_active(const th_game *game)
-{
-    const th_role *role = game->spec.mode == TH_SEQUENTIAL ? th_role_find(game, game->up) : NULL;
-
-    return role && !role->automatic ? role->seat : 0;
+    return game->actors.up;
 }
 
 void th_actors_rename_seat(th_game *game, th_seat *seat, const char *name)
 {
-    const GArray *actors = game->seat_actors[seat->number];
+    const GArray *actors = game->actors.by_seat[seat->number];
 
     for (guint i = 0; actors && i < actors->len; i++) {
         th_role *role = th_role_find(game, g_array_index(actors, th_actor, i));

@@ -33,8 +33,8 @@ static json_t *choose_at_random(th_game *game, int seat, bool may_pass)
  * list of orders is long enough, so it gives as few as it may, and at least one. */
 static bool act_at_random(th_game *game, int seat, int taken)
 {
-    bool gives_orders = game->spec.mode == TH_SIMULTANEOUS && !game->is_extra;
-    bool may_pass = game->is_extra && th_rules_let_finish(game, seat);
+    bool gives_orders = game->spec.mode == TH_SIMULTANEOUS && !game->turn.is_extra;
+    bool may_pass = game->turn.is_extra && th_rules_let_finish(game, seat);
 
     if (gives_orders && taken > 0 && th_rules_let_finish(game, seat))
         return false;
@@ -84,9 +84,15 @@ static void play(th_game *game, th_seat *seat, bool until_it_may_finish)
     }
 }
 
+static void note_replacement(th_game *game, th_seat *seat)
+{
+    if (game->revision > 1 && seat->flags & TH_SEAT_COVERED && !(seat->flags & TH_SEAT_AUTOPILOT))
+        th_roster_set(&game->roster, seat, TH_SEAT_REPLACED, true);
+}
+
 void th_bot_play(th_game *game, th_seat *seat)
 {
-    th_absence_note_bot(game, seat);
+    note_replacement(game, seat);
     play(game, seat, false);
 }
 
@@ -108,22 +114,35 @@ bool th_copy_play_until_able_to_finish(th_game *copy, int seat)
 }
 
 /* The position may have changed during the search, and then the plain bot takes over. */
-bool th_bot_apply(th_game *game, const th_input *input, th_error *error)
+bool th_apply_bot(th_game *game, const th_input *input, th_error *error)
 {
     th_seat *seat = th_roster_seat(&game->roster, input->seat);
 
     game->outcome->seat = 0;
-    if (input->turn != game->turn || !th_game_is_thinking_for(game, input->seat))
+    if (input->bot.turn != game->turn.number || !th_game_is_thinking_for(game, input->seat))
         return th_fail(error, TH_STALE_TURN, "That seat is no longer waiting for a search.");
-    game->is_thinking = false;
-    game->end_reason = TH_BY_RULES;
+    game->turn.is_thinking = false;
+    game->result.reason = TH_BY_RULES;
     seat->orders++;
-    th_absence_note_bot(game, seat);
+    note_replacement(game, seat);
     th_game_redraw(game, TH_REDRAW_ALL);
-    if (input->data && th_take_action(game, seat->number, input->data))
+    if (input->bot.action && th_take_action(game, seat->number, input->bot.action))
         return true;
-    if (input->data || input->on)
+    if (input->bot.action || input->bot.found_nothing)
         th_bot_play(game, seat);
     th_seat_finish(game, seat->number);
     return true;
+}
+
+void th_bot_tick(th_game *game)
+{
+    th_error unused;
+
+    if (th_pace_give_up_ms(game) > game->now.steady_ms)
+        return;
+    for (int seat = 1; seat <= game->roster.count; seat++)
+        th_apply_bot(game,
+                     &(th_input){TH_INPUT_BOT, .seat = seat, .bot.turn = game->turn.number,
+                                 .bot.found_nothing = true},
+                     &unused);
 }

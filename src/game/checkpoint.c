@@ -18,22 +18,22 @@ struct th_checkpoint {
 
 void th_checkpoint_begin(th_game *game)
 {
-    game->checkpoint = g_new(th_checkpoint, 1);
-    *game->checkpoint = (th_checkpoint){game->outcome->events->len,
-                                        game->seq,
-                                        game->random,
-                                        game->last_actor,
-                                        game->up,
-                                        game->own_actors,
-                                        game->outcome->over,
-                                        .deaths = game->deaths,
-                                        .plan = game->plan};
+    game->call.checkpoint = g_new(th_checkpoint, 1);
+    *game->call.checkpoint = (th_checkpoint){th_outcome_event_count(game->outcome),
+                                             game->seq,
+                                             game->random,
+                                             game->actors.last,
+                                             game->actors.up,
+                                             game->actors.are_own,
+                                             game->outcome->over,
+                                             .deaths = game->result.deaths,
+                                             .plan = game->turn.plan};
 }
 
 void th_checkpoint_keep_seats(const th_game *game)
 {
-    if (game->checkpoint && !game->checkpoint->seats)
-        game->checkpoint->seats =
+    if (game->call.checkpoint && !game->call.checkpoint->seats)
+        game->call.checkpoint->seats =
             g_memdup2(game->roster.seats, sizeof(th_seat) * (size_t)(game->roster.count + 1));
 }
 
@@ -48,46 +48,47 @@ static gboolean copy_role(void *actor G_GNUC_UNUSED, void *role, void *roles)
 
 void th_checkpoint_keep_actors(const th_game *game)
 {
-    th_checkpoint *kept = game->checkpoint;
+    th_checkpoint *kept = game->call.checkpoint;
 
     if (!kept || kept->sched)
         return;
     th_checkpoint_keep_seats(game);
-    kept->sched = th_sched_copy(game->sched);
+    kept->sched = th_sched_copy(game->actors.sched);
     kept->roles = g_ptr_array_new_with_free_func(th_role_free);
-    g_tree_foreach(game->roles, copy_role, kept->roles);
+    g_tree_foreach(game->actors.roles, copy_role, kept->roles);
 }
 
 static void restore_actors(th_game *game, th_checkpoint *kept)
 {
-    th_sched_free(game->sched);
-    game->sched = g_steal_pointer(&kept->sched);
-    for (th_actor actor = kept->last_actor + 1; actor <= game->last_actor; actor++)
-        g_tree_remove(game->roles, GINT_TO_POINTER(actor));
+    th_sched_free(game->actors.sched);
+    game->actors.sched = g_steal_pointer(&kept->sched);
+    for (th_actor actor = kept->last_actor + 1; actor <= game->actors.last; actor++)
+        g_tree_remove(game->actors.roles, GINT_TO_POINTER(actor));
     for (int seat = 1; seat <= game->roster.count; seat++)
-        g_clear_pointer(&game->seat_actors[seat], g_array_unref);
+        g_clear_pointer(&game->actors.by_seat[seat], g_array_unref);
     for (guint i = 0; i < kept->roles->len; i++) {
         th_role *role = kept->roles->pdata[i];
         th_role_admit(game, *role);
         role->name = NULL;
     }
-    game->last_actor = kept->last_actor;
-    game->up = kept->up;
-    game->own_actors = kept->own_actors;
+    game->actors.last = kept->last_actor;
+    game->actors.up = kept->up;
+    game->actors.are_own = kept->own_actors;
 }
 
 static void restore(th_game *game, th_checkpoint *kept)
 {
-    g_array_set_size(game->outcome->events, kept->events);
+    if (game->outcome->events)
+        g_array_set_size(game->outcome->events, kept->events);
     game->seq = kept->seq;
-    game->deaths = kept->deaths;
-    game->plan = kept->plan;
-    game->has_death = false;
+    game->result.deaths = kept->deaths;
+    game->turn.plan = kept->plan;
+    game->result.has_death = false;
     game->random = kept->random;
     if (game->outcome->over && !kept->over) {
         game->outcome->over = false;
         game->status = game->failure ? TH_HALTED : TH_RUNNING;
-        g_clear_pointer(&game->winners, json_decref);
+        g_clear_pointer(&game->result.winners, json_decref);
     }
     if (kept->sched)
         restore_actors(game, kept);
@@ -105,7 +106,7 @@ static void restore(th_game *game, th_checkpoint *kept)
 
 void th_checkpoint_end(th_game *game, bool keep_changes)
 {
-    th_checkpoint *kept = g_steal_pointer(&game->checkpoint);
+    th_checkpoint *kept = g_steal_pointer(&game->call.checkpoint);
 
     if (!keep_changes)
         restore(game, kept);

@@ -11,15 +11,6 @@ typedef struct {
     th_outcome outcome;
 } game_copy;
 
-static gboolean copy_role(void *actor G_GNUC_UNUSED, void *data, void *copy)
-{
-    th_role role = *(th_role *)data;
-
-    role.name = g_strdup(role.name);
-    th_role_admit(copy, role);
-    return FALSE;
-}
-
 static bool copy_state(th_game *copy, const th_game *game)
 {
     const th_ruleset *rules = game->spec.ruleset;
@@ -46,26 +37,15 @@ th_game *th_game_copy(const th_game *game, uint64_t seed)
     copy->status = game->status;
     copy->revision = game->revision;
     copy->has_old_rules = game->has_old_rules;
-    copy->turn = game->turn;
     copy->now = game->now;
     copy->epoch = 1;
-    copy->deaths = game->deaths;
-    copy->is_extra = game->is_extra;
-    copy->plan = game->plan;
-    copy->last_actor = game->last_actor;
-    copy->up = game->up;
-    copy->own_actors = game->own_actors;
     copy->traits = game->traits;
     copy->shortcuts = game->shortcuts;
-    copy->clock = game->clock;
-    copy->clock.quiet = NULL;
-    copy->final_clocks =
-        game->is_copy ? json_incref(game->final_clocks) : th_game_seat_clocks(game, game->now);
     th_random_init_quick(&copy->random, seed);
-    th_roster_copy(&copy->roster, &game->roster);
-    copy->sched = th_sched_copy(game->sched);
-    th_actors_init(copy);
-    g_tree_foreach(game->roles, copy_role, copy);
+    for (const th_part *const *part = th_game_parts; *part; part++) {
+        if ((*part)->copy)
+            (*part)->copy(copy, game);
+    }
     if (!copy_state(copy, game))
         return NULL;
     copy->outcome = &whole->outcome;
@@ -81,7 +61,7 @@ uint64_t th_game_search_seed(const th_game *game)
         orders += game->roster.seats[seat].orders;
 
     g_autofree char *text = g_strdup_printf("search %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %s",
-                                            game->turn, orders, game->random.seed);
+                                            game->turn.number, orders, game->random.seed);
     th_random_init(&stream, text, 0);
     return th_random_below(&stream, UINT64_MAX);
 }

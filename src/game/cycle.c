@@ -20,18 +20,18 @@ static bool begin_go(th_game *game)
 {
     const th_ruleset *rules = game->spec.ruleset;
 
-    game->has_death = false;
-    game->up = th_plan_take_go(game);
-    if (game->up == TH_ROUND_END) {
+    game->result.has_death = false;
+    game->actors.up = th_plan_take_go(game);
+    if (game->actors.up == TH_ROUND_END) {
         if (rules->end_round)
             rules->end_round(game->state);
         return false;
     }
-    const th_role *role = th_role_find(game, game->up);
+    const th_role *role = th_role_find(game, game->actors.up);
     if (game->spec.mode == TH_SEQUENTIAL && !role->automatic)
         th_roster_set(&game->roster, &game->roster.seats[role->seat], TH_SEAT_WANTED, true);
     if (rules->begin_go)
-        rules->begin_go(game->state, game->up);
+        rules->begin_go(game->state, game->actors.up);
     return true;
 }
 
@@ -41,8 +41,8 @@ static void end_go(th_game *game)
 
     if (seat && th_seat_is_bot_played(seat))
         th_bot_play(game, seat);
-    if (game->up && game->status == TH_RUNNING && game->spec.ruleset->go)
-        game->spec.ruleset->go(game->state, game->up);
+    if (game->actors.up && game->status == TH_RUNNING && game->spec.ruleset->go)
+        game->spec.ruleset->go(game->state, game->actors.up);
     th_actors_stand_down(game);
 }
 
@@ -68,7 +68,7 @@ static void run_round(th_game *game)
 static void close_extra_turn(th_game *game)
 {
     let_bots_play(game);
-    game->is_extra = false;
+    game->turn.is_extra = false;
     for (int number = 1; number <= game->roster.count; number++) {
         th_roster_set(&game->roster, &game->roster.seats[number],
                       TH_SEAT_WANTED | TH_SEAT_OF_A_TURN, false);
@@ -93,9 +93,9 @@ static void run_until_a_turn(th_game *game)
 {
     int rounds_left = th_game_is_paced(game) ? 2 : 1;
 
-    for (int goes = 0; goes < MAX_GOES_PER_EOT && game->status == TH_RUNNING && !game->plan.asks;
-         goes++) {
-        if (game->plan.actor && (size_t)goes > th_game_actor_count(game) &&
+    for (int goes = 0;
+         goes < MAX_GOES_PER_EOT && game->status == TH_RUNNING && !game->turn.plan.asks; goes++) {
+        if (game->turn.plan.actor && (size_t)goes > th_game_actor_count(game) &&
             !th_actors_any_due(game))
             return;
         if (!begin_go(game)) {
@@ -105,8 +105,8 @@ static void run_until_a_turn(th_game *game)
             return;
         } else {
             /* A timer that was meant for this seat's turn is not the next player's. */
-            if (th_game_active(game) && !game->plan.asks)
-                game->plan.timer[0] = '\0';
+            if (th_game_active(game) && !game->turn.plan.asks)
+                game->turn.plan.timer[0] = '\0';
             th_absence_skip_go(game);
             end_go(game);
         }
@@ -122,7 +122,7 @@ void th_cycle_start(th_game *game, bool all_bots)
                        all_bots ? game->roster.count : rules->least_seats(game->state));
     th_absence_restart(game);
     game->status = TH_RUNNING;
-    game->between = game->is_starting = true;
+    game->turn.between = game->call.is_starting = true;
     for (int number = 1; rules->seat && number <= game->roster.count; number++) {
         if (th_roster_seat(&game->roster, number))
             rules->seat(game->state, number);
@@ -141,7 +141,7 @@ void th_cycle_seat_newcomer(th_game *game, th_seat *seat)
     if (game->spec.ruleset->seat)
         game->spec.ruleset->seat(game->state, seat->number);
     th_actors_add_default(game, seat->number);
-    if (game->spec.mode == TH_SIMULTANEOUS && !game->is_extra)
+    if (game->spec.mode == TH_SIMULTANEOUS && !game->turn.is_extra)
         want_if_awaited(game, seat);
     th_game_redraw(game, TH_REDRAW_SOON);
 }
@@ -153,9 +153,9 @@ void th_cycle_end_turn(th_game *game, const char *reason)
         th_absence_end_turn(game, g_str_equal(reason, "deadline"));
     }
     game->outcome->ended = reason;
-    game->between = true;
-    game->all_finished = game->plan.ends_turn = false;
-    if (game->is_extra)
+    game->turn.between = true;
+    game->turn.all_finished = game->turn.plan.ends_turn = false;
+    if (game->turn.is_extra)
         close_extra_turn(game);
     else if (game->status == TH_RUNNING && game->spec.mode == TH_SIMULTANEOUS)
         run_round(game);
@@ -181,7 +181,7 @@ static void choose_seats(th_game *game)
         if (!seat || !is_together)
             continue;
         th_roster_set(roster, seat, TH_SEAT_OF_A_TURN, false);
-        if (game->is_extra) {
+        if (game->turn.is_extra) {
             want(game, seat, seat->flags & TH_SEAT_ASKED);
             th_roster_set(roster, seat, TH_SEAT_ASKED, false);
         } else {
@@ -192,19 +192,19 @@ static void choose_seats(th_game *game)
 
 void th_cycle_begin_turn(th_game *game)
 {
-    game->turn++;
-    game->end_reason = TH_BY_RULES;
-    g_clear_pointer(&game->deadline_reason, g_free);
-    game->between = false;
-    game->is_extra = game->plan.asks && !game->up;
-    game->plan.asks &= !game->is_extra;
+    game->turn.number++;
+    game->result.reason = TH_BY_RULES;
+    g_clear_pointer(&game->timing.deadline_reason, g_free);
+    game->turn.between = false;
+    game->turn.is_extra = game->turn.plan.asks && !game->actors.up;
+    game->turn.plan.asks &= !game->turn.is_extra;
     choose_seats(game);
     if (game->is_copy)
         return;
     th_pace_begin_turn(game);
-    th_timing_switch(game, game->plan.timer);
-    game->plan.timer[0] = '\0';
-    json_object_clear(game->timer_memory);
+    th_timing_switch(game, game->turn.plan.timer);
+    game->turn.plan.timer[0] = '\0';
+    json_object_clear(game->timing.memory);
     th_clock_begin(&game->clock, game->now);
     game->outcome->started = true;
 }
@@ -214,23 +214,23 @@ static void close_game(th_game *game)
     if (game->revision > 1)
         th_result_close(game);
     if (game->revision > 0)
-        game->final_clocks = th_timing_seat_clocks(game, game->now);
-    if (!game->between)
-        game->outcome->ended = game->end_reason == TH_BY_TIMEOUT ? "deadline"
-                               : game->end_reason == TH_BY_ADMIN ? "admin"
-                                                                 : "all_finished";
+        game->timing.final_clocks = th_timing_seat_clocks(game, game->now);
+    if (!game->turn.between)
+        game->outcome->ended = game->result.reason == TH_BY_TIMEOUT ? "deadline"
+                               : game->result.reason == TH_BY_ADMIN ? "admin"
+                                                                    : "all_finished";
     th_actors_stand_down(game);
     for (int number = 1; number <= game->roster.count; number++)
         th_roster_set(&game->roster, &game->roster.seats[number], TH_SEAT_WANTED, false);
-    game->between = game->all_finished = game->began_idle = game->clock.paused = game->is_held =
-        false;
-    game->is_extra = false;
-    game->bot_turns = 0;
+    game->turn.between = game->turn.all_finished = game->turn.began_idle = game->clock.paused =
+        game->timing.is_held = false;
+    game->turn.is_extra = false;
+    game->turn.bot_turns = 0;
     game->clock.ends = TH_ENDS_NEVER;
     game->clock.asks = false;
     game->outcome->deadline = NULL;
-    game->paused_by = TH_PAUSED_BY_ANYBODY;
-    g_clear_pointer(&game->deadline_reason, g_free);
+    game->timing.paused_by = TH_PAUSED_BY_ANYBODY;
+    g_clear_pointer(&game->timing.deadline_reason, g_free);
     th_game_redraw(game, TH_REDRAW_ALL);
 }
 
@@ -243,6 +243,6 @@ void th_cycle_judge(th_game *game)
     th_pace_review(game);
     if (game->outcome->over)
         close_game(game);
-    else if (game->status == TH_RUNNING && !game->between)
+    else if (game->status == TH_RUNNING && !game->turn.between)
         th_timing_ask(game);
 }

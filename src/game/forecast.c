@@ -27,12 +27,12 @@ static void begin_trial(th_game *game, th_trial *trial)
     *trial = (th_trial){.changes = g_array_new(FALSE, FALSE, sizeof(th_change)),
                         .added = g_ptr_array_new_with_free_func(th_role_free),
                         .passed = g_array_new(FALSE, FALSE, sizeof(th_entry))};
-    game->trial = trial;
+    game->call.trial = trial;
 }
 
 static void end_trial(th_game *game)
 {
-    th_trial *trial = g_steal_pointer(&game->trial);
+    th_trial *trial = g_steal_pointer(&game->call.trial);
 
     g_array_unref(trial->changes);
     g_ptr_array_unref(trial->added);
@@ -42,12 +42,12 @@ static void end_trial(th_game *game)
 
 th_actor th_forecast_advance(th_game *game)
 {
-    th_trial *trial = game->trial;
+    th_trial *trial = game->call.trial;
 
     if (!trial)
         return TH_ROUND_END;
     if (!trial->sched)
-        trial->sched = th_sched_copy(game->sched);
+        trial->sched = th_sched_copy(game->actors.sched);
     for (guint i = 0; i < trial->changes->len; i++)
         th_sched_change(trial->sched, g_array_index(trial->changes, th_change, i));
     g_array_set_size(trial->changes, 0);
@@ -57,32 +57,14 @@ th_actor th_forecast_advance(th_game *game)
     return entry.actor;
 }
 
-th_entry *th_look_ahead(th_game *game, int count)
-{
-    const th_trial *trial = game->trial;
-    th_sched *sched = trial && trial->sched ? trial->sched : game->sched;
-    th_entry *entries = g_new(th_entry, count);
-    int passed = trial ? MIN((int)trial->passed->len, count) : 0;
-
-    for (int i = 0; i < passed; i++)
-        entries[i] = g_array_index(trial->passed, th_entry, i);
-    if (trial && trial->changes->len > 0) {
-        th_sched_preview(sched, (const th_change *)(void *)trial->changes->data,
-                         trial->changes->len, entries + passed, (size_t)(count - passed));
-        return entries;
-    }
-    for (int i = passed; i < count; i++)
-        entries[i] = th_sched_peek(sched, (size_t)(i - passed));
-    return entries;
-}
-
 /* Shows the go of an actor that was put next, if that is an extra one. Returns how many of the
  * scheduler's entries it passes over, as th_plan_take_go does. */
 static int foresee_plan(th_game *game, int seat, GHashTable *unseen, json_t *forecast)
 {
-    th_actor actor = game->trial && game->trial->next ? game->trial->next : game->plan.actor;
+    th_actor actor =
+        game->call.trial && game->call.trial->next ? game->call.trial->next : game->turn.plan.actor;
     int skipped = th_actor_exists(game, actor) ? th_plan_count_skipped(game, actor) : 0;
-    g_autofree th_entry *first = skipped == 1 ? th_look_ahead(game, 1) : NULL;
+    g_autofree th_entry *first = skipped == 1 ? th_look_ahead(game, 0, 1) : NULL;
 
     if (skipped == TH_EXTRA_GO)
         show_entry(game, seat, (th_entry){.actor = actor}, unseen, forecast);
@@ -96,14 +78,14 @@ static json_t *list_entries(th_game *game, int seat, int count)
 
     if (game->status != TH_RUNNING)
         return forecast;
-    if (game->up)
-        show_entry(game, seat, (th_entry){.actor = game->up}, unseen, forecast);
+    if (game->actors.up)
+        show_entry(game, seat, (th_entry){.actor = game->actors.up}, unseen, forecast);
 
     int skipped =
         (int)json_array_size(forecast) < count ? foresee_plan(game, seat, unseen, forecast) : 0;
     for (int depth = count, looked = 0;
          (int)json_array_size(forecast) < count && depth <= MAX_LOOKAHEAD; depth *= 2) {
-        g_autofree th_entry *all = th_look_ahead(game, skipped + depth);
+        g_autofree th_entry *all = th_look_ahead(game, skipped, skipped + depth);
         for (; looked < depth && (int)json_array_size(forecast) < count; looked++) {
             th_entry entry = all[skipped + looked];
             entry.round -= all[skipped].round - th_game_round(game);
@@ -131,7 +113,7 @@ bool th_game_shows_who_is_up(const th_game *game, int seat)
 {
     const th_ruleset *rules = game->spec.ruleset;
 
-    return game->up && (!rules->sees || rules->sees(game->state, seat, game->up));
+    return game->actors.up && (!rules->sees || rules->sees(game->state, seat, game->actors.up));
 }
 
 json_t *th_game_preview(th_game *game, int seat, const json_t *action, th_error *error)
@@ -140,18 +122,18 @@ json_t *th_game_preview(th_game *game, int seat, const json_t *action, th_error 
     json_auto_t *result = json_object();
     th_trial trial;
 
-    if (!th_require_able(game, th_roster_seat(&game->roster, seat), action, &game->is_anytime,
+    if (!th_require_able(game, th_roster_seat(&game->roster, seat), action, &game->call.is_anytime,
                          error))
         return NULL;
     th_fail(error, TH_ILLEGAL_ACTION, "The rules do not allow that action.");
     begin_trial(game, &trial);
-    game->refusal = error;
+    game->call.refusal = error;
     bool legal = !rules->preview || rules->preview(game->state, seat, action, result);
     if (legal)
         json_object_set_new(result, "forecast",
                             list_entries(game, seat, game->spec.scheduler.forecast));
     end_trial(game);
-    game->is_anytime = false;
-    game->refusal = NULL;
+    game->call.is_anytime = false;
+    game->call.refusal = NULL;
     return legal ? json_incref(result) : NULL;
 }

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "game/clock.h"
 #include "game/input.h"
+#include "game/outcome.h"
 #include "game/proposals.h"
 #include "game/result.h"
 #include "game/roster.h"
@@ -106,6 +107,9 @@ const char *th_game_deadline_reason(const th_game *game);
 /* A time zone that its timer needs and the system lacks, or NULL. */
 const char *th_game_missing_zone(const th_game *game);
 
+/* When, on the steady clock, a seat that is offline will be away as things stand; or TH_NEVER. */
+int64_t th_game_away_ms(const th_game *game, const th_seat *seat);
+
 /* Whether a seat's own clock is running. */
 bool th_game_charges_seats(const th_game *game);
 
@@ -167,8 +171,11 @@ bool th_game_knows_key(const th_game *game, int seat, int64_t turn, const char *
 /* A list of seats, still the game's; NULL until it is over. */
 const json_t *th_game_winners(const th_game *game);
 
-/* As th_roster_take_changes. */
-void th_game_take_seat_changes(th_game *game, GString *out);
+/* Counts the player's seat, if they have one, as changed. */
+void th_game_touch_seat(th_game *game, int64_t player);
+
+/* As th_roster_forget_changes. */
+void th_game_forget_seat_changes(th_game *game);
 
 /* The rest show the game to a seat, or with 0 to a spectator, and change nothing. The two parts
  * of a view may each be NULL; see th_ruleset. */

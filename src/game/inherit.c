@@ -40,12 +40,12 @@ static void inherit_config(th_game *past, const th_game *today)
     json_t *timer = json_object_get(today->spec.entry, "timer");
 
     th_game_configure(past, today->spec.entry);
-    if (past->timer_name[0] || th_timer_find(past->catalog, timer) != past->timer ||
-        json_equal(timer, past->timer_settings))
+    if (past->timing.name[0] || th_timer_find(past->catalog, timer) != past->timing.timer ||
+        json_equal(timer, past->timing.settings))
         return;
     th_game_set_timer(past, timer);
     /* A calendar finds its slot again. */
-    json_object_del(past->timer_memory, "slot");
+    json_object_del(past->timing.memory, "slot");
 }
 
 void th_game_inherit(th_game *past, const th_game *today)
@@ -62,9 +62,9 @@ void th_game_inherit(th_game *past, const th_game *today)
         past->roster.seats[number].votes = 0;
     }
     past->roster.arrivals = MAX(past->roster.arrivals, today->roster.arrivals);
-    th_game_set_origin(past, today->creator, today->is_named);
-    past->creator_left = today->creator_left;
-    past->is_held = today->is_held && past->clock.paused;
+    th_game_set_origin(past, today->host.creator, today->host.is_named);
+    past->host.creator_left = today->host.creator_left;
+    past->timing.is_held = today->timing.is_held && past->clock.paused;
     th_proposals_clear(past);
     json_object_del(proposals, "open");
     th_proposals_load(past, proposals, NULL);

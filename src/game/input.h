@@ -1,4 +1,4 @@
-/* The one way that anything happens to a game, and what came of it. */
+/* The one way that anything happens to a game. */
 #pragma once
 
 #include "base/time.h"
@@ -8,46 +8,46 @@
 
 #define TH_MAX_KEY 128
 
-typedef enum th_input_type {
-    TH_INPUT_TICK,  /* the game's alarm has rung */
-    TH_INPUT_BEGIN, /* the EOT is done and told: the next turn begins */
-    TH_INPUT_JOIN,  /* player, text (the name), seat (a free one, or 0 for the lowest), on (before
-                       revision 2: no  imported seat goes by its name); seat may also be an imported
-                       one */
-    /* From a seat: */
-    TH_INPUT_LEAVE,     /* or from a player who has no seat */
-    TH_INPUT_PRESENCE,  /* on */
-    TH_INPUT_START,     /* on (bots fill every seat) */
-    TH_INPUT_ACT,       /* turn, data (the action), text (a retry key, or NULL) */
-    TH_INPUT_FINISH,    /* turn, on (false to unfinish) */
-    TH_INPUT_AUTOPILOT, /* on */
-    TH_INPUT_AGREE,     /* on */
-    TH_INPUT_RESIGN,    /* on (for running out of time) */
-    TH_INPUT_CHAT, /* text, data (a list of seats, or NULL for everybody), on (from the stand-in) */
-    TH_INPUT_STAND_IN, /* player (or 0), text (the name) */
-    TH_INPUT_PROPOSE, /* text (the kind); to extend, ms and on (that is in days); to undo or remove,
-                         data (its "turn" and "reveals", or its "target") */
-    TH_INPUT_VOTE,    /* turn (the proposal's id), on */
-    /* From an admin or the game's host, whose name is the text: */
-    TH_INPUT_END_TURN,
-    TH_INPUT_PAUSE,     /* on (false to resume), ms (a th_paused_by) */
-    TH_INPUT_EXTEND,    /* ms, on (that is in days) */
-    TH_INPUT_OPEN,      /* starts the game; on (bots fill every seat) */
-    TH_INPUT_HAND_OVER, /* seat, player (0 for the ruleset), data (its "name"), on (a kick), ms (a
-                           grace) */
-    TH_INPUT_RELIEVE,   /* seat, which goes to autopilot until its player acts */
-    TH_INPUT_NOTE,      /* data (members for the event) */
-    TH_INPUT_END,       /* data (a list of winners, or NULL to abort) */
-    /* From the server: */
-    TH_INPUT_BOT, /* what a search has found for a seat: turn, data (an action, or NULL to finish),
-                     on (it found nothing) */
-    TH_INPUT_REMATCH, /* text (the id of the game that was made for it) */
-    TH_INPUT_UPGRADE, /* turn (the revision, or 0 for 1), player (the creator), on (the config names
-                         it): see th_game_set_origin */
-    TH_INPUT_CONFIGURE, /* data (a checked entry, of which th_live_keys count) */
-    TH_INPUT_RESTART, /* ms (the grace), ago_ms (since the server came up), down_ms (before that) */
-    TH_INPUT_RENAME,  /* player, or else a seat that has none; text (the new name) */
-} th_input_type;
+/* Every kind of input: its constant, its name in a journal, and who gives it. A kind needs a codec
+ * in input.c and a function th_apply_NAME; the program does not build without either. */
+#define TH_INPUT_KINDS(KIND)                                                                       \
+    KIND(TICK, tick, TH_FROM_SERVER)   /* the game's alarm has rung */                             \
+    KIND(BEGIN, begin, TH_FROM_SERVER) /* the EOT is done and told, and the next turn begins */    \
+    KIND(JOIN, join, TH_FROM_SERVER)                                                               \
+    KIND(LEAVE, leave, TH_FROM_SERVER)                                                             \
+    KIND(BOT, bot, TH_FROM_SERVER) /* what a search has found for the seat */                      \
+    KIND(REMATCH, rematch, TH_FROM_SERVER)                                                         \
+    KIND(UPGRADE, upgrade, TH_FROM_SERVER) /* see th_game_set_origin */                            \
+    KIND(CONFIGURE, configure, TH_FROM_SERVER)                                                     \
+    KIND(RESTART, restart, TH_FROM_SERVER)                                                         \
+    KIND(RENAME, rename, TH_FROM_SERVER) /* only in the journals of earlier releases */            \
+    KIND(PRESENCE, presence, TH_FROM_SEAT)                                                         \
+    KIND(START, start, TH_FROM_SEAT)                                                               \
+    KIND(ACT, act, TH_FROM_SEAT)                                                                   \
+    KIND(FINISH, finish, TH_FROM_SEAT)                                                             \
+    KIND(AUTOPILOT, autopilot, TH_FROM_SEAT)                                                       \
+    KIND(AGREE, agree, TH_FROM_SEAT)                                                               \
+    KIND(RESIGN, resign, TH_FROM_SEAT)                                                             \
+    KIND(CHAT, chat, TH_FROM_SEAT)                                                                 \
+    KIND(STAND_IN, stand_in, TH_FROM_SEAT)                                                         \
+    KIND(PROPOSE, propose, TH_FROM_SEAT)                                                           \
+    KIND(VOTE, vote, TH_FROM_SEAT)                                                                 \
+    KIND(END_TURN, end_turn, TH_FROM_HOST)                                                         \
+    KIND(PAUSE, pause, TH_FROM_HOST)                                                               \
+    KIND(EXTEND, extend, TH_FROM_HOST)                                                             \
+    KIND(OPEN, open, TH_FROM_HOST) /* starts the game */                                           \
+    KIND(HAND_OVER, hand_over, TH_FROM_HOST)                                                       \
+    KIND(RELIEVE, relieve, TH_FROM_HOST) /* the seat goes to autopilot until its player acts */    \
+    KIND(NOTE, note, TH_FROM_HOST)                                                                 \
+    KIND(END, end, TH_FROM_HOST)
+
+#define TH_INPUT_CONSTANT(constant, name, source) TH_INPUT_##constant,
+typedef enum th_input_type { TH_INPUT_KINDS(TH_INPUT_CONSTANT) } th_input_type;
+
+/* An admin counts as a host. */
+typedef enum th_input_source { TH_FROM_SERVER, TH_FROM_SEAT, TH_FROM_HOST } th_input_source;
+
+th_input_source th_input_source_of(th_input_type type);
 
 /* Who has stopped the clock. These numbers are stored. */
 typedef enum th_paused_by {
@@ -62,72 +62,114 @@ typedef enum th_paused_by {
  */
 typedef enum th_capacity { TH_AS_ANYBODY, TH_AS_PLAYER, TH_AS_ADMIN } th_capacity;
 
-/* Borrows its text and data. */
+/* It borrows its texts and its JSON. The member of the union is the one with its kind's name. */
 typedef struct th_input {
     th_input_type type;
     th_time at;
-    int seat;
-    int64_t player, turn, ms, ago_ms, down_ms;
-    bool on;
-    const char *text;
-    const json_t *data;
+    int seat;       /* that it comes from or is about; or 0 */
+    const char *by; /* the host's name for the history, or NULL to leave no event */
     th_capacity capacity;
-    int max_orders; /* a seat's actions in a turn, or 0; it only refuses, so it is not journalled */
-    int64_t number; /* its place in the journal, or 0 */
+    int64_t number;   /* its place in the journal, or 0 */
     bool is_replayed; /* it has been accepted before */
+    union {
+        /* The seat is a free one, an imported one, or 0 for the lowest. Before revision 2, an
+         * imported seat went to whoever had its name, unless needs_code was set. */
+        struct {
+            int64_t player;
+            const char *name;
+            bool needs_code;
+        } join;
+        struct {
+            int64_t player; /* if they have no seat */
+        } leave;
+        struct {
+            int64_t turn;
+            const json_t *action; /* NULL to finish */
+            bool found_nothing;
+        } bot;
+        struct {
+            const char *id;
+        } rematch;
+        struct {
+            int64_t revision, creator;
+            bool is_named;
+        } upgrade;
+        struct {
+            const json_t *entry; /* checked; its th_live_keys count */
+        } configure;
+        /* The server came up ago_ms before this, after being down for down_ms. */
+        struct {
+            int64_t grace_ms, ago_ms, down_ms;
+        } restart;
+        struct {
+            int64_t player;
+            const char *name;
+        } rename;
+        struct {
+            bool on;
+        } presence, autopilot, agree;
+        struct {
+            bool all_bots;
+        } start, open;
+        struct {
+            int64_t turn;
+            const json_t *action;
+            const char *key; /* for a retry; or NULL */
+            int max_orders;  /* in a turn, or 0; it only refuses, so it is not stored */
+        } act;
+        struct {
+            int64_t turn;
+            bool on;
+        } finish;
+        struct {
+            bool timed_out;
+        } resign;
+        /* A server leaves the text empty, and stores it apart from the journal. */
+        struct {
+            const char *text;
+            const json_t *to; /* seats, or NULL for everybody */
+            bool is_stand_in;
+        } chat;
+        struct {
+            int64_t player; /* or 0 */
+            const char *name;
+        } stand_in;
+        /* Past its kind, as in th_proposal. */
+        struct {
+            const char *kind;
+            int64_t by_ms, back_to, target;
+            bool in_days, reveals_nothing;
+        } propose;
+        struct {
+            int64_t proposal;
+            bool yes;
+        } vote;
+        struct {
+            bool on;
+            int64_t who; /* a th_paused_by */
+        } pause;
+        struct {
+            int64_t ms;
+            bool in_days;
+            const char *key; /* for a retry; or NULL */
+        } extend;
+        struct {
+            int64_t player; /* 0 for the ruleset */
+            const char *name;
+            bool is_kick;
+            int64_t grace_ms;
+        } hand_over;
+        struct {
+            const json_t *members; /* for its event */
+        } note;
+        struct {
+            const json_t *winners; /* NULL to abort */
+        } end;
+    };
 } th_input;
 
 /* Appends input as JSON. */
 void th_input_write(const th_input *input, GString *out);
 
-/* False if object is no input. The input borrows from it. */
+/* False if object is no input, or lacks what its kind needs. The input borrows from it. */
 bool th_input_read(const json_t *object, th_input *input);
-
-typedef struct th_event {
-    int64_t seq;
-    char *json;
-    GArray *audience; /* seat numbers, each once; NULL for everybody */
-} th_event;
-
-void th_event_clear(void *data);
-
-/* Whose views an input may have changed. Each includes those before it. */
-typedef enum th_redraw {
-    TH_REDRAW_NONE,
-    TH_REDRAW_INVOLVED, /* the seat that acted, and those that got an event */
-    TH_REDRAW_SOON,     /* everybody's, but that can wait to be coalesced */
-    TH_REDRAW_ALL,
-} th_redraw;
-
-/* What an accepted input did, in the order in which players are told. */
-typedef struct th_outcome {
-    bool unchanged;    /* a harmless repeat: there is nothing to record or to tell */
-    int seat;          /* the one that it came from, or that a join took */
-    int64_t turn;      /* the one that it fell in */
-    const char *ended; /* why that turn ended, or NULL */
-    GArray *events;    /* th_event */
-    th_redraw redraw;
-    bool started;         /* a turn began */
-    const char *deadline; /* why the deadline is announced, or NULL */
-    bool over;
-    bool proposals; /* the open ones have changed */
-    int unsearched; /* the seats that the plain bot has played in place of a search */
-
-    /* What the seats have agreed to, for the game's owner to do. */
-    int undo; /* the seat whose last action it is, or 0 */
-    bool rematch;
-} th_outcome;
-
-static inline guint th_outcome_event_count(const th_outcome *outcome)
-{
-    return outcome->events ? outcome->events->len : 0;
-}
-
-void th_outcome_clear(th_outcome *outcome);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(th_outcome, th_outcome_clear)
-
-/* Makes outcome tell also of the action before it, whose events it takes. */
-void th_outcome_precede(th_outcome *outcome, th_outcome *action);
-
-/* A checksum by which a replay can be held to the first run. */
-uint64_t th_outcome_digest(const th_outcome *outcome);

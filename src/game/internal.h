@@ -40,95 +40,156 @@ typedef struct th_plan {
 
 typedef struct th_checkpoint th_checkpoint;
 
-struct th_game {
-    const th_catalog *catalog;
-    th_spec spec; /* its entry may be shared, so it is replaced and never changed */
-    void *state;  /* the ruleset's */
-    th_roster roster;
-    th_random random;
-    th_status status;
-    int64_t turn, seq;
-    th_time now; /* of the last input */
-    json_t *winners;
-    int revision;
-    bool has_old_rules; /* it began before revision 2 */
+typedef struct th_host {
+    int64_t creator;   /* a player, or 0 */
+    bool creator_left; /* they had a seat, and have none now */
+    bool is_named;     /* the config names the game */
+} th_host;
 
-    int64_t creator;     /* a player, or 0 */
-    bool creator_left;   /* they had a seat, and have none now */
-    bool is_named;       /* the config names it */
-    int64_t attended_ms; /* on the steady clock: when a player last did anything, or was there */
-    int64_t grace_ms;    /* on that too: after a restart, nobody loses a seat sooner; or 0 */
-    th_proposals *proposals; /* NULL until there has been one */
-    char *rematch;
+typedef struct th_turn_state {
+    int64_t number;
+    bool between;        /* an EOT is done, and the next turn has not begun */
+    bool all_finished;   /* the turn may end now */
+    bool began_idle;     /* with somebody playing and nobody awaited */
+    bool began_up;       /* with a player's actor up */
+    bool is_extra;       /* the rules have asked for this turn */
+    bool is_thinking;    /* a search bot has yet to move */
+    int bot_turns;       /* in a row, with this one, that have awaited only bots */
+    int64_t thinking_ms; /* on the steady clock: since when the search has been waited for */
+    th_plan plan;
+} th_turn_state;
 
-    th_end_reason end_reason; /* until it is over: what would be, if the rules ended it now */
-    int64_t deaths;           /* the last seat's "lasted" */
-    bool has_death; /* in this go or input; seats that die in the same one have lasted alike */
-    json_t *final_clocks; /* once it is over; or NULL */
-
+typedef struct th_timing {
     const th_timer *timer; /* this turn's, which may lag behind the spec's */
-    json_t *timer_settings, *timer_memory, *timer_lasting;
-    char timer_name[TH_MAX_TIMER_NAME + 1]; /* empty for the entry's own timer */
+    json_t *settings, *memory, *lasting;
+    char name[TH_MAX_TIMER_NAME + 1]; /* empty for the entry's own timer */
+    bool is_held;        /* paused by its host or players, and then with every other game */
     json_t *idle_timers; /* by name, the "timer" and "lasting" of the others; or NULL */
     th_bank *bank;       /* during a turn with that timer, what is in its memory; or NULL */
     int min_players;
-    int64_t start_ms; /* the Unix time that it waits for, or 0 */
-    th_clock clock;
     th_paused_by paused_by;
-    bool is_held;          /* paused by its host or players, and then with every other game */
+    int64_t start_ms;      /* the Unix time that the game waits for, or 0 */
+    int64_t attended_ms;   /* on the steady clock: when a player last did anything, or was there */
+    int64_t grace_ms;      /* on that too: after a restart, nobody loses a seat sooner; or 0 */
     char *deadline_reason; /* why this turn's has last moved, or NULL */
-    bool between;          /* an EOT is done, and the next turn has not begun */
-    bool all_finished;     /* the turn may end now */
-    bool began_idle;       /* with somebody playing and nobody awaited */
-    bool began_up;         /* with a player's actor up */
-    bool is_extra;         /* the rules have asked for this turn */
-    int bot_turns;         /* in a row, with this one, that have awaited only bots */
-    bool is_thinking;      /* a search bot has yet to move, */
-    int64_t thinking_ms;   /* and has been waited for since then, on the steady clock */
-    th_plan plan;
+    char *extension_key;   /* of the last extension that had one; or NULL */
+    json_t *final_clocks;  /* once the game is over; or NULL */
+} th_timing;
 
+typedef struct th_actors {
     th_sched *sched;
-    GTree *roles;         /* th_actor -> th_role */
-    GArray **seat_actors; /* by seat; NULL for none yet */
-    th_actor last_actor, up;
-    bool own_actors; /* the ruleset adds actors itself */
+    GTree *roles;     /* th_actor -> th_role */
+    GArray **by_seat; /* NULL for a seat that has had none */
+    th_actor last, up;
+    bool are_own; /* the ruleset adds them itself */
+} th_actors;
 
-    th_traits traits;
-    const th_shortcuts *shortcuts;
-    th_bot_spec *bots; /* by seat, or NULL if all are the spec's */
-    json_t *moves;     /* where actions are recorded, or NULL */
-    bool is_copy;
-    bool is_inexact;
-    uint64_t epoch;
-    char *failure;
-    GString *trace; /* NULL while it is empty */
+typedef struct th_result {
+    json_t *winners;
+    int64_t deaths;       /* the last seat's "lasted" */
+    th_end_reason reason; /* until the game is over: what it would be, if the rules ended it now */
+    bool has_death; /* in this go or input; seats that die in the same one have lasted alike */
+} th_result;
 
-    /* Set only during the call that they serve. */
-    th_outcome *outcome;
+/* What holds only during one input or question. */
+typedef struct th_game_call {
     th_error *refusal;
     json_t *offers;
     th_trial *trial;
     th_checkpoint *checkpoint;
-    bool is_anytime, is_timing, is_replaying;
+    bool is_anytime, is_timing, is_replaying, is_inexact;
     bool is_starting; /* and the seats have not been given their actors */
+} th_game_call;
+
+struct th_game {
+    const th_catalog *catalog;
+    th_spec spec; /* its entry may be shared, so it is replaced and never changed */
+    th_traits traits;
+    const th_shortcuts *shortcuts;
+    void *state; /* the ruleset's */
+    th_random random;
+    th_status status;
+    int64_t seq;
+    th_time now; /* of the last input */
+    int revision;
+    bool has_old_rules; /* it began before revision 2 */
+
+    /* The parts. */
+    th_roster roster;
+    th_host host;
+    th_turn_state turn;
+    th_timing timing;
+    th_clock clock; /* goes with the timing */
+    th_actors actors;
+    th_proposals *proposals; /* NULL until there has been one */
+    char *rematch;           /* goes with the proposals */
+    th_result result;
+
+    /* None of the rest is saved. */
+    th_outcome *outcome; /* during an input */
+    th_game_call call;
+    th_bot_spec *bots; /* by seat, or NULL if all are the spec's */
+    json_t *moves;     /* where actions are recorded, or NULL */
+    bool is_copy;
+    uint64_t epoch;
+    char *failure;
+    GString *trace; /* NULL while it is empty */
 };
 
-/* game.c: a game with its spec and roster, but no scheduler, timer or state. Takes entry. */
-th_game *th_game_frame(const th_catalog *catalog, json_t *entry);
+/* How one part of a game is saved, loaded, copied for a search, and freed. Each function is
+ * optional. The fields that are tied to a member of th_game are saved and loaded without one. */
+typedef struct th_part {
+    const th_setting *fields; /* its keys in a snapshot */
+    void (*save)(const th_game *game, json_t *saved);
+    void (*load)(th_game *game, json_t *saved, th_check *check);
+    void (*copy)(th_game *copy, const th_game *game);
+    void (*clear)(th_game *game);
+} th_part;
 
+extern const th_part th_roster_part, th_host_part, th_turn_part, th_timing_part, th_actors_part,
+    th_proposals_part, th_result_part;
+
+/* All of those, each after the ones that it needs; and then NULL. */
+extern const th_part *const th_game_parts[];
+
+/* The function of a kind of input. It checks everything before it changes anything. For an input
+ * from a seat, that seat is known to be taken. */
+typedef bool th_input_function(th_game *game, const th_input *input, th_error *error);
+
+#define TH_INPUT_FUNCTION(constant, name, source) th_input_function th_apply_##name;
+TH_INPUT_KINDS(TH_INPUT_FUNCTION)
+
+/* outcome.c: the first two emit an event of the server's own, and take its body. */
+void th_announce(th_game *game, th_event_type type, int seat, json_t *body);
+void th_announce_to(th_game *game, th_event_type type, int seat, json_t *body, const GArray *seats);
 void th_game_redraw(th_game *game, th_redraw redraw);
-
-/* Takes the entry's th_live_keys. */
-void th_game_configure(th_game *game, const json_t *given);
 
 /* Has the deadline announced, and keeps the reason for the state. */
 void th_game_move_deadline(th_game *game, const char *reason);
 
+/* query.c: whether anything is done for a seat that has not finished in time. */
+bool th_game_has_timeouts(const th_game *game);
+
+/* turn.c: false if the entry has no such timer. */
+bool th_turn_plan_timer(th_game *game, const char *name);
+
+/* require.c: a seat may be NULL, except for the two that ask whether it is alive or unspent. */
+bool th_require_running(const th_game *game, th_error *error);
+bool th_require_turn(const th_game *game, int64_t turn, th_error *error);
+bool th_require_seat(const th_seat *seat, th_error *error);
+bool th_require_alive(const th_seat *seat, th_error *error);
+bool th_require_unspent(const th_seat *seat, th_error *error);
+bool th_require_wanted(const th_game *game, const th_seat *seat, th_error *error);
+bool th_require_unfinished(const th_game *game, const th_seat *seat, th_error *error);
+
+/* game.c: a game with its spec and roster, but no scheduler, timer or state. Takes entry. */
+th_game *th_game_frame(const th_catalog *catalog, json_t *entry);
+
+/* Takes the entry's th_live_keys. */
+void th_game_configure(th_game *game, const json_t *given);
+
 /* defaults.c: gives an entry of the first release the keys that it lacks, as it played. */
 void th_entry_migrate(json_t *entry);
-
-/* revision.c */
-void th_game_upgrade(th_game *game, int revision);
 
 /* result.c: ends the game over the heads of its rules. */
 void th_game_end_by(th_game *game, th_end_reason reason, const int *winners, size_t count);
@@ -153,12 +214,6 @@ void th_absence_resign(th_game *game, const int *seats, size_t count, th_end_rea
 /* The other players have had enough of waiting for it. */
 void th_absence_remove(th_game *game, th_seat *seat);
 
-/* A bot is about to play the seat. */
-void th_absence_note_bot(th_game *game, th_seat *seat);
-
-/* Whether anything is done for a seat that has not finished in time. */
-bool th_absence_has_timeouts(const th_game *game);
-
 /* Deals with the seats that a turn has ended on. */
 void th_absence_end_turn(th_game *game, bool by_the_clock);
 
@@ -172,9 +227,6 @@ void th_absence_restart(th_game *game);
 int64_t th_absence_next_ms(const th_game *game);
 void th_absence_tick(th_game *game);
 
-/* Whether turns pass by themselves, for a player who only looks on. */
-bool th_absence_plays_on(const th_game *game);
-
 /* host.c */
 void th_host_set_origin(th_game *game, int64_t creator, bool is_named);
 
@@ -185,11 +237,7 @@ void th_host_track(th_game *game, int64_t player, bool is_seated);
  * there then cannot end it, or hurry it on, for those who have yet to come. */
 bool th_game_is_open_to_all(const th_game *game);
 
-/* proposals.c */
-bool th_propose(th_game *game, th_seat *seat, const th_input *input, th_error *error);
-bool th_vote(th_game *game, th_seat *seat, const th_input *input, th_error *error);
-
-/* Passes and drops the open ones as the game now stands, after any input. */
+/* proposals.c: passes and drops the open ones as the game now stands, after any input. */
 void th_proposals_review(th_game *game);
 
 /* Drops the open one of a kind, if it rests on what the seat wanted before. */
@@ -214,7 +262,6 @@ th_proposals *th_proposals_of(th_game *game);
 void th_proposals_clear(th_game *game);
 json_t *th_proposals_save(const th_game *game);
 void th_proposals_load(th_game *game, const json_t *saved, th_check *check);
-extern const th_setting th_proposals_fields[];
 
 /* cycle.c */
 void th_cycle_start(th_game *game, bool all_bots);
@@ -242,8 +289,10 @@ void th_timing_close(th_game *game);
 void th_timing_write(const th_game *game);
 void th_timing_clear(th_game *game);
 
-/* steer.c */
-bool th_apply_from_admin(th_game *game, const th_input *input, th_error *error);
+/* timing_save.c: checks the timers in a snapshot. */
+bool th_timing_check(const th_catalog *catalog, json_t *saved, th_origin origin, th_check *check);
+
+/* timing.c, for the host and for proposals. */
 void th_game_pause(th_game *game, th_paused_by by);
 
 /* Why the deadline cannot be moved back by so much, or NULL. */
@@ -261,7 +310,9 @@ void th_bot_play(th_game *game, th_seat *seat);
 
 /* For a player who has run out of time: acts for their seat until it may finish. */
 void th_bot_make_due_move(th_game *game, th_seat *seat);
-bool th_bot_apply(th_game *game, const th_input *input, th_error *error);
+
+/* Has the plain bot move for the seats whose search has been given up. */
+void th_bot_tick(th_game *game);
 
 /* pace.c: the turns that wait for no player. */
 void th_pace_begin_turn(th_game *game);
@@ -273,9 +324,9 @@ void th_pace_review(th_game *game);
 bool th_pace_holds(const th_game *game, int64_t elapsed_ms);
 bool th_pace_ends_turn(const th_game *game, int64_t elapsed_ms);
 
-/* When, on the steady clock, either of those can change or th_pace_tick has something to do. */
+/* When, on the steady clock, either of those can change or a search is given up. */
 int64_t th_pace_next_ms(const th_game *game);
-void th_pace_tick(th_game *game);
+int64_t th_pace_give_up_ms(const th_game *game);
 
 /* plan.c: how many of the scheduler's entries the actor that was put next passes over. It is
  * TH_EXTRA_GO if its go is an extra one. */
@@ -284,12 +335,10 @@ int th_plan_count_skipped(th_game *game, th_actor actor);
 
 /* The scheduler's next actor, or the one that was put next. */
 th_actor th_plan_take_go(th_game *game);
-json_t *th_plan_save(const th_game *game);
-void th_plan_load(th_game *game, const json_t *saved);
-extern const th_setting th_plan_fields[];
 
-/* query.c: the scheduler's next entries, as a preview would have them; for g_free. */
-th_entry *th_look_ahead(th_game *game, int count);
+/* The scheduler's next entries, as a preview would have them; for g_free. No round ends
+ * among the first skipped of them. */
+th_entry *th_look_ahead(th_game *game, int skipped, int count);
 
 /* offers.c: what the rules list for a seat, or NULL after they have refused the prefix. */
 json_t *th_list_offers(th_game *game, int seat, const json_t *prefix);
@@ -304,11 +353,13 @@ bool th_rules_let_finish(th_game *game, int seat);
 /* Has the rules apply an action. */
 bool th_take_action(th_game *game, int seat, const json_t *action);
 
-/* actors.c */
+/* roles.c */
 void th_actors_init(th_game *game);
 th_role *th_role_find(const th_game *game, th_actor actor);
 void th_role_admit(th_game *game, th_role role);
 void th_role_free(void *role);
+
+/* actors.c */
 void th_actors_add_default(th_game *game, int seat);
 void th_actors_add_first(th_game *game);
 void th_actors_remove_all(th_game *game, int seat);
@@ -322,17 +373,5 @@ bool th_actors_any_due(const th_game *game);
 /* Ends the go of the actor that is up, if any. */
 void th_actors_stand_down(th_game *game);
 
-/* seating.c. The second takes a seat, or else a player who has none. */
-bool th_seating_join(th_game *game, const th_input *input, th_error *error);
-bool th_seating_leave(th_game *game, th_seat *seat, int64_t player);
-void th_game_rename(th_game *game, const th_input *input);
-
-/* The seat has a new player, whom the turn has not been waiting for. */
+/* seating.c: the seat has a new player, whom the turn has not been waiting for. */
 void th_seating_note_arrival(th_game *game, th_seat *seat);
-
-/* orders.c: the inputs that come from seats, and joins. */
-bool th_apply_from_player(th_game *game, const th_input *input, th_error *error);
-bool th_require_running(const th_game *game, th_error *error);
-
-/* Whether the seat, which may be NULL, could act now. */
-bool th_require_unfinished(const th_game *game, const th_seat *seat, th_error *error);

@@ -7,9 +7,9 @@ json_t *th_list_offers(th_game *game, int seat, const json_t *prefix)
     const th_ruleset *rules = game->spec.ruleset;
     json_auto_t *offers = json_array();
 
-    game->offers = offers;
+    game->call.offers = offers;
     bool is_known = !rules->actions || rules->actions(game->state, seat, prefix);
-    game->offers = NULL;
+    game->call.offers = NULL;
     return is_known ? json_incref(offers) : NULL;
 }
 
@@ -25,9 +25,9 @@ static json_t *list_anytime(th_game *game, int seat)
     th_outcome *outcome = g_steal_pointer(&game->outcome);
     json_auto_t *offers = json_array();
 
-    game->offers = offers;
+    game->call.offers = offers;
     bool is_sound = game->spec.ruleset->anytime(game->state, seat);
-    game->offers = NULL;
+    game->call.offers = NULL;
     game->outcome = outcome;
     return is_sound ? json_incref(offers) : NULL;
 }
@@ -92,9 +92,9 @@ json_t *th_game_actions(th_game *game, int seat, const json_t *prefix, th_error 
     json_t *offer;
 
     th_fail(error, TH_ILLEGAL_ACTION, "No action begins like that.");
-    game->refusal = error;
+    game->call.refusal = error;
     json_t *offers = is_able ? th_list_offers(game, seat, prefix) : json_array();
-    game->refusal = NULL;
+    game->call.refusal = NULL;
 
     json_auto_t *others = offers && json_object_size(prefix) == 0 && may_act_anytime(game, own)
                               ? list_anytime(game, seat)
@@ -124,11 +124,12 @@ bool th_take_action(th_game *game, int seat, const json_t *action)
     th_seat *own = &game->roster.seats[seat];
 
     if (game->moves)
-        json_array_append_new(game->moves, json_pack("{sI si sO}", "turn", (json_int_t)game->turn,
-                                                     "seat", seat, "action", action));
+        json_array_append_new(game->moves,
+                              json_pack("{sI si sO}", "turn", (json_int_t)game->turn.number, "seat",
+                                        seat, "action", action));
     if (!rules->act || !rules->act(game->state, seat, action))
         return false;
-    if (game->revision > 1 && !game->is_anytime && own->flags & TH_SEAT_WANTED)
+    if (game->revision > 1 && !game->call.is_anytime && own->flags & TH_SEAT_WANTED)
         th_roster_set(&game->roster, own, TH_SEAT_TOOK_ACTION, true);
     return true;
 }

@@ -3,80 +3,19 @@
 
 #include <string.h>
 
-bool th_require_running(const th_game *game, th_error *error)
+bool th_apply_start(th_game *game, const th_input *input, th_error *error)
 {
-    return game->status == TH_RUNNING ||
-           th_fail(error, TH_CONFLICT,
-                   game->status == TH_WAITING ? "This game has not begun." : "This game is over.");
-}
-
-static bool require_seat(const th_seat *seat, th_error *error)
-{
-    if (!seat)
-        th_fail(error, TH_NOT_YOUR_TURN, "You have no seat in this game.");
-    return seat != NULL;
-}
-
-static bool require_alive(const th_seat *seat, th_error *error)
-{
-    return !(seat->flags & TH_SEAT_DEAD) ||
-           th_fail(error, TH_NOT_YOUR_TURN, "Your seat is out of the game.");
-}
-
-/* Whether the seat, which may be NULL, could act or finish now. */
-static bool require_wanted(const th_game *game, const th_seat *seat, th_error *error)
-{
-    if (!require_seat(seat, error) || !th_require_running(game, error) ||
-        !require_alive(seat, error))
-        return false;
-    if (seat->flags & TH_SEAT_LAPSED && seat->flags & TH_SEAT_WANTED &&
-        !(seat->flags & TH_SEAT_CONTROLLED))
-        return true;
-    if (seat->flags & TH_SEAT_AUTOPILOT)
-        return th_fail(error, TH_NOT_YOUR_TURN, "Your seat is on autopilot; turn that off first.");
-    if (th_seat_is_bot_played(seat))
-        return th_fail(error, TH_NOT_YOUR_TURN, "The ruleset is playing your seat.");
-    return seat->flags & TH_SEAT_WANTED || th_fail(error, TH_NOT_YOUR_TURN, "It is not your turn.");
-}
-
-static bool require_unspent(const th_seat *seat, th_error *error)
-{
-    return !(seat->flags & TH_SEAT_SPENT) ||
-           th_fail(error, TH_NOT_YOUR_TURN, "You have nothing left to do this turn.");
-}
-
-bool th_require_unfinished(const th_game *game, const th_seat *seat, th_error *error)
-{
-    if (!require_wanted(game, seat, error) || !require_unspent(seat, error))
-        return false;
-    return !(seat->flags & TH_SEAT_FINISHED) ||
-           th_fail(error, TH_NOT_YOUR_TURN, "You have finished this turn; unfinish to act again.");
-}
-
-static bool require_turn(const th_game *game, int64_t turn, th_error *error)
-{
-    if (!th_require_running(game, error))
-        return false;
-    if (turn == game->turn)
-        return true;
-    th_fail(error, TH_STALE_TURN,
-            "This is turn %" G_GINT64_FORMAT ", not turn %" G_GINT64_FORMAT ".", game->turn, turn);
-    error->detail = game->turn;
-    return false;
-}
-
-static bool start(th_game *game, const th_seat *seat, bool all_bots, th_error *error)
-{
+    th_seat *seat = &game->roster.seats[input->seat];
     const th_seat *first = th_roster_first(&game->roster);
 
     if (game->status != TH_WAITING)
         return th_fail(error, TH_CONFLICT, "This game has begun already.");
-    if (game->start_ms > game->now.wall_ms)
+    if (game->timing.start_ms > game->now.wall_ms)
         return th_fail(error, TH_CONFLICT, "This game begins at a set time.");
     if (first && first->arrival < seat->arrival)
         return th_fail(error, TH_FORBIDDEN, "Only %s, who sat down first, can start this game.",
                        first->name);
-    th_cycle_start(game, all_bots);
+    th_cycle_start(game, input->start.all_bots);
     return true;
 }
 
@@ -121,34 +60,35 @@ static void count_activity(th_game *game, th_seat *seat)
     }
 }
 
-static bool act(th_game *game, th_seat *seat, const th_input *input, th_error *error)
+bool th_apply_act(th_game *game, const th_input *input, th_error *error)
 {
+    th_seat *seat = &game->roster.seats[input->seat];
     bool is_anytime;
 
-    if (th_game_knows_key(game, seat->number, input->turn, input->text)) {
+    if (th_game_knows_key(game, seat->number, input->act.turn, input->act.key)) {
         game->outcome->unchanged = true;
         return true;
     }
-    if (!require_turn(game, input->turn, error) ||
-        !th_require_able(game, seat, input->data, &is_anytime, error))
+    if (!th_require_turn(game, input->act.turn, error) ||
+        !th_require_able(game, seat, input->act.action, &is_anytime, error))
         return false;
-    if (input->max_orders > 0 && seat->orders >= input->max_orders)
+    if (input->act.max_orders > 0 && seat->orders >= input->act.max_orders)
         return th_fail(error, TH_TOO_LARGE, "A seat may give at most %d orders in a turn.",
-                       input->max_orders);
+                       input->act.max_orders);
 
     error->reason = TH_OK;
-    game->refusal = error;
+    game->call.refusal = error;
     /* Counted first: an action that ends its own go also resets the count. */
     seat->orders++;
-    th_end_reason reason = game->end_reason;
-    game->end_reason = TH_BY_RULES;
-    game->is_anytime = is_anytime;
-    bool legal = th_take_action(game, seat->number, input->data);
-    game->is_anytime = false;
-    game->refusal = NULL;
+    th_end_reason reason = game->result.reason;
+    game->result.reason = TH_BY_RULES;
+    game->call.is_anytime = is_anytime;
+    bool legal = th_take_action(game, seat->number, input->act.action);
+    game->call.is_anytime = false;
+    game->call.refusal = NULL;
     if (!legal) {
         seat->orders--;
-        game->end_reason = reason;
+        game->result.reason = reason;
         if (error->reason == TH_OK)
             th_fail(error, TH_ILLEGAL_ACTION, "The rules do not allow that action.");
         return false;
@@ -159,9 +99,9 @@ static bool act(th_game *game, th_seat *seat, const th_input *input, th_error *e
     }
     th_proposals_withdraw(game, seat, TH_PROPOSE_UNDO);
     seat->last_action = game->revision > 0 ? input->number : 0;
-    if (input->text)
-        remember_key(seat, input->turn, input->text);
-    bool is_order = game->spec.mode == TH_SIMULTANEOUS && !game->is_extra && !is_anytime;
+    if (input->act.key)
+        remember_key(seat, input->act.turn, input->act.key);
+    bool is_order = game->spec.mode == TH_SIMULTANEOUS && !game->turn.is_extra && !is_anytime;
     th_game_redraw(game, is_order ? TH_REDRAW_INVOLVED : TH_REDRAW_ALL);
     return true;
 }
@@ -172,164 +112,115 @@ static void set_flag(th_game *game, th_seat *seat, unsigned flag, bool on)
     th_roster_set(&game->roster, seat, flag, on);
 }
 
-static bool finish(th_game *game, th_seat *seat, const th_input *input, th_error *error)
+bool th_apply_finish(th_game *game, const th_input *input, th_error *error)
 {
+    th_seat *seat = &game->roster.seats[input->seat];
     /* In sequential mode a bot's seat is never up, so this is how a lapsed one can act at all. */
     bool only_returns =
         (seat->flags & (TH_SEAT_LAPSED | TH_SEAT_WANTED | TH_SEAT_DEAD)) == TH_SEAT_LAPSED;
 
-    if (!require_turn(game, input->turn, error) ||
-        (!only_returns && !require_wanted(game, seat, error)))
+    if (!th_require_turn(game, input->finish.turn, error) ||
+        (!only_returns && !th_require_wanted(game, seat, error)))
         return false;
-    if (!input->on && !require_unspent(seat, error))
+    if (!input->finish.on && !th_require_unspent(seat, error))
         return false;
-    if (input->on && th_seat_is_to_move(seat) && !th_game_may_finish(game, seat->number))
+    if (input->finish.on && th_seat_is_to_move(seat) && !th_game_may_finish(game, seat->number))
         return th_fail(error, TH_ILLEGAL_ACTION, "You must act before you can finish this turn.");
     if (!only_returns)
-        set_flag(game, seat, TH_SEAT_FINISHED, input->on);
+        set_flag(game, seat, TH_SEAT_FINISHED, input->finish.on);
     count_activity(game, seat);
-    if (input->on && !game->outcome->unchanged)
+    if (input->finish.on && !game->outcome->unchanged)
         th_proposals_pass_over(game, seat);
     return true;
 }
 
-static bool autopilot(th_game *game, th_seat *seat, bool on, th_error *error)
+bool th_apply_autopilot(th_game *game, const th_input *input, th_error *error)
 {
+    th_seat *seat = &game->roster.seats[input->seat];
     if (game->status == TH_OVER)
         return th_require_running(game, error);
-    if (!require_alive(seat, error))
+    if (!th_require_alive(seat, error))
         return false;
-    set_flag(game, seat, TH_SEAT_AUTOPILOT, on);
+    set_flag(game, seat, TH_SEAT_AUTOPILOT, input->autopilot.on);
     game->outcome->unchanged &= !(seat->flags & TH_SEAT_LAPSED);
     th_roster_set(&game->roster, seat, TH_SEAT_LAPSED, false);
     seat->missed = game->outcome->unchanged ? seat->missed : 0;
     return true;
 }
 
-static bool name_stand_in(th_game *game, th_seat *seat, const th_input *input, th_error *error)
+bool th_apply_stand_in(th_game *game, const th_input *input, th_error *error)
 {
-    game->outcome->unchanged = seat->stand_in == input->player;
+    th_seat *seat = &game->roster.seats[input->seat];
+    game->outcome->unchanged = seat->stand_in == input->stand_in.player;
     if (game->outcome->unchanged)
         return true;
     if (!th_require_running(game, error))
         return false;
-    if (th_roster_find(&game->roster, input->player))
-        return th_fail(error, TH_CONFLICT, "%s plays in this game already.", input->text);
-    th_roster_name_stand_in(&game->roster, seat, input->player, input->text);
-    th_emit(game, json_pack("{ss si ss ss?}", "type", "stand_in", "seat", seat->number, "name",
-                            seat->name, "player", input->text));
+    if (input->stand_in.player && !input->stand_in.name)
+        return th_fail(error, TH_INVALID_PARAMS, "A stand-in needs a name.");
+    if (th_roster_find(&game->roster, input->stand_in.player))
+        return th_fail(error, TH_CONFLICT, "%s plays in this game already.", input->stand_in.name);
+    th_roster_name_stand_in(&game->roster, seat, input->stand_in.player, input->stand_in.name);
+    th_announce(game, TH_EVENT_STAND_IN, seat->number,
+                json_pack("{ss si ss ss?}", "type", "stand_in", "seat", seat->number, "name",
+                          seat->name, "player", input->stand_in.name));
     return true;
 }
 
-static bool resign(th_game *game, th_seat *seat, bool timed_out, th_error *error)
+bool th_apply_resign(th_game *game, const th_input *input, th_error *error)
 {
+    th_seat *seat = &game->roster.seats[input->seat];
     game->outcome->unchanged = seat->flags & TH_SEAT_RESIGNED;
     if (game->outcome->unchanged)
         return true;
-    if (!th_require_running(game, error) || !require_alive(seat, error))
+    if (!th_require_running(game, error) || !th_require_alive(seat, error))
         return false;
-    th_absence_resign(game, &seat->number, 1, timed_out ? TH_BY_TIMEOUT : TH_BY_RESIGNATION);
+    th_absence_resign(game, &seat->number, 1,
+                      input->resign.timed_out ? TH_BY_TIMEOUT : TH_BY_RESIGNATION);
     return true;
 }
 
-static bool chat(th_game *game, const th_seat *seat, const th_input *input, th_error *error)
+bool th_apply_chat(th_game *game, const th_input *input, th_error *error)
 {
+    th_seat *seat = &game->roster.seats[input->seat];
     g_autoptr(GArray) audience = g_array_new(FALSE, FALSE, sizeof(int));
     size_t index;
     json_t *item;
 
     g_array_append_val(audience, seat->number);
-    json_array_foreach(input->data, index, item) {
+    json_array_foreach(input->chat.to, index, item) {
         int number = (int)CLAMP(json_integer_value(item), 0, INT32_MAX);
         if (!th_roster_seat(&game->roster, number))
             return th_fail(error, TH_INVALID_PARAMS, "\"to\" must list seats that are taken.");
         g_array_append_val(audience, number);
     }
     /* A seat can change hands until then, and its history with it. */
-    if (input->data && game->status == TH_WAITING)
+    if (input->chat.to && game->status == TH_WAITING)
         return th_fail(error, TH_CONFLICT, "Until the game begins, chat goes to everybody.");
 
-    bool is_stand_in = input->on && seat->stand_in_name;
+    bool is_stand_in = input->chat.is_stand_in && seat->stand_in_name;
     json_t *event =
         json_pack("{ss si ss ss sI so* so*}", "type", "chat", "seat", seat->number, "name",
-                  is_stand_in ? seat->stand_in_name : seat->name, "text", input->text, "at",
-                  (json_int_t)game->now.wall_ms, "to", json_deep_copy(input->data), "stand_in",
+                  is_stand_in ? seat->stand_in_name : seat->name, "text", input->chat.text, "at",
+                  (json_int_t)game->now.wall_ms, "to", json_deep_copy(input->chat.to), "stand_in",
                   is_stand_in ? json_true() : NULL);
-    if (input->data)
-        th_emit_to(game, event, (const int *)(void *)audience->data, audience->len);
-    else
-        th_emit(game, event);
+    th_announce_to(game, TH_EVENT_CHAT, seat->number, event, input->chat.to ? audience : NULL);
     return true;
 }
 
-static bool apply_from_seat(th_game *game, th_seat *seat, const th_input *input, th_error *error)
+bool th_apply_presence(th_game *game, const th_input *input, th_error *error G_GNUC_UNUSED)
 {
-    switch (input->type) {
-    case TH_INPUT_PRESENCE:
-        game->outcome->unchanged = (bool)(seat->flags & TH_SEAT_ONLINE) == input->on;
-        th_roster_set(&game->roster, seat, TH_SEAT_ONLINE, input->on);
-        if (!input->on && !game->outcome->unchanged)
-            th_proposals_withdraw(game, seat, TH_PROPOSE_REMATCH);
-        return true;
-    case TH_INPUT_START:
-        return start(game, seat, input->on, error);
-    case TH_INPUT_ACT:
-        return act(game, seat, input, error);
-    case TH_INPUT_FINISH:
-        return finish(game, seat, input, error);
-    case TH_INPUT_AUTOPILOT:
-        return autopilot(game, seat, input->on, error);
-    case TH_INPUT_AGREE:
-        set_flag(game, seat, TH_SEAT_AGREES, input->on);
-        return true;
-    case TH_INPUT_STAND_IN:
-        return name_stand_in(game, seat, input, error);
-    case TH_INPUT_PROPOSE:
-        return th_propose(game, seat, input, error);
-    case TH_INPUT_VOTE:
-        return th_vote(game, seat, input, error);
-    case TH_INPUT_RESIGN:
-        return resign(game, seat, input->on, error);
-    default:
-        return chat(game, seat, input, error);
-    }
+    th_seat *seat = &game->roster.seats[input->seat];
+
+    game->outcome->unchanged = (bool)(seat->flags & TH_SEAT_ONLINE) == input->presence.on;
+    th_roster_set(&game->roster, seat, TH_SEAT_ONLINE, input->presence.on);
+    if (!input->presence.on && !game->outcome->unchanged)
+        th_proposals_withdraw(game, seat, TH_PROPOSE_REMATCH);
+    return true;
 }
 
-/* Whether a seat that is on the clock, other than this one, has yet to come back. */
-static bool is_another_missing(const th_game *game, const th_seat *seat)
+bool th_apply_agree(th_game *game, const th_input *input, th_error *error G_GNUC_UNUSED)
 {
-    for (int number = 1; number <= game->roster.player_seats; number++) {
-        const th_seat *other = &game->roster.seats[number];
-        if (other != seat && th_seat_is_pending(other) && !(other->flags & TH_SEAT_ONLINE))
-            return true;
-    }
-    return false;
-}
-
-bool th_apply_from_player(th_game *game, const th_input *input, th_error *error)
-{
-    th_seat *seat = th_roster_seat(&game->roster, input->seat);
-
-    if (input->type == TH_INPUT_JOIN)
-        return th_seating_join(game, input, error);
-    if (input->type == TH_INPUT_LEAVE)
-        return (input->player || require_seat(seat, error)) &&
-               th_seating_leave(game, seat, input->player);
-    if (!require_seat(seat, error))
-        return false;
-    bool was_pending = th_seat_is_pending(seat);
-    if (!apply_from_seat(game, seat, input, error))
-        return false;
-    if (game->outcome->unchanged)
-        return true;
-    if ((game->spec.abort_unplayed || game->revision > 1) &&
-        (input->type == TH_INPUT_ACT || input->type == TH_INPUT_FINISH ||
-         input->type == TH_INPUT_AUTOPILOT))
-        th_roster_set(&game->roster, seat, TH_SEAT_MOVED, true);
-    th_roster_see(&game->roster, seat, game->now.steady_ms);
-    /* After a restart, the clocks wait only until all who are on them are back. */
-    if (was_pending && game->clock.held_until_ms && !is_another_missing(game, seat) &&
-        th_clock_release(&game->clock, game->now))
-        th_game_move_deadline(game, "restart");
+    set_flag(game, &game->roster.seats[input->seat], TH_SEAT_AGREES, input->agree.on);
     return true;
 }

@@ -15,7 +15,7 @@ static bool is_for_those_playing(th_proposal_kind kind)
     return kind <= TH_PROPOSE_EXTEND;
 }
 
-/* Two who have vanished must not each keep the other from being removed. */
+/* Two who have vanished, or are both late, must not each keep the other from being removed. */
 static bool has_vanished(const th_game *game, const th_seat *seat)
 {
     return !(seat->flags & TH_SEAT_ONLINE) &&
@@ -25,7 +25,7 @@ static bool has_vanished(const th_game *game, const th_seat *seat)
 bool th_proposal_needs_vote(const th_game *game, const th_proposal *p, const th_seat *seat)
 {
     if (p->kind == TH_PROPOSE_REMOVE)
-        return th_seat_is_playing(seat) && seat->number != p->target && !has_vanished(game, seat);
+        return th_seat_is_playing(seat) && !th_seat_is_pending(seat) && !has_vanished(game, seat);
     if (is_for_those_playing(p->kind))
         return th_seat_is_playing(seat);
     return is_human(seat) && (p->kind == TH_PROPOSE_REMATCH || !(seat->flags & TH_SEAT_RESIGNED));
@@ -34,8 +34,8 @@ bool th_proposal_needs_vote(const th_game *game, const th_proposal *p, const th_
 bool th_proposal_may_vote(const th_game *game, const th_proposal *p, const th_seat *seat,
                           th_error *error)
 {
-    if (seat->number == p->target)
-        return th_fail(error, TH_FORBIDDEN, "You have no vote on that; finish your turn to stay.");
+    if (p->kind == TH_PROPOSE_REMOVE && th_seat_is_pending(seat))
+        return th_fail(error, TH_FORBIDDEN, "You have no vote on that until you finish your turn.");
     return th_proposal_needs_vote(game, p, seat) ||
            (!(seat->flags & TH_SEAT_DEAD) && is_human(seat)) ||
            th_fail(error, TH_FORBIDDEN, "Your seat is out of the game.");
@@ -69,8 +69,10 @@ static const char *object_to_removal(const th_game *game, const th_proposal *p)
         return "In this game nobody can be removed.";
     if (p->target == p->seat)
         return "You cannot remove yourself; resign instead.";
-    if (p->turn != game->turn || !th_seat_is_waited_for(game, p->target))
+    if (p->turn != game->turn.number || !th_seat_is_waited_for(game, p->target))
         return "The turn is not waiting for that seat.";
+    if (th_seat_is_waited_for(game, p->seat))
+        return "The turn is waiting for you too; finish it first.";
     if (game->clock.paused)
         return "This game is paused.";
     return game->clock.ends == TH_ENDS_NEVER ? NULL : "This turn has a deadline; wait for that.";
@@ -106,7 +108,8 @@ const char *th_proposal_objection(const th_game *game, const th_proposal *p)
     if (p->kind == TH_PROPOSE_ABORT && th_game_is_rated(game) && has_anybody_resigned(game))
         return "Somebody has lost this rated game already, so it cannot be aborted.";
     if (p->kind == TH_PROPOSE_EXTEND)
-        return p->turn == game->turn ? th_extension_objection(game, p->by_ms) : "The turn is over.";
+        return p->turn == game->turn.number ? th_extension_objection(game, p->by_ms)
+                                            : "The turn is over.";
     return NULL;
 }
 
@@ -119,8 +122,8 @@ static bool has_waited_enough(const th_game *game, const th_seat *seat, th_error
         waited_ms = MIN(waited_ms, now_ms - seat->seated_ms);
 
     int64_t left_ms = game->spec.remove_after_ms - waited_ms;
-    if (game->grace_ms)
-        left_ms = MAX(left_ms, game->grace_ms - now_ms);
+    if (game->timing.grace_ms)
+        left_ms = MAX(left_ms, game->timing.grace_ms - now_ms);
     if (left_ms <= 0)
         return true;
 

@@ -7,9 +7,6 @@
 #define FIRST_COOLDOWN_MS TH_MINUTE_MS
 #define MAX_DOUBLINGS 10
 
-const char *const th_proposal_kind_names[] = {"draw", "pause",   "extend", "abort",
-                                              "undo", "rematch", "remove", NULL};
-
 static const th_proposal *open_of(const th_game *game, th_proposal_kind kind)
 {
     return game->proposals && game->proposals->open[kind].id ? &game->proposals->open[kind] : NULL;
@@ -124,9 +121,10 @@ static void announce(th_game *game, const th_proposal *p, const char *status, in
                        : json_sprintf("The proposal (%s) is %s.", th_proposal_kind_names[p->kind],
                                       g_str_equal(status, "passed") ? "accepted" : status);
 
-    th_emit(game, json_pack("{ss sI ss ss si ss so}", "type", "proposal", "proposal",
-                            (json_int_t)p->id, "kind", th_proposal_kind_names[p->kind], "status",
-                            status, "seat", seat, "name", name, "text", text));
+    th_announce(game, TH_EVENT_PROPOSAL, seat,
+                json_pack("{ss sI ss ss si ss so}", "type", "proposal", "proposal",
+                          (json_int_t)p->id, "kind", th_proposal_kind_names[p->kind], "status",
+                          status, "seat", seat, "name", name, "text", text));
     game->outcome->proposals = true;
 }
 
@@ -169,21 +167,22 @@ static bool differs(const th_proposal *a, const th_proposal *b)
 }
 
 /* To propose what is open already is to agree to it. */
-bool th_propose(th_game *game, th_seat *seat, const th_input *input, th_error *error)
+bool th_apply_propose(th_game *game, const th_input *input, th_error *error)
 {
-    int kind = input->text ? th_word_index(input->text, th_proposal_kind_names) : -1;
+    th_seat *seat = &game->roster.seats[input->seat];
+    int kind = th_word_index(input->propose.kind, th_proposal_kind_names);
 
     if (kind < 0)
         return th_fail(error, TH_INVALID_PARAMS, "The \"kind\" is " TH_PROPOSAL_KIND_LIST ".");
     th_proposal p = {.kind = kind,
                      .seat = seat->number,
-                     .turn = game->turn,
+                     .turn = game->turn.number,
                      .expires_ms = game->now.steady_ms + game->spec.proposal_time_ms,
-                     .by_ms = input->ms,
-                     .in_days = input->on,
-                     .back_to = th_get_integer(input->data, "turn"),
-                     .reveals_nothing = json_is_false(json_object_get(input->data, "reveals")),
-                     .target = (int)CLAMP(th_get_integer(input->data, "target"), 0, TH_MAX_SEATS)};
+                     .by_ms = input->propose.by_ms,
+                     .in_days = input->propose.in_days,
+                     .back_to = input->propose.back_to,
+                     .reveals_nothing = input->propose.reveals_nothing,
+                     .target = (int)CLAMP(input->propose.target, 0, TH_MAX_SEATS)};
     const th_proposal *same = open_of(game, kind);
     if (th_proposal_objection(game, &p))
         return th_fail(error, TH_CONFLICT, "%s", th_proposal_objection(game, &p));
@@ -200,15 +199,16 @@ bool th_propose(th_game *game, th_seat *seat, const th_input *input, th_error *e
     return true;
 }
 
-bool th_vote(th_game *game, th_seat *seat, const th_input *input, th_error *error)
+bool th_apply_vote(th_game *game, const th_input *input, th_error *error)
 {
-    const th_proposal *p = th_game_proposal(game, input->turn);
+    th_seat *seat = &game->roster.seats[input->seat];
+    const th_proposal *p = th_game_proposal(game, input->vote.proposal);
 
     if (!p)
         return th_fail(error, TH_NOT_FOUND, "That proposal is not open.");
     if (!th_proposal_may_vote(game, p, seat, error))
         return false;
-    if (input->on)
+    if (input->vote.yes)
         agree(game, seat, p);
     else
         close_proposal(game, p->kind, seat->number == p->seat ? "withdrawn" : "declined",
@@ -245,8 +245,8 @@ static void review_undo(th_game *game)
 void th_proposals_review(th_game *game)
 {
     review_undo(game);
-    for (int round = 0; game->proposals && (!game->between || game->outcome->over) && round < 2;
-         round++) {
+    for (int round = 0;
+         game->proposals && (!game->turn.between || game->outcome->over) && round < 2; round++) {
         for (th_proposal_kind kind = 0; kind < TH_PROPOSAL_KINDS; kind++) {
             th_proposal p = game->proposals->open[kind];
             if (p.id && th_proposal_objection(game, &p)) {
@@ -288,4 +288,11 @@ int64_t th_proposals_next_ms(const th_game *game)
             next_ms = MIN(next_ms, open_of(game, kind)->expires_ms);
     }
     return next_ms;
+}
+
+bool th_apply_rematch(th_game *game, const th_input *input, th_error *error G_GNUC_UNUSED)
+{
+    g_free(game->rematch);
+    game->rematch = g_strdup(input->rematch.id);
+    return true;
 }

@@ -1,10 +1,13 @@
-/* A game's proposals as JSON. */
+/* The part of a game that is its proposals. */
 #include "game/internal.h"
 
 #define SEAT_ROW(type)                                                                             \
     {                                                                                              \
         TH_FIELD(type, seat, TH_INTEGER), .required = true, .min = 1, .max = TH_MAX_SEATS          \
     }
+
+const char *const th_proposal_kind_names[] = {"draw", "pause",   "extend", "abort",
+                                              "undo", "rematch", "remove", NULL};
 
 static const th_setting open_fields[] = {
     {TH_FIELD(th_proposal, id, TH_INTEGER), .required = true, .min = 1, .max = TH_MAX_EXACT},
@@ -28,7 +31,7 @@ static const th_setting cooldown_fields[] = {
     {0},
 };
 
-const th_setting th_proposals_fields[] = {
+static const th_setting proposals_fields[] = {
     {"last_id", TH_INTEGER, .max = TH_MAX_EXACT / 2},
     {"open", TH_GROUP, .list = TH_PROPOSAL_KINDS, .members = open_fields},
     {"cooldowns", TH_GROUP, .list = (size_t)TH_PROPOSAL_KINDS * TH_MAX_SEATS,
@@ -94,3 +97,29 @@ void th_proposals_load(th_game *game, const json_t *saved, th_check *check)
         g_array_append_val(game->proposals->cooldowns, one);
     }
 }
+
+static const th_setting fields[] = {
+    {"proposals", TH_GROUP, .members = proposals_fields},
+    {"rematch", TH_TEXT, .min = 1, .max = 256},
+    {0},
+};
+
+static void save(const th_game *game, json_t *saved)
+{
+    json_object_update_new(saved, json_pack("{so* ss*}", "proposals", th_proposals_save(game),
+                                            "rematch", game->rematch));
+}
+
+static void load(th_game *game, json_t *saved, th_check *check)
+{
+    th_proposals_load(game, json_object_get(saved, "proposals"), check);
+    game->rematch = g_strdup(th_get_text(saved, "rematch"));
+}
+
+static void clear(th_game *game)
+{
+    th_proposals_clear(game);
+    g_free(game->rematch);
+}
+
+const th_part th_proposals_part = {fields, save, load, .clear = clear};

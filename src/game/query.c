@@ -24,7 +24,7 @@ th_status th_game_status(const th_game *game)
 
 int64_t th_game_turn(const th_game *game)
 {
-    return game->turn;
+    return game->turn.number;
 }
 
 int64_t th_game_seq(const th_game *game)
@@ -34,7 +34,7 @@ int64_t th_game_seq(const th_game *game)
 
 size_t th_game_actor_count(const th_game *game)
 {
-    return th_sched_count(game->sched);
+    return th_sched_count(game->actors.sched);
 }
 
 th_time th_game_now(const th_game *game)
@@ -54,12 +54,17 @@ bool th_game_is_in_input(const th_game *game)
 
 bool th_game_is_extra_turn(const th_game *game)
 {
-    return game->is_extra;
+    return game->turn.is_extra;
 }
 
 bool th_game_is_together(const th_game *game)
 {
-    return game->is_extra || game->spec.mode == TH_SIMULTANEOUS;
+    return game->turn.is_extra || game->spec.mode == TH_SIMULTANEOUS;
+}
+
+bool th_game_has_old_rules(const th_game *game)
+{
+    return game->revision < 2 || game->has_old_rules;
 }
 
 int th_game_free_seats(const th_game *game)
@@ -72,12 +77,20 @@ int th_game_free_seats(const th_game *game)
 
 const json_t *th_game_winners(const th_game *game)
 {
-    return game->winners;
+    return game->result.winners;
 }
 
-void th_game_take_seat_changes(th_game *game, GString *out)
+void th_game_touch_seat(th_game *game, int64_t player)
 {
-    th_roster_take_changes(&game->roster, out);
+    th_seat *seat = th_roster_find(&game->roster, player);
+
+    if (seat)
+        th_roster_touch(&game->roster, seat);
+}
+
+void th_game_forget_seat_changes(th_game *game)
+{
+    th_roster_forget_changes(&game->roster);
 }
 
 json_t *th_game_common_view(const th_game *game)
@@ -88,4 +101,65 @@ json_t *th_game_common_view(const th_game *game)
 json_t *th_game_own_view(const th_game *game, int seat)
 {
     return game->spec.ruleset->view ? game->spec.ruleset->view(game->state, seat) : NULL;
+}
+
+th_mode th_game_mode(const th_game *game)
+{
+    return game->spec.mode;
+}
+
+th_order th_game_order(const th_game *game)
+{
+    return game->spec.scheduler.order;
+}
+
+int th_game_round_speed(const th_game *game)
+{
+    return game->spec.scheduler.round_speed;
+}
+
+int64_t th_game_round(const th_game *game)
+{
+    return th_sched_round(game->actors.sched);
+}
+
+bool th_game_is_over(const th_game *game)
+{
+    return game->status == TH_OVER;
+}
+
+const char *th_game_failure(const th_game *game)
+{
+    return game->failure;
+}
+
+int th_seat_count(const th_game *game)
+{
+    return game ? game->roster.count : 0;
+}
+
+bool th_seat_is_waited_for(const th_game *game, int seat)
+{
+    const th_seat *own = game ? th_roster_seat(&game->roster, seat) : NULL;
+
+    return own && th_seat_is_pending(own);
+}
+
+const char *th_seat_name(const th_game *game, int seat)
+{
+    const th_seat *own = th_roster_seat(&game->roster, seat);
+
+    return own ? own->name : NULL;
+}
+
+bool th_seat_is_alive(const th_game *game, int seat)
+{
+    const th_seat *own = th_roster_seat(&game->roster, seat);
+
+    return own && !(own->flags & TH_SEAT_DEAD);
+}
+
+bool th_game_has_timeouts(const th_game *game)
+{
+    return game->traits.times_out || !th_game_has_old_rules(game);
 }

@@ -58,8 +58,8 @@ static bool *list_winners(const th_game *game)
 {
     bool *has_won = g_new0(bool, game->roster.count + 1);
 
-    for (size_t i = 0; i < json_array_size(game->winners); i++)
-        has_won[CLAMP(json_integer_value(json_array_get(game->winners, i)), 0,
+    for (size_t i = 0; i < json_array_size(game->result.winners); i++)
+        has_won[CLAMP(json_integer_value(json_array_get(game->result.winners, i)), 0,
                       game->roster.count)] = true;
     return has_won;
 }
@@ -104,7 +104,7 @@ int *th_game_ranks(const th_game *game)
 
 static bool has_ranks(const th_game *game)
 {
-    return game->end_reason != TH_ABANDONED && game->end_reason != TH_ABORTED;
+    return game->result.reason != TH_ABANDONED && game->result.reason != TH_ABORTED;
 }
 
 /* The game has stopped because its last player was out, with these bots still playing. */
@@ -113,7 +113,7 @@ static bool are_leaders_undecided(const th_game *game, const GArray *placings)
     const placing *best = (const placing *)(const void *)placings->data;
 
     return game->roster.joined > 0 && game->roster.living == 0 &&
-           json_array_size(game->winners) == 0 && placings->len > 1 && best[1].rank == 1 &&
+           json_array_size(game->result.winners) == 0 && placings->len > 1 && best[1].rank == 1 &&
            !best->seat->rank && !best->seat->has_score;
 }
 
@@ -123,7 +123,7 @@ static th_showing showing_of(const th_game *game, const th_seat *seat, bool has_
         return TH_UNPLACED;
     if (has_won)
         return TH_WON;
-    return json_array_size(game->winners) == 0 && is_still_in(seat) ? TH_DREW : TH_LOST;
+    return json_array_size(game->result.winners) == 0 && is_still_in(seat) ? TH_DREW : TH_LOST;
 }
 
 char *th_game_showings(const th_game *game)
@@ -163,7 +163,7 @@ json_t *th_game_result(const th_game *game, int most_seats)
                                                is_ranked ? json_integer(one->rank) : json_null(),
                                                "score", score_of(one->seat)));
     }
-    return json_pack("{ss so}", "reason", th_end_reason_names[game->end_reason], "seats", seats);
+    return json_pack("{ss so}", "reason", th_end_reason_names[game->result.reason], "seats", seats);
 }
 
 bool th_game_is_rated(const th_game *game)
@@ -186,14 +186,15 @@ bool th_game_moves_ratings(const th_game *game)
 
 bool th_game_was_aborted(const th_game *game)
 {
-    return game->status == TH_OVER && game->end_reason == TH_ABORTED;
+    return game->status == TH_OVER && game->result.reason == TH_ABORTED;
 }
 
 void th_result_drop_winners(th_game *game, unsigned flags)
 {
-    for (size_t i = json_array_size(game->winners); i-- > 0;) {
-        if (game->roster.seats[json_integer_value(json_array_get(game->winners, i))].flags & flags)
-            json_array_remove(game->winners, i);
+    for (size_t i = json_array_size(game->result.winners); i-- > 0;) {
+        if (game->roster.seats[json_integer_value(json_array_get(game->result.winners, i))].flags &
+            flags)
+            json_array_remove(game->result.winners, i);
     }
 }
 
@@ -202,7 +203,7 @@ static bool has_deserted(const th_game *game, const th_seat *seat)
 {
     unsigned marks = TH_SEAT_LAPSED | TH_SEAT_DISOWNED | TH_SEAT_REPLACED;
 
-    if (game->end_reason == TH_BY_AGREEMENT && !(seat->flags & TH_SEAT_DEAD))
+    if (game->result.reason == TH_BY_AGREEMENT && !(seat->flags & TH_SEAT_DEAD))
         marks |= TH_SEAT_AUTOPILOT | TH_SEAT_COVERED;
     return seat->flags & marks;
 }
@@ -210,17 +211,17 @@ static bool has_deserted(const th_game *game, const th_seat *seat)
 /* If all who won have left, the win passes to the best of those who stayed. */
 static void settle_winners(th_game *game, bool has_anybody_stayed)
 {
-    size_t before = json_array_size(game->winners);
+    size_t before = json_array_size(game->result.winners);
 
     th_result_drop_winners(game, has_anybody_stayed ? LEFT : TH_SEAT_RESIGNED);
-    if (before == 0 || json_array_size(game->winners) > 0)
+    if (before == 0 || json_array_size(game->result.winners) > 0)
         return;
 
     g_autoptr(GArray) placings = list_placings(game);
     const placing *best = (const placing *)(const void *)placings->data;
     for (guint i = 0; i < placings->len && best[i].rank == best->rank; i++) {
         if (!(best[i].seat->flags & TH_SEAT_RESIGNED))
-            json_array_append_new(game->winners, json_integer(best[i].seat->number));
+            json_array_append_new(game->result.winners, json_integer(best[i].seat->number));
     }
 }
 
@@ -237,13 +238,26 @@ void th_result_close(th_game *game)
             th_roster_set(&game->roster, seat, TH_SEAT_DESERTED, has_deserted(game, seat));
         has_anybody_stayed |= !(seat->flags & LEFT);
     }
-    if (game->end_reason != TH_BY_ADMIN)
+    if (game->result.reason != TH_BY_ADMIN)
         settle_winners(game, has_anybody_stayed);
+}
+
+void th_game_end(th_game *game, const int *winners, size_t count)
+{
+    if (game->status != TH_RUNNING || !game->outcome)
+        return;
+    game->status = TH_OVER;
+    game->result.winners = json_array();
+    for (size_t i = 0; i < count; i++) {
+        if (th_roster_seat(&game->roster, winners[i]))
+            json_array_append_new(game->result.winners, json_integer(winners[i]));
+    }
+    game->outcome->over = true;
 }
 
 void th_game_end_by(th_game *game, th_end_reason reason, const int *winners, size_t count)
 {
-    game->end_reason = reason;
+    game->result.reason = reason;
     for (int number = 1; number <= game->roster.count; number++) {
         game->roster.seats[number].rank = 0;
         game->roster.seats[number].has_score = false;
@@ -274,3 +288,33 @@ void th_seat_set_rank(th_game *game, int seat, int rank)
     if (own)
         own->rank = CLAMP(rank, 0, TH_MAX_SEATS);
 }
+
+static const th_setting fields[] = {
+    {"end_reason", TH_CHOICE, TH_MEMBER(th_game, result.reason), .choices = th_end_reason_names},
+    {"deaths", TH_INTEGER, TH_MEMBER(th_game, result.deaths), .max = TH_MAX_EXACT / 2},
+    {"winners", TH_INTEGER, .list = TH_MAX_SEATS, .min = 1, .max = TH_MAX_SEATS},
+    {0},
+};
+
+static void save(const th_game *game, json_t *saved)
+{
+    json_object_set_new(saved, "winners", json_deep_copy(game->result.winners));
+}
+
+static void load(th_game *game, json_t *saved, th_check *check G_GNUC_UNUSED)
+{
+    game->result.winners = game->status == TH_OVER ? json_array() : NULL;
+    json_array_extend(game->result.winners, json_object_get(saved, "winners"));
+}
+
+static void copy_result(th_game *copy, const th_game *game)
+{
+    copy->result.deaths = game->result.deaths;
+}
+
+static void clear(th_game *game)
+{
+    json_decref(game->result.winners);
+}
+
+const th_part th_result_part = {fields, save, load, copy_result, clear};

@@ -3,8 +3,8 @@
 
 static void upgrade_to_1(th_game *game)
 {
-    game->creator_left = false;
-    game->attended_ms = game->now.steady_ms;
+    game->host.creator_left = false;
+    game->timing.attended_ms = game->now.steady_ms;
 }
 
 static void upgrade_to_2(th_game *game)
@@ -14,14 +14,14 @@ static void upgrade_to_2(th_game *game)
         th_seat *seat = &game->roster.seats[number];
         if (seat->last_action)
             th_roster_set(&game->roster, seat, TH_SEAT_MOVED, true);
-        if (th_seat_is_pending(seat) && game->turn <= game->roster.count)
+        if (th_seat_is_pending(seat) && game->turn.number <= game->roster.count)
             th_roster_set(&game->roster, seat, TH_SEAT_HAD_GO, true);
         if (game->status == TH_OVER)
             th_roster_set(&game->roster, seat, TH_SEAT_AGREES, false);
     }
 }
 
-void th_game_upgrade(th_game *game, int revision)
+static void upgrade(th_game *game, int revision)
 {
     static void (*const steps[TH_REVISION])(th_game * game) = {upgrade_to_1, upgrade_to_2};
 
@@ -31,7 +31,7 @@ void th_game_upgrade(th_game *game, int revision)
 
 void th_game_set_origin(th_game *game, int64_t creator, bool is_named)
 {
-    th_game_upgrade(game, TH_REVISION);
+    upgrade(game, TH_REVISION);
     th_host_set_origin(game, creator, is_named);
 }
 
@@ -40,7 +40,9 @@ int th_game_revision(const th_game *game)
     return game->revision;
 }
 
-bool th_game_has_old_rules(const th_game *game)
+bool th_apply_upgrade(th_game *game, const th_input *input, th_error *error G_GNUC_UNUSED)
 {
-    return game->revision < 2 || game->has_old_rules;
+    upgrade(game, (int)CLAMP(input->upgrade.revision, 1, TH_REVISION));
+    th_host_set_origin(game, input->upgrade.creator, input->upgrade.is_named);
+    return true;
 }

@@ -60,7 +60,7 @@ static unsigned shown(const th_seat *seat)
                            TH_SEAT_REPLACED | TH_SEAT_DESERTED);
 }
 
-static void mark_changed(th_roster *roster, th_seat *seat)
+void th_roster_touch(th_roster *roster, th_seat *seat)
 {
     if (!seat->changed)
         g_array_append_val(roster->changed, seat->number);
@@ -77,7 +77,7 @@ void th_roster_set(th_roster *roster, th_seat *seat, unsigned flags, bool on)
     tally(roster, seat, 1);
     roster->standings += (bool)((shown(seat) ^ before) & (TH_SEAT_TAKEN | NO_HOST));
     if (shown(seat) != before)
-        mark_changed(roster, seat);
+        th_roster_touch(roster, seat);
     if (roster->flipped && th_seat_is_pending(seat) != was_pending)
         g_array_append_val(roster->flipped, seat->number);
 }
@@ -191,7 +191,7 @@ void th_roster_rename(th_roster *roster, th_seat *seat, const char *name)
 {
     g_free(seat->name);
     seat->name = g_strdup(name);
-    mark_changed(roster, seat);
+    th_roster_touch(roster, seat);
 }
 
 void th_roster_name_stand_in(th_roster *roster, th_seat *seat, int64_t player, const char *name)
@@ -205,7 +205,7 @@ void th_roster_name_stand_in(th_roster *roster, th_seat *seat, int64_t player, c
     if (player)
         g_hash_table_insert(roster->by_stand_in, &seat->stand_in, seat);
     roster->handovers++;
-    mark_changed(roster, seat);
+    th_roster_touch(roster, seat);
 }
 
 void th_roster_assign(th_roster *roster, th_seat *seat, int64_t player)
@@ -256,7 +256,7 @@ void th_roster_vacate(th_roster *roster, th_seat *seat)
     roster->lowest_free = MIN(roster->lowest_free, seat->number);
 }
 
-static void write_seat(const th_seat *seat, GString *out)
+void th_seat_write(const th_seat *seat, GString *out)
 {
     static const struct {
         const char *key;
@@ -267,7 +267,7 @@ static void write_seat(const th_seat *seat, GString *out)
                  {",\"agrees\":", TH_SEAT_AGREES}};
     unsigned flags = shown(seat);
 
-    g_string_append(out, out->str[out->len - 1] == '[' ? "{\"seat\":" : ",{\"seat\":");
+    g_string_append(out, "\"seat\":");
     th_json_append_integer(out, seat->number);
     th_json_append_text(g_string_append(out, ",\"name\":"), seat->name);
     g_string_append(out, th_seat_is_bot_played(seat) ? ",\"control\":\"ruleset\""
@@ -278,32 +278,15 @@ static void write_seat(const th_seat *seat, GString *out)
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
         g_string_append(g_string_append(out, marks[i].key),
                         flags & marks[i].flag ? "true" : "false");
+    if (flags & TH_SEAT_TIMED_OUT)
+        g_string_append(out, ",\"timed_out\":true");
     if (seat->stand_in)
         th_json_append_text(g_string_append(out, ",\"stand_in\":"), seat->stand_in_name);
-    g_string_append_c(out, '}');
 }
 
-void th_roster_write(const th_roster *roster, GString *out)
+void th_roster_forget_changes(th_roster *roster)
 {
-    g_string_append_c(out, '[');
-    for (int number = 1; number <= roster->count; number++) {
-        if (th_roster_seat(roster, number))
-            write_seat(&roster->seats[number], out);
-    }
-    g_string_append_c(out, ']');
-}
-
-void th_roster_take_changes(th_roster *roster, GString *out)
-{
-    if (out)
-        g_string_append_c(out, '[');
-    for (guint i = 0; i < roster->changed->len; i++) {
-        th_seat *seat = &roster->seats[g_array_index(roster->changed, int, i)];
-        seat->changed = false;
-        if (out)
-            write_seat(seat, out);
-    }
-    if (out)
-        g_string_append_c(out, ']');
+    for (guint i = 0; i < roster->changed->len; i++)
+        roster->seats[g_array_index(roster->changed, int, i)].changed = false;
     g_array_set_size(roster->changed, 0);
 }

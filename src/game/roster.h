@@ -32,6 +32,7 @@ enum {
     TH_SEAT_TOOK_ACTION = 1 << 21, /* this turn, by its player or a bot */
     TH_SEAT_REPLACED = 1 << 22,    /* a bot has played it since it has been away */
     TH_SEAT_DESERTED = 1 << 23,    /* it ended the game left to a bot, or caused its abort */
+    TH_SEAT_TIMED_OUT = 1 << 24,   /* it was made to resign */
 };
 
 /* What a seat has done in one turn. */
@@ -110,6 +111,9 @@ void th_roster_rename(th_roster *roster, th_seat *seat, const char *name);
 void th_roster_name_stand_in(th_roster *roster, th_seat *seat, int64_t player, const char *name);
 void th_roster_vacate(th_roster *roster, th_seat *seat);
 
+/* Counts the seat among those that have changed. */
+void th_roster_touch(th_roster *roster, th_seat *seat);
+
 void th_roster_set(th_roster *roster, th_seat *seat, unsigned flags, bool on);
 
 /* Puts the seat last in the queue of those who may go away, if its player is offline. */
@@ -142,13 +146,8 @@ bool th_seat_is_pending(const th_seat *seat);
 /* Whether the turn wants it, and it is alive and has not finished, whoever plays it. */
 bool th_seat_is_to_move(const th_seat *seat);
 
-/* Each appends a list as the protocol shows it: all taken seats, or those that changed since the
- * last such call. For the second, out may be NULL. */
-void th_roster_write(const th_roster *roster, GString *out);
-void th_roster_take_changes(th_roster *roster, GString *out);
+/* Appends its members as the protocol shows them, without braces. */
+void th_seat_write(const th_seat *seat, GString *out);
 
-json_t *th_roster_save(const th_roster *roster);
-
-/* Fills a roster fresh from th_roster_init, from a list that matches th_seat_fields. */
-void th_roster_load(th_roster *roster, const json_t *saved, th_check *check);
-extern const th_setting th_seat_fields[];
+/* Empties the list of the seats that have changed. */
+void th_roster_forget_changes(th_roster *roster);

@@ -1,18 +1,18 @@
-/* A roster as JSON. */
+/* The part of a game that is its roster. */
 #include "base/text.h"
-#include "game/roster.h"
+#include "game/internal.h"
 #include "game/spec.h"
 
 #define MAX_KEYS 200000
 
 /* In the order of the flags' bits, from TH_SEAT_DEAD on. */
 static const char *const flag_names[] = {
-    "dead",     "resigned",    "autopilot", "controlled", "away",    "online",
-    "wanted",   "finished",    "spent",     "agrees",     "acted",   "lapsed",
-    "disowned", "covered",     "forfeited", "asked",      "overdue", "moved",
-    "had_go",   "took_action", "replaced",  "deserted",   NULL};
+    "dead",     "resigned",    "autopilot", "controlled", "away",      "online",
+    "wanted",   "finished",    "spent",     "agrees",     "acted",     "lapsed",
+    "disowned", "covered",     "forfeited", "asked",      "overdue",   "moved",
+    "had_go",   "took_action", "replaced",  "deserted",   "timed_out", NULL};
 
-const th_setting th_seat_fields[] = {
+static const th_setting seat_fields[] = {
     {"seat", TH_INTEGER, TH_MEMBER(th_seat, number), .required = true, .min = 1,
      .max = TH_MAX_SEATS},
     {TH_FIELD(th_seat, name, TH_TEXT), .required = true, .min = 1, .max = TH_MAX_NAME},
@@ -24,27 +24,21 @@ const th_setting th_seat_fields[] = {
     {"stand_in", TH_INTEGER, .max = TH_MAX_EXACT},
     {"stand_in_name", TH_TEXT, .min = 1, .max = TH_MAX_NAME},
     {"bot", TH_BOOLEAN},
-    {"votes", TH_INTEGER, .max = UINT8_MAX},
-    {"last_action", TH_INTEGER, .max = TH_MAX_EXACT},
-    {"seated_ms", TH_INTEGER, .min = -TH_MAX_EXACT, .max = TH_MAX_EXACT},
-    {"absent_ms", TH_INTEGER, .max = TH_MAX_EXACT},
-    {"lasted", TH_INTEGER, .max = TH_MAX_EXACT},
-    {"rank", TH_INTEGER, .max = TH_MAX_SEATS},
+    {TH_FIELD(th_seat, votes, TH_INTEGER), .max = UINT8_MAX},
+    {TH_FIELD(th_seat, last_action, TH_INTEGER), .max = TH_MAX_EXACT},
+    {TH_FIELD(th_seat, seated_ms, TH_INTEGER), .min = -TH_MAX_EXACT, .max = TH_MAX_EXACT},
+    {TH_FIELD(th_seat, absent_ms, TH_INTEGER), .max = TH_MAX_EXACT},
+    {TH_FIELD(th_seat, lasted, TH_INTEGER), .max = TH_MAX_EXACT},
+    {TH_FIELD(th_seat, rank, TH_INTEGER), .max = TH_MAX_SEATS},
     {"score", TH_ANY},
     {"flags", TH_CHOICE, .list = G_N_ELEMENTS(flag_names), .choices = flag_names},
     {"keys", TH_TEXT, .list = MAX_KEYS, .max = 200},
     {0},
 };
 
-static void save_unless_zero(json_t *saved, const char *key, int64_t value)
-{
-    if (value)
-        json_object_set_new(saved, key, json_integer(value));
-}
-
 static json_t *save_seat(const th_roster *roster, const th_seat *seat)
 {
-    json_t *saved = th_settings_write(th_seat_fields, seat);
+    json_t *saved = th_settings_write(seat_fields, seat);
     json_t *flags = json_array();
     json_t *keys = json_array();
 
@@ -59,12 +53,6 @@ static json_t *save_seat(const th_roster *roster, const th_seat *seat)
                                                 "stand_in_name", seat->stand_in_name));
     if (seat->flags & TH_SEAT_BOT && seat->number <= roster->player_seats)
         json_object_set_new(saved, "bot", json_true());
-    save_unless_zero(saved, "votes", seat->votes);
-    save_unless_zero(saved, "last_action", seat->last_action);
-    save_unless_zero(saved, "seated_ms", seat->seated_ms);
-    save_unless_zero(saved, "absent_ms", seat->absent_ms);
-    save_unless_zero(saved, "lasted", seat->lasted);
-    save_unless_zero(saved, "rank", seat->rank);
     if (seat->has_score)
         json_object_set_new(saved, "score", json_real(seat->score));
     json_object_set_new(saved, "flags", flags);
@@ -72,15 +60,15 @@ static json_t *save_seat(const th_roster *roster, const th_seat *seat)
     return saved;
 }
 
-json_t *th_roster_save(const th_roster *roster)
+static void save(const th_game *game, json_t *saved)
 {
     json_t *list = json_array();
 
-    for (int number = 1; number <= roster->count; number++) {
-        if (th_roster_seat(roster, number))
-            json_array_append_new(list, save_seat(roster, &roster->seats[number]));
+    for (int number = 1; number <= game->roster.count; number++) {
+        if (th_roster_seat(&game->roster, number))
+            json_array_append_new(list, save_seat(&game->roster, &game->roster.seats[number]));
     }
-    return list;
+    json_object_set_new(saved, "seats", list);
 }
 
 static void load_seat(th_roster *roster, th_seat *seat, const json_t *saved)
@@ -89,13 +77,7 @@ static void load_seat(th_roster *roster, th_seat *seat, const json_t *saved)
     json_t *item;
 
     g_free(seat->name);
-    th_settings_read(th_seat_fields, saved, seat);
-    seat->votes = (int)th_get_integer(saved, "votes");
-    seat->last_action = th_get_integer(saved, "last_action");
-    seat->seated_ms = th_get_integer(saved, "seated_ms");
-    seat->absent_ms = th_get_integer(saved, "absent_ms");
-    seat->lasted = th_get_integer(saved, "lasted");
-    seat->rank = (int)th_get_integer(saved, "rank");
+    th_settings_read(seat_fields, saved, seat);
     seat->has_score = json_is_number(json_object_get(saved, "score"));
     seat->score = json_number_value(json_object_get(saved, "score"));
     if (th_get_boolean(saved, "bot"))
@@ -123,14 +105,15 @@ static int by_last_seen(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-void th_roster_load(th_roster *roster, const json_t *saved, th_check *check)
+static void load(th_game *game, json_t *saved, th_check *check)
 {
+    th_roster *roster = &game->roster;
     g_autoptr(GPtrArray) present = g_ptr_array_new();
     int64_t last = 0;
     size_t index;
     json_t *item;
 
-    json_array_foreach(saved, index, item) {
+    json_array_foreach(json_object_get(saved, "seats"), index, item) {
         int64_t number = th_get_integer(item, "seat");
         th_check_enter(check, "seats[%zu]", index);
         if (number <= last || number > roster->count) {
@@ -148,5 +131,23 @@ void th_roster_load(th_roster *roster, const json_t *saved, th_check *check)
     g_ptr_array_sort(present, by_last_seen);
     for (guint i = 0; i < present->len; i++)
         th_roster_note_offline(roster, present->pdata[i]);
-    th_roster_take_changes(roster, NULL);
+    th_roster_forget_changes(roster);
 }
+
+static void copy_roster(th_game *copy, const th_game *game)
+{
+    th_roster_copy(&copy->roster, &game->roster);
+}
+
+static void clear(th_game *game)
+{
+    th_roster_clear(&game->roster);
+}
+
+static const th_setting fields[] = {
+    {"arrivals", TH_INTEGER, TH_MEMBER(th_game, roster.arrivals), .max = TH_MAX_EXACT},
+    {"seats", TH_GROUP, .list = TH_MAX_SEATS, .members = seat_fields},
+    {0},
+};
+
+const th_part th_roster_part = {fields, save, load, copy_roster, clear};

@@ -30,37 +30,39 @@ static int seat_for(const th_game *game, int64_t player, const char *name)
 /* The player's seat, or the imported one that they have a code for. */
 static th_seat *claimed_seat(th_game *game, const th_input *input)
 {
-    th_seat *own = th_roster_find(&game->roster, input->player);
+    th_seat *own = th_roster_find(&game->roster, input->join.player);
     th_seat *seat = th_roster_seat(&game->roster, input->seat);
 
     if (own || !seat || !th_seat_is_unclaimed(seat))
         return own;
-    th_actors_rename_seat(game, seat, input->text);
+    th_actors_rename_seat(game, seat, input->join.name);
     return seat;
 }
 
-void th_game_rename(th_game *game, const th_input *input)
+bool th_apply_rename(th_game *game, const th_input *input, th_error *error G_GNUC_UNUSED)
 {
-    th_seat *seat = input->player ? th_roster_find(&game->roster, input->player)
-                                  : th_roster_seat(&game->roster, input->seat);
+    th_seat *seat = input->rename.player ? th_roster_find(&game->roster, input->rename.player)
+                                         : th_roster_seat(&game->roster, input->seat);
 
     game->outcome->seat = 0;
     game->outcome->unchanged = !seat;
-    if (seat && input->player && seat->stand_in == input->player)
-        th_roster_name_stand_in(&game->roster, seat, input->player, input->text);
+    if (seat && input->rename.player && seat->stand_in == input->rename.player)
+        th_roster_name_stand_in(&game->roster, seat, input->rename.player, input->rename.name);
     else if (seat)
-        th_actors_rename_seat(game, seat, input->text);
+        th_actors_rename_seat(game, seat, input->rename.name);
+    return true;
 }
 
-bool th_seating_join(th_game *game, const th_input *input, th_error *error)
+bool th_apply_join(th_game *game, const th_input *input, th_error *error)
 {
-    th_seat *seat = input->on || game->revision > 1
-                        ? claimed_seat(game, input)
-                        : th_roster_seat(&game->roster, seat_for(game, input->player, input->text));
+    th_seat *seat =
+        input->join.needs_code || game->revision > 1
+            ? claimed_seat(game, input)
+            : th_roster_seat(&game->roster, seat_for(game, input->join.player, input->join.name));
 
     if (seat) {
-        game->outcome->unchanged = seat->player == input->player;
-        th_roster_assign(&game->roster, seat, input->player);
+        game->outcome->unchanged = seat->player == input->join.player;
+        th_roster_assign(&game->roster, seat, input->join.player);
     } else if (game->status == TH_OVER) {
         return th_fail(error, TH_CONFLICT, "This game is over; you can still watch it.");
     } else if (game->roster.joined == game->spec.seats) {
@@ -71,22 +73,27 @@ bool th_seating_join(th_game *game, const th_input *input, th_error *error)
     } else {
         bool is_free = input->seat > 0 && input->seat <= game->spec.seats &&
                        !th_roster_seat(&game->roster, input->seat);
-        seat = th_roster_take(&game->roster, is_free ? input->seat : 0, input->player, input->text,
-                              game->now.steady_ms);
+        seat = th_roster_take(&game->roster, is_free ? input->seat : 0, input->join.player,
+                              input->join.name, game->now.steady_ms);
         if (game->status == TH_RUNNING)
             th_cycle_seat_newcomer(game, seat);
     }
     if (!game->outcome->unchanged)
         th_seating_note_arrival(game, seat);
-    th_host_track(game, input->player, true);
+    th_host_track(game, input->join.player, true);
     game->outcome->seat = seat->number;
     return true;
 }
 
-bool th_seating_leave(th_game *game, th_seat *seat, int64_t player)
+bool th_apply_leave(th_game *game, const th_input *input, th_error *error)
 {
-    game->outcome->unchanged =
-        game->status != TH_WAITING || (!seat && (player != game->creator || game->creator_left));
+    th_seat *seat = th_roster_seat(&game->roster, input->seat);
+    int64_t player = input->leave.player;
+
+    if (!player && !th_require_seat(seat, error))
+        return false;
+    game->outcome->unchanged = game->status != TH_WAITING ||
+                               (!seat && (player != game->host.creator || game->host.creator_left));
     if (game->outcome->unchanged)
         return true;
     th_host_track(game, seat ? seat->player : player, false);

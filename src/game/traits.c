@@ -1,3 +1,4 @@
+#include "base/json.h"
 #include "game/internal.h"
 
 void th_game_set_traits(th_game *game, th_traits traits, const th_shortcuts *shortcuts)
@@ -24,6 +25,17 @@ const char *th_game_help(const th_game *game)
     return game->shortcuts->help ? game->shortcuts->help(game->state) : game->spec.ruleset->help;
 }
 
+void th_game_write_view(const th_game *game, int seat, GString *out)
+{
+    if (game->shortcuts->write_view) {
+        game->shortcuts->write_view(game->state, seat, out);
+        return;
+    }
+    json_auto_t *view =
+        seat == TH_COMMON_VIEW ? th_game_common_view(game) : th_game_own_view(game, seat);
+    th_json_append_members(out, view);
+}
+
 bool th_game_is_copy(const th_game *game)
 {
     return game->is_copy;
@@ -31,26 +43,26 @@ bool th_game_is_copy(const th_game *game)
 
 bool th_game_has_listed_action(const th_game *game)
 {
-    return game->is_anytime || game->is_copy;
+    return game->call.is_anytime || game->is_copy;
 }
 
 bool th_game_is_replaying(const th_game *game)
 {
-    return game->outcome && game->is_replaying;
+    return game->outcome && game->call.is_replaying;
 }
 
 void th_game_mark_inexact(th_game *game)
 {
-    game->is_inexact |= game->outcome != NULL;
+    game->call.is_inexact |= game->outcome != NULL;
 }
 
 bool th_game_is_inexact(const th_game *game)
 {
-    return game->is_inexact;
+    return game->call.is_inexact;
 }
 
 bool th_game_needs_snapshot(const th_game *game)
 {
-    return game->is_inexact || th_catalog_has_plugin(game->catalog, game->spec.ruleset) ||
-           th_catalog_has_plugin(game->catalog, game->timer);
+    return game->call.is_inexact || th_catalog_has_plugin(game->catalog, game->spec.ruleset) ||
+           th_catalog_has_plugin(game->catalog, game->timing.timer);
 }

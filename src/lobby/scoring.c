@@ -10,18 +10,17 @@
 
 th_standing th_standing_of(th_db *db, const char *preset, int64_t player)
 {
-    th_standing standing = {preset, NULL, player, TH_FIRST_MU, TH_FIRST_SIGMA};
+    th_standing standing = {preset, player, TH_FIRST_MU, TH_FIRST_SIGMA};
 
     th_db_get_standing(db, &standing);
     return standing;
 }
 
 /* With a sign of -1, takes it away again. */
-static void add_score(th_db *db, const th_score *score, const char *name, int sign)
+static void add_score(th_db *db, const th_score *score, int sign)
 {
     th_standing s = th_standing_of(db, score->preset, score->player);
 
-    s.name = name;
     s.mu += sign * score->change.mu;
     s.sigma += sign * score->change.sigma;
     s.rating = th_readable_rating(s.mu, s.sigma);
@@ -34,7 +33,7 @@ static bool is_deleted(const char *name)
     return g_strcmp0(name, TH_FORMER_PLAYER) == 0;
 }
 
-/* A result as it is to count. Both lists are by player. */
+/* A result as it is to count. The scores are by player. */
 typedef struct {
     th_score common; /* the preset and the number */
     bool is_rated;
@@ -42,7 +41,6 @@ typedef struct {
     GString *showings;
     int unknown;    /* players whom an earlier release has deleted, with their scores */
     GArray *scores; /* th_score */
-    GPtrArray *names;
 } placings;
 
 static bool read_result(const th_stored_result *stored, void *context)
@@ -81,7 +79,6 @@ static void add_placing(int seat, int64_t player, void *context)
         return;
     p->unknown -= is_deleted(th_get_text(own, "name"));
     g_array_append_val(p->scores, score);
-    g_ptr_array_add(p->names, (char *)th_get_text(own, "name"));
 }
 
 static int by_player(const void *first, const void *second)
@@ -164,24 +161,21 @@ static void score_game(th_db *db, int64_t key)
     g_autoptr(GString) showings = g_string_new(NULL);
     g_autoptr(GArray) old = g_array_new(FALSE, FALSE, sizeof(th_score));
     g_autoptr(GArray) fresh = g_array_new(FALSE, FALSE, sizeof(th_score));
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
 
     th_db_list_scores(db, key, keep_score, old);
-    work_out_scores(
-        db, key, &(placings){.seats = seats, .showings = showings, .scores = fresh, .names = names},
-        old);
+    work_out_scores(db, key, &(placings){.seats = seats, .showings = showings, .scores = fresh},
+                    old);
     th_db_delete_scores(db, key);
     for (guint i = 0; i < old->len; i++) {
         const th_score *score = &g_array_index(old, th_score, i);
         const th_score *other = find_score(fresh, score);
-        add_score(db, score, NULL, -1);
+        add_score(db, score, -1);
         if ((!other || other->number != score->number) && !leads_to_the_same(score, NULL))
             th_db_unscore_next(db, score);
     }
     for (guint i = 0; i < fresh->len; i++) {
         const th_score *score = &g_array_index(fresh, th_score, i);
-        if (!is_deleted(names->pdata[i]))
-            add_score(db, score, names->pdata[i], 1);
+        add_score(db, score, 1);
         th_db_put_score(db, key, score);
         if (!leads_to_the_same(score, find_score(old, score)))
             th_db_unscore_next(db, score);

@@ -50,12 +50,17 @@ static const th_mail *first_of(const GArray *mails)
     return &g_array_index(mails, th_mail, 0);
 }
 
-int64_t th_letter_read(th_letter *letter, th_db *db, const char *busy)
+int64_t th_letter_read(th_letter *letter, th_namer *namer, const char *busy)
 {
-    int64_t due_ms = th_db_next_mail(db, letter->now.wall_ms, busy, take_mail, letter);
+    int64_t due_ms = th_db_next_mail(namer->db, letter->now.wall_ms, busy, take_mail, letter);
 
+    for (guint i = 0; i < letter->taken->len; i++) {
+        th_mail *mail = &g_array_index(letter->taken, th_mail, i);
+        g_autofree char *named = th_names_filled(namer, mail->body, TH_JSON_TEXT);
+        mail->body = g_string_chunk_insert(letter->texts, named);
+    }
     if (letter->taken->len > 0)
-        th_db_player_by_id(db, first_of(letter->taken)->player, &letter->player);
+        th_db_player_by_id(namer->db, first_of(letter->taken)->player, &letter->player);
     return due_ms;
 }
 

@@ -3,6 +3,7 @@
 
 #include "notify/smtp.h"
 #include "store/mail.h"
+#include "store/names.h"
 
 typedef struct th_letter {
     th_config *config;
@@ -20,7 +21,7 @@ th_letter th_letter_new(th_config *config, th_time now);
 void th_letter_clear(th_letter *letter);
 
 /* Takes the mail that is due, if any. It has busy and returns a time as th_db_next_mail does. */
-int64_t th_letter_read(th_letter *letter, th_db *db, const char *busy);
+int64_t th_letter_read(th_letter *letter, th_namer *namer, const char *busy);
 void th_letter_sort(th_letter *letter, bool is_online);
 
 /* For one with something that is wanted. It blocks. */

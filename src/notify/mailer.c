@@ -15,6 +15,7 @@
 struct th_mailer {
     th_runtime *runtime;
     th_store *store;
+    th_names *names;
     th_logger log;
     bool (*is_online)(void *context, int64_t player);
     void *context;
@@ -60,7 +61,8 @@ th_mailer *th_mailer_new(const th_environment *environment, th_runtime *runtime,
 {
     th_mailer *mailer = g_new(th_mailer, 1);
 
-    *mailer = (th_mailer){runtime, environment->store, environment->log, is_online, context};
+    *mailer = (th_mailer){runtime,          environment->store, th_runtime_context(runtime)->names,
+                          environment->log, is_online,          context};
     mailer->pool = th_pool_new(environment->executor, (th_pool_options){MAX_AT_ONCE, NICENESS});
     return mailer;
 }
@@ -76,9 +78,10 @@ static void read_mail(th_job *job)
 {
     sending *s = (sending *)job;
     th_db *db = th_store_begin_read(s->mailer->store);
+    th_namer namer = {s->mailer->names, db};
     th_error unused;
 
-    s->due_ms = th_letter_read(&s->letter, db, s->busy);
+    s->due_ms = th_letter_read(&s->letter, &namer, s->busy);
     if (th_store_end(s->mailer->store, db, &unused))
         return;
     g_array_set_size(s->letter.taken, 0);

@@ -3,6 +3,7 @@
 #include "notify/format.h"
 #include "notify/post.h"
 #include "runtime/shards.h"
+#include "store/names.h"
 
 #include <string.h>
 
@@ -25,6 +26,7 @@ typedef struct {
 struct th_webhook_sender {
     th_runtime *runtime;
     th_store *store;
+    th_names *names;
     th_logger log;
     th_pool *pool;
     GHashTable *receivers; /* by the hook's id */
@@ -71,7 +73,10 @@ th_webhook_sender *th_webhook_sender_new(const th_environment *environment, th_r
     th_webhook_sender *sender = g_new(th_webhook_sender, 1);
 
     *sender = (th_webhook_sender){
-        runtime, environment->store, environment->log,
+        runtime,
+        environment->store,
+        th_runtime_context(runtime)->names,
+        environment->log,
         th_pool_new(environment->executor, (th_pool_options){MAX_HOOKS, NICENESS}),
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_receiver)};
     return sender;
@@ -133,6 +138,8 @@ static void deliver(th_job *job)
     delivery *d = (delivery *)job;
     th_db *db = th_store_begin_read(d->sender->store);
     g_autofree char *stored = th_db_first_delivery(db, th_get_text(d->hook, "id"), &d->id);
+    th_namer namer = {d->sender->names, db};
+    g_autofree char *named = th_names_filled(&namer, stored, TH_JSON_TEXT);
     th_error unused;
 
     d->is_unread = !th_store_end(d->sender->store, db, &unused);
@@ -140,7 +147,7 @@ static void deliver(th_job *job)
         d->id = 0;
         return;
     }
-    json_auto_t *message = json_loads(stored, 0, NULL);
+    json_auto_t *message = json_loads(named, 0, NULL);
     json_object_set_new(message, "id", json_integer(d->id));
     g_autofree char *body = th_webhook_format(d->hook, message);
     d->result = th_post(d->hook, body, &d->sender->stopping);

@@ -112,9 +112,11 @@ bool th_verify_action(th_verifier *v, th_game *game, int seat, const json_t *act
                       uint64_t *digest)
 {
     th_error error;
-    bool accepted = th_verify_apply(
-        game, (th_input){TH_INPUT_ACT, .seat = seat, .turn = th_game_turn(game), .data = action},
-        digest, &error);
+    bool accepted =
+        th_verify_apply(game,
+                        (th_input){TH_INPUT_ACT, .seat = seat, .act.turn = th_game_turn(game),
+                                   .act.action = action},
+                        digest, &error);
     g_autofree char *text = accepted ? NULL : th_json_text(action);
 
     return th_verify_sound(v, game) &&

@@ -22,7 +22,7 @@ static bool apply(th_game *game, th_input input, GArray *events, th_error *error
     bool is_accepted = th_game_apply(game, &input, &outcome, error);
     gsize count = 0;
     g_autofree th_event *told =
-        events && is_accepted ? g_array_steal(outcome.events, &count) : NULL;
+        events && is_accepted && outcome.events ? g_array_steal(outcome.events, &count) : NULL;
 
     if (count > 0)
         g_array_append_vals(events, told, (guint)count);
@@ -59,8 +59,9 @@ void th_offline_begin(th_game *game, int players, const char *word, GArray *even
 
     for (int seat = 1; seat <= players; seat++) {
         g_autofree char *name = g_strdup_printf("%s %d", word, seat);
-        apply(game, (th_input){TH_INPUT_JOIN, now, .player = seat, .text = name}, events, &unused);
-        apply(game, (th_input){TH_INPUT_PRESENCE, now, seat, .on = true}, events, &unused);
+        apply(game, (th_input){TH_INPUT_JOIN, now, .join.player = seat, .join.name = name}, events,
+              &unused);
+        apply(game, (th_input){TH_INPUT_PRESENCE, now, seat, .presence.on = true}, events, &unused);
     }
     if (players < th_game_spec(game)->seats)
         apply(game, (th_input){TH_INPUT_OPEN, now}, events, &unused);
@@ -126,7 +127,10 @@ th_game *th_offline_game(const th_offline *offline)
 bool th_offline_apply(th_offline *offline, th_input input, th_error *error)
 {
     input.at = offline->now;
-    input.turn = th_game_turn(offline->game);
+    if (input.type == TH_INPUT_ACT)
+        input.act.turn = th_game_turn(offline->game);
+    else if (input.type == TH_INPUT_FINISH)
+        input.finish.turn = th_game_turn(offline->game);
 
     bool is_accepted = apply(offline->game, input, offline->events, error);
     catch_up(offline);
@@ -166,7 +170,7 @@ json_t *th_offline_events(const th_offline *offline, int seat, int64_t after)
 
     for (guint i = 0; i < offline->events->len; i++) {
         const th_event *event = &g_array_index(offline->events, th_event, i);
-        if (event->seq > after && is_told(event, seat))
+        if (event->header.seq > after && is_told(event, seat))
             json_array_append_new(events, json_loads(event->json, 0, NULL));
     }
     return events;
@@ -184,7 +188,7 @@ bool th_offline_restore(th_offline *offline, json_t *saved, th_error *error)
     offline->game = game;
     offline->now = th_game_now(game);
     while (events->len > 0 &&
-           g_array_index(events, th_event, events->len - 1).seq > th_game_seq(game))
+           g_array_index(events, th_event, events->len - 1).header.seq > th_game_seq(game))
         g_array_set_size(events, events->len - 1);
     return true;
 }

@@ -76,7 +76,9 @@ static th_input suffer(th_game *game, int seat, mishap what)
     json_array_append_new(th_game_moves(game),
                           json_pack("{sI si ss}", "turn", (json_int_t)th_game_turn(game), "seat",
                                     seat, "mishap", words[what]));
-    return (th_input){types[what], .seat = seat, .turn = th_game_turn(game), .on = what == FINISH};
+    if (what == FINISH)
+        return (th_input){TH_INPUT_FINISH, .seat = seat, .finish = {th_game_turn(game), true}};
+    return (th_input){types[what], .seat = seat};
 }
 
 /* An action's data is the caller's. */
@@ -98,7 +100,8 @@ static th_input next_input(th_verifier *v, th_game *game)
     int actor = happens(v, MISHAP_ODDS) ? pick_seat(v, game) : seat;
     json_t *action = pick_action(v, game, actor);
     if (action)
-        return (th_input){TH_INPUT_ACT, .seat = actor, .turn = th_game_turn(game), .data = action};
+        return (th_input){TH_INPUT_ACT, .seat = actor, .act.turn = th_game_turn(game),
+                          .act.action = action};
     if (actor == seat && !th_game_may_finish(game, seat) && th_verify_sound(v, game))
         th_verify_fail(v, game, "seat %d is awaited, has no action, and may not finish", seat);
     return suffer(game, seat, FINISH);
@@ -108,7 +111,7 @@ static th_input next_input(th_verifier *v, th_game *game)
 static bool step(th_verifier *v, th_game *game, th_game *twin)
 {
     th_input input = next_input(v, game);
-    json_auto_t *action = (json_t *)input.data;
+    json_auto_t *action = input.type == TH_INPUT_ACT ? (json_t *)input.act.action : NULL;
     uint64_t digests[2] = {0};
     th_error unused;
 
@@ -135,8 +138,8 @@ static void set_autopilot(th_game *game, bool on)
     th_error unused;
 
     for (int seat = 1; seat <= th_seat_count(game); seat++)
-        th_verify_apply(game, (th_input){TH_INPUT_AUTOPILOT, .seat = seat, .on = on}, NULL,
-                        &unused);
+        th_verify_apply(game, (th_input){TH_INPUT_AUTOPILOT, .seat = seat, .autopilot.on = on},
+                        NULL, &unused);
 }
 
 /* Players take over a copy, and the first who is awaited has the mishap. With MISHAPS, so many of

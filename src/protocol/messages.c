@@ -12,7 +12,7 @@ json_t *th_read_message(const char *text, size_t length, int most_depth, int mos
         th_fail(error, TH_TOO_LARGE, "A message nests at most %d deep.", most_depth);
         return NULL;
     }
-    json_t *message = json_loadb(text, length, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &problem);
+    json_t *message = th_json_read(text, length, &problem);
     if (!message)
         th_fail(error, TH_PARSE_ERROR, "That is not JSON that the server can read: %s, at byte %d.",
                 json_error_code(&problem) == json_error_null_character ? "a string has U+0000"
@@ -124,6 +124,11 @@ void th_write_error(GString *out, const json_t *id, const th_error *error)
     if (error->reason == TH_STALE_TURN || error->reason == TH_RATE_LIMITED)
         json_object_set_new(data, error->reason == TH_STALE_TURN ? "turn" : "retry_after_ms",
                             json_integer(error->detail));
+    if (error->cause[0])
+        json_object_set_new(data, "cause", json_string(error->cause));
+    if (error->parameter[0])
+        json_object_update_new(data, json_pack("{ss ss}", "parameter", error->parameter, "problem",
+                                               th_error_problem(error)));
     th_json_append(th_put(write_head(out, id), ",\"error\":"), body);
     g_string_append_c(out, '}');
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "game/game.h"
+#include "protocol/seats.h"
 
 /* A notification is begun, given more members by th_notification_key, and ended. */
 GString *th_notification_begin(GString *out, const char *method, const char *id);
@@ -15,8 +16,9 @@ void th_write_turn_deadline(GString *out, const char *id, const th_game *game, t
 void th_write_turn_actions(GString *out, const char *id, th_game *game, int seat);
 void th_write_turn_ended(GString *out, const char *id, const th_outcome *outcome, th_time now);
 
-/* Takes the game's seat changes. */
-void th_write_game_seats(GString *out, const char *id, th_game *game);
+/* Takes the game's seat changes. places is as for th_write_seats. */
+void th_write_game_seats(GString *out, const char *id, th_game *game, th_seat_places *places);
+void th_write_game_host(GString *out, const th_record *record, const th_game *game);
 
 /* kept_as may be NULL. */
 void th_write_game_over(GString *out, const char *id, const th_game *game, const char *kept_as);

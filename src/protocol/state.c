@@ -1,13 +1,10 @@
 #include "protocol/state.h"
 
 #include "base/json.h"
+#include "base/marker.h"
 #include "base/text.h"
 
 #include <string.h>
-
-/* One page of history stops at either of these, with a "next" to go on from. */
-#define MAX_EVENTS_SCANNED 5000
-#define MAX_PAGE_BYTES (1 << 20)
 
 th_status th_record_status(const th_record *record)
 {
@@ -15,14 +12,27 @@ th_status th_record_status(const th_record *record)
                                                                        : TH_HALTED;
 }
 
-const char *th_host_name(const th_record *record, const th_game *game)
+static json_t *name_creator(const th_record *record)
+{
+    return record->has_creator ? json_string(TH_MARKER(record->creator)) : json_null();
+}
+
+json_t *th_name_host(const th_record *record, const th_game *game)
 {
     int64_t host = game ? th_game_host(game) : 0;
 
     if (!host)
-        return NULL;
+        return json_null();
     const th_seat *seat = th_roster_find(th_game_roster(game), host);
-    return seat && seat->player == host ? seat->name : record->creator_name;
+    return seat && seat->player == host ? json_string(seat->name) : name_creator(record);
+}
+
+int th_host_seat(const th_game *game)
+{
+    int64_t host = game ? th_game_host(game) : 0;
+    const th_seat *seat = host ? th_roster_find(th_game_roster(game), host) : NULL;
+
+    return seat && seat->player == host ? seat->number : 0;
 }
 
 json_t *th_record_invitations(const th_record *record)
@@ -55,7 +65,7 @@ int th_record_free_seats(const th_record *record, const th_game *game)
 
 bool th_record_needs_creator(const th_record *record, const th_game *game)
 {
-    return th_record_kept_seats(record, game) > 0 && (!record->creator || record->creator_name);
+    return th_record_kept_seats(record, game) > 0 && (!record->creator || record->has_creator);
 }
 
 static json_t *name_invited(const th_record *record)
@@ -66,8 +76,10 @@ static json_t *name_invited(const th_record *record)
     json_t *one;
 
     json_array_foreach(invitations, index, one) {
-        if (th_get_text(one, "name") || (th_get_text(one, "code") && !json_object_get(one, "seat")))
-            json_array_append_new(names, json_pack("s?", th_get_text(one, "name")));
+        if (th_get_integer(one, "player"))
+            json_array_append_new(names, json_string(TH_MARKER(th_get_integer(one, "player"))));
+        else if (th_get_text(one, "code") && !json_object_get(one, "seat"))
+            json_array_append_new(names, json_null());
     }
     return names;
 }
@@ -76,9 +88,9 @@ static json_t *name_invited(const th_record *record)
 static json_t *describe_turn(const th_record *record, const th_game *game, th_time now)
 {
     if (!game)
-        return json_pack("{ss ss ss ss? sn ss sb sI sn sn sn sI sn si si si sI sn}", "game",
+        return json_pack("{ss ss ss so sn ss sb sI sn sn sn sI sn si si si sI sn}", "game",
                          record->id, "title", record->title, "ruleset", record->ruleset, "creator",
-                         record->creator_name, "mode", "status", "halted", "paused", false, "turn",
+                         name_creator(record), "mode", "status", "halted", "paused", false, "turn",
                          (json_int_t)record->progress.turn, "began", "deadline", "left", "now",
                          (json_int_t)now.wall_ms, "active", "finished", 0, "awaited", 0, "free", 0,
                          "seq", (json_int_t)record->progress.seq, "winners");
@@ -87,9 +99,9 @@ static json_t *describe_turn(const th_record *record, const th_game *game, th_ti
     const th_clock *clock = th_game_clock(game);
     const th_roster *roster = th_game_roster(game);
     return json_pack(
-        "{ss ss ss ss? ss ss sb sI so so so sI so si si si sI so?}", "game", record->id, "title",
+        "{ss ss ss so ss ss sb sI so so so sI so si si si sI so?}", "game", record->id, "title",
         th_get_text(spec->entry, "title"), "ruleset", th_get_text(spec->entry, "ruleset"),
-        "creator", record->creator_name, "mode", th_mode_names[spec->mode], "status",
+        "creator", name_creator(record), "mode", th_mode_names[spec->mode], "status",
         th_status_names[th_game_status(game)], "paused", clock->paused, "turn",
         (json_int_t)th_game_turn(game), "began", th_json_optional(clock->began.wall_ms, 0),
         "deadline", th_json_optional(th_alarm_wall_ms(th_clock_deadline(clock), now), TH_NEVER),
@@ -111,14 +123,20 @@ static json_t *name_successor(const th_record *record, const th_game *game)
     return json_stringn(record->id, (size_t)(dash - record->id));
 }
 
-static const char *name_starter(const th_record *record, const th_game *game)
+/* The player who may start a waiting game, or 0. */
+static int64_t find_starter(const th_record *record, const th_game *game)
 {
     const th_seat *first =
         game && th_game_status(game) == TH_WAITING ? th_roster_first(th_game_roster(game)) : NULL;
 
-    if (first && th_record_needs_creator(record, game))
-        return record->creator_name;
-    return first ? first->name : NULL;
+    if (!first)
+        return 0;
+    return th_record_needs_creator(record, game) ? record->creator : first->player;
+}
+
+static json_t *name_player(int64_t player)
+{
+    return player ? json_string(TH_MARKER(player)) : json_null();
 }
 
 /* What makes it a contest. */
@@ -136,34 +154,59 @@ static json_t *describe_contest(const th_record *record, const th_game *game, th
 }
 
 void th_write_description(GString *out, const th_record *record, const th_game *game, th_time now,
-                          json_t *more)
+                          json_t *more, th_seat_places *places)
 {
     json_auto_t *description = describe_turn(record, game, now);
 
     json_object_update_new(
-        description, json_pack("{ss? so so*}", "host", th_host_name(record, game), "starts_at",
+        description, json_pack("{so so so*}", "host", th_name_host(record, game), "starts_at",
                                th_json_optional(game ? th_game_start_ms(game) : TH_NEVER, TH_NEVER),
                                "clocks", game ? th_game_seat_clocks(game, now) : NULL));
     json_object_update_new(description, describe_contest(record, game, now));
-    json_object_update_new(
-        description,
-        json_pack("{sb ss? sb ss? so}", "extra", game && th_game_is_extra_turn(game), "help",
-                  game ? th_game_help(game) : NULL, "locked", record->password != NULL, "starter",
-                  name_starter(record, game), "successor", name_successor(record, game)));
+    json_object_update_new(description, json_pack("{sb ss? sb so so}", "extra",
+                                                  game && th_game_is_extra_turn(game), "help",
+                                                  game ? th_game_help(game) : NULL, "locked",
+                                                  record->password != NULL, "starter",
+                                                  name_player(find_starter(record, game)),
+                                                  "successor", name_successor(record, game)));
     json_object_update_new(
         description, json_pack("{so sb sb ss}", "invited", name_invited(record), "unlisted",
                                record->is_unlisted, "rated", game && th_game_moves_ratings(game),
                                "made_by", th_entry_maker(game ? th_game_spec(game)->entry : NULL)));
     json_object_update_new(
         description,
-        json_pack("{si so}", "kept", th_record_kept_seats(record, game), "remove_after",
+        json_pack("{ss? ss? si so so}", "preset", record->entry, "on_away",
+                  game ? th_get_text(th_game_spec(game)->entry, "on_away") : NULL, "kept",
+                  th_record_kept_seats(record, game), "host_seat",
+                  th_json_optional(th_host_seat(game), 0), "remove_after",
                   th_json_optional(game ? th_game_spec(game)->remove_after_ms : 0, 0)));
     json_object_update_new(description, more);
     th_json_append_members(g_string_append_c(out, '{'), description);
-    g_string_append(out, ",\"seats\":");
-    if (game)
-        th_roster_write(th_game_roster(game), out);
-    g_string_append(out, game ? "}" : "[]}");
+    th_write_seats(g_string_append(out, ",\"seats\":"), game, places);
+    g_string_append_c(out, '}');
+}
+
+static bool is_invited(const th_record *record, int64_t player)
+{
+    json_auto_t *invitations = record->invitations ? th_record_invitations(record) : NULL;
+
+    for (size_t i = 0; i < json_array_size(invitations); i++) {
+        if (th_get_integer(json_array_get(invitations, i), "player") == player)
+            return true;
+    }
+    return false;
+}
+
+void th_write_roles(GString *out, const th_record *record, const th_game *game, int64_t player)
+{
+    json_auto_t *roles =
+        json_pack("{sb sb sb}", "you_are_creator", player && player == record->creator,
+                  "you_are_starter", player && player == find_starter(record, game),
+                  "you_are_invited", player && is_invited(record, player));
+
+    out->str[out->len - 1] = ',';
+    th_json_append_members(out, roles);
+    g_string_append_c(out, '}');
 }
 
 uint64_t th_write_seat_and_view(GString *out, th_views *views, int seat)
@@ -200,24 +243,25 @@ static const char *name_showing(const json_t *result, const char *stored, int se
     return th_showing_name(th_showing_at(showings, strlen(showings), seat));
 }
 
-json_t *th_listed_game(const th_record *record, int seat, bool pending, th_time now)
+json_t *th_describe_listed(const th_listed_game *game, th_time now)
 {
+    const th_record *record = &game->record;
     const th_progress *progress = &record->progress;
-    g_auto(GStrv) names = g_strsplit(record->players ? record->players : "", "\n", -1);
+    g_auto(GStrv) ids = g_strsplit(game->players ? game->players : "", ",", -1);
     json_t *players = json_array();
-    json_t *result = record->result ? json_loads(record->result, 0, NULL) : NULL;
+    json_t *result = game->result ? json_loads(game->result, 0, NULL) : NULL;
 
-    for (char **name = names; *name; name++)
-        json_array_append_new(players, json_string(*name));
-    return json_pack("{ss ss ss ss sI so si sb so sb sb so so? sb ss? ss?}", "game", record->id,
-                     "title", record->title, "ruleset", record->ruleset, "status",
-                     th_status_names[th_record_status(record)], "turn", (json_int_t)progress->turn,
-                     "deadline",
-                     th_json_optional(th_alarm_wall_ms(progress->deadline, now), TH_NEVER), "free",
-                     progress->free, "your_turn", pending, "seat", th_json_optional(seat, 0),
-                     "paused", progress->paused, "locked", record->password != NULL, "players",
-                     players, "result", result, "you_are_invited", record->is_invited, "preset",
-                     record->entry, "outcome", name_showing(result, record->showings, seat));
+    for (char **id = ids; *id; id++)
+        json_array_append_new(players, json_string(TH_MARKER(g_ascii_strtoll(*id, NULL, 10))));
+    return json_pack(
+        "{ss ss ss ss sI so si sb so sb sb so so? sb ss? ss?}", "game", record->id, "title",
+        record->title, "ruleset", record->ruleset, "status",
+        th_status_names[th_record_status(record)], "turn", (json_int_t)progress->turn, "deadline",
+        th_json_optional(th_alarm_wall_ms(progress->deadline, now), TH_NEVER), "free",
+        progress->free, "your_turn", game->is_pending, "seat", th_json_optional(game->seat, 0),
+        "paused", progress->paused, "locked", record->password != NULL, "players", players,
+        "result", result, "you_are_invited", game->is_invited, "preset", record->entry, "outcome",
+        name_showing(result, game->showings, game->seat));
 }
 
 json_t *th_listed_result(const th_stored_result *result)
@@ -230,60 +274,4 @@ json_t *th_listed_result(const th_stored_result *result)
                      "result", body, "preset", result->entry, "rated", result->is_rated, "void",
                      result->is_void, "number", (json_int_t)result->number, "outcome",
                      name_showing(body, result->showings, result->seat));
-}
-
-th_history th_history_begin(GString *out, int limit)
-{
-    g_string_append(out, "{\"events\":[");
-    return (th_history){out, out->len + MAX_PAGE_BYTES, limit, .next = TH_NEVER,
-                        .undone = g_array_new(FALSE, FALSE, sizeof(int64_t))};
-}
-
-void th_history_add_undone(int64_t first, int64_t last, void *history)
-{
-    g_array_append_vals(((th_history *)history)->undone, (int64_t[]){first, last}, 2);
-}
-
-/* What was said, and what admins and players decided, is not taken back with the play. */
-static bool is_undone(th_history *p, int64_t seq, const char *body)
-{
-    static const char *const lasting[] = {"{\"type\":\"chat\"", "{\"type\":\"admin\"",
-                                          "{\"type\":\"stand_in\"",
-                                          "{\"type\":\"proposal\",\"proposal\""};
-
-    while (p->range < p->undone->len && g_array_index(p->undone, int64_t, p->range + 1) < seq)
-        p->range += 2;
-    if (p->range == p->undone->len || g_array_index(p->undone, int64_t, p->range) > seq)
-        return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(lasting); i++) {
-        if (g_str_has_prefix(body, lasting[i]))
-            return false;
-    }
-    return true;
-}
-
-bool th_history_add(int64_t seq, const char *body, bool visible, void *history)
-{
-    th_history *p = history;
-
-    if (p->scanned++ == MAX_EVENTS_SCANNED ||
-        (visible && (p->found == p->wanted || p->out->len > p->most_bytes))) {
-        p->next = p->last;
-        return false;
-    }
-    if (visible) {
-        g_string_append(p->out, p->found++ ? "," : "");
-        g_string_append(p->out, body);
-        if (is_undone(p, seq, body))
-            g_string_append(g_string_truncate(p->out, p->out->len - 1), ",\"undone\":true}");
-    }
-    p->last = seq;
-    return true;
-}
-
-void th_history_end(th_history *history)
-{
-    g_array_unref(history->undone);
-    th_json_append_integer(g_string_append(history->out, "],\"next\":"), history->next);
-    g_string_append_c(history->out, '}');
 }

@@ -1,19 +1,28 @@
-/* A game as answers show it. Wherever a record comes with its game, that is NULL if it is halted.
+/* A game as answers show it, with markers for names. Wherever a record comes with its game, that is
+ * NULL if it is halted.
  */
 #pragma once
 
+#include "protocol/seats.h"
 #include "protocol/views.h"
 #include "store/records.h"
 
 /* A record's status, which is halted also if the stored number is none. */
 th_status th_record_status(const th_record *record);
 
-/* The name of the player who may steer a game, or NULL. */
-const char *th_host_name(const th_record *record, const th_game *game);
+/* The name of the player who may steer a game, or null. */
+json_t *th_name_host(const th_record *record, const th_game *game);
 
-/* Appends the state without seat and view, and with the members of more, which it takes. */
+/* That player's own seat, or 0. */
+int th_host_seat(const th_game *game);
+
+/* Appends the state without seat and view, and with the members of more, which it takes. places is
+ * as for th_write_seats. */
 void th_write_description(GString *out, const th_record *record, const th_game *game, th_time now,
-                          json_t *more);
+                          json_t *more, th_seat_places *places);
+
+/* Adds to the object that ends out what the player is in this game, apart from a seat. */
+void th_write_roles(GString *out, const th_record *record, const th_game *game, int64_t player);
 
 /* Makes the description that ends out into the state for a seat. Returns the view's hash. */
 uint64_t th_write_seat_and_view(GString *out, th_views *views, int seat);
@@ -22,30 +31,12 @@ uint64_t th_write_seat_and_view(GString *out, th_views *views, int seat);
  * perhaps its actions. */
 void th_write_options(GString *out, th_game *game, int seat, bool with_actions);
 
-/* A game in a listing, for a player who has that seat in it, or 0. */
-json_t *th_listed_game(const th_record *record, int seat, bool pending, th_time now);
+json_t *th_describe_listed(const th_listed_game *game, th_time now);
 
 /* An entry of game.results. */
 json_t *th_listed_result(const th_stored_result *result);
 
-/* A page of game.history. It is begun, given events until th_history_add says no, and ended. */
-typedef struct th_history {
-    GString *out;
-    size_t most_bytes;
-    int wanted, found, scanned;
-    int64_t last, next;
-    GArray *undone; /* int64_t: the first and last seq of each range */
-    guint range;    /* where in that it is */
-} th_history;
-
-th_history th_history_begin(GString *out, int limit);
-
-/* A th_each_range, for before the first event. */
-void th_history_add_undone(int64_t first, int64_t last, void *history);
-bool th_history_add(int64_t seq, const char *body, bool visible, void *history);
-void th_history_end(th_history *history);
-
-/* The record's invitations, as a new list; runtime/invitations.h has their kinds. */
+/* The record's invitations, as a new list; instance/invitations.h has their kinds. */
 json_t *th_record_invitations(const th_record *record);
 bool th_invitation_keeps_seat(const json_t *invitation, const th_game *game);
 

@@ -1,5 +1,5 @@
 /* A start of a server that has its store to itself. */
-#include "runtime/loop.h"
+#include "runtime/internal.h"
 #include "runtime/shards.h"
 
 typedef struct {

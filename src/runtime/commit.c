@@ -1,5 +1,5 @@
 /* One transaction for all the batches that are ready, and what follows if it fails. */
-#include "runtime/loop.h"
+#include "runtime/internal.h"
 #include "runtime/shards.h"
 
 static void write_batch(const th_batch *batch, th_db *db)
@@ -20,7 +20,7 @@ static void leave_out(th_commit *commit, guint index)
     for (guint i = index; i < commit->batches->len; i++) {
         th_batch *batch = commit->batches->pdata[i];
         if (i == index || (culprit->instance && batch->instance == culprit->instance))
-            batch->failure = commit->failure;
+            batch->namer.failure = commit->failure;
     }
 }
 

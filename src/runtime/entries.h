@@ -1,14 +1,8 @@
 /* Brings the stored games into line with those that a config names. */
 #pragma once
 
+#include "instance/configure.h"
 #include "runtime/runtime.h"
-
-/* What is to be done to one game. */
-typedef struct th_entry_change {
-    const char *name;
-    json_t *entry; /* NULL if the config no longer has it */
-    bool creates;
-} th_entry_change;
 
 /* error is NULL if all is on disk. */
 typedef void th_entries_done(void *context, const th_error *error);
@@ -28,10 +22,6 @@ typedef struct th_entries_request {
 
 /* For the config that the runtime has now, whose games must stay until it is done. */
 void th_entries_apply(th_runtime *runtime, th_entries_request request);
-
-/* For a step in the game, or one that creates. It takes the password out of the entry. True if it
- * has created the game. */
-bool th_entries_change(th_instance *instance, th_entry_change change);
 
 /* The shard in which to create a game, so that two nodes which want the same id meet there. */
 int th_shard_for_id(const char *id);

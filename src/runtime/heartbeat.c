@@ -3,7 +3,7 @@
  * charged for. So while a seat's own clock is running, heartbeats are a twentieth of the time
  * since the last move apart, and between a second and a minute. On a shared store, the renewal of
  * the lease is the heartbeat. */
-#include "runtime/loop.h"
+#include "runtime/internal.h"
 
 typedef struct {
     th_step step;

@@ -1,5 +1,5 @@
-/* Each loaded game's queue, and how a step finds it. */
-#include "runtime/loop.h"
+/* Each loaded game's queue, with its steps and its subscriptions. */
+#include "runtime/internal.h"
 
 th_game_queue *th_queues_find(th_runtime *runtime, int64_t key)
 {
@@ -14,7 +14,7 @@ th_game_queue *th_queues_find(th_runtime *runtime, int64_t key)
     return queue;
 }
 
-static void forget_id(th_game_queue *queue)
+void th_queues_forget_id(th_game_queue *queue)
 {
     if (queue && queue->id) {
         g_hash_table_remove(queue->runtime->by_id, queue->id);
@@ -22,13 +22,52 @@ static void forget_id(th_game_queue *queue)
     }
 }
 
-/* This only saves the next step a look in the store. The worker checks the id. */
-static void remember_id(th_game_queue *queue, const char *id)
+th_subscriber *th_subscriptions_detach(th_subscription *subscription)
 {
-    forget_id(queue);
-    forget_id(g_hash_table_lookup(queue->runtime->by_id, id));
-    queue->id = g_strdup(id);
-    g_hash_table_insert(queue->runtime->by_id, queue->id, queue);
+    th_subscriber *subscriber = g_steal_pointer(&subscription->subscriber);
+
+    g_tree_remove(subscriber->subscriptions, &subscription->queue->key);
+    if (g_tree_nnodes(subscriber->subscriptions) == 0)
+        g_clear_pointer(&subscriber->subscriptions, g_tree_unref);
+    th_dequeue(&subscription->queue->subscriptions, &subscription->in_queue);
+    return subscriber;
+}
+
+static int by_key(const void *a, const void *b)
+{
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+/* Finds or prepares the subscription that a step may use in a queue. */
+static void bind_subscription(th_game_queue *queue, th_step *step)
+{
+    th_subscriber *subscriber = step->subscriber;
+
+    step->subscription = subscriber && subscriber->subscriptions
+                             ? g_tree_lookup(subscriber->subscriptions, &queue->key)
+                             : NULL;
+    step->is_following = step->subscription;
+    step->resubscribes = false;
+    if (!subscriber || step->subscription || !step->may_subscribe)
+        return;
+    step->subscription = g_new(th_subscription, 1);
+    *step->subscription =
+        (th_subscription){queue, subscriber, TH_NOBODY, .is_relayed = subscriber->is_relay};
+    if (!subscriber->subscriptions)
+        subscriber->subscriptions = g_tree_new(by_key);
+    g_tree_insert(subscriber->subscriptions, &queue->key, step->subscription);
+    th_enqueue(&queue->subscriptions, &step->subscription->in_queue, step->subscription);
+}
+
+/* For a queue that has no step or batch left, in a shard that is not held. */
+static void orphan_all(th_game_queue *queue)
+{
+    for (th_subscription *s; (s = th_queue_first(&queue->subscriptions)); th_subscription_free(s)) {
+        th_subscriber *subscriber = th_subscriptions_detach(s);
+        subscriber->orphan(
+            subscriber, &(th_follow){queue->key, s->confirmed, s->watcher, s->wants, queue->told});
+    }
 }
 
 void th_queues_review(th_game_queue *queue)
@@ -45,7 +84,7 @@ void th_queues_review(th_game_queue *queue)
     if (queue->steps.head || queue->undelivered > 0)
         return;
     if (!th_queue_is_held(queue))
-        th_subscriptions_orphan_all(queue);
+        orphan_all(queue);
     if (queue->subscriptions.head)
         return;
     if (queue->holds_game && !runtime->closed && th_queue_is_held(queue)) {
@@ -53,7 +92,7 @@ void th_queues_review(th_game_queue *queue)
         th_enqueue(&runtime->idle, &queue->in_idle, queue);
         return;
     }
-    forget_id(queue);
+    th_queues_forget_id(queue);
     th_dequeue(&runtime->shards[th_shard_of(queue->key)].queues, &queue->in_shard);
     g_hash_table_remove(runtime->by_key, &queue->key);
     th_instance_free(queue->instance);
@@ -64,7 +103,7 @@ void th_queues_add(th_game_queue *queue, th_step *step)
 {
     step->is_queued = true;
     queue->waiting_for_disk += step->waits_for_disk;
-    th_subscriptions_bind(queue, step);
+    bind_subscription(queue, step);
     th_enqueue(&queue->steps, &step->link, step);
     th_queues_review(queue);
 }
@@ -77,108 +116,4 @@ void th_queues_add_own(th_game_queue *queue, th_needs needs, th_priority priorit
     *step = (th_step){run, .done = th_step_free, .needs = needs, .priority = priority,
                       .arrived = queue->runtime->context.time.now};
     th_queues_add(queue, step);
-}
-
-typedef struct {
-    th_step step;
-    th_runtime *runtime;
-    th_step *seeker;
-    int64_t wrong_key, key;
-} lookup;
-
-static bool look_up(th_step *step, th_batch *batch)
-{
-    lookup *l = (lookup *)step;
-    th_db *db = th_batch_begin_read(batch);
-
-    l->key = th_db_find_game(db, l->seeker->id);
-    th_batch_end_read(batch, db);
-    return (l->key && l->key != l->wrong_key) ||
-           th_fail(&step->error, TH_NOT_FOUND, "There is no game \"%.64s\".", l->seeker->id);
-}
-
-static void refuse(th_step *seeker)
-{
-    seeker->ok = false;
-    if (seeker->ran)
-        seeker->ran(seeker);
-    seeker->done(seeker);
-}
-
-static void on_found_elsewhere(th_step *step)
-{
-    g_autofree lookup *l = (lookup *)step;
-
-    l->seeker->elsewhere = l->key;
-    th_fail(&l->seeker->error, TH_UNAVAILABLE,
-            "That game cannot be reached just now; try again shortly.");
-    refuse(l->seeker);
-}
-
-/* A queue that is being emptied still takes the steps that end its subscriptions. */
-void th_queues_route(th_runtime *runtime, th_step *step, int64_t key)
-{
-    if (runtime->shards[th_shard_of(key)].is_held ||
-        (step->needs == TH_NEEDS_NOTHING && !step->id &&
-         g_hash_table_contains(runtime->by_key, &key))) {
-        th_game_queue *queue = th_queues_find(runtime, key);
-        if (step->id && g_strcmp0(queue->id, step->id) != 0)
-            remember_id(queue, step->id);
-        th_queues_add(queue, step);
-        return;
-    }
-    lookup *l = g_new(lookup, 1);
-    *l = (lookup){{.done = on_found_elsewhere}, runtime, step, .key = key};
-    th_runtime_submit(runtime, &l->step);
-}
-
-static void on_looked_up(th_step *step)
-{
-    g_autofree lookup *l = (lookup *)step;
-
-    if (step->ok) {
-        th_queues_route(l->runtime, l->seeker, l->key);
-        return;
-    }
-    l->seeker->error = step->error;
-    l->seeker->cpu_us = step->cpu_us;
-    refuse(l->seeker);
-}
-
-void th_queues_look_up(th_runtime *runtime, th_step *step, th_game_queue *wrong)
-{
-    if (wrong && g_strcmp0(wrong->id, step->id) == 0)
-        forget_id(wrong);
-
-    th_game_queue *queue = g_hash_table_lookup(runtime->by_id, step->id);
-    if (queue) {
-        th_queues_route(runtime, step, queue->key);
-        return;
-    }
-    lookup *l = g_new(lookup, 1);
-    *l = (lookup){{look_up, .done = on_looked_up, .priority = step->priority},
-                  runtime,
-                  step,
-                  wrong ? wrong->key : 0};
-    th_runtime_submit(runtime, &l->step);
-}
-
-/* That of its most pressing step, unless the game is slow. */
-static th_priority priority_of(const th_game_queue *queue)
-{
-    th_priority priority = TH_BACKGROUND;
-
-    for (const GList *link = queue->steps.head; link && !queue->slow; link = link->next) {
-        const th_step *step = link->data;
-        if (step->priority == TH_URGENT && !queue->slow_eot)
-            return TH_URGENT;
-        priority = MIN(priority, step->priority);
-    }
-    return priority;
-}
-
-void th_queues_dispatch(th_runtime *runtime)
-{
-    for (th_game_queue *queue; (queue = th_queue_pop(&runtime->ready));)
-        th_batches_send(runtime, queue, &queue->steps, priority_of(queue));
 }

@@ -1,6 +1,7 @@
 /* The loop's round: time, finished steps, alarms and unloading. */
 #include "base/duration.h"
-#include "runtime/loop.h"
+#include "instance/convert.h"
+#include "runtime/internal.h"
 #include "runtime/shards.h"
 
 #define WORK_BUDGET_US 2000
@@ -16,55 +17,24 @@
 #define MAX_URGENT_WAITING 32
 #define MAX_GATHERED 2048
 
-static void take_clock_step(th_runtime *runtime, int64_t step_us)
-{
-    g_autofree char *size = th_duration_format(ABS(step_us) / 1000);
-
-    runtime->clock_stepped = true;
-    th_alarms_set_skew(runtime->loaded_alarms, runtime->context.time.skew_ms);
-    th_alarms_set_skew(runtime->stored_alarms, runtime->context.time.skew_ms);
-    th_log(&runtime->log, TH_WARNING, "the %s clock jumped %s by %s",
-           runtime->is_shared ? "database's" : "wall", step_us > 0 ? "forward" : "back", size);
-}
-
-th_time th_runtime_now(th_runtime *runtime)
-{
-    th_owner_check(&runtime->owner);
-
-    int64_t step_us = th_timebase_update(&runtime->context.time);
-    if (step_us != 0)
-        take_clock_step(runtime, step_us);
-    return runtime->context.time.now;
-}
-
-void th_runtime_set_clock(th_runtime *runtime, int64_t offset_us, int64_t skew_ms)
-{
-    int64_t step_ms = skew_ms - runtime->context.time.skew_ms;
-
-    th_timebase_follow(&runtime->context.time, offset_us, skew_ms, runtime->context.down);
-    if (step_ms != 0)
-        take_clock_step(runtime, step_ms * 1000);
-}
-
-int64_t th_runtime_monotonic_us(const th_runtime *runtime)
-{
-    return th_timebase_extrapolate(&runtime->context.time).monotonic_us;
-}
-
-th_runtime *th_runtime_new(const th_environment *environment, th_meter meter, th_error *error)
+th_runtime *th_runtime_new(const th_environment *environment, th_runtime_hooks hooks,
+                           th_error *error)
 {
     th_db *db = th_store_begin_read(environment->store);
     int64_t skew_ms = th_db_get_number(db, "skew");
     int64_t last_key = th_db_last_key(db);
     th_error cause;
-    bool readable = th_store_end(environment->store, db, &cause);
+    bool readable =
+        th_store_end(environment->store, db, &cause) &&
+        th_convert_store(environment->store, environment->catalog, &environment->log, &cause);
     th_runtime *runtime = g_new(th_runtime, 1);
     bool is_shared = th_store_is_shared(environment->store);
 
     *runtime = (th_runtime){
         .log = environment->log,
         .context = {th_config_ref(environment->config), environment->catalog, environment->store,
-                    th_claims_new(last_key, is_shared), .down = true},
+                    th_claims_new(last_key, is_shared), th_names_new(environment->store),
+                    .down = true},
         .workers = th_pool_new(environment->executor,
                                (th_pool_options){WORKER_THREADS, 0, BACKGROUND_THREADS}),
         .is_shared = is_shared,
@@ -73,7 +43,7 @@ th_runtime *th_runtime_new(const th_environment *environment, th_meter meter, th
         .thinkers = th_pool_new(environment->executor,
                                 (th_pool_options){(int)g_get_num_processors(), THINKER_NICENESS}),
         .thinking_lines = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free),
-        .meter = meter,
+        .hooks = hooks,
         .by_key = g_hash_table_new(g_int64_hash, g_int64_equal),
         .by_id = g_hash_table_new(g_str_hash, g_str_equal),
         .spares = g_ptr_array_new_with_free_func((GDestroyNotify)th_batch_free),
@@ -149,6 +119,7 @@ void th_runtime_free(th_runtime *runtime)
     g_hash_table_unref(runtime->thinking_lines);
     g_hash_table_unref(runtime->by_key);
     g_hash_table_unref(runtime->by_id);
+    th_names_free(runtime->context.names);
     th_claims_free(runtime->context.claims);
     th_config_unref(runtime->context.config);
     g_free(runtime);
@@ -162,32 +133,6 @@ void th_runtime_set_config(th_runtime *runtime, th_config *config)
     th_sweep_soon(runtime->sweep);
 }
 
-void th_runtime_submit(th_runtime *runtime, th_step *step)
-{
-    GQueue alone = G_QUEUE_INIT;
-
-    step->arrived = th_runtime_now(runtime);
-    step->ok = true;
-    step->is_queued = step->has_clashed = false;
-    step->elsewhere = 0;
-    runtime->submitted++;
-    step->cpu_us = 0;
-    step->stored_bytes = step->messages_end = 0;
-    if (step->id) {
-        th_queues_look_up(runtime, step, NULL);
-    } else if (step->creates) {
-        th_queues_route(runtime, step,
-                        runtime->shards[step->shard].is_held
-                            ? th_claims_next_key(runtime->context.claims, step->shard)
-                            : TH_SHARDS + step->shard);
-    } else if (step->key) {
-        th_queues_route(runtime, step, step->key);
-    } else {
-        th_enqueue(&alone, &step->link, step);
-        th_batches_send(runtime, NULL, &alone, step->priority);
-    }
-}
-
 typedef struct {
     th_step step;
     int64_t skew_ms;
@@ -198,21 +143,12 @@ static void write_skew(th_step *step, th_db *db)
     th_db_set_number(db, "skew", ((skew_change *)step)->skew_ms);
 }
 
-static bool announce_deadline(th_step *step G_GNUC_UNUSED, th_batch *batch)
-{
-    const th_game *game = th_instance_game(batch->instance);
-
-    if (game && th_clock_deadline(th_game_clock(game)).steady_ms != TH_NEVER)
-        th_notify_deadline(batch->instance, "clock");
-    return true;
-}
-
 static void announce_if_followed(void *key G_GNUC_UNUSED, void *data, void *unused G_GNUC_UNUSED)
 {
     th_game_queue *queue = data;
 
     if (queue->subscriptions.head)
-        th_queues_add_own(queue, TH_NEEDS_NOTHING, TH_NORMAL, announce_deadline);
+        th_queues_add_own(queue, TH_NEEDS_NOTHING, TH_NORMAL, th_announce_clock);
 }
 
 /* Before anything is sent off with the new time, so that the skew is on disk no later than that. */
@@ -373,12 +309,6 @@ void th_runtime_stop(th_runtime *runtime)
 bool th_runtime_is_busy(const th_runtime *runtime)
 {
     return runtime->batches > 0 || runtime->ready.head;
-}
-
-const th_context *th_runtime_context(const th_runtime *runtime)
-{
-    th_owner_check(&runtime->owner);
-    return &runtime->context;
 }
 
 const char *th_runtime_last_failure(const th_runtime *runtime)

@@ -13,7 +13,7 @@
 #pragma once
 
 #include "base/metrics.h"
-#include "runtime/batch.h"
+#include "instance/batch.h"
 
 /* The catalog and the store are borrowed, for as long as the runtime lives. */
 typedef struct th_environment {
@@ -31,18 +31,22 @@ typedef struct th_timings {
     int64_t fallbacks; /* of the search bot, to the plain one */
 } th_timings;
 
-/* Charges a player for bytes that a game of theirs has stored with no request behind them. Returns
- * how long such a game is to rest, in milliseconds. */
-typedef struct th_meter {
+typedef struct th_runtime_hooks {
+    /* Charges a player for bytes that a game of theirs has stored with no request behind them.
+     * Returns how long such a game is to rest, in milliseconds. */
     int64_t (*charge)(void *context, int64_t player, size_t bytes);
+
+    /* In a commit of each sweep. It is called again for as long as it returns true. */
+    bool (*tidy)(th_db *db);
     void *context;
-} th_meter;
+} th_runtime_hooks;
 
 typedef struct th_runtime th_runtime;
 
 /* Only this one waits for the disk, to record that the server has started. On a shared store, see
  * shards.h. */
-th_runtime *th_runtime_new(const th_environment *environment, th_meter meter, th_error *error);
+th_runtime *th_runtime_new(const th_environment *environment, th_runtime_hooks hooks,
+                           th_error *error);
 
 /* Ends its threads, and fails every step that is not done. Freeing it does that too. */
 void th_runtime_close(th_runtime *runtime);

@@ -1,9 +1,6 @@
 #include "runtime/shards.h"
 
-#include "runtime/loop.h"
-
-/* For so long after a hand-over, a seat whose followers have yet to find the game stays online. */
-#define SETTLING_MS 2000
+#include "runtime/internal.h"
 
 void th_stored_alarms_add(int64_t key, th_alarm alarm, bool is_charging, void *alarms)
 {
@@ -33,24 +30,11 @@ void th_runtime_adopt(th_runtime *runtime, int shard, const th_shard *stored, co
     g_assert(holding->queues.length == 0);
     holding->is_held = true;
     holding->tenure = (th_tenure){holding->tenure.serial + 1, stored->boot,
-                                  stored->is_handed_over ? now_ms + SETTLING_MS : 0};
+                                  stored->is_handed_over ? now_ms + TH_SETTLING_MS : 0};
     th_claims_set_last_key(runtime->context.claims, shard, stored->last_key);
     th_shards_set_alarms(runtime, alarms, !stored->is_handed_over);
     if (shard == TH_CHORES_SHARD)
         th_sweep_soon(runtime->sweep);
-}
-
-/* Nothing else would have the next holder load a game whose followers are gone, or that is waiting
- * for a search. */
-static bool store_for_next_holder(th_step *step G_GNUC_UNUSED, th_batch *batch)
-{
-    th_instance *instance = batch->instance;
-    const th_game *game = th_instance_game(instance);
-
-    if (game && (th_game_is_thinking(game) || th_game_roster(game)->online > 0))
-        th_progress_append_alarm(instance, instance->now.steady_ms +
-                                               (th_game_is_thinking(game) ? 0 : SETTLING_MS));
-    return th_unload(step, batch);
 }
 
 static void give_up(th_runtime *runtime, int shard, bool stores)
@@ -63,7 +47,7 @@ static void give_up(th_runtime *runtime, int shard, bool stores)
         next = link->next;
         th_thinking_cancel(queue);
         if (stores)
-            th_queues_add_own(queue, TH_NEEDS_NOTHING, TH_URGENT, store_for_next_holder);
+            th_queues_add_own(queue, TH_NEEDS_NOTHING, TH_URGENT, th_unload_for_next_holder);
         else
             th_queues_review(queue);
     }
@@ -72,11 +56,6 @@ static void give_up(th_runtime *runtime, int shard, bool stores)
 void th_runtime_hand_over(th_runtime *runtime, int shard)
 {
     give_up(runtime, shard, true);
-}
-
-bool th_runtime_holds(const th_runtime *runtime, int shard)
-{
-    return runtime->shards[shard].is_held;
 }
 
 bool th_runtime_has_games_of(const th_runtime *runtime, int shard)
@@ -113,6 +92,7 @@ void th_runtime_come_up(th_runtime *runtime)
     int64_t skew_ms = runtime->context.time.skew_ms;
 
     runtime->context.down = false;
+    th_names_forget(runtime->context.names, 0);
     th_alarms_free(runtime->loaded_alarms);
     th_alarms_free(runtime->stored_alarms);
     runtime->loaded_alarms = th_alarms_new(skew_ms);

@@ -1,6 +1,6 @@
 /* The loop's half of a subscription. The instance's half changes only by a step, so it changes in
  * order with the game; and a subscription is freed by a step, after all that it was to be told. */
-#include "runtime/loop.h"
+#include "runtime/internal.h"
 
 /* Brings the instance's half into line with the loop's. */
 typedef struct {
@@ -22,7 +22,7 @@ static void on_aligned(th_step *step)
     alignment *a = (alignment *)step;
 
     if (a->player == TH_NOBODY)
-        g_free(a->subscription);
+        th_subscription_free(a->subscription);
     g_free(a);
 }
 
@@ -30,54 +30,17 @@ static void queue_alignment(th_subscription *subscription, int64_t player)
 {
     alignment *a = g_new(alignment, 1);
 
-    *a = (alignment){
-        {align, .done = on_aligned, .key = subscription->queue->key, .needs = TH_NEEDS_NOTHING},
-        subscription,
-        player};
-    th_runtime_submit(subscription->queue->runtime, &a->step);
+    *a = (alignment){{align, .done = on_aligned, .needs = TH_NEEDS_NOTHING,
+                      .arrived = th_runtime_now(subscription->queue->runtime)},
+                     subscription,
+                     player};
+    th_queues_add(subscription->queue, &a->step);
 }
 
-static th_subscriber *detach(th_subscription *subscription)
+void th_subscriptions_end(th_subscription *subscription)
 {
-    th_subscriber *subscriber = g_steal_pointer(&subscription->subscriber);
-
-    g_tree_remove(subscriber->subscriptions, &subscription->queue->key);
-    if (g_tree_nnodes(subscriber->subscriptions) == 0)
-        g_clear_pointer(&subscriber->subscriptions, g_tree_unref);
-    th_dequeue(&subscription->queue->subscriptions, &subscription->in_queue);
-    return subscriber;
-}
-
-static void end(th_subscription *subscription)
-{
-    detach(subscription);
+    th_subscriptions_detach(subscription);
     queue_alignment(subscription, TH_NOBODY);
-}
-
-static int by_key(const void *a, const void *b)
-{
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
-void th_subscriptions_bind(th_game_queue *queue, th_step *step)
-{
-    th_subscriber *subscriber = step->subscriber;
-
-    step->subscription = subscriber && subscriber->subscriptions
-                             ? g_tree_lookup(subscriber->subscriptions, &queue->key)
-                             : NULL;
-    step->is_following = step->subscription;
-    step->resubscribes = false;
-    if (!subscriber || step->subscription || !step->may_subscribe)
-        return;
-    step->subscription = g_new(th_subscription, 1);
-    *step->subscription =
-        (th_subscription){queue, subscriber, TH_NOBODY, .is_relayed = subscriber->is_relay};
-    if (!subscriber->subscriptions)
-        subscriber->subscriptions = g_tree_new(by_key);
-    g_tree_insert(subscriber->subscriptions, &queue->key, step->subscription);
-    th_enqueue(&queue->subscriptions, &step->subscription->in_queue, step->subscription);
 }
 
 void th_subscriptions_confirm(th_step *step)
@@ -89,7 +52,7 @@ void th_subscriptions_confirm(th_step *step)
     if (step->resubscribes && step->ok)
         subscription->confirmed = step->player;
     if (subscription->confirmed == TH_NOBODY)
-        end(subscription);
+        th_subscriptions_end(subscription);
     else if (step->resubscribes && !step->ok)
         queue_alignment(subscription, subscription->confirmed);
 }
@@ -97,16 +60,7 @@ void th_subscriptions_confirm(th_step *step)
 void th_subscriptions_end_all(th_game_queue *queue)
 {
     while (queue->subscriptions.head)
-        end(queue->subscriptions.head->data);
-}
-
-void th_subscriptions_orphan_all(th_game_queue *queue)
-{
-    for (th_subscription *s; (s = th_queue_first(&queue->subscriptions)); g_free(s)) {
-        th_subscriber *subscriber = detach(s);
-        subscriber->orphan(subscriber, &(th_follow){queue->key, s->confirmed, s->watcher,
-                                                    s->wants_actions, queue->told});
-    }
+        th_subscriptions_end(queue->subscriptions.head->data);
 }
 
 int th_subscriber_count(const th_subscriber *subscriber)
@@ -122,5 +76,5 @@ bool th_subscriber_follows(const th_subscriber *subscriber, int64_t key)
 void th_subscriber_clear(th_subscriber *subscriber)
 {
     while (subscriber->subscriptions)
-        end(g_tree_node_value(g_tree_node_first(subscriber->subscriptions)));
+        th_subscriptions_end(g_tree_node_value(g_tree_node_first(subscriber->subscriptions)));
 }

@@ -1,9 +1,9 @@
 #include "runtime/sweep.h"
 
-#include "lobby/scoring.h"
-#include "runtime/loop.h"
+#include "runtime/internal.h"
 #include "runtime/shards.h"
 #include "store/lobby.h"
+#include "store/mail.h"
 #include "store/moderation.h"
 
 #define GAMES_PER_SLICE 200
@@ -88,11 +88,8 @@ static bool prune(th_step *step, th_batch *batch)
     const th_sweep *sweep = ((pruning *)step)->sweep;
     th_instance *instance = batch->instance;
     const th_record *record = th_instance_record(instance);
-    th_db *db = th_batch_begin_read(batch);
-    g_autofree char *entry = th_db_get_entry(db, record->id, NULL);
 
-    if (!th_batch_end_read(batch, db) || entry || instance->config_entry ||
-        instance->subscriptions.head || record->status != (int)status_of(sweep->stage) ||
+    if (th_instance_is_spared(instance) || record->status != (int)status_of(sweep->stage) ||
         record->progress.touched_ms > sweep->before_ms)
         return true;
     th_instance_log(instance, TH_INFO, "deleted, by server.%s",
@@ -115,9 +112,9 @@ static void on_pruned(th_step *step)
     g_free(step);
 }
 
-static void judge(const th_record *record, int seat G_GNUC_UNUSED, bool pending G_GNUC_UNUSED,
-                  void *context)
+static void judge(const th_listed_game *game, void *context)
 {
+    const th_record *record = &game->record;
     th_sweep *sweep = context;
 
     if (record->progress.touched_ms <= sweep->before_ms)
@@ -142,7 +139,7 @@ static bool find_old_games(th_step *step, th_batch *batch)
                           .has_no_players = sweep->stage == FINISHED &&
                                             batch->context.config->server.keeps_played},
         judge, sweep);
-    return th_batch_end_read(batch, db);
+    return th_batch_end_read(batch);
 }
 
 static void tend_players(th_step *step, th_db *db)
@@ -150,7 +147,7 @@ static void tend_players(th_step *step, th_db *db)
     th_sweep *sweep = (th_sweep *)step;
 
     sweep->more = (sweep->indexes_names && th_db_index_names(db)) ||
-                  th_db_prune_tokens(db, sweep->before_ms) || th_score_results(db);
+                  th_db_prune_tokens(db, sweep->before_ms) || sweep->runtime->hooks.tidy(db);
     if (sweep->more)
         return;
     th_db_prune_sign_ins(db, sweep->before_ms - sweep->keep_addresses_ms);

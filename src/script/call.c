@@ -33,7 +33,8 @@ void scr_survey_rules(lua_State *lua)
     int rules = lua_gettop(lua);
     lua_Debug view;
 
-    if (!lua_getmetatable(lua, rules)) {
+    s->has_fixed_functions = !lua_getmetatable(lua, rules);
+    if (s->has_fixed_functions) {
         for (scr_function function = 0; function < SCR_FUNCTIONS; function++) {
             s->absent |= (uint64_t)(lua_getfield(lua, rules, scr_functions[function]) == LUA_TNIL)
                          << function;
@@ -77,6 +78,10 @@ static int run(lua_State *lua)
         th_refuse(scr_of(lua)->game, "%s",
                   lua_isstring(lua, -1) ? lua_tostring(lua, -1)
                                         : "The rules do not allow that action.");
+    else if (c->truth && c->wants == SCR_MEMBERS)
+        scr_write_members(lua, -1, c->members);
+    else if (c->sought && scr_lists_action(lua, c->sought))
+        c->found = true;
     else if (c->truth && c->wants >= SCR_OBJECT)
         c->result = json_incref(scr_to_json(lua, -1, c->wants == SCR_OBJECT));
     return 0;
@@ -125,7 +130,8 @@ bool scr_has(script *s, scr_function function)
 {
     scr_call c = {function, .absent = true};
 
-    if (!s->broken && !is_known_absent(s, function))
-        g_free(scr_protect(s, SCR_READ, find_function, &c));
+    if (s->broken || s->has_fixed_functions)
+        return !s->broken && !is_known_absent(s, function);
+    g_free(scr_protect(s, SCR_READ, find_function, &c));
     return !c.absent;
 }

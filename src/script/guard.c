@@ -35,6 +35,12 @@ scr_kind scr_push_contents(lua_State *lua, int table)
     return SCR_PLAIN;
 }
 
+int scr_push_member(lua_State *lua, int contents, const char *key)
+{
+    lua_pushstring(lua, key);
+    return lua_rawget(lua, contents);
+}
+
 static bool holds(lua_State *lua, lua_Integer index)
 {
     bool held = lua_rawgeti(lua, -1, index) != LUA_TNIL;
@@ -78,6 +84,19 @@ void scr_guard(lua_State *lua, int table, scr_kind kind)
     lua_pushcfunction(lua, measure);
     lua_setfield(lua, -2, "__len");
     lua_setmetatable(lua, table);
+}
+
+void scr_fill_state_table(lua_State *lua, int table)
+{
+    if (!lua_getmetatable(lua, table)) {
+        scr_guard(lua, table, SCR_STATEFUL);
+        return;
+    }
+    lua_pushvalue(lua, -2);
+    lua_setfield(lua, -2, "__index");
+    lua_pushvalue(lua, -2);
+    lua_setfield(lua, -2, "contents");
+    lua_pop(lua, 2);
 }
 
 static void check_key(lua_State *lua, int key)

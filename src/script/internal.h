@@ -74,15 +74,17 @@ typedef struct script {
     scr_access access;
     bool undoing; /* writes are logged */
     lua_Integer logged;
-    bool doomed;     /* the error that is on its way cannot be caught */
-    bool refused;    /* and it is game.refuse */
-    uint64_t absent; /* a bit for each scr_function that the rules are known to lack */
+    bool doomed;              /* the error that is on its way cannot be caught */
+    bool refused;             /* and it is game.refuse */
+    uint64_t absent;          /* a bit for each scr_function that the rules are known to lack */
+    bool has_fixed_functions; /* so they have all the others */
     int least_seats;
     bool is_perfect;
     bool has_inexact_constants;
-    char *help;          /* or NULL */
-    bool view_is_common; /* the rules' view takes no seat, so one drawing does for all */
-    json_t *scratch;     /* what a call is building, kept here in case it fails */
+    char *help;            /* or NULL */
+    bool view_is_common;   /* the rules' view takes no seat, so one drawing does for all */
+    json_t *scratch;       /* what a call is building, kept here in case it fails */
+    GString *scratch_text; /* likewise */
     void (*print)(const char *line); /* for a file of tests; or NULL */
     char *broken;                    /* why the script did not load */
 } script;
@@ -93,7 +95,7 @@ static inline script *scr_of(lua_State *lua)
 }
 
 /* Places in the registry. Lua keeps the first few for itself, and luaL_ref is not used. */
-enum { SCR_RULES = LUA_RIDX_LAST + 1, SCR_STATE, SCR_UNDO_LOG, SCR_VARIABLES };
+enum { SCR_RULES = LUA_RIDX_LAST + 1, SCR_STATE, SCR_UNDO_LOG, SCR_VARIABLES, SCR_UNPACKED };
 
 /* budget.c */
 lua_State *scr_new_lua(script *s);
@@ -111,8 +113,14 @@ typedef enum { SCR_PLAIN, SCR_FROZEN, SCR_STATEFUL } scr_kind;
 /* Pushes the table that really holds a table's contents. */
 scr_kind scr_push_contents(lua_State *lua, int table);
 
+/* Pushes a member of such contents, whatever their metatable says, and returns its type. */
+int scr_push_member(lua_State *lua, int contents, const char *key);
+
 /* Makes the empty table stand for the one at the top, which is popped. */
 void scr_guard(lua_State *lua, int table, scr_kind kind);
+
+/* The same for a table of the state, which may be guarded already. */
+void scr_fill_state_table(lua_State *lua, int table);
 
 /* As #, but a function of the contents alone, also where there are holes. */
 lua_Integer scr_length(lua_State *lua, int table);
@@ -134,6 +142,18 @@ lua_Integer scr_list_length(lua_State *lua, int contents);
 
 /* Pushes a list of the keys, in order, and returns how many. */
 lua_Integer scr_push_keys(lua_State *lua, int contents);
+
+#define SCR_FEW_KEYS 16
+typedef struct scr_field {
+    const char *name;
+    size_t length;
+    int value; /* its place on the stack, just above its key */
+} scr_field;
+
+/* For a table of a few keys that are all strings: pushes each key and value, lists them in order,
+ * and returns how many. For any other it pushes nothing, and returns 0. The stack must have room.
+ */
+int scr_push_fields(lua_State *lua, int contents, scr_field fields[SCR_FEW_KEYS]);
 int scr_pairs(lua_State *lua);
 int scr_next(lua_State *lua);
 int scr_sort(lua_State *lua);
@@ -180,14 +200,33 @@ int scr_over(lua_State *lua);
 void scr_push_api(lua_State *lua);
 int scr_random(lua_State *lua);
 
+/* emit.c */
+int scr_emit(lua_State *lua);
+
 /* convert.c: the value as JSON, which stays in the script's scratch. With as_object, it must be a
  * table with names for keys. */
 json_t *scr_to_json(lua_State *lua, int value, bool as_object);
+json_t *scr_to_nested_json(lua_State *lua, int value, int depth);
 void scr_push_json(lua_State *lua, const json_t *json);
+
+#define SCR_NEEDS_NAMES "a table with names for its keys is needed here"
+#define SCR_MAX_DEPTH 32
+#define SCR_CHECKED_BYTES_PER_STEP 4
+
+/* What a value counts for in the budget of output, besides its text. jansson takes about this. */
+#define SCR_BYTES_PER_VALUE 80
+
+/* Each fails past the limit on what is sent. The first also charges for one key or value. */
+void scr_count_output(lua_State *lua, size_t bytes);
+void scr_check_depth(lua_State *lua, int depth);
 
 /* Fails unless a string or number can be JSON. */
 void scr_check_scalar(lua_State *lua, int value);
 json_t *scr_scalar_json(lua_State *lua, int value);
+
+/* write.c: appends the members of what scr_to_json would give as an object, with no tree made. If
+ * it fails, out may have a part of them. */
+void scr_write_members(lua_State *lua, int value, GString *out);
 
 /* codec.c: fills saved with the state, and pushes the state from it. */
 void scr_save_state(lua_State *lua, json_t *saved);
@@ -230,10 +269,20 @@ typedef struct scr_call {
     scr_function function;
     int first, second;
     const json_t *json;
-    enum { SCR_NOTHING, SCR_TRUTH, SCR_NUMBER, SCR_OBJECT, SCR_LIST, SCR_REASON } wants;
+    enum {
+        SCR_NOTHING,
+        SCR_TRUTH,
+        SCR_NUMBER,
+        SCR_OBJECT,
+        SCR_MEMBERS,
+        SCR_LIST,
+        SCR_REASON
+    } wants;
+    GString *members;     /* where SCR_MEMBERS are appended */
+    const json_t *sought; /* an action; an SCR_LIST that offers it gives found, and no result */
     bool may_refuse;
     lua_CFunction body; /* to run in place of the plain call, or NULL */
-    bool absent, truth;
+    bool absent, truth, found;
     double number;
     json_t *result;
 } scr_call;
@@ -247,6 +296,9 @@ char *scr_try(script *s, scr_access access, scr_call *c);
 /* False if it failed or refused, either of which the game has been told. */
 bool scr_invoke(script *s, scr_access access, scr_call *c);
 bool scr_has(script *s, scr_function function);
+
+/* listed.c: true if the menu at the top plainly has a complete offer of the action. */
+bool scr_lists_action(lua_State *lua, const json_t *action);
 
 /* menu.c */
 bool scr_offer(script *s, scr_function list, int number, const json_t *prefix);

@@ -1,4 +1,5 @@
 /* Loading a script and its modules, and calling into it safely. */
+#include "base/buffer.h"
 #include "base/check.h"
 #include "script/internal.h"
 
@@ -72,13 +73,15 @@ char *scr_protect(script *s, scr_access access, lua_CFunction body, void *data)
         problem = tidy_traceback(lua_tostring(lua, -1));
     lua_settop(lua, 0);
 
-    const char *changed = scr_restore_variables(lua);
+    /* What is outside the budget runs none of the script's functions, once that has loaded. */
+    const char *changed = lifted ? NULL : scr_restore_variables(lua);
     if (changed && !problem)
         problem = g_strdup_printf("the script set its variable \"%s\", outside the state table, "
                                   "where it would not be saved",
                                   changed);
     s->budget.lifted = lifted;
     json_array_clear(s->scratch);
+    s->scratch_text = th_string_recycle(s->scratch_text);
     return problem;
 }
 
@@ -196,6 +199,7 @@ void scr_open(script *s, const json_t *entry)
 
     s->sources = json_incref(json_object_get(entry, "script"));
     s->scratch = json_array();
+    s->scratch_text = g_string_new(NULL);
     s->budget = (scr_budget){.steps = LOAD_STEPS,
                              .memory = (size_t)th_get_integer(budget, "memory") << 20,
                              .lifted = true};
@@ -214,6 +218,7 @@ void scr_close(script *s)
     json_decref(s->sources);
     json_decref(s->entry);
     json_decref(s->scratch);
+    g_string_free(s->scratch_text, TRUE);
     g_free(s->folder);
     g_free(s->help);
     g_free(s->broken);

@@ -2,27 +2,70 @@
 
 #include "base/buffer.h"
 #include "base/json.h"
+#include "store/backend.h"
 
-#include <string.h>
+typedef struct {
+    const char *sql;
+    int count;
+} statement;
 
-th_append *th_append_new(void)
+typedef struct th_recorder {
+    th_db db;
+    th_backend backend;
+    size_t *size; /* that counts what is written, or NULL */
+    GArray *statements, *values;
+    GStringChunk *texts;
+} th_recorder;
+
+th_append *th_append_new(const th_backend *backend)
 {
-    th_append *append = g_new0(th_append, 1);
+    th_append *append = g_new(th_append, 1);
 
-    append->pending = g_string_new(NULL);
-    for (th_log_kind kind = 0; kind < TH_LOG_KINDS; kind++)
-        append->logs[kind] = g_string_new(NULL);
+    *append = (th_append){.pending = g_string_new(NULL),
+                          .logs = {g_string_new(NULL), g_string_new(NULL)},
+                          .backend = backend};
     return append;
+}
+
+static void free_recorder(th_recorder *r)
+{
+    g_array_unref(r->statements);
+    g_array_unref(r->values);
+    g_string_chunk_free(r->texts);
+    g_free(r);
 }
 
 void th_append_reset(th_append *append, int64_t key)
 {
     th_record_clear(&append->record);
-    g_clear_pointer(&append->edits, g_array_unref);
-    g_clear_pointer(&append->texts, g_string_chunk_free);
+    g_clear_pointer(&append->quotas, g_array_unref);
+    g_clear_pointer(&append->recorder, free_recorder);
     *append = (th_append){key, .pending = append->pending,
                           .logs = {th_string_recycle(append->logs[TH_INPUTS]),
-                                   th_string_recycle(append->logs[TH_EVENTS])}};
+                                   th_string_recycle(append->logs[TH_EVENTS])},
+                          .backend = append->backend};
+}
+
+bool th_append_is_empty(const th_append *append)
+{
+    return !append->record.id && !append->has_progress && !append->recorder && !append->is_deleted;
+}
+
+void th_append_line(th_append *append, th_log_kind kind, th_line line)
+{
+    size_t before = append->logs[kind]->len;
+
+    th_line_write(append->logs[kind], line);
+    append->size += append->logs[kind]->len - before;
+}
+
+void th_append_event(th_append *append, const th_event_header *header, const GArray *audience,
+                     const char *body)
+{
+    size_t before = append->logs[TH_EVENTS]->len;
+
+    th_line_write_event(append->logs[TH_EVENTS], header, audience, body);
+    append->size += append->logs[TH_EVENTS]->len - before;
 }
 
 void th_append_free(th_append *append)
@@ -34,23 +77,6 @@ void th_append_free(th_append *append)
     g_free(append);
 }
 
-bool th_append_is_empty(const th_append *append)
-{
-    return !append->record.id && !append->has_progress && !append->edits && !append->is_deleted;
-}
-
-void th_append_line(th_append *append, th_log_kind kind, th_line line)
-{
-    GString *log = append->logs[kind];
-    size_t before = log->len;
-
-    th_json_append_integer(log, line.number);
-    th_put(g_string_append_c(log, ' '), line.tag);
-    th_put(g_string_append_c(log, ' '), line.body);
-    g_string_append_c(log, '\n');
-    append->size += log->len - before;
-}
-
 void th_append_input(th_append *append, th_page page)
 {
     char digest[TH_INTEGER_BYTES];
@@ -58,17 +84,6 @@ void th_append_input(th_append *append, th_page page)
     th_append_line(
         append, TH_INPUTS,
         (th_line){page.number, th_integer_text((int64_t)page.digest, digest), page.body});
-}
-
-void th_append_event(th_append *append, int64_t seq, const GArray *audience, const char *body)
-{
-    g_autoptr(GString) seats = audience ? g_string_new(",") : NULL;
-
-    for (guint i = 0; audience && i < audience->len; i++) {
-        th_json_append_integer(seats, g_array_index(audience, int, i));
-        g_string_append_c(seats, ',');
-    }
-    th_append_line(append, TH_EVENTS, (th_line){seq, seats ? seats->str : TH_TAG_EVERYBODY, body});
 }
 
 void th_append_record(th_append *append, const th_record *record)
@@ -85,71 +100,64 @@ void th_append_progress(th_append *append, const th_progress *progress, const vo
     th_put_bytes(g_string_truncate(append->pending, 0), size ? pending : "", size);
 }
 
-static void keep(th_append *append, const char **text)
+void th_append_check_quota(th_append *append, int64_t player, int64_t most)
 {
-    if (*text)
-        *text = g_string_chunk_insert(append->texts, *text);
+    if (!append->quotas)
+        append->quotas = g_array_new(FALSE, FALSE, sizeof(th_quota));
+    g_array_append_vals(append->quotas, &(th_quota){player, most}, 1);
 }
 
-void th_append_edit(th_append *append, th_edit edit)
+static void record(th_db *db, const char *sql, const th_value *values, int count)
 {
-    if (!append->edits) {
-        append->edits = g_array_new(FALSE, FALSE, sizeof edit);
-        append->texts = g_string_chunk_new(1024);
+    th_recorder *r = (th_recorder *)db;
+
+    g_array_append_vals(r->statements, &(statement){sql, count}, 1);
+    for (int i = 0; i < count; i++) {
+        th_value copy = values[i];
+
+        if (copy.bytes)
+            copy.bytes = g_string_chunk_insert_len(r->texts, copy.bytes, (gssize)copy.size);
+        if (r->size)
+            *r->size += copy.size;
+        g_array_append_val(r->values, copy);
     }
-    /* A snapshot replaces the last one, a script is stored only once, and a receipt not for long.
-     */
-    if (edit.body && edit.kind != TH_EDIT_SCRIPT && edit.kind != TH_EDIT_RECEIPT)
-        append->size += strlen(edit.body);
-    if (edit.kind == TH_EDIT_WAYPOINT && edit.page.body)
-        append->size += strlen(edit.page.body);
-    keep(append, &edit.name);
-    keep(append, &edit.body);
-    keep(append, &edit.showings);
-    keep(append, &edit.page.body);
-    keep(append, &edit.save.name);
-    keep(append, &edit.save.game);
-    g_array_append_val(append->edits, edit);
 }
 
-/* Ends text at its first separator, and returns what follows that. */
-static char *cut(char *text, char separator)
+th_db *th_append_db_uncounted(th_append *append)
 {
-    char *end = strchr(text, separator);
+    th_recorder *r = append->recorder;
 
-    if (!end)
-        return text + strlen(text);
-    *end = '\0';
-    return end + 1;
-}
-
-bool th_lines_read(const char *lines, int64_t after, th_each_line *each, void *context)
-{
-    g_autofree char *copy = g_strdup(lines);
-
-    for (char *text = copy, *rest; *text; text = rest) {
-        rest = cut(text, '\n');
-        char *tag = cut(text, ' ');
-        th_line line = {g_ascii_strtoll(text, NULL, 10), tag, cut(tag, ' ')};
-        if (line.number > after && !each(&line, context))
-            return false;
+    if (!r) {
+        r = append->recorder = g_new(th_recorder, 1);
+        *r = (th_recorder){{&r->backend},
+                           {append->backend->dialect, append->backend->is_shared, .write = record},
+                           .statements = g_array_new(FALSE, FALSE, sizeof(statement)),
+                           g_array_new(FALSE, FALSE, sizeof(th_value)),
+                           g_string_chunk_new(1024)};
+        th_owner_take(&r->db.owner);
     }
-    return true;
+    r->size = NULL;
+    return &r->db;
 }
 
-th_event_reader th_event_reader_for(int seat, th_each_event *each, void *context)
+th_db *th_append_db(th_append *append)
 {
-    th_event_reader reader = {.each = each, .context = context};
+    th_db *db = th_append_db_uncounted(append);
 
-    g_snprintf(reader.mark, sizeof reader.mark, ",%d,", seat);
-    return reader;
+    append->recorder->size = &append->size;
+    return db;
 }
 
-bool th_event_reader_take(const th_line *line, void *context)
+void th_append_play_back(const th_append *append, th_db *db)
 {
-    const th_event_reader *r = context;
+    const th_recorder *r = append->recorder;
 
-    return r->each(line->number, line->body,
-                   strcmp(line->tag, TH_TAG_EVERYBODY) == 0 || strstr(line->tag, r->mark),
-                   r->context);
+    for (guint i = 0, first = 0; r && i < r->statements->len && !db->failed; i++) {
+        statement s = g_array_index(r->statements, statement, i);
+
+        db->backend->write(db, s.sql, s.count ? &g_array_index(r->values, th_value, first) : NULL,
+                           s.count);
+        first += (guint)s.count;
+    }
+    db->erases |= r && r->db.erases;
 }

@@ -2,11 +2,22 @@
  * is in sql/, in the SQL that both understand. */
 #pragma once
 
+#include "store/append.h"
 #include "store/db.h"
 
-/* A statement's argument. Its type is a letter, as in th_sql_read. */
+typedef enum th_sql_type {
+    TH_SQL_NUMBER,
+    TH_SQL_FLAG,
+    TH_SQL_TEXT,
+    TH_SQL_BLOB,
+    TH_SQL_NUMBERS, /* these three are arrays in PostgreSQL's binary form */
+    TH_SQL_FLAGS,
+    TH_SQL_BLOBS,
+} th_sql_type;
+
+/* A statement's argument, or a column of a row. */
 typedef struct th_value {
-    char type;
+    th_sql_type type;
     bool is_null;
     int64_t number;
     const char *bytes;
@@ -39,7 +50,7 @@ typedef struct th_backend {
     th_rows *(*scan)(th_db *db, const char *sql);
     void (*write)(th_db *db, const char *sql, const th_value *values, int count);
     bool (*next)(th_rows *rows);
-    th_value (*column)(th_rows *rows, int column, char type); /* a text ends with a NUL */
+    th_value (*column)(th_rows *rows, int column, th_sql_type type); /* a text ends with a NUL */
     void (*release)(th_rows *rows);
 
     /* The first adds an append's lines, and the second also stores its progress. */
@@ -48,9 +59,9 @@ typedef struct th_backend {
     /* The lines after a number, in order. */
     void (*read_lines)(th_db *db, int64_t key, th_log_kind kind, int64_t after, th_each_line *each,
                        void *context);
-    /* Both are whole lines. Nothing of the old one stays in the file. */
-    void (*replace_line)(th_db *db, int64_t key, th_log_kind kind, int64_t number, const char *old,
-                         const char *new);
+    /* Deletes both logs of a game at once. */
+    void (*clear_lines)(th_db *db, int64_t key);
+
     /* Called before a game's row is deleted; may be NULL. */
     void (*forget_game)(th_db *db, int64_t key);
     bool (*purge)(th_db *db);

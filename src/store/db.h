@@ -9,7 +9,8 @@
 
 #include "base/error.h"
 #include "base/owner.h"
-#include "store/append.h"
+#include "store/lines.h"
+#include "store/records.h"
 
 #include <stdatomic.h>
 
@@ -60,9 +61,11 @@ typedef struct th_game_filter {
     int limit;
     bool hides_unlisted;
     bool has_no_players; /* only the games none of whose players still exists */
+    bool is_configured;  /* only the games that the config names */
 } th_game_filter;
 
-typedef void th_each_game(const th_record *record, int seat, bool pending, void *context);
+typedef void th_each_game(const th_listed_game *game, void *context);
+typedef void th_each_name(int64_t player, const char *name, void *context);
 typedef void th_each_range(int64_t first, int64_t last, void *context);
 typedef void th_each_alarm(int64_t key, th_alarm alarm, bool is_charging, void *context);
 typedef void th_each_text(const char *name, const char *body, void *context);
@@ -81,9 +84,11 @@ int64_t th_db_get_number(th_db *db, const char *name);
 void th_db_set_number(th_db *db, const char *name, int64_t value);
 
 /* Games. */
-void th_db_append(th_db *db, const th_append *append);
 int64_t th_db_last_key(th_db *db);                  /* that any game has ever had */
 int64_t th_db_find_game(th_db *db, const char *id); /* its key, or 0 */
+/* The id of the game that a player has made with the key of that hash, or NULL. */
+char *th_db_find_created(th_db *db, int64_t player, const char *hash);
+void th_db_put_create_key(th_db *db, int64_t key, const char *hash);
 bool th_db_get_game(th_db *db, int64_t key, th_record *record);
 int64_t th_db_count_games(th_db *db, int status);
 /* The waiting and running games that a player is alive in, or created and is not out of; but
@@ -91,9 +96,19 @@ int64_t th_db_count_games(th_db *db, int status);
 int th_db_count_games_of(th_db *db, int64_t player, int64_t except);
 /* In the order of their ids. */
 void th_db_list_games(th_db *db, const th_game_filter *filter, th_each_game *each, void *context);
+/* A stand-in's seat is negated, and seat 0 is for a creator who has lost theirs. A player of 0
+ * frees the seat. One that is alive counts among the player's games. */
+void th_db_put_seat(th_db *db, int64_t key, int seat, int64_t player, bool is_alive);
+void th_db_clear_seats(th_db *db, int64_t key);
+void th_db_set_invitation(th_db *db, int64_t key, int64_t player, bool is_open);
+
 /* Those of a shard, or with TH_ALL_SHARDS of every game. */
 void th_db_list_alarms(th_db *db, int shard, th_each_alarm *each, void *context);
 bool th_db_is_any_game_charging(th_db *db);
+/* It takes the result's turn, time, body, showings and whether it is rated; NULL takes it back. The
+ * summary is NULL unless it is shorter than the body. */
+void th_db_put_result(th_db *db, int64_t key, const th_stored_result *result, const char *summary);
+
 /* Those with a number below one, the newest first; at most TH_MAX_LISTED_RESULTS. */
 void th_db_list_results(th_db *db, int64_t player, bool hides_unlisted, int64_t before,
                         th_each_result *each, void *context);
@@ -103,21 +118,29 @@ bool th_db_purge(th_db *db);
 /* A game's past. */
 void th_db_read_snapshot(th_db *db, int64_t key, th_each_page *each, void *context);
 void th_db_read_inputs(th_db *db, int64_t key, int64_t after, th_each_page *each, void *context);
-/* Every event after a seq, each with whether the seat may see it. */
-void th_db_read_events(th_db *db, int64_t key, int64_t after, int seat, th_each_event *each,
-                       void *context);
+void th_db_read_lines(th_db *db, int64_t key, th_log_kind kind, int64_t after, th_each_line *each,
+                      void *context);
+
+/* A snapshot takes the place of the last, and a waypoint is kept. */
+void th_db_put_snapshot(th_db *db, int64_t key, th_page page);
+void th_db_put_waypoint(th_db *db, int64_t key, int64_t turn, th_page page);
+
+/* For an origin in the journal. It takes the place of the snapshot, and takes back the waypoints of
+ * that turn and later ones. */
+void th_db_put_origin(th_db *db, int64_t key, int64_t turn, int64_t number);
+int64_t th_db_last_origin(th_db *db, int64_t key);
+
+/* No turn so far leads to what follows. */
+void th_db_forget_turns(th_db *db, int64_t key);
+void th_db_put_undone(th_db *db, int64_t key, int64_t first, int64_t last);
+
 /* The events that are undone, in order, from the first range that ends after a seq. */
 void th_db_read_undone(th_db *db, int64_t key, int64_t after, th_each_range *each, void *context);
 /* Returns its body, or NULL if it is an origin. If there is none, page is left alone. next is
  * given the number of the following one, or 0. */
 char *th_db_find_waypoint(th_db *db, int64_t key, th_waypoint_query query, th_page *page,
                           int64_t *next);
-/* Those that are not origins. */
-void th_db_read_waypoints(th_db *db, int64_t key, th_each_page *each, void *context);
-/* A log's lines as they are stored. */
-void th_db_read_lines(th_db *db, int64_t key, th_log_kind kind, th_each_line *each, void *context);
-/* The number of an origin before which the journal has been edited, or 0. */
-int64_t th_db_get_edited(th_db *db, int64_t key);
+void th_db_put_script(th_db *db, int64_t key, const char *hash, const char *body);
 void th_db_read_scripts(th_db *db, int64_t key, th_each_text *each, void *context);
 char *th_db_get_save(th_db *db, int64_t owner, const char *name);
 void th_db_put_save(th_db *db, const th_save *save, const char *body);
@@ -128,6 +151,7 @@ void th_db_list_saves(th_db *db, int64_t owner, th_each_save *each, void *contex
  * of its entry. The list has no bodies. */
 char *th_db_get_entry(th_db *db, const char *name, bool *applied);
 void th_db_list_entries(th_db *db, th_each_text *each, void *context);
+void th_db_put_entry(th_db *db, const char *name, const char *body, bool applied);
 void th_db_delete_entry(th_db *db, const char *name);
 
 /* Players. By name, a guest whose tokens have all ended is gone. A token is its hash. */
@@ -142,6 +166,11 @@ bool th_db_player_by_lookalike(th_db *db, const char *name, int64_t except, int6
 bool th_db_index_names(th_db *db);
 bool th_db_player_by_unsubscribe(th_db *db, const char *code, th_player *player);
 void th_db_list_players_by_email(th_db *db, const char *email, th_each_player *each, void *context);
+/* Gives the name of each of the players, which are int64_t, who has one. The second keeps the name
+ * of one who has no account here. */
+void th_db_read_names(th_db *db, const GArray *players, th_each_name *each, void *context);
+void th_db_keep_name(th_db *db, int64_t player, const char *name);
+
 /* In the order of their names. */
 void th_db_list_players(th_db *db, const char *after, int limit, th_each_player *each,
                         void *context);
@@ -156,6 +185,7 @@ bool th_db_prune_tokens(th_db *db, int64_t now_ms);
 
 /* Messages that a webhook has yet to get. The first is the oldest; no id is used twice. */
 char *th_db_first_delivery(th_db *db, const char *hook, int64_t *id);
+void th_db_put_delivery(th_db *db, const char *hook, int64_t at_ms, const char *body);
 void th_db_delete_delivery(th_db *db, int64_t id);
 /* Drops those from before a time, and all but the newest few. Returns how many went. */
 int th_db_trim_deliveries(th_db *db, const char *hook, int64_t before_ms, int keep);

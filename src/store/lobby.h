@@ -5,7 +5,7 @@
 
 typedef struct th_seek {
     int64_t player;
-    const char *name; /* only read */
+    bool exists; /* only read: the player has not been deleted */
     const char *preset;
     int64_t since_ms;
     double mu;
@@ -29,9 +29,16 @@ char *th_db_sought_preset(th_db *db, int64_t player);
 /* Only if it began by then. True if there was one. */
 bool th_db_end_seek(th_db *db, int64_t player, int64_t latest_ms);
 
+/* For the commit that makes their game, which fails as a clash unless they have sought since then.
+ */
+void th_db_take_seek(th_db *db, int64_t player, int64_t since_ms);
+
 /* The oldest first. */
 void th_db_list_seeks(th_db *db, th_each_seek *each, void *context);
 void th_db_list_blocks_of_seekers(th_db *db, th_each_block *each, void *context);
+
+/* For each player of a game that has been aborted. */
+void th_db_put_abort(th_db *db, int64_t player, bool is_cause, int64_t now_ms);
 
 /* The Unix time before which a player who has caused aborts is not paired; or 0. */
 int64_t th_db_held_until_ms(th_db *db, int64_t player);

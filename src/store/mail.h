@@ -49,6 +49,11 @@ typedef struct th_mail {
 
 typedef void th_each_mail(const th_mail *mail, void *context);
 
+/* A game's news, if the player wants that kind. It is due no sooner than gap_ms after their last
+ * mail. */
+void th_db_put_news(th_db *db, int64_t key, const th_mail *news, int64_t gap_ms);
+void th_db_withdraw_news(th_db *db, int64_t key, int64_t player, th_mail_kind kind);
+
 /* For one that is not news. It takes the place of the player's last of its kind. */
 void th_db_put_mail(th_db *db, const th_mail *mail);
 

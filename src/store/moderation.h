@@ -32,9 +32,6 @@ void th_db_list_address_bans(th_db *db, th_each_text *each, void *context);
 /* address is as from th_address_group. */
 bool th_db_is_address_banned(th_db *db, const char *address);
 
-/* Who wrote a line of chat, which has that name; or 0 if that is not known. */
-int64_t th_db_find_author(th_db *db, int64_t key, int64_t seq, const char *name);
-
 /* One that is closed keeps only its numbers, so that its author can still be muted and its reporter
  * cannot make it again. */
 typedef struct th_report {
@@ -74,7 +71,7 @@ void th_db_prune_reports(th_db *db, int64_t now_ms);
  * or anybody: after a block, a ban, or a guest's last token. These numbers are stored. */
 typedef enum th_update_kind { TH_UPDATE_ACCESS, TH_UPDATE_NAME, TH_UPDATE_DELETION } th_update_kind;
 
-/* With a key of 0 it is for what is outside the games, and comes after all of the player's others.
+/* With a key of 0 it is for a deleted player's chat, and is listed first.
  */
 typedef struct th_update {
     int64_t player, key;
@@ -83,25 +80,16 @@ typedef struct th_update {
 
 typedef void th_each_update(th_update update, const char *game, void *context);
 
-/* One for each game whose record has the player; for access, only those in which anything is open.
- */
+/* One for each of the player's games in which anything is open. */
 void th_db_add_updates(th_db *db, int64_t player, th_update_kind kind);
 
 /* One for each game to which either has invited the other. */
 void th_db_add_block_updates(th_db *db, int64_t player, int64_t blocked);
 
-/* Some of those that can be done now, with the id of the game if there is one. */
-void th_db_list_updates(th_db *db, int limit, th_each_update *each, void *context);
+/* Some of those of the first player whose id is above after, with the id of the game if there is
+ * one. */
+void th_db_list_updates(th_db *db, int64_t after, int limit, th_each_update *each, void *context);
 void th_db_finish_update(th_db *db, th_update update);
-
-/* The names under which a game's record has a player; and the games after a key that have them. */
-void th_db_list_mentions(th_db *db, int64_t player, int64_t key, th_each_text *each, void *context);
-int64_t th_db_next_mention(th_db *db, int64_t player, int64_t after);
-
-/* Passes the summary and the body of each of a player's results through edit, which returns what is
- * to replace it; and renames their standings and seats. */
-typedef char *th_result_edit(const char *text, int seat, const char *name);
-void th_db_rename_results(th_db *db, int64_t player, const char *name, th_result_edit *edit);
 
 /* The first takes the account, and the second what is left once their games are updated. */
 void th_db_delete_player(th_db *db, int64_t player);

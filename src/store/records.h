@@ -41,21 +41,29 @@ typedef struct th_record {
     char *entry; /* the name of the game or preset that it was made from; may be NULL */
     char *fault; /* why it is halted, or NULL */
     bool is_unlisted;
-    char *invitations;  /* those that are open, as JSON; or NULL */
-    bool is_invited;    /* only read, and only by list_games: its player is */
-    int64_t creator;    /* a player, or 0 */
-    char *creator_name; /* only read, and only by get_game; NULL if that player is gone */
-    int64_t previous;   /* the key of the game that had this id before, or 0 */
-    char *previous_id;  /* only read, and only by get_game; NULL if that game is gone */
-    char *players;      /* only read, and only by list_games: the first few names, a line each */
-    char *result;       /* likewise: its summary as JSON, or NULL */
-    char *showings;     /* likewise: as in th_stored_result */
+    char *invitations; /* those that are open, as JSON; or NULL */
+    int64_t creator;   /* a player, or 0 */
+    int64_t previous;  /* the key of the game that had this id before, or 0 */
     th_progress progress;
+
+    /* From other rows, when it is read by its key. */
+    bool has_creator;  /* that player still exists */
+    char *previous_id; /* NULL if that game is gone */
 } th_record;
 
 th_record th_record_copy(const th_record *record);
 void th_record_clear(th_record *record);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(th_record, th_record_clear)
+
+/* A game in a listing, for one player. */
+typedef struct th_listed_game {
+    th_record record;
+    int seat; /* theirs, or 0 */
+    bool is_pending, is_invited;
+    const char *players;  /* the ids of the first TH_LISTED_PLAYERS, between commas; or NULL */
+    const char *result;   /* its summary as JSON, or NULL */
+    const char *showings; /* as in th_stored_result */
+} th_listed_game;
 
 /* An input, or a snapshot of the game after the input of that number. Its body is one line, which
  * the store does not read. */

@@ -7,7 +7,7 @@
 #define TH_REAL_PARTS 1e9
 
 typedef struct th_standing {
-    const char *preset, *name;
+    const char *preset;
     int64_t player;
     double mu, sigma;
     int64_t rating, counts[TH_COUNTED_SHOWINGS];
@@ -34,7 +34,7 @@ typedef void th_each_seated(int seat, int64_t player, void *context);
 /* Fills the numbers of the standing with that preset and player, if there is one. */
 bool th_db_get_standing(th_db *db, th_standing *standing);
 
-/* One without any game is removed. A NULL name stays as it is. */
+/* One without any game is removed. A player who has been deleted gets none. */
 void th_db_put_standing(th_db *db, const th_standing *standing);
 
 /* The best first: by rating, or by wins. These two leave out banned players. */
@@ -51,6 +51,11 @@ void th_db_end_unscored(th_db *db, int64_t id);
 /* A game's result if it has one, and the results of all games that have had an id, newest first. */
 void th_db_read_result(th_db *db, int64_t key, th_each_result *each, void *context);
 void th_db_list_results_by_id(th_db *db, const char *id, th_each_result *each, void *context);
+
+/* Those of a preset that the player may see, as th_db_list_results, with their seat if they had
+ * one. */
+void th_db_list_results_of_preset(th_db *db, const char *preset, int64_t player, int64_t before,
+                                  th_each_result *each, void *context);
 
 /* In the order of the players' ids, as are the scores. */
 void th_db_list_result_seats(th_db *db, int64_t key, th_each_seated *each, void *context);

@@ -105,6 +105,11 @@ bool th_store_is_shared(const th_store *store)
     return store->backend->is_shared;
 }
 
+const th_backend *th_store_backend(const th_store *store)
+{
+    return store->backend;
+}
+
 int64_t th_store_process(const th_store *store)
 {
     return store->process;

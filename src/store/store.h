@@ -7,6 +7,7 @@
  * another node's nor a long commit can hold up the games or the lease. */
 #pragma once
 
+#include "store/append.h"
 #include "store/db.h"
 
 #define TH_DATABASE_NAME "turnhost.db"
@@ -33,6 +34,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_store, th_store_close)
 bool th_store_check_uri(const char *uri, th_error *error);
 
 bool th_store_is_shared(const th_store *store);
+const struct th_backend *th_store_backend(const th_store *store);
 
 /* A random number for this opening of it. */
 int64_t th_store_process(const th_store *store);

@@ -69,7 +69,8 @@ static void play_entry(json_t *entry)
 
     for (int player = 1; game && player <= th_get_integer(entry, "seats"); player++) {
         g_auto(th_outcome) outcome = {0};
-        th_game_apply(game, &(th_input){TH_INPUT_JOIN, now, .player = player, .text = "Ann"},
+        th_game_apply(game,
+                      &(th_input){TH_INPUT_JOIN, now, .join.player = player, .join.name = "Ann"},
                       &outcome, &error);
     }
     if (game)

@@ -1,8 +1,9 @@
 /* What must hold of a cluster, whatever has happened to it. */
 #include "cluster.h"
-#include "runtime/journal.h"
+#include "instance/journal.h"
 #include "sim.h"
 #include "store/moderation.h"
+#include "stored.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -48,7 +49,7 @@ bool audit_has_updates(const world *w)
     th_db *db = th_store_begin_read(w->store);
     bool is_found = false;
 
-    th_db_list_updates(db, 1, on_update, &is_found);
+    th_db_list_updates(db, 0, 1, on_update, &is_found);
     end(w, db);
     return is_found;
 }
@@ -85,13 +86,6 @@ void audit_shards(const world *w, const bool lost[TH_SHARDS])
     }
 }
 
-static bool add_public(int64_t seq G_GNUC_UNUSED, const char *body, bool visible, void *events)
-{
-    if (visible)
-        json_array_append_new(events, json_loads(body, 0, NULL));
-    return true;
-}
-
 static bool is_current(const world *w, const stint *s)
 {
     for (int i = 0; i < VISITORS; i++) {
@@ -99,6 +93,24 @@ static bool is_current(const world *w, const stint *s)
             return true;
     }
     return false;
+}
+
+static char *without_names(const json_t *event)
+{
+    g_autoptr(GRegex) name = g_regex_new("\"v\\d+\"", 0, 0, NULL);
+    g_autofree char *text = th_json_text(event ? event : json_null());
+
+    return g_regex_replace_literal(name, text, -1, 0, "", 0, NULL);
+}
+
+/* Past events have the names of today. */
+static bool is_alike(const json_t *heard, const json_t *stored)
+{
+    if (json_equal(heard, stored))
+        return true;
+    g_autofree char *then = without_names(heard);
+    g_autofree char *now = without_names(stored);
+    return strcmp(then, now) == 0;
 }
 
 static void check_stint(const world *w, const stint *s, const json_t *events)
@@ -109,7 +121,7 @@ static void check_stint(const world *w, const stint *s, const json_t *events)
            th_get_integer(json_array_get(events, first), "seq") <= s->seq)
         first++;
     for (size_t i = 0; i < json_array_size(s->events); i++) {
-        if (!json_equal(json_array_get(s->events, i), json_array_get(events, first + i)))
+        if (!is_alike(json_array_get(s->events, i), json_array_get(events, first + i)))
             world_fail(w, "in game %d, a client heard %s in the place of event %d", s->table,
                        th_json_text(json_array_get(s->events, i)),
                        (int)th_get_integer(json_array_get(events, first + i), "seq"));
@@ -121,7 +133,6 @@ static void check_stint(const world *w, const stint *s, const json_t *events)
 static void check_game(const world *w, th_db *db, int table, int *counts)
 {
     g_auto(th_record) record = {0};
-    json_auto_t *events = json_array();
     th_error error;
     size_t index;
     json_t *event;
@@ -130,7 +141,8 @@ static void check_game(const world *w, th_db *db, int table, int *counts)
         world_fail(w, "game %d does not replay", table);
     if (record.progress.deadline.steady_ms < w->now_us / 1000 - TOLERANCE_MS)
         world_fail(w, "game %d has missed its deadline", table);
-    th_db_read_events(db, record.key, 0, 0, add_public, events);
+
+    json_auto_t *events = stored_events(w->store, db, record.key, true);
     json_array_foreach(events, index, event) {
         if (strcmp(th_get_text(event, "type"), "chat") == 0)
             counts[g_ascii_strtoll(th_get_text(event, "text"), NULL, 10)]++;

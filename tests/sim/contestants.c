@@ -1,6 +1,7 @@
 /* Three who play contests from presets: a cheater, who makes each game and then tries every method
  * on it, and two who play fair and seldom agree to anything. */
-#include "rpc/method.h"
+#include "methods/methods.h"
+#include "session/call.h"
 #include "sim.h"
 
 #include <string.h>
@@ -68,8 +69,8 @@ static json_t *invent(sim *s, const th_param *param)
 static const th_method *any_method(sim *s)
 {
     static const th_method *const tables[] = {
-        th_lobby_methods,      th_play_methods,  th_save_methods,    th_save_methods,
-        th_admin_methods,      th_steer_methods, th_contest_methods, th_contest_methods,
+        th_lobby_methods,      th_play_methods,  th_save_methods,     th_save_methods,
+        th_server_methods,     th_steer_methods, th_proposal_methods, th_proposal_methods,
         th_moderation_methods, th_invite_methods};
     const th_method *table = ONE_OF(s, tables);
     int count = 0;

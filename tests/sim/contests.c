@@ -2,6 +2,7 @@
  * admin orders it; and a game that all have left comes to rest. */
 #include "protocol/state.h"
 #include "sim.h"
+#include "stored.h"
 
 #include <string.h>
 
@@ -107,43 +108,43 @@ static void compare(sim *s, const json_t *was, const json_t *is)
         sim_fail(s, "a game has gone back without consent: %s", th_json_text(was));
 }
 
-static void list_contest(const th_record *record, int seat, bool pending, void *games)
+static void list_contest(const th_listed_game *game, void *games)
 {
-    if (g_str_has_prefix(record->id, "c-"))
-        json_object_set_new(games, record->id, th_listed_game(record, seat, pending, (th_time){0}));
+    if (g_str_has_prefix(game->record.id, "c-"))
+        json_object_set_new(games, game->record.id, th_describe_listed(game, (th_time){0}));
 }
 
 /* By id. */
-static json_t *list_contests(th_db *db)
+static json_t *list_contests(const sim *s, th_db *db)
 {
-    json_t *games = json_object();
+    json_auto_t *games = json_object();
+    th_namer namer = {th_names_new(s->environment.store), db};
 
     th_db_list_games(db,
                      &(th_game_filter){.status = TH_ANY_STATUS, .after = "c-", .limit = INT32_MAX},
                      list_contest, games);
-    return games;
+    g_autofree char *text = th_json_text(games);
+    g_autofree char *named = th_names_filled(&namer, text, TH_JSON_TEXT);
+    th_names_free(namer.names);
+    return json_loads(named, 0, NULL);
 }
 
-typedef struct {
-    sim *s;
-    const char *id;
-} recovery;
-
-static bool recover_forfeit(int64_t seq G_GNUC_UNUSED, const char *body, bool visible G_GNUC_UNUSED,
-                            void *context)
+static void recover_forfeits(sim *s, th_db *db, const char *id)
 {
-    const recovery *r = context;
-    json_auto_t *event = strstr(body, "\"resigned\"") ? json_loads(body, 0, NULL) : NULL;
+    json_auto_t *events = stored_events(s->environment.store, db, th_db_find_game(db, id), false);
+    size_t index;
+    json_t *event;
 
-    if (g_strcmp0(th_get_text(event, "type"), "resigned") == 0 && th_get_text(event, "reason"))
-        add_consent(r->s, r->id, th_get_text(event, "name"), "forfeit");
-    return true;
+    json_array_foreach(events, index, event) {
+        if (g_strcmp0(th_get_text(event, "type"), "resigned") == 0 && th_get_text(event, "reason"))
+            add_consent(s, id, th_get_text(event, "name"), "forfeit");
+    }
 }
 
 void contests_recover(sim *s)
 {
     th_db *db = th_store_begin_read(s->environment.store);
-    json_auto_t *games = list_contests(db);
+    json_auto_t *games = list_contests(s, db);
     const char *id;
     json_t *game;
     th_error error;
@@ -151,7 +152,7 @@ void contests_recover(sim *s)
     json_object_foreach(games, id, game) {
         if (strcmp(th_get_text(game, "status"), "over") == 0)
             add_consent(s, id, "log", "over");
-        th_db_read_events(db, th_db_find_game(db, id), 0, 0, recover_forfeit, &(recovery){s, id});
+        recover_forfeits(s, db, id);
     }
     if (!th_store_end(s->environment.store, db, &error))
         sim_fail(s, "%s", error.message);
@@ -159,7 +160,7 @@ void contests_recover(sim *s)
 
 void contests_check(sim *s, th_db *db)
 {
-    json_t *games = list_contests(db);
+    json_t *games = list_contests(s, db);
     const char *id;
     json_t *was;
 

@@ -1,6 +1,7 @@
 /* The model of what clients are told: it is theirs to know, it is true, and it lasts. */
-#include "runtime/journal.h"
+#include "instance/journal.h"
 #include "sim.h"
+#include "stored.h"
 
 #include <string.h>
 
@@ -105,7 +106,6 @@ typedef struct {
     sim *s;
     th_db *db;
     GHashTable *numbers, *events; /* those that the store has */
-    json_t *goes;                 /* a game's events, of the kinds that a forecast is about */
 } audit;
 
 static char *identify(const json_t *event)
@@ -116,11 +116,9 @@ static char *identify(const json_t *event)
     return th_json_text(event);
 }
 
-static bool audit_event(int64_t seq G_GNUC_UNUSED, const char *body, bool visible G_GNUC_UNUSED,
-                        void *context)
+static void audit_event(audit *a, const json_t *event)
 {
-    audit *a = context;
-    json_auto_t *event = json_loads(body, 0, NULL);
+    g_autofree char *body = th_json_text(event);
     const char *type = th_get_text(event, "type");
     int64_t number = strcmp(type, "chat") == 0
                          ? g_ascii_strtoll(th_get_text(event, "text"), NULL, 10)
@@ -132,8 +130,6 @@ static bool audit_event(int64_t seq G_GNUC_UNUSED, const char *body, bool visibl
                       g_hash_table_lookup(a->s->model->fates, GINT_TO_POINTER(number))) == REFUSED)
         sim_fail(a->s, "this was refused, and took effect: %s", body);
     g_hash_table_add(a->events, identify(event));
-    json_array_append(a->goes, event);
-    return true;
 }
 
 /* The goes that follow the forecast's mark, until somebody joins or resigns. */
@@ -158,17 +154,16 @@ static void check_forecast(const sim *s, const json_t *foretold, const json_t *e
     }
 }
 
-static void collect_key(const th_record *record, int seat G_GNUC_UNUSED, bool pending G_GNUC_UNUSED,
-                        void *keys)
+static void collect_key(const th_listed_game *game, void *keys)
 {
-    g_array_append_val(keys, record->key);
+    g_array_append_val(keys, game->record.key);
 }
 
 static void audit_game(audit *a, int64_t key)
 {
     sim *s = a->s;
     g_auto(th_record) record = {0};
-    json_auto_t *events = a->goes = json_array();
+    json_t *event;
     th_error error;
     size_t index;
     json_t *foretold;
@@ -176,8 +171,12 @@ static void audit_game(audit *a, int64_t key)
     th_db_get_game(a->db, key, &record);
     if (!th_journal_verify(a->db, s->environment.catalog, &record, &error))
         sim_fail(s, "%s: %s", record.id, error.message);
-    if (record.id[0] == 'l')
-        th_db_read_events(a->db, key, 0, 0, audit_event, a);
+
+    json_auto_t *events =
+        record.id[0] == 'l' ? stored_events(s->environment.store, a->db, key, false) : json_array();
+    json_array_foreach(events, index, event) {
+        audit_event(a, event);
+    }
     json_array_foreach(s->model->forecasts, index, foretold) {
         if (strcmp(th_get_text(foretold, "game"), record.id) == 0)
             check_forecast(s, foretold, events);

@@ -200,12 +200,11 @@ static void check_listed(sim *s, const th_record *record, bool is_idle)
                         g_memdup2(&is, sizeof is));
 }
 
-static void keep_listed(const th_record *record, int seat G_GNUC_UNUSED, bool pending G_GNUC_UNUSED,
-                        void *running)
+static void keep_listed(const th_listed_game *game, void *running)
 {
-    if (!game_named(record->id))
+    if (!game_named(game->record.id))
         return;
-    th_record copy = th_record_copy(record);
+    th_record copy = th_record_copy(&game->record);
     g_array_append_val(running, copy);
 }
 

@@ -1,7 +1,7 @@
 /* A server without threads: its jobs wait in a list, and the test says when each one runs. */
 #pragma once
 
-#include "rpc/server.h"
+#include "server/server.h"
 
 th_executor jobs_executor(GPtrArray *jobs);
 

@@ -1,6 +1,7 @@
 """Signing in, what each role may do, and TLS."""
 
 import hashlib
+import json
 import re
 import socket
 import ssl
@@ -214,6 +215,9 @@ TABLE = [
     ("admin.standings", {"preset": "p"}, "UFFFFF."),
     ("admin.void", {"game": "h"}, "UFFFFF."),
     ("standings.list", {"preset": "p"}, "U......"),
+    ("standings.results", {"preset": "p"}, "U......"),
+    ("game.ratings", {"game": "g"}, "U......"),
+    ("game.invitation", {"game": "g", "code": "x"}, "FFFFFFF"),
     ("match.seek", {"preset": "none"}, "U??????"),
     ("match.cancel", {}, "U......"),
     ("admin.results", {"game": "h"}, "UFFFFF."),
@@ -224,6 +228,7 @@ TABLE = [
     ("admin.uninvite", {"game": "g"}, "UFFFFF?"),
     ("game.decline", {"game": "g"}, "U??????"),
     ("game.report", {"game": "g", "seq": 9999}, "UF?????"),
+    ("game.block_author", {"game": "g", "seq": 9999}, "UF?????"),
     ("moderation.reports", {}, "UFFFFF."),
     ("moderation.dismiss", {"report": 1}, "UFFFFF?"),
     ("moderation.redact", {"game": "g", "seq": 9999}, "UFFFFF?"),
@@ -245,7 +250,7 @@ TABLE = [
 
 class Roles(Case):
     def test_the_table_and_the_manual_have_every_method(self):
-        source = "".join(path.read_text() for path in SOURCE.glob("src/rpc/*.c"))
+        source = "".join(path.read_text() for path in SOURCE.glob("src/methods/*.c"))
         methods = set(re.findall(r'{\s*"(\w+\.\w+)",', source))
         self.assertEqual(methods, {row[0] for row in TABLE})
         manual = (SOURCE / "man/turnhost-protocol.7").read_text()
@@ -317,6 +322,20 @@ class Tls(Case):
             daemon.start()
         (fingerprint,) = seen
         self.assertIn(fingerprint, daemon.log())
+
+    def test_a_late_reader_who_has_ended_their_input_gets_every_answer(self):
+        daemon = self.daemon(listener("self_signed = true;"))
+        client = secure(daemon, trusting())
+        expected = client.call("rpc.discover")
+        # More than the sockets hold, each answer in several records.
+        count = 8_000_000 // len(json.dumps(expected, separators=",:"))
+        client.send(*(client.request("rpc.discover") for _ in range(count)))
+        socket.socket.shutdown(client.socket, socket.SHUT_WR)
+        daemon.ctl("status")
+        for number in range(count):
+            self.assertEqual(client.answer(),
+                             {"jsonrpc": "2.0", "id": 2 + number, "result": expected})
+        self.assertRaises(ConnectionError, client.read)
 
     def test_old_versions_and_plain_text_are_refused(self):
         daemon = self.daemon(listener("self_signed = true;"))

@@ -69,7 +69,7 @@ class Storage(Case):
         daemon = self.daemon('presets = ( { name = "p"; ruleset = "arena"; } );')
         ann = daemon.guest("Ann")
         games = [ann.call("game.create", preset="p")["game"] for _ in range(20)]
-        for game_id in games:
+        for game_id in games * 2:
             ann.call("game.join", game=game_id)
             ann.send([ann.request("game.chat", game=game_id, text="x" * 1000) for _ in range(50)])
             ann.answer()

@@ -79,11 +79,11 @@ class Moderators(PeaceCase):
         self.server.ctl("seat", "g", 2, "Ben")
         self.ann.call("game.report", game="g", seq=seq)
         report, = self.server.ctl("reports")["reports"]
-        self.assertEqual((report["author"], report["line"]["name"]), ("Benedict", "Ben"))
+        self.assertEqual((report["author"], report["line"]["name"]), ("Benedict", "Benedict"))
         self.assertIn("Benedict: rude", self.server.ctl_text("reports").stdout)
         admin = self.server.admin()
         admin.call("moderation.redact", report=report["report"])
-        self.assertEqual(lines(self.ann), [("Ben", "")])
+        self.assertEqual(lines(self.ann), [("Benedict", "")])
         muted = admin.call("moderation.mute", **{"report": report["report"], "for": "1h"})
         self.assertEqual(muted["name"], "Benedict")
         self.say(namesake, "not me")

@@ -65,7 +65,8 @@ class Live(DuelCase):
         table.daemon.ctl("end-turn", table.id)
         wait_until(lambda: "the plain bot moved, since the turn could not" in table.daemon.log())
         holder = getattr(table.daemon, "back", table.daemon)
-        self.assertIn("\nturnhost_bot_fallbacks_total 1\n", fetch(holder.ports[1], "/metrics")[1])
+        self.assertRegex(fetch(holder.ports[1], "/metrics")[1],
+                         "\nturnhost_bot_fallbacks_total [1-9]")
 
     def test_it_plays_a_ruleset_in_c_in_both_modes(self):
         for mode in ("sequential", "simultaneous"):

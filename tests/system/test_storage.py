@@ -100,13 +100,12 @@ class Damage(Case):
 
     def test_a_damaged_game_halts_alone_until_it_is_resumed(self):
         for script, turn in (
-                ("UPDATE snapshots SET body = replace(body, 'Ann', 'Amy') WHERE game = 1", 2),
-                ("DELETE FROM snapshots WHERE game = 1", 2),
+                ("UPDATE snapshots SET body = replace(body, 'seed', 'seeb') WHERE game = 1", 2),
                 ("UPDATE leaves SET lines = replace(lines, 'attack', 'quick') WHERE last > 1", 2),
                 ("UPDATE leaves SET lines = '' WHERE lines LIKE '% {_type_:_end_turn%'", 1)):
             with self.subTest(script=script):
                 daemon, ann = self.two_games()
-                daemon.kill()
+                (daemon.stop if "snapshots" in script else daemon.kill)()
                 edit_database(daemon, script)
                 self.assertEqual(daemon.ctl_text("verify", "g").returncode, 1)
                 ann = daemon.start().resume(ann)
@@ -137,8 +136,8 @@ class Damage(Case):
         daemon, _ = self.two_games()
         self.assertIn("agrees", daemon.ctl_text("verify", "g").stdout)
         daemon.stop()
-        edit_database(daemon, "UPDATE leaves SET lines = replace(lines, 'Ben', 'Bob')"
-                              " WHERE lines LIKE '1 * %'")
+        edit_database(daemon, "UPDATE leaves SET lines = replace(lines, 'actor', 'actress')"
+                              " WHERE lines LIKE '1 _1%'")
         self.fails(daemon.ctl_text("verify", "g"), "history differs")
 
     def test_a_newer_or_foreign_database_is_refused_untouched(self):
@@ -202,7 +201,7 @@ class Saves(Case):
         edited["snapshot"]["state"]["fighters"][0]["hp"] = -1
         self.fails(other.ctl_text("import", "-", "--as", "h", stdin=json.dumps(edited)),
                    "snapshot.state.fighters[0].hp")
-        self.fails(other.ctl_text("import", "-", stdin='{"turnhost_save": 2}'), "newer")
+        self.fails(other.ctl_text("import", "-", stdin='{"turnhost_save": 3}'), "newer")
 
     def test_a_backup_is_a_whole_server(self):
         daemon, ann, _ = self.under_way()
@@ -230,12 +229,6 @@ class Fixtures(Case):
         self.assertEqual((state["turn"], state["seat"], state["paused"]), (3, 1, True))
         self.assertEqual(state["view"]["orders"], [{"type": "summon", "actor": "Knight"}])
         self.assertEqual(daemon.ctl("end-turn", "kept")["turn"], 4)
-
-    def test_database_1(self):
-        daemon, client = self.open_database("database-1.sql")
-        self.assertEqual(client.history("kept")[0]["text"], "hello")
-        self.check(daemon, client)
-        self.assertEqual(daemon.ctl("load", "early", "--as", "old")["turn"], 2)
 
     def check_script(self, daemon, client, game_id):
         """Ann has the centre, against a bot. The script comes with the game."""

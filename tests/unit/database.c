@@ -28,7 +28,7 @@ static char *make_schema(const char *uri)
     g_autoptr(th_store) store = database_open(&(database){.location = (char *)uri});
     th_db *db = th_store_begin_write(store, TH_WRITER_OTHER);
 
-    th_sql_write(db, sql, "");
+    th_sql_write(db, sql);
     database_end(store, db);
     return g_strconcat(uri, "&options=-csearch_path%3D", name, NULL);
 }

@@ -76,7 +76,7 @@ static th_reason apply(table *t, th_input input)
         g_string_append_printf(t->told, "%s@%" G_GINT64_FORMAT " ", outcome.deadline, at_ms);
     if (outcome.over)
         g_string_append(t->told, "over ");
-    for (guint i = 0; i < outcome.events->len; i++)
+    for (guint i = 0; i < th_outcome_event_count(&outcome); i++)
         json_array_append_new(t->events,
                               json_loads(g_array_index(outcome.events, th_event, i).json, 0, NULL));
     return TH_OK;
@@ -110,21 +110,21 @@ th_reason join(table *t, int player)
 {
     g_autofree char *name = g_strdup_printf("p%d", player);
 
-    return submit(t, (th_input){TH_INPUT_JOIN, .player = player, .text = name});
+    return submit(t, (th_input){TH_INPUT_JOIN, .join.player = player, .join.name = name});
 }
 
 th_reason finish(table *t, int seat)
 {
-    return submit(
-        t, (th_input){TH_INPUT_FINISH, .seat = seat, .turn = th_game_turn(t->game), .on = true});
+    return submit(t, (th_input){TH_INPUT_FINISH, .seat = seat, .finish.turn = th_game_turn(t->game),
+                                .finish.on = true});
 }
 
 th_reason act(table *t, int seat, const char *action)
 {
     json_auto_t *data = parse("%s", action);
 
-    return submit(
-        t, (th_input){TH_INPUT_ACT, .seat = seat, .turn = th_game_turn(t->game), .data = data});
+    return submit(t, (th_input){TH_INPUT_ACT, .seat = seat, .act.turn = th_game_turn(t->game),
+                                .act.action = data});
 }
 
 static json_t *read_shipped(const char *name, th_check *check, void *context G_GNUC_UNUSED)
@@ -241,4 +241,20 @@ void spoil(json_t *parent, GRand *chance)
         json_object_iter_set_new(parent, member, value);
     else
         json_array_set_new(parent, (size_t)index, value);
+}
+
+th_input input_of(th_input_type type, int seat, int64_t turn, int64_t ms, bool on)
+{
+    json_auto_t *stored = json_pack("{si si sI sI sb ss}", "seat", seat, "player", seat, "turn",
+                                    (json_int_t)turn, "ms", (json_int_t)ms, "on", on, "text", "x");
+#define NAME(constant, name, source) #name,
+    static const char *const names[] = {TH_INPUT_KINDS(NAME)};
+    static json_t *kept;
+    th_input input;
+
+    json_object_set_new(stored, "type", json_string(names[type]));
+    ck_assert(th_input_read(stored, &input));
+    json_decref(kept);
+    kept = json_incref(stored);
+    return input;
 }

@@ -10,6 +10,7 @@
 #define EPOCH_MS INT64_C(1799056800000)
 
 void add_base_tests(TCase *tests);
+void add_patch_tests(TCase *tests);
 void add_sched_tests(TCase *tests);
 void add_sched_model_tests(TCase *tests);
 void add_search_tests(TCase *tests);
@@ -91,3 +92,7 @@ void reload(table *t, const json_t *saved);
 
 /* Puts a wrong value somewhere below parent. */
 void spoil(json_t *parent, GRand *chance);
+
+/* An input of any kind that has no JSON, with these in whichever members it has. Its text lasts
+ * until the next call. */
+th_input input_of(th_input_type type, int seat, int64_t turn, int64_t ms, bool on);

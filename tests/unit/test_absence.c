@@ -10,7 +10,7 @@
 
 static void set_online(table *t, int seat, bool on)
 {
-    submit(t, (th_input){TH_INPUT_PRESENCE, .seat = seat, .on = on});
+    submit(t, (th_input){TH_INPUT_PRESENCE, .seat = seat, .presence.on = on});
 }
 
 static table *all_online(const char *settings, int players)
@@ -24,16 +24,15 @@ static table *all_online(const char *settings, int players)
 
 static th_reason propose(table *t, int seat, const char *kind, int target)
 {
-    json_auto_t *data = json_pack("{si}", "target", target);
-
-    return submit(t, (th_input){TH_INPUT_PROPOSE, .seat = seat, .text = kind, .data = data});
+    return submit(t, (th_input){TH_INPUT_PROPOSE, .seat = seat, .propose.kind = kind,
+                                .propose.target = target});
 }
 
 static th_reason vote(table *t, int seat, bool yes)
 {
     int64_t id = th_game_proposal_id(t->game, TH_PROPOSE_REMOVE);
 
-    return submit(t, (th_input){TH_INPUT_VOTE, .seat = seat, .turn = id, .on = yes});
+    return submit(t, (th_input){TH_INPUT_VOTE, .seat = seat, .vote.proposal = id, .vote.yes = yes});
 }
 
 static bool has_flag(const table *t, int seat, unsigned flag)
@@ -96,23 +95,27 @@ START_TEST(a_pause_a_deadline_and_time_before_a_join_do_not_count_towards_remova
 
     wait_ms(timed, 4 * TH_DAY_MS);
     ck_assert_int_eq(propose(timed, 2, "remove", 1), TH_CONFLICT);
-    submit(t, (th_input){TH_INPUT_PAUSE, .on = true});
+    submit(t, (th_input){TH_INPUT_PAUSE, .pause.on = true});
     wait_ms(t, 4 * TH_DAY_MS);
     submit(t, (th_input){.type = TH_INPUT_PAUSE});
     ck_assert_int_eq(propose(t, 2, "remove", 1), TH_CONFLICT);
     wait_ms(t, 4 * TH_DAY_MS);
     join(t, 3);
+    ck_assert_int_eq(propose(t, 2, "remove", 1), TH_CONFLICT);
+    assert_has(t->error.message, "waiting for you too");
+    finish(t, 2);
     ck_assert_int_eq(propose(t, 2, "remove", 3), TH_CONFLICT);
     ck_assert_int_eq(propose(t, 2, "remove", 1), TH_OK);
 }
 END_TEST
 
-START_TEST(two_who_have_vanished_do_not_shield_each_other)
+START_TEST(two_who_are_late_do_not_shield_each_other_online_or_not)
 {
     g_autoptr(table) t = all_online(STURDY "'seats': 3, 'on_lapse': 'resign'", 3);
 
-    set_online(t, 2, false);
-    set_online(t, 3, false);
+    set_online(t, 2, _i);
+    set_online(t, 3, _i);
+    finish(t, 1);
     wait_ms(t, 3 * TH_DAY_MS);
     propose(t, 1, "remove", 2);
     propose(t, 1, "remove", 3);
@@ -153,7 +156,7 @@ START_TEST(playing_on_does_not_hurry_a_calendar_or_a_basic_timer)
         g_strdup_printf(STURDY "'seats': 1, 'bots': 1, 'timer': {%s}", timers[_i]);
     g_autoptr(table) t = all_online(settings, 1);
 
-    submit(t, (th_input){TH_INPUT_AUTOPILOT, .seat = 1, .on = true});
+    submit(t, (th_input){TH_INPUT_AUTOPILOT, .seat = 1, .autopilot.on = true});
     wait_ms(t, 10 * TH_SECOND_MS);
     ck_assert_int_eq(th_game_turn(t->game), _i < 3 ? 1 : 11);
 }
@@ -306,7 +309,7 @@ void add_absence_tests(TCase *tests)
     tcase_add_test(tests, one_who_stalls_for_three_days_is_removed_by_all_the_others);
     tcase_add_test(tests, a_removal_is_void_once_its_seat_finishes);
     tcase_add_test(tests, a_pause_a_deadline_and_time_before_a_join_do_not_count_towards_removal);
-    tcase_add_test(tests, two_who_have_vanished_do_not_shield_each_other);
+    tcase_add_loop_test(tests, two_who_are_late_do_not_shield_each_other_online_or_not, 0, 2);
     tcase_add_loop_test(tests, absence_that_loses_the_game_is_the_sum_of_the_time_awaited, 0, 3);
     tcase_add_loop_test(tests, playing_on_does_not_hurry_a_calendar_or_a_basic_timer, 0, 4);
     tcase_add_test(tests, a_seat_that_is_out_before_its_first_go_leaves_no_way_to_abort);

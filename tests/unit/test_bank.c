@@ -57,10 +57,12 @@ static th_input any_input(GRand *chance, int64_t turn)
                                           TH_INPUT_AUTOPILOT, TH_INPUT_PAUSE,  TH_INPUT_EXTEND};
     th_input_type type = types[g_rand_int_range(chance, 0, G_N_ELEMENTS(types))];
 
-    return (th_input){type,
-                      .seat = type < TH_INPUT_END_TURN ? g_rand_int_range(chance, 1, SEATS + 1) : 0,
-                      .turn = turn, .ms = g_rand_int_range(chance, 1, 2000),
-                      .on = g_rand_int_range(chance, 0, 4) < (type == TH_INPUT_FINISH ? 3 : 1)};
+    int seat =
+        th_input_source_of(type) == TH_FROM_SEAT ? g_rand_int_range(chance, 1, SEATS + 1) : 0;
+    int64_t ms = g_rand_int_range(chance, 1, 2000);
+
+    return input_of(type, seat, turn, ms,
+                    g_rand_int_range(chance, 0, 4) < (type == TH_INPUT_FINISH ? 3 : 1));
 }
 
 START_TEST(banks_run_as_if_every_seat_were_looked_at_after_every_input)

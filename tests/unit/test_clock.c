@@ -1,7 +1,7 @@
 /* The runtime and its clocks. */
 #include "../support/disk.h"
+#include "instance/journal.h"
 #include "rig.h"
-#include "runtime/journal.h"
 
 #define GAMES                                                                                      \
     "'games': [{'name': 'basic', 'ruleset': 'arena', 'start': 'now', 'timer': {'type': 'basic', "  \

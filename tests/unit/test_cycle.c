@@ -103,7 +103,7 @@ START_TEST(a_spent_go_cannot_be_taken_back)
         puppets("'mode': 'sequential', 'timer': {'type': 'basic', 'length': 1}", 2);
 
     act(t, 1, "{'spend': true}");
-    ck_assert_int_eq(submit(t, (th_input){TH_INPUT_FINISH, .seat = 1, .turn = 1}),
+    ck_assert_int_eq(submit(t, (th_input){TH_INPUT_FINISH, .seat = 1, .finish.turn = 1}),
                      TH_NOT_YOUR_TURN);
     ck_assert_int_eq(act(t, 1, "{}"), TH_NOT_YOUR_TURN);
     wait_ms(t, 1000);
@@ -159,15 +159,15 @@ START_TEST(a_retry_does_nothing_even_after_its_turn)
 {
     g_autoptr(table) t = puppets("'mode': 'sequential'", 2);
     json_auto_t *action = parse("{'spend': true}");
-    th_input move = {TH_INPUT_ACT, .seat = 1, .turn = 1, .data = action, .text = "k"};
+    th_input move = {TH_INPUT_ACT, .seat = 1, .act.turn = 1, .act.action = action, .act.key = "k"};
 
     submit(t, move);
     finish(t, 2);
     ck_assert_int_eq(submit(t, move), TH_OK);
     ck_assert_uint_eq(json_array_size(t->events), 1);
-    move.text = "other";
+    move.act.key = "other";
     ck_assert_int_eq(submit(t, move), TH_STALE_TURN);
-    move = (th_input){TH_INPUT_ACT, .seat = 1, .turn = 3, .data = action, .text = "k"};
+    move = (th_input){TH_INPUT_ACT, .seat = 1, .act.turn = 3, .act.action = action, .act.key = "k"};
     submit(t, move);
     ck_assert_uint_eq(json_array_size(t->events), 2);
 }

@@ -2,8 +2,8 @@
  * what is true, and the game ends as it does with no fault at all. */
 #include "../support/disk.h"
 #include "base/json.h"
+#include "instance/journal.h"
 #include "rig.h"
-#include "runtime/journal.h"
 
 #define CONFIG                                                                                     \
     "'games': {'name': 'g', 'ruleset': 'arena', 'bots': 1, 'seed': 1}, 'server': "                 \

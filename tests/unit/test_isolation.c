@@ -292,7 +292,7 @@ END_TEST
 
 START_TEST(one_whom_waiting_would_not_help_is_refused_and_can_still_read)
 {
-    g_autoptr(rig) r = sit_down(", 'stored_per_hour': 2000");
+    g_autoptr(rig) r = sit_down(", 'stored_per_hour': 1000");
     g_autofree char *line = g_strdup_printf("'game': 'a', 'text': '%01000d'", 0);
 
     json_decref(rig_call(r, 0, "game.chat", line));

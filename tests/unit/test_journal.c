@@ -13,15 +13,20 @@ static bool list_input(const th_page *page, void *lines)
     return true;
 }
 
-static bool list_event(int64_t seq, const char *body, bool visible, void *lines)
+static void add_event(int64_t seq, const char *body, bool is_visible, GPtrArray *lines)
 {
-    g_ptr_array_add(lines, g_strdup_printf("%d %d %s", (int)seq, visible, body));
+    g_ptr_array_add(lines, g_strdup_printf("%d %d %s", (int)seq, is_visible, body));
+}
+
+static bool list_event(const th_line *line, void *lines)
+{
+    add_event(th_line_header(line).seq, line->body, th_line_is_for(line, 1), lines);
     return true;
 }
 
-static th_append *begin_append(int64_t key)
+static th_append *begin_append(const th_store *store, int64_t key)
 {
-    th_append *append = th_append_new();
+    th_append *append = th_append_new(th_store_backend(store));
 
     th_append_reset(append, key);
     th_append_progress(append, &(th_progress){0}, NULL, 0);
@@ -41,7 +46,7 @@ static void write_append(th_store *store, th_append *append)
 static void add_game(th_store *store, int64_t key)
 {
     g_autofree char *id = g_strdup_printf("g%d", (int)key);
-    th_append *append = begin_append(key);
+    th_append *append = begin_append(store, key);
 
     append->is_new = true;
     th_append_record(append, &(th_record){key, id, id, id});
@@ -50,7 +55,7 @@ static void add_game(th_store *store, int64_t key)
 
 static void delete_game(th_store *store, int64_t key)
 {
-    th_append *append = begin_append(key);
+    th_append *append = begin_append(store, key);
 
     append->is_deleted = true;
     write_append(store, append);
@@ -68,7 +73,7 @@ static void assert_reads_as(th_store *store, int list, const GPtrArray *model, g
     th_db *db = th_store_begin_read(store);
 
     if (list % 2)
-        th_db_read_events(db, 1 + list / 2, after, 1, list_event, lines);
+        th_db_read_lines(db, 1 + list / 2, TH_EVENTS, after, list_event, lines);
     else
         th_db_read_inputs(db, 1 + list / 2, after, list_input, lines);
     database_end(store, db);
@@ -89,8 +94,8 @@ static void add_line(th_append *append, int list, GPtrArray *model, GRand *chanc
         seat > 20 ? NULL : g_array_append_val(g_array_new(FALSE, FALSE, sizeof seat), seat);
 
     if (list % 2) {
-        th_append_event(append, page.number, audience, body);
-        list_event(page.number, body, seat != 11, model);
+        th_append_event(append, &(th_event_header){page.number, 1, TH_EVENT_RULES}, audience, body);
+        add_event(page.number, body, seat != 11, model);
     } else {
         th_append_input(append, page);
         list_input(&page, model);
@@ -110,10 +115,8 @@ static int64_t count_rows(th_store *store)
 {
     th_db *db = th_store_begin_read(store);
     int64_t count = th_sql_number(
-        db,
-        TH_BY_DIALECT(db, "SELECT count(*) + (SELECT count(*) FROM spans) FROM leaves",
-                      "SELECT count(*) FROM logs"),
-        "");
+        db, TH_BY_DIALECT(db, "SELECT count(*) + (SELECT count(*) FROM spans) FROM leaves",
+                          "SELECT count(*) FROM logs"));
 
     database_end(store, db);
     return count;
@@ -132,7 +135,7 @@ START_TEST(games_written_in_any_mix_read_back_from_anywhere_and_are_purged_alone
         add_game(store, game);
     for (int step = 0; step < 600; step++) {
         int list = g_rand_int_range(chance, 0, GAMES * 2);
-        th_append *append = begin_append(1 + list / 2);
+        th_append *append = begin_append(store, 1 + list / 2);
         for (int count = step % 50 ? g_rand_int_range(chance, 0, 4) : 200; count > 0; count--)
             add_line(append, list, models[list], chance);
         write_append(store, append);
@@ -151,40 +154,6 @@ START_TEST(games_written_in_any_mix_read_back_from_anywhere_and_are_purged_alone
 }
 END_TEST
 
-START_TEST(long_journals_of_the_first_format_are_migrated_whole)
-{
-    char *folder = make_folder();
-    g_autofree char *path = g_build_filename(folder, TH_DATABASE_NAME, NULL);
-    g_autofree char *fixture = source_path("tests/fixtures/database-1.sql");
-    g_autofree char *script = NULL;
-    th_error error;
-
-    ck_assert(g_file_get_contents(fixture, &script, NULL, NULL));
-    edit(path, script);
-    edit(path, "DELETE FROM inputs; DELETE FROM events;"
-               "WITH n(i) AS (SELECT 0 UNION SELECT i + 1 FROM n WHERE i < 599) "
-               "INSERT INTO inputs SELECT 1 + i % 2, 1 + i / 2, -i, 'a b' || i FROM n;"
-               "INSERT INTO events SELECT game, number, nullif(',' || (number % 3) || ',', "
-               "',0,'), body FROM inputs");
-
-    th_store *store = th_store_open(path, TH_DB_WRITER, &error);
-    for (int list = 0; list < 4; list++) {
-        g_autoptr(GPtrArray) model = g_ptr_array_new_with_free_func(g_free);
-        for (int number = 1, i = list / 2; number <= 300; number++, i += 2) {
-            g_autofree char *body = g_strdup_printf("a b%d", i);
-            if (list % 2)
-                list_event(number, body, number % 3 != 2, model);
-            else
-                list_input(&(th_page){number, (uint64_t) - (int64_t)i, body}, model);
-        }
-        assert_reads_as(store, list, model, 0);
-        assert_reads_as(store, list, model, 200);
-    }
-    th_store_close(store);
-    remove_folder(folder);
-}
-END_TEST
-
 START_TEST(a_damaged_link_leads_neither_in_a_circle_nor_into_another_game)
 {
     char *folder = make_folder();
@@ -194,15 +163,16 @@ START_TEST(a_damaged_link_leads_neither_in_a_circle_nor_into_another_game)
     th_store *store = th_store_open(path, TH_DB_WRITER, &error);
 
     for (int i = 0; i < 4; i++) {
-        th_append *append = begin_append(1 + i % 2);
+        th_append *append = begin_append(store, 1 + i % 2);
         if (i < 2)
             add_game(store, 1 + i);
-        th_append_event(append, 1 + i / 2, NULL, i % 2 ? "theirs" : "ours");
+        th_append_event(append, &(th_event_header){1 + i / 2, 1, TH_EVENT_RULES}, NULL,
+                        i % 2 ? "theirs" : "ours");
         write_append(store, append);
     }
     edit(path, _i ? "UPDATE leaves SET previous = id" : "UPDATE leaves SET previous = id - 1");
     th_db *db = th_store_begin_read(store);
-    th_db_read_events(db, 1, 0, 1, list_event, lines);
+    th_db_read_lines(db, 1, TH_EVENTS, 0, list_event, lines);
     database_end(store, db);
     ck_assert_uint_eq(lines->len, 1);
     ck_assert_str_eq(lines->pdata[0], "2 1 ours");
@@ -217,5 +187,4 @@ void add_journal_tests(TCase *tests)
                         2);
     tcase_add_loop_test(
         tests, games_written_in_any_mix_read_back_from_anywhere_and_are_purged_alone, 0, 3);
-    tcase_add_test(tests, long_journals_of_the_first_format_are_migrated_whole);
 }

@@ -117,7 +117,7 @@ START_TEST(quiet_hours_stop_the_clock_through_a_pause_and_a_save)
 
     ck_assert_int_eq(deadline_ms(t), 23 * TH_HOUR_MS);
     wait_ms(t, 12 * TH_HOUR_MS);
-    submit(t, (th_input){TH_INPUT_PAUSE, .on = true});
+    submit(t, (th_input){TH_INPUT_PAUSE, .pause.on = true});
     wait_ms(t, 3 * TH_HOUR_MS);
     submit(t, (th_input){.type = TH_INPUT_PAUSE});
     restart_from_a_save(t);
@@ -191,10 +191,10 @@ START_TEST(a_bank_runs_only_for_the_seat_that_is_up)
     finish(t, 2);
     restart_from_a_save(t);
     assert_clocks(t, "[45000, 65000]");
-    submit(t, (th_input){TH_INPUT_PAUSE, .on = true});
+    submit(t, (th_input){TH_INPUT_PAUSE, .pause.on = true});
     wait_ms(t, TH_HOUR_MS);
     submit(t, (th_input){.type = TH_INPUT_PAUSE});
-    submit(t, (th_input){TH_INPUT_EXTEND, .ms = 5000});
+    submit(t, (th_input){TH_INPUT_EXTEND, .extend.ms = 5000});
     wait_ms(t, 49999);
     ck_assert_int_eq(th_game_active(t->game), 1);
     wait_ms(t, 1);
@@ -214,7 +214,7 @@ START_TEST(a_seat_whose_bank_runs_out_is_finished_for_good)
     finish(t, 3);
     assert_clocks(t, "[65000, 30000, 20000]");
     wait_ms(t, 20000);
-    ck_assert_int_eq(submit(t, (th_input){TH_INPUT_FINISH, .seat = 3, .turn = 2}),
+    ck_assert_int_eq(submit(t, (th_input){TH_INPUT_FINISH, .seat = 3, .finish.turn = 2}),
                      TH_NOT_YOUR_TURN);
     finish(t, 1);
     ck_assert_int_eq(deadline_ms(t), 80000);
@@ -231,9 +231,10 @@ START_TEST(downtime_empties_no_bank_and_empty_banks_do_not_spin)
     g_auto(th_outcome) outcome = {0};
 
     t->now = (th_time){t->now.wall_ms + TH_DAY_MS, t->now.steady_ms + TH_DAY_MS};
-    ck_assert(th_game_apply(
-        t->game, &(th_input){TH_INPUT_RESTART, t->now, .ms = 30000, .down_ms = TH_DAY_MS}, &outcome,
-        &t->error));
+    ck_assert(th_game_apply(t->game,
+                            &(th_input){TH_INPUT_RESTART, t->now, .restart.grace_ms = 30000,
+                                        .restart.down_ms = TH_DAY_MS},
+                            &outcome, &t->error));
     assert_clocks(t, "[60000, 60000]");
     wait_ms(t, 30000);
     assert_clocks(t, "[60000, 60000]");

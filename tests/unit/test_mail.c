@@ -28,8 +28,10 @@ static guint count_wanted(const database *d, int64_t after_ms)
     g_autoptr(th_config) config = th_config_from_json(root, "/", &th_builtin_catalog, check);
     th_letter letter = th_letter_new(config, (th_time){EPOCH_MS + after_ms, EPOCH_MS + after_ms});
     th_db *db = th_store_begin_read(d->store);
+    th_namer namer = {th_names_new(d->store), db};
 
-    th_letter_read(&letter, db, ",");
+    th_letter_read(&letter, &namer, ",");
+    th_names_free(namer.names);
     database_end(d->store, db);
     th_letter_sort(&letter, false);
     ck_assert_uint_eq(letter.taken->len, 1);

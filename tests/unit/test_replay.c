@@ -1,5 +1,6 @@
 /* Random play, in every mode and order: what must hold after each input. */
 #include "base/json.h"
+#include "protocol/seats.h"
 #include "rules/catalog.h"
 #include "support.h"
 
@@ -29,20 +30,15 @@ static th_input random_input(const table *t, GRand *chance)
                              : TH_INPUT_RESIGN;
     bool rarely_on = type == TH_INPUT_PAUSE || type == TH_INPUT_AUTOPILOT;
 
-    return (th_input){type,
-                      .seat = seat,
-                      .player = seat,
-                      .turn = th_game_turn(t->game),
-                      .ms = 500,
-                      .text = "x",
-                      .on = (g_rand_int_range(chance, 0, 4) > 0) != rarely_on};
+    return input_of(type, seat, th_game_turn(t->game), 500,
+                    (g_rand_int_range(chance, 0, 4) > 0) != rarely_on);
 }
 
 static void check_counts(const table *t)
 {
     const th_roster *roster = th_game_roster(t->game);
     g_autoptr(GString) text = g_string_new(NULL);
-    th_roster_write(roster, text);
+    th_write_seats(text, t->game, NULL);
     json_auto_t *seats = json_loads(text->str, 0, NULL);
     int awaited = 0;
     int finished = 0;
@@ -81,7 +77,8 @@ static void take_step(table *t, table *twin, GRand *chance, int pause_below_ms)
     if (action) {
         json_auto_t *preview = th_game_preview(t->game, input.seat, action, &t->error);
         ck_assert_ptr_nonnull(preview);
-        input = (th_input){TH_INPUT_ACT, .seat = input.seat, .turn = input.turn, .data = action};
+        input = (th_input){TH_INPUT_ACT, .seat = input.seat, .act.turn = th_game_turn(t->game),
+                           .act.action = action};
     }
     assert_saved_as(twin, before);
     reload(twin, before);
@@ -156,7 +153,7 @@ START_TEST(seats_that_vanish_together_fare_alike_after_a_save)
     g_autoptr(table) twin = table_new(seeded, 3);
 
     for (int seat = 1; seat <= 3; seat++)
-        submit(t, (th_input){TH_INPUT_PRESENCE, .seat = seat, .on = true});
+        submit(t, (th_input){TH_INPUT_PRESENCE, .seat = seat, .presence.on = true});
     for (int seat = 2; seat >= 1; seat--)
         ck_assert_int_eq(submit(t, (th_input){TH_INPUT_PRESENCE, .seat = seat}), TH_OK);
 

@@ -118,8 +118,8 @@ static void mark(th_offline *offline, int *board, int seat, int square)
     th_error error;
 
     board[square] = seat;
-    ck_assert(
-        th_offline_apply(offline, (th_input){TH_INPUT_ACT, .seat = seat, .data = action}, &error));
+    ck_assert(th_offline_apply(
+        offline, (th_input){TH_INPUT_ACT, .seat = seat, .act.action = action}, &error));
 }
 
 START_TEST(at_tictactoe_it_gives_nothing_away_that_minimax_would_keep)
@@ -192,8 +192,8 @@ static int64_t count_bot_actions(const char *mode, int needed)
     th_error error;
 
     if (g_str_equal(mode, "sequential"))
-        ck_assert(
-            th_offline_apply(offline, (th_input){TH_INPUT_FINISH, .seat = 1, .on = true}, &error));
+        ck_assert(th_offline_apply(
+            offline, (th_input){TH_INPUT_FINISH, .seat = 1, .finish.on = true}, &error));
 
     json_auto_t *view = th_game_common_view(th_offline_game(offline));
     return th_get_integer(view, "n");

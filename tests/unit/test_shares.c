@@ -102,7 +102,7 @@ static size_t count_journal_bytes(const rig *r)
 
     for (int64_t key = th_db_last_key(db); key > 0; key--) {
         for (th_log_kind kind = 0; kind < TH_LOG_KINDS; kind++)
-            th_db_read_lines(db, key, kind, add_length, &bytes);
+            th_db_read_lines(db, key, kind, 0, add_length, &bytes);
     }
     ck_assert(th_store_end(r->environment.store, db, &error));
     return bytes;

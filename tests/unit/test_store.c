@@ -10,23 +10,25 @@ static th_db *begin(const database *d)
     return th_store_begin_write(d->store, TH_WRITER_OTHER);
 }
 
-static void add_game(th_db *db, int64_t key, const char *id, th_edit edit)
+/* Player 5 has the seat, unless that is 0. */
+static void add_game(th_db *db, int64_t key, const char *id, int seat)
 {
-    g_autoptr(th_append) append = th_append_new();
+    g_autoptr(th_append) append = th_append_new(db->backend);
 
     th_append_reset(append, key);
     append->is_new = true;
     th_append_record(
         append, &(th_record){key, (char *)id, "It's \"x\" \\ é", "arena", .status = TH_RUNNING});
     th_append_progress(append, &(th_progress){.turn = 7, .alarm = {TH_NEVER, key}}, "\x02", 1);
-    th_append_edit(append, edit);
+    if (seat)
+        th_db_put_seat(th_append_db(append), key, seat, 5, true);
     th_db_append(db, append);
 }
 
-static void list_game(const th_record *record, int seat, bool pending, void *text)
+static void list_game(const th_listed_game *game, void *text)
 {
-    g_string_append_printf(text, "%s %d %d %d;", record->id, (int)record->progress.turn, seat,
-                           pending);
+    g_string_append_printf(text, "%s %d %d %d;", game->record.id, (int)game->record.progress.turn,
+                           game->seat, game->is_pending);
 }
 
 static void list_alarm(int64_t key, th_alarm alarm, bool is_charging G_GNUC_UNUSED, void *text)
@@ -41,9 +43,9 @@ START_TEST(games_are_listed_by_their_bytes_with_the_players_seat)
     g_auto(th_record) record = {0};
     th_db *db = begin(d);
 
-    add_game(db, 1, "a", (th_edit){TH_EDIT_SEAT, "Ann", .seat = 1, .player = 5, .on = true});
-    add_game(db, KEY_OF_B, "B", (th_edit){TH_EDIT_SEAT, "Ann", .seat = 2, .player = 5, .on = true});
-    add_game(db, 3, "_c", (th_edit){TH_EDIT_CLEAR_SEATS});
+    add_game(db, 1, "a", 1);
+    add_game(db, KEY_OF_B, "B", 2);
+    add_game(db, 3, "_c", 0);
     database_end(d->store, db);
 
     db = th_store_begin_read(d->store);
@@ -68,7 +70,7 @@ START_TEST(a_failure_undoes_all_and_names_its_culprit)
     th_error error;
 
     for (db->tag = 0; db->tag < 3; db->tag++)
-        add_game(db, 1 + db->tag, db->tag < 2 ? "same" : "other", (th_edit){TH_EDIT_CLEAR_SEATS});
+        add_game(db, 1 + db->tag, db->tag < 2 ? "same" : "other", 0);
     ck_assert(!th_store_end(d->store, db, &error));
     ck_assert_int_eq(db->culprit, 1);
     ck_assert_int_ne(error.detail, TH_FAULT_DATABASE);
@@ -125,7 +127,7 @@ START_TEST(deliveries_come_in_order_and_no_id_is_used_twice)
         g_autofree char *name = g_strdup_printf("g%d", i);
         th_db *db = begin(d);
         int64_t id;
-        add_game(db, i, name, (th_edit){TH_EDIT_DELIVERY, "hook", name});
+        th_db_put_delivery(db, "hook", EPOCH_MS, name);
         g_autofree char *body = th_db_first_delivery(db, "hook", &id);
         ck_assert_str_eq(body, name);
         ck_assert_int_gt(id, last);
@@ -146,7 +148,7 @@ START_TEST(skeletons_from_an_older_or_a_newer_version_are_recalculated)
         th_sql_write(db,
                      "UPDATE players SET skeleton = '', folded_skeleton = '', capitals_skeleton = "
                      "'', skeleton_version = skeleton_version + ?",
-                     "i", change);
+                     change);
         ck_assert(!th_db_player_by_lookalike(db, "BlLL", 0, EPOCH_MS, &found));
         ck_assert(!th_db_index_names(db));
         ck_assert(th_db_player_by_lookalike(db, "BlLL", 0, EPOCH_MS, &found));
@@ -155,23 +157,9 @@ START_TEST(skeletons_from_an_older_or_a_newer_version_are_recalculated)
 }
 END_TEST
 
-START_TEST(a_line_without_a_stored_author_is_of_the_one_player_who_had_its_name)
-{
-    g_autoptr(database) d = database_new();
-    th_db *db = begin(d);
-
-    add_game(db, 1, "a", (th_edit){TH_EDIT_MENTION, "Ben", .player = 7});
-    ck_assert_int_eq(th_db_find_author(db, 1, 3, "Ben"), 7);
-    th_sql_write(db, "INSERT INTO mentions VALUES (8, 1, 'Ben')", "");
-    ck_assert_int_eq(th_db_find_author(db, 1, 3, "Ben"), 0);
-    database_end(d->store, db);
-}
-END_TEST
-
 void add_store_tests(TCase *tests)
 {
     tcase_add_test(tests, skeletons_from_an_older_or_a_newer_version_are_recalculated);
-    tcase_add_test(tests, a_line_without_a_stored_author_is_of_the_one_player_who_had_its_name);
     tcase_add_test(tests, games_are_listed_by_their_bytes_with_the_players_seat);
     tcase_add_test(tests, a_failure_undoes_all_and_names_its_culprit);
     tcase_add_test(tests, a_read_sees_nothing_that_is_committed_after_it_began);

@@ -87,8 +87,9 @@ START_TEST(random_play_is_accepted_keeps_the_invariants_and_survives_saving_in_m
                 t->game, seat, json_object_get(json_array_get(offers, i), "action"), &t->error);
             ck_assert_int_eq(told != NULL, th_get_boolean(json_array_get(offers, i), "complete"));
         }
-        th_input input = {action ? TH_INPUT_ACT : TH_INPUT_FINISH, .seat = seat,
-                          .turn = th_game_turn(t->game), .data = action, .on = true};
+        int64_t turn = th_game_turn(t->game);
+        th_input input = action ? (th_input){TH_INPUT_ACT, .seat = seat, .act = {turn, action}}
+                                : (th_input){TH_INPUT_FINISH, .seat = seat, .finish = {turn, true}};
         ck_assert_msg(submit(t, input) == TH_OK, "%s", t->error.message);
         submit(twin, input);
         json_auto_t *saved = th_game_save(t->game);
@@ -119,7 +120,7 @@ START_TEST(an_edited_save_is_refused_or_plays_safely)
         th_game_free(t->game);
         t->game = game;
         json_decref(th_game_own_view(game, 1));
-        submit(t, (th_input){TH_INPUT_AUTOPILOT, .seat = 1, .on = true});
+        submit(t, (th_input){TH_INPUT_AUTOPILOT, .seat = 1, .autopilot.on = true});
         ck_assert_int_eq(submit(t, (th_input){.type = TH_INPUT_END_TURN}), TH_OK);
     }
     ck_assert(accepted > 20 && accepted < 380);

@@ -79,17 +79,17 @@ static void take_step(table *t, const char *step)
 {
     int number = (int)g_ascii_strtoll(step + !g_ascii_isdigit(*step), NULL, 10);
     const th_input inputs[] = {
-        {TH_INPUT_FINISH, .seat = number, .turn = th_game_turn(t->game), .on = true},
-        {TH_INPUT_FINISH, .seat = number, .turn = th_game_turn(t->game)},
+        {TH_INPUT_FINISH, .seat = number, .finish.turn = th_game_turn(t->game), .finish.on = true},
+        {TH_INPUT_FINISH, .seat = number, .finish.turn = th_game_turn(t->game)},
         {TH_INPUT_RESIGN, .seat = number},
-        {TH_INPUT_AUTOPILOT, .seat = number, .on = true},
-        {TH_INPUT_PRESENCE, .seat = number, .on = true},
-        {TH_INPUT_JOIN, .player = number, .text = step},
-        {TH_INPUT_PAUSE, .on = true},
+        {TH_INPUT_AUTOPILOT, .seat = number, .autopilot.on = true},
+        {TH_INPUT_PRESENCE, .seat = number, .presence.on = true},
+        {TH_INPUT_JOIN, .join.player = number, .join.name = step},
+        {TH_INPUT_PAUSE, .pause.on = true},
         {.type = TH_INPUT_PAUSE},
         {.type = TH_INPUT_END_TURN},
-        {TH_INPUT_EXTEND, .ms = number},
-        {TH_INPUT_RESTART, .ms = 2000},
+        {TH_INPUT_EXTEND, .extend.ms = number},
+        {TH_INPUT_RESTART, .restart.grace_ms = 2000},
     };
     const char *letters = "furaojPREXD";
 

@@ -12,6 +12,7 @@ import time
 from typing import Any
 
 from . import _transport
+from ._views import Views
 from .game import Game, Json
 from .refusal import Refusal
 
@@ -19,10 +20,11 @@ HEARTBEAT = 15.0
 LONGEST_PAUSE = 4.0
 PASSING = ("unavailable", "rate_limited")
 
-# Sent twice, these would act twice.
+# Sent twice, these would act twice, unless they have a key.
 UNREPEATABLE = re.compile(
     r"auth\.(?!status)|admin\.|moderation\.(?!reports)|(match\.seek|account\.(email|delete)|"
-    r"game\.(create|chat|load|extend|propose|vote|cancel|delete_save|decline|report))$")
+    r"game\.(create|chat|load|extend|propose|vote|cancel|delete_save|decline|report|invite|"
+    r"uninvite))$")
 
 # These are sent to a player, whichever games they follow.
 PERSONAL = re.compile(r"match\.|server\.|game\.(invited|declined)$")
@@ -47,6 +49,7 @@ class Connection:
         self._skew_ms = 0.0
         self._notes: collections.deque[Json] = collections.deque()
         self._games: dict[str, Game] = {}
+        self._views = Views()
         self._personal: collections.deque[Json] = collections.deque(maxlen=KEPT_NOTIFICATIONS)
         self._connect()
 
@@ -85,16 +88,17 @@ class Connection:
 
     def call(self, method: str, /, **params: Any) -> Json:
         """Waits for the connection, and sends again whatever is safe to."""
+        is_safe = params.get("key") or not UNREPEATABLE.match(method)
         while True:
             self._reconnect()
             try:
                 return self._ask(method, **params)
             except OSError as error:
                 self._drop()
-                if UNREPEATABLE.match(method):
+                if not is_safe:
                     raise Refusal("The connection was lost.", {"reason": "disconnected"}) from error
             except Refusal as refusal:
-                if refusal.reason != "unavailable" or UNREPEATABLE.match(method):
+                if refusal.reason != "unavailable" or not is_safe:
                     raise
                 time.sleep(1)
 
@@ -119,6 +123,8 @@ class Connection:
             raise ConnectionError("there is no connection")
         message: Json = json.loads(self._link.receive(timeout))
         self._heard_at = time.monotonic()
+        if "method" in message:
+            self._views.hear(message["method"], message.get("params", {}))
         return message
 
     def _ask(self, method: str, /, **params: Any) -> Json:
@@ -134,6 +140,7 @@ class Connection:
                 if method == "account.delete":
                     self._become({})
                 result: Json = answer["result"]
+                self._views.answered(method, params, result)
                 return result
             error = answer["error"]
             pause = error["data"].get("retry_after_ms", float("inf")) / 1000
@@ -204,3 +211,4 @@ class Connection:
             self._link.close()
         self._link = None
         self._notes.clear()
+        self._views = Views()

@@ -97,6 +97,7 @@ char *arena_free_name(const arena *a, const char *stem, int first)
 static arena_fighter *enrol(arena *a, arena_fighter values)
 {
     arena_fighter *fighter = g_memdup2(&values, sizeof values);
+    g_autofree char *key = g_utf8_casefold(fighter->name, -1);
 
     fighter->orders = g_array_new(FALSE, FALSE, sizeof(arena_order));
     if (!a->sides[fighter->seat]) {
@@ -105,7 +106,8 @@ static arena_fighter *enrol(arena *a, arena_fighter values)
     }
     g_ptr_array_add(a->fighters, fighter);
     g_ptr_array_add(a->sides[fighter->seat], fighter);
-    g_hash_table_insert(a->by_name, g_utf8_casefold(fighter->name, -1), fighter);
+    /* GLib leaves a folded name in a far larger block than it needs. */
+    g_hash_table_insert(a->by_name, g_strdup(key), fighter);
     if (fighter->actor)
         g_hash_table_insert(a->by_actor, GINT_TO_POINTER(fighter->actor), fighter);
     return fighter;
@@ -147,6 +149,19 @@ int arena_speed(const arena_fighter *fighter)
     int speed = fighter->haste > 0 ? fighter->speed * 3 / 2 : fighter->speed;
 
     return fighter->slow > 0 ? (speed * 2 + 2) / 3 : speed;
+}
+
+void arena_plan_speeds(const arena *a, const arena_fighter *fighter)
+{
+    arena_fighter later = *fighter;
+
+    for (int rounds = 1; later.haste > 0 || later.slow > 0; rounds++) {
+        int speed = arena_speed(&later);
+        later.haste -= later.haste > 0;
+        later.slow -= later.slow > 0;
+        if (arena_speed(&later) != speed)
+            th_actor_set_speed_after(a->game, fighter->actor, arena_speed(&later), rounds);
+    }
 }
 
 bool arena_is_commanded(const arena_fighter *fighter)
@@ -233,6 +248,8 @@ void arena_load(void *state, json_t *saved, th_check *check)
     for (guint i = 0; th_check_count(check) == before && i < a->fighters->len; i++) {
         th_check_enter(check, "fighters[%u]", i);
         load_orders(a, a->fighters->pdata[i], json_array_get(fighters, i), check);
+        /* The scheduler of a save from 0.1.0 has none planned. */
+        arena_plan_speeds(a, a->fighters->pdata[i]);
         th_check_leave(check);
     }
 }

@@ -49,6 +49,17 @@ struct arena_fighter {
     GArray *orders; /* arena_order */
 };
 
+typedef struct arena_figure {
+    const char *name;
+    int value;
+} arena_figure;
+
+/* What an order has done. */
+typedef struct arena_effect {
+    arena_figure figures[3];     /* up to the first that has no name */
+    const arena_fighter *helper; /* who was summoned, or NULL */
+} arena_effect;
+
 typedef struct arena {
     th_game *game;
     const json_t *options;
@@ -76,6 +87,9 @@ arena_fighter *arena_find(const arena *a, const char *name);
 arena_fighter *arena_of_actor(const arena *a, th_actor actor);
 int arena_speed(const arena_fighter *fighter);
 
+/* Tells the scheduler how its speed will change as its spells wear off. */
+void arena_plan_speeds(const arena *a, const arena_fighter *fighter);
+
 /* Whether it is standing, and takes orders. */
 bool arena_is_commanded(const arena_fighter *fighter);
 json_t *arena_order_json(const arena_fighter *fighter, arena_order order);
@@ -89,11 +103,18 @@ int arena_healing(const arena_fighter *target);
 /* NULL, or the rule that the order breaks, counting the uses that queued orders will spend. */
 const char *arena_objection(const arena_fighter *fighter, arena_order order, bool count_queued);
 
-/* Returns the event that tells of it, for the caller to emit. arena_remove_fallen must follow. */
-json_t *arena_apply(arena *a, arena_fighter *fighter, arena_order order);
+/* It emits nothing. arena_remove_fallen must follow. */
+arena_effect arena_apply(arena *a, arena_fighter *fighter, arena_order order);
 void arena_remove_fallen(arena *a, arena_fighter *target);
 void arena_perform(arena *a, arena_fighter *fighter, arena_order order);
 void arena_knock_out(arena *a, int seat);
+
+/* show.c */
+void arena_emit(const arena *a, const arena_fighter *fighter, arena_order order,
+                arena_effect effect);
+void arena_write_view(const void *state, int seat, GString *out);
+json_t *arena_view(const void *state, int seat);
+json_t *arena_common_view(const void *state);
 
 /* round.c */
 void arena_begin_round(void *state);

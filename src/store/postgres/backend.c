@@ -144,7 +144,7 @@ static bool next(th_rows *rows)
 }
 
 /* A number comes as 1, 4 or 8 bytes, the highest first. */
-static th_value column(th_rows *rows, int index, char type)
+static th_value column(th_rows *rows, int index, th_sql_type type)
 {
     const result_rows *r = (result_rows *)rows;
     const char *bytes = PQgetvalue(r->result, r->row, index);
@@ -152,7 +152,7 @@ static th_value column(th_rows *rows, int index, char type)
 
     if (PQgetisnull(r->result, r->row, index))
         return (th_value){type, true};
-    if (type == 't' || type == 'b')
+    if (type == TH_SQL_TEXT || type == TH_SQL_BLOB)
         return (th_value){type, .bytes = bytes, .size = size};
 
     uint64_t number = bytes[0] & 0x80 ? UINT64_MAX : 0;
@@ -174,19 +174,19 @@ static void release(th_rows *rows)
 static int64_t get_counter(th_db *db, const char *table)
 {
     if (strcmp(table, "games") == 0)
-        return th_sql_number(db, "SELECT max(last_key) FROM shards", "");
+        return th_sql_number(db, "SELECT max(last_key) FROM shards");
     return th_sql_number(db,
                          "SELECT last_value FROM pg_sequences WHERE schemaname = current_schema() "
                          "AND sequencename = ? || '_counter'",
-                         "t", table);
+                         table);
 }
 
 static void set_counter(th_db *db, const char *table, int64_t value)
 {
     if (strcmp(table, "games") == 0)
-        th_sql_write(db, "UPDATE shards SET last_key = ?", "l", value);
+        th_sql_write(db, "UPDATE shards SET last_key = ?", value);
     else if (value > 0)
-        th_sql_write(db, "SELECT setval(? || '_counter', ?)", "tl", table, value);
+        th_sql_write(db, "SELECT setval(? || '_counter', ?)", table, value);
 }
 
 const th_backend th_postgres_backend = {
@@ -206,7 +206,7 @@ const th_backend th_postgres_backend = {
     .put_lines = th_postgres_put_lines,
     .put_progress = th_postgres_put_progress,
     .read_lines = th_postgres_read_lines,
-    .replace_line = th_postgres_replace_line,
+    .clear_lines = th_postgres_clear_lines,
     .purge = th_postgres_purge,
     .get_counter = get_counter,
     .set_counter = set_counter,

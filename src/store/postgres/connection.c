@@ -32,6 +32,7 @@ enum {
     BYTEA_OID = 17,
     INT8_OID = 20,
     TEXT_OID = 25,
+    BOOL_ARRAY_OID = 1000,
     BYTEA_ARRAY_OID = 1001,
     INT8_ARRAY_OID = 1016
 };
@@ -123,6 +124,11 @@ static void expect(th_postgres *p, bool is_queued, awaited what)
         lose(p, PQerrorMessage(p->handle));
 }
 
+static const Oid type_oids[] = {[TH_SQL_NUMBER] = INT8_OID,        [TH_SQL_FLAG] = BOOL_OID,
+                                [TH_SQL_TEXT] = TEXT_OID,          [TH_SQL_BLOB] = BYTEA_OID,
+                                [TH_SQL_NUMBERS] = INT8_ARRAY_OID, [TH_SQL_FLAGS] = BOOL_ARRAY_OID,
+                                [TH_SQL_BLOBS] = BYTEA_ARRAY_OID};
+
 /* With $1 for each ? or ?1. */
 static char *translate(const char *sql)
 {
@@ -136,15 +142,6 @@ static char *translate(const char *sql)
     return g_string_free(text, FALSE);
 }
 
-static Oid oid_of(char type)
-{
-    static const char types[] = "filtsbLB";
-    static const Oid oids[] = {BOOL_OID, INT8_OID,  INT8_OID,       TEXT_OID,
-                               TEXT_OID, BYTEA_OID, INT8_ARRAY_OID, BYTEA_ARRAY_OID};
-
-    return oids[strchr(types, type) - types];
-}
-
 static void name_statement(th_postgres *p, const char *sql, const th_value *values, int count,
                            char *name, size_t size)
 {
@@ -155,7 +152,7 @@ static void name_statement(th_postgres *p, const char *sql, const th_value *valu
     if (number)
         return;
     for (int i = 0; i < count; i++)
-        oids[i] = oid_of(values[i].type);
+        oids[i] = type_oids[values[i].type];
     g_autofree char *text = translate(sql);
     g_hash_table_insert(p->prepared, (char *)sql, GINT_TO_POINTER(p->last_prepared));
     expect(p, PQsendPrepare(p->handle, name, text, count, oids),
@@ -176,7 +173,7 @@ void th_postgres_queue(th_postgres *p, const char *sql, const th_value *values, 
         name_statement(p, sql, values, count, name, sizeof name);
     for (int i = 0; i < count; i++) {
         const th_value *value = &values[i];
-        bool is_flag = value->type == 'f';
+        bool is_flag = value->type == TH_SQL_FLAG;
         numbers[i] =
             GUINT64_TO_BE(is_flag ? (uint64_t)(value->number != 0) << 56 : (uint64_t)value->number);
         bytes[i] = value->is_null || value->bytes ? value->bytes : (char *)&numbers[i];

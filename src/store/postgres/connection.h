@@ -37,7 +37,6 @@ PGconn *th_postgres_dial(const char *uri, const char *name, atomic_int *last_hos
 void th_postgres_connect(th_postgres *p);
 void th_postgres_disconnect(th_postgres *p);
 
-/* A type may also be L or B, for an array of int64_t or blobs in PostgreSQL's binary form. */
 void th_postgres_queue(th_postgres *p, const char *sql, const th_value *values, int count);
 
 /* For a statement whose text does not last. */
@@ -57,8 +56,7 @@ void th_postgres_put_lines(th_db *db, const th_append *append);
 void th_postgres_put_progress(th_db *db, const th_append *append);
 void th_postgres_read_lines(th_db *db, int64_t key, th_log_kind kind, int64_t after,
                             th_each_line *each, void *context);
-void th_postgres_replace_line(th_db *db, int64_t key, th_log_kind kind, int64_t number,
-                              const char *old, const char *new);
+void th_postgres_clear_lines(th_db *db, int64_t key);
 bool th_postgres_purge(th_db *db);
 
 /* Queues what the first two have gathered, unless the transaction has failed. */

@@ -3,19 +3,18 @@
  * games' lines go in one statement, as arrays, and all their progress in another. */
 #include "base/buffer.h"
 #include "store/postgres/connection.h"
+#include "store/sql/tables.h"
 
 /* A row is read whole, so it takes no more lines once it is this long. */
 #define FULL_ROW_BYTES 16384
 #define ROWS_AT_ONCE 256
 #define FULL_BULK_BYTES (4 << 20)
 
-#define LINE_TYPES "LLLB"
-#define PROGRESS_TYPES "LLLLLLLLLLLLLLLB"
-
 /* The arguments of one statement: an array for each column. */
 typedef struct {
-    const char *sql, *types;
     GString *columns[TH_MAX_VALUES];
+    th_sql_type types[TH_MAX_VALUES]; /* of their elements */
+    int count;
     uint32_t rows;
 } arrays;
 
@@ -25,84 +24,77 @@ typedef struct th_bulk {
 
 /* In PostgreSQL's binary form, an array begins with its dimensions, flags, element type, length
  * and first index. Each element has its size before it. */
-enum { HEADER_WORDS = 5, BYTEA_OID = 17, INT8_OID = 20 };
-
-static const char insert_lines[] = "INSERT INTO logs SELECT * FROM unnest(?, ?, ?, ?)";
+enum { HEADER_WORDS = 5, BOOL_OID = 16, BYTEA_OID = 17, INT8_OID = 20 };
 
 /* A game can be in a commit twice, and then its last row counts. */
-static const char update_progress[] =
-    "UPDATE games SET turn = p.turn, seq = p.seq, inputs = p.inputs, boot = p.boot, free = p.free, "
-    "paused = p.paused != 0, touched = p.touched, deadline_wall = p.deadline_wall, deadline_steady "
-    "= p.deadline_steady, alarm_wall = p.alarm_wall, alarm_steady = p.alarm_steady, charging = "
-    "p.charging != 0, unmarked = p.unmarked, downtime = p.downtime, pending = p.pending FROM "
-    "(SELECT DISTINCT ON (key) * FROM unnest(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WITH "
-    "ORDINALITY AS p (key, turn, seq, inputs, boot, free, paused, touched, deadline_wall, "
-    "deadline_steady, alarm_wall, alarm_steady, charging, unmarked, downtime, pending, place) "
-    "ORDER BY key, place DESC) AS p WHERE games.key = p.key";
-
-static void init_arrays(arrays *a, const char *sql, const char *types)
+static const char *update_progress(void)
 {
-    *a = (arrays){sql, types};
-    for (int i = 0; types[i]; i++)
-        a->columns[i] = g_string_set_size(g_string_new(NULL), HEADER_WORDS * sizeof(uint32_t));
-}
+    static const char *sql;
 
-static void clear_arrays(arrays *a)
-{
-    for (int i = 0; a->types[i]; i++)
-        g_string_free(a->columns[i], TRUE);
+    return th_row_sql(&sql,
+                      "UPDATE games SET {* = p.*}, pending = p.pending FROM (SELECT DISTINCT ON "
+                      "(key) * FROM unnest({?}, ?, ?) WITH ORDINALITY AS p ({*}, key, pending, "
+                      "place) ORDER BY key, place DESC) AS p WHERE games.key = p.key",
+                      th_game_columns, TH_PROGRESS_COLUMNS);
 }
 
 static bulk *bulk_of(th_postgres *p)
 {
-    if (!p->bulk) {
-        p->bulk = g_new(bulk, 1);
-        init_arrays(&p->bulk->lines, insert_lines, LINE_TYPES);
-        init_arrays(&p->bulk->progress, update_progress, PROGRESS_TYPES);
-    }
+    if (!p->bulk)
+        p->bulk = g_new0(bulk, 1);
     return p->bulk;
 }
 
 void th_postgres_free_bulk(th_postgres *p)
 {
-    if (!p->bulk)
-        return;
-    clear_arrays(&p->bulk->lines);
-    clear_arrays(&p->bulk->progress);
+    for (int i = 0; p->bulk && i < TH_MAX_VALUES; i++) {
+        th_string_clear(&p->bulk->lines.columns[i]);
+        th_string_clear(&p->bulk->progress.columns[i]);
+    }
     g_clear_pointer(&p->bulk, g_free);
 }
 
-static void add_element(GString *column, const void *bytes, size_t size)
+static void add_row(arrays *a, const th_value *values, int count)
 {
-    uint32_t length = GUINT32_TO_BE((uint32_t)size);
+    for (int i = 0; i < count; i++) {
+        th_sql_type type = a->types[i] = values[i].type;
+        int64_t number = GINT64_TO_BE(values[i].number);
+        size_t size = type == TH_SQL_BLOB   ? values[i].size
+                      : type == TH_SQL_FLAG ? 1
+                                            : sizeof number;
+        uint32_t length = GUINT32_TO_BE((uint32_t)size);
 
-    th_put_bytes(th_put_bytes(column, (char *)&length, sizeof length), bytes, size);
-}
-
-/* The blob is the last column. */
-static void add_row(arrays *a, const int64_t *numbers, size_t count, const char *blob, size_t size)
-{
-    for (size_t i = 0; i < count; i++)
-        add_element(a->columns[i], &(int64_t){GINT64_TO_BE(numbers[i])}, sizeof(int64_t));
-    add_element(a->columns[count], blob, size);
+        if (!a->columns[i])
+            a->columns[i] = g_string_set_size(g_string_new(NULL), HEADER_WORDS * sizeof(uint32_t));
+        th_put_bytes(a->columns[i], (char *)&length, sizeof length);
+        th_put_bytes(a->columns[i],
+                     type == TH_SQL_BLOB ? values[i].bytes : (char *)&number + sizeof number - size,
+                     size);
+    }
+    a->count = count;
     a->rows++;
 }
 
-static void queue_arrays(th_postgres *p, arrays *a)
+static void queue_arrays(th_postgres *p, const char *sql, arrays *a)
 {
+    static const struct {
+        uint32_t element;
+        th_sql_type array;
+    } types[] = {[TH_SQL_NUMBER] = {INT8_OID, TH_SQL_NUMBERS},
+                 [TH_SQL_FLAG] = {BOOL_OID, TH_SQL_FLAGS},
+                 [TH_SQL_BLOB] = {BYTEA_OID, TH_SQL_BLOBS}};
     th_value values[TH_MAX_VALUES];
-    int count = 0;
 
-    for (; a->types[count]; count++) {
-        GString *column = a->columns[count];
-        uint32_t header[HEADER_WORDS] = {g_htonl(1), 0,
-                                         g_htonl(a->types[count] == 'L' ? INT8_OID : BYTEA_OID),
+    for (int i = 0; i < a->count; i++) {
+        GString *column = a->columns[i];
+        uint32_t header[HEADER_WORDS] = {g_htonl(1), 0, g_htonl(types[a->types[i]].element),
                                          g_htonl(a->rows), g_htonl(1)};
+
         memcpy(column->str, header, sizeof header);
-        values[count] = (th_value){a->types[count], .bytes = column->str, .size = column->len};
+        values[i] = (th_value){types[a->types[i]].array, .bytes = column->str, .size = column->len};
     }
     if (a->rows > 0 && !p->db.failed)
-        p->db.backend->write(&p->db, a->sql, values, count);
+        p->db.backend->write(&p->db, sql, values, a->count);
 }
 
 void th_postgres_flush_bulk(th_postgres *p)
@@ -112,8 +104,8 @@ void th_postgres_flush_bulk(th_postgres *p)
     if (!p->bulk)
         return;
     p->db.tag = p->is_one_by_one ? tag : TH_SEVERAL_TAGS;
-    queue_arrays(p, &p->bulk->lines);
-    queue_arrays(p, &p->bulk->progress);
+    queue_arrays(p, "INSERT INTO logs SELECT * FROM unnest(?, ?, ?, ?)", &p->bulk->lines);
+    queue_arrays(p, update_progress(), &p->bulk->progress);
     p->db.tag = tag;
     th_postgres_free_bulk(p);
 }
@@ -127,8 +119,12 @@ static void add_lines(bulk *b, const th_append *append)
                 last = end;
                 end = strchr(last, '\n') + 1;
             } while (*end && end - first < FULL_ROW_BYTES);
-            int64_t numbers[] = {append->key, kind, g_ascii_strtoll(last, NULL, 10)};
-            add_row(&b->lines, numbers, G_N_ELEMENTS(numbers), first, (size_t)(end - first));
+            add_row(&b->lines,
+                    (th_value[]){TH_VALUE(append->key),
+                                 TH_VALUE(kind),
+                                 th_number_value(g_ascii_strtoll(last, NULL, 10)),
+                                 {TH_SQL_BLOB, .bytes = first, .size = (size_t)(end - first)}},
+                    4);
         }
     }
 }
@@ -137,32 +133,23 @@ void th_postgres_put_lines(th_db *db, const th_append *append)
 {
     th_postgres *p = th_postgres_of(db);
 
-    add_lines(bulk_of(p), append);
-    if (p->is_one_by_one || p->bulk->lines.columns[strlen(LINE_TYPES) - 1]->len >= FULL_BULK_BYTES)
+    const arrays *lines = &bulk_of(p)->lines;
+
+    add_lines(p->bulk, append);
+    if (p->is_one_by_one ||
+        (lines->rows > 0 && lines->columns[lines->count - 1]->len >= FULL_BULK_BYTES))
         th_postgres_flush_bulk(p);
 }
 
 void th_postgres_put_progress(th_db *db, const th_append *append)
 {
-    const th_progress *p = &append->record.progress;
-    int64_t numbers[] = {append->key,
-                         p->turn,
-                         p->seq,
-                         p->inputs,
-                         p->boot,
-                         p->free,
-                         p->paused,
-                         p->touched_ms,
-                         p->deadline.wall_ms,
-                         p->deadline.steady_ms,
-                         p->alarm.wall_ms,
-                         p->alarm.steady_ms,
-                         p->is_charging,
-                         p->unmarked,
-                         p->downtime_ms};
+    th_value values[TH_MAX_VALUES];
+    int count = th_row_values(th_game_columns, TH_PROGRESS_COLUMNS, &append->record, values);
 
-    add_row(&bulk_of(th_postgres_of(db))->progress, numbers, G_N_ELEMENTS(numbers),
-            append->pending->str, append->pending->len);
+    values[count++] = th_number_value(append->key);
+    values[count++] =
+        (th_value){TH_SQL_BLOB, .bytes = append->pending->str, .size = append->pending->len};
+    add_row(&bulk_of(th_postgres_of(db))->progress, values, count);
     th_postgres_put_lines(db, append);
 }
 
@@ -173,7 +160,7 @@ void th_postgres_read_lines(th_db *db, int64_t key, th_log_kind kind, int64_t af
         g_autoptr(th_rows) rows = th_sql_read(db,
                                               "SELECT last, lines FROM logs WHERE game = ? AND "
                                               "kind = ? AND last > ? ORDER BY last LIMIT ?",
-                                              "lili", key, kind, after, ROWS_AT_ONCE);
+                                              key, kind, after, ROWS_AT_ONCE);
         for (count = 0; th_sql_next(rows); count++) {
             if (!th_lines_read(th_sql_string(rows, 1), after, each, context))
                 return;
@@ -182,15 +169,9 @@ void th_postgres_read_lines(th_db *db, int64_t key, th_log_kind kind, int64_t af
     }
 }
 
-void th_postgres_replace_line(th_db *db, int64_t key, th_log_kind kind, int64_t number,
-                              const char *old, const char *new)
+void th_postgres_clear_lines(th_db *db, int64_t key)
 {
-    th_sql_write(
-        db,
-        "UPDATE logs SET lines = convert_to(substr(replace(chr(10) || convert_from(lines, 'UTF8'), "
-        "chr(10) || ?4, chr(10) || ?5), 2), 'UTF8') WHERE game = ?1 AND kind = ?2 AND last = "
-        "(SELECT min(last) FROM logs WHERE game = ?1 AND kind = ?2 AND last >= ?3)",
-        "liltt", key, kind, number, old, new);
+    th_sql_write(db, "DELETE FROM logs WHERE game = ?", key);
 }
 
 #define FIRST_DELETED "(SELECT game FROM deleted ORDER BY game LIMIT 200)"
@@ -200,14 +181,15 @@ void th_postgres_replace_line(th_db *db, int64_t key, th_log_kind kind, int64_t 
 
 bool th_postgres_purge(th_db *db)
 {
-    if (!th_sql_number(db, "SELECT 1 FROM deleted LIMIT 1", ""))
+    if (!th_sql_number(db, "SELECT 1 FROM deleted LIMIT 1"))
         return false;
-    th_sql_write(db, PURGE("logs", "2000"), "");
-    th_sql_write(db, PURGE("waypoints", "200"), "");
+    th_sql_write(db, PURGE("logs", "2000"));
+    th_sql_write(db, PURGE("waypoints", "200"));
+    th_sql_write(db, PURGE("chat", "2000"));
     th_sql_write(db,
                  "DELETE FROM deleted WHERE game IN " FIRST_DELETED
                  " AND NOT EXISTS (SELECT 1 FROM logs WHERE game = deleted.game) AND NOT EXISTS "
-                 "(SELECT 1 FROM waypoints WHERE game = deleted.game)",
-                 "");
+                 "(SELECT 1 FROM waypoints WHERE game = deleted.game) AND NOT EXISTS (SELECT 1 "
+                 "FROM chat WHERE game = deleted.game)");
     return true;
 }

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "store/nodes.h"
 #include "store/sql/sql.h"
+#include "store/sql/tables.h"
 #include "store/store.h"
 
 #include <errno.h>
@@ -13,64 +14,17 @@
 #define TELL_EVERY 10000
 #define FULL_APPEND_BYTES (1 << 20)
 
-typedef struct {
-    const char *name, *columns, *types;
-    const char *where;          /* leaves out what is only waiting to be purged; may be NULL */
-    const char *shared_columns; /* what a shared database gives for the columns, if that differs */
-} table;
-
-#define GAME_COLUMNS                                                                               \
-    "key, id, title, ruleset, password, status, creator, previous, turn, seq, inputs, free, "      \
-    "paused, touched, deadline_wall, deadline_steady, alarm_wall, alarm_steady, pending, fault, "  \
-    "entry, charging, unmarked, unlisted, invitations, edited"
+#define MAX_TABLES 64
 
 /* A shard counts its own starts and downtime. In a file they begin again from 0, and a game's
  * downtime is counted back from there. */
-#define FROM_NO_DOWNTIME                                                                           \
-    "0, coalesce(downtime, 0) - (SELECT s.downtime FROM shards s WHERE shard = key "               \
-    "% " G_STRINGIFY(TH_SHARDS) ")"
-
-static const table tables[] = {
-    {"games", GAME_COLUMNS ", boot, downtime", "lttttlllllllflllllbttflftlll",
-     .shared_columns = GAME_COLUMNS ", " FROM_NO_DOWNTIME},
-    {"numbers", "name, value", "tl"},
-    {"players",
-     "id, name, name_key, password, admin, banned, moderator, muted, skeleton, folded_skeleton, "
-     "email, mail, mailed, unsubscribe, capitals_skeleton, skeleton_version",
-     "ltttfffltttllttl"},
-    {"tokens", "hash, player, expires", "tll"},
-    {"seats", "game, seat, player, alive, name", "lllft"},
-    {"entries", "name, body, applied", "ttf"},
-    {"snapshots", "game, number, digest, body", "lllt"},
-    {"waypoints", "game, number, turn, digest, body", "llllt", "game IN (SELECT key FROM games)"},
-    {"undone", "game, first, last", "lll"},
-    {"saves", "owner, name, game, turn, at, body", "lttllt"},
-    {"scripts", "hash, body", "tt", "hash IN (SELECT hash FROM script_uses)"},
-    {"script_uses", "game, hash", "lt"},
-    {"results",
-     "number, game, id, title, ruleset, entry, turn, at, summary, body, rated, unlisted, outcomes",
-     "llttttllttfft"},
-    {"result_seats", "player, result, seat", "lll"},
-    {"posts", "id, hook, at, body", "ltlt"},
-    {"sign_ins", "player, address, way, first, last, count", "lttlll"},
-    {"address_bans", "network, first, last, at", "tttl"},
-    {"blocks", "player, blocked", "ll"},
-    {"mentions", "player, game, name", "llt"},
-    {"updates", "player, game, kind", "lll"},
-    {"reports", "id, game, game_id, seq, reporter, author, at, reason, line", "lltlllltt"},
-    {"authors", "game, seq, player", "lll"},
-    {"invitations", "player, game", "ll"},
-    {"unscored", "id, game, number", "lll"},
-    {"aborts", "player, at, wait, owed", "lllf"},
-    {"listed", "name, player", "tl"},
-    {"voids", "game", "l"},
-    {"scores", "game, player, preset, rank, outcome, mu, sigma, number, mu_before, sigma_before",
-     "lltlllllll"},
-    {"standings", "preset, player, name, mu, sigma, rating, wins, draws, losses", "tltllllll"},
-    {"mails", "id, player, game, kind, address, at, due, body, unanswered", "lllltlltl"},
-    {"codes", "hash, player, kind, address, expires", "tlltl"},
-    {"allowances", "name, full_at", "tl"},
-};
+static const char *exported(const th_table *t, const th_column *c)
+{
+    if (t->columns == th_game_columns && g_str_equal(c->name, "downtime"))
+        return "coalesce(downtime, 0) - (SELECT s.downtime FROM shards s WHERE shard = key "
+               "% " G_STRINGIFY(TH_SHARDS) ")";
+    return t->columns == th_game_columns && g_str_equal(c->name, "boot") ? "0" : c->name;
+}
 
 /* Takes text, and returns it as a constant, which a statement must be. */
 static const char *keep(char *text)
@@ -81,21 +35,32 @@ static const char *keep(char *text)
     return kept;
 }
 
-static const char *insertion(const table *t)
+/* The columns that are copied, for g_free: by their names, as they are exported, or as ?. */
+static char *list_columns(const th_table *t, bool exports, const char *each)
 {
-    GString *sql = g_string_new(NULL);
+    GString *list = g_string_new(NULL);
 
-    g_string_printf(sql, "INSERT INTO %s (%s) VALUES (?", t->name, t->columns);
-    for (const char *type = t->types + 1; *type; type++)
-        g_string_append(sql, ", ?");
-    return keep(g_string_free(g_string_append_c(sql, ')'), FALSE));
+    for (const th_column *c = t->columns; c->name && !(c->flags & TH_NOT_COPIED); c++)
+        g_string_append_printf(list, "%s%s", list->len ? ", " : "",
+                               each      ? each
+                               : exports ? exported(t, c)
+                                         : c->name);
+    return g_string_free(list, FALSE);
+}
+
+static const char *insertion(const th_table *t)
+{
+    g_autofree char *names = list_columns(t, false, NULL);
+    g_autofree char *marks = list_columns(t, false, "?");
+
+    return keep(g_strdup_printf("INSERT INTO %s (%s) VALUES (%s)", t->name, names, marks));
 }
 
 /* One walk over a database, which sums it up and perhaps copies it. */
 typedef struct {
     th_db *from, *to; /* the second may be NULL */
     th_copy_watcher watcher;
-    uint64_t sums[G_N_ELEMENTS(tables) + 1]; /* the last is the journals' */
+    uint64_t sums[MAX_TABLES]; /* by the table's place from 1; the first is the journals' */
     th_append *append;
     th_log_kind kind;
 } walk;
@@ -117,12 +82,11 @@ static th_rows *scan(const walk *w, const char *sql)
 }
 
 /* The sum does not depend on the order of the rows. */
-static uint64_t walk_table(const walk *w, const table *t)
+static uint64_t walk_table(const walk *w, const th_table *t)
 {
-    bool exports = w->to && w->from->backend->is_shared && t->shared_columns;
-    g_autofree char *select =
-        g_strdup_printf("SELECT %s FROM %s WHERE %s", exports ? t->shared_columns : t->columns,
-                        t->name, t->where ? t->where : "true");
+    g_autofree char *columns = list_columns(t, w->to && w->from->backend->is_shared, NULL);
+    g_autofree char *select = g_strdup_printf("SELECT %s FROM %s WHERE %s", columns, t->name,
+                                              t->copies ? t->copies : "true");
     g_autoptr(th_rows) rows = scan(w, select);
     const char *insert = insertion(t);
     int64_t count = 0;
@@ -132,9 +96,9 @@ static uint64_t walk_table(const walk *w, const table *t)
         th_value values[TH_MAX_VALUES];
         uint64_t hash = TH_HASH_START;
         int column = 0;
-        for (; t->types[column]; column++) {
+        for (; t->columns[column].name && !(t->columns[column].flags & TH_NOT_COPIED); column++) {
             th_value *value = &values[column];
-            *value = w->from->backend->column(rows, column, t->types[column]);
+            *value = w->from->backend->column(rows, column, t->columns[column].type);
             hash = th_hash_number(th_hash_number(hash, value->is_null), value->number);
             for (size_t i = 0; i < value->size; i++)
                 hash = th_hash_number(hash, value->bytes[i]);
@@ -160,8 +124,7 @@ static bool take_line(const th_line *line, void *context)
     walk *w = context;
     uint64_t hash = th_hash_number(th_hash_number(TH_HASH_START, w->append->key), line->number);
 
-    w->sums[G_N_ELEMENTS(tables)] +=
-        th_hash_mix(th_hash_text(th_hash_text(hash, line->tag), line->body));
+    w->sums[0] += th_hash_mix(th_hash_text(th_hash_text(hash, line->tag), line->body));
     th_append_line(w->append, w->kind, *line);
     if (w->append->size >= FULL_APPEND_BYTES)
         put_lines(w);
@@ -170,11 +133,14 @@ static bool take_line(const th_line *line, void *context)
 
 static void walk_all(walk *w)
 {
-    g_autoptr(th_append) append = w->append = th_append_new();
+    g_autoptr(th_append) append = w->append = th_append_new(w->from->backend);
     int64_t count = 0;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
-        w->sums[i] = walk_table(w, &tables[i]);
+    for (const th_table *t = th_tables; t->name; t++) {
+        g_assert(t - th_tables + 1 < MAX_TABLES);
+        if (!(t->flags & TH_NOT_COPIED))
+            w->sums[t - th_tables + 1] = walk_table(w, t);
+    }
 
     g_autoptr(th_rows) games = scan(w, "SELECT key FROM games");
     while (!has_failed(w) && th_sql_next(games)) {
@@ -189,13 +155,12 @@ static void walk_all(walk *w)
 
 static void copy_all(walk *w)
 {
-    static const char *const counted[] = {"games",   "results",  "posts",
-                                          "reports", "unscored", "mails"};
-
     walk_all(w);
-    for (size_t i = 0; i < G_N_ELEMENTS(counted); i++)
-        w->to->backend->set_counter(w->to, counted[i],
-                                    w->from->backend->get_counter(w->from, counted[i]));
+    for (const th_table *t = th_tables; t->name; t++) {
+        if (t->columns->flags & TH_COUNTED)
+            w->to->backend->set_counter(w->to, t->name,
+                                        w->from->backend->get_counter(w->from, t->name));
+    }
 }
 
 /* NULL, or what went wrong. */
@@ -208,8 +173,7 @@ static const char *export_to_file(th_db *db, const char *path, th_error *cause)
         return cause->message;
     walk w = {db, th_store_begin_write(file, TH_WRITER_GAMES)};
     int64_t now_ms = th_db_clock(db, &skew_ms);
-    int64_t idle_since_ms =
-        th_sql_number(db, "SELECT max(alive) FROM shards HAVING max(node) = 0", "");
+    int64_t idle_since_ms = th_sql_number(db, "SELECT max(alive) FROM shards HAVING max(node) = 0");
     copy_all(&w);
     th_db_set_number(w.to, "alive", idle_since_ms ? idle_since_ms : now_ms - skew_ms);
     /* The copy's first start is then a later one, and skips the ids that webhooks have had since.
@@ -250,24 +214,25 @@ static void clear_target(th_db *to, th_copy_watcher watcher)
     int64_t skew_ms;
     int64_t now_ms = th_db_clock(to, &skew_ms);
 
-    th_sql_write(to, "LOCK nodes", "");
-    if (th_sql_number(to, "SELECT count(*) FROM nodes WHERE NOT gone AND expires > ?", "l",
+    th_sql_write(to, "LOCK nodes");
+    if (th_sql_number(to, "SELECT count(*) FROM nodes WHERE NOT gone AND expires > ?",
                       now_ms - skew_ms))
         th_db_fail(to, TH_FAULT_DATABASE, TH_NO_TAG,
                    "it is in use; stop every turnhostd that runs on it");
     if (th_sql_number(to,
                       "SELECT EXISTS (SELECT 1 FROM nodes) AND (EXISTS (SELECT 1 FROM games) OR "
-                      "EXISTS (SELECT 1 FROM players))",
-                      ""))
+                      "EXISTS (SELECT 1 FROM players))"))
         th_db_fail(to, TH_FAULT_DATABASE, TH_NO_TAG,
                    "it holds a server already; name an empty database, or drop this one and create "
                    "it again");
-    int64_t games = th_sql_number(to, "SELECT count(*) FROM games", "");
+    int64_t games = th_sql_number(to, "SELECT count(*) FROM games");
     if (games > 0)
         watcher.tell(watcher.context, "replacing an earlier migration's", "games", games, true);
-    th_sql_write(to, "TRUNCATE logs, deleted, nodes, writers", "");
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
-        th_sql_write(to, keep(g_strconcat("TRUNCATE ", tables[i].name, NULL)), "");
+    th_sql_write(to, "TRUNCATE logs, deleted, nodes, writers");
+    for (const th_table *t = th_tables; t->name; t++) {
+        if (!(t->flags & TH_NOT_COPIED))
+            th_sql_write(to, keep(g_strconcat("TRUNCATE ", t->name, NULL)));
+    }
 }
 
 static void import(th_db *from, th_db *to, th_copy_watcher watcher)
@@ -286,7 +251,7 @@ static void import(th_db *from, th_db *to, th_copy_watcher watcher)
         th_db_fail(to, TH_FAULT_DATABASE, TH_NO_TAG, "the copy differs from the original");
     th_sql_write(
         to, "UPDATE shards SET node = 0, handed_over = false, boot = ?, downtime = ?, alive = ?",
-        "lll", th_db_get_number(from, "boot"), th_db_get_number(from, "downtime"),
+        th_db_get_number(from, "boot"), th_db_get_number(from, "downtime"),
         th_db_get_number(from, "alive"));
 }
 

@@ -1,9 +1,14 @@
 #include "store/sql/sql.h"
 
+void th_db_put_delivery(th_db *db, const char *hook, int64_t at_ms, const char *body)
+{
+    th_sql_write(db, "INSERT INTO posts (hook, at, body) VALUES (?, ?, ?)", hook, at_ms, body);
+}
+
 char *th_db_first_delivery(th_db *db, const char *hook, int64_t *id)
 {
     g_autoptr(th_rows) rows =
-        th_sql_read(db, "SELECT id, body FROM posts WHERE hook = ? ORDER BY id LIMIT 1", "t", hook);
+        th_sql_read(db, "SELECT id, body FROM posts WHERE hook = ? ORDER BY id LIMIT 1", hook);
 
     if (!th_sql_next(rows))
         return NULL;
@@ -13,7 +18,7 @@ char *th_db_first_delivery(th_db *db, const char *hook, int64_t *id)
 
 void th_db_delete_delivery(th_db *db, int64_t id)
 {
-    th_sql_write(db, "DELETE FROM posts WHERE id = ?", "l", id);
+    th_sql_write(db, "DELETE FROM posts WHERE id = ?", id);
 }
 
 #define STALE                                                                                      \
@@ -22,10 +27,10 @@ void th_db_delete_delivery(th_db *db, int64_t id)
 
 int th_db_trim_deliveries(th_db *db, const char *hook, int64_t before_ms, int keep)
 {
-    int count = (int)th_sql_number(db, "SELECT count(*) " STALE, "tli", hook, before_ms, keep);
+    int count = (int)th_sql_number(db, "SELECT count(*) " STALE, hook, before_ms, keep);
 
     if (count > 0)
-        th_sql_write(db, "DELETE " STALE, "tli", hook, before_ms, keep);
+        th_sql_write(db, "DELETE " STALE, hook, before_ms, keep);
     return count;
 }
 
@@ -38,10 +43,10 @@ void th_db_skip_delivery_ids(th_db *db, int64_t now_ms)
 
 int64_t th_db_count_deliveries(th_db *db)
 {
-    return th_sql_number(db, "SELECT count(*) FROM posts", "");
+    return th_sql_number(db, "SELECT count(*) FROM posts");
 }
 
 void th_db_keep_deliveries(th_db *db, const char *hooks)
 {
-    th_sql_write(db, "DELETE FROM posts WHERE ? NOT LIKE '%' || hook || '%'", "t", hooks);
+    th_sql_write(db, "DELETE FROM posts WHERE ? NOT LIKE '%' || hook || '%'", hooks);
 }

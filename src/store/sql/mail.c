@@ -7,29 +7,31 @@
 
 #define MAX_NEWS 200
 
-void th_sql_put_news(th_db *db, int64_t key, const th_edit *e)
+void th_db_withdraw_news(th_db *db, int64_t key, int64_t player, th_mail_kind kind)
 {
-    th_sql_write(db, "DELETE FROM mails WHERE player = ? AND game = ? AND kind = ?", "lll",
-                 e->player, key, e->first);
-    if (e->body)
-        th_sql_write(db,
-                     "INSERT INTO mails (player, game, kind, at, due, body) SELECT id, ?2, ?3, ?4, "
-                     "CASE WHEN "
-                     "mailed + ?5 > ?4 THEN mailed + ?5 ELSE ?4 END, ?6 FROM players WHERE id = ?1 "
-                     "AND email "
-                     "NOTNULL AND NOT banned AND mail & ?7 != 0",
-                     "lllllti", e->player, key, e->first, e->at_ms, e->last, e->body,
-                     th_mail_choice((th_mail_kind)e->first));
+    th_sql_write(db, "DELETE FROM mails WHERE player = ? AND game = ? AND kind = ?", player, key,
+                 kind);
+}
+
+void th_db_put_news(th_db *db, int64_t key, const th_mail *news, int64_t gap_ms)
+{
+    th_db_withdraw_news(db, key, news->player, news->kind);
+    th_sql_write(db,
+                 "INSERT INTO mails (player, game, kind, at, due, body) SELECT id, ?2, ?3, ?4, "
+                 "CASE WHEN mailed + ?5 > ?4 THEN mailed + ?5 ELSE ?4 END, ?6 FROM players WHERE "
+                 "id = ?1 AND email NOTNULL AND NOT banned AND mail & ?7 != 0",
+                 news->player, key, news->kind, news->at_ms, gap_ms, news->body,
+                 th_mail_choice(news->kind));
 }
 
 void th_db_put_mail(th_db *db, const th_mail *mail)
 {
-    th_sql_write(db, "DELETE FROM mails WHERE player = ? AND game = 0 AND kind = ?", "li",
-                 mail->player, mail->kind);
+    th_sql_write(db, "DELETE FROM mails WHERE player = ? AND game = 0 AND kind = ?", mail->player,
+                 mail->kind);
     th_sql_write(db,
                  "INSERT INTO mails (player, game, kind, address, at, due, body) VALUES (?1, 0, "
                  "?2, ?3, ?4, ?4, ?5)",
-                 "litlt", mail->player, mail->kind, mail->address, mail->at_ms, mail->body);
+                 mail->player, mail->kind, mail->address, mail->at_ms, mail->body);
 }
 
 static th_mail mail_of(th_rows *rows)
@@ -54,9 +56,8 @@ int64_t th_db_next_mail(th_db *db, int64_t now_ms, const char *busy, th_each_mai
 {
     int64_t id = th_sql_number(
         db, "SELECT id FROM mails WHERE ? NOT LIKE '%,' || player || ',%' ORDER BY due, id LIMIT 1",
-        "t", busy);
-    int64_t due_ms =
-        id ? th_sql_number(db, "SELECT due FROM mails WHERE id = ?", "l", id) : TH_NEVER;
+        busy);
+    int64_t due_ms = id ? th_sql_number(db, "SELECT due FROM mails WHERE id = ?", id) : TH_NEVER;
 
     if (due_ms > now_ms)
         return due_ms;
@@ -71,7 +72,7 @@ int64_t th_db_next_mail(th_db *db, int64_t now_ms, const char *busy, th_each_mai
         "FROM mails next JOIN mails m ON m.player = next.player LEFT JOIN games ON key = m.game "
         "WHERE next.id = ? AND (m.id = next.id OR (m.game != 0 AND next.game != 0)) "
         "ORDER BY m.id != next.id, m.id LIMIT ?",
-        "li", id, MAX_NEWS);
+        id, MAX_NEWS);
     while (th_sql_next(rows)) {
         th_mail mail = mail_of(rows);
         each(&mail, context);
@@ -81,45 +82,44 @@ int64_t th_db_next_mail(th_db *db, int64_t now_ms, const char *busy, th_each_mai
 
 void th_db_delete_mail(th_db *db, int64_t id)
 {
-    th_sql_write(db, "DELETE FROM mails WHERE id = ?", "l", id);
+    th_sql_write(db, "DELETE FROM mails WHERE id = ?", id);
 }
 
 void th_db_put_off_mail(th_db *db, const th_mail *mail, int64_t due_ms)
 {
-    th_sql_write(db, "UPDATE mails SET due = ?, at = ?, unanswered = ? WHERE id = ?", "llil",
-                 due_ms, mail->at_ms, mail->unanswered, mail->id);
+    th_sql_write(db, "UPDATE mails SET due = ?, at = ?, unanswered = ? WHERE id = ?", due_ms,
+                 mail->at_ms, mail->unanswered, mail->id);
 }
 
 void th_db_set_mailed(th_db *db, int64_t player, int64_t now_ms, int64_t next_ms)
 {
-    th_sql_write(db, "UPDATE players SET mailed = ? WHERE id = ?", "ll", now_ms, player);
-    th_sql_write(db, "UPDATE mails SET due = ? WHERE player = ? AND game != 0", "ll", next_ms,
-                 player);
+    th_sql_write(db, "UPDATE players SET mailed = ? WHERE id = ?", now_ms, player);
+    th_sql_write(db, "UPDATE mails SET due = ? WHERE player = ? AND game != 0", next_ms, player);
 }
 
 int64_t th_db_count_mails(th_db *db)
 {
-    return th_sql_number(db, "SELECT count(*) FROM mails", "");
+    return th_sql_number(db, "SELECT count(*) FROM mails");
 }
 
 void th_db_end_codes(th_db *db, int64_t player, th_mail_kind kind)
 {
-    th_sql_write(db, "DELETE FROM codes WHERE player = ? AND kind = ?", "li", player, kind);
+    th_sql_write(db, "DELETE FROM codes WHERE player = ? AND kind = ?", player, kind);
 }
 
 void th_db_put_code(th_db *db, const char *code, const th_mail *mail, int64_t expires_ms)
 {
     th_db_end_codes(db, mail->player, mail->kind);
-    th_sql_write(db, "INSERT INTO codes VALUES (?, ?, ?, ?, ?)", "tlitl", code, mail->player,
-                 mail->kind, mail->address, expires_ms);
+    th_sql_write(db, "INSERT INTO codes VALUES (?, ?, ?, ?, ?)", code, mail->player, mail->kind,
+                 mail->address, expires_ms);
 }
 
 int64_t th_db_find_code(th_db *db, const char *code, th_mail_kind kind, int64_t now_ms,
                         char **address)
 {
     g_autoptr(th_rows) rows = th_sql_read(
-        db, "SELECT player, address FROM codes WHERE hash = ? AND kind = ? AND expires > ?", "til",
-        code, kind, now_ms);
+        db, "SELECT player, address FROM codes WHERE hash = ? AND kind = ? AND expires > ?", code,
+        kind, now_ms);
 
     if (!th_sql_next(rows))
         return 0;
@@ -162,8 +162,7 @@ th_allowance th_confirmation_allowance(int64_t player, const char *address)
 /* When it would be full again, after one more use. */
 static int64_t full_after_use_ms(th_db *db, const th_allowance *one, int64_t now_ms)
 {
-    int64_t full_ms =
-        th_sql_number(db, "SELECT full_at FROM allowances WHERE name = ?", "t", one->name);
+    int64_t full_ms = th_sql_number(db, "SELECT full_at FROM allowances WHERE name = ?", one->name);
 
     return MAX(full_ms, now_ms) + one->rate.period_ms / one->rate.count;
 }
@@ -182,22 +181,22 @@ int64_t th_db_take_allowances(th_db *db, const th_allowance *allowances, size_t 
         th_sql_write(
             db,
             "INSERT INTO allowances VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET full_at = ?2",
-            "tl", allowances[i].name, full_ms[i]);
+            allowances[i].name, full_ms[i]);
     return wait_ms;
 }
 
 void th_db_refill_allowance(th_db *db, th_allowance allowance)
 {
-    th_sql_write(db, "DELETE FROM allowances WHERE name = ?", "t", allowance.name);
+    th_sql_write(db, "DELETE FROM allowances WHERE name = ?", allowance.name);
 }
 
 int64_t th_db_prune_mail(th_db *db, int64_t now_ms)
 {
     int64_t before_ms = now_ms - 2 * TH_DAY_MS;
-    int64_t count = th_sql_number(db, "SELECT count(*) FROM mails WHERE at <= ?", "l", before_ms);
+    int64_t count = th_sql_number(db, "SELECT count(*) FROM mails WHERE at <= ?", before_ms);
 
-    th_sql_write(db, "DELETE FROM codes WHERE expires <= ?", "l", now_ms);
-    th_sql_write(db, "DELETE FROM allowances WHERE full_at <= ?", "l", now_ms);
-    th_sql_write(db, "DELETE FROM mails WHERE at <= ?", "l", before_ms);
+    th_sql_write(db, "DELETE FROM codes WHERE expires <= ?", now_ms);
+    th_sql_write(db, "DELETE FROM allowances WHERE full_at <= ?", now_ms);
+    th_sql_write(db, "DELETE FROM mails WHERE at <= ?", before_ms);
     return count;
 }

@@ -4,11 +4,16 @@
 #include "base/secret.h"
 #include "base/text.h"
 #include "store/moderation.h"
+#include "store/sql/tables.h"
 
 #define PRUNE_BATCH 200
-#define SELECT_PLAYER                                                                              \
-    "SELECT id, name, password, admin, banned, moderator, muted, email, mail, unsubscribe FROM "   \
-    "players "
+/* Declares rows, for the players that the rest of a statement and its arguments select. */
+#define SELECT_PLAYERS(rest, ...)                                                                  \
+    static const char *sql;                                                                        \
+    g_autoptr(th_rows) rows = th_sql_read(                                                         \
+        db, th_row_sql(&sql, "SELECT {*} FROM players " rest, th_player_columns, TH_ALL_COLUMNS),  \
+        __VA_ARGS__)
+
 #define IS_THERE                                                                                   \
     "(password NOTNULL OR banned OR EXISTS (SELECT 1 FROM tokens WHERE player = id AND expires > " \
     "?1))"
@@ -17,18 +22,14 @@ static bool next_player(th_rows *rows, th_player *player)
 {
     if (!th_sql_next(rows))
         return false;
-    *player =
-        (th_player){th_sql_integer(rows, 0),        g_utf8_make_valid(th_sql_string(rows, 1), -1),
-                    g_strdup(th_sql_text(rows, 2)), (int)th_sql_integer(rows, 3),
-                    (int)th_sql_integer(rows, 4),   th_sql_integer(rows, 5) != 0,
-                    th_sql_integer(rows, 6),        g_strdup(th_sql_text(rows, 7)),
-                    (int)th_sql_integer(rows, 8),   g_strdup(th_sql_text(rows, 9))};
+    th_row_read(th_player_columns, rows, player);
+    player->name = player->name ? player->name : g_strdup("");
     return true;
 }
 
 bool th_db_player_by_id(th_db *db, int64_t id, th_player *player)
 {
-    g_autoptr(th_rows) rows = th_sql_read(db, SELECT_PLAYER "WHERE id = ?", "l", id);
+    SELECT_PLAYERS("WHERE id = ?", id);
 
     return next_player(rows, player);
 }
@@ -36,8 +37,7 @@ bool th_db_player_by_id(th_db *db, int64_t id, th_player *player)
 bool th_db_player_by_name(th_db *db, const char *name, int64_t now_ms, th_player *player)
 {
     g_autofree char *key = th_name_key(name);
-    g_autoptr(th_rows) rows =
-        th_sql_read(db, SELECT_PLAYER "WHERE name_key = ?2 AND " IS_THERE, "lt", now_ms, key);
+    SELECT_PLAYERS("WHERE name_key = ?2 AND " IS_THERE, now_ms, key);
 
     return next_player(rows, player);
 }
@@ -46,11 +46,9 @@ bool th_db_player_by_lookalike(th_db *db, const char *name, int64_t except, int6
                                th_player *player)
 {
     g_auto(th_skeletons) s = th_skeletons_of(name);
-    g_autoptr(th_rows) rows =
-        th_sql_read(db,
-                    SELECT_PLAYER "WHERE (skeleton = ?2 OR folded_skeleton = ?3 OR "
-                                  "capitals_skeleton = ?4) AND id != ?5 AND " IS_THERE,
-                    "ltttl", now_ms, s.written, s.folded, s.exact, except);
+    SELECT_PLAYERS("WHERE (skeleton = ?2 OR folded_skeleton = ?3 OR "
+                   "capitals_skeleton = ?4) AND id != ?5 AND " IS_THERE,
+                   now_ms, s.written, s.folded, s.exact, except);
 
     return next_player(rows, player);
 }
@@ -62,7 +60,7 @@ static void index_name(th_db *db, const th_player *player)
     th_sql_write(db,
                  "UPDATE players SET skeleton = ?, folded_skeleton = ?, capitals_skeleton = ?, "
                  "skeleton_version = ? WHERE id = ?",
-                 "tttll", s.written, s.folded, s.capitals, th_skeletons_version(), player->id);
+                 s.written, s.folded, s.capitals, th_skeletons_version(), player->id);
 }
 
 /* With != neither database would use the index. */
@@ -71,7 +69,7 @@ static int64_t find_unindexed(th_db *db)
     return th_sql_number(db,
                          "SELECT id FROM players WHERE skeleton_version < ?1 UNION ALL SELECT id "
                          "FROM players WHERE skeleton_version > ?1 LIMIT 1",
-                         "l", th_skeletons_version());
+                         th_skeletons_version());
 }
 
 bool th_db_index_names(th_db *db)
@@ -87,17 +85,15 @@ bool th_db_index_names(th_db *db)
 
 bool th_db_player_by_unsubscribe(th_db *db, const char *code, th_player *player)
 {
-    g_autoptr(th_rows) rows = th_sql_read(db, SELECT_PLAYER "WHERE unsubscribe = ?", "t", code);
+    SELECT_PLAYERS("WHERE unsubscribe = ?", code);
 
     return next_player(rows, player);
 }
 
 void th_db_list_players_by_email(th_db *db, const char *email, th_each_player *each, void *context)
 {
-    g_autoptr(th_rows) rows = th_sql_read(
-        db,
-        SELECT_PLAYER "WHERE email NOTNULL AND lower(email) = lower(?) ORDER BY name_key LIMIT 10",
-        "t", email);
+    SELECT_PLAYERS("WHERE email NOTNULL AND lower(email) = lower(?) ORDER BY name_key LIMIT 10",
+                   email);
 
     for (th_player player; next_player(rows, &player); th_player_clear(&player))
         each(&player, context);
@@ -105,17 +101,38 @@ void th_db_list_players_by_email(th_db *db, const char *email, th_each_player *e
 
 bool th_db_player_by_token(th_db *db, const char *token, int64_t now_ms, th_player *player)
 {
-    g_autoptr(th_rows) rows =
-        th_sql_read(db, SELECT_PLAYER "JOIN tokens ON player = id WHERE hash = ? AND expires > ?",
-                    "tl", token, now_ms);
+    SELECT_PLAYERS("JOIN tokens ON player = id WHERE hash = ? AND expires > ?", token, now_ms);
 
     return next_player(rows, player);
 }
 
+/* Their name stays if a game has it. */
 static void drop(th_db *db, int64_t guest)
 {
-    th_sql_write(db, "DELETE FROM players WHERE id = ?", "l", guest);
+    th_sql_write(
+        db,
+        "INSERT INTO departed SELECT id, name FROM players WHERE id = ?1 AND (EXISTS (SELECT 1 "
+        "FROM seats WHERE player = ?1) OR EXISTS (SELECT 1 FROM result_seats WHERE player = ?1) OR "
+        "EXISTS (SELECT 1 FROM chat WHERE author = ?1)) ON CONFLICT DO NOTHING",
+        guest);
+    th_sql_write(db, "DELETE FROM players WHERE id = ?", guest);
     th_db_add_updates(db, guest, TH_UPDATE_ACCESS);
+}
+
+static void put_row(th_db *db, const th_player *player, const char *key)
+{
+    static const char *sql;
+    th_value values[TH_MAX_VALUES];
+    int count = th_row_values(th_player_columns, TH_ALL_COLUMNS, player, values);
+
+    values[count++] = th_text_value(key);
+    th_sql_write_values(
+        db,
+        th_row_sql(&sql,
+                   "INSERT INTO players ({*}, name_key) VALUES ({?}, ?) ON CONFLICT (id) DO UPDATE "
+                   "SET {* = excluded.*}, name_key = excluded.name_key",
+                   th_player_columns, TH_ALL_COLUMNS),
+        values, count);
 }
 
 void th_db_put_player(th_db *db, th_player *player)
@@ -124,34 +141,55 @@ void th_db_put_player(th_db *db, th_player *player)
 
     for (bool taken = !player->id; taken;) {
         player->id = th_secret_number();
-        taken = th_sql_number(db, "SELECT 1 FROM players WHERE id = ?", "l", player->id);
+        taken = th_sql_number(db, "SELECT 1 FROM players WHERE id = ?", player->id);
     }
 
-    int64_t gone = th_sql_number(db, "SELECT id FROM players WHERE name_key = ? AND id != ?", "tl",
-                                 key, player->id);
+    int64_t gone =
+        th_sql_number(db, "SELECT id FROM players WHERE name_key = ? AND id != ?", key, player->id);
     if (gone)
         drop(db, gone);
-    th_sql_write(
-        db,
-        "INSERT INTO players (id, name, name_key, password, admin, banned, moderator, muted, "
-        "email, mail, unsubscribe) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON "
-        "CONFLICT (id) DO UPDATE SET name = ?2, name_key = ?3, password = ?4, admin = ?5, banned = "
-        "?6, moderator = ?7, muted = ?8, email = ?9, mail = ?10, unsubscribe = ?11",
-        "ltttfffltit", player->id, player->name, key, player->password, player->admin,
-        player->banned, player->moderator, player->muted_until_ms, player->email,
-        player->mail_kinds, player->unsubscribe);
+    put_row(db, player, key);
     if (player->password)
-        th_sql_write(db, "UPDATE listed SET player = ? WHERE name = ? AND player = 0", "lt",
-                     player->id, key);
+        th_sql_write(db, "UPDATE listed SET player = ? WHERE name = ? AND player = 0", player->id,
+                     key);
     index_name(db, player);
+}
+
+void th_db_keep_name(th_db *db, int64_t player, const char *name)
+{
+    th_sql_write(db,
+                 "INSERT INTO departed SELECT ?1, ?2 WHERE NOT EXISTS (SELECT 1 FROM players WHERE "
+                 "id = ?1) ON CONFLICT DO NOTHING",
+                 player, name);
+}
+
+#define NAMES(among)                                                                               \
+    "SELECT id, name FROM departed WHERE id " among                                                \
+    " UNION ALL SELECT id, name FROM players WHERE id " among
+
+void th_db_read_names(th_db *db, const GArray *players, th_each_name *each, void *context)
+{
+    g_autoptr(GString) ids = g_string_new(NULL);
+
+    for (guint i = 0; i < players->len; i++)
+        g_string_append_printf(ids, "%s%" G_GINT64_FORMAT, i ? "," : "",
+                               g_array_index(players, int64_t, i));
+    g_autoptr(th_rows) rows =
+        th_sql_read(db,
+                    TH_BY_DIALECT(db, NAMES("IN (SELECT value FROM json_each('[' || ?1 || ']'))"),
+                                  NAMES("= ANY (string_to_array(?1, ',')::bigint[])")),
+                    ids->str);
+    while (th_sql_next(rows)) {
+        g_autofree char *name = g_utf8_make_valid(th_sql_string(rows, 1), -1);
+        each(th_sql_integer(rows, 0), name, context);
+    }
 }
 
 void th_db_list_players(th_db *db, const char *after, int limit, th_each_player *each,
                         void *context)
 {
     g_autofree char *key = th_name_key(after);
-    g_autoptr(th_rows) rows = th_sql_read(
-        db, SELECT_PLAYER "WHERE name_key > ? ORDER BY name_key LIMIT ?", "ti", key, limit);
+    SELECT_PLAYERS("WHERE name_key > ? ORDER BY name_key LIMIT ?", key, limit);
 
     for (th_player player; next_player(rows, &player); th_player_clear(&player))
         each(&player, context);
@@ -162,11 +200,11 @@ void th_db_put_token(th_db *db, const char *token, int64_t player, int64_t expir
     th_sql_write(db,
                  "DELETE FROM tokens WHERE player = ?1 AND hash != ?2 AND hash NOT IN (SELECT hash "
                  "FROM tokens WHERE player = ?1 AND hash != ?2 ORDER BY expires DESC LIMIT ?3)",
-                 "lti", player, token, TH_MAX_TOKENS - 1);
+                 player, token, TH_MAX_TOKENS - 1);
     th_sql_write(db,
                  "INSERT INTO tokens VALUES (?1, ?2, ?3) ON CONFLICT (hash) DO UPDATE SET player = "
                  "?2, expires = ?3",
-                 "tll", token, player, expires_ms);
+                 token, player, expires_ms);
 }
 
 static void drop_if_gone(th_db *db, int64_t player)
@@ -174,22 +212,21 @@ static void drop_if_gone(th_db *db, int64_t player)
     if (th_sql_number(db,
                       "SELECT 1 FROM players WHERE id = ? AND password ISNULL AND NOT banned AND "
                       "NOT EXISTS (SELECT 1 FROM tokens WHERE player = id)",
-                      "l", player))
+                      player))
         drop(db, player);
 }
 
 void th_db_end_token(th_db *db, const char *token)
 {
-    int64_t player = th_sql_number(db, "SELECT player FROM tokens WHERE hash = ?", "t", token);
+    int64_t player = th_sql_number(db, "SELECT player FROM tokens WHERE hash = ?", token);
 
-    th_sql_write(db, "DELETE FROM tokens WHERE hash = ?", "t", token);
+    th_sql_write(db, "DELETE FROM tokens WHERE hash = ?", token);
     drop_if_gone(db, player);
 }
 
 void th_db_end_tokens(th_db *db, int64_t player, const char *keep)
 {
-    th_sql_write(db, "DELETE FROM tokens WHERE player = ? AND hash != ?", "lt", player,
-                 keep ? keep : "");
+    th_sql_write(db, "DELETE FROM tokens WHERE player = ? AND hash != ?", player, keep ? keep : "");
     drop_if_gone(db, player);
 }
 
@@ -197,11 +234,10 @@ bool th_db_prune_tokens(th_db *db, int64_t now_ms)
 {
     for (int i = 0; i < PRUNE_BATCH; i++) {
         int64_t player =
-            th_sql_number(db, "SELECT player FROM tokens WHERE expires <= ? LIMIT 1", "l", now_ms);
+            th_sql_number(db, "SELECT player FROM tokens WHERE expires <= ? LIMIT 1", now_ms);
         if (!player)
             return false;
-        th_sql_write(db, "DELETE FROM tokens WHERE player = ? AND expires <= ?", "ll", player,
-                     now_ms);
+        th_sql_write(db, "DELETE FROM tokens WHERE player = ? AND expires <= ?", player, now_ms);
         drop_if_gone(db, player);
     }
     return true;

@@ -11,22 +11,20 @@ static void unscore(th_db *db, int64_t key)
 {
     th_sql_write(
         db, "INSERT INTO unscored (game, number) SELECT game, number FROM results WHERE game = ?",
-        "l", key);
+        key);
 }
 
 /* A result that is stored again keeps its number, and so its place in the order of all results. */
-void th_sql_put_result(th_db *db, const th_append *append, const th_edit *edit)
+void th_db_put_result(th_db *db, int64_t key, const th_stored_result *result, const char *summary)
 {
-    const th_progress *progress = &append->record.progress;
-    int64_t key = append->key;
-
     th_sql_write(
         db, "DELETE FROM result_seats WHERE result = (SELECT number FROM results WHERE game = ?)",
-        "l", key);
-    if (!edit->body) {
+        key);
+    th_sql_write(db, "UPDATE seats SET ended = nullif(?, false) WHERE game = ?", (bool)result, key);
+    if (!result) {
         unscore(db, key);
-        th_sql_write(db, "DELETE FROM results WHERE game = ?", "l", key);
-        th_sql_write(db, "DELETE FROM voids WHERE game = ?", "l", key);
+        th_sql_write(db, "DELETE FROM results WHERE game = ?", key);
+        th_sql_write(db, "DELETE FROM voids WHERE game = ?", key);
         return;
     }
     th_sql_write(
@@ -37,12 +35,12 @@ void th_sql_put_result(th_db *db, const th_append *append, const th_edit *edit)
         "excluded.id, title = excluded.title, ruleset = excluded.ruleset, entry = "
         "excluded.entry, unlisted = excluded.unlisted, turn = ?1, at = ?2, body = ?3, "
         "summary = ?4, rated = ?5, outcomes = ?6",
-        "llttftl", progress->turn, progress->touched_ms, edit->body, edit->name, edit->on,
-        edit->showings, key);
+        result->turn, result->at_ms, result->body, summary, result->is_rated, result->showings,
+        key);
     th_sql_write(db,
                  "INSERT INTO result_seats SELECT player, number, seat FROM seats JOIN results "
                  "USING (game) WHERE game = ? AND seat > 0 ON CONFLICT DO NOTHING",
-                 "l", key);
+                 key);
     unscore(db, key);
 }
 
@@ -68,14 +66,27 @@ void th_db_list_results(th_db *db, int64_t player, bool hides_unlisted, int64_t 
                                     "AND result < ? AND NOT (? AND "
                                     "coalesce(unlisted, false) AND NOT coalesce(rated, false)) "
                                     "ORDER BY result DESC LIMIT ?",
-                    "llfi", player, before, hides_unlisted, TH_MAX_LISTED_RESULTS);
+                    player, before, hides_unlisted, TH_MAX_LISTED_RESULTS);
+
+    pass_results(rows, each, context);
+}
+
+void th_db_list_results_of_preset(th_db *db, const char *preset, int64_t player, int64_t before,
+                                  th_each_result *each, void *context)
+{
+    g_autoptr(th_rows) rows = th_sql_read(
+        db,
+        RESULTS("seat") "results LEFT JOIN result_seats ON player = ? AND result = number WHERE "
+                        "entry = ? AND number < ? AND (seat NOTNULL OR coalesce(rated, false) OR "
+                        "NOT coalesce(unlisted, false)) ORDER BY number DESC LIMIT ?",
+        player, preset, before, TH_MAX_LISTED_RESULTS);
 
     pass_results(rows, each, context);
 }
 
 void th_db_read_result(th_db *db, int64_t key, th_each_result *each, void *context)
 {
-    g_autoptr(th_rows) rows = th_sql_read(db, RESULTS("0") "results WHERE game = ?", "l", key);
+    g_autoptr(th_rows) rows = th_sql_read(db, RESULTS("0") "results WHERE game = ?", key);
 
     pass_results(rows, each, context);
 }
@@ -83,7 +94,7 @@ void th_db_read_result(th_db *db, int64_t key, th_each_result *each, void *conte
 void th_db_list_results_by_id(th_db *db, const char *id, th_each_result *each, void *context)
 {
     g_autoptr(th_rows) rows =
-        th_sql_read(db, RESULTS("0") "results WHERE id = ? ORDER BY number DESC LIMIT ?", "ti", id,
+        th_sql_read(db, RESULTS("0") "results WHERE id = ? ORDER BY number DESC LIMIT ?", id,
                     TH_MAX_LISTED_RESULTS - 1);
 
     pass_results(rows, each, context);
@@ -95,7 +106,7 @@ void th_db_list_result_seats(th_db *db, int64_t key, th_each_seated *each, void 
         th_sql_read(db,
                     "SELECT seat, player FROM result_seats WHERE result = (SELECT number FROM "
                     "results WHERE game = ?) ORDER BY player",
-                    "l", key);
+                    key);
 
     while (th_sql_next(rows))
         each((int)th_sql_integer(rows, 0), th_sql_integer(rows, 1), context);
@@ -107,11 +118,11 @@ int64_t th_db_void_result(th_db *db, const char *id, int64_t number)
         th_sql_number(db,
                       "SELECT game FROM results WHERE id = ?1 AND ?2 IN (0, number) ORDER "
                       "BY " IS_VOID ", number DESC LIMIT 1",
-                      "tl", id, number);
+                      id, number);
 
     if (!key)
         return 0;
-    th_sql_write(db, "INSERT INTO voids VALUES (?) ON CONFLICT DO NOTHING", "l", key);
+    th_sql_write(db, "INSERT INTO voids VALUES (?) ON CONFLICT DO NOTHING", key);
     unscore(db, key);
-    return th_sql_number(db, "SELECT number FROM results WHERE game = ?", "l", key);
+    return th_sql_number(db, "SELECT number FROM results WHERE game = ?", key);
 }

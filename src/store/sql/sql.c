@@ -17,44 +17,31 @@ void th_db_fail(th_db *db, th_fault fault, int culprit, const char *why)
         culprit == TH_NO_TAG && fault == TH_FAULT_CLASH ? TH_FAULT_DATABASE : fault;
 }
 
-static int take_values(th_value *values, const char *types, va_list *args)
+th_rows *th_sql_read_values(th_db *db, const char *sql, const th_value *values, int count)
 {
-    int count = 0;
-
-    for (; types[count]; count++) {
-        th_value *value = &values[count];
-        *value = (th_value){types[count]};
-        if (value->type == 'i' || value->type == 'f') {
-            value->number = va_arg(*args, int);
-        } else if (value->type == 'l') {
-            value->number = va_arg(*args, int64_t);
-        } else {
-            value->bytes = va_arg(*args, const char *);
-            value->is_null = !value->bytes;
-            value->size = value->type != 't' ? va_arg(*args, size_t)
-                          : value->bytes     ? strlen(value->bytes)
-                                             : 0;
-        }
-    }
-    return count;
-}
-
-static th_rows *read_rows(th_db *db, const char *sql, const char *types, va_list *args)
-{
-    th_value values[TH_MAX_VALUES];
-
     th_owner_check(&db->owner);
-    return db->failed ? NULL : db->backend->read(db, sql, values, take_values(values, types, args));
+    return db->failed ? NULL : db->backend->read(db, sql, values, count);
 }
 
-th_rows *th_sql_read(th_db *db, const char *sql, const char *types, ...)
+void th_sql_write_values(th_db *db, const char *sql, const th_value *values, int count)
 {
-    va_list args;
+    th_owner_check(&db->owner);
+    if (!db->failed)
+        db->backend->write(db, sql, values, count);
+}
 
-    va_start(args, types);
-    th_rows *rows = read_rows(db, sql, types, &args);
-    va_end(args);
-    return rows;
+int64_t th_rows_number(th_rows *rows)
+{
+    g_autoptr(th_rows) own = rows;
+
+    return th_sql_next(own) ? th_sql_integer(own, 0) : 0;
+}
+
+char *th_rows_copy(th_rows *rows)
+{
+    g_autoptr(th_rows) own = rows;
+
+    return th_sql_next(own) ? g_strdup(th_sql_text(own, 0)) : NULL;
 }
 
 void th_rows_release(th_rows *rows)
@@ -67,46 +54,14 @@ bool th_sql_next(th_rows *rows)
     return rows && rows->db->backend->next(rows);
 }
 
-void th_sql_write(th_db *db, const char *sql, const char *types, ...)
-{
-    th_value values[TH_MAX_VALUES];
-    va_list args;
-
-    th_owner_check(&db->owner);
-    va_start(args, types);
-    if (!db->failed)
-        db->backend->write(db, sql, values, take_values(values, types, &args));
-    va_end(args);
-}
-
-int64_t th_sql_number(th_db *db, const char *sql, const char *types, ...)
-{
-    va_list args;
-
-    va_start(args, types);
-    g_autoptr(th_rows) rows = read_rows(db, sql, types, &args);
-    va_end(args);
-    return th_sql_next(rows) ? th_sql_integer(rows, 0) : 0;
-}
-
-char *th_sql_copy(th_db *db, const char *sql, const char *types, ...)
-{
-    va_list args;
-
-    va_start(args, types);
-    g_autoptr(th_rows) rows = read_rows(db, sql, types, &args);
-    va_end(args);
-    return th_sql_next(rows) ? g_strdup(th_sql_text(rows, 0)) : NULL;
-}
-
 int64_t th_sql_integer(th_rows *rows, int column)
 {
-    return rows->db->backend->column(rows, column, 'l').number;
+    return rows->db->backend->column(rows, column, TH_SQL_NUMBER).number;
 }
 
 const char *th_sql_text(th_rows *rows, int column)
 {
-    return rows->db->backend->column(rows, column, 't').bytes;
+    return rows->db->backend->column(rows, column, TH_SQL_TEXT).bytes;
 }
 
 const char *th_sql_string(th_rows *rows, int column)
@@ -116,9 +71,14 @@ const char *th_sql_string(th_rows *rows, int column)
     return text ? text : "";
 }
 
+th_value th_sql_blob(th_rows *rows, int column)
+{
+    return rows->db->backend->column(rows, column, TH_SQL_BLOB);
+}
+
 bool th_sql_has_bit(th_rows *rows, int column, int bit)
 {
-    th_value bits = rows->db->backend->column(rows, column, 'b');
+    th_value bits = th_sql_blob(rows, column);
 
     return bit > 0 && (size_t)bit / 8 < bits.size &&
            (unsigned char)bits.bytes[bit / 8] >> bit % 8 & 1;
@@ -133,7 +93,7 @@ char *th_sql_valid_text(th_rows *rows, int column)
 
 int64_t th_db_get_number(th_db *db, const char *name)
 {
-    return th_sql_number(db, "SELECT value FROM numbers WHERE name = ?", "t", name);
+    return th_sql_number(db, "SELECT value FROM numbers WHERE name = ?", name);
 }
 
 void th_db_set_number(th_db *db, const char *name, int64_t value)
@@ -141,7 +101,7 @@ void th_db_set_number(th_db *db, const char *name, int64_t value)
     th_sql_write(
         db,
         "INSERT INTO numbers VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
-        "tl", name, value);
+        name, value);
 }
 
 int64_t th_sql_parts(double real)

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "store/backend.h"
+#include "store/sql/values.h"
 
-#define TH_MAX_VALUES 32
+#define TH_MAX_VALUES 48
 
 /* For the few statements that cannot be said alike to both. */
 #define TH_BY_DIALECT(db, sqlite, postgres)                                                        \
@@ -12,21 +13,27 @@
 void th_rows_release(th_rows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_rows, th_rows_release)
 
-/* sql is a constant. types has a letter for each argument: i for an int, l for an int64_t, f for a
- * flag, t for a text or NULL, and s for a text's or b for a blob's address and size_t. NULL has no
- * rows. */
-th_rows *th_sql_read(th_db *db, const char *sql, const char *types, ...);
-bool th_sql_next(th_rows *rows);
-void th_sql_write(th_db *db, const char *sql, const char *types, ...);
+/* Each of these takes a db, SQL that is a constant, and up to twelve arguments. An argument's C
+ * type is its type in SQL, so a flag must be a bool, and a text may be NULL. */
+#define th_sql_read(db, ...) th_sql_read_values(db, TH_STATEMENT(__VA_ARGS__))
+#define th_sql_write(db, ...) th_sql_write_values(db, TH_STATEMENT(__VA_ARGS__))
 
 /* The first column of the first row, or 0; and the same as a text for g_free, or NULL. */
-int64_t th_sql_number(th_db *db, const char *sql, const char *types, ...);
-char *th_sql_copy(th_db *db, const char *sql, const char *types, ...);
+#define th_sql_number(db, ...) th_rows_number(th_sql_read(db, __VA_ARGS__))
+#define th_sql_copy(db, ...) th_rows_copy(th_sql_read(db, __VA_ARGS__))
+
+/* NULL has no rows. The last two release theirs. */
+th_rows *th_sql_read_values(th_db *db, const char *sql, const th_value *values, int count);
+void th_sql_write_values(th_db *db, const char *sql, const th_value *values, int count);
+bool th_sql_next(th_rows *rows);
+int64_t th_rows_number(th_rows *rows);
+char *th_rows_copy(th_rows *rows);
 
 /* A column of the row. A text lives until the next row, and only th_sql_text gives NULL. */
 int64_t th_sql_integer(th_rows *rows, int column);
 const char *th_sql_text(th_rows *rows, int column);
 const char *th_sql_string(th_rows *rows, int column);
+th_value th_sql_blob(th_rows *rows, int column);
 
 /* A real as it is stored, and as it is read. */
 int64_t th_sql_parts(double real);
@@ -38,13 +45,5 @@ bool th_sql_has_bit(th_rows *rows, int column, int bit);
 /* For g_free, as valid UTF-8; or NULL. */
 char *th_sql_valid_text(th_rows *rows, int column);
 
-/* results.c, for append.c. */
-void th_sql_put_result(th_db *db, const th_append *append, const th_edit *edit);
-
-/* lobby.c and mail.c, likewise. */
-void th_sql_take_seek(th_db *db, int64_t player, int64_t since_ms);
-void th_sql_put_abort(th_db *db, int64_t player, bool is_cause, int64_t now_ms);
-void th_sql_put_news(th_db *db, int64_t key, const th_edit *edit);
-
-/* games.c, likewise: fails as a clash if the player now has more unfinished games than most. */
+/* games.c: fails as a clash if the player now has more unfinished games than most. */
 void th_sql_check_quota(th_db *db, int64_t player, int64_t most);

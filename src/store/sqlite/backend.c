@@ -1,5 +1,6 @@
 /* SQLite's own part in writing what games do, and in freeing what deleted ones took. */
-#include "store/sqlite/chunks.h"
+#include "store/sql/tables.h"
+#include "store/sqlite/bundles.h"
 
 /* Each row may be on a page of its own. */
 #define PURGED_ROWS 200
@@ -9,47 +10,55 @@ static void put_lines(th_db *db, const th_append *append)
     int64_t heads[TH_LOG_KINDS];
 
     th_chunks_add(db, append, heads);
-    th_sql_write(db, "UPDATE games SET input_leaf = ?, event_leaf = ? WHERE key = ?", "lll",
+    th_sql_write(db, "UPDATE games SET input_leaf = ?, event_leaf = ? WHERE key = ?",
                  heads[TH_INPUTS], heads[TH_EVENTS], append->key);
 }
 
 static void put_progress(th_db *db, const th_append *append)
 {
-    const th_progress *p = &append->record.progress;
+    static const char *sql;
+    th_value values[TH_MAX_VALUES];
     int64_t heads[TH_LOG_KINDS];
+    int count = th_row_values(th_game_columns, TH_PROGRESS_COLUMNS, &append->record, values);
 
     th_chunks_add(db, append, heads);
-    th_sql_write(db,
-                 "UPDATE games SET turn = ?, seq = ?, inputs = ?, boot = ?, free = ?, paused = ?, "
-                 "touched = ?, deadline_wall = ?, deadline_steady = ?, alarm_wall = ?, "
-                 "alarm_steady = ?, pending = ?, input_leaf = ?, event_leaf = ?, charging = ?, "
-                 "unmarked = ?, downtime = ? WHERE key = ?",
-                 "lllliflllllbllflll", p->turn, p->seq, p->inputs, p->boot, p->free, p->paused,
-                 p->touched_ms, p->deadline.wall_ms, p->deadline.steady_ms, p->alarm.wall_ms,
-                 p->alarm.steady_ms, append->pending->str, append->pending->len, heads[TH_INPUTS],
-                 heads[TH_EVENTS], p->is_charging, p->unmarked, p->downtime_ms, append->key);
+    values[count++] =
+        (th_value){TH_SQL_BLOB, .bytes = append->pending->str, .size = append->pending->len};
+    values[count++] = th_number_value(heads[TH_INPUTS]);
+    values[count++] = th_number_value(heads[TH_EVENTS]);
+    values[count++] = th_number_value(append->key);
+    th_sql_write_values(
+        db,
+        th_row_sql(
+            &sql,
+            "UPDATE games SET {* = ?}, pending = ?, input_leaf = ?, event_leaf = ? WHERE key = ?",
+            th_game_columns, TH_PROGRESS_COLUMNS),
+        values, count);
+    if (append->ends_game)
+        th_bundles_make(db, append->key);
 }
 
 static void forget_game(th_db *db, int64_t key)
 {
     th_chunks_detach(db, key);
+    th_bundles_delete(db, key);
     th_sql_write(
         db,
         "DELETE FROM scripts WHERE hash IN (SELECT hash FROM script_uses WHERE game = ?1) "
         "AND NOT EXISTS (SELECT 1 FROM script_uses WHERE hash = scripts.hash AND game != ?1)",
-        "l", key);
+        key);
 }
 
 /* True if there are more to give back. */
 static bool give_back_pages(th_db *db)
 {
-    int64_t before = th_sql_number(db, "PRAGMA freelist_count", "");
+    int64_t before = th_sql_number(db, "PRAGMA freelist_count");
 
     if (before == 0)
         return false;
-    th_sql_write(db, "PRAGMA incremental_vacuum(" G_STRINGIFY(PURGED_ROWS) ")", "");
+    th_sql_write(db, "PRAGMA incremental_vacuum(" G_STRINGIFY(PURGED_ROWS) ")");
 
-    int64_t left = th_sql_number(db, "PRAGMA freelist_count", "");
+    int64_t left = th_sql_number(db, "PRAGMA freelist_count");
     th_sqlite_of(db)->shrunk = left == 0;
     return left > 0 && left < before;
 }
@@ -57,16 +66,20 @@ static bool give_back_pages(th_db *db)
 static bool purge(th_db *db)
 {
     for (int rows = 0; rows < PURGED_ROWS; rows++) {
-        int64_t key = th_sql_number(db, "SELECT game FROM deleted LIMIT 1", "");
+        int64_t key = th_sql_number(db, "SELECT game FROM deleted LIMIT 1");
         if (!key)
             return give_back_pages(db);
-        int64_t waypoint =
-            th_sql_number(db, "SELECT rowid FROM waypoints WHERE game = ? LIMIT 1", "l", key);
-        int freed = waypoint ? 1 : th_chunks_purge(db, key);
-        if (waypoint)
-            th_sql_write(db, "DELETE FROM waypoints WHERE rowid = ?", "l", waypoint);
+        th_sql_write(
+            db, "DELETE FROM waypoints WHERE rowid = (SELECT rowid FROM waypoints WHERE game = ?)",
+            key);
+        int freed = sqlite3_changes(th_sqlite_of(db)->handle);
+        th_sql_write(
+            db, "DELETE FROM chat WHERE rowid IN (SELECT rowid FROM chat WHERE game = ? LIMIT 20)",
+            key);
+        freed += sqlite3_changes(th_sqlite_of(db)->handle);
+        freed += th_chunks_purge(db, key);
         if (freed == 0)
-            th_sql_write(db, "DELETE FROM deleted WHERE game = ?", "l", key);
+            th_sql_write(db, "DELETE FROM deleted WHERE game = ?", key);
         rows += freed;
     }
     return true;
@@ -74,13 +87,13 @@ static bool purge(th_db *db)
 
 static int64_t get_counter(th_db *db, const char *table)
 {
-    return th_sql_number(db, "SELECT seq FROM sqlite_sequence WHERE name = ?", "t", table);
+    return th_sql_number(db, "SELECT seq FROM sqlite_sequence WHERE name = ?", table);
 }
 
 static void set_counter(th_db *db, const char *table, int64_t value)
 {
-    th_sql_write(db, "DELETE FROM sqlite_sequence WHERE name = ?", "t", table);
-    th_sql_write(db, "INSERT INTO sqlite_sequence VALUES (?, ?)", "tl", table, value);
+    th_sql_write(db, "DELETE FROM sqlite_sequence WHERE name = ?", table);
+    th_sql_write(db, "INSERT INTO sqlite_sequence VALUES (?, ?)", table, value);
 }
 
 const th_backend th_sqlite_backend = {
@@ -97,8 +110,8 @@ const th_backend th_sqlite_backend = {
     .release = th_sqlite_release,
     .put_lines = put_lines,
     .put_progress = put_progress,
-    .read_lines = th_chunks_read,
-    .replace_line = th_chunks_replace,
+    .read_lines = th_bundles_read_lines,
+    .clear_lines = th_bundles_clear_lines,
     .forget_game = forget_game,
     .purge = purge,
     .get_counter = get_counter,

@@ -31,7 +31,7 @@ static const char *copy_pages(sqlite3 *from, const char *path, int file)
 const char *th_sqlite_copy_pages(th_db *db, const char *path, int file)
 {
     /* The first read fixes what the transaction sees. */
-    th_sql_number(db, "SELECT count(*) FROM numbers", "");
+    th_sql_number(db, "SELECT count(*) FROM numbers");
     return copy_pages(th_sqlite_of(db)->handle, path, file);
 }
 

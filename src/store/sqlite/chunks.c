@@ -27,7 +27,7 @@ static head read_head(th_db *db, int64_t game, th_log_kind kind)
         th_sql_read(db,
                     "SELECT id, last FROM leaves WHERE game = ?1 AND id = (SELECT CASE ?2 WHEN 0 "
                     "THEN input_leaf ELSE event_leaf END FROM games WHERE key = ?1)",
-                    "li", game, kind);
+                    game, kind);
 
     if (!th_sql_next(rows))
         return (head){0};
@@ -49,8 +49,7 @@ static heads *find_heads(th_db *db, int64_t game)
 static void put_span(th_db *db, int64_t game, th_log_kind kind, head h)
 {
     if (h.chunk)
-        th_sql_write(db, "REPLACE INTO spans VALUES (?, ?, ?, ?)", "lill", game, kind, h.span,
-                     h.chunk);
+        th_sql_write(db, "REPLACE INTO spans VALUES (?, ?, ?, ?)", game, kind, h.span, h.chunk);
 }
 
 /* The length of the first chunk of some lines; and the number of its last line. */
@@ -78,11 +77,12 @@ static void add_lines(th_db *db, int64_t game, th_log_kind kind, head *h, const 
             /* A game from format 2 has no head until it is next written to. */
             *h = (head){th_sql_number(
                             db, "SELECT leaf FROM spans WHERE game = ? AND strand = ? AND span = ?",
-                            "lil", game, kind, last / SPAN),
+                            game, kind, last / SPAN),
                         last / SPAN};
         }
         th_sql_write(db, "INSERT INTO leaves (game, previous, last, lines) VALUES (?, ?, ?, ?)",
-                     "llls", game, h->chunk, last, lines, length);
+                     game, h->chunk, last,
+                     ((th_value){TH_SQL_TEXT, .bytes = lines, .size = length}));
         h->chunk = sqlite3_last_insert_rowid(th_sqlite_of(db)->handle);
     }
 }
@@ -106,7 +106,7 @@ static GArray *list_chunks(th_db *db, int64_t game, int64_t newest, int64_t afte
     for (int64_t id = newest; id > 0;) {
         g_autoptr(th_rows) rows =
             th_sql_read(db, "SELECT previous FROM leaves WHERE game = ? AND id = ? AND last > ?",
-                        "lll", game, id, after);
+                        game, id, after);
         if (!th_sql_next(rows))
             break;
         g_array_append_val(ids, id);
@@ -124,7 +124,7 @@ typedef struct {
 static bool read_chunk(th_db *db, int64_t id, const reading *r)
 {
     g_autoptr(th_rows) rows =
-        th_sql_read(db, "SELECT lines FROM leaves WHERE game = ? AND id = ?", "ll", r->game, id);
+        th_sql_read(db, "SELECT lines FROM leaves WHERE game = ? AND id = ?", r->game, id);
 
     return !th_sql_next(rows) ||
            th_lines_read(th_sql_string(rows, 0), r->after, r->each, r->context);
@@ -146,36 +146,16 @@ void th_chunks_read(th_db *db, int64_t game, th_log_kind kind, int64_t after, th
 {
     const reading r = {game, after, each, context};
     head h = read_head(db, game, kind);
-    g_autoptr(th_rows) spans =
-        th_sql_read(db,
-                    "SELECT leaf FROM spans WHERE game = ? AND strand = ? "
-                    "AND span >= ? AND span < ? ORDER BY span",
-                    "lill", game, kind, after / SPAN, h.chunk ? h.span : INT64_MAX);
+    g_autoptr(th_rows) spans = th_sql_read(db,
+                                           "SELECT leaf FROM spans WHERE game = ? AND strand = ? "
+                                           "AND span >= ? AND span < ? ORDER BY span",
+                                           game, kind, after / SPAN, h.chunk ? h.span : INT64_MAX);
 
     while (th_sql_next(spans)) {
         if (!read_span(db, th_sql_integer(spans, 0), &r))
             return;
     }
     read_span(db, h.chunk, &r);
-}
-
-void th_chunks_replace(th_db *db, int64_t game, th_log_kind kind, int64_t number, const char *old,
-                       const char *new)
-{
-    head h = find_heads(db, game)->of[kind];
-    int64_t newest =
-        h.chunk && h.span == number / SPAN
-            ? h.chunk
-            : th_sql_number(db, "SELECT leaf FROM spans WHERE game = ? AND strand = ? AND span = ?",
-                            "lil", game, kind, number / SPAN);
-    g_autoptr(GArray) ids = list_chunks(db, game, newest, number - 1);
-
-    if (ids->len > 0)
-        th_sql_write(db,
-                     "UPDATE leaves SET lines = substr(replace(char(10) || lines, char(10) || ?, "
-                     "char(10) || ?), 2) WHERE id = ?",
-                     "ttl", old, new, g_array_index(ids, int64_t, ids->len - 1));
-    db->erases = true;
 }
 
 void th_chunks_detach(th_db *db, int64_t game)
@@ -187,14 +167,23 @@ void th_chunks_detach(th_db *db, int64_t game)
 int th_chunks_purge(th_db *db, int64_t game)
 {
     int64_t newest = th_sql_number(
-        db, "SELECT leaf FROM spans WHERE game = ? ORDER BY strand, span LIMIT 1", "l", game);
+        db, "SELECT leaf FROM spans WHERE game = ? ORDER BY strand, span LIMIT 1", game);
     g_autoptr(GArray) ids = list_chunks(db, game, newest, 0);
 
     for (guint i = 0; i < ids->len; i++)
-        th_sql_write(db, "DELETE FROM leaves WHERE id = ?", "l", g_array_index(ids, int64_t, i));
+        th_sql_write(db, "DELETE FROM leaves WHERE id = ?", g_array_index(ids, int64_t, i));
     th_sql_write(db,
                  "DELETE FROM spans WHERE game = ?1 AND (strand, span) = (SELECT strand, span "
                  "FROM spans WHERE game = ?1 ORDER BY strand, span LIMIT 1)",
-                 "l", game);
+                 game);
     return db->failed ? 0 : (int)ids->len + sqlite3_changes(th_sqlite_of(db)->handle);
+}
+
+void th_chunks_clear(th_db *db, int64_t game)
+{
+    th_chunks_detach(db, game);
+    while (th_chunks_purge(db, game) > 0)
+        continue;
+    th_sql_write(db, "UPDATE games SET input_leaf = 0, event_leaf = 0 WHERE key = ?", game);
+    *find_heads(db, game) = (heads){game};
 }

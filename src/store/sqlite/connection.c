@@ -1,7 +1,5 @@
 #include "store/sqlite/connection.h"
 
-#include "store/sqlite/schema.h"
-
 #define BUSY_WAIT_MS 1000
 
 typedef struct {
@@ -22,18 +20,28 @@ static bool execute(sqlite3 *handle, const char *sql, th_error *error)
            th_fail(error, TH_UNAVAILABLE, "%s", sqlite3_errmsg(handle));
 }
 
+/* As on PostgreSQL, so that a commit can check something without reading. */
+static void clash_unless(sqlite3_context *call, int count G_GNUC_UNUSED, sqlite3_value **values)
+{
+    if (!sqlite3_value_int(values[0]))
+        sqlite3_result_error_code(call, SQLITE_CONSTRAINT_FUNCTION);
+}
+
 /* With temporary tables in memory, no statement needs a descriptor that may not be there.
  *
  * The writer also copies the write-ahead log into the database, as SQLite does by default. Before
  * 3.51.3, doing that on a second connection can corrupt the file. */
-static bool configure(sqlite3 *handle, bool writer, th_error *error)
+static bool configure(th_db *db, bool writer, th_error *error)
 {
+    sqlite3 *handle = th_sqlite_of(db)->handle;
+
+    sqlite3_create_function(handle, "clash_unless", 1, SQLITE_UTF8, NULL, clash_unless, NULL, NULL);
     sqlite3_busy_timeout(handle, BUSY_WAIT_MS);
     return execute(handle,
                    writer ? "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
                           : "PRAGMA query_only = 1",
                    error) &&
-           th_schema_prepare(handle, writer, error) &&
+           th_sqlite_prepare_schema(db, writer, error) &&
            execute(handle, "PRAGMA temp_store = MEMORY", error) &&
            (!writer ||
             execute(handle, "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216",
@@ -53,9 +61,12 @@ th_db *th_sqlite_open(const char *path, th_db_role role, bool prepare G_GNUC_UNU
     *s = (th_sqlite){{&th_sqlite_backend},
                      .role = role,
                      .statements = g_hash_table_new_full(NULL, NULL, NULL, finalize)};
-    if (sqlite3_open_v2(path, &s->handle, flags, NULL) != SQLITE_OK)
-        th_fail(&cause, TH_UNAVAILABLE, "%s", sqlite3_errmsg(s->handle));
-    else if (configure(s->handle, role == TH_DB_WRITER, &cause))
+    th_owner_take(&s->db.owner);
+    bool is_ready = sqlite3_open_v2(path, &s->handle, flags, NULL) == SQLITE_OK
+                        ? configure(&s->db, role == TH_DB_WRITER, &cause)
+                        : th_fail(&cause, TH_UNAVAILABLE, "%s", sqlite3_errmsg(s->handle));
+    th_owner_release(&s->db.owner);
+    if (is_ready)
         return &s->db;
     th_fail(error, TH_UNAVAILABLE, "cannot open %s: %s", path, cause.message);
     th_sqlite_close(&s->db);
@@ -83,12 +94,14 @@ static void fail(th_db *db)
     g_autofree char *why = g_strconcat(sqlite3_errmsg(handle), cause ? ": " : "",
                                        cause ? g_strerror(cause) : "", NULL);
 
+    if (sqlite3_extended_errcode(handle) == SQLITE_CONSTRAINT_FUNCTION)
+        th_db_fail(db, TH_FAULT_CLASH, db->tag, "a row that it needs has gone");
     th_db_fail(db, is_local ? TH_FAULT_ROWS : TH_FAULT_DATABASE, db->tag, why);
 }
 
 void th_sqlite_begin(th_db *db)
 {
-    th_sql_number(db, th_sqlite_of(db)->role == TH_DB_WRITER ? "BEGIN IMMEDIATE" : "BEGIN", "");
+    th_sql_number(db, th_sqlite_of(db)->role == TH_DB_WRITER ? "BEGIN IMMEDIATE" : "BEGIN");
 }
 
 /* The file shrinks only in a checkpoint. A reader that is in the way is not waited for. */
@@ -104,7 +117,7 @@ bool th_sqlite_end(th_db *db)
 {
     th_sqlite *s = th_sqlite_of(db);
 
-    th_sql_number(db, "COMMIT", "");
+    th_sql_number(db, "COMMIT");
     if (db->failed) {
         /* Some failures roll back by themselves, and then this fails harmlessly. */
         sqlite3_exec(s->handle, "ROLLBACK", NULL, NULL, NULL);
@@ -123,7 +136,7 @@ static int bind_one(sqlite3_stmt *handle, int index, const th_value *value)
 {
     if (value->is_null)
         return sqlite3_bind_null(handle, index);
-    if (value->type == 'b')
+    if (value->type == TH_SQL_BLOB)
         return sqlite3_bind_blob64(handle, index, value->bytes, value->size, SQLITE_STATIC);
     return value->bytes ? sqlite3_bind_text64(handle, index, value->bytes, value->size,
                                               SQLITE_STATIC, SQLITE_UTF8)
@@ -187,16 +200,16 @@ void th_sqlite_write(th_db *db, const char *sql, const th_value *values, int cou
         continue;
 }
 
-th_value th_sqlite_column(th_rows *rows, int column, char type)
+th_value th_sqlite_column(th_rows *rows, int column, th_sql_type type)
 {
     sqlite3_stmt *handle = ((statement *)rows)->handle;
     th_value value = {type, sqlite3_column_type(handle, column) == SQLITE_NULL};
 
     if (value.is_null)
         return value;
-    if (type == 't' || type == 'b') {
-        value.bytes = type == 't' ? (const char *)sqlite3_column_text(handle, column)
-                                  : sqlite3_column_blob(handle, column);
+    if (type == TH_SQL_TEXT || type == TH_SQL_BLOB) {
+        value.bytes = type == TH_SQL_TEXT ? (const char *)sqlite3_column_text(handle, column)
+                                          : sqlite3_column_blob(handle, column);
         value.bytes = value.bytes ? value.bytes : "";
         value.size = (size_t)sqlite3_column_bytes(handle, column);
     } else {

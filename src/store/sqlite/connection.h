@@ -28,5 +28,8 @@ th_rows *th_sqlite_read(th_db *db, const char *sql, const th_value *values, int 
 th_rows *th_sqlite_scan(th_db *db, const char *sql);
 void th_sqlite_write(th_db *db, const char *sql, const th_value *values, int count);
 bool th_sqlite_next(th_rows *rows);
-th_value th_sqlite_column(th_rows *rows, int column, char type);
+th_value th_sqlite_column(th_rows *rows, int column, th_sql_type type);
 void th_sqlite_release(th_rows *rows);
+
+/* schema.c: checks that the file is ours, and has the newest format or may be brought to it. */
+bool th_sqlite_prepare_schema(th_db *db, bool may_migrate, th_error *error);
