@@ -37,7 +37,8 @@ libturnhost_a_SOURCES = \
 	src/config/paths.c src/config/paths.h src/config/plugins.c src/config/plugins.h \
 	src/config/source.c src/config/source.h src/config/webhooks.c src/config/webhooks.h \
 	src/game/abort.c src/game/absence.c src/game/actors.c src/game/alarm.c src/game/apply.c \
-	src/game/bot.c src/game/checkpoint.c src/game/checkpoint.h src/game/clock.c src/game/clock.h \
+	src/game/bot.c src/game/chat.c src/game/setup.c src/game/teams.c \
+	src/game/checkpoint.c src/game/checkpoint.h src/game/clock.c src/game/clock.h \
 	src/game/context.c src/game/copy.c src/game/copy.h src/game/cycle.c src/game/defaults.c \
 	src/game/forecast.c src/game/game.c src/game/game.h src/game/host.c src/game/inherit.c \
 	src/game/input.c src/game/input.h src/game/internal.h src/game/offers.c src/game/orders.c \
@@ -60,6 +61,7 @@ libturnhost_a_SOURCES = \
 	src/instance/rewind.c src/instance/rewind.h src/instance/run.c src/instance/run.h \
 	src/instance/saves.c src/instance/saves.h src/instance/scripts.c src/instance/scripts.h \
 	src/instance/step.h src/instance/successors.c src/lobby/admission.c src/lobby/admission.h \
+	src/lobby/parties.c src/lobby/parties.h \
 	src/lobby/guests.c src/lobby/guests.h src/lobby/matchmaker.c src/lobby/matchmaker.h \
 	src/lobby/pairing.c src/lobby/pairing.h src/lobby/rating.c src/lobby/rating.h \
 	src/lobby/scoring.c src/lobby/scoring.h src/lobby/standings.c src/lobby/standings.h \
@@ -98,7 +100,8 @@ libturnhost_a_SOURCES = \
 	src/runtime/subscriptions.c src/runtime/sweep.c src/runtime/sweep.h src/sched/change.c \
 	src/sched/heap.c src/sched/internal.h src/sched/planned.c src/sched/save.c src/sched/sched.c \
 	src/sched/sched.h src/sched/script.c src/sched/script.h src/script/api.c \
-	src/script/arguments.c src/script/budget.c src/script/call.c src/script/codec.c \
+	src/script/arguments.c src/script/players.c \
+	src/script/budget.c src/script/call.c src/script/codec.c \
 	src/script/convert.c src/script/emit.c src/script/entry.c src/script/freeze.c \
 	src/script/guard.c src/script/internal.h src/script/library.c src/script/listed.c \
 	src/script/machine.c src/script/menu.c src/script/operators.c src/script/order.c \
@@ -113,6 +116,7 @@ libturnhost_a_SOURCES = \
 	src/store/append.h src/store/backend.h src/store/chat.h src/store/copy.h src/store/db.h \
 	src/store/lines.c src/store/lines.h src/store/lobby.h src/store/mail.h src/store/moderation.h \
 	src/store/names.c src/store/names.h src/store/nodes.h src/store/old.h src/store/records.c \
+	src/store/profiles.h src/store/sql/profiles.c \
 	src/store/records.h src/store/sql/append.c src/store/sql/chat.c src/store/sql/copy.c \
 	src/store/sql/deliveries.c src/store/sql/games.c src/store/sql/journal.c src/store/sql/lobby.c \
 	src/store/sql/mail.c src/store/sql/moderation.c src/store/sql/nodes.c src/store/sql/old.c \

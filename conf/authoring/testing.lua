@@ -1,6 +1,6 @@
 -- What a file of tests can use: turnhost-ruleset(7) describes it. "turnhostctl test" runs this with
--- a way to call its games, two functions for their states, and the file.
-local host, decode, encode, run_file = ...
+-- a way to call its games, two functions for their states, a compiler, and the file.
+local host, decode, encode, compile, run_file = ...
 
 ---@class turnhost.TestGame
 ---@field package number integer
@@ -117,7 +117,7 @@ function Game:events(seat, kind)
   return found
 end
 
-for _, name in ipairs { "awaited", "result", "winners", "time_left", "turn" } do
+for _, name in ipairs { "awaited", "result", "winners", "time_left", "turn", "channels", "profile" } do
   Game[name] = function(self, seat)
     return call("status", { seat = seat }, self)[name]
   end
@@ -176,6 +176,24 @@ end
 function test(name, body)
   local passed, problem = pcall(body)
   host("report", { name = tostring(name), error = not passed and tostring(problem) or nil })
+end
+
+local modules = {}
+
+---@param name string
+---@return any
+function require(name)
+  if modules[name] == nil then
+    if type(name) ~= "string" or not name:find("^[%w_-][%w_.-]*$") then
+      error('a module is named like "cards" or "lib.cards", within the test\'s folder', 2)
+    end
+    local text, problem = host("module", { name = name })
+    if not text then
+      error(problem, 2)
+    end
+    modules[name] = compile(text, "@" .. name:gsub("%.", "/") .. ".lua")() or true
+  end
+  return modules[name]
 end
 
 run_file()

@@ -23,6 +23,10 @@
 ---@field automatic? boolean go plays it, and its seat is never asked
 ---@field actions? integer goes a round, in the ranked order
 
+---@class turnhost.Channel
+---@field name string
+---@field seats? turnhost.Seat[] who hears; without it, everybody
+
 ---@class turnhost.Rules
 ---@field mode? turnhost.Mode|"either"
 ---@field order? "paced"|"meter"|"ranked"
@@ -31,11 +35,15 @@
 ---@field help? string how to play, as plain text
 ---@field timers? table<string, table> for game.use_timer, each as in turnhost-timers(7)
 ---@field perfect_information? boolean a search bot may see the whole state
+---@field teams? turnhost.Seat[][]|fun(seats: integer): turnhost.Seat[][]?
+---@field proposals? ("draw"|"pause"|"extend"|"abort"|"undo"|"rematch"|"remove")[]
+---@field check_setup? fun(setup: any, seat?: turnhost.Seat): string?
+---@field channels? fun(state: table, seat: turnhost.Seat): turnhost.Channel[]?
 ---@field check? fun(options: table, seats: integer): string?
 ---@field setup? fun(state: table)
 ---@field seat? fun(state: table, seat: turnhost.Seat)
 ---@field start? fun(state: table)
----@field resign? fun(state: table, seat: turnhost.Seat)
+---@field resign? fun(state: table, seat: turnhost.Seat, reason: "resignation"|"timeout")
 ---@field actions? fun(state: table, seat: turnhost.Seat, prefix?: table): turnhost.Offer[]
 ---@field forbid? fun(state: table, seat: turnhost.Seat, action: table): string?
 ---@field act? fun(state: table, seat: turnhost.Seat, action: table)
@@ -93,4 +101,10 @@
 ---@field put_next fun(actor: turnhost.Actor)
 ---@field use_timer fun(name: string)
 ---@field time_left fun(seat: turnhost.Seat): integer?
+---@field add_time fun(seat: turnhost.Seat, ms: integer)
+---@field hide_turn fun()
+---@field team fun(seat: turnhost.Seat): integer?
+---@field setup fun(seat?: turnhost.Seat): any
+---@field profile fun(seat: turnhost.Seat): table
+---@field set_profile fun(seat: turnhost.Seat, profile: table)
 game = {}

@@ -4,7 +4,7 @@
 /** @typedef {Record<string, any>} Json */
 /** @typedef {Json & {seq: number, turn: number, type: string}} GameEvent */
 /** @typedef {Pick<Storage, "getItem" | "setItem">} Store */
-/** @typedef {{join?: boolean, password?: string, code?: string, actions?: boolean}} How */
+/** @typedef {{join?: boolean, password?: string, code?: string, seat?: number, setup?: unknown, actions?: boolean}} How */
 /** @typedef {{method: string, params: Json, began: number, player: string | null}} Order */
 
 const HEARTBEAT_MS = 15000;
@@ -195,7 +195,8 @@ export class Connection extends EventTarget {
 
   /**
    * Returns to one's seat; or else watches, or with `join` takes a seat, which an invitation's
-   * `code` may keep. With `actions`, the state has one's actions, and whether one may finish.
+   * `code` may keep; `seat` and `setup` are then as for game.join. With `actions`, the state has
+   * one's actions, and whether one may finish.
    * @param {string} id @param {How} [how]
    */
   async follow(id, how = {}) {
@@ -451,9 +452,9 @@ export class Game extends EventTarget {
 
   /** @returns {number[] | undefined} What each seat has left now, if the timer has such clocks. */
   get clocks() {
-    const { clocks, seats, paused, now } = this.state;
+    const { clocks, seats, paused, secret, now } = this.state;
     const left = clocks?.slice();
-    for (const { seat, awaited, finished } of left && !paused ? seats : []) {
+    for (const { seat, awaited, finished } of left && !paused && !secret ? seats : []) {
       if (awaited && !finished) left[seat - 1] -= this.#connection.now() - now;
     }
     return left;
@@ -511,10 +512,12 @@ export class Game extends EventTarget {
 
   /** The events from a little before a seq up to it. @param {number} before */
   async earlier(before) {
-    for (let span = RECENT_EVENTS; ; span *= 8) {
+    for (let span = RECENT_EVENTS; ; ) {
       const after = Math.max(before - span, 0);
       const events = await this.#fetch(this.#connection.call.bind(this.#connection), after, before);
       if (after === 0 || events.length >= RECENT_EVENTS / 8) return { events, after };
+      // Seqs may be far apart.
+      span *= Math.ceil(RECENT_EVENTS / Math.max(events.length, 1));
     }
   }
 
@@ -532,7 +535,7 @@ export class Game extends EventTarget {
   }
 
   /** @param {Connection["call"]} call @param {How} how */
-  async _enter(call, { join, code, password = this.#password, actions = this.#wantsActions }) {
+  async _enter(call, { join, code, seat, setup, password = this.#password, actions = this.#wantsActions }) {
     // To join blindly would take a seat in whatever game has this id by now.
     const seen = join
       ? null
@@ -544,7 +547,7 @@ export class Game extends EventTarget {
       game: this.id,
       password,
       patches: true,
-      ...(join && { code }),
+      ...(join && { code, seat, setup }),
       ...(actions && method === "game.join" && { actions }),
     };
     const state = seen?.status === "halted" ? seen : await call(method, params);
@@ -593,12 +596,14 @@ export class Game extends EventTarget {
         finished: 0,
         deadline_reason: null,
         extra: Boolean(note.asked),
+        secret: Boolean(note.secret),
       });
       this.deadlineReason = null;
       // game.seats follows, but may take a moment.
       for (const seat of state.seats) {
         seat.finished = false;
-        if (note.asked) seat.awaited = note.asked.includes(seat.seat);
+        if (note.secret) seat.awaited = awaited > 0 && seat.seat === state.seat;
+        else if (note.asked) seat.awaited = note.asked.includes(seat.seat);
         else if (state.mode === "sequential") seat.awaited = awaited > 0 && seat.seat === active;
       }
       this.#setClocks(note.clocks);
@@ -637,11 +642,12 @@ export class Game extends EventTarget {
         deadline: null,
         active: null,
         free: 0,
+        secret: false,
         successor: note.kept_as ? this.id : null,
       });
       this.id = state.game = note.kept_as ?? this.id;
       this.#registry.set(this.id, this);
-    } else if (["game.host", "game.proposals", "game.rematch"].includes(method)) {
+    } else if (["game.host", "game.channels", "game.proposals", "game.rematch"].includes(method)) {
       const key = method.slice("game.".length);
       state[key] = note[key];
       if (key === "host") state.host_seat = note.host_seat;

@@ -8,6 +8,7 @@
 #include "config/paths.h"
 #include "config/plugins.h"
 #include "config/webhooks.h"
+#include "game/game.h"
 
 #include <pwd.h>
 #include <string.h>
@@ -122,6 +123,10 @@ static void read_entries(th_config *config, json_t *root, const char *key, th_da
     json_array_foreach(list, index, entry) {
         th_check_enter(check, "%s[%zu]", key, index);
         bool is_sound = th_spec_check(config->catalog, entry, TH_FROM_OUTSIDE, check);
+        th_error refusal;
+        if (is_sound && !th_entry_check_setup(config->catalog, entry, &refusal))
+            th_check_fail(check, "setup", "%s",
+                          *refusal.parameter ? th_error_problem(&refusal) : refusal.message);
         if (json_object_get(entry, "choices") && keep == keep_game)
             th_check_fail(check, "choices", "is only for a preset");
         else if (json_object_get(entry, "choices") && is_sound)

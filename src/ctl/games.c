@@ -102,7 +102,10 @@ static void add_turn(th_table *table, const json_t *game)
     json_array_foreach(json_object_get(game, "waiting_for"), index, name)
         g_string_append_printf(names, "%s%s", index ? ", " : "", json_string_value(name));
     if (json_object_get(game, "waiting_for"))
-        th_table_add(table, "waiting for\t%s", names->len ? names->str : "nobody");
+        th_table_add(table, "waiting for\t%s",
+                     th_get_boolean(game, "secret") ? "(a secret)"
+                     : names->len                   ? names->str
+                                                    : "nobody");
 }
 
 void th_table_add_result(th_table *table, const json_t *result)
@@ -154,7 +157,9 @@ void th_show_game(const json_t *game)
     table = th_table_new();
     json_array_foreach(json_object_get(game, "seats"), index, item) {
         const char *presence = th_get_boolean(item, "online") ? "online" : "offline";
-        th_table_add(table, "  seat %d\t%s\t%s\t%s", (int)th_get_integer(item, "seat"),
+        int team = (int)th_get_integer(item, "team");
+        g_autofree char *side = team ? g_strdup_printf(", team %d", team) : g_strdup("");
+        th_table_add(table, "  seat %d%s\t%s\t%s\t%s", (int)th_get_integer(item, "seat"), side,
                      th_get_text(item, "name"), describe_seat(item),
                      th_get_boolean(item, "bot") ? "" : presence);
     }

@@ -81,8 +81,9 @@ void th_screen_show_turn(const th_game *game, int seat)
         show_result(game);
         return;
     }
-    printf("Turn %" G_GINT64_FORMAT "%s; awaited:", th_game_turn(game),
-           th_game_is_extra_turn(game) ? ", an extra one" : "");
+    printf("Turn %" G_GINT64_FORMAT "%s%s; awaited:", th_game_turn(game),
+           th_game_is_extra_turn(game) ? ", an extra one" : "",
+           th_game_is_secret_turn(game) ? ", in secret" : "");
     for (int number = 1; number <= th_seat_count(game); number++) {
         if (th_seat_is_waited_for(game, number))
             printf(" %d", number);

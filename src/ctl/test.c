@@ -47,8 +47,12 @@ static json_t *start(runner *r)
     json_t *value;
 
     json_object_foreach(r->params, key, value) {
-        if (!g_strv_contains((const char *[]){"plugins", "players", "name", NULL}, key))
-            json_object_set_new(entry, key, as_object(value));
+        if (!g_strv_contains(
+                (const char *[]){"plugins", "players", "setups", "profiles", "name", NULL}, key))
+            json_object_set_new(entry, key,
+                                g_str_equal(key, "setup") || g_str_equal(key, "proposals")
+                                    ? json_incref(value)
+                                    : as_object(value));
     }
     th_config *config = th_config_from_json(root, r->folder, &th_builtin_catalog, check);
     if (!th_check_passed(check, TH_INVALID_PARAMS, r->error))
@@ -56,10 +60,12 @@ static json_t *start(runner *r)
     entry = json_object_get(config->presets, "test");
 
     int64_t seats = th_get_integer(entry, "seats");
-    r->offline =
-        th_offline_new(config->catalog, entry, th_get_text(entry, "seed"),
-                       (int)CLAMP(players ? json_integer_value(players) : seats, 0, seats));
+    r->offline = th_offline_new_with(
+        config->catalog, entry, th_get_text(entry, "seed"),
+        (int)CLAMP(players ? json_integer_value(players) : seats, 0, seats), r->params, r->error);
     g_ptr_array_add(r->configs, config);
+    if (!r->offline)
+        return NULL;
     g_ptr_array_add(r->games, r->offline);
     return json_integer(r->games->len);
 }
@@ -137,10 +143,11 @@ static json_t *status(runner *r)
         if (th_game_is_turn_of(game, seat))
             json_array_append_new(awaited, json_integer(seat));
     }
-    return json_pack("{so so? sO? so sI}", "awaited", awaited, "result",
-                     th_game_result(game, TH_MAX_SEATS), "winners", th_game_winners(game),
-                     "time_left", th_json_optional(left_ms, -1), "turn",
-                     (json_int_t)th_game_turn(game));
+    return json_pack(
+        "{so so? sO? so? sO? so sI}", "awaited", awaited, "channels",
+        th_game_channels(game_of(r), r->seat), "profile", th_game_kept_profile(game, r->seat),
+        "result", th_game_result(game, TH_MAX_SEATS), "winners", th_game_winners(game), "time_left",
+        th_json_optional(left_ms, -1), "turn", (json_int_t)th_game_turn(game));
 }
 
 /* Both have the state as the text of its save. */
@@ -162,6 +169,22 @@ static json_t *set_state(runner *r)
     json_object_update_new(json_object_get(saved, "state"),
                            json_loads(th_get_text(r->params, "state"), 0, NULL));
     return th_offline_restore(r->offline, saved, r->error) ? json_true() : NULL;
+}
+
+/* The text of a module, from the test's folder or else its game's. */
+static json_t *read_module(runner *r)
+{
+    const char *name = th_get_text(r->params, "name");
+    g_autofree char *stem = g_strdelimit(g_strdup(name), ".", '/');
+    g_autofree char *own = g_strconcat(r->folder, "/", stem, ".lua", NULL);
+    g_autofree char *above = g_strconcat(r->folder, "/../", stem, ".lua", NULL);
+    bool is_above = g_strcmp0(r->ruleset, "..") == 0 && !g_file_test(own, G_FILE_TEST_EXISTS);
+    g_autoptr(th_check) check = th_check_new(0);
+    json_auto_t *file = th_data_read_script(is_above ? above : own, check);
+
+    return th_check_passed(check, TH_NOT_FOUND, r->error)
+               ? json_incref(json_object_get(file, "text"))
+               : NULL;
 }
 
 static json_t *report(runner *r)
@@ -200,11 +223,11 @@ static json_t *call(void *context, const char *name, json_t *params, th_error *e
     static const struct {
         const char *name;
         json_t *(*run)(runner *r);
-    } calls[] = {{"start", start},        {"report", report},   {"act", act},
-                 {"finish", finish},      {"resign", resign},   {"wait", wait_for},
-                 {"view", view},          {"actions", actions}, {"events", events},
-                 {"forecast", forecast},  {"status", status},   {"get_state", get_state},
-                 {"set_state", set_state}};
+    } calls[] = {{"start", start},        {"report", report},      {"act", act},
+                 {"finish", finish},      {"resign", resign},      {"wait", wait_for},
+                 {"view", view},          {"actions", actions},    {"events", events},
+                 {"forecast", forecast},  {"status", status},      {"get_state", get_state},
+                 {"module", read_module}, {"set_state", set_state}};
     runner *r = context;
     guint number = (guint)th_get_integer(params, "game");
     size_t i = 0;
@@ -215,7 +238,7 @@ static json_t *call(void *context, const char *name, json_t *params, th_error *e
     r->error = error;
     r->offline = number >= 1 && number <= r->games->len ? r->games->pdata[number - 1] : NULL;
     r->seat = (int)CLAMP(th_get_integer(params, "seat"), 0, TH_MAX_SEATS + 1);
-    if (calls[i].run != start && calls[i].run != report &&
+    if (calls[i].run != start && calls[i].run != report && calls[i].run != read_module &&
         (!r->offline || (r->seat && !th_seat_name(game_of(r), r->seat)))) {
         th_fail(error, TH_NOT_FOUND,
                 r->offline ? "nobody has that seat"

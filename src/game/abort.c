@@ -39,7 +39,7 @@ static bool blame_no_shows(th_game *game)
 
     for (int number = 1; number <= game->roster.player_seats; number++) {
         th_seat *seat = th_roster_seat(&game->roster, number);
-        if (th_abort_awaits_move(game, seat) && th_seat_is_pending(seat)) {
+        if (th_abort_awaits_move(game, seat) && th_game_is_seen_waiting(game, number, 0)) {
             blame(game, seat);
             has_any = true;
         }

@@ -3,28 +3,40 @@
 #include "game/internal.h"
 #include "timer/timers.h"
 
-/* All are out before the rules hear of any, so that of two who lose together neither wins. */
+static void mark_resigned(th_game *game, th_seat *seat, th_end_reason reason)
+{
+    th_roster_set(&game->roster, seat, TH_SEAT_RESIGNED, true);
+    th_roster_set(&game->roster, seat, TH_SEAT_TIMED_OUT,
+                  reason == TH_BY_TIMEOUT && game->revision > 1);
+    th_announce(
+        game, reason == TH_BY_TIMEOUT ? TH_EVENT_TIMED_OUT : TH_EVENT_RESIGNED, seat->number,
+        json_pack("{ss si ss ss*}", "type", "resigned", "seat", seat->number, "name", seat->name,
+                  "reason", reason == TH_BY_TIMEOUT ? th_end_reason_names[reason] : NULL));
+}
+
+/* All are out before the rules hear of any, so that of two who lose together neither wins. In a
+ * team, seats go out only when its last player does. */
 void th_absence_resign(th_game *game, const int *seats, size_t count, th_end_reason reason)
 {
     const th_ruleset *rules = game->spec.ruleset;
+    bool has_teams = th_seat_team(game, 1);
 
     if (count == 0 || th_abort_if_unplayed(game, seats, count))
         return;
+    for (size_t i = 0; has_teams && i < count; i++)
+        mark_resigned(game, &game->roster.seats[seats[i]], reason);
+
+    g_autoptr(GArray) out = has_teams ? th_teams_list_deserted(game, seats, count) : NULL;
+    seats = out ? (const int *)(const void *)out->data : seats;
+    count = out ? out->len : count;
     for (size_t i = 0; game->revision > 0 && rules->before_resign && i < count; i++)
         rules->before_resign(game->state, seats[i]);
     for (size_t i = 0; i < count; i++) {
-        th_seat *seat = &game->roster.seats[seats[i]];
-        th_roster_set(&game->roster, seat, TH_SEAT_RESIGNED, true);
-        th_roster_set(&game->roster, seat, TH_SEAT_TIMED_OUT,
-                      reason == TH_BY_TIMEOUT && game->revision > 1);
-        th_seat_set_alive(game, seat->number, false);
-        th_announce(game, reason == TH_BY_TIMEOUT ? TH_EVENT_TIMED_OUT : TH_EVENT_RESIGNED,
-                    seat->number,
-                    json_pack("{ss si ss ss*}", "type", "resigned", "seat", seat->number, "name",
-                              seat->name, "reason",
-                              reason == TH_BY_TIMEOUT ? th_end_reason_names[reason] : NULL));
+        if (!has_teams)
+            mark_resigned(game, &game->roster.seats[seats[i]], reason);
+        th_seat_set_alive(game, seats[i], false);
     }
-    if (game->revision > 0)
+    if (game->revision > 0 && count > 0)
         game->result.reason = reason;
     for (size_t i = 0; rules->resign && i < count && game->status == TH_RUNNING; i++)
         rules->resign(game->state, seats[i]);
@@ -43,10 +55,11 @@ static void time_out(th_game *game, const GArray *seats)
     th_absence_resign(game, (const int *)(const void *)seats->data, seats->len, TH_BY_TIMEOUT);
 }
 
-/* Silence is an answer to a question that may be passed. */
+/* Silence is an answer to a question that may be passed. A secret turn counts against
+ * nobody, or a lapse would show whom it had awaited. */
 static bool has_missed(th_game *game, const th_seat *seat)
 {
-    return th_seat_is_awaited(seat) && !(seat->flags & TH_SEAT_ACTED) &&
+    return !game->roster.is_secret && th_seat_is_awaited(seat) && !(seat->flags & TH_SEAT_ACTED) &&
            (!game->turn.is_extra || !th_rules_let_finish(game, seat->number));
 }
 
@@ -140,8 +153,8 @@ static int64_t awaited_since_ms(const th_game *game, const th_seat *seat)
 
 static void count_absence(th_game *game, th_seat *seat)
 {
-    if (counts_only_awaited_time(game) && is_clock_running(game) && th_seat_is_pending(seat) &&
-        !(seat->flags & TH_SEAT_ONLINE))
+    if (counts_only_awaited_time(game) && is_clock_running(game) &&
+        th_game_is_seen_waiting(game, seat->number, 0) && !(seat->flags & TH_SEAT_ONLINE))
         seat->absent_ms += MAX(game->now.steady_ms - awaited_since_ms(game, seat), 0);
 }
 
@@ -196,7 +209,7 @@ static bool can_go_away(const th_game *game)
 /* For a seat that is offline. */
 static int64_t away_ms(const th_game *game, const th_seat *seat)
 {
-    if (counts_only_awaited_time(game) && !th_seat_is_pending(seat))
+    if (counts_only_awaited_time(game) && !th_game_is_seen_waiting(game, seat->number, 0))
         return TH_NEVER;
 
     int64_t since_ms = counts_only_awaited_time(game)
@@ -283,7 +296,7 @@ static void mark_away(th_game *game, GArray *resigning)
         if (game->spec.on_away == TH_AWAY_BOT)
             th_roster_set(&game->roster, seat, TH_SEAT_COVERED, true);
         if (game->spec.on_away == TH_AWAY_RESIGN && !has_left_a_bot &&
-            !(seat->flags & TH_SEAT_DEAD))
+            !(seat->flags & (TH_SEAT_DEAD | TH_SEAT_RESIGNED)))
             g_array_append_val(resigning, seat->number);
     }
     g_array_sort(resigning, th_compare_ints);

@@ -38,7 +38,10 @@ static bool dispatch(th_game *game, const th_input *input, th_error *error)
     if ((source == TH_FROM_SEAT && !th_require_seat(seat, error)) ||
         !functions[input->type](game, input, error))
         return false;
-    if (source == TH_FROM_SEAT && seat && !game->outcome->unchanged)
+    /* A sign of life would show that the seat was awaited. */
+    if (game->roster.is_secret && (input->type == TH_INPUT_ACT || input->type == TH_INPUT_FINISH))
+        return true;
+    if (source == TH_FROM_SEAT && seat && !game->outcome->unchanged && !game->outcome->reseated)
         note_activity(game, seat, input->type, was_pending);
     return true;
 }

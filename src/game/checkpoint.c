@@ -5,7 +5,7 @@
 /* Actors and seats are copied only once something is about to change one. */
 struct th_checkpoint {
     guint events;
-    int64_t seq;
+    int64_t seq, spaced_seq;
     th_random random;
     th_actor last_actor, up;
     bool own_actors, over;
@@ -14,6 +14,7 @@ struct th_checkpoint {
     th_seat *seats;
     int64_t deaths;
     th_plan plan;
+    json_t *kept_profiles;
 };
 
 void th_checkpoint_begin(th_game *game)
@@ -21,13 +22,15 @@ void th_checkpoint_begin(th_game *game)
     game->call.checkpoint = g_new(th_checkpoint, 1);
     *game->call.checkpoint = (th_checkpoint){th_outcome_event_count(game->outcome),
                                              game->seq,
+                                             game->spaced_seq,
                                              game->random,
                                              game->actors.last,
                                              game->actors.up,
                                              game->actors.are_own,
                                              game->outcome->over,
                                              .deaths = game->result.deaths,
-                                             .plan = game->turn.plan};
+                                             .plan = game->turn.plan,
+                                             .kept_profiles = json_incref(game->kept_profiles)};
 }
 
 void th_checkpoint_keep_seats(const th_game *game)
@@ -81,6 +84,9 @@ static void restore(th_game *game, th_checkpoint *kept)
     if (game->outcome->events)
         g_array_set_size(game->outcome->events, kept->events);
     game->seq = kept->seq;
+    game->spaced_seq = kept->spaced_seq;
+    json_decref(game->kept_profiles);
+    game->kept_profiles = json_incref(kept->kept_profiles);
     game->result.deaths = kept->deaths;
     game->turn.plan = kept->plan;
     game->result.has_death = false;
@@ -97,6 +103,8 @@ static void restore(th_game *game, th_checkpoint *kept)
         th_roster_set(&game->roster, seat, ~kept->seats[number].flags, false);
         th_roster_set(&game->roster, seat, kept->seats[number].flags, true);
         seat->orders = kept->seats[number].orders;
+        seat->told_seq = kept->seats[number].told_seq;
+        seat->added_ms = kept->seats[number].added_ms;
         seat->lasted = kept->seats[number].lasted;
         seat->rank = kept->seats[number].rank;
         seat->has_score = kept->seats[number].has_score;
@@ -112,6 +120,7 @@ void th_checkpoint_end(th_game *game, bool keep_changes)
         restore(game, kept);
     g_clear_pointer(&kept->sched, th_sched_free);
     g_clear_pointer(&kept->roles, g_ptr_array_unref);
+    json_decref(kept->kept_profiles);
     g_free(kept->seats);
     g_free(kept);
 }

@@ -126,6 +126,17 @@ void th_seat_set_controlled(th_game *game, int seat, bool controlled)
         th_roster_set(&game->roster, own, TH_SEAT_CONTROLLED, controlled);
 }
 
+void th_seat_add_time(th_game *game, int seat, int64_t ms)
+{
+    th_seat *own = changeable(game, seat);
+
+    if (!own || game->is_copy)
+        return;
+    ms = own->added_ms + CLAMP(ms, -TH_MAX_DURATION_MS, TH_MAX_DURATION_MS);
+    own->added_ms = CLAMP(ms, -TH_MAX_DURATION_MS, TH_MAX_DURATION_MS);
+    game->call.has_added_time = true;
+}
+
 void th_seat_finish(th_game *game, int seat)
 {
     th_seat *own = changeable(game, seat);

@@ -4,7 +4,8 @@
 static void want(th_game *game, th_seat *seat, bool on)
 {
     th_roster_set(&game->roster, seat, TH_SEAT_WANTED, on);
-    if (game->revision > 1 && th_seat_is_to_move(seat) && !th_seat_is_bot_played(seat))
+    if (game->revision > 1 && !game->roster.is_secret && th_seat_is_to_move(seat) &&
+        !th_seat_is_bot_played(seat))
         th_roster_set(&game->roster, seat, TH_SEAT_HAD_GO, true);
 }
 
@@ -83,7 +84,7 @@ static bool needs_a_turn(const th_game *game)
 {
     const th_seat *seat = th_roster_seat(&game->roster, th_game_active(game));
 
-    return game->roster.awaited > game->roster.finished ||
+    return game->roster.awaited > game->roster.finished || (seat && game->turn.plan.hides) ||
            (seat && th_game_is_paced(game) && th_seat_is_bot_played(seat) &&
             th_seat_is_to_move(seat));
 }
@@ -113,13 +114,31 @@ static void run_until_a_turn(th_game *game)
     }
 }
 
+/* Among the seats that are taken, so that no new gap opens. */
+static void shuffle_seats(th_game *game)
+{
+    g_autoptr(GPtrArray) taken = g_ptr_array_new();
+
+    for (int number = 1; number <= game->roster.player_seats; number++) {
+        if (th_roster_seat(&game->roster, number))
+            g_ptr_array_add(taken, &game->roster.seats[number]);
+    }
+    for (guint left = taken->len; left > 1; left--)
+        th_roster_swap(&game->roster, taken->pdata[left - 1],
+                       taken->pdata[th_random_below(&game->random, left)], game->now.steady_ms);
+    game->outcome->reseated = true;
+}
+
 void th_cycle_start(th_game *game, bool all_bots)
 {
     const th_ruleset *rules = game->spec.ruleset;
 
+    all_bots |= th_seat_team(game, 1) != 0;
     if (game->revision > 0 && game->spec.start == TH_START_FULL && (all_bots || rules->least_seats))
         th_roster_fill(&game->roster,
                        all_bots ? game->roster.count : rules->least_seats(game->state));
+    if (th_entry_seating(game->spec.entry) == TH_SEATING_RANDOM)
+        shuffle_seats(game);
     th_absence_restart(game);
     game->status = TH_RUNNING;
     game->turn.between = game->call.is_starting = true;
@@ -198,6 +217,8 @@ void th_cycle_begin_turn(th_game *game)
     game->turn.between = false;
     game->turn.is_extra = game->turn.plan.asks && !game->actors.up;
     game->turn.plan.asks &= !game->turn.is_extra;
+    th_roster_set_secret(&game->roster, game->turn.plan.hides);
+    game->turn.plan.hides = false;
     choose_seats(game);
     if (game->is_copy)
         return;
@@ -224,6 +245,7 @@ static void close_game(th_game *game)
         th_roster_set(&game->roster, &game->roster.seats[number], TH_SEAT_WANTED, false);
     game->turn.between = game->turn.all_finished = game->turn.began_idle = game->clock.paused =
         game->timing.is_held = false;
+    th_roster_set_secret(&game->roster, false);
     game->turn.is_extra = false;
     game->turn.bot_turns = 0;
     game->clock.ends = TH_ENDS_NEVER;
@@ -239,6 +261,10 @@ void th_cycle_judge(th_game *game)
     if (game->status == TH_RUNNING && game->roster.joined > 0 && game->roster.living == 0 &&
         th_game_free_seats(game) == 0)
         th_game_end(game, NULL, 0);
+    if (game->turn.between && game->turn.plan.hides)
+        th_roster_set_secret(&game->roster, true);
+    if (game->call.has_added_time)
+        th_timing_take_added(game);
     th_proposals_review(game);
     th_pace_review(game);
     if (game->outcome->over)

@@ -76,7 +76,7 @@ static json_t *list_entries(th_game *game, int seat, int count)
     json_t *forecast = json_array();
     g_autoptr(GHashTable) unseen = g_hash_table_new(NULL, NULL);
 
-    if (game->status != TH_RUNNING)
+    if (game->status != TH_RUNNING || game->roster.is_secret)
         return forecast;
     if (game->actors.up)
         show_entry(game, seat, (th_entry){.actor = game->actors.up}, unseen, forecast);
@@ -113,7 +113,8 @@ bool th_game_shows_who_is_up(const th_game *game, int seat)
 {
     const th_ruleset *rules = game->spec.ruleset;
 
-    return game->actors.up && (!rules->sees || rules->sees(game->state, seat, game->actors.up));
+    return game->actors.up && !game->roster.is_secret &&
+           (!rules->sees || rules->sees(game->state, seat, game->actors.up));
 }
 
 json_t *th_game_preview(th_game *game, int seat, const json_t *action, th_error *error)

@@ -3,9 +3,9 @@
 
 const char *const th_status_names[] = {"waiting", "running", "over", "halted", NULL};
 
-const th_part *const th_game_parts[] = {
-    &th_roster_part, &th_host_part,      &th_turn_part,   &th_timing_part,
-    &th_actors_part, &th_proposals_part, &th_result_part, NULL};
+const th_part *const th_game_parts[] = {&th_roster_part, &th_host_part,     &th_turn_part,
+                                        &th_timing_part, &th_actors_part,   &th_proposals_part,
+                                        &th_result_part, &th_profiles_part, NULL};
 
 th_game *th_game_frame(const th_catalog *catalog, json_t *entry)
 {
@@ -14,6 +14,7 @@ th_game *th_game_frame(const th_catalog *catalog, json_t *entry)
     game->catalog = catalog;
     th_spec_read(catalog, entry, &game->spec);
     th_roster_init(&game->roster, game->spec.seats, game->spec.bots);
+    th_teams_assign(game);
     th_actors_init(game);
     game->timing.memory = json_object();
     game->timing.lasting = json_object();
@@ -21,7 +22,8 @@ th_game *th_game_frame(const th_catalog *catalog, json_t *entry)
     const th_ruleset *rules = game->spec.ruleset;
     th_game_set_traits(game,
                        (th_traits){rules->choose, rules->timeout, rules->anytime, rules->resample,
-                                   rules->evaluate, rules->perfect_information, rules->may_finish},
+                                   rules->evaluate, rules->perfect_information, rules->may_finish,
+                                   rules->channels, rules->check_setup},
                        NULL);
     return game;
 }
@@ -78,6 +80,14 @@ void th_game_free(th_game *game)
         g_string_free(game->trace, TRUE);
     g_free(game->failure);
     g_free(game);
+}
+
+bool th_entry_check_setup(const th_catalog *catalog, const json_t *entry, th_error *error)
+{
+    const json_t *setup = json_object_get(entry, "setup");
+    g_autoptr(th_game) game = setup ? th_game_new(catalog, entry, "setup", (th_time){0}) : NULL;
+
+    return !game || th_game_check_setup(game, setup, 0, error);
 }
 
 void th_game_configure(th_game *game, const json_t *given)

@@ -82,7 +82,7 @@ json_t *th_game_complete_entry(const th_game *game, const json_t *entry);
 void th_game_inherit(th_game *past, const th_game *today);
 
 /* Its next event comes after this one. */
-void th_game_skip_seq(th_game *game, int64_t seq);
+void th_game_skip_seq(th_game *game, int64_t seq, int64_t spaced_seq);
 
 /* For a game that is not from this journal, whose actions cannot be undone. */
 void th_game_forget_actions(th_game *game);
@@ -121,7 +121,14 @@ const th_roster *th_game_roster(const th_game *game);
 const th_clock *th_game_clock(const th_game *game);
 th_status th_game_status(const th_game *game);
 
+/* Of the last event, as in th_event_header. */
 int64_t th_game_seq(const th_game *game);
+int64_t th_game_spaced_seq(const th_game *game);
+
+/* The "seq" of the last that a seat was told; with 0 the spectators, and with -1 everybody. */
+int64_t th_game_seq_for(const th_game *game, int seat);
+bool th_game_has_spectators_chat(const th_game *game);
+
 size_t th_game_actor_count(const th_game *game);
 
 /* Of the last input. */
@@ -140,6 +147,32 @@ int th_game_active(const th_game *game);
 /* Whether this turn is one that the rules have asked for, and whether it awaits only bots. */
 bool th_game_is_extra_turn(const th_game *game);
 bool th_game_is_bots_turn(const th_game *game);
+
+/* Whom the turn awaits, as far as a seat may know, or with 0 a spectator. */
+typedef struct th_awaiting {
+    int active, awaited, finished;
+} th_awaiting;
+th_awaiting th_game_awaiting(const th_game *game, int viewer);
+bool th_game_is_secret_turn(const th_game *game);
+
+/* Whether the turn is waiting for the seat, and the viewer may know that. */
+bool th_game_is_seen_waiting(const th_game *game, int seat, int viewer);
+
+/* Where a seat may speak now, or with 0 a spectator; NULL if the rules leave chat alone. */
+json_t *th_game_channels(th_game *game, int seat);
+
+/* One of those: with name NULL, the first that everybody hears. NULL, with the error, for none. */
+json_t *th_game_find_channel(th_game *game, int seat, const char *name, th_error *error);
+
+/* Whether the rules accept a seat's setup, or with 0 the game's. */
+bool th_game_check_setup(th_game *game, const json_t *setup, int seat, th_error *error);
+
+/* The same for the setup of a checked entry, if it has one. */
+bool th_entry_check_setup(const th_catalog *catalog, const json_t *entry, th_error *error);
+
+/* What the rules have set for the player who brought a profile to the seat, still the game's; NULL
+ * if there is none, or another has the seat now. */
+const json_t *th_game_kept_profile(const th_game *game, int seat);
 
 /* Whether several seats may move in this turn, none after another. */
 bool th_game_is_together(const th_game *game);

@@ -63,6 +63,7 @@ void th_game_inherit(th_game *past, const th_game *today)
     }
     past->roster.arrivals = MAX(past->roster.arrivals, today->roster.arrivals);
     th_game_set_origin(past, today->host.creator, today->host.is_named);
+    past->spectators_seq = today->spectators_seq;
     past->host.creator_left = today->host.creator_left;
     past->timing.is_held = today->timing.is_held && past->clock.paused;
     th_proposals_clear(past);
@@ -70,8 +71,9 @@ void th_game_inherit(th_game *past, const th_game *today)
     th_proposals_load(past, proposals, NULL);
 }
 
-void th_game_skip_seq(th_game *game, int64_t seq)
+void th_game_skip_seq(th_game *game, int64_t seq, int64_t spaced_seq)
 {
+    game->spaced_seq = MAX(game->spaced_seq, spaced_seq);
     game->seq = MAX(game->seq, seq);
 }
 

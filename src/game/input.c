@@ -22,9 +22,11 @@ typedef field codec[7];
 
 static const codec tick_codec = {0};
 static const codec begin_codec = {0};
-static const codec join_codec = {{FIELD("player", join.player)},
-                                 {FIELD("on", join.needs_code)},
-                                 {FIELD("text", join.name), true}};
+static const codec join_codec = {
+    {FIELD("player", join.player)},   {FIELD("on", join.needs_code)},
+    {FIELD("text", join.name), true}, {FIELD("setup", join.setup)},
+    {FIELD("profile", join.profile)}, {FIELD("chosen", join.is_chosen)}};
+static const codec comment_codec = {{FIELD("text", comment.name), true}};
 static const codec leave_codec = {{FIELD("player", leave.player)}};
 static const codec bot_codec = {
     {FIELD("turn", bot.turn)}, {FIELD("on", bot.found_nothing)}, {FIELD("data", bot.action)}};
@@ -46,8 +48,11 @@ static const codec finish_codec = {{FIELD("turn", finish.turn)}, {FIELD("on", fi
 static const codec autopilot_codec = {{FIELD("on", autopilot.on)}};
 static const codec agree_codec = {{FIELD("on", agree.on)}};
 static const codec resign_codec = {{FIELD("on", resign.timed_out)}};
-static const codec chat_codec = {
-    {FIELD("on", chat.is_stand_in)}, {FIELD("text", chat.text), true}, {FIELD("data", chat.to)}};
+static const codec chat_codec = {{FIELD("on", chat.is_stand_in)},
+                                 {FIELD("text", chat.text), true},
+                                 {FIELD("data", chat.to)},
+                                 {FIELD("channel", chat.channel)},
+                                 {FIELD("blockers", chat.blockers)}};
 static const codec stand_in_codec = {{FIELD("player", stand_in.player)},
                                      {FIELD("text", stand_in.name)}};
 static const codec propose_codec = {{FIELD("text", propose.kind), true},

@@ -15,7 +15,8 @@
     KIND(BEGIN, begin, TH_FROM_SERVER) /* the EOT is done and told, and the next turn begins */    \
     KIND(JOIN, join, TH_FROM_SERVER)                                                               \
     KIND(LEAVE, leave, TH_FROM_SERVER)                                                             \
-    KIND(BOT, bot, TH_FROM_SERVER) /* what a search has found for the seat */                      \
+    KIND(BOT, bot, TH_FROM_SERVER)         /* what a search has found for the seat */              \
+    KIND(COMMENT, comment, TH_FROM_SERVER) /* a spectator's line of chat */                        \
     KIND(REMATCH, rematch, TH_FROM_SERVER)                                                         \
     KIND(UPGRADE, upgrade, TH_FROM_SERVER) /* see th_game_set_origin */                            \
     KIND(CONFIGURE, configure, TH_FROM_SERVER)                                                     \
@@ -78,7 +79,12 @@ typedef struct th_input {
             int64_t player;
             const char *name;
             bool needs_code;
+            const json_t *setup, *profile; /* either may be NULL */
+            bool is_chosen;                /* the player has asked for this seat */
         } join;
+        struct {
+            const char *name;
+        } comment;
         struct {
             int64_t player; /* if they have no seat */
         } leave;
@@ -129,6 +135,8 @@ typedef struct th_input {
             const char *text;
             const json_t *to; /* seats, or NULL for everybody */
             bool is_stand_in;
+            const char *channel;    /* or NULL */
+            const json_t *blockers; /* the seats in that which refuse to hear the speaker */
         } chat;
         struct {
             int64_t player; /* or 0 */

@@ -33,6 +33,7 @@ typedef struct th_trial {
 /* What the rules have arranged for the end of this turn, and for the next. */
 typedef struct th_plan {
     bool ends_turn;
+    bool hides;     /* the next turn is secret */
     bool asks;      /* the seats that have TH_SEAT_ASKED */
     th_actor actor; /* has the next go; or 0 */
     char timer[TH_MAX_TIMER_NAME + 1];
@@ -94,7 +95,8 @@ typedef struct th_result {
 /* What holds only during one input or question. */
 typedef struct th_game_call {
     th_error *refusal;
-    json_t *offers;
+    json_t *offers, *channels;
+    bool has_added_time;
     th_trial *trial;
     th_checkpoint *checkpoint;
     bool is_anytime, is_timing, is_replaying, is_inexact;
@@ -109,8 +111,9 @@ struct th_game {
     void *state; /* the ruleset's */
     th_random random;
     th_status status;
-    int64_t seq;
-    th_time now; /* of the last input */
+    int64_t seq, spaced_seq; /* of the last event, as in th_event_header */
+    int64_t spectators_seq;  /* of the last line that only they were told; or 0 */
+    th_time now;             /* of the last input */
     int revision;
     bool has_old_rules; /* it began before revision 2 */
 
@@ -124,6 +127,7 @@ struct th_game {
     th_proposals *proposals; /* NULL until there has been one */
     char *rematch;           /* goes with the proposals */
     th_result result;
+    json_t *kept_profiles; /* by seat number; NULL until the rules set one. It may be shared */
 
     /* None of the rest is saved. */
     th_outcome *outcome; /* during an input */
@@ -147,7 +151,7 @@ typedef struct th_part {
 } th_part;
 
 extern const th_part th_roster_part, th_host_part, th_turn_part, th_timing_part, th_actors_part,
-    th_proposals_part, th_result_part;
+    th_proposals_part, th_result_part, th_profiles_part;
 
 /* All of those, each after the ones that it needs; and then NULL. */
 extern const th_part *const th_game_parts[];
@@ -162,6 +166,7 @@ TH_INPUT_KINDS(TH_INPUT_FUNCTION)
 /* outcome.c: the first two emit an event of the server's own, and take its body. */
 void th_announce(th_game *game, th_event_type type, int seat, json_t *body);
 void th_announce_to(th_game *game, th_event_type type, int seat, json_t *body, const GArray *seats);
+void th_announce_to_spectators(th_game *game, th_event_type type, json_t *body);
 void th_game_redraw(th_game *game, th_redraw redraw);
 
 /* Has the deadline announced, and keeps the reason for the state. */
@@ -227,6 +232,16 @@ void th_absence_restart(th_game *game);
 int64_t th_absence_next_ms(const th_game *game);
 void th_absence_tick(th_game *game);
 
+/* teams.c: gives each seat the team that the entry has for it. */
+void th_teams_assign(th_game *game);
+
+/* For seats that have just been marked as resigned: the living seats of the teams that no player is
+ * left in. */
+GArray *th_teams_list_deserted(const th_game *game, const int *leavers, size_t count);
+
+/* setup.c: gives a seat what its player joins with. */
+void th_setup_bring(th_seat *seat, const th_input *join);
+
 /* host.c */
 void th_host_set_origin(th_game *game, int64_t creator, bool is_named);
 
@@ -281,6 +296,9 @@ void th_timing_ask(th_game *game);
 
 /* As th_game_seat_clocks, whatever the game's status. */
 json_t *th_timing_seat_clocks(const th_game *game, th_time now);
+
+/* Puts the time that the rules have added into the banks. */
+void th_timing_take_added(th_game *game);
 
 /* Tells the timer that the turn is over. */
 void th_timing_close(th_game *game);

@@ -16,7 +16,7 @@ json_t *th_list_offers(th_game *game, int seat, const json_t *prefix)
 static bool may_act_anytime(const th_game *game, const th_seat *seat)
 {
     return game->traits.has_anytime && game->status == TH_RUNNING && seat &&
-           !(seat->flags & (TH_SEAT_DEAD | TH_SEAT_CONTROLLED));
+           !(seat->flags & (TH_SEAT_DEAD | TH_SEAT_CONTROLLED | TH_SEAT_RESIGNED));
 }
 
 /* It is a question also within an input, so that an error in it halts nothing. NULL after one. */

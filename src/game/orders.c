@@ -56,7 +56,7 @@ static void count_activity(th_game *game, th_seat *seat)
     }
     if (!game->outcome->unchanged) {
         th_roster_set(&game->roster, seat, TH_SEAT_ACTED, seat->flags & TH_SEAT_WANTED);
-        seat->missed = 0;
+        seat->missed = game->roster.is_secret ? seat->missed : 0;
     }
 }
 
@@ -177,34 +177,6 @@ bool th_apply_resign(th_game *game, const th_input *input, th_error *error)
         return false;
     th_absence_resign(game, &seat->number, 1,
                       input->resign.timed_out ? TH_BY_TIMEOUT : TH_BY_RESIGNATION);
-    return true;
-}
-
-bool th_apply_chat(th_game *game, const th_input *input, th_error *error)
-{
-    th_seat *seat = &game->roster.seats[input->seat];
-    g_autoptr(GArray) audience = g_array_new(FALSE, FALSE, sizeof(int));
-    size_t index;
-    json_t *item;
-
-    g_array_append_val(audience, seat->number);
-    json_array_foreach(input->chat.to, index, item) {
-        int number = (int)CLAMP(json_integer_value(item), 0, INT32_MAX);
-        if (!th_roster_seat(&game->roster, number))
-            return th_fail(error, TH_INVALID_PARAMS, "\"to\" must list seats that are taken.");
-        g_array_append_val(audience, number);
-    }
-    /* A seat can change hands until then, and its history with it. */
-    if (input->chat.to && game->status == TH_WAITING)
-        return th_fail(error, TH_CONFLICT, "Until the game begins, chat goes to everybody.");
-
-    bool is_stand_in = input->chat.is_stand_in && seat->stand_in_name;
-    json_t *event =
-        json_pack("{ss si ss ss sI so* so*}", "type", "chat", "seat", seat->number, "name",
-                  is_stand_in ? seat->stand_in_name : seat->name, "text", input->chat.text, "at",
-                  (json_int_t)game->now.wall_ms, "to", json_deep_copy(input->chat.to), "stand_in",
-                  is_stand_in ? json_true() : NULL);
-    th_announce_to(game, TH_EVENT_CHAT, seat->number, event, input->chat.to ? audience : NULL);
     return true;
 }
 

@@ -8,9 +8,13 @@
 
 typedef struct th_event {
     th_event_header header;
-    GArray *audience; /* seat numbers, each once; NULL for everybody */
+    GArray *audience; /* seat numbers, each once; NULL for everybody. 0 is the spectators */
     char *json;
+    int64_t *seqs; /* what each of the audience is shown as its "seq" */
 } th_event;
+
+/* Appends the body of an event that has a spaced seq, with another in place of that. */
+void th_event_write(GString *out, const char *body, int64_t seq);
 
 void th_event_clear(void *data);
 
@@ -33,6 +37,7 @@ typedef struct th_outcome {
     bool started;         /* a turn began */
     const char *deadline; /* why the deadline is announced, or NULL */
     bool over;
+    bool reseated;  /* players have changed seats */
     bool proposals; /* the open ones have changed */
     int unsearched; /* the seats that the plain bot has played in place of a search */
 

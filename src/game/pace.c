@@ -68,7 +68,8 @@ static bool awaits_only_bots(const th_game *game)
 {
     if (is_exhibition(game))
         return true;
-    if (game->revision == 0 || game->roster.playing == 0 || game->roster.awaited > 0)
+    if (game->revision == 0 || game->roster.is_secret || game->roster.playing == 0 ||
+        game->roster.awaited > 0)
         return false;
     for (int number = 1; !game->turn.is_extra && number <= game->roster.count; number++) {
         if (is_bot_to_move(&game->roster.seats[number]))
@@ -83,6 +84,10 @@ void th_pace_begin_turn(th_game *game)
 
     game->turn.bot_turns =
         awaits_only_bots(game) ? MIN(game->turn.bot_turns, MAX_QUICK_TURNS) + 1 : 0;
+    if (roster->is_secret) {
+        game->turn.began_idle = game->turn.began_up = false;
+        return;
+    }
     game->turn.began_idle = roster->playing > 0 && roster->awaited == 0 && !game->turn.bot_turns;
     game->turn.began_up =
         (game->spec.mode == TH_SEQUENTIAL || game->turn.is_extra) && roster->awaited > 0;
@@ -126,7 +131,7 @@ static int64_t least_ms(const th_game *game)
 
 bool th_pace_holds(const th_game *game, int64_t elapsed_ms)
 {
-    return game->turn.is_thinking ||
+    return (game->turn.is_thinking && !game->roster.is_secret) ||
            (game->roster.awaited == 0 && least_ms(game) > 0 && elapsed_ms < least_ms(game));
 }
 

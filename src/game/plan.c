@@ -26,6 +26,11 @@ void th_game_end_turn(th_game *game)
     game->turn.plan.ends_turn = !game->turn.between;
 }
 
+void th_game_hide_turn(th_game *game)
+{
+    game->turn.plan.hides |= game->outcome != NULL;
+}
+
 bool th_game_use_timer(th_game *game, const char *name)
 {
     return game->outcome && th_turn_plan_timer(game, name);

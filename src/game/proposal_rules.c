@@ -37,7 +37,7 @@ bool th_proposal_may_vote(const th_game *game, const th_proposal *p, const th_se
     if (p->kind == TH_PROPOSE_REMOVE && th_seat_is_pending(seat))
         return th_fail(error, TH_FORBIDDEN, "You have no vote on that until you finish your turn.");
     return th_proposal_needs_vote(game, p, seat) ||
-           (!(seat->flags & TH_SEAT_DEAD) && is_human(seat)) ||
+           (!(seat->flags & (TH_SEAT_DEAD | TH_SEAT_RESIGNED)) && is_human(seat)) ||
            th_fail(error, TH_FORBIDDEN, "Your seat is out of the game.");
 }
 
@@ -95,8 +95,10 @@ const char *th_proposal_objection(const th_game *game, const th_proposal *p)
         return game->rematch ? "This game has had its rematch." : NULL;
     if (game->status != TH_RUNNING)
         return game->status == TH_WAITING ? "This game has not begun." : "This game is over.";
-    if (seat->flags & TH_SEAT_DEAD || !is_human(seat))
+    if (seat->flags & (TH_SEAT_DEAD | TH_SEAT_RESIGNED) || !is_human(seat))
         return "Your seat is out of the game.";
+    if (game->roster.is_secret && (p->kind == TH_PROPOSE_REMOVE || p->kind == TH_PROPOSE_UNDO))
+        return "That cannot be proposed in a secret turn.";
     if (p->kind == TH_PROPOSE_REMOVE)
         return object_to_removal(game, p);
     if (p->kind == TH_PROPOSE_UNDO)

@@ -174,6 +174,8 @@ bool th_apply_propose(th_game *game, const th_input *input, th_error *error)
 
     if (kind < 0)
         return th_fail(error, TH_INVALID_PARAMS, "The \"kind\" is " TH_PROPOSAL_KIND_LIST ".");
+    if (!th_entry_allows(game->spec.entry, input->propose.kind))
+        return th_fail(error, TH_FORBIDDEN, "This game's rules allow no such proposal.");
     th_proposal p = {.kind = kind,
                      .seat = seat->number,
                      .turn = game->turn.number,
@@ -273,7 +275,8 @@ void th_proposals_pass_over(th_game *game, const th_seat *seat)
 {
     static const th_proposal_kind kinds[] = {TH_PROPOSE_DRAW, TH_PROPOSE_ABORT, TH_PROPOSE_UNDO};
 
-    for (size_t i = 0; game->revision > 1 && i < G_N_ELEMENTS(kinds); i++) {
+    for (size_t i = 0; game->revision > 1 && !game->roster.is_secret && i < G_N_ELEMENTS(kinds);
+         i++) {
         if (open_of(game, kinds[i]) && !th_seat_has_agreed(seat, kinds[i]))
             close_proposal(game, kinds[i], "void", seat->number);
     }

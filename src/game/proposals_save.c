@@ -6,9 +6,6 @@
         TH_FIELD(type, seat, TH_INTEGER), .required = true, .min = 1, .max = TH_MAX_SEATS          \
     }
 
-const char *const th_proposal_kind_names[] = {"draw", "pause",   "extend", "abort",
-                                              "undo", "rematch", "remove", NULL};
-
 static const th_setting open_fields[] = {
     {TH_FIELD(th_proposal, id, TH_INTEGER), .required = true, .min = 1, .max = TH_MAX_EXACT},
     {TH_FIELD(th_proposal, kind, TH_CHOICE), .required = true, .choices = th_proposal_kind_names},

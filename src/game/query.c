@@ -32,6 +32,31 @@ int64_t th_game_seq(const th_game *game)
     return game->seq;
 }
 
+int64_t th_game_spaced_seq(const th_game *game)
+{
+    return game->spaced_seq;
+}
+
+bool th_game_has_spectators_chat(const th_game *game)
+{
+    return game->spectators_seq > 0;
+}
+
+bool th_game_is_secret_turn(const th_game *game)
+{
+    return game->roster.is_secret;
+}
+
+bool th_game_is_seen_waiting(const th_game *game, int seat, int viewer)
+{
+    return (!game->roster.is_secret || seat == viewer) && th_seat_is_waited_for(game, seat);
+}
+
+const char *th_resign_reason(const th_game *game)
+{
+    return game->result.reason == TH_BY_TIMEOUT ? "timeout" : "resignation";
+}
+
 size_t th_game_actor_count(const th_game *game)
 {
     return th_sched_count(game->actors.sched);

@@ -17,7 +17,7 @@ bool th_require_seat(const th_seat *seat, th_error *error)
 
 bool th_require_alive(const th_seat *seat, th_error *error)
 {
-    return !(seat->flags & TH_SEAT_DEAD) ||
+    return !(seat->flags & (TH_SEAT_DEAD | TH_SEAT_RESIGNED)) ||
            th_fail(error, TH_NOT_YOUR_TURN, "Your seat is out of the game.");
 }
 

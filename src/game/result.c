@@ -69,6 +69,24 @@ static bool is_still_in(const th_seat *seat)
     return !(seat->flags & (TH_SEAT_DEAD | LEFT));
 }
 
+/* Those of a team who have stayed are all placed as the best of them. */
+static void share_within_teams(const th_game *game, GArray *placings)
+{
+    g_autofree const placing **best = g_new0(const placing *, game->roster.count + 1);
+
+    for (guint i = 0; i < placings->len; i++) {
+        placing *one = &g_array_index(placings, placing, i);
+        if (one->keys[0] > 0)
+            continue;
+        if (!best[one->seat->team])
+            best[one->seat->team] = one;
+        *one = (placing){one->seat,
+                         {0, best[one->seat->team]->keys[1], best[one->seat->team]->keys[2],
+                          best[one->seat->team]->keys[3]}};
+    }
+    g_array_sort(placings, by_merit_and_seat);
+}
+
 /* If nobody has won and even the best seat is out, all have lost, and no seat is first. */
 static GArray *list_placings(const th_game *game)
 {
@@ -84,6 +102,8 @@ static GArray *list_placings(const th_game *game)
         best = has_won[number] || is_still_in(one.seat) ? 1 : best;
     }
     g_array_sort(placings, by_merit_and_seat);
+    if (th_seat_team(game, 1))
+        share_within_teams(game, placings);
     for (guint i = 0; i < placings->len; i++) {
         placing *one = &g_array_index(placings, placing, i);
         one->rank = i > 0 && by_merit(one - 1, one) == 0 ? one[-1].rank : (int)i + best;
@@ -117,23 +137,40 @@ static bool are_leaders_undecided(const th_game *game, const GArray *placings)
            !best->seat->rank && !best->seat->has_score;
 }
 
-static th_showing showing_of(const th_game *game, const th_seat *seat, bool has_won)
+/* By team: whether any of its seats has won, or else whether any is still in; for g_free. */
+static bool *list_teams(const th_game *game, const bool *has_won)
+{
+    bool *is_so = g_new0(bool, game->roster.count + 1);
+
+    for (int number = 1; number <= game->roster.count; number++) {
+        const th_seat *seat = th_roster_seat(&game->roster, number);
+        if (seat && seat->team)
+            is_so[seat->team] |= has_won ? has_won[number] : is_still_in(seat);
+    }
+    return is_so;
+}
+
+static th_showing showing_of(const th_game *game, const th_seat *seat, bool has_won,
+                             const bool *is_team_in)
 {
     if (!seat || !has_ranks(game))
         return TH_UNPLACED;
     if (has_won)
         return TH_WON;
-    return json_array_size(game->result.winners) == 0 && is_still_in(seat) ? TH_DREW : TH_LOST;
+
+    bool is_in = is_still_in(seat) || (is_team_in[seat->team] && !(seat->flags & LEFT));
+    return json_array_size(game->result.winners) == 0 && is_in ? TH_DREW : TH_LOST;
 }
 
 char *th_game_showings(const th_game *game)
 {
     g_autofree bool *has_won = list_winners(game);
+    g_autofree bool *is_team_in = list_teams(game, NULL);
     char *showings = g_malloc0(game->roster.player_seats + 1);
 
     for (int seat = 1; seat <= game->roster.player_seats; seat++)
-        showings[seat - 1] =
-            (char)('0' + showing_of(game, th_roster_seat(&game->roster, seat), has_won[seat]));
+        showings[seat - 1] = (char)('0' + showing_of(game, th_roster_seat(&game->roster, seat),
+                                                     has_won[seat], is_team_in));
     return showings;
 }
 
@@ -158,10 +195,12 @@ json_t *th_game_result(const th_game *game, int most_seats)
     for (guint i = 0; i < placings->len; i++) {
         const placing *one = &g_array_index(placings, placing, i);
         bool is_ranked = has_ranks(game) && one->rank >= best_shown;
-        json_array_append_new(seats, json_pack("{si ss so so*}", "seat", one->seat->number, "name",
-                                               one->seat->name, "rank",
-                                               is_ranked ? json_integer(one->rank) : json_null(),
-                                               "score", score_of(one->seat)));
+        json_array_append_new(seats,
+                              json_pack("{si ss so so* so*}", "seat", one->seat->number, "name",
+                                        one->seat->name, "rank",
+                                        is_ranked ? json_integer(one->rank) : json_null(), "score",
+                                        score_of(one->seat), "team",
+                                        one->seat->team ? json_integer(one->seat->team) : NULL));
     }
     return json_pack("{ss so}", "reason", th_end_reason_names[game->result.reason], "seats", seats);
 }
@@ -182,6 +221,11 @@ bool th_game_moves_ratings(const th_game *game)
             return false;
     }
     return th_game_is_rated(game) && (game->status != TH_OVER || has_ranks(game));
+}
+
+bool th_game_has_ranks(const th_game *game)
+{
+    return game->status == TH_OVER && has_ranks(game);
 }
 
 bool th_game_was_aborted(const th_game *game)
@@ -225,6 +269,19 @@ static void settle_winners(th_game *game, bool has_anybody_stayed)
     }
 }
 
+static void share_the_win(th_game *game)
+{
+    g_autofree bool *has_won = list_winners(game);
+    g_autofree bool *has_team_won = list_teams(game, has_won);
+
+    json_array_clear(game->result.winners);
+    for (int number = 1; number <= game->roster.count; number++) {
+        const th_seat *seat = th_roster_seat(&game->roster, number);
+        if (seat && (has_won[number] || (has_team_won[seat->team] && !(seat->flags & LEFT))))
+            json_array_append_new(game->result.winners, json_integer(number));
+    }
+}
+
 void th_result_close(th_game *game)
 {
     bool has_anybody_stayed = false;
@@ -238,6 +295,8 @@ void th_result_close(th_game *game)
             th_roster_set(&game->roster, seat, TH_SEAT_DESERTED, has_deserted(game, seat));
         has_anybody_stayed |= !(seat->flags & LEFT);
     }
+    if (th_seat_team(game, 1))
+        share_the_win(game);
     if (game->result.reason != TH_BY_ADMIN)
         settle_winners(game, has_anybody_stayed);
 }

@@ -31,6 +31,9 @@ char *th_game_showings(const th_game *game);
 
 bool th_game_was_aborted(const th_game *game);
 
+/* Whether it is over, and was neither aborted nor abandoned. */
+bool th_game_has_ranks(const th_game *game);
+
 /* Whether it is played as a rated game: its entry says so, and no seat of it is a bot's. */
 bool th_game_is_rated(const th_game *game);
 

@@ -60,6 +60,17 @@ int th_game_active(const th_game *game)
     return role && !role->automatic ? role->seat : 0;
 }
 
+th_awaiting th_game_awaiting(const th_game *game, int viewer)
+{
+    const th_seat *own = th_roster_seat(&game->roster, viewer);
+
+    if (!game->roster.is_secret)
+        return (th_awaiting){th_game_active(game), game->roster.awaited, game->roster.finished};
+    if (!own || !th_seat_is_awaited(own))
+        return (th_awaiting){0};
+    return (th_awaiting){th_game_active(game) == viewer ? viewer : 0, 1, !th_seat_is_pending(own)};
+}
+
 static const th_setting role_fields[] = {
     {TH_FIELD(th_role, actor, TH_INTEGER), .required = true, .min = 1, .max = INT32_MAX},
     {TH_FIELD(th_role, name, TH_TEXT), .required = true, .min = 1, .max = 256},

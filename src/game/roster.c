@@ -1,6 +1,7 @@
 #include "game/roster.h"
 
 #include "base/json.h"
+#include "base/numbers.h"
 #include "base/queue.h"
 
 #define NO_HOST (TH_SEAT_BOT | TH_SEAT_AWAY | TH_SEAT_RESIGNED | TH_SEAT_DISOWNED)
@@ -13,7 +14,10 @@ bool th_seat_is_unclaimed(const th_seat *seat)
 
 bool th_seat_is_bot_played(const th_seat *seat)
 {
-    return seat->flags & (TH_SEAT_BOT | TH_SEAT_AUTOPILOT | TH_SEAT_CONTROLLED | TH_SEAT_COVERED);
+    bool has_left_a_team = (seat->flags & (TH_SEAT_RESIGNED | TH_SEAT_DEAD)) == TH_SEAT_RESIGNED;
+
+    return has_left_a_team ||
+           seat->flags & (TH_SEAT_BOT | TH_SEAT_AUTOPILOT | TH_SEAT_CONTROLLED | TH_SEAT_COVERED);
 }
 
 bool th_seat_is_playing(const th_seat *seat)
@@ -51,9 +55,10 @@ static void tally(th_roster *roster, const th_seat *seat, int sign)
 }
 
 /* The flags as far as the protocol shows them. */
-static unsigned shown(const th_seat *seat)
+static unsigned shown(const th_seat *seat, bool hides_turn)
 {
-    unsigned hidden = th_seat_is_awaited(seat) ? 0 : TH_SEAT_WANTED | TH_SEAT_FINISHED;
+    unsigned hidden =
+        th_seat_is_awaited(seat) && !hides_turn ? 0 : TH_SEAT_WANTED | TH_SEAT_FINISHED;
 
     return seat->flags & ~(hidden | TH_SEAT_SPENT | TH_SEAT_ACTED | TH_SEAT_ASKED |
                            TH_SEAT_OVERDUE | TH_SEAT_MOVED | TH_SEAT_HAD_GO | TH_SEAT_TOOK_ACTION |
@@ -69,17 +74,32 @@ void th_roster_touch(th_roster *roster, th_seat *seat)
 
 void th_roster_set(th_roster *roster, th_seat *seat, unsigned flags, bool on)
 {
-    unsigned before = shown(seat);
+    unsigned before = shown(seat, roster->is_secret);
     bool was_pending = th_seat_is_pending(seat);
 
     tally(roster, seat, -1);
     seat->flags = on ? seat->flags | flags : seat->flags & ~flags;
     tally(roster, seat, 1);
-    roster->standings += (bool)((shown(seat) ^ before) & (TH_SEAT_TAKEN | NO_HOST));
-    if (shown(seat) != before)
+
+    unsigned changes = shown(seat, roster->is_secret) ^ before;
+    roster->standings += (bool)(changes & (TH_SEAT_TAKEN | NO_HOST));
+    if (changes)
         th_roster_touch(roster, seat);
     if (roster->flipped && th_seat_is_pending(seat) != was_pending)
         g_array_append_val(roster->flipped, seat->number);
+}
+
+/* In the order of the seats, since the order in which they changed could tell who is awaited. */
+void th_roster_set_secret(th_roster *roster, bool is_secret)
+{
+    if (!is_secret && !roster->is_secret)
+        return;
+    roster->is_secret = is_secret;
+    for (int number = 1; number <= roster->count; number++) {
+        if (roster->seats[number].flags & TH_SEAT_TAKEN)
+            th_roster_touch(roster, &roster->seats[number]);
+    }
+    g_array_sort(roster->changed, th_compare_ints);
 }
 
 void th_roster_note_offline(th_roster *roster, th_seat *seat)
@@ -127,9 +147,12 @@ void th_roster_copy(th_roster *copy, const th_roster *roster)
     for (int number = 1; number <= roster->count; number++) {
         const th_seat *seat = th_roster_seat(roster, number);
         th_seat *own = &copy->seats[number];
+        own->team = roster->seats[number].team;
         if (!seat)
             continue;
         *own = (th_seat){number,
+                         .team = seat->team,
+                         .brought = json_incref(seat->brought),
                          .name = g_strdup(seat->name),
                          .lasted = seat->lasted,
                          .rank = seat->rank,
@@ -147,6 +170,7 @@ void th_roster_clear(th_roster *roster)
     for (int number = 1; number <= roster->count; number++) {
         g_free(roster->seats[number].name);
         g_free(roster->seats[number].stand_in_name);
+        json_decref(roster->seats[number].brought);
         g_clear_pointer(&roster->seats[number].keys, g_ptr_array_unref);
     }
     g_free(roster->seats);
@@ -228,6 +252,7 @@ th_seat *th_roster_take(th_roster *roster, int number, int64_t player, const cha
     th_seat *seat = &roster->seats[number ? number : roster->lowest_free];
     seat->name = g_strdup(name);
     seat->arrival = ++roster->arrivals;
+    seat->first_player = player;
     th_roster_assign(roster, seat, player);
     th_roster_set(roster, seat, TH_SEAT_TAKEN, true);
     th_roster_see(roster, seat, now_ms);
@@ -253,10 +278,44 @@ void th_roster_vacate(th_roster *roster, th_seat *seat)
     th_roster_assign(roster, seat, 0);
     th_roster_set(roster, seat, ~0U, false);
     g_clear_pointer(&seat->name, g_free);
+    g_clear_pointer(&seat->brought, json_decref);
     roster->lowest_free = MIN(roster->lowest_free, seat->number);
 }
 
-void th_seat_write(const th_seat *seat, GString *out)
+static th_seat lift(th_roster *roster, th_seat *seat)
+{
+    th_seat lifted = *seat;
+
+    seat->name = NULL;
+    seat->brought = NULL;
+    th_roster_vacate(roster, seat);
+    return lifted;
+}
+
+static void put_down(th_roster *roster, th_seat *seat, const th_seat *lifted, int64_t now_ms)
+{
+    seat->name = lifted->name;
+    seat->brought = lifted->brought;
+    seat->arrival = lifted->arrival;
+    seat->first_player = lifted->first_player;
+    th_roster_assign(roster, seat, lifted->player);
+    th_roster_set(roster, seat, lifted->flags, true);
+    if ((lifted->flags & (TH_SEAT_TAKEN | TH_SEAT_AWAY)) == TH_SEAT_TAKEN)
+        th_roster_see(roster, seat, now_ms);
+}
+
+void th_roster_swap(th_roster *roster, th_seat *a, th_seat *b, int64_t now_ms)
+{
+    if (a == b)
+        return;
+
+    th_seat first = lift(roster, a);
+    th_seat second = lift(roster, b);
+    put_down(roster, a, &second, now_ms);
+    put_down(roster, b, &first, now_ms);
+}
+
+void th_seat_write(const th_seat *seat, bool hides_turn, GString *out)
 {
     static const struct {
         const char *key;
@@ -265,7 +324,7 @@ void th_seat_write(const th_seat *seat, GString *out)
                  {",\"online\":", TH_SEAT_ONLINE},  {",\"away\":", TH_SEAT_AWAY},
                  {",\"bot\":", TH_SEAT_BOT},        {",\"resigned\":", TH_SEAT_RESIGNED},
                  {",\"agrees\":", TH_SEAT_AGREES}};
-    unsigned flags = shown(seat);
+    unsigned flags = shown(seat, hides_turn);
 
     g_string_append(out, "\"seat\":");
     th_json_append_integer(out, seat->number);
@@ -278,6 +337,8 @@ void th_seat_write(const th_seat *seat, GString *out)
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
         g_string_append(g_string_append(out, marks[i].key),
                         flags & marks[i].flag ? "true" : "false");
+    if (seat->team)
+        th_json_append_integer(g_string_append(out, ",\"team\":"), seat->team);
     if (flags & TH_SEAT_TIMED_OUT)
         g_string_append(out, ",\"timed_out\":true");
     if (seat->stand_in)

@@ -55,8 +55,13 @@ typedef struct th_seat {
     GPtrArray *keys;    /* "TURN:KEY", from the last two turns in which it used any */
     GList offline_link; /* data is set while it is in that queue */
     bool changed;
-    int votes;           /* bit n: it agrees to the open proposal of kind n */
-    int64_t last_action; /* the number of that input, if it can be undone; or 0 */
+    int votes;            /* bit n: it agrees to the open proposal of kind n */
+    int64_t last_action;  /* the number of that input, if it can be undone; or 0 */
+    int64_t told_seq;     /* the "seq" of the last hidden event that it was told; or 0 */
+    int64_t added_ms;     /* for its bank, during an input */
+    int team;             /* or 0 */
+    json_t *brought;      /* the "setup" and "profile" of the player who sat down; or NULL */
+    int64_t first_player; /* that player */
 
     /* For the result. */
     int64_t lasted; /* orders the dead by when they died */
@@ -77,6 +82,7 @@ typedef struct th_roster {
     int awaited;
     int finished;    /* of the awaited */
     guint8 *pending; /* bit n: seat n is awaited and has not finished */
+    bool is_secret;  /* no seat may learn which others the turn awaits */
     int64_t arrivals;
     int lowest_free;         /* no seat below it is free */
     GHashTable *by_player;   /* &th_seat.player -> th_seat */
@@ -110,6 +116,12 @@ void th_roster_assign(th_roster *roster, th_seat *seat, int64_t player);
 void th_roster_rename(th_roster *roster, th_seat *seat, const char *name);
 void th_roster_name_stand_in(th_roster *roster, th_seat *seat, int64_t player, const char *name);
 void th_roster_vacate(th_roster *roster, th_seat *seat);
+
+/* Before the game begins: has two seats, of which either may be free, change players. */
+void th_roster_swap(th_roster *roster, th_seat *a, th_seat *b, int64_t now_ms);
+
+/* For each turn. Going into a secret one or out of it, all seats count as changed. */
+void th_roster_set_secret(th_roster *roster, bool is_secret);
 
 /* Counts the seat among those that have changed. */
 void th_roster_touch(th_roster *roster, th_seat *seat);
@@ -147,7 +159,7 @@ bool th_seat_is_pending(const th_seat *seat);
 bool th_seat_is_to_move(const th_seat *seat);
 
 /* Appends its members as the protocol shows them, without braces. */
-void th_seat_write(const th_seat *seat, GString *out);
+void th_seat_write(const th_seat *seat, bool hides_turn, GString *out);
 
 /* Empties the list of the seats that have changed. */
 void th_roster_forget_changes(th_roster *roster);

@@ -30,6 +30,9 @@ static const th_setting seat_fields[] = {
     {TH_FIELD(th_seat, absent_ms, TH_INTEGER), .max = TH_MAX_EXACT},
     {TH_FIELD(th_seat, lasted, TH_INTEGER), .max = TH_MAX_EXACT},
     {TH_FIELD(th_seat, rank, TH_INTEGER), .max = TH_MAX_SEATS},
+    {TH_FIELD(th_seat, told_seq, TH_INTEGER), .max = TH_MAX_EXACT},
+    {TH_FIELD(th_seat, first_player, TH_INTEGER), .max = TH_MAX_EXACT},
+    {.name = "brought", .type = TH_GROUP},
     {"score", TH_ANY},
     {"flags", TH_CHOICE, .list = G_N_ELEMENTS(flag_names), .choices = flag_names},
     {"keys", TH_TEXT, .list = MAX_KEYS, .max = 200},
@@ -55,6 +58,7 @@ static json_t *save_seat(const th_roster *roster, const th_seat *seat)
         json_object_set_new(saved, "bot", json_true());
     if (seat->has_score)
         json_object_set_new(saved, "score", json_real(seat->score));
+    json_object_set_new(saved, "brought", json_deep_copy(seat->brought));
     json_object_set_new(saved, "flags", flags);
     json_object_set_new(saved, "keys", keys);
     return saved;
@@ -78,6 +82,7 @@ static void load_seat(th_roster *roster, th_seat *seat, const json_t *saved)
 
     g_free(seat->name);
     th_settings_read(seat_fields, saved, seat);
+    seat->brought = json_deep_copy(json_object_get(saved, "brought"));
     seat->has_score = json_is_number(json_object_get(saved, "score"));
     seat->score = json_number_value(json_object_get(saved, "score"));
     if (th_get_boolean(saved, "bot"))
@@ -146,6 +151,7 @@ static void clear(th_game *game)
 
 static const th_setting fields[] = {
     {"arrivals", TH_INTEGER, TH_MEMBER(th_game, roster.arrivals), .max = TH_MAX_EXACT},
+    {"is_secret", TH_BOOLEAN, TH_MEMBER(th_game, roster.is_secret)},
     {"seats", TH_GROUP, .list = TH_MAX_SEATS, .members = seat_fields},
     {0},
 };

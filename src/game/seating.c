@@ -33,7 +33,7 @@ static th_seat *claimed_seat(th_game *game, const th_input *input)
     th_seat *own = th_roster_find(&game->roster, input->join.player);
     th_seat *seat = th_roster_seat(&game->roster, input->seat);
 
-    if (own || !seat || !th_seat_is_unclaimed(seat))
+    if (own || !seat || input->join.is_chosen || !th_seat_is_unclaimed(seat))
         return own;
     th_actors_rename_seat(game, seat, input->join.name);
     return seat;
@@ -53,6 +53,52 @@ bool th_apply_rename(th_game *game, const th_input *input, th_error *error G_GNU
     return true;
 }
 
+static bool may_choose(const th_game *game, const th_input *input, th_error *error)
+{
+    const th_seat *held = th_roster_seat(&game->roster, input->seat);
+
+    if (th_entry_seating(game->spec.entry) != TH_SEATING_CHOSEN)
+        return th_fail(error, TH_FORBIDDEN, "In this game players do not choose their seats.");
+    if (input->seat < 1 || input->seat > game->spec.seats)
+        return th_fail_parameter(error, "seat", "is not one of this game's seats for players.");
+    return !held || held->player == input->join.player ||
+           th_fail(error, TH_CONFLICT, "Seat %d is taken.", input->seat);
+}
+
+/* Checks the seat and the setup that a player asks for. Their own seat may be NULL. */
+static bool may_have(th_game *game, const th_input *input, const th_seat *own, th_error *error)
+{
+    int number = input->seat ? input->seat : own ? own->number : 1;
+
+    if (input->join.is_chosen && !may_choose(game, input, error))
+        return false;
+    while (!input->seat && !own && th_roster_seat(&game->roster, number))
+        number++;
+    return !input->join.setup || input->is_replayed ||
+           th_game_check_setup(game, input->join.setup, number, error);
+}
+
+/* A player who has a seat asks for another, or brings another setup. */
+static bool change_mind(th_game *game, const th_input *input, th_seat *seat, th_error *error)
+{
+    th_seat *wanted = input->join.is_chosen ? th_roster_seat(&game->roster, input->seat) : seat;
+    th_input whole = *input;
+
+    if (!whole.join.setup)
+        whole.join.setup = th_game_setup(game, seat->number);
+    if (!may_have(game, &whole, seat, error))
+        return false;
+    game->outcome->reseated = wanted != seat;
+    game->outcome->seat = wanted ? seat->number : input->seat;
+    game->outcome->unchanged =
+        wanted == seat &&
+        (!input->join.setup || json_equal(input->join.setup, th_game_setup(game, seat->number)));
+    th_setup_bring(seat, input);
+    th_roster_swap(&game->roster, seat, &game->roster.seats[game->outcome->seat],
+                   game->now.steady_ms);
+    return true;
+}
+
 bool th_apply_join(th_game *game, const th_input *input, th_error *error)
 {
     th_seat *seat =
@@ -60,6 +106,9 @@ bool th_apply_join(th_game *game, const th_input *input, th_error *error)
             ? claimed_seat(game, input)
             : th_roster_seat(&game->roster, seat_for(game, input->join.player, input->join.name));
 
+    if (seat && seat->player == input->join.player && game->status == TH_WAITING &&
+        (input->join.is_chosen || input->join.setup))
+        return change_mind(game, input, seat, error);
     if (seat) {
         game->outcome->unchanged = seat->player == input->join.player;
         th_roster_assign(&game->roster, seat, input->join.player);
@@ -70,11 +119,14 @@ bool th_apply_join(th_game *game, const th_input *input, th_error *error)
     } else if (th_game_free_seats(game) == 0) {
         return th_fail(error, TH_CONFLICT,
                        "This game has begun without you; you can still watch it.");
+    } else if (!may_have(game, input, NULL, error)) {
+        return false;
     } else {
         bool is_free = input->seat > 0 && input->seat <= game->spec.seats &&
                        !th_roster_seat(&game->roster, input->seat);
         seat = th_roster_take(&game->roster, is_free ? input->seat : 0, input->join.player,
                               input->join.name, game->now.steady_ms);
+        th_setup_bring(seat, input);
         if (game->status == TH_RUNNING)
             th_cycle_seat_newcomer(game, seat);
     }

@@ -13,6 +13,8 @@ static const th_setting random_fields[] = {
 static const th_setting own_fields[] = {
     {TH_FIELD(th_game, status, TH_CHOICE), .required = true, .choices = saved_statuses},
     {TH_FIELD(th_game, seq, TH_INTEGER), .max = TH_MAX_EXACT},
+    {TH_FIELD(th_game, spaced_seq, TH_INTEGER), .max = TH_MAX_EXACT},
+    {TH_FIELD(th_game, spectators_seq, TH_INTEGER), .max = TH_MAX_EXACT},
     {TH_FIELD(th_game, now, TH_GROUP), .required = true, .members = th_time_fields},
     {TH_FIELD(th_game, revision, TH_INTEGER), .max = TH_REVISION},
     {TH_FIELD(th_game, has_old_rules, TH_BOOLEAN)},

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "game/proposals.h"
 #include "timer/quiet.h"
 
 #include <string.h>
@@ -16,6 +17,9 @@ const char *const th_live_keys[] = {
     "unlisted",      "made_by",     "remove_after", NULL};
 static const char *const bundled_scripts[] = {"bluff",  "connect4",  "conquest",
                                               "hearts", "tictactoe", NULL};
+const char *const th_proposal_kind_names[] = {"draw", "pause",   "extend", "abort",
+                                              "undo", "rematch", "remove", NULL};
+const char *const th_seating_names[] = {"joined", "chosen", "random", NULL};
 static const char *const maker_names[] = {"anybody", "match", "admin", NULL};
 static const char *const lapse_names[] = {"bot", "resign", NULL};
 static const char *const away_names[] = {"skip", "bot", "resign", NULL};
@@ -66,6 +70,11 @@ const th_setting th_spec_settings[] = {
     {TH_FIELD(th_spec, rated, TH_BOOLEAN)},
     {TH_FIELD(th_spec, abort_unplayed, TH_BOOLEAN)},
     {"bots_after", TH_DURATION, .min = TH_SECOND_MS},
+    {"seating", TH_CHOICE, .choices = th_seating_names},
+    {.name = "teams", .type = TH_ANY},
+    {.name = "proposals", .type = TH_ANY},
+    {.name = "setup", .type = TH_ANY},
+    {"takes_setup", TH_BOOLEAN},
     {.name = "seed", .type = TH_ANY},
     {"timer", TH_GROUP, .fallback = "{}"},
     {.name = "timers", .type = TH_GROUP},
@@ -225,6 +234,34 @@ static void check_bot(const th_ruleset *ruleset, const json_t *bot, th_check *ch
                       ruleset->name);
 }
 
+static json_t *list_teams(const th_ruleset *ruleset, int seats)
+{
+    json_t *teams = json_array();
+
+    for (int seat = 1; seat <= seats && seats <= TH_MAX_SEATS; seat++) {
+        int team = ruleset->team(seat, seats);
+        while ((int)json_array_size(teams) < MIN(team, seats))
+            json_array_append_new(teams, json_array());
+        json_array_append_new(json_array_get(teams, (size_t)team - 1), json_integer(seat));
+    }
+    return teams;
+}
+
+/* The entry has these, so that they are known without a game. */
+static void take_declarations(const th_ruleset *ruleset, json_t *entry)
+{
+    int seats = (int)(th_get_integer(entry, "seats") + th_get_integer(entry, "bots"));
+
+    if (ruleset->team)
+        json_object_set_new(entry, "teams", list_teams(ruleset, seats));
+    if (ruleset->proposals)
+        json_object_set_new(entry, "proposals", json_loads(ruleset->proposals, 0, NULL));
+    if (ruleset->check_setup)
+        json_object_set_new(entry, "takes_setup", json_true());
+    else
+        json_object_del(entry, "takes_setup");
+}
+
 void th_spec_check_rules(const th_ruleset *ruleset, json_t *entry, th_check *check)
 {
     static const th_setting no_options[] = {{0}};
@@ -242,6 +279,7 @@ void th_spec_check_rules(const th_ruleset *ruleset, json_t *entry, th_check *che
                       json_object_get(entry, "options"));
     th_check_leave(check);
     merge_timers(ruleset, entry, check);
+    take_declarations(ruleset, entry);
     check_bot(ruleset, json_object_get(entry, "bot"), check);
 }
 
@@ -311,6 +349,60 @@ static void check_seats(const json_t *entry, th_check *check)
                       (int)seats);
 }
 
+static void check_teams(const json_t *entry, th_check *check)
+{
+    const json_t *teams = json_object_get(entry, "teams");
+    int64_t seats = th_get_integer(entry, "seats") + th_get_integer(entry, "bots");
+    g_autofree bool *is_placed = teams ? g_new0(bool, seats + 1) : NULL;
+    bool is_sound = true;
+    int64_t placed = 0;
+    size_t index;
+    json_t *team;
+
+    json_array_foreach(teams, index, team) {
+        is_sound &= json_array_size(team) > 0;
+        for (size_t i = 0; is_sound && i < json_array_size(team); i++, placed++) {
+            json_int_t seat = json_integer_value(json_array_get(team, i));
+            is_sound = seat >= 1 && seat <= seats && !is_placed[seat];
+            is_placed[is_sound ? seat : 0] = true;
+        }
+    }
+    if (teams && (!is_sound || placed != seats))
+        th_check_fail(check, "teams", "must be lists of seats, with each from 1 to %d in one",
+                      (int)seats);
+}
+
+static void check_proposals(const json_t *kinds, th_check *check)
+{
+    bool is_sound = !kinds || json_is_array(kinds);
+
+    for (size_t i = 0; i < json_array_size(kinds); i++) {
+        const char *kind = json_string_value(json_array_get(kinds, i));
+        is_sound &= kind && g_strv_contains(th_proposal_kind_names, kind);
+    }
+    if (!is_sound)
+        th_check_fail(check, "proposals",
+                      "must be a list, of which each is " TH_PROPOSAL_KIND_LIST);
+}
+
+bool th_entry_allows(const json_t *entry, const char *kind)
+{
+    const json_t *kinds = json_object_get(entry, "proposals");
+
+    for (size_t i = 0; i < json_array_size(kinds); i++) {
+        if (g_strcmp0(json_string_value(json_array_get(kinds, i)), kind) == 0)
+            return true;
+    }
+    return !kinds;
+}
+
+th_seating th_entry_seating(const json_t *entry)
+{
+    if (th_get_text(entry, "seating"))
+        return (th_seating)th_word_index(th_get_text(entry, "seating"), th_seating_names);
+    return json_object_get(entry, "teams") ? TH_SEATING_CHOSEN : TH_SEATING_JOINED;
+}
+
 /* The other timers always have a deadline. */
 static bool has_time_limit(const json_t *timer)
 {
@@ -370,6 +462,8 @@ bool th_spec_check(const th_catalog *catalog, json_t *entry, th_origin origin, t
         check_rules(catalog, entry, origin, check);
     check_timers(catalog, json_object_get(entry, "timers"), origin, check);
     check_seats(entry, check);
+    check_teams(entry, check);
+    check_proposals(json_object_get(entry, "proposals"), check);
     if (th_get_boolean(entry, "rated") && origin == TH_FROM_OUTSIDE)
         check_rated(entry, check);
     return th_check_count(check) == before;

@@ -92,3 +92,10 @@ const th_timer *th_timer_find(const th_catalog *catalog, const json_t *settings)
 
 /* Who may make its games besides an admin: "anybody", only a "match", or only the "admin". */
 const char *th_entry_maker(const json_t *entry);
+
+typedef enum th_seating { TH_SEATING_JOINED, TH_SEATING_CHOSEN, TH_SEATING_RANDOM } th_seating;
+extern const char *const th_seating_names[];
+th_seating th_entry_seating(const json_t *entry);
+
+/* Whether its players may make that kind of proposal. */
+bool th_entry_allows(const json_t *entry, const char *kind);

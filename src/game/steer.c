@@ -155,7 +155,7 @@ bool th_apply_hand_over(th_game *game, const th_input *input, th_error *error)
     th_roster_see(&game->roster, seat, game->now.steady_ms);
     th_seating_note_arrival(game, seat);
     seat->missed = 0;
-    if (input->hand_over.grace_ms && th_seat_is_pending(seat) &&
+    if (input->hand_over.grace_ms && th_game_is_seen_waiting(game, seat->number, 0) &&
         th_clock_restart(&game->clock, 0, input->hand_over.grace_ms, game->now))
         th_game_move_deadline(game, "seat");
     return true;

@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* How long a secret turn lasts if its timer has no length that holds for everybody. */
+#define SECRET_TURN_MS (30 * TH_SECOND_MS)
+
 static th_turn describe_turn(const th_game *game, th_time now)
 {
     const th_roster *roster = &game->roster;
@@ -21,6 +24,10 @@ static th_turn describe_turn(const th_game *game, th_time now)
         .game = (th_game *)game,
     };
 
+    if (roster->is_secret) {
+        turn.awaited = turn.finished = 0;
+        turn.may_end_early = false;
+    }
     turn.all_finished = turn.may_end_early && roster->finished == roster->awaited &&
                         !th_pace_holds(game, turn.elapsed_ms);
     return turn;
@@ -42,6 +49,21 @@ static th_deadline decide(th_game *game, const th_turn *turn)
     return th_bank_decide(game->timing.bank, turn);
 }
 
+static bool are_banks_stopped(const th_game *game)
+{
+    return game->roster.is_secret && game->timing.timer->seat_left_ms;
+}
+
+static th_deadline decide_in_secret(th_game *game, const th_turn *turn)
+{
+    th_deadline answer =
+        are_banks_stopped(game) ? (th_deadline){0} : game->timing.timer->decide(turn);
+
+    return answer.ends == TH_ENDS_AFTER || answer.ends == TH_ENDS_AT
+               ? answer
+               : (th_deadline){TH_ENDS_AFTER, SECRET_TURN_MS};
+}
+
 void th_timing_ask(th_game *game)
 {
     th_turn turn;
@@ -51,8 +73,8 @@ void th_timing_ask(th_game *game)
     game->call.is_timing = true;
     do {
         turn = describe_turn(game, game->now);
-        answer = decide(game, &turn);
-    } while (game->roster.finished > turn.finished);
+        answer = game->roster.is_secret ? decide_in_secret(game, &turn) : decide(game, &turn);
+    } while (!game->roster.is_secret && game->roster.finished > turn.finished);
     game->call.is_timing = false;
     game->turn.all_finished = game->turn.plan.ends_turn ||
                               th_pace_ends_turn(game, turn.elapsed_ms) ||
@@ -76,10 +98,32 @@ void th_timing_clear(th_game *game)
     g_clear_pointer(&game->roster.flipped, g_array_unref);
 }
 
+/* The turn's timer if that is a bank, and otherwise the game's own. */
+void th_timing_take_added(th_game *game)
+{
+    const json_t *own =
+        game->timing.timer == &th_bank_timer ? NULL : json_object_get(game->timing.idle_timers, "");
+    const json_t *settings = own ? json_object_get(own, "timer") : game->timing.settings;
+    json_t *lasting = own ? json_object_get(own, "lasting") : game->timing.lasting;
+    bool is_bank = th_timer_find(game->catalog, settings) == &th_bank_timer;
+
+    th_timing_write(game);
+    th_timing_clear(game);
+    game->call.has_added_time = false;
+    for (int number = 1; number <= game->roster.count; number++) {
+        th_seat *seat = &game->roster.seats[number];
+        if (is_bank && seat->added_ms)
+            th_bank_add(settings, lasting, number, seat->added_ms);
+        seat->added_ms = 0;
+    }
+}
+
 void th_timing_close(th_game *game)
 {
     th_turn turn = describe_turn(game, game->now);
 
+    if (are_banks_stopped(game))
+        return;
     th_timing_write(game);
     th_timing_clear(game);
     turn.ending = true;
@@ -150,7 +194,7 @@ json_t *th_game_seat_clocks(const th_game *game, th_time now)
 bool th_game_charges_seats(const th_game *game)
 {
     return game->timing.timer->seat_left_ms && game->status == TH_RUNNING && !game->turn.between &&
-           !game->clock.paused && game->clock.ends == TH_ENDS_AFTER;
+           !game->roster.is_secret && !game->clock.paused && game->clock.ends == TH_ENDS_AFTER;
 }
 
 const char *th_game_deadline_reason(const th_game *game)

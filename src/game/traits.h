@@ -6,6 +6,7 @@
 
 typedef struct th_traits {
     bool chooses, times_out, has_anytime, resamples, evaluates, is_perfect, decides_finish;
+    bool has_channels, checks_setup;
     bool views_may_share_keys; /* and then the member of a seat's own view is the one shown */
 } th_traits;
 

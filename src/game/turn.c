@@ -3,6 +3,7 @@
 
 static const th_setting plan_fields[] = {
     {TH_FIELD(th_plan, ends_turn, TH_BOOLEAN)},
+    {TH_FIELD(th_plan, hides, TH_BOOLEAN)},
     {TH_FIELD(th_plan, asks, TH_BOOLEAN)},
     {TH_FIELD(th_plan, actor, TH_INTEGER), .max = INT32_MAX},
     {"timer", TH_TEXT, .max = TH_MAX_TIMER_NAME, .fallback = ""},

@@ -5,6 +5,7 @@
 #include "instance/internal.h"
 #include "instance/journal.h"
 #include "store/chat.h"
+#include "store/profiles.h"
 
 /* An input that has been applied. */
 typedef struct {
@@ -39,9 +40,13 @@ static void add_line(th_instance *instance, th_event *event)
     json_object_set_new(whole, "text", json_string(g_steal_pointer(&instance->line.text)));
     g_free(event->json);
     event->json = th_json_text(whole);
-    th_db_put_chat(
-        th_append_db(instance->append),
-        &(th_chat_line){instance->key, event->header.seq, instance->line.author, event->json});
+    /* Its author can export it, and is the first of its audience. */
+    if (event->seqs)
+        json_object_set_new(whole, "seq", json_integer(event->seqs[0]));
+
+    g_autofree char *own = th_json_text(whole);
+    th_db_put_chat(th_append_db(instance->append),
+                   &(th_chat_line){instance->key, event->header.seq, instance->line.author, own});
 }
 
 static void journal(th_instance *instance, const applied *a, bool was_over)
@@ -54,6 +59,7 @@ static void journal(th_instance *instance, const applied *a, bool was_over)
         add_line(instance, th_outcome_event(&a->outcome, 0));
     progress->turn = th_game_turn(instance->game);
     progress->seq = th_game_seq(instance->game);
+    progress->spaced_seq = th_game_spaced_seq(instance->game);
     if (a->outcome.over || (!was_over && a->outcome.seat))
         progress->touched_ms = a->input.at.wall_ms;
     instance->changed = true;
@@ -150,6 +156,15 @@ bool th_instance_apply(th_instance *instance, const th_input *input, th_error *e
     instance->owed.undo = a.outcome.undo ? a.outcome.undo : instance->owed.undo;
     instance->owed.rematch |= a.outcome.rematch;
     return accepted;
+}
+
+json_t *th_instance_read_profile(th_instance *instance, int64_t player)
+{
+    const char *preset = th_get_text(th_game_spec(instance->game)->entry, "name");
+    TH_READ(db, instance->batch);
+    g_autofree char *body = th_db_get_profile(db, player, preset);
+
+    return body ? json_loads(body, JSON_DECODE_ANY, NULL) : NULL;
 }
 
 th_time th_instance_time_before_due(const th_instance *instance)

@@ -4,6 +4,7 @@
 #include "base/json_patch.h"
 #include "instance/internal.h"
 #include "protocol/notifications.h"
+#include "protocol/state.h"
 
 /* One outcome's game.events, on its way to each subscriber. */
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct {
 typedef struct {
     size_t place; /* where in the batch's text the public events before it end */
     const char *json;
+    int64_t seq; /* to show, or 0 for the one that it has */
 } secret;
 
 static void sort_event(events_notice *n, const th_event *event)
@@ -46,6 +48,7 @@ static void sort_event(events_notice *n, const th_event *event)
             list = g_array_new(FALSE, FALSE, sizeof(secret));
             g_hash_table_insert(n->secrets, seat, list);
         }
+        own.seq = event->seqs ? event->seqs[i] : 0;
         g_array_append_val(list, own);
     }
 }
@@ -62,7 +65,11 @@ static void tell_with_secrets(const events_notice *n, th_subscription *to, const
         bool next_leads = i + 1 < secrets->len && own[1].place == n->first_event;
         size_t begin = text->len;
         th_batch_tell(n->batch, to, (th_range){told, own->place});
-        th_put(th_put(text, leads ? "" : ","), own->json);
+        th_put(text, leads ? "" : ",");
+        if (own->seq)
+            th_event_write(text, own->json, own->seq);
+        else
+            th_put(text, own->json);
         th_put(text, leads && (next_leads || n->start.end > n->first_event) ? "," : "");
         th_batch_tell(n->batch, to, th_batch_named_since(n->batch, begin));
         told = own->place;
@@ -152,7 +159,10 @@ static void tell_events(events_notice *n, th_subscription *to)
 {
     const th_outcome *outcome = n->outcome;
     const GArray *secrets =
-        n->secrets ? g_hash_table_lookup(n->secrets, GINT_TO_POINTER(to->seat)) : NULL;
+        n->secrets
+            ? g_hash_table_lookup(n->secrets,
+                                  GINT_TO_POINTER(th_hearer(n->views.game, to->seat, to->watcher)))
+            : NULL;
     bool has_events = secrets || n->start.end > n->first_event;
     bool involved = has_events || (to->seat && to->seat == outcome->seat);
     bool redraw =
@@ -192,4 +202,13 @@ void th_notify_events(th_instance *instance, const th_outcome *outcome)
     th_views_clear(&n.views);
     g_bytes_unref(n.patched_from);
     g_clear_pointer(&n.secrets, g_hash_table_unref);
+}
+
+void th_subscription_move(th_instance *instance, th_subscription *subscription, int seat)
+{
+    if (subscription->seat)
+        th_dequeue(&instance->by_seat[subscription->seat], &subscription->in_seat);
+    subscription->seat = seat;
+    if (seat)
+        th_enqueue(&instance->by_seat[seat], &subscription->in_seat, subscription);
 }

@@ -1,15 +1,6 @@
 /* Who follows an instance, and from which seat. A seat is online while anybody follows from it. */
 #include "instance/internal.h"
 
-static void move_to(th_instance *instance, th_subscription *subscription, int seat)
-{
-    if (subscription->seat)
-        th_dequeue(&instance->by_seat[subscription->seat], &subscription->in_seat);
-    subscription->seat = seat;
-    if (seat)
-        th_enqueue(&instance->by_seat[seat], &subscription->in_seat, subscription);
-}
-
 static int seat_of(const th_instance *instance, int64_t player)
 {
     const th_seat *seat =
@@ -44,7 +35,7 @@ void th_followers_reseat(th_instance *instance)
         th_subscription *subscription = link->data;
         int seat = seat_of(instance, subscription->player);
         subscription->moved = seat != subscription->seat;
-        move_to(instance, subscription, seat);
+        th_subscription_move(instance, subscription, seat);
     }
     for (int seat = 1; instance->game && seat <= th_game_roster(instance->game)->player_seats;
          seat++)
@@ -61,7 +52,7 @@ void th_followers_set(th_instance *instance, th_subscription *subscription, int6
     else
         th_enqueue(&instance->subscriptions, &subscription->in_instance, subscription);
     subscription->player = player;
-    move_to(instance, subscription, seat_of(instance, player));
+    th_subscription_move(instance, subscription, seat_of(instance, player));
     report_presence(instance, before);
     report_presence(instance, subscription->seat);
 }

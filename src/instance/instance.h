@@ -22,8 +22,14 @@ void th_instance_log(const th_instance *instance, th_level level, const char *fo
  * so one who joins can subscribe in time to hear the start. */
 bool th_instance_submit(th_instance *instance, th_input input, th_error *error);
 
-/* The same for a join, in that seat or with 0 the lowest. */
-bool th_instance_seat(th_instance *instance, int64_t player, int seat, th_error *error);
+typedef struct th_seat_wish {
+    int seat;            /* or 0 for the lowest */
+    bool is_chosen;      /* by the player */
+    const json_t *setup; /* or NULL */
+} th_seat_wish;
+
+/* The same for a join. The player brings their profile. */
+bool th_instance_seat(th_instance *instance, int64_t player, th_seat_wish wish, th_error *error);
 
 /* The same for chat or a note, whose own text is empty. */
 bool th_instance_say(th_instance *instance, th_input input, int64_t author, const char *text,

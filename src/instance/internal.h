@@ -101,6 +101,9 @@ void th_progress_snapshot(th_instance *instance);
 /* events.c */
 void th_notify_events(th_instance *instance, const th_outcome *outcome);
 
+/* The seat from which a subscription follows. */
+void th_subscription_move(th_instance *instance, th_subscription *subscription, int seat);
+
 /* notify.c. kept_as is NULL unless the game is over and repeats. */
 void th_notify_outcome(th_instance *instance, const th_outcome *outcome, const char *kept_as);
 void th_notify_deadline(th_instance *instance, const char *reason);
@@ -156,6 +159,9 @@ bool th_instance_apply(th_instance *instance, const th_input *input, th_error *e
 /* The time for an input that does not catch up first: it comes just before whatever is due. */
 th_time th_instance_time_before_due(const th_instance *instance);
 
+/* The profile that a player has in the game's preset, or NULL. */
+json_t *th_instance_read_profile(th_instance *instance, int64_t player);
+
 /* followers.c: gives each subscription its player's seat, and each seat its presence. */
 void th_followers_reseat(th_instance *instance);
 
@@ -177,9 +183,9 @@ void th_instance_install_new(th_instance *instance, const json_t *entry);
 char *th_claim_new_id(th_batch *batch, const json_t *entry);
 
 /* recover.c: the same game anew; with a checked entry, on that entry's script. NULL, with the
- * error, if that cannot be. Its next event comes after seq. */
+ * error, if that cannot be. */
 th_game *th_recover_game(const th_instance *instance, const th_game *old, const json_t *entry,
-                         int64_t seq, th_error *error);
+                         th_error *error);
 
 /* rewind.c: carries out an undo that the seats have agreed to. */
 void th_rewind_undo(th_instance *instance, int number);

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/hash.h"
 #include "base/json.h"
+#include "game/traits.h"
 #include "instance/internal.h"
 #include "protocol/notifications.h"
 #include "protocol/state.h"
@@ -97,19 +98,108 @@ static void notify_views(th_instance *instance)
                      &(th_outcome){.turn = th_game_turn(instance->game), .redraw = TH_REDRAW_ALL});
 }
 
+/* The subscriber's seat, if they are shown more of a secret turn than everybody is; or 0. */
+static int insider(const th_instance *instance, const th_subscription *to)
+{
+    return instance->game && th_game_is_secret_turn(instance->game) &&
+                   th_game_awaiting(instance->game, to->seat).awaited
+               ? to->seat
+               : 0;
+}
+
+static void tell_own_seats(th_instance *instance, th_subscription *to, const GArray *numbers)
+{
+    th_batch *batch = instance->batch;
+    size_t begin = batch->text->len;
+    g_auto(th_seat_places) places = {&batch->namer, begin, .viewer = to->seat};
+
+    th_write_game_seats(batch->text, instance->record.id, instance->game, numbers, &places);
+    tell_with_seats(instance, to, th_batch_since(batch, begin), &places);
+}
+
+/* Each is told when a secret turn begins, and when their own part in it changes. */
+static void notify_secret_turn(th_instance *instance, const th_outcome *outcome)
+{
+    GString *text = instance->batch->text;
+
+    for (const GList *link = instance->subscriptions.head; link; link = link->next) {
+        th_subscription *to = link->data;
+        bool is_pending = th_game_is_turn_of(instance->game, to->seat);
+        size_t begin = text->len;
+
+        if (outcome->started) {
+            th_write_turn_started(text, instance->record.id, instance->game, instance->now,
+                                  to->seat);
+            th_batch_tell(instance->batch, to, th_batch_since(instance->batch, begin));
+        }
+        if (outcome->started ? is_pending : is_pending != to->was_pending)
+            tell_own_seats(instance, to, &(GArray){(char *)&to->seat, 1});
+        to->was_pending = is_pending;
+    }
+}
+
+/* Returns their hash. out may be given a game.channels. */
+static uint64_t write_channels(th_instance *instance, int seat, GString *out)
+{
+    json_auto_t *channels = th_game_channels(instance->game, seat);
+    size_t begin = out->len;
+
+    th_notification_begin(out, "game.channels", instance->record.id);
+    th_json_append(th_notification_key(out, "channels"), channels);
+    th_notification_end(out);
+    return th_hash_text(TH_HASH_START, out->str + begin);
+}
+
+static bool has_channels(const th_instance *instance, const th_subscription *to)
+{
+    return to->seat && instance->game && th_game_traits(instance->game)->has_channels;
+}
+
+static void notify_channels(th_instance *instance)
+{
+    GString *text = instance->batch->text;
+
+    for (const GList *link = instance->subscriptions.head; link; link = link->next) {
+        th_subscription *to = link->data;
+        size_t begin = text->len;
+        uint64_t hash = has_channels(instance, to) ? write_channels(instance, to->seat, text) : 0;
+
+        if (hash && hash != to->channels_hash)
+            th_batch_tell(instance->batch, to, th_batch_since(instance->batch, begin));
+        else
+            g_string_truncate(text, begin);
+        to->channels_hash = hash;
+    }
+}
+
+/* For a subscriber who is sent the state, so that they are told only of changes to it. */
+static void note_state(th_instance *instance, th_subscription *to)
+{
+    g_autoptr(GString) unsent = has_channels(instance, to) ? g_string_new(NULL) : NULL;
+
+    to->channels_hash = unsent ? write_channels(instance, to->seat, unsent) : 0;
+    to->was_pending = instance->game && th_game_is_turn_of(instance->game, to->seat);
+}
+
 static void notify_seats(th_instance *instance)
 {
     th_batch *batch = instance->batch;
     size_t begin = batch->text->len;
     g_auto(th_seat_places) places = {&batch->namer, begin};
+    const GArray *changed = th_game_roster(instance->game)->changed;
 
-    if (th_game_roster(instance->game)->changed->len == 0)
+    if (changed->len == 0)
         return;
-    th_write_game_seats(batch->text, instance->record.id, instance->game, &places);
+    th_write_game_seats(batch->text, instance->record.id, instance->game, changed, &places);
 
     th_range whole = th_batch_since(batch, begin);
-    for (const GList *link = instance->subscriptions.head; link; link = link->next)
-        tell_with_seats(instance, link->data, whole, &places);
+    for (const GList *link = instance->subscriptions.head; link; link = link->next) {
+        if (insider(instance, link->data))
+            tell_own_seats(instance, link->data, changed);
+        else
+            tell_with_seats(instance, link->data, whole, &places);
+    }
+    th_game_forget_seat_changes(instance->game);
 }
 
 static void tell_actions(th_instance *instance, th_subscription *to, bool even_if_same)
@@ -143,6 +233,15 @@ static void notify_actions(th_instance *instance, const th_outcome *outcome)
     }
 }
 
+static void follow_players(th_instance *instance)
+{
+    for (const GList *link = instance->subscriptions.head; link; link = link->next) {
+        th_subscription *one = link->data;
+        const th_seat *seat = th_roster_find(th_game_roster(instance->game), one->player);
+        th_subscription_move(instance, one, seat ? seat->number : 0);
+    }
+}
+
 void th_notify_outcome(th_instance *instance, const th_outcome *outcome, const char *kept_as)
 {
     GString *text = instance->batch->text;
@@ -153,16 +252,24 @@ void th_notify_outcome(th_instance *instance, const th_outcome *outcome, const c
         th_game_forget_seat_changes(instance->game);
         return;
     }
+    if (outcome->reseated)
+        follow_players(instance);
     if (outcome->ended)
         th_write_turn_ended(text, id, outcome, instance->now);
     broadcast(instance, begin);
     th_notify_events(instance, outcome);
     if (outcome->redraw >= TH_REDRAW_SOON)
         instance->views_stale = outcome->redraw == TH_REDRAW_SOON;
+    if (outcome->reseated)
+        th_notify_reset(instance);
+    if (th_game_traits(instance->game)->has_channels && (outcome->redraw || outcome->started))
+        notify_channels(instance);
+    if (th_game_is_secret_turn(instance->game) && !outcome->ended && th_game_turn(instance->game))
+        notify_secret_turn(instance, outcome);
 
     begin = text->len;
-    if (outcome->started)
-        th_write_turn_started(text, id, instance->game, instance->now);
+    if (outcome->started && !th_game_is_secret_turn(instance->game))
+        th_write_turn_started(text, id, instance->game, instance->now, 0);
     if (outcome->deadline)
         th_write_turn_deadline(text, id, instance->game, instance->now, outcome->deadline);
     if (outcome->proposals)
@@ -174,6 +281,8 @@ void th_notify_outcome(th_instance *instance, const th_outcome *outcome, const c
     /* Now, while the game still has the id that its players know. */
     if (outcome->over)
         notify_seats(instance);
+    if (outcome->over && th_game_has_spectators_chat(instance->game))
+        th_notify_reset(instance);
 }
 
 int64_t th_notify_gathered(th_instance *instance)
@@ -208,7 +317,10 @@ static bool send_states(th_instance *instance, bool to_all)
         th_subscription *to = link->data;
         if (!to_all && !to->moved)
             continue;
-        if (head.end == 0) {
+        if (head.end == 0 || places.viewer != insider(instance, to)) {
+            th_seat_places_clear(&places);
+            places.named = head.begin = batch->text->len;
+            places.viewer = insider(instance, to);
             th_notification_begin(batch->text, "game.reset", instance->record.id);
             describe(instance, NULL, th_notification_key(batch->text, "state"), &places);
             head.end = th_batch_named_since(batch, head.begin).end - 1;
@@ -217,8 +329,9 @@ static bool send_states(th_instance *instance, bool to_all)
         size_t begin = batch->text->len;
         to->view_hash = th_write_seat_and_view(th_put(batch->text, "}"), &views, to->seat);
         th_write_options(batch->text, instance->game, to->seat, to->wants.actions);
-        th_write_roles(batch->text, &instance->record, instance->game, viewer_of(to));
+        th_write_roles(batch->text, &instance->record, instance->game, to->seat, viewer_of(to));
         th_notification_end(batch->text);
+        note_state(instance, to);
 
         th_range own = th_batch_named_since(batch, begin);
         tell_with_seats(instance, to, head, &places);
@@ -243,21 +356,25 @@ void th_notify_moved(th_instance *instance)
 
 void th_instance_describe(th_instance *instance, json_t *more, GString *out)
 {
-    describe(instance, more, out, NULL);
+    json_t *members = json_pack(
+        "{sI}", "seq", (json_int_t)th_record_seq_for(&instance->record, instance->game, 0));
+
+    json_object_update_new(members, more);
+    describe(instance, members, out, NULL);
 }
 
 void th_instance_write_state(th_instance *instance, const th_step *step, int seat, int64_t viewer,
                              GString *out)
 {
     g_auto(th_views) views = {instance->game, &instance->batch->namer};
-    g_auto(th_seat_places) places = {&instance->batch->namer, out->len};
+    g_auto(th_seat_places) places = {&instance->batch->namer, out->len, .viewer = seat};
 
     describe(instance, NULL, out, &places);
 
     size_t place = th_seat_place_of(&places, instance->game, viewer);
     if (place)
         g_string_overwrite(out, place, TH_YOURS);
-    th_write_roles(out, &instance->record, instance->game, viewer);
+    th_write_roles(out, &instance->record, instance->game, seat, viewer);
 
     uint64_t hash = th_write_seat_and_view(out, &views, seat);
     th_write_options(out, instance->game, seat, step->wants.actions);
@@ -270,6 +387,8 @@ void th_instance_write_state(th_instance *instance, const th_step *step, int sea
     else if (hash != own->view_hash)
         th_shown_view_clear(&own->shown);
     own->view_hash = hash;
+    if (step->resubscribes)
+        note_state(instance, own);
 }
 
 void th_instance_reset_followers(th_instance *instance)

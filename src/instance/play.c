@@ -97,11 +97,16 @@ bool th_instance_submit(th_instance *instance, th_input input, th_error *error)
     return true;
 }
 
-bool th_instance_seat(th_instance *instance, int64_t player, int seat, th_error *error)
+bool th_instance_seat(th_instance *instance, int64_t player, th_seat_wish wish, th_error *error)
 {
-    return th_instance_submit(
-        instance, (th_input){TH_INPUT_JOIN, .seat = seat, .join = {player, TH_MARKER(player)}},
-        error);
+    bool is_new = instance->game && !th_roster_find(th_game_roster(instance->game), player);
+    json_auto_t *profile = is_new ? th_instance_read_profile(instance, player) : NULL;
+
+    return th_instance_submit(instance,
+                              (th_input){TH_INPUT_JOIN, .seat = wish.seat,
+                                         .join = {player, TH_MARKER(player), .setup = wish.setup,
+                                                  profile, wish.is_chosen}},
+                              error);
 }
 
 bool th_instance_say(th_instance *instance, th_input input, int64_t author, const char *text,

@@ -5,6 +5,7 @@
 #include "instance/journal.h"
 #include "protocol/state.h"
 #include "store/lobby.h"
+#include "store/profiles.h"
 
 /* A snapshot, which is kept as a waypoint, is due after this many inputs and events; more in a
  * large game, whose snapshot costs more. So the share of each input stays the same, and a load
@@ -42,7 +43,8 @@ static th_stored_seat seat_to_store(const th_instance *instance, int number)
     if (number == 0 && th_game_has_lost_its_creator(game) && th_game_status(game) == TH_RUNNING)
         return (th_stored_seat){instance->record.creator};
     return (th_stored_seat){seat->player, seat->stand_in,
-                            th_seat_is_alive(game, number) && !th_game_is_over(game)};
+                            th_seat_is_alive(game, number) && !th_game_is_over(game) &&
+                                !(seat->flags & TH_SEAT_RESIGNED)};
 }
 
 void th_progress_assume_seats(th_instance *instance)
@@ -56,6 +58,7 @@ static void append_seats(th_instance *instance)
     const th_roster *roster = th_game_roster(instance->game);
     uint64_t mark = th_hash_number(th_hash_number(TH_HASH_START, roster->arrivals), roster->living);
 
+    mark = th_hash_number(mark, roster->standings);
     mark = th_hash_number(th_hash_number(mark, roster->handovers), instance->record.status);
     for (int number = 0; mark != instance->roster_mark && number <= roster->player_seats;
          number++) {
@@ -95,6 +98,19 @@ static void append_record(th_instance *instance)
     th_append_record(instance->append, record);
 }
 
+static void append_profiles(th_instance *instance)
+{
+    const th_roster *roster = th_game_roster(instance->game);
+
+    for (int number = 1; number <= roster->player_seats; number++) {
+        const json_t *profile = th_game_kept_profile(instance->game, number);
+        g_autofree char *body = profile ? th_json_text(profile) : NULL;
+        if (body)
+            th_db_put_profile(th_append_db(instance->append), instance->key,
+                              roster->seats[number].player, body);
+    }
+}
+
 static void append_result(th_instance *instance)
 {
     json_auto_t *result = th_game_result(instance->game, TH_MAX_SEATS);
@@ -112,6 +128,8 @@ static void append_result(th_instance *instance)
     instance->result_changed = false;
     instance->append->ends_game = result != NULL;
     th_db_put_result(th_append_db(instance->append), instance->key, result ? &stored : NULL, brief);
+    if (th_game_has_ranks(instance->game))
+        append_profiles(instance);
 }
 
 void th_progress_append_abort(th_instance *instance)
@@ -142,6 +160,7 @@ void th_progress_append(th_instance *instance)
     append_record(instance);
     progress->turn = th_game_turn(game);
     progress->seq = th_game_seq(game);
+    progress->spaced_seq = th_game_spaced_seq(game);
     progress->free = th_record_free_seats(&instance->record, game);
     progress->paused = th_game_clock(game)->paused;
     progress->deadline = th_clock_deadline(th_game_clock(game));

@@ -25,14 +25,13 @@ static th_game *salvage(th_instance *instance, th_error *error)
 }
 
 th_game *th_recover_game(const th_instance *instance, const th_game *old, const json_t *entry,
-                         int64_t seq, th_error *error)
+                         th_error *error)
 {
     g_autoptr(th_check) check = th_check_new(0);
     json_auto_t *saved = th_game_save(old);
     th_game *game = NULL;
     th_error cause;
 
-    json_object_set_new(saved, "seq", json_integer(MAX(th_game_seq(old), seq)));
     if (entry)
         th_entry_take_script(json_object_get(saved, "entry"), entry, check);
     if (th_check_count(check) == 0)
@@ -47,11 +46,11 @@ bool th_instance_recover(th_instance *instance, const json_t *entry, const char 
 {
     g_autoptr(th_game) salvaged = th_instance_game(instance) ? NULL : salvage(instance, error);
     const th_game *old = instance->game ? instance->game : salvaged;
-    th_game *game =
-        old ? th_recover_game(instance, old, entry, instance->record.progress.seq, error) : NULL;
+    th_game *game = old ? th_recover_game(instance, old, entry, error) : NULL;
 
     if (!game)
         return false;
+    th_game_skip_seq(game, instance->record.progress.seq, instance->record.progress.spaced_seq);
     th_instance_log(instance, TH_INFO, "%s; going on from turn %" G_GINT64_FORMAT,
                     entry ? "upgraded" : "no longer halted", th_game_turn(game));
     th_instance_install(instance, game, entry ? "upgrade" : "revive", by);

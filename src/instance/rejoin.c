@@ -60,25 +60,21 @@ void th_rejoin_mark(th_instance *instance, const th_step *step)
 }
 
 /* The missed events, as one game.events for each turn. The last has the view. */
-static void write_events(th_instance *instance, const th_position *told, int seat, GString *out)
+static void write_events(th_instance *instance, const th_position *told, int seat, int hearer,
+                         GString *out)
 {
     g_auto(th_views) views = {instance->game, &instance->batch->namer};
     int64_t turn = -1;
-    int64_t after = told->seq;
+    g_autoptr(GArray) events = th_history_since(instance, told->seq, hearer);
 
-    for (bool has_more = instance->record.progress.seq != after; has_more; has_more = after != 0) {
-        g_autoptr(GArray) events =
-            th_history_read(instance, after, (th_onlooker){seat, seat}, G_MAXUINT, &after);
+    for (guint i = 0; i < events->len; i++) {
+        const th_past_event *event = &g_array_index(events, th_past_event, i);
 
-        for (guint i = 0; i < events->len; i++) {
-            const th_past_event *event = &g_array_index(events, th_past_event, i);
-
-            if (turn >= 0)
-                th_put(out, turn == event->header.turn ? "," : "]}}\n");
-            if (turn != event->header.turn)
-                th_begin_game_events(out, told->id, turn = event->header.turn);
-            th_put(out, event->body);
-        }
+        if (turn >= 0)
+            th_put(out, turn == event->header.turn ? "," : "]}}\n");
+        if (turn != event->header.turn)
+            th_begin_game_events(out, told->id, turn = event->header.turn);
+        th_put(out, event->body);
     }
     if (turn < 0)
         return;
@@ -99,7 +95,7 @@ static void write_turn(th_instance *instance, const th_follow *follow, int seat,
     if (now.status != TH_RUNNING)
         return;
     if (is_new)
-        th_write_turn_started(out, now.id, instance->game, instance->now);
+        th_write_turn_started(out, now.id, instance->game, instance->now, seat);
     else if (now.deadline_ms != told->deadline_ms)
         th_write_turn_deadline(out, now.id, instance->game, instance->now, "restart");
     if (is_new && seat && follow->wants.actions)
@@ -111,7 +107,8 @@ static void write_missed(th_instance *instance, const th_follow *follow, GString
     const th_seat *found = th_roster_find(th_game_roster(instance->game), follow->player);
     int seat = found ? found->number : 0;
 
-    write_events(instance, &follow->told, seat, out);
+    write_events(instance, &follow->told, seat, th_hearer(instance->game, seat, follow->watcher),
+                 out);
     write_turn(instance, follow, seat, out);
     th_notification_key(th_notification_begin(out, "game.reset", instance->record.id), "state");
     th_instance_write_state(instance, &(th_step){.wants = follow->wants}, seat,

@@ -15,6 +15,7 @@ void th_entry_take_script(json_t *own, const json_t *entry, th_check *check)
         json_object_set(own, "script", json_object_get(entry, "script"));
         json_object_set(own, "budget", json_object_get(entry, "budget"));
         json_object_set(own, "ruleset", json_object_get(entry, "ruleset"));
+        json_object_set(own, "proposals", json_object_get(entry, "proposals"));
         json_object_update_missing(json_object_get(own, "options"),
                                    json_object_get(entry, "options"));
         if (json_object_update_missing(json_object_get(own, "timers"),

@@ -47,7 +47,7 @@ th_game *th_rewind_keep_script(th_instance *instance, th_game *past, th_error *e
         return past;
 
     g_autoptr(th_game) old = past;
-    return th_recover_game(instance, old, entry, 0, error);
+    return th_recover_game(instance, old, entry, error);
 }
 
 /* What has happened to a seat since, and is to happen again. */
@@ -55,12 +55,14 @@ typedef struct {
     int number;
     int64_t player;
     char *name;
+    json_t *brought;
     bool joins, resigns;
 } seat_change;
 
 static void clear_seat_change(void *one)
 {
     g_free(((seat_change *)one)->name);
+    json_decref(((seat_change *)one)->brought);
 }
 
 static void list_seat_changes(GArray *list, const th_game *past, const th_game *today,
@@ -75,6 +77,7 @@ static void list_seat_changes(GArray *list, const th_game *past, const th_game *
         one.resigns = player && seat->player != player &&
                       (seat->flags & (TH_SEAT_RESIGNED | TH_SEAT_AGREES)) == TH_SEAT_RESIGNED;
         one.name = one.joins ? g_strdup(seat->name) : NULL;
+        one.brought = one.joins ? json_incref(seat->brought) : NULL;
         if (one.joins || one.resigns)
             g_array_append_val(list, one);
     }
@@ -90,7 +93,9 @@ static void apply_seat_changes(th_instance *instance, const GArray *list)
         if (one->joins)
             th_instance_apply(instance,
                               &(th_input){TH_INPUT_JOIN, at, one->number,
-                                          .join.player = one->player, .join.name = one->name},
+                                          .join.player = one->player, .join.name = one->name,
+                                          .join.setup = json_object_get(one->brought, "setup"),
+                                          .join.profile = json_object_get(one->brought, "profile")},
                               &unused);
         if (one->resigns && instance->game)
             th_instance_apply(instance, &(th_input){TH_INPUT_RESIGN, at, one->number}, &unused);
@@ -117,7 +122,7 @@ void th_rewind_to(th_instance *instance, th_game *past, th_rewind how)
     }
     if (today && how.player && !th_game_clock(today)->paused)
         set_paused(past, (th_input){TH_INPUT_PAUSE, instance->now});
-    th_game_skip_seq(past, instance->record.progress.seq);
+    th_game_skip_seq(past, instance->record.progress.seq, instance->record.progress.spaced_seq);
     if (how.is_foreign)
         th_db_forget_turns(th_append_db(instance->append), instance->key);
     th_db_put_undone(th_append_db(instance->append), instance->key, past_seq + 1,

@@ -24,9 +24,11 @@ struct th_subscription {
     uint64_t view_hash; /* of the last view that it was sent */
     GList in_instance, in_seat;
     th_wants wants;
-    th_shown_view shown;   /* if it wants patches */
-    uint64_t actions_hash; /* of the last that it was sent */
-    int64_t watcher;       /* the player, if they came as a spectator */
+    th_shown_view shown;    /* if it wants patches */
+    uint64_t actions_hash;  /* of the last that it was sent */
+    uint64_t channels_hash; /* likewise */
+    bool was_pending;       /* as it was last told in a secret turn */
+    int64_t watcher;        /* the player, if they came as a spectator */
 
     bool is_relayed; /* never changes */
 };

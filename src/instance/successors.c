@@ -38,6 +38,41 @@ static void end_successor(th_instance *next)
     th_instance_free(next);
 }
 
+/* The seat in the team before, if all teams are of one size and have only players' seats. */
+static int move_with_team(const th_game *game, int seat)
+{
+    const json_t *teams = json_object_get(th_game_spec(game)->entry, "teams");
+    size_t count = json_array_size(teams);
+    size_t team = (size_t)th_seat_team(game, seat) - 1;
+    const json_t *own = json_array_get(teams, team);
+    size_t place = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        if (json_array_size(json_array_get(teams, i)) != json_array_size(own) ||
+            th_game_spec(game)->bots > 0)
+            return seat;
+    }
+    while (json_integer_value(json_array_get(own, place)) != seat)
+        place++;
+    return (int)json_integer_value(
+        json_array_get(json_array_get(teams, (team + count - 1) % count), place));
+}
+
+/* A setup that the rules no longer accept is left behind. */
+static void join_again(th_instance *next, const th_seat *seat, int number)
+{
+    json_auto_t *profile = th_instance_read_profile(next, seat->player);
+    th_input input = {TH_INPUT_JOIN, next->now, number,
+                      .join = {seat->player, seat->name,
+                               .setup = json_object_get(seat->brought, "setup"), profile}};
+    th_error unused;
+
+    if (th_instance_apply(next, &input, &unused) || !next->game)
+        return;
+    input.join.setup = NULL;
+    th_instance_apply(next, &input, &unused);
+}
+
 /* The first to have had a seat takes the last, unless the game was aborted. Bots fill as many seats
  * as they did. */
 static void seat_again(th_instance *next, const th_game *game)
@@ -55,10 +90,8 @@ static void seat_again(th_instance *next, const th_game *game)
     }
     for (guint i = 0; next->game && i < players->len; i++) {
         const th_seat *seat = players->pdata[(i + shift) % players->len];
-        th_instance_apply(next,
-                          &(th_input){TH_INPUT_JOIN, next->now, .join.player = seat->player,
-                                      .join.name = seat->name},
-                          &unused);
+        int in_team = seat->team && shift ? move_with_team(game, seat->number) : seat->number;
+        join_again(next, seat, seat->team ? in_team : 0);
     }
     if (next->game && th_game_free_seats(next->game) > 0 &&
         th_game_spec(next->game)->start == TH_START_FULL)
@@ -73,6 +106,8 @@ void th_succession_rematch(th_instance *instance)
     th_error unused;
 
     json_object_set_new(entry, "repeat", json_false());
+    if (json_object_get(entry, "teams"))
+        json_object_set_new(entry, "seating", json_string("chosen"));
 
     th_instance *next = begin_successor(instance, id, entry);
     seat_again(next, instance->game);

@@ -145,7 +145,8 @@ static bool may_sit_down(th_instance *instance, int64_t player, bool is_invited,
            th_admission_has_room(th_instance_batch(instance), player, record->key, error);
 }
 
-bool th_admission_sit_down(th_instance *instance, int64_t player, const char *code, th_error *error)
+bool th_admission_sit_down(th_instance *instance, int64_t player, const char *code,
+                           th_seat_wish wish, th_error *error)
 {
     const th_record *record = th_instance_record(instance);
     json_auto_t *invitation = find_invitation(record, player, code);
@@ -153,7 +154,7 @@ bool th_admission_sit_down(th_instance *instance, int64_t player, const char *co
 
     if ((!invitation && !has_seat_for_anybody(instance, code, error)) ||
         !may_sit_down(instance, player, invitation, error) ||
-        !th_instance_seat(instance, player, claimed, error))
+        !th_instance_seat(instance, player, claimed ? (th_seat_wish){claimed} : wish, error))
         return false;
     if (invitation) {
         json_auto_t *kept = th_invitations_find_by(record, "kept", player);

@@ -29,7 +29,7 @@ bool th_admission_is_welcome(th_instance *instance, int64_t player, bool is_invi
 /* code may be NULL. */
 bool th_admission_is_invited(const th_record *record, int64_t player, const char *code);
 bool th_admission_sit_down(th_instance *instance, int64_t player, const char *code,
-                           th_error *error);
+                           th_seat_wish wish, th_error *error);
 
 /* For a player who has lost a seat or an invitation: ends their subscriptions to a game with a
  * password, unless they still have a way in. */

@@ -84,7 +84,7 @@ void th_guests_add(th_instance *instance, th_guest guest, const char *by)
 
     th_invitations_end(instance, kick);
     if (guest.is_seated) {
-        th_instance_seat(instance, guest.player, 0, &unused);
+        th_instance_seat(instance, guest.player, (th_seat_wish){0}, &unused);
         th_invitations_keep(instance, NULL, guest.player);
     } else {
         th_invitations_add(instance, guest.player, by);

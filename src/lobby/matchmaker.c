@@ -3,12 +3,20 @@
 #include "lobby/matchmaker.h"
 #include "lobby/admission.h"
 #include "lobby/pairing.h"
+#include "lobby/parties.h"
 #include "runtime/shards.h"
 #include "store/lobby.h"
 
 #define PASS_EVERY_MS 1000
 #define LEAST_GAP_MS 100
 #define MAX_GAMES_AT_ONCE 256
+
+/* Those who seek together, as far as they are there. The first stands for them all. */
+typedef struct {
+    guint count;
+    const th_seek *seeks[TH_MAX_PARTY];
+    th_seeker seeker;
+} party;
 
 struct th_matchmaker {
     th_step step; /* reads the seeks */
@@ -20,28 +28,31 @@ struct th_matchmaker {
 
     /* The pass's. */
     GStringChunk *texts;
-    GArray *seeks;      /* th_seek */
-    GHashTable *blocks; /* as from name_block */
-    GQueue groups;      /* that wait for their game, each a GPtrArray of th_seek */
+    GArray *seeks;       /* th_seek */
+    GHashTable *blocks;  /* as from name_block */
+    GHashTable *parties; /* by the id of its first: a party that is whole */
+    GQueue groups;       /* that wait for their game, each a GPtrArray of th_seek */
 };
 
 th_matchmaker *th_matchmaker_new(th_runtime *runtime, th_matchmaker_hooks hooks)
 {
     return g_memdup2(
-        &(th_matchmaker){.runtime = runtime,
-                         .hooks = hooks,
-                         .next_ms = TH_NEVER,
-                         .seekers =
-                             g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
-                         .texts = g_string_chunk_new(4096),
-                         .seeks = g_array_new(FALSE, FALSE, sizeof(th_seek)),
-                         .blocks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)},
+        &(th_matchmaker){
+            .runtime = runtime,
+            .hooks = hooks,
+            .next_ms = TH_NEVER,
+            .seekers = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+            .parties = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free),
+            .texts = g_string_chunk_new(4096),
+            .seeks = g_array_new(FALSE, FALSE, sizeof(th_seek)),
+            .blocks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)},
         sizeof(th_matchmaker));
 }
 
 static void clear_pass(th_matchmaker *p)
 {
     g_queue_clear_full(&p->groups, (GDestroyNotify)g_ptr_array_unref);
+    g_hash_table_remove_all(p->parties);
     g_array_set_size(p->seeks, 0);
     g_string_chunk_clear(p->texts);
     g_hash_table_remove_all(p->blocks);
@@ -54,6 +65,7 @@ void th_matchmaker_free(th_matchmaker *matchmaker)
     g_string_chunk_free(matchmaker->texts);
     g_array_unref(matchmaker->seeks);
     g_hash_table_unref(matchmaker->blocks);
+    g_hash_table_unref(matchmaker->parties);
     g_free(matchmaker);
 }
 
@@ -108,10 +120,22 @@ static void add_block(int64_t player, int64_t blocked, void *matchmaker)
 
 static bool is_blocked(int64_t player, int64_t other, void *matchmaker)
 {
-    GHashTable *blocks = ((th_matchmaker *)matchmaker)->blocks;
-    g_autofree char *name = g_hash_table_size(blocks) > 0 ? name_block(player, other) : NULL;
+    const th_matchmaker *p = matchmaker;
 
-    return name && g_hash_table_contains(blocks, name);
+    if (g_hash_table_size(p->blocks) == 0)
+        return false;
+
+    const party *a = g_hash_table_lookup(p->parties, &player);
+    const party *b = g_hash_table_lookup(p->parties, &other);
+    for (guint i = 0; i < (a ? a->count : 1); i++) {
+        for (guint j = 0; j < (b ? b->count : 1); j++) {
+            g_autofree char *name =
+                name_block(a ? a->seeks[i]->player : player, b ? b->seeks[j]->player : other);
+            if (g_hash_table_contains(p->blocks, name))
+                return true;
+        }
+    }
+    return false;
 }
 
 static void add_seek(const th_seek *seek, void *context)
@@ -120,6 +144,7 @@ static void add_seek(const th_seek *seek, void *context)
     th_seek copy = *seek;
 
     copy.listed_as = g_string_chunk_insert_const(p->texts, seek->listed_as);
+    copy.party = g_string_chunk_insert_const(p->texts, seek->party);
     copy.preset = g_string_chunk_insert_const(p->texts, seek->preset);
     g_array_append_val(p->seeks, copy);
 }
@@ -141,8 +166,9 @@ static void ask_for_game(th_matchmaker *p, const GPtrArray *group)
     for (guint i = 0; i < group->len; i++) {
         const th_seek *seek = group->pdata[i];
         json_array_append_new(players,
-                              json_pack("{sI sb sI}", "player", (json_int_t)seek->player, "exists",
-                                        seek->exists, "since", (json_int_t)seek->since_ms));
+                              json_pack("{sI sb sI ss}", "player", (json_int_t)seek->player,
+                                        "exists", seek->exists, "since", (json_int_t)seek->since_ms,
+                                        "party", seek->party));
     }
     p->unfinished++;
     p->hooks.make(p->hooks.context,
@@ -172,8 +198,12 @@ static void on_found(th_seeker *const *seekers, guint count, void *matchmaker)
 {
     GPtrArray *group = g_ptr_array_sized_new(count);
 
-    for (guint i = 0; i < count; i++)
-        g_ptr_array_add(group, (th_seek *)seekers[i]->data);
+    for (guint i = 0; i < count; i++) {
+        const party *all =
+            g_hash_table_lookup(((th_matchmaker *)matchmaker)->parties, &seekers[i]->player);
+        for (guint j = 0; j <= seekers[i]->partners; j++)
+            g_ptr_array_add(group, (th_seek *)(all ? all->seeks[j] : seekers[i]->data));
+    }
     g_queue_push_tail(&((th_matchmaker *)matchmaker)->groups, group);
 }
 
@@ -186,13 +216,16 @@ static void pair_preset(void *name, void *seekers, void *context)
                                    json_object_get(preset, "bots_after")
                                        ? th_get_duration_ms(preset, "bots_after")
                                        : TH_NEVER,
-                                   is_blocked, on_found, p});
+                                   is_blocked, on_found, p, preset});
 }
 
 /* A reload may have changed or removed the preset since match.seek checked it. */
 static bool takes_seeker(const json_t *preset, const th_seek *seek)
 {
-    return th_get_integer(preset, "seats") > 0 && !g_str_equal(th_entry_maker(preset), "admin") &&
+    guint size = th_party_size(seek->party);
+
+    return (size == 1 || (size <= TH_MAX_PARTY && th_parties_fit(preset, &size, 1, NULL))) &&
+           th_get_integer(preset, "seats") > 0 && !g_str_equal(th_entry_maker(preset), "admin") &&
            !(seek->is_guest && th_get_boolean(preset, "rated")) &&
            th_entry_admits(preset, seek->listed_as);
 }
@@ -214,11 +247,38 @@ static bool may_be_paired(th_matchmaker *p, const th_seek *seek)
     return is_offered && is_online;
 }
 
+/* Adds a seeker to their party. If that makes it whole, the seeker then stands for all of it: with
+ * the mean of their skills, and the shortest of their waits. */
+static bool completes_party(th_matchmaker *p, GHashTable *forming, th_seeker *seeker)
+{
+    const th_seek *seek = seeker->data;
+    guint size = th_party_size(seek->party);
+    g_autofree char *key = g_strconcat(seek->preset, " ", seek->party, NULL);
+    party *all = g_hash_table_lookup(forming, key);
+
+    if (!all) {
+        all = g_memdup2(&(party){.seeker = *seeker}, sizeof *all);
+        all->seeker.mu = 0;
+        g_hash_table_insert(forming, g_strdup(key), all);
+    }
+    all->seeker.mu += seeker->mu / size;
+    all->seeker.waited_ms = MIN(all->seeker.waited_ms, seeker->waited_ms);
+    all->seeker.goes_first |= seeker->goes_first;
+    all->seeker.partners = all->count;
+    all->seeks[all->count++] = seek;
+    if (all->count < size)
+        return false;
+    *seeker = all->seeker;
+    g_hash_table_insert(p->parties, (void *)&all->seeks[0]->player, g_memdup2(all, sizeof *all));
+    return true;
+}
+
 static void on_read(th_step *step)
 {
     th_matchmaker *p = (th_matchmaker *)step;
     g_autoptr(GHashTable) by_preset =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) forming = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 
     if (!step->ok || p->seeks->len > 0)
         p->next_ms = MIN(p->next_ms, p->began_ms + PASS_EVERY_MS);
@@ -227,13 +287,14 @@ static void on_read(th_step *step)
         GArray *seekers = g_hash_table_lookup(by_preset, seek->preset);
         int64_t waited_ms =
             MIN(MAX(p->began_ms - seek->since_ms, 0), step->arrived.wall_ms - seek->held_until_ms);
-        if (!may_be_paired(p, seek) || waited_ms < 0)
+        th_seeker seeker = {seek->player, seek->mu, waited_ms, seek, seek->goes_first};
+        if (!may_be_paired(p, seek) || waited_ms < 0 ||
+            (*seek->party && !completes_party(p, forming, &seeker)))
             continue;
         if (!seekers)
             g_hash_table_insert(by_preset, (char *)seek->preset,
                                 seekers = g_array_new(FALSE, FALSE, sizeof(th_seeker)));
-        g_array_append_vals(
-            seekers, &(th_seeker){seek->player, seek->mu, waited_ms, seek, seek->goes_first}, 1);
+        g_array_append_val(seekers, seeker);
     }
     g_hash_table_foreach(by_preset, pair_preset, p);
     p->grouped_ms = now_ms(p);
@@ -257,6 +318,24 @@ void th_matchmaker_pass(th_matchmaker *p)
     th_runtime_submit(p->runtime, &p->step);
 }
 
+/* The seat of each of the players, among whom partners follow each other; for g_free. It is 0 for
+ * the lowest that is free. NULL if they no longer fit. */
+static int *choose_seats(const json_t *entry, const json_t *players)
+{
+    guint count = (guint)json_array_size(players);
+    g_autofree int *seats = g_new0(int, count + 1);
+    g_autofree guint *sizes = g_new0(guint, count + 1);
+    guint parties = 0;
+
+    for (guint i = 0; i < count; i += sizes[parties++]) {
+        const char *name = th_get_text(json_array_get(players, i), "party");
+        sizes[parties] = MIN(th_party_size(name ? name : ""), count - i);
+    }
+    bool needs_teams = json_object_get(entry, "teams") || parties < count;
+    return !needs_teams || th_parties_fit(entry, sizes, parties, seats) ? g_steal_pointer(&seats)
+                                                                        : NULL;
+}
+
 bool th_match_create(th_instance *instance, const json_t *match, th_error *error)
 {
     const json_t *presets = th_instance_batch(instance)->context.config->presets;
@@ -265,6 +344,10 @@ bool th_match_create(th_instance *instance, const json_t *match, th_error *error
 
     if (!entry)
         return th_fail(error, TH_NOT_FOUND, "That preset is gone.");
+    g_autofree int *seats = choose_seats(entry, players);
+    if (!seats)
+        return th_fail(error, TH_CONFLICT, "That preset's teams have changed.");
+    json_object_set_new(entry, "seating", json_string("joined"));
     json_object_del(entry, "choices");
     json_object_del(entry, "start_at");
     json_object_update_new(entry, json_pack("{sb sb sb ss}", "abort_unplayed", true, "hosted",
@@ -275,10 +358,12 @@ bool th_match_create(th_instance *instance, const json_t *match, th_error *error
         const json_t *one = json_array_get(players, index);
 
         if (th_get_boolean(one, "exists"))
-            th_instance_seat(instance, th_get_integer(one, "player"), 0, error);
+            th_instance_seat(instance, th_get_integer(one, "player"), (th_seat_wish){seats[index]},
+                             error);
         th_db_take_seek(th_append_db(th_instance_append(instance)), th_get_integer(one, "player"),
                         th_get_integer(one, "since"));
         json_array_remove(players, index);
+        memmove(seats + index, seats + index + 1, (left - index) * sizeof *seats);
     }
     if (th_instance_game(instance) && th_game_free_seats(th_instance_game(instance)) > 0)
         th_instance_submit(instance, (th_input){TH_INPUT_OPEN, .open = {true}}, error);

@@ -1,5 +1,7 @@
 #include "lobby/pairing.h"
 
+#include "lobby/parties.h"
+
 #include <math.h>
 
 /* In units of mu, of which the readable rating has 40. */
@@ -24,6 +26,27 @@ static double range_of(const th_seeker *seeker)
     return FIRST_RANGE + RANGE_PER_SECOND * (double)seeker->waited_ms / 1000;
 }
 
+static guint count_players(const GPtrArray *group)
+{
+    guint count = group->len;
+
+    for (guint i = 0; i < group->len; i++)
+        count += ((const th_seeker *)group->pdata[i])->partners;
+    return count;
+}
+
+static bool has_room(const GPtrArray *group, const th_seeker *candidate, const th_pairing *pairing)
+{
+    if (!candidate->partners)
+        return true;
+
+    g_autofree guint *sizes = g_new(guint, group->len + 1);
+    for (guint i = 0; i < group->len; i++)
+        sizes[i] = ((const th_seeker *)group->pdata[i])->partners + 1;
+    sizes[group->len] = candidate->partners + 1;
+    return th_parties_fit(pairing->entry, sizes, group->len + 1, NULL);
+}
+
 static bool fits(const GPtrArray *group, const th_seeker *candidate, const th_pairing *pairing)
 {
     for (guint i = 0; i < group->len; i++) {
@@ -32,7 +55,7 @@ static bool fits(const GPtrArray *group, const th_seeker *candidate, const th_pa
             pairing->is_blocked(member->player, candidate->player, pairing->context))
             return false;
     }
-    return true;
+    return has_room(group, candidate, pairing);
 }
 
 static bool will_do(const GPtrArray *group, const th_pairing *pairing)
@@ -41,7 +64,7 @@ static bool will_do(const GPtrArray *group, const th_pairing *pairing)
         if (((const th_seeker *)group->pdata[i])->waited_ms >= pairing->bots_after_ms)
             return true;
     }
-    return group->len == pairing->seats;
+    return count_players(group) == pairing->seats;
 }
 
 typedef struct {
@@ -59,8 +82,9 @@ static void gather(const pool *p, int first, bool looks_below)
     int above = first;
 
     g_ptr_array_set_size(p->group, 0);
-    for (guint tried = 0; tried < p->pairing->seats + MAX_PASSED_OVER &&
-                          p->group->len < p->pairing->seats && (below >= 0 || above < p->count);
+    for (guint tried = 0;
+         tried < p->pairing->seats + MAX_PASSED_OVER &&
+         count_players(p->group) < p->pairing->seats && (below >= 0 || above < p->count);
          tried++) {
         double mu = p->all[first].mu;
         bool goes_down = below >= 0 && above > first &&

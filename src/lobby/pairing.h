@@ -6,6 +6,7 @@
 #pragma once
 
 #include <glib.h>
+#include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -15,6 +16,7 @@ typedef struct th_seeker {
     int64_t waited_ms;
     const void *data; /* the caller's */
     bool goes_first;  /* it takes the nearest on either side, before the others choose */
+    guint partners;   /* for whom it stands too */
 } th_seeker;
 
 typedef struct th_pairing {
@@ -23,6 +25,7 @@ typedef struct th_pairing {
     bool (*is_blocked)(int64_t player, int64_t other, void *context); /* by either */
     void (*found)(th_seeker *const *group, guint count, void *context);
     void *context;
+    const json_t *entry; /* whose teams those with partners must fit into */
 } th_pairing;
 
 /* Sorts seekers, which are th_seeker. */

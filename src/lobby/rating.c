@@ -2,6 +2,7 @@
 
 #include <glib.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 #define BETA (25.0 / 6)
@@ -57,7 +58,7 @@ static void rate_tie(th_rated **tied, size_t count, double below, double spread,
 
 /* Each place is a choice among the players who have it or a worse one. The paper's sums over the
  * better players come to sums over those choices, so one pass from the best down has them all. */
-void th_rate_game(th_rated *players, size_t count)
+static void rate_sides(th_rated *players, size_t count)
 {
     g_autofree th_rated **order = g_new(th_rated *, count);
     g_autofree double *remaining = g_new0(double, count + 1); /* strength, from each place on */
@@ -66,7 +67,6 @@ void th_rate_game(th_rated *players, size_t count)
 
     for (size_t i = 0; i < count; i++) {
         order[i] = &players[i];
-        players[i].sigma = hypot(players[i].sigma, TAU);
         spread += players[i].sigma * players[i].sigma + BETA * BETA;
     }
     spread = sqrt(spread);
@@ -78,6 +78,67 @@ void th_rate_game(th_rated *players, size_t count)
             end++;
         rate_tie(order + first, end - first, remaining[end], spread, &above);
     }
+}
+
+/* A team's skill is the sum of its players'. places is given each player's index among them. */
+static GArray *list_teams(const th_rated *players, size_t count, guint *places)
+{
+    GArray *teams = g_array_new(FALSE, FALSE, sizeof(th_rated));
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+
+    for (size_t i = 0; i < count; i++) {
+        void *key = GINT_TO_POINTER(players[i].team);
+        if (!g_hash_table_contains(known, key)) {
+            g_hash_table_insert(known, key, GUINT_TO_POINTER(teams->len));
+            g_array_append_vals(teams, &(th_rated){.rank = players[i].rank}, 1);
+        }
+        places[i] = GPOINTER_TO_UINT(g_hash_table_lookup(known, key));
+
+        th_rated *team = &g_array_index(teams, th_rated, places[i]);
+        *team = (th_rated){team->mu + players[i].mu, hypot(team->sigma, players[i].sigma),
+                           MIN(team->rank, players[i].rank)};
+    }
+    return teams;
+}
+
+/* Each has the part in the team's change that they have in its variance. */
+static void take_share(th_rated *player, th_rated before, th_rated after)
+{
+    double share = player->sigma * player->sigma / (before.sigma * before.sigma);
+    double shrinkage = 1 - after.sigma * after.sigma / (before.sigma * before.sigma);
+
+    player->mu += share * (after.mu - before.mu);
+    player->sigma *= sqrt(1 - share * shrinkage);
+}
+
+static void rate_teams(th_rated *players, size_t count)
+{
+    g_autofree guint *places = g_new(guint, count);
+    g_autoptr(GArray) teams = list_teams(players, count, places);
+    const th_rated *before = (const th_rated *)(const void *)teams->data;
+    g_autofree th_rated *after = g_memdup2(before, teams->len * sizeof *before);
+
+    rate_sides(after, teams->len);
+    for (size_t i = 0; i < count; i++) {
+        bool has_left = players[i].rank != before[places[i]].rank;
+        g_autofree th_rated *own = has_left ? g_memdup2(before, teams->len * sizeof *own) : NULL;
+
+        if (own) {
+            own[places[i]].rank = players[i].rank;
+            rate_sides(own, teams->len);
+        }
+        take_share(&players[i], before[places[i]], (own ? own : after)[places[i]]);
+    }
+}
+
+void th_rate_game(th_rated *players, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        players[i].sigma = hypot(players[i].sigma, TAU);
+    if (count > 0 && players[0].team)
+        rate_teams(players, count);
+    else
+        rate_sides(players, count);
 }
 
 int64_t th_readable_rating(double mu, double sigma)

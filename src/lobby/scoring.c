@@ -74,6 +74,7 @@ static void add_placing(int seat, int64_t player, void *context)
 
     score.player = player;
     score.rank = (int)th_get_integer(own, "rank");
+    score.team = (int)th_get_integer(own, "team");
     score.showing = th_showing_at(p->showings->str, p->showings->len, seat);
     if (!own || score.showing == TH_UNPLACED)
         return;
@@ -107,7 +108,7 @@ static void rate(GArray *scores)
     g_autofree th_rated *players = g_new(th_rated, scores->len);
 
     for (guint i = 0; i < scores->len; i++)
-        players[i] = (th_rated){all[i].before.mu, all[i].before.sigma, all[i].rank};
+        players[i] = (th_rated){all[i].before.mu, all[i].before.sigma, all[i].rank, all[i].team};
     th_rate_game(players, scores->len);
     for (guint i = 0; i < scores->len; i++)
         all[i].change = (th_skill){rounded(players[i].mu - all[i].before.mu),

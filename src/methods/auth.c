@@ -5,6 +5,7 @@
 #include "config/choices.h"
 #include "methods/methods.h"
 #include "protocol/messages.h"
+#include "protocol/state.h"
 #include "session/state.h"
 
 static bool info(th_call *call)
@@ -25,6 +26,8 @@ static bool info(th_call *call)
                       th_get_text(entry, "description"), "timer", json_object_get(entry, "timer"),
                       "choices", th_choices_describe(entry), "rated",
                       th_get_boolean(entry, "rated"), "made_by", th_entry_maker(entry)));
+        json_object_update_new(json_array_get(presets, json_array_size(presets) - 1),
+                               th_describe_seating(entry));
     }
     return th_reply(call, json_pack("{ss ss si sI so sb sb ss? sb}", "name", config->server.name,
                                     "version", PACKAGE_VERSION, "protocol", TH_PROTOCOL_VERSION,

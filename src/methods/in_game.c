@@ -50,7 +50,7 @@ bool th_reply_shown_with(th_call *call, json_t *more)
 
     for (int number = 1; game && number <= th_seat_count(game); number++) {
         const th_seat *seat = &th_game_roster(game)->seats[number];
-        if (th_seat_is_pending(seat))
+        if (th_game_is_seen_waiting(game, number, 0))
             json_array_append_new(waiting, json_string(seat->name));
     }
 

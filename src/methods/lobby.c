@@ -124,13 +124,23 @@ static bool may_enter(th_call *call)
     return check_password(call);
 }
 
+static bool sit_down(th_call *call)
+{
+    th_seat_wish wish = {(int)th_get_integer(call->params, "seat"),
+                         json_object_get(call->params, "seat") != NULL,
+                         json_object_get(call->params, "setup")};
+
+    if (!call->seat)
+        return th_admission_sit_down(call->instance, call->who->player,
+                                     th_get_text(call->params, "code"), wish, th_call_error(call));
+    return th_game_status(th_call_game(call)) != TH_WAITING || (!wish.seat && !wish.setup) ||
+           th_instance_seat(call->instance, call->who->player, wish, th_call_error(call));
+}
+
 /* It subscribes before the game catches up, so that the one who fills a game hears it start. */
 static bool join(th_call *call)
 {
-    if (!may_enter(call) ||
-        (!call->seat &&
-         !th_admission_sit_down(call->instance, call->who->player,
-                                th_get_text(call->params, "code"), th_call_error(call))))
+    if (!may_enter(call) || !sit_down(call))
         return false;
     call->step.wants = (th_wants){th_get_boolean(call->params, "actions"),
                                   th_get_boolean(call->params, "patches")};
@@ -213,6 +223,7 @@ const th_method th_lobby_methods[] = {
                 {"title", .optional = true, .min = 1, .max = TH_MAX_TITLE},
                 PASSWORD,
                 {"options", TH_P_OBJECT, true},
+                {"setup", TH_P_ANY, true},
                 TH_GUEST_PARAMS,
                 TH_KEY_PARAM},
      .summary = "Makes a game from a preset."},
@@ -220,6 +231,8 @@ const th_method th_lobby_methods[] = {
      .params = {PASSWORD,
                 {"actions", TH_P_BOOLEAN, true},
                 {"patches", TH_P_BOOLEAN, true},
+                {"seat", TH_P_INTEGER, true, 1, TH_MAX_SEATS},
+                {"setup", TH_P_ANY, true},
                 TH_CODE_PARAM},
      .summary = "Takes a seat or returns to one's own, and subscribes."},
     {"game.watch", watch, .target = TH_LIVE_GAME, .read_only = true, .subscribes = true,

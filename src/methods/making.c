@@ -15,12 +15,13 @@ json_t *th_call_find_preset(th_call *call)
     return preset;
 }
 
-/* The preset with the call's title and options, as a new reference; or NULL. */
+/* The preset with the call's title, options and setup, as a new reference; or NULL. */
 static json_t *choose_entry(th_call *call)
 {
     json_t *preset = th_call_find_preset(call);
     const char *title = th_get_text(call->params, "title");
     json_t *unlisted = json_object_get(call->params, "unlisted");
+    json_t *setup = json_object_get(call->params, "setup");
 
     if (!preset)
         return NULL;
@@ -33,14 +34,22 @@ static json_t *choose_entry(th_call *call)
                                            json_object_get(call->params, "options"),
                                            call->now.wall_ms, th_call_error(call));
     bool has_own_title = chosen && title && strcmp(title, th_get_text(chosen, "title")) != 0;
-    if (!chosen || (!has_own_title && !unlisted))
+    if (!chosen || (!has_own_title && !unlisted && !setup))
         return json_incref(chosen);
     if (has_own_title && !th_call_may_speak(call))
         return NULL;
 
-    json_t *entry = json_copy(chosen);
-    json_object_update_new(entry, json_pack("{ss* sO*}", "title", title, "unlisted", unlisted));
-    return entry;
+    if (setup && th_get_boolean(chosen, "rated")) {
+        th_call_fail(call, TH_FORBIDDEN, "A rated game takes no setup.");
+        return NULL;
+    }
+
+    json_auto_t *entry = json_copy(chosen);
+    json_object_update_new(
+        entry, json_pack("{ss* sO* sO*}", "title", title, "unlisted", unlisted, "setup", setup));
+    return th_entry_check_setup(call->batch->context.catalog, entry, th_call_error(call))
+               ? json_incref(entry)
+               : NULL;
 }
 
 void th_call_add_guest(th_call *call, int64_t player, bool is_seated)

@@ -2,6 +2,8 @@
 #include "accounts/players.h"
 #include "cluster/remote.h"
 #include "lobby/admission.h"
+#include "lobby/guests.h"
+#include "lobby/parties.h"
 #include "lobby/scoring.h"
 #include "methods/methods.h"
 #include "store/lobby.h"
@@ -26,8 +28,12 @@ static void tell_of_end(th_call *call, const char *preset, const char *reason)
 static bool store_seek(th_call *call)
 {
     const char *preset = th_get_text(call->params, "preset");
-    th_seek seek = {call->who->player, true, preset, call->now.steady_ms,
-                    th_standing_of(call->db, preset, call->who->player).mu};
+    th_seek seek = {call->who->player,
+                    true,
+                    preset,
+                    call->now.steady_ms,
+                    th_standing_of(call->db, preset, call->who->player).mu,
+                    call->state};
     g_autofree char *before = th_db_sought_preset(call->db, call->who->player);
 
     if (before && !g_str_equal(before, preset))
@@ -38,6 +44,34 @@ static bool store_seek(th_call *call)
     if (held_until_ms > call->now.wall_ms)
         th_reply(call, json_pack("{sI}", "paired_from", (json_int_t)held_until_ms));
     return th_call_then(call, TH_ON_LOOP, wake_matchmaker);
+}
+
+/* Makes the party's name the call's state. */
+static bool find_party(th_call *call, const json_t *preset, const json_t *names)
+{
+    guint size = (guint)json_array_size(names) + 1;
+    g_autoptr(GArray) players = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    th_error *error = th_call_error(call);
+
+    if (size > TH_MAX_PARTY)
+        return th_call_fail(call, TH_TOO_LARGE, "At most %d can seek together.", TH_MAX_PARTY);
+    if (!th_parties_fit(preset, &size, 1, NULL))
+        return th_fail_parameter(error, "with",
+                                 "names more partners than that preset's teams have.");
+    g_array_append_val(players, call->who->player);
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        int64_t partner = th_guests_find(call->batch, preset, call->who->player,
+                                         json_string_value(json_array_get(names, i)), error);
+        if (!partner)
+            return false;
+        for (guint j = 0; j < players->len; j++) {
+            if (g_array_index(players, int64_t, j) == partner)
+                return th_fail_parameter(error, "with", "must name other players, each once.");
+        }
+        g_array_append_val(players, partner);
+    }
+    th_call_keep(call, th_party_name(players), g_free);
+    return true;
 }
 
 static bool seek(th_call *call)
@@ -52,6 +86,9 @@ static bool seek(th_call *call)
         return false;
     if (th_get_integer(preset, "seats") == 0)
         return th_call_fail(call, TH_CONFLICT, "That preset has no seats for players.");
+    if (json_object_get(call->params, "with") &&
+        !find_party(call, preset, json_object_get(call->params, "with")))
+        return false;
     return th_admission_has_room(call->batch, player, 0, error) &&
            th_call_then(call, TH_IN_COMMIT, store_seek);
 }
@@ -69,7 +106,8 @@ static bool cancel(th_call *call)
 }
 
 const th_method th_match_methods[] = {
-    {"match.seek", seek, .place = TH_IN_READ, .reads_standings = true, .params = {{"preset"}},
+    {"match.seek", seek, .place = TH_IN_READ, .reads_standings = true,
+     .params = {{"preset"}, {"with", TH_P_NAMES, true}},
      .summary = "Asks to be paired for a game of a preset."},
     {"match.cancel", cancel, .place = TH_IN_COMMIT,
      .params = {{"preset", .optional = true}, {"leaving", TH_P_BOOLEAN, true}},

@@ -29,7 +29,7 @@ static bool find_line(th_call *call)
 
     l->seq = th_get_integer(call->params, "seq");
     l->body =
-        th_history_find_line(call->instance, l->seq, call->seat, &l->author, th_call_error(call));
+        th_history_find_line(call->instance, &l->seq, call->seat, &l->author, th_call_error(call));
     return l->body != NULL;
 }
 
@@ -119,7 +119,8 @@ static const line *find_report(th_call *call, int64_t id)
 static bool redact_in_game(th_call *call)
 {
     th_call_log_staff(call, "redacted a line of %s", call->id);
-    return th_history_redact(call->instance, ((const line *)call->state)->seq, th_call_error(call));
+    return th_history_redact(call->instance, ((const line *)call->state)->seq, call->seat,
+                             th_call_error(call));
 }
 
 /* Once its game is deleted, a line is left only in its reports. */

@@ -1,11 +1,13 @@
 /* Looking at a game, and playing it. */
 #include "accounts/players.h"
 #include "base/buffer.h"
+#include "game/traits.h"
 #include "instance/history.h"
 #include "lobby/admission.h"
 #include "methods/methods.h"
 #include "protocol/state.h"
 #include "session/state.h"
+#include "store/lobby.h"
 
 #define DEFAULT_HISTORY_PAGE 200
 
@@ -207,14 +209,58 @@ static bool may_whisper(th_call *call)
     return true;
 }
 
+/* The seats of a channel whose players have blocked the caller; NULL if there are none. */
+static json_t *list_blockers(th_call *call, const char *name)
+{
+    th_game *game = th_call_game(call);
+    th_error unused;
+    json_auto_t *channel = name ? th_game_find_channel(game, call->seat, name, &unused) : NULL;
+    json_auto_t *blockers = json_array();
+    size_t index;
+    json_t *number;
+    TH_READ(db, call->batch);
+
+    json_array_foreach(json_object_get(channel, "seats"), index, number) {
+        const th_seat *seat = &th_game_roster(game)->seats[json_integer_value(number)];
+        if (seat->player && th_db_has_blocked(db, seat->player, call->who->player))
+            json_array_append(blockers, number);
+    }
+    return json_array_size(blockers) > 0 ? json_incref(blockers) : NULL;
+}
+
+static bool say_from_seat(th_call *call, const char *text)
+{
+    const th_seat *seat = th_roster_seat(th_game_roster(th_call_game(call)), call->seat);
+    const char *channel = th_get_text(call->params, "channel");
+    json_auto_t *blockers = channel ? list_blockers(call, channel) : NULL;
+    th_input input = {TH_INPUT_CHAT, .seat = call->seat,
+                      .chat = {"", json_object_get(call->params, "to"),
+                               seat->player != call->who->player, channel, blockers}};
+
+    return (th_game_traits(th_call_game(call))->has_channels || may_whisper(call)) &&
+           th_instance_say(call->instance, input, call->who->player, text, th_call_error(call));
+}
+
+static bool say_as_spectator(th_call *call, const char *text)
+{
+    th_error *error = th_call_error(call);
+    json_auto_t *channel =
+        th_game_find_channel(th_call_game(call), 0, th_get_text(call->params, "channel"), error);
+
+    if (!th_call_is_admitted(call))
+        return th_forbid(error, "password_needed", "This game has a password; watch it first.");
+    if (!call->who->player || json_object_get(call->params, "to"))
+        return th_call_fail(call, TH_NOT_YOUR_TURN, "You have no seat in this game.");
+    return channel && th_admission_is_welcome(call->instance, call->who->player, true, error) &&
+           th_instance_say(call->instance,
+                           (th_input){TH_INPUT_COMMENT, .comment = {call->who->marker}},
+                           call->who->player, text, error);
+}
+
 static bool chat(th_call *call)
 {
     const char *typed = th_get_text(call->params, "text");
-    const th_seat *seat = th_roster_seat(th_game_roster(th_call_game(call)), call->seat);
     int longest = call->config->limits.chat_length;
-    th_input input = {TH_INPUT_CHAT, .seat = call->seat,
-                      .chat = {"", json_object_get(call->params, "to"),
-                               seat && seat->player != call->who->player}};
 
     if (longest && g_utf8_strlen(typed, -1) > longest)
         return th_call_fail(call, TH_TOO_LARGE, "A line of chat is at most %d characters.",
@@ -222,8 +268,7 @@ static bool chat(th_call *call)
     g_autofree char *text = th_line_clean(typed, th_call_error(call));
     if (!text || !th_call_take_chat(call, "lines of chat", NULL))
         return false;
-    if (th_call_may_speak(call) && may_whisper(call) &&
-        th_instance_say(call->instance, input, call->who->player, text, th_call_error(call)))
+    if (th_call_may_speak(call) && (call->seat ? say_from_seat : say_as_spectator)(call, text))
         return true;
     th_buckets_refund(call->server->chat, call->who->marker);
     return false;
@@ -261,7 +306,9 @@ const th_method th_play_methods[] = {
      .summary = "Lets another player play one's seat."},
     {"game.resign", resign, .target = TH_LIVE_GAME, .is_exit = true, .summary = "Gives up."},
     {"game.chat", chat, .target = TH_LIVE_GAME, .overlaps = true,
-     .params = {{"text", .min = 1}, {"to", TH_P_SEATS, true}},
-     .summary = "Says a line to everybody, or to some seats."},
+     .params = {{"text", .min = 1},
+                {"to", TH_P_SEATS, true},
+                {"channel", .optional = true, .min = 1, .max = 32}},
+     .summary = "Says a line to everybody, to some seats, or in a channel."},
     {0},
 };

@@ -107,6 +107,7 @@ const th_method th_server_methods[] = {
                 {"title", .optional = true, .min = 1, .max = TH_MAX_TITLE},
                 {"options", TH_P_OBJECT, true},
                 {"players", TH_P_NAMES, true},
+                {"setup", TH_P_ANY, true},
                 TH_GUEST_PARAMS},
      .summary = "Makes a game from a preset."},
     {"admin.delete", delete_game, TH_ADMINS, TH_ANY_GAME, .summary = "Deletes a game."},

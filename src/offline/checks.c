@@ -65,7 +65,9 @@ static bool is_saved_as(const th_game *game, const json_t *saved)
 
 static json_t *look_from(th_game *game, int seat)
 {
-    return json_pack("[o? o]", th_game_own_view(game, seat),
+    if (seat && !th_seat_name(game, seat))
+        return json_null();
+    return json_pack("[o? o? o]", th_game_own_view(game, seat), th_game_channels(game, seat),
                      th_game_forecast(game, seat, th_game_spec(game)->scheduler.forecast));
 }
 
@@ -94,7 +96,8 @@ bool th_verify_twin(th_verifier *v, th_game *game, th_game *twin, const json_t *
 
 bool th_verify_view(th_verifier *v, th_game *game, int seat)
 {
-    json_decref(th_offline_view(game, seat));
+    json_decref(th_offline_view(game, th_seat_name(game, seat) ? seat : 0));
+    json_decref(th_game_channels(game, seat));
     return th_verify_sound(v, game);
 }
 
@@ -156,7 +159,40 @@ bool th_verify_offers(th_verifier *v, th_game *game, int seat, size_t most)
 
 static json_t *known_to(th_game *copy, int seat)
 {
-    return json_pack("[o o?]", th_offline_view(copy, seat), th_copy_offers(copy, seat, NULL));
+    bool is_to_move = th_seat_is_to_move(&th_game_roster(copy)->seats[seat]);
+
+    return json_pack("[o o? o?]", th_offline_view(copy, seat),
+                     is_to_move ? th_copy_offers(copy, seat, NULL) : NULL,
+                     th_game_channels(copy, seat));
+}
+
+/* Resamples the copy for the seat. */
+static bool keeps_secrets(th_verifier *v, const th_game *game, th_game *copy, int seat)
+{
+    json_auto_t *before = known_to(copy, seat);
+
+    th_copy_resample(copy, seat);
+
+    json_auto_t *after = known_to(copy, seat);
+    return th_game_failure(copy) || json_equal(before, after) ||
+           th_verify_fail(v, game,
+                          "resample changes what seat %d sees or is offered: either that shows it "
+                          "a secret, or resample deals afresh what it knows",
+                          seat);
+}
+
+bool th_verify_secrets(th_verifier *v, const th_game *game)
+{
+    bool resamples = th_game_traits(game)->resamples && th_game_status(game) == TH_RUNNING;
+
+    for (int seat = 1; resamples && seat <= MIN(th_seat_count(game), MAX_VIEWED); seat++) {
+        g_autoptr(th_game) copy = th_seat_is_alive(game, seat)
+                                      ? th_game_copy(game, th_random_below(&v->chance, UINT64_MAX))
+                                      : NULL;
+        if (copy && !keeps_secrets(v, game, copy, seat))
+            return false;
+    }
+    return true;
 }
 
 bool th_verify_search(th_verifier *v, th_game *game, int seat)
@@ -170,18 +206,12 @@ bool th_verify_search(th_verifier *v, th_game *game, int seat)
 
     if (!copy)
         return true;
-    json_auto_t *before = known_to(copy, seat);
     json_auto_t *state = th_copy_state(copy);
-    th_copy_resample(copy, seat);
+    if (!keeps_secrets(v, game, copy, seat))
+        return false;
     json_auto_t *dealt = th_copy_state(copy);
     v->simulation->resamples += traits->resamples;
     v->simulation->idle_resamples += traits->resamples && json_equal(state, dealt);
-    json_auto_t *after = known_to(copy, seat);
-    if (!th_game_failure(copy) && !json_equal(before, after))
-        return th_verify_fail(v, game,
-                              "resample changes what seat %d sees or is offered; it must deal "
-                              "afresh only what that seat cannot know",
-                              seat);
 
     th_search_result found = th_game_failure(copy)
                                  ? (th_search_result){.failure = g_strdup(th_game_failure(copy))}

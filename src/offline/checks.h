@@ -35,3 +35,6 @@ bool th_verify_search(th_verifier *v, th_game *game, int seat);
 
 /* Applies an input, whose digest may be wanted. False if it is refused. */
 bool th_verify_apply(th_game *game, th_input input, uint64_t *digest, th_error *error);
+
+/* Where the rules resample, that must change nothing that a seat is shown, awaited or not. */
+bool th_verify_secrets(th_verifier *v, const th_game *game);

@@ -1,6 +1,7 @@
 #include "offline/offline.h"
 
 #include "base/check.h"
+#include "base/json.h"
 #include "bot/thought.h"
 
 /* Noon on a Monday, 2027-01-04, in UTC. */
@@ -49,22 +50,45 @@ th_game *th_offline_create(const th_catalog *catalog, const json_t *entry, json_
         json_object_del(own, "bot");
     json_object_del(own, "start_at");
     json_object_del(own, "choices");
+    json_object_del(own, "seating");
     return th_game_new(catalog, own, "", now);
 }
 
-void th_offline_begin(th_game *game, int players, const char *word, GArray *events)
+/* From a list, or an object whose keys are seat numbers. */
+static const json_t *of_seat(const json_t *brought, const char *key, int seat)
+{
+    const json_t *all = json_object_get(brought, key);
+    char digits[TH_INTEGER_BYTES];
+
+    return json_is_array(all) ? json_array_get(all, (size_t)seat - 1)
+                              : json_object_get(all, th_integer_text(seat, digits));
+}
+
+static bool begin(th_game *game, int players, const char *word, const json_t *brought,
+                  GArray *events, th_error *error)
 {
     th_time now = th_game_now(game);
     th_error unused;
 
     for (int seat = 1; seat <= players; seat++) {
         g_autofree char *name = g_strdup_printf("%s %d", word, seat);
-        apply(game, (th_input){TH_INPUT_JOIN, now, .join.player = seat, .join.name = name}, events,
-              &unused);
+        th_input join = {TH_INPUT_JOIN, now,
+                         .join = {seat, name, .setup = of_seat(brought, "setups", seat),
+                                  of_seat(brought, "profiles", seat)}};
+        if (!apply(game, join, events, error) && join.join.setup)
+            return false;
         apply(game, (th_input){TH_INPUT_PRESENCE, now, seat, .presence.on = true}, events, &unused);
     }
     if (players < th_game_spec(game)->seats)
         apply(game, (th_input){TH_INPUT_OPEN, now}, events, &unused);
+    return true;
+}
+
+void th_offline_begin(th_game *game, int players, const char *word, GArray *events)
+{
+    th_error unused;
+
+    begin(game, players, word, NULL, events, &unused);
 }
 
 void th_offline_think(th_game *game, GArray *events)
@@ -97,8 +121,8 @@ static void catch_up(th_offline *o)
     }
 }
 
-th_offline *th_offline_new(const th_catalog *catalog, const json_t *entry, const char *seed,
-                           int players)
+th_offline *th_offline_new_with(const th_catalog *catalog, const json_t *entry, const char *seed,
+                                int players, const json_t *brought, th_error *error)
 {
     th_offline *o = g_new(th_offline, 1);
     th_time now = {FIRST_MS, FIRST_MS};
@@ -107,9 +131,20 @@ th_offline *th_offline_new(const th_catalog *catalog, const json_t *entry, const
                       th_offline_create(catalog, entry, json_pack("{ss}", "seed", seed), now), now,
                       g_array_new(FALSE, FALSE, sizeof(th_event))};
     g_array_set_clear_func(o->events, th_event_clear);
-    th_offline_begin(o->game, players, "Player", o->events);
+    if (!begin(o->game, players, "Player", brought, o->events, error)) {
+        th_offline_free(o);
+        return NULL;
+    }
     catch_up(o);
     return o;
+}
+
+th_offline *th_offline_new(const th_catalog *catalog, const json_t *entry, const char *seed,
+                           int players)
+{
+    th_error unused;
+
+    return th_offline_new_with(catalog, entry, seed, players, NULL, &unused);
 }
 
 void th_offline_free(th_offline *offline)
@@ -155,13 +190,18 @@ void th_offline_wait(th_offline *offline, int64_t ms)
     th_offline_apply(offline, (th_input){TH_INPUT_TICK}, &unused);
 }
 
-static bool is_told(const th_event *event, int seat)
+/* NULL if the seat was not told it. */
+static json_t *as_told(const th_event *event, int seat)
 {
     for (guint i = 0; event->audience && i < event->audience->len; i++) {
-        if (g_array_index(event->audience, int, i) == seat)
-            return true;
+        if (g_array_index(event->audience, int, i) != seat)
+            continue;
+        json_t *told = json_loads(event->json, 0, NULL);
+        if (event->seqs)
+            json_object_set_new(told, "seq", json_integer(event->seqs[i]));
+        return told;
     }
-    return !event->audience;
+    return event->audience ? NULL : json_loads(event->json, 0, NULL);
 }
 
 json_t *th_offline_events(const th_offline *offline, int seat, int64_t after)
@@ -170,8 +210,8 @@ json_t *th_offline_events(const th_offline *offline, int seat, int64_t after)
 
     for (guint i = 0; i < offline->events->len; i++) {
         const th_event *event = &g_array_index(offline->events, th_event, i);
-        if (event->header.seq > after && is_told(event, seat))
-            json_array_append_new(events, json_loads(event->json, 0, NULL));
+        if (event->header.seq > after)
+            json_array_append_new(events, as_told(event, seat));
     }
     return events;
 }

@@ -9,6 +9,10 @@ typedef struct th_offline th_offline;
 /* entry is checked. Players sit in so many of its seats, and it is started. */
 th_offline *th_offline_new(const th_catalog *catalog, const json_t *entry, const char *seed,
                            int players);
+
+/* The same, where brought has "setups" and "profiles" by seat. NULL if a setup is refused. */
+th_offline *th_offline_new_with(const th_catalog *catalog, const json_t *entry, const char *seed,
+                                int players, const json_t *brought, th_error *error);
 void th_offline_free(th_offline *offline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_offline, th_offline_free)
 
@@ -18,7 +22,7 @@ th_game *th_offline_game(const th_offline *offline);
 bool th_offline_apply(th_offline *offline, th_input input, th_error *error);
 void th_offline_wait(th_offline *offline, int64_t ms);
 
-/* The events after a seq that a seat, or with 0 a spectator, has been told. */
+/* The events after a place in the log that a seat, or with 0 a spectator, has been told. */
 json_t *th_offline_events(const th_offline *offline, int seat, int64_t after);
 
 /* Takes the game back or forth to one of its saves, and forgets any events after that. */

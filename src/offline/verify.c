@@ -160,7 +160,8 @@ static bool probe(th_verifier *v, const th_game *original, const json_t *saved, 
             return false;
     }
     if (seat && what == MISHAPS)
-        return th_verify_offers(v, game, seat, offers) && th_verify_search(v, game, seat);
+        return th_verify_offers(v, game, seat, offers) && th_verify_search(v, game, seat) &&
+               th_verify_secrets(v, game);
     if (seat)
         th_verify_apply(game, suffer(game, what == RESIGN ? pick_seat(v, game) : seat, what), NULL,
                         &unused);

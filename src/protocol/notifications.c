@@ -37,30 +37,33 @@ static int64_t deadline_ms(const th_game *game, th_time now)
 }
 
 /* The seats that an extra turn awaits. */
-static void add_asked(GString *out, const th_game *game)
+static void add_asked(GString *out, const th_game *game, int viewer)
 {
     json_auto_t *seats = json_array();
 
     for (int seat = 1; seat <= th_seat_count(game); seat++) {
-        if (th_seat_is_waited_for(game, seat))
+        if (th_game_is_seen_waiting(game, seat, viewer))
             json_array_append_new(seats, json_integer(seat));
     }
     th_json_append(th_notification_key(out, "asked"), seats);
 }
 
-void th_write_turn_started(GString *out, const char *id, const th_game *game, th_time now)
+void th_write_turn_started(GString *out, const char *id, const th_game *game, th_time now,
+                           int viewer)
 {
     json_auto_t *clocks = th_game_seat_clocks(game, now);
-    int active = th_game_active(game);
+    th_awaiting awaiting = th_game_awaiting(game, viewer);
 
     th_notification_begin(out, "turn.started", id);
     add_number(out, "turn", th_game_turn(game));
     add_number(out, "began", th_game_clock(game)->began.wall_ms);
     add_number(out, "deadline", deadline_ms(game, now));
-    add_number(out, "awaited", th_game_roster(game)->awaited);
-    add_number(out, "active", active ? active : TH_NEVER);
+    add_number(out, "awaited", awaiting.awaited);
+    add_number(out, "active", awaiting.active ? awaiting.active : TH_NEVER);
+    if (th_game_is_secret_turn(game))
+        th_put(out, ",\"secret\":true");
     if (th_game_is_extra_turn(game))
-        add_asked(out, game);
+        add_asked(out, game, viewer);
     if (clocks)
         th_json_append(th_notification_key(out, "clocks"), clocks);
     th_notification_end(out);
@@ -95,15 +98,17 @@ void th_write_turn_ended(GString *out, const char *id, const th_outcome *outcome
     th_notification_end(out);
 }
 
-void th_write_game_seats(GString *out, const char *id, th_game *game, th_seat_places *places)
+void th_write_game_seats(GString *out, const char *id, const th_game *game, const GArray *numbers,
+                         th_seat_places *places)
 {
+    th_awaiting awaiting = th_game_awaiting(game, places->viewer);
+
     th_notification_begin(out, "game.seats", id);
     add_number(out, "turn", th_game_turn(game));
-    add_number(out, "finished", th_game_roster(game)->finished);
-    add_number(out, "awaited", th_game_roster(game)->awaited);
-    th_write_changed_seats(th_notification_key(out, "seats"), game, places);
+    add_number(out, "finished", awaiting.finished);
+    add_number(out, "awaited", awaiting.awaited);
+    th_write_some_seats(th_notification_key(out, "seats"), game, numbers, places);
     th_notification_end(out);
-    th_game_forget_seat_changes(game);
 }
 
 void th_write_game_host(GString *out, const th_record *record, const th_game *game)

@@ -10,14 +10,16 @@ GString *th_notification_begin(GString *out, const char *method, const char *id)
 GString *th_notification_key(GString *out, const char *key);
 void th_notification_end(GString *out);
 
-void th_write_turn_started(GString *out, const char *id, const th_game *game, th_time now);
+void th_write_turn_started(GString *out, const char *id, const th_game *game, th_time now,
+                           int viewer);
 void th_write_turn_deadline(GString *out, const char *id, const th_game *game, th_time now,
                             const char *reason);
 void th_write_turn_actions(GString *out, const char *id, th_game *game, int seat);
 void th_write_turn_ended(GString *out, const char *id, const th_outcome *outcome, th_time now);
 
-/* Takes the game's seat changes. places is as for th_write_seats. */
-void th_write_game_seats(GString *out, const char *id, th_game *game, th_seat_places *places);
+/* With the seats of those numbers. places is as for th_write_seats. */
+void th_write_game_seats(GString *out, const char *id, const th_game *game, const GArray *numbers,
+                         th_seat_places *places);
 void th_write_game_host(GString *out, const th_record *record, const th_game *game);
 
 /* kept_as may be NULL. */

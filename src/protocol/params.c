@@ -34,6 +34,8 @@ static bool fits(const th_param *param, const json_t *value)
         return json_is_boolean(value);
     case TH_P_OBJECT:
         return json_is_object(value);
+    case TH_P_ANY:
+        return value != NULL;
     default:
         return is_list_of(value, param->type == TH_P_SEATS ? JSON_INTEGER : JSON_STRING);
     }
@@ -41,8 +43,9 @@ static bool fits(const th_param *param, const json_t *value)
 
 static bool check_param(const th_param *param, json_t *given, th_error *error)
 {
-    static const char *const kinds[] = {"a string",  "a whole number",         "true or false",
-                                        "an object", "a list of seat numbers", "a list of names"};
+    static const char *const kinds[] = {
+        "a string", "a whole number",         "true or false",  "an object",
+        "any JSON", "a list of seat numbers", "a list of names"};
     const json_t *value = json_object_get(given, param->name);
     const char *unit = param->type == TH_P_TEXT ? " characters" : "";
     char range[64] = "";
@@ -95,6 +98,8 @@ static json_t *schema_of(const th_param *param)
     static const char *const types[] = {"string", "integer", "boolean", "object"};
     bool is_text = param->type == TH_P_TEXT;
 
+    if (param->type == TH_P_ANY)
+        return json_object();
     if (param->type >= TH_P_SEATS)
         return json_pack("{ss s{ss} si si}", "type", "array", "items", "type",
                          param->type == TH_P_SEATS ? "integer" : "string", "minItems", 1,

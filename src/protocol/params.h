@@ -3,13 +3,14 @@
 
 #include "base/error.h"
 
-#define TH_MAX_PARAMS 8
+#define TH_MAX_PARAMS 10
 
 typedef enum th_param_type {
     TH_P_TEXT,
     TH_P_INTEGER,
     TH_P_BOOLEAN,
     TH_P_OBJECT,
+    TH_P_ANY,
     TH_P_SEATS,
     TH_P_NAMES
 } th_param_type;

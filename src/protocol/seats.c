@@ -19,7 +19,7 @@ static void write_seat(GString *out, const th_game *game, int number, th_seat_pl
     th_alarm away = {TH_NEVER, th_game_away_ms(game, seat)};
 
     th_put(out, out->str[out->len - 1] == '[' ? "{" : ",{");
-    th_seat_write(seat, out);
+    th_seat_write(seat, th_game_is_secret_turn(game) && !(places && places->viewer == number), out);
     if (away.steady_ms != TH_NEVER)
         th_json_append_integer(th_put(out, ",\"away_at\":"),
                                th_alarm_wall_ms(away, th_game_now(game)));
@@ -39,13 +39,12 @@ void th_write_seats(GString *out, const th_game *game, th_seat_places *places)
     th_put(out, "]");
 }
 
-void th_write_changed_seats(GString *out, const th_game *game, th_seat_places *places)
+void th_write_some_seats(GString *out, const th_game *game, const GArray *numbers,
+                         th_seat_places *places)
 {
-    const GArray *changed = th_game_roster(game)->changed;
-
     th_put(out, "[");
-    for (guint i = 0; i < changed->len; i++)
-        write_seat(out, game, g_array_index(changed, int, i), places);
+    for (guint i = 0; i < numbers->len; i++)
+        write_seat(out, game, g_array_index(numbers, int, i), places);
     th_put(out, "]");
 }
 

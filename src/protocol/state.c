@@ -85,30 +85,30 @@ static json_t *name_invited(const th_record *record)
 }
 
 /* All but the seats. */
-static json_t *describe_turn(const th_record *record, const th_game *game, th_time now)
+static json_t *describe_turn(const th_record *record, const th_game *game, th_time now, int viewer)
 {
     if (!game)
-        return json_pack("{ss ss ss so sn ss sb sI sn sn sn sI sn si si si sI sn}", "game",
-                         record->id, "title", record->title, "ruleset", record->ruleset, "creator",
+        return json_pack("{ss ss ss so sn ss sb sI sn sn sn sI sn si si si sn}", "game", record->id,
+                         "title", record->title, "ruleset", record->ruleset, "creator",
                          name_creator(record), "mode", "status", "halted", "paused", false, "turn",
                          (json_int_t)record->progress.turn, "began", "deadline", "left", "now",
                          (json_int_t)now.wall_ms, "active", "finished", 0, "awaited", 0, "free", 0,
-                         "seq", (json_int_t)record->progress.seq, "winners");
+                         "winners");
 
     const th_spec *spec = th_game_spec(game);
     const th_clock *clock = th_game_clock(game);
-    const th_roster *roster = th_game_roster(game);
+    th_awaiting awaiting = th_game_awaiting(game, viewer);
     return json_pack(
-        "{ss ss ss so ss ss sb sI so so so sI so si si si sI so?}", "game", record->id, "title",
+        "{ss ss ss so ss ss sb sI so so so sI so si si si so?}", "game", record->id, "title",
         th_get_text(spec->entry, "title"), "ruleset", th_get_text(spec->entry, "ruleset"),
         "creator", name_creator(record), "mode", th_mode_names[spec->mode], "status",
         th_status_names[th_game_status(game)], "paused", clock->paused, "turn",
         (json_int_t)th_game_turn(game), "began", th_json_optional(clock->began.wall_ms, 0),
         "deadline", th_json_optional(th_alarm_wall_ms(th_clock_deadline(clock), now), TH_NEVER),
         "left", th_json_optional(MAX(th_clock_left_ms(clock, now), 0), TH_NEVER), "now",
-        (json_int_t)now.wall_ms, "active", th_json_optional(th_game_active(game), 0), "finished",
-        roster->finished, "awaited", roster->awaited, "free", th_record_free_seats(record, game),
-        "seq", (json_int_t)th_game_seq(game), "winners", json_deep_copy(th_game_winners(game)));
+        (json_int_t)now.wall_ms, "active", th_json_optional(awaiting.active, 0), "finished",
+        awaiting.finished, "awaited", awaiting.awaited, "free", th_record_free_seats(record, game),
+        "winners", json_deep_copy(th_game_winners(game)));
 }
 
 /* A repeating game is kept as its successor's id, a dash, and a number from its own key on. */
@@ -153,10 +153,46 @@ static json_t *describe_contest(const th_record *record, const th_game *game, th
                      pausers[th_game_paused_by(game)], "previous", record->previous_id);
 }
 
+json_t *th_describe_seating(const json_t *entry)
+{
+    return json_pack("{ss so? sb}", "seating", th_seating_names[th_entry_seating(entry)], "teams",
+                     json_deep_copy(json_object_get(entry, "teams")), "takes_setup",
+                     th_get_boolean(entry, "takes_setup"));
+}
+
+static json_t *describe_rules(const th_game *game)
+{
+    const json_t *entry = game ? th_game_spec(game)->entry : NULL;
+    json_t *rules = th_describe_seating(entry);
+    json_t *kinds = json_array();
+
+    for (const char *const *kind = th_proposal_kind_names; game && *kind; kind++) {
+        if (th_entry_allows(entry, *kind))
+            json_array_append_new(kinds, json_string(*kind));
+    }
+    json_object_update_new(rules, json_pack("{so sb}", "may_propose", kinds, "secret",
+                                            game && th_game_is_secret_turn(game)));
+    return rules;
+}
+
+int64_t th_record_seq_for(const th_record *record, const th_game *game, int seat)
+{
+    const th_progress *progress = &record->progress;
+
+    if (game)
+        return th_game_seq_for(game, seat);
+    return progress->spaced_seq ? th_seq_floor(progress->spaced_seq) : progress->seq;
+}
+
+int th_hearer(const th_game *game, int seat, int64_t player)
+{
+    return !seat && game && player && th_roster_find(th_game_roster(game), player) ? -1 : seat;
+}
+
 void th_write_description(GString *out, const th_record *record, const th_game *game, th_time now,
                           json_t *more, th_seat_places *places)
 {
-    json_auto_t *description = describe_turn(record, game, now);
+    json_auto_t *description = describe_turn(record, game, now, places ? places->viewer : 0);
 
     json_object_update_new(
         description, json_pack("{so so so*}", "host", th_name_host(record, game), "starts_at",
@@ -180,6 +216,7 @@ void th_write_description(GString *out, const th_record *record, const th_game *
                   th_record_kept_seats(record, game), "host_seat",
                   th_json_optional(th_host_seat(game), 0), "remove_after",
                   th_json_optional(game ? th_game_spec(game)->remove_after_ms : 0, 0)));
+    json_object_update_new(description, describe_rules(game));
     json_object_update_new(description, more);
     th_json_append_members(g_string_append_c(out, '{'), description);
     th_write_seats(g_string_append(out, ",\"seats\":"), game, places);
@@ -197,12 +234,15 @@ static bool is_invited(const th_record *record, int64_t player)
     return false;
 }
 
-void th_write_roles(GString *out, const th_record *record, const th_game *game, int64_t player)
+void th_write_roles(GString *out, const th_record *record, th_game *game, int seat, int64_t player)
 {
+    int hearer = th_hearer(game, seat, player);
     json_auto_t *roles =
-        json_pack("{sb sb sb}", "you_are_creator", player && player == record->creator,
-                  "you_are_starter", player && player == find_starter(record, game),
-                  "you_are_invited", player && is_invited(record, player));
+        json_pack("{sI so? sb sb sb}", "seq", (json_int_t)th_record_seq_for(record, game, hearer),
+                  "channels", game ? th_game_channels(game, hearer) : NULL, "you_are_creator",
+                  player && player == record->creator, "you_are_starter",
+                  player && player == find_starter(record, game), "you_are_invited",
+                  player && is_invited(record, player));
 
     out->str[out->len - 1] = ',';
     th_json_append_members(out, roles);

@@ -21,8 +21,19 @@ int th_host_seat(const th_game *game);
 void th_write_description(GString *out, const th_record *record, const th_game *game, th_time now,
                           json_t *more, th_seat_places *places);
 
-/* Adds to the object that ends out what the player is in this game, apart from a seat. */
-void th_write_roles(GString *out, const th_record *record, const th_game *game, int64_t player);
+/* Adds to the object that ends out what the player is in this game, and the seq and the channels
+ * that they have from a seat. */
+void th_write_roles(GString *out, const th_record *record, th_game *game, int seat, int64_t player);
+
+/* Whose hidden events a player gets from a seat: that seat's, or with 0 the spectators'. It is -1,
+ * for nobody's, if they only watch a game in which they play. */
+int th_hearer(const th_game *game, int seat, int64_t player);
+
+/* As th_game_seq_for. */
+int64_t th_record_seq_for(const th_record *record, const th_game *game, int seat);
+
+/* The members that say how players sit down in the games of an entry, which may be NULL. */
+json_t *th_describe_seating(const json_t *entry);
 
 /* Makes the description that ends out into the state for a seat. Returns the view's hash. */
 uint64_t th_write_seat_and_view(GString *out, th_views *views, int seat);

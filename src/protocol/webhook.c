@@ -20,7 +20,7 @@ json_t *th_webhook_message(const char *event, const char *server, const th_recor
     for (int seat = 1;
          roster && seat <= roster->player_seats && json_array_size(names) < TH_WEBHOOK_NAMES;
          seat++) {
-        if (th_seat_is_pending(&roster->seats[seat]))
+        if (th_game_is_seen_waiting(game, seat, 0))
             json_array_append_new(names, json_string(roster->seats[seat].name));
     }
     if (roster && !winners)
@@ -29,7 +29,9 @@ json_t *th_webhook_message(const char *event, const char *server, const th_recor
             json_pack("{so si sO}", "deadline",
                       th_json_optional(
                           th_alarm_wall_ms(th_clock_deadline(th_game_clock(game)), now), TH_NEVER),
-                      "waiting", roster->awaited - roster->finished, "waiting_for", names));
+                      "waiting",
+                      th_game_awaiting(game, 0).awaited - th_game_awaiting(game, 0).finished,
+                      "waiting_for", names));
     else if (roster)
         json_object_update_new(message, json_pack("{sO so}", "winners", names, "result",
                                                   th_game_result(game, TH_SUMMARY_SEATS)));

@@ -10,10 +10,10 @@
 #define MAX_HELP 10000
 
 const char *const scr_functions[] = {
-    "check",   "setup",       "seat",     "start",       "resign",   "actions",  "forbid",
-    "act",     "preview",     "choose",   "begin_round", "begin_go", "go",       "end_round",
-    "awaits",  "common_view", "view",     "sees",        "migrate",  "answered", "anytime",
-    "timeout", "may_finish",  "resample", "evaluate",    NULL};
+    "check",   "setup",       "seat",     "start",       "resign",   "actions",     "forbid",
+    "act",     "preview",     "choose",   "begin_round", "begin_go", "go",          "end_round",
+    "awaits",  "common_view", "view",     "sees",        "migrate",  "answered",    "anytime",
+    "timeout", "may_finish",  "resample", "evaluate",    "channels", "check_setup", NULL};
 G_STATIC_ASSERT(G_N_ELEMENTS(scr_functions) == SCR_FUNCTIONS + 1);
 
 static const char *const mode_choices[] = {"simultaneous", "sequential", "either", NULL};
@@ -24,6 +24,8 @@ static const th_setting declaration_fields[] = {
     {"seats", TH_INTEGER, .min = 1, .max = TH_MAX_SEATS, .list = 2},
     {.name = "options", .type = TH_ANY},
     {.name = "timers", .type = TH_GROUP},
+    {.name = "teams", .type = TH_ANY},
+    {.name = "proposals", .type = TH_ANY},
     {.name = "help", .type = TH_ANY},
     {.name = "perfect_information", .type = TH_BOOLEAN},
     {0},
@@ -69,7 +71,9 @@ static int read_declarations(lua_State *lua)
         lua_rawgeti(lua, 4, i);
         const char *key = luaL_tolstring(lua, -1, NULL);
         bool is_function = lua_getfield(lua, 3, key) == LUA_TFUNCTION;
-        if (is_declaration(key)) {
+        if (is_function && strcmp(key, "teams") == 0) {
+            /* It is called once the number of seats is known to be one that the rules take. */
+        } else if (is_declaration(key)) {
             json_object_set(
                 declared, key,
                 scr_to_json(lua, -1, strcmp(key, "options") == 0 || strcmp(key, "timers") == 0));
@@ -186,22 +190,33 @@ static bool check_declared(script *s, json_t *entry, json_t *declared, th_check 
         .options = (const th_setting *)(void *)table->data,
         .actions = scr_has(s, SCR_ON_ACTIONS) ? th_script_ruleset.actions : NULL,
         .timers = timers,
+        .check_setup = scr_has(s, SCR_ON_CHECK_SETUP) ? th_script_ruleset.check_setup : NULL,
         .perfect_information = s->is_perfect,
         .resample = scr_has(s, SCR_ON_RESAMPLE) ? th_script_ruleset.resample : NULL};
     th_spec_check_rules(&ruleset, entry, check);
+    json_object_set(entry, "teams", json_object_get(declared, "teams"));
+    json_object_set(entry, "proposals", json_object_get(declared, "proposals"));
     check_seat_count(entry, json_object_get(declared, "seats"), check);
     return th_check_count(check) == before;
 }
 
 static int run_check(lua_State *lua)
 {
-    const json_t *entry = lua_touserdata(lua, 1);
+    json_t *entry = lua_touserdata(lua, 1);
+    lua_Integer seats = th_get_integer(entry, "seats") + th_get_integer(entry, "bots");
 
     lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_RULES);
-    if (lua_getfield(lua, -1, "check") == LUA_TNIL)
+    if (lua_getfield(lua, 2, "teams") == LUA_TFUNCTION) {
+        lua_pushinteger(lua, seats);
+        lua_call(lua, 1, 1);
+        json_object_del(entry, "teams");
+        if (!lua_isnil(lua, -1))
+            json_object_set(entry, "teams", scr_to_json(lua, -1, false));
+    }
+    if (lua_getfield(lua, 2, "check") == LUA_TNIL)
         return 0;
     scr_push_json(lua, json_object_get(entry, "options"));
-    lua_pushinteger(lua, th_get_integer(entry, "seats") + th_get_integer(entry, "bots"));
+    lua_pushinteger(lua, seats);
     lua_call(lua, 2, 1);
     if (lua_toboolean(lua, -1))
         th_check_fail(scr_of(lua)->check, "options", "%s", luaL_tolstring(lua, -1, NULL));

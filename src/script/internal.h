@@ -47,6 +47,8 @@ typedef enum scr_function {
     SCR_ON_MAY_FINISH,
     SCR_ON_RESAMPLE,
     SCR_ON_EVALUATE,
+    SCR_ON_CHANNELS,
+    SCR_ON_CHECK_SETUP,
     SCR_FUNCTIONS
 } scr_function;
 
@@ -195,6 +197,18 @@ int scr_put_next(lua_State *lua);
 int scr_use_timer(lua_State *lua);
 int scr_time_left(lua_State *lua);
 int scr_over(lua_State *lua);
+int scr_hide_turn(lua_State *lua);
+int scr_add_time(lua_State *lua);
+
+/* players.c */
+int scr_team(lua_State *lua);
+int scr_setup(lua_State *lua);
+int scr_profile(lua_State *lua);
+int scr_set_profile(lua_State *lua);
+
+/* Bodies for a scr_call, of the rules' channels and check_setup. */
+int scr_list_channels(lua_State *lua);
+int scr_check_setup(lua_State *lua);
 
 /* api.c: pushes the "game" table. */
 void scr_push_api(lua_State *lua);

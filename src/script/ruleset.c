@@ -122,7 +122,8 @@ static void *create(th_game *game, const json_t *options G_GNUC_UNUSED)
                        (th_traits){scr_has(s, SCR_ON_CHOOSE), scr_has(s, SCR_ON_TIMEOUT),
                                    scr_has(s, SCR_ON_ANYTIME), scr_has(s, SCR_ON_RESAMPLE),
                                    scr_has(s, SCR_ON_EVALUATE), s->is_perfect,
-                                   scr_has(s, SCR_ON_MAY_FINISH), .views_may_share_keys = true},
+                                   scr_has(s, SCR_ON_MAY_FINISH), scr_has(s, SCR_ON_CHANNELS),
+                                   scr_has(s, SCR_ON_CHECK_SETUP), .views_may_share_keys = true},
                        &shortcuts);
     return g;
 }
@@ -203,7 +204,23 @@ static void start(void *state)
 
 static void resign(void *state, int number)
 {
-    tell(state, SCR_ON_RESIGN, number, 0);
+    json_auto_t *reason = json_string(th_resign_reason(((scripted *)state)->game));
+
+    scr_invoke(machine_of(state), SCR_WRITE, &(scr_call){SCR_ON_RESIGN, number, .json = reason});
+}
+
+static void channels(const void *state, int number)
+{
+    scr_invoke(machine_of(state), SCR_READ,
+               &(scr_call){SCR_ON_CHANNELS, number, .body = scr_list_channels});
+}
+
+static bool check_setup(const void *state, const json_t *setup, int number)
+{
+    scr_call c = {SCR_ON_CHECK_SETUP, number, .json = setup, .may_refuse = true,
+                  .body = scr_check_setup};
+
+    return scr_invoke(machine_of(state), SCR_READ, &c) && !c.truth;
 }
 
 static int least_seats(const void *state)
@@ -380,4 +397,6 @@ const th_ruleset th_script_ruleset = {
     .resample = resample,
     .evaluate = evaluate,
     .copy = copy,
+    .channels = channels,
+    .check_setup = check_setup,
 };

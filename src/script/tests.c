@@ -48,6 +48,12 @@ static int encode_state(lua_State *lua)
     return 1;
 }
 
+static int compile(lua_State *lua)
+{
+    scr_compile(lua, luaL_checkstring(lua, 1), luaL_checkstring(lua, 2));
+    return 1;
+}
+
 static int run(lua_State *lua)
 {
     const test_file *file = lua_touserdata(lua, 1);
@@ -59,8 +65,9 @@ static int run(lua_State *lua)
     lua_pushcclosure(lua, call_host, 1);
     lua_pushcfunction(lua, decode_state);
     lua_pushcfunction(lua, encode_state);
+    lua_pushcfunction(lua, compile);
     scr_compile(lua, file->text, name);
-    lua_call(lua, 4, 0);
+    lua_call(lua, 5, 0);
     return 0;
 }
 

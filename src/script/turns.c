@@ -22,6 +22,19 @@ int scr_end_turn(lua_State *lua)
     return 0;
 }
 
+int scr_hide_turn(lua_State *lua)
+{
+    th_game_hide_turn(scr_game_for(lua, SCR_WRITE));
+    return 0;
+}
+
+int scr_add_time(lua_State *lua)
+{
+    th_seat_add_time(scr_game_for(lua, SCR_WRITE), scr_check_seat(lua, 1),
+                     luaL_checkinteger(lua, 2));
+    return 0;
+}
+
 int scr_put_next(lua_State *lua)
 {
     th_game *game = scr_game_for(lua, SCR_PREVIEW);

@@ -1,5 +1,5 @@
-/* An event's tag is its type's letter and its turn; then "@" and its seat, if it has one; and then
- * "*" for everybody, or seats as in ",1,4,". */
+/* An event's tag is its type's letter and its turn; then "@" and its seat, if it has one; "#" and
+ * its spaced seq, likewise; and then "*" for everybody, or seats as in ",1,4,". */
 #include "store/lines.h"
 
 #include "base/buffer.h"
@@ -43,6 +43,8 @@ void th_line_write_event(GString *log, const th_event_header *header, const GArr
     th_json_append_integer(th_put_bytes(log, (char[]){' ', (char)header->type}, 2), header->turn);
     if (header->seat)
         th_json_append_integer(th_put(log, "@"), header->seat);
+    if (header->spaced_seq)
+        th_json_append_integer(th_put(log, "#"), header->spaced_seq);
     for (guint i = 0; audience && i < audience->len; i++)
         th_json_append_integer(th_put(log, ","), g_array_index(audience, int, i));
     th_put(th_put(th_put(log, audience ? ", " : "* "), body), "\n");
@@ -54,7 +56,8 @@ th_event_header th_line_header(const th_line *line)
     char *rest;
 
     header.turn = g_ascii_strtoll(line->tag + (*line->tag != '\0'), &rest, 10);
-    header.seat = *rest == '@' ? (int)g_ascii_strtoll(rest + 1, NULL, 10) : 0;
+    header.seat = *rest == '@' ? (int)g_ascii_strtoll(rest + 1, &rest, 10) : 0;
+    header.spaced_seq = *rest == '#' ? g_ascii_strtoll(rest + 1, NULL, 10) : 0;
     return header;
 }
 

@@ -9,6 +9,7 @@ typedef struct th_seek {
     const char *preset;
     int64_t since_ms;
     double mu;
+    const char *party; /* as from th_party_name; empty for one who seeks alone */
 
     /* Only read. */
     bool is_guest;
@@ -20,7 +21,7 @@ typedef struct th_seek {
 typedef void th_each_seek(const th_seek *seek, void *context);
 typedef void th_each_block(int64_t player, int64_t blocked, void *context);
 
-/* A player has one seek. One for the same preset keeps its time. */
+/* A player has one seek. One for the same preset and party keeps its time. */
 void th_db_put_seek(th_db *db, const th_seek *seek);
 
 /* The preset that the player seeks, for g_free; or NULL. */

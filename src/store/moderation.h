@@ -49,6 +49,7 @@ typedef void th_each_report(const th_report *report, void *context);
 
 /* False, and it adds nothing, if that player has reported that line before. */
 bool th_db_add_report(th_db *db, const th_report *report);
+bool th_db_is_reported(th_db *db, int64_t key, int64_t seq);
 
 /* These two are of the open ones. */
 int64_t th_db_count_reports_by(th_db *db, int64_t reporter);

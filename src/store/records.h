@@ -21,6 +21,7 @@ static inline int th_shard_of(int64_t key)
 /* What changes from move to move. */
 typedef struct th_progress {
     int64_t turn, seq, inputs;
+    int64_t spaced_seq;  /* as in th_event_header */
     int64_t boot;        /* the start of the server that it last heard of */
     int64_t downtime_ms; /* the server's in all, before that start */
     int free;

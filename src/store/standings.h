@@ -25,6 +25,7 @@ typedef struct th_score {
     int rank;
     th_showing showing;
     th_skill before, change;
+    int team; /* or 0; it is not stored */
 } th_score;
 
 typedef void th_each_standing(const th_standing *standing, void *context);

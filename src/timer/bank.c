@@ -171,6 +171,22 @@ static int64_t topped_up_ms(const th_turn *turn, int64_t ms)
     return MIN(ms ? ms : LEAST_MS, max_ms ? max_ms : TH_MAX_DURATION_MS);
 }
 
+void th_bank_add(const json_t *given, json_t *lasting, int seat, int64_t ms)
+{
+    int64_t max_ms = th_get_duration_ms(given, "max");
+    int64_t initial_ms = th_get_duration_ms(given, "initial");
+
+    ms += item(lasting, "left", seat, initial_ms);
+    if (!json_is_array(json_object_get(lasting, "left")))
+        json_object_set_new(lasting, "left", json_array());
+
+    json_t *banks = json_object_get(lasting, "left");
+    while (json_array_size(banks) < (size_t)seat)
+        json_array_append_new(banks, json_integer(initial_ms));
+    json_array_set_new(banks, (size_t)seat - 1,
+                       json_integer(CLAMP(ms, 0, max_ms ? max_ms : TH_MAX_DURATION_MS)));
+}
+
 static th_deadline decide(const th_turn *turn)
 {
     th_bank *bank = th_bank_new(turn);

@@ -17,3 +17,6 @@ void th_bank_mark(th_bank *bank, int seat);
 /* As the timer's own functions, but not for a turn that is ending. */
 th_deadline th_bank_decide(th_bank *bank, const th_turn *turn);
 int64_t th_bank_left_ms(const th_bank *bank, int seat, int64_t elapsed_ms);
+
+/* Changes what a seat has left in the timer's lasting memory, while there is no th_bank of it. */
+void th_bank_add(const json_t *given, json_t *lasting, int seat, int64_t ms);

@@ -76,10 +76,10 @@ class Connection:
         self._become({})
 
     def follow(self, game: str, *, join: bool = False, password: str | None = None,
-               code: str | None = None) -> Game:
-        """Returns to one's seat; or else watches, or with join takes a seat, perhaps by a code."""
+               code: str | None = None, seat: int | None = None, setup: Any = None) -> Game:
+        """Returns to one's seat; or else watches, or with join takes one as game.join does."""
         followed = self._games.get(game) or Game(self, game, password)
-        followed._enter(self.call, join, code)
+        followed._enter(self.call, join, code=code, seat=seat, setup=setup)
         return followed
 
     def take_notifications(self) -> list[Json]:

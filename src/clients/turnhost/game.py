@@ -25,6 +25,7 @@ COPIED = {
     "game.seats": ("awaited", "finished"),
     "game.over": ("winners", "result", "clocks"),
     "game.host": ("host",),
+    "game.channels": ("channels",),
     "game.proposals": ("proposals",),
     "game.rematch": ("rematch",),
 }
@@ -108,7 +109,7 @@ class Game:
                 raise
             return {}
 
-    def _enter(self, call: Callable[..., Json], join: bool, code: str | None = None) -> None:
+    def _enter(self, call: Callable[..., Json], join: bool, **wishes: Any) -> None:
         # To join blindly would take a seat in whatever game has this id by now.
         state = {} if join else self._look(call)
         if self.state.get("seat") and not state.get("seat") and state.get("previous"):
@@ -118,7 +119,7 @@ class Game:
             self.state = state
         elif join or state.get("seat"):
             state = call("game.join", game=self.id, password=self._password, actions=True,
-                         patches=True, **({"code": code} if code else {}))
+                         patches=True, **{k: v for k, v in wishes.items() if v is not None})
         else:
             state = call("game.watch", game=self.id, password=self._password, patches=True)
         is_continued = self.state and state["seq"] >= self._seq
@@ -179,7 +180,8 @@ class Game:
             taken = [seat for _, seat in sorted(seats.items()) if seat["name"] is not None]
             state.update(seats=taken, free=max(state["free"] + len(state["seats"]) - len(taken), 0))
         elif method == "game.over":
-            state.update(NOT_TO_MOVE, status="over", deadline=None, active=None, free=0)
+            state.update(NOT_TO_MOVE, status="over", deadline=None, active=None, free=0,
+                         secret=False)
             self._rename(note.get("kept_as", self.id))
         elif method == "game.halted":
             state.update(NOT_TO_MOVE, status="halted", deadline=None)
@@ -191,11 +193,13 @@ class Game:
     def _begin_turn(self, note: Json) -> None:
         state = self.state
         state.update(NOT_TO_MOVE, status="running", finished=0, extra="asked" in note,
-                     deadline_reason=None, now=note["began"])
+                     deadline_reason=None, now=note["began"], secret="secret" in note)
         # game.seats follows, but may take a moment.
         for seat in state["seats"]:
             seat["finished"] = False
-            if "asked" in note:
+            if state["secret"]:
+                seat["awaited"] = note["awaited"] > 0 and seat["seat"] == state["seat"]
+            elif "asked" in note:
                 seat["awaited"] = seat["seat"] in note["asked"]
             elif state["mode"] == "sequential":
                 seat["awaited"] = note["awaited"] > 0 and seat["seat"] == note["active"]

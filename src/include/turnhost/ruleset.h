@@ -45,7 +45,7 @@ typedef struct th_ruleset {
     void (*seat)(void *state, int seat);
     void (*start)(void *state);
 
-    /* The seat is dead already, and its actors are gone. */
+    /* The seat is dead already, and its actors are gone. th_resign_reason says why. */
     void (*resign)(void *state, int seat);
 
     /* Calls th_offer for what seat may do now: all of it, or the ways to go on from prefix. */
@@ -118,6 +118,20 @@ typedef struct th_ruleset {
 
     /* Changes the seat's forecast, as preview does, by the orders that it has given so far. */
     void (*foresee)(const void *state, int seat);
+
+    /* Calls th_offer_channel for each place where the seat may speak now. With it there are no
+     * whispers.
+     */
+    void (*channels)(const void *state, int seat);
+
+    /* The seat's team, from 1, in a game of so many seats. */
+    int (*team)(int seat, int seats);
+
+    /* Accepts a seat's setup, or with 0 the game's; or returns th_refuse. It may be any JSON.
+     * Without this function, the game takes none. */
+    bool (*check_setup)(const void *state, const json_t *setup, int seat);
+
+    const char *proposals; /* the kinds that are allowed, as a JSON list; NULL for all */
 } th_ruleset;
 
 #define TH_RULESET_ABI                                                                             \
@@ -144,6 +158,20 @@ void th_game_ask(th_game *game, const int *seats, size_t count);
 
 /* Finishes every seat, and ends this turn whatever its timer says. */
 void th_game_end_turn(th_game *game);
+
+/* The next turn is secret: a seat learns only whether it is awaited itself. It lasts its timer's
+ * full length unless th_game_end_turn ends it; or 30 seconds, under a bank or with no deadline. */
+void th_game_hide_turn(th_game *game);
+
+/* For resign: "resignation" or "timeout". */
+const char *th_resign_reason(const th_game *game);
+
+/* What a seat's player has brought, or with 0 the game's setup; or NULL. It is still the game's. */
+const json_t *th_game_setup(const th_game *game, int seat);
+
+/* For channels. With seats NULL, everybody hears. False if the name is not one that a channel may
+ * have, or there are too many. */
+bool th_offer_channel(th_game *game, const char *name, const int *seats, size_t count);
 
 /* The next turn has one of the ruleset's timers. False if there is none of that name. */
 bool th_game_use_timer(th_game *game, const char *name);
@@ -186,6 +214,18 @@ bool th_seat_is_waited_for(const th_game *game, int seat);
 
 /* As of the last input: what is in its bank, or else the time to the deadline; -1 for no limit. */
 int64_t th_seat_time_left_ms(const th_game *game, int seat);
+
+/* Adds to the seat's bank, if it has one, once this input is over. ms may be negative. */
+void th_seat_add_time(th_game *game, int seat, int64_t ms);
+
+/* 0 in a game without teams. */
+int th_seat_team(const th_game *game, int seat);
+
+/* What the seat's player had kept in this preset when they sat down, still the game's; or NULL. */
+const json_t *th_seat_profile(const th_game *game, int seat);
+
+/* Takes what they are to keep, which is stored with the result. False if it has over 64 KiB. */
+bool th_seat_set_profile(th_game *game, int seat, json_t *profile);
 
 /* Death also removes the seat's actors. It is a failure to revive a seat that resigned. */
 void th_seat_set_alive(th_game *game, int seat, bool alive);

@@ -121,6 +121,7 @@ void th_db_delete_player(th_db *db, int64_t player)
     static const char *const deletions[] = {
         "DELETE FROM players WHERE id = ?",
         "DELETE FROM standings WHERE player = ?",
+        "DELETE FROM profiles WHERE player = ?",
         "DELETE FROM tokens WHERE player = ?",
         "DELETE FROM sign_ins WHERE player = ?",
         "DELETE FROM blocks WHERE player = ?1 OR blocked = ?1",

@@ -116,6 +116,7 @@ static void drop(th_db *db, int64_t guest)
         "EXISTS (SELECT 1 FROM chat WHERE author = ?1)) ON CONFLICT DO NOTHING",
         guest);
     th_sql_write(db, "DELETE FROM players WHERE id = ?", guest);
+    th_sql_write(db, "DELETE FROM profiles WHERE player = ?", guest);
     th_db_add_updates(db, guest, TH_UPDATE_ACCESS);
 }
 

@@ -23,6 +23,11 @@ bool th_db_add_report(th_db *db, const th_report *r)
     return true;
 }
 
+bool th_db_is_reported(th_db *db, int64_t key, int64_t seq)
+{
+    return th_sql_number(db, "SELECT 1 FROM reports WHERE game = ? AND seq = ? LIMIT 1", key, seq);
+}
+
 int64_t th_db_count_reports_by(th_db *db, int64_t reporter)
 {
     return th_sql_number(db, "SELECT count(*) FROM reports WHERE reporter = ? AND line NOTNULL",

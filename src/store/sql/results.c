@@ -20,6 +20,8 @@ void th_db_put_result(th_db *db, int64_t key, const th_stored_result *result, co
     th_sql_write(
         db, "DELETE FROM result_seats WHERE result = (SELECT number FROM results WHERE game = ?)",
         key);
+    th_sql_write(
+        db, "DELETE FROM profiles WHERE result = (SELECT number FROM results WHERE game = ?)", key);
     th_sql_write(db, "UPDATE seats SET ended = nullif(?, false) WHERE game = ?", (bool)result, key);
     if (!result) {
         unscore(db, key);

@@ -47,6 +47,7 @@ const th_column th_game_columns[] = {
     {"create_key", TEXT}, /* the hash of game.create's key */
     {"input_leaf", NUMBER, .flags = TH_SQLITE_ONLY | TH_NOT_COPIED},
     {"event_leaf", NUMBER, .flags = TH_SQLITE_ONLY | TH_NOT_COPIED},
+    {"spaced_seq", MEMBER(th_record, progress.spaced_seq), TH_PROGRESS},
     {0},
 };
 
@@ -151,6 +152,11 @@ const th_table th_tables[] = {
     {"result_seats",
      COLUMNS({"player", NUMBER}, {"result", NUMBER}, {"seat", NUMBER, .flags = TH_REQUIRED}),
      "player, result", TH_CLUSTERED, .indexes = {{"result_seats_by_result", "(result)"}}},
+    /* A player's profile is the one with the newest result. */
+    {"profiles",
+     COLUMNS({"player", NUMBER}, {"preset", TEXT, .flags = TH_SORTED}, {"result", NUMBER},
+             {"body", TEXT, .flags = TH_REQUIRED}),
+     "player, preset, result", .indexes = {{"profiles_by_result", "(result)"}}},
     {"voids", COLUMNS({"game", NUMBER}), "game"},
     {"unscored", COLUMNS({"id", NUMBER, .flags = TH_COUNTED}, {"game", NUMBER}, {"number", NUMBER}),
      "id", .indexes = {{"unscored_by_number", "(number, id)"}}},
@@ -201,7 +207,9 @@ const th_table th_tables[] = {
      .indexes = {{"reports_by_reporter", "(reporter)"},
                  {"reports_by_author", "(author)"},
                  {"reports_open", "(id) WHERE line NOTNULL"}}},
-    {"seeks", COLUMNS({"player", NUMBER}, {"preset", TEXT}, {"since", NUMBER}, {"mu", NUMBER}),
+    {"seeks",
+     COLUMNS({"player", NUMBER}, {"preset", TEXT}, {"since", NUMBER}, {"mu", NUMBER},
+             {"party", TEXT}),
      "player", TH_NOT_COPIED},
     {"aborts", COLUMNS({"player", NUMBER}, {"at", NUMBER}, {"wait", NUMBER}, {"owed", FLAG}),
      "player"},
