@@ -24,7 +24,8 @@ libturnhost_a_SOURCES = \
 	src/base/owner.h src/base/pool.c src/base/pool.h src/base/queue.h src/base/random.c \
 	src/base/random.h src/base/record.c src/base/secret.c src/base/secret.h src/base/settings.c \
 	src/base/showing.c src/base/showing.h src/base/text.c src/base/text.h src/base/time.h \
-	src/base/timebase.c src/base/timebase.h src/base/zone.c src/base/zone.h src/bot/reward.c \
+	src/base/timebase.c src/base/timebase.h src/base/view_files.c src/base/view_files.h \
+	src/base/zone.c src/base/zone.h src/bot/reward.c \
 	src/bot/reward.h src/bot/search.c src/bot/search.h src/bot/thought.c src/bot/thought.h \
 	src/bot/tree.c src/bot/tree.h src/cluster/balance.c src/cluster/balance.h \
 	src/cluster/channels.c src/cluster/cluster.c src/cluster/cluster.h src/cluster/following.c \
@@ -33,7 +34,8 @@ libturnhost_a_SOURCES = \
 	src/cluster/remote.c src/cluster/remote.h src/cluster/report.c src/cluster/seekers.c \
 	src/config/choices.c src/config/choices.h src/config/cluster.c src/config/cluster.h \
 	src/config/config.c src/config/config.h src/config/data.c src/config/data.h src/config/file.c \
-	src/config/file.h src/config/listen.c src/config/listen.h src/config/mail.c src/config/mail.h \
+	src/config/file.h src/config/folder.c src/config/folder.h src/config/listen.c \
+	src/config/listen.h src/config/mail.c src/config/mail.h \
 	src/config/paths.c src/config/paths.h src/config/plugins.c src/config/plugins.h \
 	src/config/source.c src/config/source.h src/config/webhooks.c src/config/webhooks.h \
 	src/game/abort.c src/game/absence.c src/game/actors.c src/game/alarm.c src/game/apply.c \
@@ -59,7 +61,8 @@ libturnhost_a_SOURCES = \
 	src/instance/progress.c src/instance/recover.c src/instance/rejoin.c src/instance/repeat.c \
 	src/instance/rewind.c src/instance/rewind.h src/instance/run.c src/instance/run.h \
 	src/instance/saves.c src/instance/saves.h src/instance/scripts.c src/instance/scripts.h \
-	src/instance/step.h src/instance/successors.c src/lobby/admission.c src/lobby/admission.h \
+	src/instance/step.h src/instance/successors.c src/instance/view_files.c \
+	src/instance/view_files.h src/lobby/admission.c src/lobby/admission.h \
 	src/lobby/guests.c src/lobby/guests.h src/lobby/matchmaker.c src/lobby/matchmaker.h \
 	src/lobby/pairing.c src/lobby/pairing.h src/lobby/rating.c src/lobby/rating.h \
 	src/lobby/scoring.c src/lobby/scoring.h src/lobby/standings.c src/lobby/standings.h \
@@ -72,7 +75,8 @@ libturnhost_a_SOURCES = \
 	src/net/headers.c src/net/http.c src/net/internal.h src/net/lines.c src/net/listener.c \
 	src/net/mesh.c src/net/mesh.h src/net/net.h src/net/parser.c src/net/parser.h src/net/proxy.c \
 	src/net/requests.c src/net/site.c src/net/site.h src/net/sockets.c src/net/stream.c \
-	src/net/stream.h src/net/tls.c src/net/tls.h src/net/websocket.c src/offline/checks.c \
+	src/net/stream.h src/net/tls.c src/net/tls.h src/net/views.c src/net/websocket.c \
+	src/offline/checks.c \
 	src/offline/checks.h src/offline/offline.c src/offline/offline.h src/offline/simulate.c \
 	src/offline/simulate.h src/offline/verify.c src/protocol/messages.c src/protocol/messages.h \
 	src/protocol/notifications.c src/protocol/notifications.h src/protocol/params.c \
@@ -119,6 +123,7 @@ libturnhost_a_SOURCES = \
 	src/store/sql/players.c src/store/sql/reports.c src/store/sql/results.c src/store/sql/row.c \
 	src/store/sql/schema.c src/store/sql/schema.h src/store/sql/sql.c src/store/sql/sql.h \
 	src/store/sql/standings.c src/store/sql/tables.c src/store/sql/tables.h src/store/sql/values.h \
+	src/store/sql/views.c \
 	src/store/sqlite/backend.c src/store/sqlite/backup.c src/store/sqlite/bundles.c \
 	src/store/sqlite/bundles.h src/store/sqlite/chunks.c src/store/sqlite/chunks.h \
 	src/store/sqlite/connection.c src/store/sqlite/connection.h src/store/sqlite/schema.c \
@@ -138,7 +143,8 @@ turnhostd_LDADD = $(LDADD) $(QRENCODE_LIBS) $(CURL_LIBS) $(SYSTEMD_LIBS) $(AVAHI
 turnhostd_SOURCES = \
 	src/daemon/announce.c src/daemon/daemon.h src/daemon/discovery.c src/daemon/listeners.c \
 	src/daemon/log.c src/daemon/loop.c src/daemon/main.c src/daemon/mesh.c src/daemon/reload.c \
-	src/daemon/service.c src/daemon/sessions.c src/daemon/state_dir.c src/notify/compose.c \
+	src/daemon/service.c src/daemon/sessions.c src/daemon/state_dir.c src/daemon/views.c \
+	src/notify/compose.c \
 	src/notify/compose.h src/notify/format.c src/notify/format.h src/notify/letter.c \
 	src/notify/letter.h src/notify/mailer.c src/notify/mailer.h src/notify/post.c \
 	src/notify/post.h src/notify/smtp.c src/notify/smtp.h src/notify/webhooks.c \
@@ -150,7 +156,7 @@ turnhostctl_SOURCES = \
 	src/ctl/ctl.h src/ctl/forecast.c src/ctl/games.c src/ctl/input.c src/ctl/invitations.c \
 	src/ctl/main.c src/ctl/moderation.c src/ctl/output.c src/ctl/play.c src/ctl/remote.c \
 	src/ctl/saves.c src/ctl/screen.c src/ctl/screen.h src/ctl/simulate.c src/ctl/standings.c \
-	src/ctl/steer.c src/ctl/test.c
+	src/ctl/steer.c src/ctl/test.c src/ctl/upgrade.c
 
 dist_man_MANS = \
 	man/turnhost-arena.6 man/turnhost-changes.7 man/turnhost-clients.7 man/turnhost-cluster.7 \
@@ -166,12 +172,30 @@ pkginclude_HEADERS = \
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = turnhost.pc
 
-dist_pkgdata_DATA = \
-	conf/games/bluff.css conf/games/bluff.js conf/games/bluff.lua conf/games/bluff_test.lua \
-	conf/games/connect4.css conf/games/connect4.js conf/games/connect4.lua \
-	conf/games/connect4_test.lua conf/games/conquest.css conf/games/conquest.js \
-	conf/games/conquest.lua conf/games/hearts.css conf/games/hearts.js conf/games/hearts.lua \
-	conf/games/hearts_test.lua conf/games/tictactoe.lua conf/lan.conf conf/persistent.conf
+dist_pkgdata_DATA = conf/lan.conf conf/persistent.conf
+
+bluffdir = $(pkgdatadir)/bluff
+dist_bluff_DATA = \
+	conf/games/bluff/rules.lua conf/games/bluff/rules_test.lua conf/games/bluff/view.css \
+	conf/games/bluff/view.js
+
+connect4dir = $(pkgdatadir)/connect4
+dist_connect4_DATA = \
+	conf/games/connect4/rules.lua conf/games/connect4/rules_test.lua conf/games/connect4/view.css \
+	conf/games/connect4/view.js
+
+conquestdir = $(pkgdatadir)/conquest
+dist_conquest_DATA = \
+	conf/games/conquest/rules.lua conf/games/conquest/view.css conf/games/conquest/view.js
+
+heartsdir = $(pkgdatadir)/hearts
+dist_hearts_DATA = \
+	conf/games/hearts/rules.lua conf/games/hearts/rules_test.lua conf/games/hearts/view.css \
+	conf/games/hearts/view.js
+
+tictactoedir = $(pkgdatadir)/tictactoe
+dist_tictactoe_DATA = \
+	conf/games/tictactoe/rules.lua
 
 systemdsystemunit_DATA = turnhostd.service
 turnhostd.service: conf/turnhostd.service.in Makefile
@@ -195,7 +219,8 @@ deb: dist-gzip
 
 authoringdir = $(pkgdatadir)/authoring
 dist_authoring_DATA = \
-	conf/authoring/template.conf conf/authoring/template.lua conf/authoring/template_test.lua \
+	conf/authoring/template.conf conf/authoring/template.css conf/authoring/template.js \
+	conf/authoring/template.lua conf/authoring/template_test.lua \
 	conf/authoring/testing.lua conf/authoring/turnhost.d.lua
 
 tacticsdir = $(pkgdatadir)/tactics
@@ -241,7 +266,8 @@ SYSTEM_TESTS = \
 	tests/system/test_accounts.py tests/system/test_author_loop.py tests/system/test_authors.py \
 	tests/system/test_choices.py tests/system/test_cluster.py tests/system/test_conquest.py \
 	tests/system/test_database.py tests/system/test_defaults.py tests/system/test_discovery.py \
-	tests/system/test_failover.py tests/system/test_fairness.py tests/system/test_http.py \
+	tests/system/test_failover.py tests/system/test_fairness.py tests/system/test_folders.py \
+	tests/system/test_http.py \
 	tests/system/test_identity.py tests/system/test_install.py tests/system/test_isolation.py \
 	tests/system/test_kills.py tests/system/test_lobby.py tests/system/test_lua.py \
 	tests/system/test_mail.py tests/system/test_moderation.py tests/system/test_package.py \

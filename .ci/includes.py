@@ -31,7 +31,7 @@ MAY_INCLUDE = {
     "methods": {"base", "config", "store", "protocol", "instance", "runtime", "accounts", "lobby",
                 "session", "cluster"},
     "server": {"base", "protocol", "runtime", "lobby", "session", "cluster", "methods"},
-    "daemon": {"base", "rules", "config", "net", "notify", "server"},
+    "daemon": {"base", "rules", "config", "net", "instance", "notify", "server"},
     "ctl": {"base", "sched", "timer", "game", "rules", "config", "store", "net", "instance",
             "script", "offline"},
 }

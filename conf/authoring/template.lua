@@ -3,6 +3,7 @@
 
 ---@type turnhost.Rules
 local rules = {
+  version = "1",
   mode = "sequential", -- or "simultaneous", where everybody gives orders at once
   seats = { 2, 8 },
   options = { goal = { default = 30, min = 1, max = 1000 } },

@@ -1,4 +1,4 @@
--- Run these with: turnhostctl test @NAME@_test.lua
+-- Run these with: turnhostctl test @NAME@
 
 test("banking the goal wins", function()
   local g = start { seats = 2, options = { goal = 20 } }

@@ -28,6 +28,7 @@
 ---@field order? "paced"|"meter"|"ranked"
 ---@field seats? integer|integer[] the number of seats, or the least and the most
 ---@field options? table<string, turnhost.Option|integer|string|boolean>
+---@field version? string|number
 ---@field help? string how to play, as plain text
 ---@field timers? table<string, table> for game.use_timer, each as in turnhost-timers(7)
 ---@field perfect_information? boolean a search bot may see the whole state

@@ -74,6 +74,11 @@ void th_check_set_reader(th_check *check, th_file_reader *reader, void *context)
     check->reader_context = context;
 }
 
+bool th_check_has_reader(const th_check *check)
+{
+    return check->reader != NULL;
+}
+
 json_t *th_check_read_file(th_check *check, const char *name)
 {
     if (check->reader)

@@ -15,6 +15,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_check, th_check_free)
 /* Reads the file that a TH_FILE setting names, or tells check why not and returns NULL. */
 typedef json_t *th_file_reader(const char *name, th_check *check, void *context);
 void th_check_set_reader(th_check *check, th_file_reader *reader, void *context);
+bool th_check_has_reader(const th_check *check);
 json_t *th_check_read_file(th_check *check, const char *name);
 
 /* Says where the setting at the current path was written. */

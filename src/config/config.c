@@ -3,7 +3,6 @@
 #include "base/check.h"
 #include "base/json.h"
 #include "config/choices.h"
-#include "config/data.h"
 #include "config/file.h"
 #include "config/paths.h"
 #include "config/plugins.h"
@@ -132,7 +131,7 @@ static void read_entries(th_config *config, json_t *root, const char *key, th_da
                           name);
         else if (name)
             keep(config, entry);
-        th_data_find_views(files, th_get_text(entry, "ruleset"), config->views, check);
+        th_data_find_views(files, entry, check);
         json_array_set_new(list, index, json_null());
         th_check_leave(check);
     }
@@ -157,7 +156,7 @@ th_config *th_config_from_json(json_t *root, const char *folder, const th_catalo
                                th_check *check)
 {
     g_autoptr(th_config) config = th_config_ref(g_new0(th_config, 1));
-    th_data_files files = {folder};
+    g_auto(th_data_files) files = {folder, .views = &config->views};
 
     th_check_keys(check, th_config_settings, root,
                   " If an earlier version took it, see turnhost-changes(7).");
@@ -170,10 +169,11 @@ th_config *th_config_from_json(json_t *root, const char *folder, const th_catalo
     th_path_make_absolute(&config->server.state_dir, folder);
     config->listen = th_listen_read(json_object_get(root, "listen"), folder, check);
     config->catalog = th_plugins_load(catalog, json_object_get(root, "plugins"), folder, check);
+    files.catalog = config->catalog;
     th_check_set_reader(check, th_data_read, &files);
     config->games = g_string_new(NULL);
     config->presets = json_object();
-    config->views = json_object();
+    config->views = th_config_views_new();
     read_entries(config, root, "games", &files, check, keep_game);
     read_entries(config, root, "presets", &files, check, keep_preset);
     th_check_set_reader(check, NULL, NULL);
@@ -243,7 +243,7 @@ void th_config_unref(th_config *config)
     g_array_unref(config->listen);
     g_string_free(config->games, TRUE);
     json_decref(config->presets);
-    json_decref(config->views);
+    th_config_views_clear(&config->views);
     g_clear_pointer(&config->catalog, th_plugins_free);
     json_decref(config->settings);
     g_free(config->server.user);

@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "config/cluster.h"
+#include "config/data.h"
 #include "config/listen.h"
 #include "config/mail.h"
 #include "game/spec.h"
@@ -61,8 +62,8 @@ typedef struct th_config {
     json_t *settings;    /* all of it as it was checked, but for the entries */
     json_t *webhooks;    /* the list in that, or NULL */
     json_t *presets;     /* checked entries by name, in the file's order */
-    json_t *views;       /* the rulesets' own files for the browser: name -> path */
     GString *games; /* the same as text, a line each: as trees, a long list would take gigabytes */
+    th_config_views views;
 } th_config;
 
 /* The one table behind the parsing, the defaults and the checks. */

@@ -38,7 +38,7 @@ extern const th_command th_game_commands[], th_save_commands[], th_account_comma
 extern const th_command th_forecast_commands[], th_calendar_commands[], th_simulate_commands[];
 extern const th_command th_author_commands[], th_steer_commands[], th_play_commands[],
     th_test_commands[], th_cluster_commands[], th_moderation_commands[], th_standings_commands[],
-    th_invitation_commands[];
+    th_invitation_commands[], th_upgrade_commands[];
 
 /* client.c: calls the daemon. Takes params. NULL on failure; a refusal's code is the error's
  * detail. */

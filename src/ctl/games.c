@@ -42,6 +42,12 @@ static const char *status_of(const json_t *game)
     return th_get_boolean(game, "paused") ? "paused" : th_get_text(game, "status");
 }
 
+/* With its version, for g_free. */
+static char *name_ruleset(const json_t *game)
+{
+    return g_strjoin(" ", th_get_text(game, "ruleset"), th_get_text(game, "version"), NULL);
+}
+
 static void show_games(const json_t *result)
 {
     th_table *table = th_table_new();
@@ -53,8 +59,9 @@ static void show_games(const json_t *result)
         g_autofree char *deadline = th_get_integer(game, "deadline")
                                         ? th_format_time(th_get_integer(game, "deadline"), NULL)
                                         : g_strdup("-");
+        g_autofree char *ruleset = name_ruleset(game);
         th_table_add(table, "%s\t%s\t%s\t%" G_GINT64_FORMAT "\t%d\t%s\t%s",
-                     th_get_text(game, "game"), th_get_text(game, "ruleset"), status_of(game),
+                     th_get_text(game, "game"), ruleset, status_of(game),
                      th_get_integer(game, "turn"), (int)th_get_integer(game, "free"), deadline,
                      th_get_text(game, "title"));
     }
@@ -124,12 +131,13 @@ void th_table_add_result(th_table *table, const json_t *result)
 
 void th_show_game(const json_t *game)
 {
+    g_autofree char *ruleset = name_ruleset(game);
     th_table *table = th_table_new();
     size_t index;
     json_t *item;
 
     th_table_add(table, "game\t%s: %s (%s)", th_get_text(game, "game"), th_get_text(game, "title"),
-                 th_get_text(game, "ruleset"));
+                 ruleset);
     th_table_add(table, "status\t%s; free seats: %d", status_of(game),
                  (int)th_get_integer(game, "free"));
     if (th_get_integer(game, "kept") > 0)

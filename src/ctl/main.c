@@ -16,7 +16,7 @@ static const th_command *const tables[] = {
     th_game_commands,     th_invitation_commands, th_steer_commands,     th_save_commands,
     th_account_commands,  th_moderation_commands, th_standings_commands, th_cluster_commands,
     th_forecast_commands, th_calendar_commands,   th_simulate_commands,  th_author_commands,
-    th_play_commands,     th_test_commands};
+    th_upgrade_commands,  th_play_commands,       th_test_commands};
 
 static GPtrArray *list_commands(void)
 {
@@ -165,7 +165,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         TEXT("title", title, "TITLE", "create: its title"),
         {"choose", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &ctl.choices,
          "create, simulate, play: one of the preset's choices", "NAME=VALUE"},
-        FLAG("all", all, "pause, resume, extend, say: every running game"),
+        FLAG("all", all, "pause, resume, extend, say, upgrade: every game"),
         FLAG("ruleset", ruleset, "seat: to the ruleset"),
         FLAG("bots", bots, "start: with bots in every free seat"),
         {"winner", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &ctl.winners, "end: a seat that wins",

@@ -3,6 +3,7 @@
 #include "base/duration.h"
 #include "base/json.h"
 #include "config/data.h"
+#include "config/folder.h"
 #include "config/paths.h"
 #include "ctl/ctl.h"
 #include "offline/offline.h"
@@ -258,6 +259,23 @@ static bool summarize(th_ctl *ctl, json_t *results)
     return passed == count;
 }
 
+/* NAME.lua for NAME_test.lua; or else the game's folder that the test is in, or just below. */
+static char *find_ruleset(const char *folder, const char *base)
+{
+    g_autofree char *parent = g_path_get_dirname(folder);
+
+    if (th_is_game_folder(folder))
+        return g_strdup(".");
+    if (!g_str_has_suffix(base, SUFFIX))
+        return th_is_game_folder(parent) ? g_strdup("..") : NULL;
+
+    g_autofree char *script =
+        g_strdup_printf("%.*s.lua", (int)(strlen(base) - strlen(SUFFIX)), base);
+    g_autofree char *path = g_build_filename(folder, script, NULL);
+    return g_strdup(th_is_game_folder(parent) && !g_file_test(path, G_FILE_TEST_EXISTS) ? ".."
+                                                                                        : script);
+}
+
 static bool run_file(const char *harness, const char *path, json_t *results)
 {
     g_autoptr(th_check) check = th_check_new(0);
@@ -265,10 +283,7 @@ static bool run_file(const char *harness, const char *path, json_t *results)
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autofree char *folder = g_path_get_dirname(absolute);
     g_autofree char *base = g_path_get_basename(path);
-    g_autofree char *ruleset =
-        g_str_has_suffix(base, SUFFIX)
-            ? g_strdup_printf("%.*s.lua", (int)(strlen(base) - strlen(SUFFIX)), base)
-            : NULL;
+    g_autofree char *ruleset = find_ruleset(folder, base);
     g_autoptr(GPtrArray) configs = g_ptr_array_new_with_free_func((GDestroyNotify)th_config_unref);
     g_autoptr(GPtrArray) games = g_ptr_array_new_with_free_func((GDestroyNotify)th_offline_free);
     runner r = {folder, ruleset, configs, games, results};
@@ -282,6 +297,30 @@ static bool run_file(const char *harness, const char *path, json_t *results)
     return !problem;
 }
 
+/* A folder stands for the files of tests in it, and in its folder "tests". */
+static bool run_path(const char *harness, const char *path, json_t *results)
+{
+    g_autoptr(GList) files = NULL;
+    bool has_run = true;
+
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+        return run_file(harness, path, results);
+    for (const char *const *below = (const char *[]){"", "tests", NULL}; *below; below++) {
+        g_autofree char *folder = g_build_filename(path, *below, NULL);
+        g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+        for (const char *name; entries && (name = g_dir_read_name(entries));) {
+            if (name[0] != '.' && (g_str_has_suffix(name, SUFFIX) || g_str_equal(name, "test.lua")))
+                files = g_list_insert_sorted(files, g_build_filename(folder, name, NULL),
+                                             (GCompareFunc)strcmp);
+        }
+    }
+    for (const GList *file = files; file; file = file->next) {
+        has_run = has_run && run_file(harness, file->data, results);
+        g_free(file->data);
+    }
+    return has_run;
+}
+
 static bool test(th_ctl *ctl)
 {
     g_autofree char *path = g_build_filename(th_data_folder(), "authoring", "testing.lua", NULL);
@@ -291,11 +330,11 @@ static bool test(th_ctl *ctl)
     bool has_run = th_ctl_passed(check);
 
     for (char **file = ctl->args; has_run && *file; file++)
-        has_run = run_file(th_get_text(harness, "text"), *file, results);
+        has_run = run_path(th_get_text(harness, "text"), *file, results);
     return has_run && summarize(ctl, results);
 }
 
 const th_command th_test_commands[] = {
-    {"test", "FILE ...", "run a ruleset's tests, with no daemon", 1, 1000, .run = test},
+    {"test", "FOLDER|FILE ...", "run a ruleset's tests, with no daemon", 1, 1000, .run = test},
     {0},
 };

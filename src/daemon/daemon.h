@@ -103,6 +103,9 @@ typedef struct th_daemon {
 /* mesh.c: links the server to the other nodes. Takes a listening socket. */
 th_mesh *th_daemon_open_mesh(th_daemon *d, int socket, th_error *error);
 
+/* views.c: a th_view_source's fetch; context is the daemon. */
+void th_daemon_fetch_view(void *context, const char *hash);
+
 /* reload.c: NULL, with a line for each mistake added to them. */
 th_config *th_daemon_read_config(const th_options *options, const th_catalog *catalog,
                                  GString *mistakes);

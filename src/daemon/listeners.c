@@ -44,7 +44,8 @@ void th_listeners_free(th_listeners *listeners)
     g_free(listeners);
 }
 
-/* The client, the rulesets' own views, and a list of those for the client to go by. */
+/* The client, the views that are in no game's folder, and lists of all views for the client to go
+ * by. */
 static bool load_site(th_site *site, const th_config *config, th_error *error)
 {
     g_autofree char *folder = th_web_folder();
@@ -53,14 +54,16 @@ static bool load_site(th_site *site, const th_config *config, th_error *error)
 
     if (!th_site_add_folder(site, folder, error))
         return false;
-    json_object_foreach(config->views, name, path) {
+    json_object_foreach(config->views.loose, name, path) {
         g_autofree char *served = g_strconcat("views/", name, NULL);
         if (!th_site_add_file(site, served, json_string_value(path), error))
             return false;
     }
     json_auto_t *views = th_site_list(site, "views/");
     g_autofree char *text = th_json_text(views);
+    g_autofree char *folders = th_json_text(config->views.folders);
     th_site_add_text(site, "views.json", text);
+    th_site_add_text(site, "folders.json", folders);
     return true;
 }
 

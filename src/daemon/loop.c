@@ -201,6 +201,7 @@ static bool start_server(th_daemon *d, th_error *error)
     if (!d->server)
         return false;
     d->net = th_sessions_open(d->base, d->server, &d->environment);
+    th_net_set_view_source(d->net, (th_view_source){th_daemon_fetch_view, d});
     d->webhooks = th_webhook_sender_new(&d->environment, th_server_runtime(d->server));
     d->mailer = th_mailer_new(&d->environment, th_server_runtime(d->server), is_online, d->server);
     th_server_set_reloader(d->server, (th_reloader){th_daemon_reload, d});

@@ -94,6 +94,17 @@ static void tell_differences(const th_logger *log, json_t *old, json_t *new, con
     }
 }
 
+static void tell_changed_views(const th_logger *log, const json_t *old, json_t *new)
+{
+    const char *ruleset;
+    json_t *digest;
+
+    json_object_foreach(new, ruleset, digest) {
+        if (json_object_get(old, ruleset) && th_json_differs(old, new, ruleset))
+            th_log(log, TH_INFO, "the view of %s: changed", ruleset);
+    }
+}
+
 static void compare(const th_logger *log, const th_config *old, th_config *new)
 {
     static const char *const groups[] = {"server", "accounts", "limits", "cluster", "mail"};
@@ -113,6 +124,7 @@ static void compare(const th_logger *log, const th_config *old, th_config *new)
             th_log(log, TH_INFO, "%s: changed", others[i]);
     }
     tell_differences(log, old->presets, new->presets, "presets");
+    tell_changed_views(log, old->views.digests, new->views.digests);
 }
 
 typedef struct {

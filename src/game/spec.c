@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "base/view_files.h"
 #include "timer/quiet.h"
 
 #include <string.h>
@@ -14,8 +15,7 @@ const char *const th_live_keys[] = {
     "hosted",        "forfeit",     "on_lapse",     "on_away", "play_on",      "abandon_after",
     "proposal_time", "description", "timers",       "bot",     "bot_delay",    "players",
     "unlisted",      "made_by",     "remove_after", NULL};
-static const char *const bundled_scripts[] = {"bluff",  "connect4",  "conquest",
-                                              "hearts", "tictactoe", NULL};
+const char *const th_script_keys[] = {"script", "files", "version", "budget", NULL};
 static const char *const maker_names[] = {"anybody", "match", "admin", NULL};
 static const char *const lapse_names[] = {"bot", "resign", NULL};
 static const char *const away_names[] = {"skip", "bot", "resign", NULL};
@@ -76,6 +76,8 @@ const th_setting th_spec_settings[] = {
     {TH_FIELD(th_spec, scheduler, TH_GROUP), .members = th_sched_settings, .fallback = "{}"},
     {"options", TH_GROUP, .fallback = "{}"},
     {.name = "script", .type = TH_GROUP},
+    {"files", TH_TEXT, .min = TH_VIEW_HASH_DIGITS, .max = TH_VIEW_HASH_DIGITS},
+    {"version", TH_TEXT, .min = 1, .max = TH_MAX_VERSION},
     {"budget", TH_GROUP, .members = budget_settings},
     {0},
 };
@@ -264,17 +266,17 @@ static void check_rules(const th_catalog *catalog, json_t *entry, th_origin orig
     const char *name = th_get_text(entry, "ruleset");
     const th_ruleset *ruleset = th_ruleset_find(catalog, name);
 
-    if (catalog->scripted && (json_object_get(entry, "script") || g_str_has_suffix(name, ".lua"))) {
+    if (catalog->scripted && (json_object_get(entry, "script") || g_str_has_suffix(name, ".lua") ||
+                              (!ruleset && th_check_has_reader(check)))) {
         check_script(catalog, entry, origin, check);
     } else if (ruleset) {
         th_spec_check_rules(ruleset, entry, check);
         if (ruleset->check && origin == TH_FROM_OUTSIDE)
             ruleset->check(entry, check);
-        if (json_object_get(entry, "budget"))
-            th_check_fail(check, "budget", "is only for a Lua script");
-    } else if (th_word_index(name, bundled_scripts) >= 0) {
-        th_check_fail(check, "ruleset", "is a script; write \"%s.lua\"",
-                      bundled_scripts[th_word_index(name, bundled_scripts)]);
+        for (const char *const *key = th_script_keys; *key; key++) {
+            if (json_object_get(entry, *key))
+                th_check_fail(check, *key, "is only for a Lua script");
+        }
     } else {
         g_autoptr(GPtrArray) names = g_ptr_array_new();
         for (const th_ruleset *const *known = catalog->rulesets; *known; known++)

@@ -8,6 +8,7 @@
 #define TH_MAX_SEATS 10000
 #define TH_MAX_TITLE 100
 #define TH_MAX_PASSWORD 256
+#define TH_MAX_VERSION 32
 #define TH_MAX_TIMERS 32
 #define TH_MAX_TIMER_NAME 32
 
@@ -60,6 +61,9 @@ extern const th_setting th_bot_settings[];
 
 /* The keys of an entry that a game can take anew after it was created; ends with NULL. */
 extern const char *const th_live_keys[];
+
+/* Those that only a script's entry has, and that an upgrade replaces. */
+extern const char *const th_script_keys[];
 
 /* What was stored is held to the tables only: the rulesets' and timers' own checks may depend on
  * the date or the system, and must never lock a running game out. */

@@ -52,6 +52,25 @@ static void warn_of_kept_slot(th_instance *instance, const json_t *entry)
                         when, instance->record.id);
 }
 
+/* A changed view goes with the script that the game has, if that has not changed too. */
+static void take_view(th_instance *instance, const json_t *entry)
+{
+    const json_t *own = th_game_spec(instance->game)->entry;
+    json_auto_t *changed = json_copy((json_t *)own);
+    th_error error;
+
+    if (!th_json_differs(own, entry, "files") || th_json_differs(own, entry, "script") ||
+        th_game_is_over(instance->game) ||
+        json_object_set(changed, "files", json_object_get(entry, "files")) != 0)
+        return;
+
+    th_game *game = th_recover_game(instance, instance->game, changed, 0, &error);
+    if (!game)
+        return;
+    th_instance_log(instance, TH_INFO, "takes the config's new %s", "view");
+    th_instance_install(instance, game, NULL, NULL);
+}
+
 /* Gives a game what it can take of a changed entry. True if that was all of it. */
 static bool update(th_instance *instance, const json_t *given)
 {
@@ -63,7 +82,8 @@ static bool update(th_instance *instance, const json_t *given)
 
     for (const th_setting *row = th_spec_settings; row->name; row++) {
         GString *list = th_word_index(row->name, th_live_keys) >= 0 ? taken : left;
-        if (th_json_differs(own, entry, row->name))
+        if (th_json_differs(own, entry, row->name) && !g_str_equal(row->name, "files") &&
+            !g_str_equal(row->name, "version"))
             g_string_append_printf(list, "%s%s", list->len ? ", " : "", row->name);
     }
     if (left->len > 0 && th_game_roster(instance->game)->joined == 0 &&
@@ -82,6 +102,8 @@ static bool update(th_instance *instance, const json_t *given)
                                       .configure.entry = entry},
                           &error);
     }
+    if (instance->game)
+        take_view(instance, entry);
     if (th_json_differs(own, entry, "script") && json_object_get(own, "script"))
         th_instance_log(
             instance, TH_WARNING,

@@ -187,6 +187,8 @@ static void record_act(th_instance *instance, const char *act, const char *by)
 
 void th_instance_install(th_instance *instance, th_game *game, const char *act, const char *by)
 {
+    const char *files = th_get_text(th_game_spec(game)->entry, "files");
+
     th_game_set_origin(game, instance->record.creator, is_named(instance, game));
     th_awaited_withdraw(instance);
     adopt(instance, game);
@@ -194,6 +196,8 @@ void th_instance_install(th_instance *instance, th_game *game, const char *act, 
     instance->result_changed = th_game_is_over(game) || !instance->append->is_new;
     if (!instance->append->is_new)
         th_db_clear_seats(th_append_db(instance->append), instance->key);
+    if (files)
+        th_db_use_view(th_append_db_uncounted(instance->append), instance->key, files);
     th_journal_add_origin(instance->append, ++instance->record.progress.inputs, game);
     instance->record.progress.touched_ms = instance->now.wall_ms;
     instance->changed = true;

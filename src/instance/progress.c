@@ -80,16 +80,19 @@ static void append_record(th_instance *instance)
     if (record->status == (int)th_game_status(instance->game) &&
         record->is_unlisted == th_get_boolean(entry, "unlisted") &&
         g_strcmp0(record->title, th_get_text(entry, "title")) == 0 &&
-        g_strcmp0(record->ruleset, th_get_text(entry, "ruleset")) == 0)
+        g_strcmp0(record->ruleset, th_get_text(entry, "ruleset")) == 0 &&
+        g_strcmp0(record->version, th_get_text(entry, "version")) == 0)
         return;
     instance->result_changed |= record->status == TH_OVER || th_game_is_over(instance->game);
     g_free(record->title);
     g_free(record->ruleset);
+    g_free(record->version);
     g_free(record->entry);
     g_clear_pointer(&record->fault, g_free);
     record->entry = g_strdup(th_get_text(entry, "name"));
     record->title = g_strdup(th_get_text(entry, "title"));
     record->ruleset = g_strdup(th_get_text(entry, "ruleset"));
+    record->version = g_strdup(th_get_text(entry, "version"));
     record->is_unlisted = th_get_boolean(entry, "unlisted");
     record->status = (int)th_game_status(instance->game);
     th_append_record(instance->append, record);

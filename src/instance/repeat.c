@@ -12,8 +12,10 @@ void th_entry_take_script(json_t *own, const json_t *entry, th_check *check)
     } else if (!json_equal(json_object_get(own, "mode"), json_object_get(entry, "mode"))) {
         th_check_fail(check, NULL, "its mode is %s, and cannot change", th_get_text(own, "mode"));
     } else {
-        json_object_set(own, "script", json_object_get(entry, "script"));
-        json_object_set(own, "budget", json_object_get(entry, "budget"));
+        for (const char *const *key = th_script_keys; *key; key++) {
+            if (json_object_set(own, *key, json_object_get(entry, *key)) != 0)
+                json_object_del(own, *key);
+        }
         json_object_set(own, "ruleset", json_object_get(entry, "ruleset"));
         json_object_update_missing(json_object_get(own, "options"),
                                    json_object_get(entry, "options"));
@@ -63,7 +65,8 @@ json_t *th_succession_entry(th_instance *instance)
 
     if (th_game_has_old_rules(instance->game))
         th_entry_take_defaults(entry, source);
-    if (!json_object_get(source, "script") || !th_json_differs(own, source, "script"))
+    if (!json_object_get(source, "script") ||
+        !(th_json_differs(own, source, "script") || th_json_differs(own, source, "files")))
         return json_incref(entry);
     th_entry_take_script(entry, source, check);
     if (th_check_count(check) == 0 &&

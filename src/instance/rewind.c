@@ -43,7 +43,8 @@ th_game *th_rewind_keep_script(th_instance *instance, th_game *past, th_error *e
 
     if (!json_object_get(entry, "script") || !json_object_get(own, "script") ||
         th_json_differs(entry, own, "mode") || th_json_differs(entry, own, "name") ||
-        !(th_json_differs(entry, own, "script") || th_json_differs(entry, own, "budget")))
+        !(th_json_differs(entry, own, "script") || th_json_differs(entry, own, "files") ||
+          th_json_differs(entry, own, "budget")))
         return past;
 
     g_autoptr(th_game) old = past;

@@ -7,6 +7,7 @@
 #include "instance/convert.h"
 #include "instance/internal.h"
 #include "instance/rewind.h"
+#include "instance/view_files.h"
 
 /* A released format never changes; a new one gets the next number, and a fixture. */
 #define SAVE_FORMAT 2
@@ -18,25 +19,29 @@ static const th_setting document_fields[] = {
     {"key", TH_INTEGER, .max = TH_MAX_EXACT},
     {"password_hash", TH_TEXT, .min = 1, .max = 256},
     {.name = "names", .type = TH_GROUP},
+    {.name = "files", .type = TH_GROUP},
     {"snapshot", TH_GROUP, .required = true},
     {0},
 };
 
-static json_t *make_document(const th_instance *instance)
+/* A save that can outlast its game has the view's files too. */
+static json_t *make_document(const th_instance *instance, bool with_files)
 {
     const th_record *record = th_instance_record(instance);
+    const char *hash = th_get_text(th_game_spec(instance->game)->entry, "files");
 
-    return json_pack("{si ss sI so ss* so}", "turnhost_save", SAVE_FORMAT, "game", record->id,
+    return json_pack("{si ss sI so ss* so so*}", "turnhost_save", SAVE_FORMAT, "game", record->id,
                      "key", (json_int_t)record->key, "saved_at",
                      th_settings_write(th_time_fields, &instance->now), "password_hash",
-                     record->password, "snapshot", th_game_save(instance->game));
+                     record->password, "snapshot", th_game_save(instance->game), "files",
+                     with_files ? th_view_files_read(instance->batch, hash) : NULL);
 }
 
 /* For another server, the document says whose name each marker stands for. */
 void th_save_export(th_instance *instance, GString *out)
 {
     th_namer *namer = &instance->batch->namer;
-    json_auto_t *document = make_document(instance);
+    json_auto_t *document = make_document(instance, true);
     g_autofree char *text = th_json_text(document);
     json_auto_t *markers = json_object();
     char digits[TH_INTEGER_BYTES];
@@ -126,16 +131,21 @@ static th_game *read_game(th_instance *instance, json_t *document, th_time *save
                           th_error *error)
 {
     g_autoptr(th_check) check = th_check_new(instance->now.wall_ms);
+    const json_t *files = json_object_get(document, "files");
 
     if (!check_document(instance, document, error))
         return NULL;
     th_check_enter(check, "snapshot");
-    th_game *game = th_game_load(instance->batch->context.catalog,
-                                 json_object_get(document, "snapshot"), TH_FROM_OUTSIDE, check);
+    g_autoptr(th_game) game =
+        th_game_load(instance->batch->context.catalog, json_object_get(document, "snapshot"),
+                     TH_FROM_OUTSIDE, check);
     if (!th_check_passed(check, TH_INVALID_PARAMS, error))
         return NULL;
+    if (files && !th_view_files_take(instance, files,
+                                     th_get_text(th_game_spec(game)->entry, "files"), error))
+        return NULL;
     th_settings_read(th_time_fields, json_object_get(document, "saved_at"), saved_at);
-    return game;
+    return g_steal_pointer(&game);
 }
 
 bool th_save_import(th_instance *instance, json_t *document, const char *id, const char *by,
@@ -168,7 +178,7 @@ void th_save_keep(th_instance *instance, int64_t owner, const char *name)
     th_save save = {owner, name, instance->record.id, th_game_turn(instance->game),
                     instance->now.wall_ms};
 
-    json_auto_t *saved = make_document(instance);
+    json_auto_t *saved = make_document(instance, owner == 0);
     th_json_append(document, saved);
     th_compress(document);
     th_db_put_save(th_append_db(instance->append), &save, document->str);

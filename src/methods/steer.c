@@ -2,6 +2,7 @@
 #include "base/check.h"
 #include "base/secret.h"
 #include "instance/rewind.h"
+#include "instance/view_files.h"
 #include "lobby/admission.h"
 #include "methods/methods.h"
 
@@ -95,6 +96,18 @@ static bool roll_back(th_call *call)
            th_call_catch_up(call) && th_reply_shown(call);
 }
 
+/* The caller need only send a view that the server does not have. */
+static bool find_view(th_call *call, const char *hash)
+{
+    const json_t *given = json_object_get(call->params, "files");
+
+    if (given)
+        return th_view_files_take(call->instance, given, hash, th_call_error(call));
+    return !hash || th_view_files_exist(call->batch, hash) ||
+           th_call_fail(call, TH_NOT_FOUND,
+                        "The server does not have this view; give its \"files\", or reload.");
+}
+
 static bool upgrade(th_call *call)
 {
     json_t *entry = json_object_get(call->params, "entry");
@@ -103,7 +116,8 @@ static bool upgrade(th_call *call)
     if (th_spec_check(call->batch->context.catalog, entry, TH_FROM_OUTSIDE, check) &&
         !json_object_get(entry, "script"))
         th_check_fail(check, "ruleset", "must be a Lua script");
-    return th_check_passed(check, TH_INVALID_PARAMS, th_call_error(call)) && recover(call, entry);
+    return th_check_passed(check, TH_INVALID_PARAMS, th_call_error(call)) &&
+           find_view(call, th_get_text(entry, "files")) && recover(call, entry);
 }
 
 static bool extend(th_call *call)
@@ -201,7 +215,8 @@ const th_method th_steer_methods[] = {
      .summary = "Puts a game back to the beginning of a turn."},
     {"admin.extend", extend, TH_ADMINS, TH_LIVE_GAME, .params = {{"by"}},
      .summary = "Moves the deadline back."},
-    {"admin.upgrade", upgrade, TH_ADMINS, TH_ANY_GAME, .params = {{"entry", TH_P_OBJECT}},
+    {"admin.upgrade", upgrade, TH_ADMINS, TH_ANY_GAME,
+     .params = {{"entry", TH_P_OBJECT}, {"files", TH_P_OBJECT, true}},
      .summary = "Moves a game to another script."},
     {"admin.seat", give_seat, TH_ADMINS, TH_LIVE_GAME,
      .params = {SEAT, {"player", .optional = true}},

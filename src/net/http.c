@@ -61,6 +61,11 @@ void th_http_set_header(th_connection *connection, const char *name, const char 
     g_string_append_printf(((exchange *)connection->frames)->headers, "%s: %s\r\n", name, value);
 }
 
+const th_request *th_http_request(const th_connection *connection)
+{
+    return ((const exchange *)connection->frames)->request;
+}
+
 void th_http_close_after(th_connection *connection)
 {
     ((exchange *)connection->frames)->closes = true;
@@ -113,6 +118,15 @@ void th_http_reply(th_connection *connection, int status, GBytes *body)
     end_answer(connection);
 }
 
+void th_http_reply_text(th_connection *connection, int status, const char *text)
+{
+    g_autoptr(GBytes) body = g_bytes_new(text, strlen(text));
+
+    th_http_set_header(connection, "Content-Type", "text/plain; charset=utf-8");
+    th_http_set_header(connection, "Cache-Control", "no-store");
+    th_http_reply(connection, status, body);
+}
+
 /* An answer that does not come whole is sent in chunks; or in HTTP/1.0, ended by closing. */
 static void gather_answer(th_connection *connection, const char *bytes, size_t length)
 {
@@ -161,6 +175,7 @@ static void clear_exchange(th_connection *connection)
 
     if (!e)
         return;
+    th_views_forget(connection);
     th_request_free(e->request);
     g_string_free(e->headers, TRUE);
     g_string_free(e->body, TRUE);

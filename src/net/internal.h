@@ -16,12 +16,20 @@ typedef struct th_codecs {
     GString *written;
 } th_codecs;
 
+typedef struct th_view_cache {
+    th_view_source source;
+    GQueue kept; /* the most recently used last */
+    size_t bytes;
+    GHashTable *waiting; /* hash -> the set of connections that wait for its fetch */
+} th_view_cache;
+
 struct th_net {
     struct event_base *base;
     th_net_handler handler;
     th_net_limits limits;
     th_logger log;
     th_site *site;
+    th_view_cache views;
     th_codecs codecs;
     GPtrArray *listeners;
     GQueue connections;
@@ -72,8 +80,9 @@ struct th_connection {
     struct th_peer *peer;
     th_handshake *handshake; /* until that is over */
     void *user;
-    GString *input;  /* the message so far; NULL if there is none */
-    size_t searched; /* how much of the input is known to hold no line end */
+    GHashTable *awaited_view; /* the set of waiting connections that it is in, or NULL */
+    GString *input;           /* the message so far; NULL if there is none */
+    size_t searched;          /* how much of the input is known to hold no line end */
     struct event *reaper;
     bool at_end, deaf, closing, dropped;
     int64_t gives_way_us; /* while it is idle: from when */
@@ -152,6 +161,8 @@ void th_http_start(th_connection *connection);
 void th_http_set_header(th_connection *connection, const char *name, const char *value);
 void th_http_close_after(th_connection *connection);
 void th_http_reply(th_connection *connection, int status, GBytes *body);
+void th_http_reply_text(th_connection *connection, int status, const char *text);
+const th_request *th_http_request(const th_connection *connection);
 
 /* requests.c: replies, or gives the connection a user whose output is the answer. */
 void th_http_serve(th_connection *connection, const th_request *request);
@@ -172,4 +183,11 @@ struct in6_addr th_request_client(const th_listener_options *options, const th_r
 bool th_request_is_welcome(const th_listener_options *options, const th_request *request);
 
 /* site.c: answers a GET or HEAD; false if there is no such file. */
-bool th_site_serve(th_connection *connection, const th_request *request);
+bool th_site_serve(const th_site *site, const char *name, const char *caching,
+                   th_connection *connection);
+
+/* views.c: answers a GET or HEAD of such a path, now or later. */
+bool th_views_have_path(const char *path);
+void th_views_serve(th_connection *connection);
+void th_views_forget(th_connection *connection);
+void th_view_cache_clear(th_view_cache *cache);

@@ -82,6 +82,7 @@ void th_net_free(th_net *net)
     g_hash_table_unref(net->peers);
     th_buckets_free(net->complaints);
     th_net_set_site(net, NULL);
+    th_view_cache_clear(&net->views);
     th_codecs_clear(&net->codecs);
     g_string_free(net->codecs.written, TRUE);
     g_free(net);

@@ -81,6 +81,17 @@ void th_net_set_limits(th_net *net, th_net_limits limits);
 /* Takes the site, which an HTTP listener must have before the loop runs. */
 void th_net_set_site(th_net *net, th_site *site);
 
+/* Where the files of games' views come from. Each fetch is answered later, by th_net_take_view. An
+ * HTTP listener needs this too before the loop runs. */
+typedef struct th_view_source {
+    void (*fetch)(void *context, const char *hash);
+    void *context;
+} th_view_source;
+void th_net_set_view_source(th_net *net, th_view_source source);
+
+/* Takes the site, which is NULL if there is no such view. */
+void th_net_take_view(th_net *net, const char *hash, th_site *site, bool has_failed);
+
 /* Replaces any socket at path, and removes its own at the end. */
 bool th_net_listen_local(th_net *net, const char *path, th_error *error);
 

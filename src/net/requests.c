@@ -7,9 +7,11 @@
 #define UNSUBSCRIBE "/unsubscribe/"
 
 static const char *const standing_headers[][2] = {
-    {"Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; img-src "
-                                "'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
-                                "frame-ancestors 'none'; require-trusted-types-for 'script'"},
+    {"Content-Security-Policy",
+     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
+     "media-src 'self' data: blob:; font-src 'self' data: blob:; connect-src 'self'; "
+     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+     "require-trusted-types-for 'script'"},
     {"X-Content-Type-Options", "nosniff"},
     {"Referrer-Policy", "same-origin"},
     {"Vary", "Origin"},
@@ -32,11 +34,6 @@ static void reply(th_connection *connection, int status, const char *type, const
 
     describe_body(connection, type);
     th_http_reply(connection, status, body);
-}
-
-static void reply_text(th_connection *connection, int status, const char *text)
-{
-    reply(connection, status, "text/plain; charset=utf-8", text);
 }
 
 static char *client_address(const th_connection *connection, const th_request *request)
@@ -83,9 +80,9 @@ static void serve_upgrade(th_connection *connection, const th_request *request)
     } else if (!th_websocket_accept(connection, request)) {
         th_http_set_header(connection, "Upgrade", "websocket");
         th_http_set_header(connection, "Sec-WebSocket-Version", "13");
-        reply_text(connection, 426,
-                   "This takes a POST or a WebSocket. A proxy must pass on the Upgrade and "
-                   "Connection headers.\n");
+        th_http_reply_text(connection, 426,
+                           "This takes a POST or a WebSocket. A proxy must pass on the Upgrade and "
+                           "Connection headers.\n");
     }
 }
 
@@ -101,7 +98,7 @@ static void serve_rpc(th_connection *connection, const th_request *request)
         th_http_set_header(connection, "Access-Control-Allow-Headers",
                            "Authorization, Content-Type");
         th_http_set_header(connection, "Access-Control-Max-Age", "600");
-        reply_text(connection, is_method(request, "OPTIONS") ? 204 : 405, "");
+        th_http_reply_text(connection, is_method(request, "OPTIONS") ? 204 : 405, "");
     }
 }
 
@@ -111,7 +108,7 @@ static void serve_health(th_connection *connection)
     g_autoptr(GString) body = g_string_new(NULL);
     bool well = handler->health(handler->context, body);
 
-    reply_text(connection, well ? 200 : 503, body->str);
+    th_http_reply_text(connection, well ? 200 : 503, body->str);
 }
 
 /* As RFC 8058 says: a POST does it. A GET, which a scanner of links may send, only leads to a page.
@@ -126,7 +123,7 @@ static void serve_unsubscribe(th_connection *connection, const th_request *reque
         connection->net->handler.unsubscribe(connection->user, code);
     } else {
         th_http_set_header(connection, "Location", page);
-        reply_text(connection, 302, "");
+        th_http_reply_text(connection, 302, "");
     }
 }
 
@@ -142,31 +139,35 @@ void th_http_serve(th_connection *connection, const th_request *request)
         th_http_set_header(connection, "Access-Control-Allow-Origin", origin);
 
     if (request->defect) {
-        reply_text(connection, request->defect_status, request->defect);
+        th_http_reply_text(connection, request->defect_status, request->defect);
     } else if (g_strcmp0(path, "/rpc") == 0 && welcome) {
         serve_rpc(connection, request);
     } else if (g_strcmp0(path, "/rpc") == 0) {
         th_net_complain(connection->net, origin,
                         "a page from there was turned away; allowed_origins would let it in, and a "
                         "proxy must pass on the Host header");
-        reply_text(connection, 403,
-                   "Pages from your site may not connect: it is not among this server's "
-                   "allowed_origins.\n");
+        th_http_reply_text(connection, 403,
+                           "Pages from your site may not connect: it is not among this server's "
+                           "allowed_origins.\n");
     } else if (request->is_too_long) {
-        reply_text(connection, 413, "The body is too long.\n");
+        th_http_reply_text(connection, 413, "The body is too long.\n");
     } else if (path && g_str_has_prefix(path, UNSUBSCRIBE) &&
                th_is_id(path + strlen(UNSUBSCRIBE))) {
         serve_unsubscribe(connection, request, path + strlen(UNSUBSCRIBE));
     } else if (!is_method(request, "GET") && !is_method(request, "HEAD")) {
         th_http_set_header(connection, "Allow", "GET, HEAD");
-        reply_text(connection, 405, "Only /rpc takes anything but GET and HEAD.\n");
+        th_http_reply_text(connection, 405, "Only /rpc takes anything but GET and HEAD.\n");
     } else if (g_strcmp0(path, "/healthz") == 0) {
         serve_health(connection);
     } else if (g_strcmp0(path, "/metrics") == 0 && connection->listener->options.metrics &&
                !th_header(request, "x-forwarded-for") && !th_header(request, "forwarded")) {
         open_user(connection, request, "text/plain; version=0.0.4; charset=utf-8");
         connection->net->handler.metrics(connection->user);
-    } else if (!path || !th_site_serve(connection, request)) {
-        reply_text(connection, 404, "There is no such page.\n");
+    } else if (path && th_views_have_path(path)) {
+        th_views_serve(connection);
+    } else if (!path || path[0] != '/' ||
+               !th_site_serve(connection->net->site, path[1] ? path + 1 : "index.html", "no-cache",
+                              connection)) {
+        th_http_reply_text(connection, 404, "There is no such page.\n");
     }
 }

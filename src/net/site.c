@@ -1,3 +1,5 @@
+#include "base/json.h"
+#include "base/view_files.h"
 #include "net/internal.h"
 
 #include <string.h>
@@ -19,23 +21,14 @@ typedef struct {
 
 struct th_site {
     GHashTable *files;
+    size_t size;
 };
 
 static const char *type_of(const char *name)
 {
-    static const char *const types[][2] = {
-        {".html", "text/html; charset=utf-8"},
-        {".js", "text/javascript; charset=utf-8"},
-        {".css", "text/css; charset=utf-8"},
-        {".json", "application/json"},
-        {".svg", "image/svg+xml"},
-    };
-
-    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
-        if (g_str_has_suffix(name, types[i][0]))
-            return types[i][1];
-    }
-    return NULL;
+    if (g_str_has_suffix(name, ".html"))
+        return "text/html; charset=utf-8";
+    return g_str_has_suffix(name, ".json") || !*name ? "application/json" : th_view_file_type(name);
 }
 
 static void free_file(void *data)
@@ -47,7 +40,7 @@ static void free_file(void *data)
 
 th_site *th_site_new(void)
 {
-    th_site *site = g_new(th_site, 1);
+    th_site *site = g_new0(th_site, 1);
 
     site->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_file);
     return site;
@@ -66,7 +59,8 @@ static GBytes *deflate_bytes(GBytes *bytes)
     uLongf size = compressBound(length);
     g_autofree Bytef *deflated = length <= MAX_DEFLATED ? g_malloc(size) : NULL;
 
-    if (!deflated || compress2(deflated, &size, data, length, Z_BEST_SPEED) != Z_OK)
+    if (!deflated || compress2(deflated, &size, data, length, Z_BEST_SPEED) != Z_OK ||
+        size >= length)
         return NULL;
     return g_bytes_new(deflated, size);
 }
@@ -78,6 +72,7 @@ static void add(th_site *site, const char *name, GBytes *bytes)
 
     *f = (file){bytes, deflate_bytes(bytes), type_of(name)};
     g_snprintf(f->tag, sizeof f->tag, "\"%.*s\"", TAG_DIGITS, digest);
+    site->size += g_bytes_get_size(bytes) + (f->deflated ? g_bytes_get_size(f->deflated) : 0);
     g_hash_table_insert(site->files, g_strdup(name), f);
 }
 
@@ -93,9 +88,10 @@ bool th_site_add_file(th_site *site, const char *name, const char *path, th_erro
     char *text;
     size_t length;
 
-    if (stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || status.st_size > TH_MAX_SITE_FILE))
+    if (stat(path, &status) == 0 &&
+        (!S_ISREG(status.st_mode) || status.st_size > TH_MAX_VIEW_FILE_BYTES))
         return th_fail(error, TH_TOO_LARGE, "%s must be a file of at most %d MiB", path,
-                       TH_MAX_SITE_FILE >> 20);
+                       TH_MAX_VIEW_FILE_BYTES >> 20);
     if (!g_file_get_contents(path, &text, &length, &problem))
         return th_fail(error, TH_UNAVAILABLE, "%s", problem->message);
     add(site, name, g_bytes_new_take(text, length));
@@ -141,12 +137,36 @@ json_t *th_site_list(const th_site *site, const char *prefix)
     return list;
 }
 
-bool th_site_serve(th_connection *connection, const th_request *request)
+th_site *th_site_of_view(const json_t *files)
 {
-    const char *path = request->path;
-    const file *f = path[0] == '/' ? g_hash_table_lookup(connection->net->site->files,
-                                                         path[1] ? path + 1 : "index.html")
-                                   : NULL;
+    th_site *site = th_site_new();
+    const char *name;
+    json_t *text;
+    size_t length;
+
+    json_object_foreach((json_t *)files, name, text) {
+        if (!json_is_string(text) || !th_view_file_type(name))
+            continue;
+        guchar *bytes = g_base64_decode(json_string_value(text), &length);
+        add(site, name, g_bytes_new_take(bytes, length));
+    }
+
+    json_auto_t *names = th_site_list(site, "");
+    g_autofree char *list = th_json_text(names);
+    th_site_add_text(site, "", list);
+    return site;
+}
+
+size_t th_site_size(const th_site *site)
+{
+    return site->size;
+}
+
+bool th_site_serve(const th_site *site, const char *name, const char *caching,
+                   th_connection *connection)
+{
+    const th_request *request = th_http_request(connection);
+    const file *f = g_hash_table_lookup(site->files, name);
     const char *cached = th_header(request, "if-none-match");
     const char *accepted = th_header(request, "accept-encoding");
 
@@ -159,7 +179,7 @@ bool th_site_serve(th_connection *connection, const th_request *request)
     g_autofree char *tag = g_strconcat(deflates ? "W/" : "", f->tag, NULL);
     th_http_set_header(connection, "ETag", tag);
     th_http_set_header(connection, "Vary", "Accept-Encoding");
-    th_http_set_header(connection, "Cache-Control", "no-cache");
+    th_http_set_header(connection, "Cache-Control", caching);
     /* Anywhere in it: it may be a list, and the tag of a compressed file is marked as weak. */
     if (cached && strstr(cached, f->tag)) {
         th_http_reply(connection, 304, NULL);

@@ -4,12 +4,16 @@
 
 #include "base/error.h"
 
-#define TH_MAX_SITE_FILE (4 << 20)
-
 typedef struct th_site th_site;
 
 th_site *th_site_new(void);
 void th_site_free(th_site *site);
+
+/* The site of a game's view, as in base/view_files.h. Its empty name gives a list of the others. */
+th_site *th_site_of_view(const json_t *files);
+
+/* In bytes. */
+size_t th_site_size(const th_site *site);
 
 /* name is the path in a URL, without the first slash; it replaces a file of the same name. */
 void th_site_add_text(th_site *site, const char *name, const char *text);

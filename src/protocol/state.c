@@ -180,6 +180,9 @@ void th_write_description(GString *out, const th_record *record, const th_game *
                   th_record_kept_seats(record, game), "host_seat",
                   th_json_optional(th_host_seat(game), 0), "remove_after",
                   th_json_optional(game ? th_game_spec(game)->remove_after_ms : 0, 0)));
+    json_object_update_new(
+        description, json_pack("{ss? ss?}", "version", record->version, "files",
+                               game ? th_get_text(th_game_spec(game)->entry, "files") : NULL));
     json_object_update_new(description, more);
     th_json_append_members(g_string_append_c(out, '{'), description);
     th_write_seats(g_string_append(out, ",\"seats\":"), game, places);
@@ -254,14 +257,14 @@ json_t *th_describe_listed(const th_listed_game *game, th_time now)
     for (char **id = ids; *id; id++)
         json_array_append_new(players, json_string(TH_MARKER(g_ascii_strtoll(*id, NULL, 10))));
     return json_pack(
-        "{ss ss ss ss sI so si sb so sb sb so so? sb ss? ss?}", "game", record->id, "title",
+        "{ss ss ss ss sI so si sb so sb sb so so? sb ss? ss? ss?}", "game", record->id, "title",
         record->title, "ruleset", record->ruleset, "status",
         th_status_names[th_record_status(record)], "turn", (json_int_t)progress->turn, "deadline",
         th_json_optional(th_alarm_wall_ms(progress->deadline, now), TH_NEVER), "free",
         progress->free, "your_turn", game->is_pending, "seat", th_json_optional(game->seat, 0),
         "paused", progress->paused, "locked", record->password != NULL, "players", players,
         "result", result, "you_are_invited", game->is_invited, "preset", record->entry, "outcome",
-        name_showing(result, game->showings, game->seat));
+        name_showing(result, game->showings, game->seat), "version", record->version);
 }
 
 json_t *th_listed_result(const th_stored_result *result)

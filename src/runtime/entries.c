@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "instance/run.h"
 #include "instance/scripts.h"
+#include "instance/view_files.h"
 #include "store/lobby.h"
 #include "timer/timers.h"
 
@@ -201,6 +202,11 @@ static bool compare(th_step *step, th_batch *batch)
     return true;
 }
 
+static void store_views(th_step *step, th_db *db)
+{
+    th_view_files_store(db, ((application *)step)->config);
+}
+
 static void on_compared(th_step *step)
 {
     if (step->ok)
@@ -218,13 +224,13 @@ void th_entries_apply(th_runtime *runtime, th_entries_request request)
 {
     application *a = g_new(application, 1);
 
-    *a =
-        (application){{compare, .done = on_compared, .priority = TH_BACKGROUND, .log = request.log},
-                      runtime,
-                      request,
-                      th_config_ref(th_runtime_context(runtime)->config),
-                      g_array_new(FALSE, FALSE, sizeof(change)),
-                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    *a = (application){{compare, .write = store_views, .done = on_compared,
+                        .priority = TH_BACKGROUND, .log = request.log},
+                       runtime,
+                       request,
+                       th_config_ref(th_runtime_context(runtime)->config),
+                       g_array_new(FALSE, FALSE, sizeof(change)),
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_array_set_clear_func(a->changes, clear_change);
     th_runtime_submit(runtime, &a->step);
 }

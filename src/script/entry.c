@@ -25,6 +25,7 @@ static const th_setting declaration_fields[] = {
     {.name = "options", .type = TH_ANY},
     {.name = "timers", .type = TH_GROUP},
     {.name = "help", .type = TH_ANY},
+    {.name = "version", .type = TH_ANY},
     {.name = "perfect_information", .type = TH_BOOLEAN},
     {0},
 };
@@ -147,6 +148,20 @@ static void check_help(const json_t *help, th_check *check)
         th_check_fail(check, "help", "must be plain text of at most %d characters", MAX_HELP);
 }
 
+/* The entry has it as a text, so that a listing needs no script. */
+static void take_version(json_t *entry, const json_t *version, th_check *check)
+{
+    g_autofree char *text =
+        json_is_number(version) ? th_json_text(version) : g_strdup(json_string_value(version));
+
+    json_object_del(entry, "version");
+    if (text && *text && g_utf8_strlen(text, -1) <= TH_MAX_VERSION && th_text_is_plain(text))
+        json_object_set_new(entry, "version", json_string(text));
+    else if (version)
+        th_check_fail(check, "version", "must be a number, or a line of 1 to %d characters",
+                      TH_MAX_VERSION);
+}
+
 static bool check_declared(script *s, json_t *entry, json_t *declared, th_check *check)
 {
     g_autofree char *name = g_strdup(th_get_text(entry, "ruleset"));
@@ -160,6 +175,7 @@ static bool check_declared(script *s, json_t *entry, json_t *declared, th_check 
 
     th_check_settings(own, declaration_fields, declared);
     check_help(json_object_get(declared, "help"), own);
+    take_version(entry, json_object_get(declared, "version"), own);
     json_object_foreach(json_object_get(declared, "options"), key, value) {
         th_check_enter(own, "options.%s", key);
         th_setting row = read_option(key, value, owned, own);
@@ -172,7 +188,7 @@ static bool check_declared(script *s, json_t *entry, json_t *declared, th_check 
         th_check_leave(own);
     }
     if (!th_check_passed(own, TH_INVALID_PARAMS, &error))
-        return th_check_fail(check, "ruleset", "%s.lua: %s", name, error.message);
+        return th_check_fail(check, "ruleset", "%s.lua: %s", scr_main_module(entry), error.message);
 
     int mode = th_word_index(th_get_text(declared, "mode"), mode_choices);
     g_autofree char *timers = json_object_get(declared, "timers")
@@ -208,25 +224,35 @@ static int run_check(lua_State *lua)
     return 0;
 }
 
-/* Replaces the file's name with the script's, and its text. Returns its folder. */
+/* Replaces the name of a file or a folder with the script's, and its text. Returns its folder. */
 static char *read_main(json_t *entry, th_check *check)
 {
-    g_autofree char *name = g_path_get_basename(th_get_text(entry, "ruleset"));
+    const char *given = th_get_text(entry, "ruleset");
+    bool is_file = g_str_has_suffix(given, ".lua");
+    g_autofree char *wanted = g_strconcat(given, is_file ? "" : "/", NULL);
 
     th_check_enter(check, "ruleset");
-    json_auto_t *file = th_check_read_file(check, th_get_text(entry, "ruleset"));
+    json_auto_t *file = th_check_read_file(check, wanted);
     th_check_leave(check);
     if (!file)
         return NULL;
-    name[strlen(name) - strlen(".lua")] = '\0';
-    json_object_update_new(entry, json_pack("{ss s{sO}}", "ruleset", name, "script", name,
-                                            json_object_get(file, "text")));
-    return g_path_get_dirname(th_get_text(file, "path"));
+
+    char *folder = g_path_get_dirname(th_get_text(file, "path"));
+    g_autofree char *name = g_filename_display_basename(is_file ? given : folder);
+    if (is_file)
+        name[strlen(name) - strlen(".lua")] = '\0';
+    json_object_set_new(entry, "ruleset", json_string(name));
+    if (json_object_set(entry, "files", json_object_get(file, "files")) != 0)
+        json_object_del(entry, "files");
+    json_object_set_new(entry, "script",
+                        json_pack("{sO}", scr_main_module(entry), json_object_get(file, "text")));
+    return folder;
 }
 
 void scr_check_entry(json_t *entry, th_check *check)
 {
-    bool from_file = g_str_has_suffix(th_get_text(entry, "ruleset"), ".lua");
+    bool from_file = g_str_has_suffix(th_get_text(entry, "ruleset"), ".lua") ||
+                     !json_object_get(entry, "script");
     script s = {.check = check, .folder = from_file ? read_main(entry, check) : NULL};
     json_auto_t *declared = json_object();
 

@@ -234,6 +234,7 @@ void scr_push_saved_state(lua_State *lua, const json_t *saved);
 
 /* machine.c: runs the script of an entry. If that fails, broken is set. */
 void scr_open(script *s, const json_t *entry);
+const char *scr_main_module(const json_t *entry);
 void scr_close(script *s);
 
 /* Pushes text as a function. */

@@ -153,6 +153,11 @@ static int require(lua_State *lua)
     return 1;
 }
 
+const char *scr_main_module(const json_t *entry)
+{
+    return json_object_get(entry, "files") ? "rules" : th_get_text(entry, "ruleset");
+}
+
 static int load(lua_State *lua)
 {
     const json_t *entry = lua_touserdata(lua, 1);
@@ -165,15 +170,15 @@ static int load(lua_State *lua)
     lua_getglobal(lua, "game");
     luaL_getsubtable(lua, LUA_REGISTRYINDEX, MODULES);
     s->budget.lifted = false;
-    run_module(lua, th_get_text(entry, "ruleset"));
+    run_module(lua, scr_main_module(entry));
     if (!lua_istable(lua, -1))
         return luaL_error(lua, "%s.lua must end by returning its table of rules",
-                          th_get_text(entry, "ruleset"));
+                          scr_main_module(entry));
     s->budget.lifted = true;
     scr_survey_rules(lua);
     lua_pushvalue(lua, -1);
     lua_rawseti(lua, LUA_REGISTRYINDEX, SCR_RULES);
-    lua_setfield(lua, 3, th_get_text(entry, "ruleset"));
+    lua_setfield(lua, 3, scr_main_module(entry));
     lua_pushliteral(lua, "options");
     scr_push_json(lua, json_object_get(entry, "options"));
     lua_rawset(lua, 2);

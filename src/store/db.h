@@ -147,6 +147,15 @@ void th_db_put_save(th_db *db, const th_save *save, const char *body);
 void th_db_delete_save(th_db *db, int64_t owner, const char *name);
 void th_db_list_saves(th_db *db, int64_t owner, th_each_save *each, void *context);
 
+/* The files of a view, by their hash. They are kept while a game uses them, or the config. The last
+ * function drops those that are unused, and then ends the config's uses. */
+#define TH_CONFIG_KEY 0
+char *th_db_get_view(th_db *db, const char *hash);
+bool th_db_has_view(th_db *db, const char *hash);
+void th_db_put_view(th_db *db, const char *hash, const char *body);
+void th_db_use_view(th_db *db, int64_t key, const char *hash);
+void th_db_prune_views(th_db *db);
+
 /* The config's games as last read. applied, which may be NULL, tells whether the game took all
  * of its entry. The list has no bodies. */
 char *th_db_get_entry(th_db *db, const char *name, bool *applied);

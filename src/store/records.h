@@ -36,6 +36,7 @@ typedef struct th_progress {
 typedef struct th_record {
     int64_t key;
     char *id, *title, *ruleset;
+    char *version;  /* of its rules, or NULL */
     char *password; /* sealed, or NULL */
     int status;
     char *entry; /* the name of the game or preset that it was made from; may be NULL */

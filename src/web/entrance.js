@@ -48,6 +48,14 @@ function keepCurrent({ connection, signal }, game) {
   game.addEventListener("change", checkSeat, { signal });
 }
 
+/** Opens the page again when the game has moved to another view. @param {Page} page @param {Game} game @param {string | null} files of the one that is shown */
+function keepViewCurrent({ signal }, game, files) {
+  const check = () =>
+    game.state.files && game.state.files !== files && dispatchEvent(new Event("hashchange"));
+  game.addEventListener("change", () => setTimeout(() => signal.aborted || check()), { signal });
+  if (!signal.aborted) check();
+}
+
 /**
  * A repeating game gives its id to the next. For a player who has missed that, offline or with the
  * page closed, this goes to the game that they were in. The page's entry in the history has which.
@@ -82,8 +90,9 @@ async function enter(page, id, how, show) {
     toast(error);
     return page.connection.follow(id, { ...how, actions: true, join: false });
   });
+  const { files } = game.state;
   const [view] = await Promise.all([
-    loadView(game.state.ruleset, page.signal),
+    loadView(game, page),
     fetchBlocks(page.connection).catch(() => {}),
   ]);
   page.attention.watch(game);
@@ -106,6 +115,7 @@ async function enter(page, id, how, show) {
   keepToOwnGame(page, game);
   page.attention.name(game.state.title);
   await show(page, game, view);
+  keepViewCurrent(page, game, files);
 }
 
 /** Says why, and offers a guest an account. @param {Page} page @param {string} title @param {Error & {data?: Json}} why @param {Element} [more] */

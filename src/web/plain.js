@@ -56,7 +56,7 @@ function table(items) {
   );
 }
 
-/** @param {import("./stage.js").Kit} kit @returns {import("./stage.js").View} */
+/** @param {import("./stage.js").PageKit} kit @returns {import("./stage.js").View} */
 export default function plainView({ game, menu }) {
   const element = h("div.plain");
   /** @type {Map<string, Offer>} */

@@ -1,4 +1,4 @@
-// The sounds, which are made here from sine waves, and their switch.
+// The page's sounds, which are made here from sine waves; a view's own; and their switch.
 
 /** @typedef {import("./connection.js").Connection} Connection */
 
@@ -13,7 +13,18 @@ const TUNES = {
     [880, 0.16, 0.1],
     [880, 0.32, 0.1],
   ],
+  tap: [[440, 0, 0.08]],
+  good: [
+    [523, 0, 0.2],
+    [659, 0.09, 0.2],
+    [784, 0.18, 0.4],
+  ],
+  bad: [
+    [311, 0, 0.3],
+    [233, 0.18, 0.5],
+  ],
 };
+const SOUND_FILE = /\.(mp3|m4a|ogg|opus|flac|wav)$/;
 const LOUDNESS = 0.16;
 
 /** @type {AudioContext | undefined} */
@@ -46,4 +57,39 @@ export function playSound(connection, tune) {
     note.start(at);
     note.stop(at + length);
   }
+}
+
+/**
+ * Returns a view's sound(name), which plays a file of its folder or else one of the tunes.
+ * @param {Connection} connection
+ * @param {(matches: (name: string) => boolean) => string | undefined} find gives a file's URL
+ */
+export function viewSounds(connection, find) {
+  /** @type {Map<string, Promise<AudioBuffer>>} */
+  const decoded = new Map();
+
+  /** @param {AudioContext} context @param {string} url */
+  async function playFile(context, url) {
+    const load = async () => context.decodeAudioData(await (await fetch(url)).arrayBuffer());
+    if (!decoded.has(url)) decoded.set(url, load());
+    const source = new AudioBufferSourceNode(context, { buffer: await decoded.get(url) });
+    source.connect(context.destination);
+    source.start();
+  }
+
+  return (/** @type {string} */ name) => {
+    const ending = `/${name.toLowerCase()}`;
+    const url = find(
+      (file) =>
+        SOUND_FILE.test(file) &&
+        [file, file.replace(SOUND_FILE, "")].some((one) => `/${one}`.endsWith(ending)),
+    );
+    if (!url && Object.hasOwn(TUNES, name))
+      playSound(connection, /** @type {keyof TUNES} */ (name));
+    else if (!url) console.warn(`This game has no sound "${name}".`);
+    else if (audio && isSoundOn(connection))
+      playFile(audio, url).catch(
+        (error) => (decoded.delete(url), console.warn(`${url}: ${error}`)),
+      );
+  };
 }

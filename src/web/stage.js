@@ -1,6 +1,7 @@
 // A ruleset's view: loading it, showing it, and falling back on the plain one.
 import { fill, h, markOverflow, refill, svg, toast } from "./dom.js";
 import plainView from "./plain.js";
+import { viewSounds } from "./sound.js";
 import { Viewport } from "./viewport.js";
 import { hueOf } from "./words.js";
 
@@ -12,7 +13,8 @@ import { hueOf } from "./words.js";
 
 /**
  * What a view module's default export is given, and what it returns: see turnhost-web(7).
- * @typedef {{game: Game, menu: Menu, h: h, svg: svg, refill: refill, hueOf: hueOf, Viewport: typeof Viewport}} Kit
+ * @typedef {{game: Game, menu: Menu, h: h, svg: svg, refill: refill, hueOf: hueOf, Viewport: typeof Viewport}} PageKit
+ * @typedef {PageKit & {sound: (name: string) => void}} Kit
  * @typedef {object} View
  * @property {Element} element
  * @property {() => void} render
@@ -26,23 +28,52 @@ import { hueOf } from "./words.js";
  * @property {(seat: number) => number | undefined} [hueOf]
  * @property {boolean} [confirms]
  * @property {boolean} [hidesOrder]
- * @typedef {((kit: Kit) => View) | null} OwnView
+ * @typedef {((kit: PageKit) => View) | null} OwnView
  */
 
-/** A ruleset's own view if it has one that loads. @param {string} ruleset @param {AbortSignal} signal @returns {Promise<OwnView>} */
-export async function loadView(ruleset, signal) {
+/** @param {string} url */
+async function fetchJson(url) {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error((await response.text()).trim());
+  return response.json();
+}
+
+/**
+ * The folder that has a game's view, the files there, and what the view's own are called. A game
+ * that an earlier release has made has no files, and gets today's.
+ * @param {Json} state @returns {Promise<{folder: string, names: string[], stem: string}>}
+ */
+async function findView({ ruleset, files }) {
+  if (files)
+    return { folder: `./files/${files}/`, names: await fetchJson(`files/${files}/`), stem: "view" };
+  /** @type {[string[], Record<string, string>]} */
+  const [names, folders] = await Promise.all([fetchJson("views.json"), fetchJson("folders.json")]);
+  const isLoose = names.includes(`${ruleset}.js`) || names.includes(`${ruleset}.css`);
+  return isLoose || !Object.hasOwn(folders, ruleset)
+    ? { folder: "./views/", names, stem: ruleset }
+    : findView({ files: folders[ruleset] });
+}
+
+/** A game's own view if it has one that loads. @param {Game} game @param {import("./app.js").Page} page @returns {Promise<OwnView>} */
+export async function loadView(game, { connection, signal }) {
   try {
-    /** @type {string[]} */
-    const files = await (await fetch("views.json")).json();
-    const path = `./views/${encodeURIComponent(ruleset)}`;
-    if (files.includes(`${ruleset}.css`) && !signal.aborted) {
-      const sheet = document.head.appendChild(
-        h("link", { rel: "stylesheet", href: `${path}.css` }),
-      );
+    const { folder, names, stem } = await findView(game.state);
+    /** @param {(name: string) => boolean} matches */
+    const find = (matches) => {
+      const name = names.find((one) => matches(one.toLowerCase()));
+      return name && folder + name.split("/").map(encodeURIComponent).join("/");
+    };
+    const [style, script] = ["css", "js"].map((type) =>
+      find((name) => name === `${stem.toLowerCase()}.${type}`),
+    );
+    if (style && !signal.aborted) {
+      const sheet = document.head.appendChild(h("link", { rel: "stylesheet", href: style }));
       signal.addEventListener("abort", () => sheet.remove());
       await new Promise((done) => (sheet.onload = sheet.onerror = done));
     }
-    if (files.includes(`${ruleset}.js`)) return (await import(`${path}.js`)).default;
+    const view = script && (await import(script)).default;
+    const sound = viewSounds(connection, find);
+    if (view) return (kit) => view({ ...kit, sound });
   } catch (error) {
     toast(`This game's own view did not load: ${error}`);
   }

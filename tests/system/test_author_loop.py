@@ -28,9 +28,9 @@ class Manual(ScriptCase):
 
     def test_its_test_passes(self):
         folder = self.folder()
-        for name, marked in (("mygame.lua", "tictactoe.lua"), ("mygame_test.lua",) * 2):
+        for name, marked in (("rules.lua", "tictactoe.lua"), ("rules_test.lua",) * 2):
             (folder / name).write_text(example("turnhost-ruleset.7", marked))
-        self.assertIn("1 passed", run("turnhostctl", "test", folder / "mygame_test.lua").stdout)
+        self.assertIn("1 passed", run("turnhostctl", "test", folder).stdout)
 
 
 class Tests(Case):

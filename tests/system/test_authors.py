@@ -34,10 +34,10 @@ class Lua(Case):
         self.fails(shell(folder, commands[0]), "is here already")
 
         script = example("turnhost-ruleset.7", "tictactoe.lua")
-        self.assertEqual(script, (SOURCE / "conf/games/tictactoe.lua").read_text())
+        self.assertEqual(script, (SOURCE / "conf/games/tictactoe/rules.lua").read_text())
         self.assertLess(len(script.splitlines()), 60)
         for text in (script, (SOURCE / "tests/games/spoils.lua").read_text()):
-            (folder / "mygame.lua").write_text(text)
+            (folder / "mygame/rules.lua").write_text(text)
             self.assertIn("verified", shell(folder, commands[1]).stdout)
 
     def test_verify_finds_what_is_wrong(self):

@@ -64,7 +64,7 @@ class Defaults(DuelCase):
         for text, hint in (
                 ('listen = ( { host = "127.0.0.1"; port = 0; } );', "address"),
                 ('listen = ( { protocol = "https"; port = 0; } );', "tls"),
-                (config(ruleset="conquest"), "conquest.lua"),
+                (config(ruleset="conqest"), 'did you mean "conquest"'),
                 (config('start = "2027-01-04 18:00";'), "start_at"),
                 (config('timer = { every = "1d"; };'), 'type = "calendar"'),
                 (config('timer = { type = "calendar"; timezone = "Mars/Base"; };'), "tzdata")):

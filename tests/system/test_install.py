@@ -47,7 +47,8 @@ class Installed(Case):
         self.assertIn("Moved", self.get(""))
         for view in json.loads(self.get("views.json")):
             self.get(f"views/{view}")
-        self.assertIn("star map", self.get("views/conquest.js"))
+        folders = json.loads(self.get("folders.json"))
+        self.assertIn("star map", self.get(f"files/{folders['conquest']}/view.js"))
         self.token = self.call("auth.guest", name="Ann")["token"]
         self.assertIn("Moved", json.dumps(self.call("game.join", game="t")))
         self.assertEqual(len(self.call("game.join", game="c")["view"]["leaders"]), 2)

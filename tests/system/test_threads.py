@@ -98,8 +98,8 @@ class Threads(Case):
 
     def test_moves_among_reloads_deletes_loads_upgrades_kicks_disconnects_and_a_stop(self):
         daemon = self.daemon(config(100), start=False)
-        for name in ("tictactoe.lua", "conquest.lua"):
-            shutil.copy(SOURCE / "conf/games" / name, daemon.folder)
+        for name in ("tictactoe", "conquest"):
+            shutil.copy(SOURCE / "conf/games" / name / "rules.lua", daemon.folder / f"{name}.lua")
         daemon.start()
         players = [Player(daemon, f"p{number}", number) for number in range(PLAYERS)]
         admin, chance, done = daemon.admin(), random.Random(1), collections.Counter()

@@ -9,13 +9,14 @@ CLAIM = {"type": "claim", "number": 3}
 
 class Offline(DuelCase):
     def test_the_bundled_games_and_the_engine_pass_their_own_tests(self):
-        files = [*SOURCE.glob("conf/games/*_test.lua"), *SOURCE.glob("tests/games/*_test.lua")]
+        files = [*SOURCE.glob("conf/games/*/*_test.lua"), *SOURCE.glob("tests/games/*_test.lua")]
         done = run("turnhostctl", "test", *files)
-        self.assertEqual((done.returncode, len(files)), (0, 5), done.stdout + done.stderr)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        self.assertGreaterEqual(len(files), 5)
 
     def test_each_teaching_game_is_short_and_passes_verify(self):
         for name in ("connect4", "hearts", "bluff"):
-            script = (SOURCE / f"conf/games/{name}.lua").read_text()
+            script = (SOURCE / f"conf/games/{name}/rules.lua").read_text()
             self.assertLess(len(script.splitlines()), 200)
             done = run("turnhostctl", "-c", SOURCE / "conf/lan.conf", "simulate", name, "--verify",
                        "--games", 1)

@@ -130,11 +130,9 @@ th_reason act(table *t, int seat, const char *action)
 static json_t *read_shipped(const char *name, th_check *check, void *context G_GNUC_UNUSED)
 {
     g_autofree char *folder = source_path("conf/games");
-    th_data_files files = {folder};
-    json_t *file = th_data_read(name, check, &files);
+    g_auto(th_data_files) files = {folder};
 
-    g_free(files.script);
-    return file;
+    return th_data_read(name, check, &files);
 }
 
 table *table_with(const th_catalog *catalog, const char *settings, int players)

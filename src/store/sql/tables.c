@@ -47,6 +47,7 @@ const th_column th_game_columns[] = {
     {"create_key", TEXT}, /* the hash of game.create's key */
     {"input_leaf", NUMBER, .flags = TH_SQLITE_ONLY | TH_NOT_COPIED},
     {"event_leaf", NUMBER, .flags = TH_SQLITE_ONLY | TH_NOT_COPIED},
+    {"version", MEMBER(th_record, version)},
     {0},
 };
 
@@ -138,6 +139,8 @@ const th_table th_tables[] = {
              {"at", NUMBER, .flags = TH_REQUIRED}, {"body", TEXT, .flags = TH_REQUIRED}),
      "owner, name"},
     {"scripts", COLUMNS({"hash", TEXT, .flags = TH_SORTED}, {"body", TEXT, .flags = TH_REQUIRED}),
+     "hash", .copies = "hash IN (SELECT hash FROM script_uses)"},
+    {"views", COLUMNS({"hash", TEXT, .flags = TH_SORTED}, {"body", TEXT, .flags = TH_REQUIRED}),
      "hash", .copies = "hash IN (SELECT hash FROM script_uses)"},
     {"script_uses", COLUMNS({"game", NUMBER}, {"hash", TEXT, .flags = TH_SORTED}), "game, hash",
      TH_CLUSTERED, .indexes = {{"script_uses_by_hash", "(hash)", TH_SQLITE_ONLY}}},
