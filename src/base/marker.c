@@ -35,6 +35,17 @@ bool th_marker_find(const char *text, th_text_form form, th_found_marker *found)
     return false;
 }
 
+bool th_is_marked_line(const char *text, int64_t min, int64_t max)
+{
+    g_autoptr(GString) plain = g_string_new(NULL);
+
+    for (th_found_marker m; th_marker_find(text, TH_PLAIN_TEXT, &m); text = m.end)
+        g_string_append_c(g_string_append_len(plain, text, m.begin - text), '_');
+
+    glong length = g_utf8_strlen(g_string_append(plain, text)->str, -1);
+    return length >= min && length <= max && th_text_is_plain(plain->str);
+}
+
 bool th_marker_is_in(const json_t *value)
 {
     th_found_marker found;

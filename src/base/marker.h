@@ -25,6 +25,9 @@ typedef struct th_found_marker {
 /* Finds the first. JSON must not begin in the middle of an escape. */
 bool th_marker_find(const char *text, th_text_form form, th_found_marker *found);
 
+/* Whether text is plain, and has from min to max characters. A marker counts as one. */
+bool th_is_marked_line(const char *text, int64_t min, int64_t max);
+
 /* Whether any string or key has one. */
 bool th_marker_is_in(const json_t *value);
 

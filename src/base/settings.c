@@ -99,19 +99,6 @@ static json_t *check_file(th_check *check, const th_setting *row, const char *na
     return contents;
 }
 
-/* A player's marker counts as one plain character. */
-static bool is_fit_text(const th_setting *row, const char *text)
-{
-    if (!text)
-        return false;
-    g_autoptr(GString) plain = g_string_new(NULL);
-    for (th_found_marker m; th_marker_find(text, TH_PLAIN_TEXT, &m); text = m.end)
-        g_string_append_c(g_string_append_len(plain, text, m.begin - text), '_');
-
-    glong length = g_utf8_strlen(g_string_append(plain, text)->str, -1);
-    return length >= row->min && length <= row->max && th_text_is_plain(plain->str);
-}
-
 /* The value to keep, as a new reference, or NULL. */
 static json_t *check_value(th_check *check, const th_setting *row, json_t *value)
 {
@@ -126,7 +113,8 @@ static json_t *check_value(th_check *check, const th_setting *row, json_t *value
                json_integer_value(value) <= row->max;
         break;
     case TH_TEXT:
-        fits = is_fit_text(row, json_string_value(value));
+        fits = json_is_string(value) &&
+               th_is_marked_line(json_string_value(value), row->min, row->max);
         break;
     case TH_DURATION:
         return check_duration(check, row, value);

@@ -5,10 +5,9 @@
 /* The wall clock and the monotonic one are slewed alike, so a gap of this size is a step. */
 #define STEP_US 10000
 
-void th_timebase_init(th_timebase *time, th_clocks (*read)(void *context), void *context,
-                      int64_t skew_ms)
+void th_timebase_init(th_timebase *time, th_clock_reader *read, void *context, int64_t skew_ms)
 {
-    th_clocks clocks = read(context);
+    th_clocks clocks = read(context, true);
 
     *time = (th_timebase){read, context, .now.steady_ms = INT64_MIN,
                           .offset_us = clocks.wall_us - clocks.monotonic_us, .skew_ms = skew_ms};
@@ -27,7 +26,7 @@ void th_timebase_follow(th_timebase *time, int64_t offset_us, int64_t skew_ms, b
 
 int64_t th_timebase_update(th_timebase *time)
 {
-    time->last = time->read(time->context);
+    time->last = time->read(time->context, true);
     if (time->follows)
         time->last.wall_us = time->last.monotonic_us + time->offset_us;
 
@@ -42,7 +41,7 @@ int64_t th_timebase_update(th_timebase *time)
 
 th_clocks th_timebase_extrapolate(const th_timebase *time)
 {
-    int64_t now_us = time->read(time->context).monotonic_us;
+    int64_t now_us = time->read(time->context, false).monotonic_us;
 
     return (th_clocks){time->last.wall_us + now_us - time->last.monotonic_us, now_us};
 }

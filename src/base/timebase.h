@@ -9,8 +9,11 @@ typedef struct th_clocks {
     int64_t wall_us, monotonic_us;
 } th_clocks;
 
+/* Any thread may call it. */
+typedef th_clocks th_clock_reader(void *context, bool needs_wall);
+
 typedef struct th_timebase {
-    th_clocks (*read)(void *context); /* from any thread */
+    th_clock_reader *read;
     void *context;
     th_clocks last;    /* the last reading */
     th_time now;       /* and the time then */
@@ -19,8 +22,7 @@ typedef struct th_timebase {
     bool follows;      /* another wall clock than the system's, which is ahead by offset_us */
 } th_timebase;
 
-void th_timebase_init(th_timebase *time, th_clocks (*read)(void *context), void *context,
-                      int64_t skew_ms);
+void th_timebase_init(th_timebase *time, th_clock_reader *read, void *context, int64_t skew_ms);
 
 /* From now on the wall clock is another machine's. With afresh, the steady clock may go back. */
 void th_timebase_follow(th_timebase *time, int64_t offset_us, int64_t skew_ms, bool afresh);

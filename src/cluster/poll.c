@@ -31,7 +31,7 @@ static th_stored_node self(const th_poll *r)
 
 static int64_t monotonic_us(const th_poll *r)
 {
-    return r->environment.read_clocks(r->environment.context).monotonic_us;
+    return r->environment.read_clocks(r->environment.context, false).monotonic_us;
 }
 
 /* The time that it takes to connect is no part of the lease, or a short one could never be had. */

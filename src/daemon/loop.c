@@ -28,8 +28,10 @@
 #define LOG_RETRY_US 100000
 
 /* A thread that lost the CPU between two reads would mistake that for a step of the clock. */
-static th_clocks read_clocks(void *context G_GNUC_UNUSED)
+static th_clocks read_clocks(void *context G_GNUC_UNUSED, bool needs_wall)
 {
+    if (!needs_wall)
+        return (th_clocks){0, g_get_monotonic_time()};
     for (int tries = 1;; tries++) {
         int64_t before_us = g_get_monotonic_time();
         int64_t wall_us = g_get_real_time();

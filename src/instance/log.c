@@ -4,6 +4,8 @@
 #include "base/json.h"
 #include "instance/internal.h"
 
+#define SLOW_EOT_US 10000
+
 void th_instance_log(const th_instance *instance, th_level level, const char *format, ...)
 {
     th_batch *batch = instance->batch;
@@ -39,6 +41,11 @@ static void log_input(const th_instance *instance, const th_input *input, const 
     }
 }
 
+static bool is_routine(const th_outcome *outcome, int64_t took_us)
+{
+    return strcmp(outcome->ended, "all_finished") == 0 && took_us < SLOW_EOT_US;
+}
+
 void th_instance_log_outcome(const th_instance *instance, const th_input *input,
                              const th_outcome *outcome, int64_t took_us)
 {
@@ -53,9 +60,10 @@ void th_instance_log_outcome(const th_instance *instance, const th_input *input,
                             th_seat_name(game, event->seat));
     }
     if (outcome->ended)
-        th_instance_log(
-            instance, TH_INFO, "turn %" G_GINT64_FORMAT " ended (%s); its EOT took %d.%02d ms",
-            outcome->turn, outcome->ended, (int)(took_us / 1000), (int)(took_us % 1000 / 10));
+        th_instance_log(instance, is_routine(outcome, took_us) ? TH_DEBUG : TH_INFO,
+                        "turn %" G_GINT64_FORMAT " ended (%s); its EOT took %d.%02d ms",
+                        outcome->turn, outcome->ended, (int)(took_us / 1000),
+                        (int)(took_us % 1000 / 10));
     if (outcome->started && outcome->turn == 0)
         th_instance_log(instance, TH_INFO, "began, with %d of %d seats taken",
                         th_game_roster(game)->joined, th_game_spec(game)->seats);

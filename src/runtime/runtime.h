@@ -21,7 +21,7 @@ typedef struct th_environment {
     const th_catalog *catalog;
     th_store *store;
     th_logger log;
-    th_clocks (*read_clocks)(void *context); /* from any thread */
+    th_clock_reader *read_clocks;
     void *context;
     th_executor executor;
 } th_environment;

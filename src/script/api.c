@@ -1,4 +1,5 @@
 /* The "game" table, and math.random. */
+#include "base/marker.h"
 #include "script/internal.h"
 
 #include <string.h>
@@ -137,10 +138,8 @@ static int add_actor(lua_State *lua)
                           .actions = field(lua, "actions", 1)};
     lua_getfield(lua, 1, "automatic");
     spec.automatic = lua_toboolean(lua, -1);
-    luaL_argcheck(lua,
-                  spec.name[0] && g_utf8_strlen(spec.name, -1) <= MAX_ACTOR_NAME &&
-                      th_text_is_plain(spec.name),
-                  1, "an actor's name is one line of 1 to 256 characters");
+    luaL_argcheck(lua, th_is_marked_line(spec.name, 1, MAX_ACTOR_NAME), 1,
+                  "an actor's name is one line of 1 to 256 characters");
     luaL_argcheck(lua, !spec.seat || th_seat_name(game, spec.seat), 1, "nobody sits in that seat");
     if (th_game_actor_count(game) >= MAX_ACTORS)
         return scr_doom(lua, "a game may have %d actors at once", MAX_ACTORS);

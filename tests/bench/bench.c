@@ -47,7 +47,7 @@ static double measure_go(int actors, th_order order, bool foreseen)
     return (cpu_ns() - began_ns) / GOES;
 }
 
-static th_clocks read_clocks(void *context G_GNUC_UNUSED)
+static th_clocks read_clocks(void *context G_GNUC_UNUSED, bool needs_wall G_GNUC_UNUSED)
 {
     int64_t now_us = g_get_monotonic_time();
 

@@ -22,7 +22,7 @@ typedef struct node {
     shared_access access;
 } node;
 
-static th_clocks read_clocks(void *now_us)
+static th_clocks read_clocks(void *now_us, bool needs_wall G_GNUC_UNUSED)
 {
     return (th_clocks){*(int64_t *)now_us, *(int64_t *)now_us - FUZZ_NOW_MS * 1000};
 }

@@ -25,7 +25,7 @@ static const char *const games[] = {
     "\"ruleset\": \"conquest.lua\", \"missed_turns\": 1, \"timer\": {\"max_length\": 60}",
 };
 
-static th_clocks read_clocks(void *clocks)
+static th_clocks read_clocks(void *clocks, bool needs_wall G_GNUC_UNUSED)
 {
     return *(th_clocks *)clocks;
 }

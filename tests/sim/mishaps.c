@@ -53,7 +53,7 @@ static void put_length(GString *text, const char *mark, int64_t ms)
     g_string_replace(text, mark, length, 0);
 }
 
-static th_clocks read_clocks(void *s)
+static th_clocks read_clocks(void *s, bool needs_wall G_GNUC_UNUSED)
 {
     return ((sim *)s)->clocks;
 }

@@ -23,7 +23,7 @@ void world_fail(const world *w, const char *format, ...)
     _Exit(EXIT_FAILURE);
 }
 
-static th_clocks read_clocks(void *context)
+static th_clocks read_clocks(void *context, bool needs_wall G_GNUC_UNUSED)
 {
     const node *n = context;
 

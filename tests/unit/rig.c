@@ -8,7 +8,7 @@ void rig_advance(rig *r, int64_t us)
     r->clocks = (th_clocks){r->clocks.wall_us + us, r->clocks.monotonic_us + us};
 }
 
-static th_clocks read_clocks(void *context)
+static th_clocks read_clocks(void *context, bool needs_wall G_GNUC_UNUSED)
 {
     rig *r = context;
 

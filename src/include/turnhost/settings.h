@@ -26,9 +26,10 @@ typedef struct th_abi {
 #define TH_MAX_EXACT ((INT64_C(1) << 53) - 1)
 
 typedef enum th_type {
-    TH_BOOLEAN,  /* bool */
-    TH_INTEGER,  /* int or int64_t, from min to max */
-    TH_TEXT,     /* char *, of min to max characters, none a control character */
+    TH_BOOLEAN, /* bool */
+    TH_INTEGER, /* int or int64_t, from min to max */
+    TH_TEXT, /* char *, of min to max characters, none a control character; a seat's name counts as
+                one */
     TH_DURATION, /* int64_t milliseconds, from min to max; a max of 0 is TH_MAX_DURATION_MS */
     TH_CHOICE,   /* an int or enum: the index into choices */
     TH_GROUP,    /* an object, checked against members if there are any */
