@@ -244,23 +244,23 @@ SYSTEM_TESTS = \
 	tests/system/test_failover.py tests/system/test_fairness.py tests/system/test_http.py \
 	tests/system/test_identity.py tests/system/test_install.py tests/system/test_isolation.py \
 	tests/system/test_kills.py tests/system/test_lobby.py tests/system/test_lua.py \
-	tests/system/test_mail.py tests/system/test_moderation.py tests/system/test_package.py \
-	tests/system/test_passing.py tests/system/test_play.py tests/system/test_postgres.py \
-	tests/system/test_proposals.py tests/system/test_protocol.py tests/system/test_proxies.py \
-	tests/system/test_python_client.py tests/system/test_released.py tests/system/test_results.py \
-	tests/system/test_rewind.py tests/system/test_screens.py tests/system/test_search.py \
-	tests/system/test_seats.py tests/system/test_second_thoughts.py tests/system/test_service.py \
-	tests/system/test_steering.py tests/system/test_storage.py tests/system/test_tables.py \
-	tests/system/test_tactics.py tests/system/test_threads.py tests/system/test_tools.py \
-	tests/system/test_turns.py tests/system/test_webhooks.py
+	tests/system/test_mail.py tests/system/test_moderation.py tests/system/test_names.py \
+	tests/system/test_package.py tests/system/test_passing.py tests/system/test_play.py \
+	tests/system/test_postgres.py tests/system/test_proposals.py tests/system/test_protocol.py \
+	tests/system/test_proxies.py tests/system/test_python_client.py tests/system/test_released.py \
+	tests/system/test_results.py tests/system/test_rewind.py tests/system/test_screens.py \
+	tests/system/test_search.py tests/system/test_seats.py tests/system/test_second_thoughts.py \
+	tests/system/test_service.py tests/system/test_steering.py tests/system/test_storage.py \
+	tests/system/test_tables.py tests/system/test_tactics.py tests/system/test_threads.py \
+	tests/system/test_tools.py tests/system/test_turns.py tests/system/test_webhooks.py
 
 WEB_TESTS = \
 	tests/web/test_arena.js tests/web/test_clients.js tests/web/test_firefox.js \
 	tests/web/test_gestures.js tests/web/test_identity.js tests/web/test_intent.js \
-	tests/web/test_lan.js tests/web/test_layout.js tests/web/test_public.js \
-	tests/web/test_reconnect.js tests/web/test_screens.js tests/web/test_scripts.js \
-	tests/web/test_site.js tests/web/test_tactics.js tests/web/test_truth.js \
-	tests/web/test_views.js tests/web/test_ways.js
+	tests/web/test_lan.js tests/web/test_layout.js tests/web/test_patches.js \
+	tests/web/test_public.js tests/web/test_reconnect.js tests/web/test_screens.js \
+	tests/web/test_scripts.js tests/web/test_site.js tests/web/test_tactics.js \
+	tests/web/test_truth.js tests/web/test_views.js tests/web/test_ways.js
 
 BROWSER_TESTS = $(WEB_TESTS)
 TESTS = \

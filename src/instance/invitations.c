@@ -129,6 +129,8 @@ static bool is_of_use(const th_game *game, const json_t *invitation)
     const th_roster *roster = th_game_roster(game);
     const th_seat *seat = th_roster_seat(roster, (int)th_get_integer(invitation, "seat"));
 
+    if (json_object_get(invitation, "kicked"))
+        return !th_game_is_over(game);
     if (th_get_integer(invitation, "seat"))
         return seat && th_seat_is_unclaimed(seat);
     return (th_game_status(game) == TH_WAITING || th_game_free_seats(game) > 0) &&

@@ -12,6 +12,16 @@ bool th_listener_trusts(const th_listener_options *options, struct in6_addr addr
     return false;
 }
 
+/* Some proxies add a port, as in 192.0.2.1:5000 and [2001:db8::1]:5000. */
+static bool parse_hop(const char *hop, struct in6_addr *address)
+{
+    bool has_brackets = *hop == '[';
+    g_autofree char *host =
+        g_strndup(hop + has_brackets, strcspn(hop + has_brackets, has_brackets ? "]" : ":"));
+
+    return th_address_parse(hop, address) || th_address_parse(host, address);
+}
+
 /* Each proxy appends the address that it saw. Whatever stands before the last address that is not a
  * trusted proxy is only that client's word. */
 struct in6_addr th_request_client(const th_listener_options *options, const th_request *request,
@@ -21,7 +31,7 @@ struct in6_addr th_request_client(const th_listener_options *options, const th_r
     struct in6_addr earlier;
 
     for (guint i = g_strv_length(hops);
-         i-- > 0 && th_listener_trusts(options, peer) && th_address_parse(hops[i], &earlier);)
+         i-- > 0 && th_listener_trusts(options, peer) && parse_hop(hops[i], &earlier);)
         peer = earlier;
     return peer;
 }

@@ -114,6 +114,12 @@ static void serve_health(th_connection *connection)
     reply_text(connection, well ? 200 : 503, body->str);
 }
 
+static bool is_proxied(const th_request *request)
+{
+    return th_header(request, "x-forwarded-for") || th_header(request, "forwarded") ||
+           th_header(request, "x-real-ip") || th_header(request, "via");
+}
+
 /* As RFC 8058 says: a POST does it. A GET, which a scanner of links may send, only leads to a page.
  */
 static void serve_unsubscribe(th_connection *connection, const th_request *request,
@@ -163,7 +169,7 @@ void th_http_serve(th_connection *connection, const th_request *request)
     } else if (g_strcmp0(path, "/healthz") == 0) {
         serve_health(connection);
     } else if (g_strcmp0(path, "/metrics") == 0 && connection->listener->options.metrics &&
-               !th_header(request, "x-forwarded-for") && !th_header(request, "forwarded")) {
+               !is_proxied(request)) {
         open_user(connection, request, "text/plain; version=0.0.4; charset=utf-8");
         connection->net->handler.metrics(connection->user);
     } else if (!path || !th_site_serve(connection, request)) {

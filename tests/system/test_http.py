@@ -380,7 +380,7 @@ class Guards(HttpCase):
         self.assertEqual(check.getheader("Access-Control-Allow-Origin"), "https://friend.example")
 
     def test_only_a_trusted_proxy_names_the_client(self):
-        hops = "192.0.2.1, 2001:db8::7, 10.200.0.1"
+        hops = "192.0.2.1, [2001:db8::7]:5000, 10.200.0.1:5000"
         for proxies, client in [('"::1"', "127.0.0.1"), ('"127.0.0.0/8"', "10.200.0.1"),
                                 ('["127.0.0.1", "10.128.0.0/9"]', "2001:db8::/64"),
                                 ('["127.0.0.1", "10.0.0.0/9"]', "10.200.0.1")]:

@@ -159,7 +159,7 @@ class Records(PeaceCase):
             daemon.guest(name)
         for name in ("B\u043eb", "admin", "ADMIN", "\u0430dmin", "Former player", "ADMlN", "Adm1n",
                      "\u041coderator", "SYSTE\u041c", "ad\u200dmin", "BlLL", "Bl\u200dLL",
-                     "\u041cary"):
+                     "\u041cary", "Bot 2"):
             self.refused("conflict", daemon.connect(), "auth.guest", name=name)
         for name in ("Борис", "Kal", "علی\u200cرضا", "ශ්\u200dරී", "Yuki 山田", "Maxим",
                      "\U0001f469\u200d\U0001f680"):

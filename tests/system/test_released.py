@@ -6,9 +6,10 @@ tables. They are never rewritten."""
 
 import contextlib
 import json
-import shutil
 import re
+import shutil
 import sqlite3
+import subprocess
 import tarfile
 
 import postgres
@@ -146,6 +147,44 @@ class Released(Opening):
                  for player in players][-1]["rematch"]
         self.assertIsNone(ben.call("game.join", game=again)["host"])
         self.refused("illegal_action", ben, "game.finish", game=again, turn=1)
+
+
+class Upgrading(Opening):
+    def test_old_names_give_way_to_a_deletion(self):
+        daemon, _ = self.unpack("database-4-killed.tar.xz")
+        self.assertRegex(daemon.log(), r"upgrading the database: \d+ of \d+")
+        daemon.ctl("account", "delete", "Ann")
+        copy = daemon.folder / "copy"
+        daemon.ctl("backup", copy)
+        self.assertEqual(re.findall(rb".{0,60}\bAnn\b.{0,20}", copy.read_bytes()), [])
+        for listed in daemon.ctl("games")["games"]:
+            daemon.ctl("verify", listed["game"])
+
+    def test_an_upgraded_database_has_the_columns_and_indexes_of_a_new_one(self):
+        def describe(daemon):
+            daemon.stop()
+            with contextlib.closing(sqlite3.connect(daemon.state / "turnhost.db")) as database:
+                return set(database.execute("""
+                    SELECT s.name, c.name FROM sqlite_schema s LEFT JOIN pragma_table_info(s.name) c
+                    WHERE s.name NOT LIKE 'sqlite%'"""))
+
+        new = describe(self.daemon(""))
+        for name in ("database-2-stopped.tar.xz", "database-4-killed.tar.xz"):
+            self.assertEqual(describe(self.unpack(name)[0]), new)
+
+
+class Interrupted(Opening):
+    def run_on(self, daemon):
+        """The first start is killed when it says that it is upgrading."""
+        with subprocess.Popen([daemon.program, "--config", daemon.config],
+                              stderr=subprocess.PIPE, text=True) as process:
+            self.assertTrue(any("upgrading" in line for line in process.stderr))
+            process.kill()
+        return daemon.start()
+
+    def test_an_upgrade_that_is_killed_goes_on(self):
+        self.check("database-2-killed.tar.xz")
+        self.check_lobby(self.check("database-4-killed.tar.xz"))
 
 
 class Migrated(Released):

@@ -58,6 +58,29 @@ class Invitations(Lobby):
         self.assertFalse(self.is_invited(self.ben))
         self.refused("forbidden", self.ben, "game.join", game=one)
 
+    def test_one_who_loses_their_way_in_hears_no_more_of_a_game_with_a_password(self):
+        one = self.create(invite=["Ben", "Cat"], password="secret")
+        self.ann.call("game.join", game=one)
+        self.ben.call("game.watch", game=one)
+        self.cat.call("game.join", game=one)
+        self.ann.call("game.uninvite", game=one, player="Ben")
+        self.ann.call("game.kick", game=one, player="Cat")
+        self.ann.call("game.chat", game=one, text="between us")
+        for player in (self.ben, self.cat):
+            self.refused("forbidden", player, "game.history", game=one)
+            self.assertNotIn("between us", str(player.notes))
+
+    def test_one_who_was_kicked_or_is_blocked_does_not_come_back_as_a_stand_in(self):
+        one = self.create()
+        self.eve.call("game.join", game=one)
+        self.ann.call("game.kick", game=one, player="Eve")
+        self.server.guest("Dan")
+        self.ann.call("player.block", player="Dan", on=True)
+        for player in (self.ann, self.ben, self.cat):
+            player.call("game.join", game=one)
+        for name in ("Eve", "Dan"):
+            self.refused("forbidden", self.ben, "game.stand_in", game=one, player=name)
+
     def test_only_the_creator_invites_and_kicks(self):
         one = self.create()
         self.cat.call("game.join", game=one)
@@ -127,6 +150,13 @@ class ShutOut(Lobby):
             state = ben.call("game.state", game=one)
             self.assertEqual([state["host"], state["starter"], len(state["seats"])],
                              [f"Ben {sits}", f"Ben {sits}", 1])
+
+    def test_a_running_game_does_not_wait_for_a_guest_who_has_signed_out_for_good(self):
+        daemon = self.daemon(game("seats = 2;"))
+        ann, ben = daemon.players(2)
+        ann.call("auth.logout")
+        ben.call("game.finish", game="g", turn=1)
+        self.assertEqual(ben.wait("turn.ended")["turn"], 1)
 
 
 class Rematches(DuelCase):

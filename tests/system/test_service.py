@@ -123,7 +123,8 @@ class Monitoring(Case):
         ended = daemon.ctl("pause", "g")["turn"] - 1
         ann.refusal("game.finish", game="g", turn=1)
         self.assertEqual(fetch(daemon.ports[1], "/metrics")[0], 404)
-        for proxied in (("X-Forwarded-For", "192.0.2.1"), ("Forwarded", "for=192.0.2.1")):
+        for proxied in (("X-Forwarded-For", "192.0.2.1"), ("Forwarded", "for=192.0.2.1"),
+                        ("X-Real-IP", "192.0.2.1"), ("Via", "1.1 proxy")):
             self.assertEqual(fetch(daemon.ports[2], "/metrics", proxied)[0], 404)
         text = fetch(daemon.ports[2], "/metrics")[1]
         subprocess.run(["promtool", "check", "metrics"], input=text, text=True, check=True)

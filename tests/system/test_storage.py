@@ -132,12 +132,14 @@ class Damage(Case):
         self.assertEqual(ann.call("game.state", game="g")["status"], "halted")
         ann.call("game.join", game="h")
 
-    def test_verify_notices_an_altered_history(self):
-        daemon, _ = self.two_games()
+    def test_verify_notices_an_altered_history_also_after_a_deletion(self):
+        daemon = self.daemon(game("seats = 3;"))
+        ann, _, _ = daemon.players(3)
+        ann.call("game.chat", game="g", text="goodbye")
+        ann.call("account.delete")
         self.assertIn("agrees", daemon.ctl_text("verify", "g").stdout)
         daemon.stop()
-        edit_database(daemon, "UPDATE leaves SET lines = replace(lines, 'actor', 'actress')"
-                              " WHERE lines LIKE '1 _1%'")
+        edit_database(daemon, "UPDATE leaves SET lines = replace(lines, 'resigned', 'resided')")
         self.fails(daemon.ctl_text("verify", "g"), "history differs")
 
     def test_a_newer_or_foreign_database_is_refused_untouched(self):

@@ -189,6 +189,17 @@ START_TEST(an_abort_is_caused_by_who_resigns_unless_they_were_kept_waiting)
 }
 END_TEST
 
+START_TEST(removing_one_who_has_never_moved_aborts_the_game_and_blames_them)
+{
+    g_autoptr(table) t = all_online(IN_TURN "'abort_unplayed': true", 2);
+
+    wait_ms(t, 3 * TH_DAY_MS);
+    ck_assert_int_eq(propose(t, 2, "remove", 1), TH_OK);
+    ck_assert(th_game_was_aborted(t->game));
+    ck_assert(has_flag(t, 1, TH_SEAT_DESERTED) && !has_flag(t, 2, TH_SEAT_DESERTED));
+}
+END_TEST
+
 START_TEST(one_who_left_the_game_to_a_bot_shares_no_draw)
 {
     g_autoptr(table) t =
@@ -316,6 +327,7 @@ void add_absence_tests(TCase *tests)
     tcase_add_loop_test(tests, an_abort_is_caused_by_who_resigns_unless_they_were_kept_waiting, 0,
                         2);
     tcase_add_loop_test(tests, one_who_left_the_game_to_a_bot_shares_no_draw, 0, 2);
+    tcase_add_test(tests, removing_one_who_has_never_moved_aborts_the_game_and_blames_them);
     tcase_add_test(tests, bots_that_outlive_the_last_player_get_no_rank);
     tcase_add_test(tests, one_who_aborts_waits_twice_as_long_each_time_until_it_is_forgiven);
     tcase_add_test(tests, a_finished_game_stays_while_any_of_its_players_exists);

@@ -1,6 +1,7 @@
 #include "base/bucket.h"
 #include "base/duration.h"
 #include "base/json.h"
+#include "base/marker.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "support.h"
@@ -178,8 +179,54 @@ START_TEST(json_is_read_exactly_as_jansson_reads_it)
 }
 END_TEST
 
+static char *list_markers(const char *text, th_text_form form)
+{
+    GString *found = g_string_new(NULL);
+
+    for (th_found_marker m; th_marker_find(text, form, &m); text = m.end)
+        g_string_append_printf(found, "%d ", (int)m.player);
+    return g_string_free(found, FALSE);
+}
+
+START_TEST(json_has_the_markers_of_its_text_and_none_that_were_spelled_out)
+{
+    static const char *const pieces[] = {"\x02",
+                                         "\x03",
+                                         "7",
+                                         "\\",
+                                         "u0002",
+                                         "u0003",
+                                         "\"",
+                                         "\x02"
+                                         "41\x03"};
+    g_autoptr(GRegex) marker = g_regex_new("\x02(\\d{1,16})\x03", 0, 0, NULL);
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+
+    for (int i = 0; i < 20000; i++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        g_autoptr(GString) json = g_string_new(NULL);
+        g_autoptr(GString) expected = g_string_new(NULL);
+        g_autoptr(GMatchInfo) match = NULL;
+
+        for (int count = 0; count < 8; count++)
+            g_string_append(text, pieces[g_rand_int_range(chance, 0, G_N_ELEMENTS(pieces))]);
+        th_json_append_text(json, text->str);
+        for (g_regex_match(marker, text->str, 0, &match); g_match_info_matches(match);
+             g_match_info_next(match, NULL)) {
+            g_autofree char *digits = g_match_info_fetch(match, 1);
+            g_string_append_printf(expected, "%s ", digits);
+        }
+        g_autofree char *plain = list_markers(text->str, TH_PLAIN_TEXT);
+        g_autofree char *escaped = list_markers(json->str, TH_JSON_TEXT);
+        if (strcmp(plain, expected->str) != 0 || strcmp(escaped, expected->str) != 0)
+            ck_abort_msg("%s has %s and %s", json->str, plain, escaped);
+    }
+}
+END_TEST
+
 void add_base_tests(TCase *tests)
 {
+    tcase_add_test(tests, json_has_the_markers_of_its_text_and_none_that_were_spelled_out);
     tcase_add_test(tests, json_is_written_exactly_as_jansson_writes_it);
     tcase_add_test(tests, json_is_read_exactly_as_jansson_reads_it);
     tcase_add_test(tests, a_real_has_one_spelling_and_reads_back);
