@@ -50,7 +50,7 @@ static void journal(th_instance *instance, const applied *a, bool was_over)
     int64_t lines = 1 + th_outcome_event_count(&a->outcome);
 
     th_journal_add_input(instance->append, ++progress->inputs, &a->input, &a->outcome);
-    if (instance->line.text)
+    if (instance->line.text && a->outcome.events)
         add_line(instance, th_outcome_event(&a->outcome, 0));
     progress->turn = th_game_turn(instance->game);
     progress->seq = th_game_seq(instance->game);

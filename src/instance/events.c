@@ -165,7 +165,7 @@ static void tell_events(events_notice *n, th_subscription *to)
         tell_with_secrets(n, to, secrets);
     else
         th_batch_tell(n->batch, to, n->start);
-    tell_ending(n, to, hash != to->view_hash);
+    tell_ending(n, to, redraw && hash != to->view_hash);
     to->view_hash = hash;
 }
 

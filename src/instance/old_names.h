@@ -20,7 +20,7 @@ void th_old_names_clear(th_old_names *names);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(th_old_names, th_old_names_clear)
 
 /* From now on the name, which may be NULL, stands for this player; a th_each_name. */
-void th_old_names_learn(int64_t player, const char *name, void *names);
+void th_old_names_learn(int64_t player, const char *name, void *context);
 
 /* The player for whom it stands, or 0. */
 int64_t th_old_names_find(const th_old_names *names, const char *name);

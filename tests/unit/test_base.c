@@ -190,15 +190,8 @@ static char *list_markers(const char *text, th_text_form form)
 
 START_TEST(json_has_the_markers_of_its_text_and_none_that_were_spelled_out)
 {
-    static const char *const pieces[] = {"\x02",
-                                         "\x03",
-                                         "7",
-                                         "\\",
-                                         "u0002",
-                                         "u0003",
-                                         "\"",
-                                         "\x02"
-                                         "41\x03"};
+    static const char *const pieces[] = {"\x02",  "\x03",  "7",  "\\",
+                                         "u0002", "u0003", "\"", "\00241\003"};
     g_autoptr(GRegex) marker = g_regex_new("\x02(\\d{1,16})\x03", 0, 0, NULL);
     g_autoptr(GRand) chance = g_rand_new_with_seed(1);
 

@@ -25,12 +25,12 @@ char *th_schema_table(const th_table *table, th_dialect dialect);
  * over gets its outcomes when its alarm loads it. */
 #define TH_FROM_FORMAT_OF_0_1                                                                      \
     "UPDATE players SET skeleton_version = 0",                                                     \
-        "UPDATE scores SET number = coalesce((SELECT number FROM results r WHERE r.game = "        \
-        "scores.game), 0)",                                                                        \
+        ("UPDATE scores SET number = coalesce((SELECT number FROM results r WHERE r.game = "       \
+         "scores.game), 0)"),                                                                      \
         "DELETE FROM unscored WHERE game IN (SELECT game FROM results)",                           \
         "UPDATE unscored SET number = 0",                                                          \
         "UPDATE seats SET ended = true WHERE game IN (SELECT key FROM games WHERE status = 2)",    \
         "INSERT INTO unscored (game, number) SELECT game, number FROM results",                    \
         "UPDATE games SET alarm_steady = 0 WHERE status = 2",                                      \
-        "INSERT INTO unconverted SELECT key FROM games UNION SELECT -number FROM results UNION "   \
-        "SELECT 0"
+        ("INSERT INTO unconverted SELECT key FROM games UNION SELECT -number FROM results UNION "  \
+         "SELECT 0")

@@ -14,8 +14,8 @@
 
 #define FROM_3                                                                                     \
     "UPDATE games SET downtime = (SELECT value FROM numbers WHERE name = 'downtime ' || boot)",    \
-        "UPDATE numbers SET name = 'downtime' WHERE name = 'downtime ' || (SELECT value FROM "     \
-        "numbers WHERE name = 'boot')",                                                            \
+        ("UPDATE numbers SET name = 'downtime' WHERE name = 'downtime ' || (SELECT value FROM "    \
+         "numbers WHERE name = 'boot')"),                                                          \
         "DELETE FROM numbers WHERE name LIKE 'downtime %'"
 
 static const char *const *const changes[] = {
