@@ -11,7 +11,7 @@ typedef struct th_ctl {
     char *config, *state_dir;
     char *database;    /* the config's URI, once state_dir has been read from it; or NULL */
     th_config *loaded; /* by th_ctl_load_config */
-    char *server, *user, *fingerprint, *title;
+    char *server, *user, *fingerprint, *title, *setup;
     BIO *link; /* to the daemon, once it has been called */
     gboolean json, off, verify, all, ruleset, bots, draw, claim, unlisted;
     char **winners, **choices;
@@ -70,6 +70,9 @@ bool th_ctl_load_config(th_ctl *ctl);
 /* The checked entry of a game or preset in the config, with what --choose says. */
 json_t *th_ctl_find_entry(th_ctl *ctl, const char *name);
 json_t *th_ctl_read_choices(th_ctl *ctl);
+
+/* --setup, as JSON or else as text; NULL without it. */
+json_t *th_ctl_read_setup(const th_ctl *ctl);
 
 /* From --seed, or the entry, or else fallback. NULL after a mistake. */
 const char *th_ctl_seed(th_ctl *ctl, const json_t *entry, const char *fallback);

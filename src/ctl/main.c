@@ -163,6 +163,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         TEXT("code", code, "CODE", "uninvite: the invitation's code"),
         FLAG("claim", claim, "import: changes nothing, since an import always gives codes"),
         TEXT("title", title, "TITLE", "create: its title"),
+        TEXT("setup", setup, "JSON", "create, simulate, play: the game's setup"),
         {"choose", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &ctl.choices,
          "create, simulate, play: one of the preset's choices", "NAME=VALUE"},
         FLAG("all", all, "pause, resume, extend, say, upgrade: every game"),

@@ -275,6 +275,6 @@ static bool simulate(th_ctl *ctl)
 
 const th_command th_simulate_commands[] = {
     {"simulate", "NAME [--games N]", "play a game or preset with bots, with no daemon", 1, 1,
-     " games seed verify bot choose ", simulate},
+     " games seed verify bot choose setup ", simulate},
     {0},
 };

@@ -8,8 +8,8 @@
 
 #define ONE_OF(s, list) (list)[sim_below(s, G_N_ELEMENTS(list))]
 
-static const char *const presets[] = {"c-tictactoe", "c-arena", "c-ledger", "c-bluff",
-                                      "c-connect4"};
+static const char *const presets[] = {"c-tictactoe", "c-arena",  "c-ledger",  "c-bluff",
+                                      "c-connect4",  "c-spades", "c-werewolf"};
 
 static const char *any_kind(sim *s)
 {
@@ -18,10 +18,14 @@ static const char *any_kind(sim *s)
 
 static json_t *invent_text(sim *s, const char *name)
 {
+    static const char *const channels[] = {"village", "wolves", "dead", "spectators"};
+
     if (strcmp(name, "kind") == 0)
         return json_string(any_kind(s));
     if (strcmp(name, "by") == 0)
         return json_sprintf("%" G_GINT64_FORMAT "ms", s->unit_ms);
+    if (strcmp(name, "channel") == 0)
+        return json_string(ONE_OF(s, channels));
     if (strcmp(name, "player") == 0)
         return json_string(s->clients[CHEATER + sim_below(s, CONTESTANTS)].name);
     return json_string(strcmp(name, "preset") == 0 ? ONE_OF(s, presets) : "s");
@@ -38,6 +42,10 @@ static json_t *invent_action(sim *s)
         return sim_below(s, 3)
                    ? json_pack("{ss si}", "type", "claim", "number", 1 + sim_below(s, 6))
                    : json_pack("{ss}", "type", ONE_OF(s, replies));
+    if (g_str_has_prefix(game, "c-spades"))
+        return json_pack("{si}", sim_below(s, 2) ? "bid" : "card", 1 + sim_below(s, 13));
+    if (g_str_has_prefix(game, "c-werewolf"))
+        return json_pack("{si}", "target", sim_below(s, 6));
     if (g_str_has_prefix(game, "c-connect4"))
         return json_pack("{si}", "column", 1 + sim_below(s, 4));
     return json_pack("{si si}", "row", 1 + sim_below(s, 3), "column", 1 + sim_below(s, 3));
@@ -127,6 +135,11 @@ static void play_fair(sim_client *c, json_t *params)
 
     if (deed < 7) {
         sim_ask(c, "game.join", params);
+    } else if (deed < 9) {
+        json_object_update_new(params,
+                               json_pack("{ss so*}", "text", "s", "channel",
+                                         sim_below(s, 2) ? invent_text(s, "channel") : NULL));
+        sim_ask(c, "game.chat", params);
     } else if (deed < 17) {
         json_object_update_new(params, json_pack("{sI so}", "turn", (json_int_t)s->contest.turn,
                                                  "action", invent_action(s)));
@@ -159,7 +172,8 @@ void contestant_judge(sim_client *admin)
     bool ends = sim_below(s, 2);
 
     if (sim_below(s, 3) == 0) {
-        json_object_set_new(params, "seq", json_integer(1 + sim_below(s, 10)));
+        json_object_set_new(params, "seq",
+                            json_integer((1 + sim_below(s, 10)) * TH_SEQ_STEP + sim_below(s, 2)));
         sim_ask(admin, "moderation.redact", params);
         return;
     }

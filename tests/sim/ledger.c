@@ -40,6 +40,8 @@ static bool act(void *state, int number, const json_t *action)
     ledger *l = state;
 
     l->sum += th_get_integer(action, "n") + th_roll(l->game, 6);
+    th_seat_set_profile(l->game, number, json_pack("{sI}", "sum", (json_int_t)l->sum));
+    th_seat_add_time(l->game, number, 1);
     th_emit_to(l->game,
                json_pack("{ss sI so}", "type", "order", "n",
                          (json_int_t)th_get_integer(action, "n"), "secret", secret_of(l, number)),
@@ -61,6 +63,11 @@ static json_t *view(const void *state, int number)
     return number ? json_pack("{so}", "secret", secret_of(state, number)) : NULL;
 }
 
+static bool check_setup(const void *state, const json_t *setup, int number G_GNUC_UNUSED)
+{
+    return th_get_integer(setup, "row") != 1 || th_refuse(((const ledger *)state)->game, "No.");
+}
+
 const th_catalog *sim_catalog(void)
 {
     static const th_ruleset ruleset = {.abi = TH_RULESET_ABI,
@@ -73,7 +80,8 @@ const th_catalog *sim_catalog(void)
                                        .seat = seat,
                                        .act = act,
                                        .go = go,
-                                       .view = view};
+                                       .view = view,
+                                       .check_setup = check_setup};
     static const th_ruleset *rulesets[] = {&ruleset, NULL, NULL, NULL};
     static th_catalog catalog;
 

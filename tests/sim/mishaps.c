@@ -41,6 +41,11 @@ static const char presets[] =
     "'options': {'goal': 8}, 'abandon_after': '#'},"
     "{'name': 'c-connect4', 'ruleset': 'connect4.lua', 'options': {'columns': 4}, 'bot': {'type': "
     "'search', 'playouts': 3}, 'timer': {'type': 'bank', 'initial': '#'}, 'abandon_after': '#'},"
+    "{'name': 'c-spades', 'ruleset': 'spades', 'seats': 3, 'bots': 1, 'options': {'goal': 50}, "
+    "'missed_turns': 2, 'on_lapse': 'resign', 'timer': {'max_length': '@'}, 'abandon_after': '#'},"
+    "{'name': 'c-werewolf', 'ruleset': 'werewolf', 'seats': 3, 'bots': 4, 'seating': 'random', "
+    "'missed_turns': 2, 'timer': {'max_length': '@'}, 'timers': {'night': {'max_length': '@'}}, "
+    "'abandon_after': '#'},"
     "{'name': 'c-arena', 'ruleset': 'arena', 'mode': 'sequential', 'missed_turns': 2, "
     "'on_lapse': 'resign', 'timer': {'max_length': '@'}, 'abandon_after': '#'},"
     "{'name': 'c-ledger', 'ruleset': 'ledger', 'seats': 3, 'away_after': '@', 'on_away': 'resign', "
@@ -53,7 +58,7 @@ static void put_length(GString *text, const char *mark, int64_t ms)
     g_string_replace(text, mark, length, 0);
 }
 
-static th_clocks read_clocks(void *s)
+static th_clocks read_clocks(void *s, bool needs_wall G_GNUC_UNUSED)
 {
     return ((sim *)s)->clocks;
 }

@@ -22,8 +22,10 @@ return rules"""
 
 class Manual(ScriptCase):
     def test_every_recipe_passes_verify_and_ends(self):
-        for name in ("phases", "reactions", "secrets", "together", "costs", "timeouts"):
-            daemon = self.host(example("turnhost-ruleset.7", f"{name}.lua"), start=False)
+        for name in ("phases", "reactions", "secrets", "together", "costs", "timeouts",
+                     "hidden", "channels", "teams", "bring"):
+            daemon = self.host(example("turnhost-ruleset.7", f"{name}.lua"),
+                               "seats = 4;" if name in ("channels", "teams") else "", start=False)
             self.assertEqual(daemon.ctl("simulate", "g", "--verify")["unfinished"], 0, name)
 
     def test_its_test_passes(self):
