@@ -240,6 +240,9 @@ static void close_game(th_game *game)
         game->outcome->ended = game->result.reason == TH_BY_TIMEOUT ? "deadline"
                                : game->result.reason == TH_BY_ADMIN ? "admin"
                                                                     : "all_finished";
+    /* The players can now read the spectators' lines, so each one's seq must be past those. */
+    if (game->spectators_seq > th_seq_floor(game->spaced_seq))
+        game->spaced_seq = th_seq_floor(game->spaced_seq) + TH_SEQ_STEP;
     th_actors_stand_down(game);
     for (int number = 1; number <= game->roster.count; number++)
         th_roster_set(&game->roster, &game->roster.seats[number], TH_SEAT_WANTED, false);

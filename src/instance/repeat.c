@@ -7,6 +7,8 @@
 /* The game keeps its options, and gains the options and timers that are new. */
 void th_entry_take_script(json_t *own, const json_t *entry, th_check *check)
 {
+    static const char *const declared[] = {"proposals", "takes_setup", NULL};
+
     if (!json_object_get(own, "script")) {
         th_check_fail(check, NULL, "only a game of a Lua script can be upgraded");
     } else if (!json_equal(json_object_get(own, "mode"), json_object_get(entry, "mode"))) {
@@ -17,7 +19,10 @@ void th_entry_take_script(json_t *own, const json_t *entry, th_check *check)
                 json_object_del(own, *key);
         }
         json_object_set(own, "ruleset", json_object_get(entry, "ruleset"));
-        json_object_set(own, "proposals", json_object_get(entry, "proposals"));
+        for (const char *const *key = declared; *key; key++) {
+            if (json_object_set(own, *key, json_object_get(entry, *key)) != 0)
+                json_object_del(own, *key);
+        }
         json_object_update_missing(json_object_get(own, "options"),
                                    json_object_get(entry, "options"));
         if (json_object_update_missing(json_object_get(own, "timers"),

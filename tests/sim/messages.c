@@ -113,7 +113,12 @@ static char *identify(const json_t *event)
     if (g_strcmp0(th_get_text(event, "type"), "order") == 0)
         return g_strdup_printf("order %d in turn %d", (int)th_get_integer(event, "n"),
                                (int)th_get_integer(event, "turn"));
-    return th_json_text(event);
+
+    /* A hidden event is stored with another seq than it is told with. */
+    json_auto_t *copy = json_copy((json_t *)event);
+    if (th_get_integer(event, "seq") % TH_SEQ_STEP != 0)
+        json_object_del(copy, "seq");
+    return th_json_text(copy);
 }
 
 static void audit_event(audit *a, const json_t *event)

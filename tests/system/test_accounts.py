@@ -148,7 +148,7 @@ TABLE = [
     ("game.actions", {"game": "g"}, "UF....."),
     ("game.join", {"game": "g"}, "UFC...C"),
     ("game.start", {"game": "g"}, "UFFCCCC"),
-    ("game.chat", {"game": "g", "text": "hi"}, "UNN...N"),
+    ("game.chat", {"game": "g", "text": "hi"}, "UF....."),
     ("game.preview", MOVE, "UNNNN.N"),
     ("game.finish", {"game": "g", "turn": 1}, "UNNNN.N"),
     ("game.unfinish", {"game": "g", "turn": 1}, "UNNNN.N"),

@@ -116,6 +116,32 @@ class Plugins(Case):
         state = daemon.start().resume(ann).call("game.state", game="g")
         self.assertEqual((state["status"], state["view"]), ("running", {"stones": 18}))
 
+    def test_a_plugin_has_teams_channels_setups_and_secret_turns(self):
+        def edit(source):
+            return source.replace("const th_ruleset th_plugin_ruleset = {", """
+                static int team(int seat, int seats) { return 1 + (seat > seats / 2); }
+                static void hide(void *state) { th_game_hide_turn(((nim *)state)->game); }
+                static void channels(const void *state, int seat) {
+                    th_game *game = ((const nim *)state)->game;
+                    const json_t *setup = th_game_setup(game, seat);
+                    th_offer_channel(game, setup ? json_string_value(setup) : "own", &seat, 1);
+                }
+                static bool check(const void *state, const json_t *setup, int seat) {
+                    return json_is_string(setup) ||
+                           th_refuse(((const nim *)state)->game, "Seat %d needs a word.", seat);
+                }
+                const th_ruleset th_plugin_ruleset = { .team = team, .start = hide,
+                    .channels = channels, .check_setup = check, .proposals = "[]",""")
+        daemon = self.with_plugins("seats = 4;", edit).start()
+        ann = daemon.guest("Ann")
+        error = self.refused("invalid_params", ann, "game.join", game="g", seat=3, setup=1)
+        self.assertEqual(error["message"], "Seat 3 needs a word.")
+        ann.call("game.join", game="g", seat=3, setup="diary")
+        daemon.players(3)
+        state = ann.call("game.state", game="g")
+        self.assertEqual([state[key] for key in ("teams", "secret", "channels", "may_propose")],
+                         [[[1, 2], [3, 4]], True, [{"name": "diary", "seats": [3]}], []])
+
     def test_their_settings_are_checked_like_any_other(self):
         self.fails(
             self.check('options = { stone = 5; }; timer = { type = "shrinking"; step = []; };'),

@@ -192,7 +192,7 @@ class Records(PeaceCase):
         cat.call("player.block", player="Ann", on=True)
         self.refused("forbidden", self.ann, "game.chat", game="g", text="psst", to=[2])
         self.server.ctl("account", "ban", "Ben")
-        self.refused("not_your_turn", cat, "game.chat", game="g", text="still here")
+        self.refused("not_your_turn", cat, "game.chat", game="g", text="still here", to=[1])
 
     def test_chat_takes_what_people_paste(self):
         self.begin()

@@ -65,7 +65,10 @@ class Opening(Case):
             state = ann.call("game.join", game=game_id)
             # A proposal that was open then has run out by now.
             history = [event for event in ann.history(game_id) if event.get("status") != "expired"]
-            state["seq"] -= len(ann.history(game_id)) - len(history)
+            if len(ann.history(game_id)) > len(history):
+                self.assertEqual(ann.history(game_id, before["state"]["seq"])[-1]["seq"],
+                                 state["seq"])
+                state["seq"] = before["state"]["seq"]
             self.assertEqual(*as_told(state, before["state"], TOLD))
             self.assertEqual(history, before["history"])
             daemon.ctl("end-turn", game_id)

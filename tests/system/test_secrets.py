@@ -244,3 +244,12 @@ class Channels(Case):
         self.players[1].call("game.chat", game="g", text="hello")
         self.assertEqual(second.wait("game.events")["events"][0]["text"], "hello")
         self.assertEqual(self.said(second), [("table", "hello")])
+
+    def test_the_end_shows_the_spectators_last_lines_within_the_states_seq(self):
+        for client in self.players[1:4]:
+            client.call("game.resign", game="g")
+        self.server.guest("fan").call("game.chat", game="g", text="Nearly over")
+        self.players[4].call("game.resign", game="g")
+        state = self.players[0].wait("game.reset")["state"]
+        self.assertEqual(self.said(self.players[0]), [("spectators", "Nearly over")])
+        self.assertEqual(self.players[0].history("g", state["seq"]), [])

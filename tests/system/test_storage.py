@@ -184,7 +184,7 @@ class Saves(Case):
         seq = daemon.ctl("end-turn", "g")["seq"]
         replaced = daemon.ctl("load", "two")["replaced"]
         state = ann.wait("game.reset")["state"]
-        self.assertEqual((state["turn"], state["seat"], state["seq"]), (2, 1, seq + 1))
+        self.assertEqual((state["turn"], state["seat"], state["seq"]), (2, 1, seq + 100000))
         self.assertEqual(daemon.ctl("load", replaced)["turn"], 3)
         daemon.ctl("verify", "g")
 

@@ -35,6 +35,15 @@ class Webhooks(Case):
             games.append(mock.posts.get(timeout=PATIENCE)[1]["game"])
         self.assertCountEqual(games, ["hidden", "open", "open"])
 
+    def test_a_secret_turn_names_nobody(self):
+        self.mock = serve(self)
+        self.daemon(f"""games = ( {{ name = "g"; ruleset = "werewolf"; seats = 5; }} );
+            webhooks = ( {{ url = "http://127.0.0.1:{self.mock.server_port}"; secret = "s"; }} );""",
+                    **DIRECT).players(5)
+        post = self.next()[1]
+        self.assertEqual((post["event"], post["waiting"], post["waiting_for"]),
+                         ("turn_started", 0, []))
+
     def test_json_is_signed_and_tells_who_is_late_and_who_won(self):
         daemon = self.begin('/x"; secret = "s3"; link = "https://example.org/games";',
                             'timer = { max_length = "1h"; warnings = "59m58s"; };')

@@ -24,7 +24,7 @@ START_TEST(a_guard_halves_damage_until_its_next_go)
     end_turn(t);
     assert_json(json_incref(json_array_get(t->events, 1)),
                 "{'type': 'attack', 'actor': 'Ben', 'target': 'Ann', 'damage': 3, 'hp': 27, 'seq': "
-                "2, 'turn': 1}");
+                "200000, 'turn': 1}");
     act(t, 1, "{'type': 'heal'}");
     act(t, 2, "{'type': 'attack', 'target': 'Ann'}");
     end_turn(t);

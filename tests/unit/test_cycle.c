@@ -118,7 +118,7 @@ START_TEST(a_bot_with_no_chooser_follows_the_menu_and_plays_possessed_seats)
     act(t, 1, "{'possess': 2, 'spend': true}");
     ck_assert_int_eq(th_game_active(t->game), 1);
     assert_json(json_incref(json_array_get(t->events, 2)),
-                "{'type': 'did', 'seat': 3, 'seq': 3, 'turn': 1}");
+                "{'type': 'did', 'seat': 3, 'seq': 300000, 'turn': 1}");
 }
 END_TEST
 

@@ -1,4 +1,5 @@
 #include "lobby/pairing.h"
+#include "lobby/parties.h"
 #include "lobby/rating.h"
 #include "support.h"
 
@@ -171,8 +172,67 @@ START_TEST(one_who_goes_first_is_not_the_one_left_over)
 }
 END_TEST
 
+START_TEST(partners_gain_or_lose_together_and_a_team_of_one_is_a_player)
+{
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+
+    for (int game = 0; game < 500; game++) {
+        th_rated before[6], teams[6], alone[6], ones[6];
+        int size = g_rand_int_range(chance, 1, 6);
+
+        for (int i = 0; i < 6; i++) {
+            before[i] = teams[i] = (th_rated){g_rand_double_range(chance, 5, 45),
+                                              g_rand_double_range(chance, 1, 9),
+                                              i < size ? 1 : size + 1, i < size ? 1 : 2};
+            alone[i] = (th_rated){before[i].mu, before[i].sigma, i + 1};
+            ones[i] = (th_rated){before[i].mu, before[i].sigma, i + 1, i + 1};
+        }
+        th_rate_game(teams, 6);
+        th_rate_game(alone, 6);
+        th_rate_game(ones, 6);
+        for (int i = 0; i < 6; i++) {
+            ck_assert(i < size ? teams[i].mu >= before[i].mu : teams[i].mu <= before[i].mu);
+            ck_assert_double_eq_tol(ones[i].mu, alone[i].mu, 1e-9);
+            ck_assert_double_eq_tol(ones[i].sigma, alone[i].sigma, 1e-9);
+        }
+    }
+}
+END_TEST
+
+/* In two teams of three, parties fit if some of them make up one team and the rest fit the other. */
+START_TEST(parties_are_seated_within_one_team_whenever_they_can_be)
+{
+    json_auto_t *entry = json_loads("{\"seats\":6,\"teams\":[[1,3,5],[2,4,6]]}", 0, NULL);
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+
+    for (int game = 0; game < 300; game++) {
+        guint count = (guint)g_rand_int_range(chance, 1, 5);
+        guint sizes[4];
+        int seats[12] = {0};
+        bool can_fit = false;
+        unsigned taken = 0;
+
+        for (guint i = 0; i < count; i++)
+            sizes[i] = (guint)g_rand_int_range(chance, 1, 4);
+        for (guint split = 0; split < 1U << count; split++) {
+            guint sums[2] = {0};
+            for (guint i = 0; i < count; i++)
+                sums[split >> i & 1] += sizes[i];
+            can_fit |= sums[0] <= 3 && sums[1] <= 3;
+        }
+        ck_assert_int_eq(th_parties_fit(entry, sizes, count, seats), can_fit);
+        for (guint i = 0, first = 0; can_fit && i < count; first += sizes[i++]) {
+            for (guint j = first; j < first + sizes[i]; taken |= 1U << seats[j++])
+                ck_assert(seats[j] && seats[j] % 2 == seats[first] % 2 && !(taken >> seats[j] & 1));
+        }
+    }
+}
+END_TEST
+
 void add_lobby_tests(TCase *tests)
 {
+    tcase_add_test(tests, partners_gain_or_lose_together_and_a_team_of_one_is_a_player);
+    tcase_add_test(tests, parties_are_seated_within_one_team_whenever_they_can_be);
     tcase_add_loop_test(tests, ratings_agree_with_another_implementation, 0, 3);
     tcase_add_test(tests, ratings_are_the_papers_sums);
     tcase_add_test(tests, equals_who_tie_share_what_their_places_would_have_gained);

@@ -159,9 +159,9 @@ END_TEST
 START_TEST(an_event_has_one_spelling)
 {
     static const char *const expected[] = {
-        "{\"a\":[1,0.1,\"é\\n\"],\"b\":{\"2\":true},\"type\":\"t\",\"seq\":1,\"turn\":1}",
-        "{\"turn\":1,\"type\":\"t\",\"seq\":2}",
-        "{\"seq\":3,\"type\":\"t\",\"turn\":1}",
+        "{\"a\":[1,0.1,\"é\\n\"],\"b\":{\"2\":true},\"type\":\"t\",\"seq\":100000,\"turn\":1}",
+        "{\"turn\":1,\"type\":\"t\",\"seq\":200000}",
+        "{\"seq\":300000,\"type\":\"t\",\"turn\":1}",
     };
     g_autoptr(table) t = with_rules(
         "act = function() game.emit { type = [[t]], b = { [2] = true }, a = { 1, 0.1, [[é]] .. "
