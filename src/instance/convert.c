@@ -334,6 +334,7 @@ bool th_convert_store(th_store *store, const th_catalog *catalog, const th_logge
             done = th_db_next_unconverted(db, &id) ? done + 1 : total + 1;
             bytes += done <= total ? convert(db, catalog, id) : 0;
         }
+        db->rebuilds = done >= total;
         is_sound = th_store_end(store, db, error);
     }
     if (is_sound && total > 0)

@@ -77,9 +77,9 @@ void th_db_fail(th_db *db, th_fault fault, int culprit, const char *why);
 /* Its location is a file's path. */
 extern const th_backend th_sqlite_backend;
 
-/* Copies what a reader sees into an empty file, on which the descriptor is open. NULL, or what went
- * wrong. */
-const char *th_sqlite_copy_pages(th_db *db, const char *path, int file);
+/* Copies the database, as of one moment, into an empty file, on which the descriptor is open. NULL,
+ * or what went wrong. */
+const char *th_sqlite_copy(th_db *db, const char *path, int file);
 
 /* The same from a file of any format, which is left as it is. */
 const char *th_sqlite_copy_file(const char *from, const char *path, int file);

@@ -33,8 +33,9 @@ typedef enum th_fault {
 typedef struct th_db {
     const struct th_backend *backend;
     th_owner owner;
-    int tag;     /* whose writes these are, by the caller's own numbers */
-    bool erases; /* what has been overwritten must not linger in a write-ahead log */
+    int tag;       /* whose writes these are, by the caller's own numbers */
+    bool erases;   /* what has been overwritten must not linger in a write-ahead log */
+    bool rebuilds; /* nor in the unused parts of pages; this takes as long as a backup */
 
     bool failed;
     int culprit;      /* the tag of the statement that failed */
@@ -76,7 +77,7 @@ typedef void th_each_player(const th_player *player, void *context);
 typedef bool th_each_result(const th_stored_result *result, void *context);
 typedef bool th_each_page(const th_page *page, void *context);
 
-/* Copies what a reader sees to a new SQLite file that only its owner can read. */
+/* Copies the database, as of one moment, to a new SQLite file that only its owner can read. */
 bool th_db_backup(th_db *db, const char *path, th_error *error);
 
 /* The server's own few numbers; 0 until set. */

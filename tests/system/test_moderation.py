@@ -228,6 +228,17 @@ class Accounts(PeaceCase):
         self.assertEqual([line["text"] for line in export["chat"]], list(map(str, range(1100))))
         self.assertEqual((export["account"]["name"], len(export["results"])), ("Ben", 1))
 
+    def test_a_backup_has_nothing_from_the_unused_parts_of_pages(self):
+        self.begin()
+        self.server.stop()
+        path = self.server.state / "turnhost.db"
+        pages = bytearray(path.read_bytes())
+        unused = pages.index(bytes(2000), 4096) + 1000
+        pages[unused:unused + 5] = b"stray"
+        path.write_bytes(pages)
+        self.server.start().ctl("backup", self.server.folder / "copy")
+        self.assertFalse(b"stray" in (self.server.folder / "copy").read_bytes())
+
     def test_a_deleted_player_leaves_no_name_and_no_word(self):
         self.begin(ben="Zebulon")
         over = self.server.ctl("create", "p", "--players", "Ann,Zebulon")["game"]

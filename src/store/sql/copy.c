@@ -198,7 +198,7 @@ bool th_db_backup(th_db *db, const char *path, th_error *error)
     if (file < 0) {
         problem = g_strerror(errno);
     } else {
-        problem = db->backend->dialect == TH_SQLITE ? th_sqlite_copy_pages(db, partial, file)
+        problem = db->backend->dialect == TH_SQLITE ? th_sqlite_copy(db, partial, file)
                                                     : export_to_file(db, partial, &cause);
         close(file);
         if (!problem && rename(partial, path) != 0)

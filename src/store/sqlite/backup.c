@@ -1,47 +1,45 @@
+/* A copy is built from the rows. The pages themselves may still hold stray bytes of what has been
+ * deleted. */
 #include "store/sqlite/connection.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-/* Synced a megabyte at a time. One large sync would hold up the daemon's on the same disk. */
-#define PAGES_PER_SYNC 256
+/* About a megabyte's worth. One large sync would hold up the daemon's on the same disk. */
+#define STEPS_PER_SYNC 20000
 
-static const char *copy_pages(sqlite3 *from, const char *path, int file)
+typedef struct {
+    int file, cause;
+} syncing;
+
+static int sync_copy(void *context)
 {
-    sqlite3 *copy;
-    int result = sqlite3_open_v2(path, &copy, SQLITE_OPEN_READWRITE, NULL);
-    int cause = 0;
+    syncing *s = context;
 
-    if (result == SQLITE_OK)
-        result = sqlite3_exec(copy, "PRAGMA journal_mode = OFF", NULL, NULL, NULL);
-    sqlite3_backup *backup =
-        result == SQLITE_OK ? sqlite3_backup_init(copy, "main", from, "main") : NULL;
-    result = backup ? SQLITE_OK : sqlite3_errcode(copy);
-    while (backup && result == SQLITE_OK && cause == 0) {
-        result = sqlite3_backup_step(backup, PAGES_PER_SYNC);
-        cause = fsync(file) == 0 ? 0 : errno;
-    }
-    sqlite3_backup_finish(backup);
-    sqlite3_close(copy);
-    if (cause)
-        return g_strerror(cause);
-    return result == SQLITE_DONE ? NULL : sqlite3_errstr(result);
-}
-
-const char *th_sqlite_copy_pages(th_db *db, const char *path, int file)
-{
-    /* The first read fixes what the transaction sees. */
-    th_sql_number(db, "SELECT count(*) FROM numbers");
-    return copy_pages(th_sqlite_of(db)->handle, path, file);
+    s->cause = fsync(s->file) == 0 ? 0 : errno;
+    return s->cause;
 }
 
 const char *th_sqlite_copy_file(const char *from, const char *path, int file)
 {
     sqlite3 *handle;
+    syncing s = {file};
+    char *sql = sqlite3_mprintf("VACUUM INTO %Q", path);
     int result = sqlite3_open_v2(from, &handle, SQLITE_OPEN_READWRITE, NULL);
-    const char *problem =
-        result == SQLITE_OK ? copy_pages(handle, path, file) : sqlite3_errstr(result);
 
+    if (result == SQLITE_OK) {
+        sqlite3_busy_timeout(handle, BUSY_WAIT_MS);
+        sqlite3_progress_handler(handle, STEPS_PER_SYNC, sync_copy, &s);
+        result = sqlite3_exec(handle, sql, NULL, NULL, NULL);
+    }
     sqlite3_close(handle);
-    return problem;
+    sqlite3_free(sql);
+    if (s.cause || sync_copy(&s))
+        return g_strerror(s.cause);
+    return result == SQLITE_OK ? NULL : sqlite3_errstr(result);
+}
+
+const char *th_sqlite_copy(th_db *db, const char *path, int file)
+{
+    return th_sqlite_copy_file(sqlite3_db_filename(th_sqlite_of(db)->handle, "main"), path, file);
 }

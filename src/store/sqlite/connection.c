@@ -1,7 +1,5 @@
 #include "store/sqlite/connection.h"
 
-#define BUSY_WAIT_MS 1000
-
 typedef struct {
     th_rows rows;
     sqlite3_stmt *handle;
@@ -27,7 +25,8 @@ static void clash_unless(sqlite3_context *call, int count G_GNUC_UNUSED, sqlite3
         sqlite3_result_error_code(call, SQLITE_CONSTRAINT_FUNCTION);
 }
 
-/* With temporary tables in memory, no statement needs a descriptor that may not be there.
+/* With temporary tables in memory, no statement needs a descriptor that may not be there. For the
+ * same reason the writer ends with a read, which opens the log.
  *
  * The writer also copies the write-ahead log into the database, as SQLite does by default. Before
  * 3.51.3, doing that on a second connection can corrupt the file. */
@@ -43,9 +42,10 @@ static bool configure(th_db *db, bool writer, th_error *error)
                    error) &&
            th_sqlite_prepare_schema(db, writer, error) &&
            execute(handle, "PRAGMA temp_store = MEMORY", error) &&
-           (!writer ||
-            execute(handle, "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216",
-                    error));
+           (!writer || execute(handle,
+                               "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216; "
+                               "PRAGMA user_version",
+                               error));
 }
 
 th_db *th_sqlite_open(const char *path, th_db_role role, bool prepare G_GNUC_UNUSED,
@@ -113,6 +113,13 @@ static bool checkpoint(sqlite3 *handle, int mode)
     return result == SQLITE_OK;
 }
 
+/* It takes as much free space again, and does nothing if that is not there. */
+static void rebuild(sqlite3 *handle)
+{
+    sqlite3_exec(handle, "PRAGMA temp_store = FILE; VACUUM", NULL, NULL, NULL);
+    sqlite3_exec(handle, "PRAGMA temp_store = MEMORY", NULL, NULL, NULL);
+}
+
 bool th_sqlite_end(th_db *db)
 {
     th_sqlite *s = th_sqlite_of(db);
@@ -123,6 +130,9 @@ bool th_sqlite_end(th_db *db)
         sqlite3_exec(s->handle, "ROLLBACK", NULL, NULL, NULL);
         g_clear_pointer(&s->heads, g_free);
     }
+    if (db->rebuilds && !db->failed)
+        rebuild(s->handle);
+    db->rebuilds = false;
     /* On a full disk, emptying the log into the database lets its space be used again. */
     if (s->role == TH_DB_WRITER && db->failed)
         checkpoint(s->handle, SQLITE_CHECKPOINT_PASSIVE);

@@ -5,6 +5,8 @@
 
 #include <sqlite3.h>
 
+#define BUSY_WAIT_MS 1000
+
 typedef struct th_sqlite {
     th_db db;
     sqlite3 *handle;
