@@ -179,6 +179,13 @@ dist_bluff_DATA = \
 	conf/games/bluff/rules.lua conf/games/bluff/rules_test.lua conf/games/bluff/view.css \
 	conf/games/bluff/view.js
 
+chessdir = $(pkgdatadir)/chess
+dist_chess_DATA = \
+	conf/games/chess/board.lua conf/games/chess/bot.lua conf/games/chess/capture.wav \
+	conf/games/chess/move.wav conf/games/chess/notation.lua conf/games/chess/pieces.js \
+	conf/games/chess/record.js conf/games/chess/rules.lua conf/games/chess/rules_test.lua \
+	conf/games/chess/view.css conf/games/chess/view.js
+
 connect4dir = $(pkgdatadir)/connect4
 dist_connect4_DATA = \
 	conf/games/connect4/rules.lua conf/games/connect4/rules_test.lua conf/games/connect4/view.css \
@@ -230,7 +237,8 @@ dist_tactics_DATA = \
 
 webdir = $(pkgdatadir)/web
 dist_web_DATA = \
-	src/web/account.js src/web/app.js src/web/attention.js src/web/blocks.js src/web/clock.js \
+	src/web/account.js src/web/app.js src/web/attention.js src/web/blocks.js src/web/chatbox.js \
+	src/web/clock.js \
 	src/web/connection.js src/web/controls.js src/web/dock.css src/web/dom.js src/web/entrance.js \
 	src/web/events.js src/web/extras.js src/web/gestures.js src/web/guests.js src/web/help.js \
 	src/web/history.js src/web/host.js src/web/hotseat.js src/web/icon.svg src/web/index.html \
@@ -239,7 +247,8 @@ dist_web_DATA = \
 	src/web/pages.css src/web/plain.css src/web/plain.js src/web/playback.js src/web/player.js \
 	src/web/presets.js src/web/proposals.js src/web/remarks.js src/web/replay.js src/web/report.js \
 	src/web/reports.js src/web/results.js src/web/saves.js src/web/screen.js src/web/seats.js \
-	src/web/seek.js src/web/settings.js src/web/share.js src/web/sheet.js src/web/sound.js \
+	src/web/seek.js src/web/settings.js src/web/setup.js src/web/share.js src/web/sheet.js \
+	src/web/sound.js \
 	src/web/stage.js src/web/standings.js src/web/standpoint.js src/web/strip.js src/web/style.css \
 	src/web/table.css src/web/table.js src/web/viewport.js src/web/words.js
 
@@ -281,11 +290,13 @@ SYSTEM_TESTS = \
 	tests/system/test_turns.py tests/system/test_webhooks.py
 
 WEB_TESTS = \
-	tests/web/test_arena.js tests/web/test_clients.js tests/web/test_firefox.js \
+	tests/web/test_arena.js tests/web/test_chess.js tests/web/test_clients.js \
+	tests/web/test_firefox.js tests/web/test_folders.js \
 	tests/web/test_gestures.js tests/web/test_identity.js tests/web/test_intent.js \
 	tests/web/test_lan.js tests/web/test_layout.js tests/web/test_public.js \
 	tests/web/test_reconnect.js tests/web/test_screens.js tests/web/test_scripts.js \
-	tests/web/test_site.js tests/web/test_tactics.js tests/web/test_truth.js \
+	tests/web/test_site.js tests/web/test_tables.js tests/web/test_tactics.js \
+	tests/web/test_truth.js \
 	tests/web/test_views.js tests/web/test_ways.js
 
 BROWSER_TESTS = $(WEB_TESTS)

@@ -39,7 +39,8 @@ const PAGES = {
     showGame(page, id, { join: false }, (...table) => showTable(...table, { isReplay: true })),
   screen: async (page, id) => (await import("./screen.js")).showScreen(page, id),
   all: async (page, id) => (await import("./hotseat.js")).showAllSeats(page, id),
-  seek: async (page, preset) => (await import("./seek.js")).showSeek(page, preset),
+  seek: async (page, preset, partners) =>
+    (await import("./seek.js")).showSeek(page, preset, partners?.split("\n") ?? []),
   standings: async (page, preset) => (await import("./standings.js")).showStandings(page, preset),
   player: async (page, name) => (await import("./player.js")).showPlayer(page, name),
   account: async (page) => (await import("./settings.js")).showSettings(page),

@@ -11,7 +11,8 @@ import { bare, counted, localTime, names } from "./words.js";
 function headline(game) {
   const { state, me, yourTurn } = game;
   const pending = pendingSeats(game);
-  const waiting = pending.length > 0 ? `Waiting for ${names(pending)}.` : "";
+  const known = pending.length > 0 ? `Waiting for ${names(pending)}.` : "";
+  const waiting = state.secret ? "This turn is secret, and runs its time." : known;
   if (state.status === "halted") return "This game is halted until an admin resumes it.";
   if (state.starts_at && state.status === "waiting") return `Begins ${localTime(state.starts_at)}.`;
   if (state.status === "waiting" && state.invited.length > 0 && state.free === 0)
@@ -25,6 +26,7 @@ function headline(game) {
   if (!me) return `You are watching. ${waiting}`;
   if (!me.alive) return `You are out, and can watch. ${waiting}`;
   if (me.control === "ruleset") return `A bot is playing for you. ${waiting}`;
+  if (yourTurn && state.secret) return "Your turn, in secret.";
   if (yourTurn)
     return state.mode === "sequential" || state.extra
       ? "Your turn."

@@ -58,6 +58,7 @@ export function eventWords(event, state, stage) {
   const { seq: _seq, turn: _turn, undone: _undone, type, text, ...rest } = event;
   if (type === "chat")
     return [
+      event.channel && event.channel !== "all" && h("small.channel", {}, event.channel),
       h("bdi.speaker", { "--hue": stage.hueOf(event.seat) }, event.name),
       event.stand_in && h("small", {}, ` (stand-in for seat ${event.seat})`),
       event.to && hearers(event, state),

@@ -1,6 +1,7 @@
 // What has happened, and chat.
 import { isBlockedLine } from "./blocks.js";
-import { button, form, h, refill, toast } from "./dom.js";
+import { chatBox } from "./chatbox.js";
+import { button, h, refill, toast } from "./dom.js";
 import { eventWords } from "./events.js";
 
 /** @typedef {import("./connection.js").GameEvent} GameEvent */
@@ -23,6 +24,7 @@ const SUMMARIES = {
 };
 
 export class Log {
+  #connection;
   #game;
   #stage;
   #lines = h("ol");
@@ -33,23 +35,10 @@ export class Log {
     this.#earlier,
     this.#lines,
   );
-  #text = /** @type {HTMLInputElement} */ (
-    h("input", {
-      name: "text",
-      required: true,
-      autocomplete: "off",
-      placeholder: "Say something",
-      "aria-label": "Chat",
-    })
-  );
-  #to = /** @type {HTMLSelectElement} */ (h("select", { name: "to", "aria-label": "To whom" }));
-  #chat = form(
-    (values) => this.#say(values),
-    h("div.row", {}, this.#text, this.#to, h("button", {}, "Send")),
-  );
+  #chat;
   /** The lines hold every event after this seq. */
   #after = 0;
-  element = h("section.card.log", { "aria-label": "Log and chat" }, this.#scroller, this.#chat);
+  element = h("section.card.log", { "aria-label": "Log and chat" }, this.#scroller);
   #isOpen = false;
   #unread = 0;
   /** Whether it keeps to its last line, as it does until the player scrolls up. */
@@ -61,8 +50,11 @@ export class Log {
     onclick: () => this.open(!this.#isOpen),
   });
 
-  /** @param {import("./connection.js").Game} game @param {import("./stage.js").Stage} stage @param {AbortSignal} signal */
-  constructor(game, stage, signal) {
+  /** @param {import("./connection.js").Connection} connection @param {import("./connection.js").Game} game @param {import("./stage.js").Stage} stage @param {AbortSignal} signal */
+  constructor(connection, game, stage, signal) {
+    this.#connection = connection;
+    this.#chat = chatBox(game);
+    this.element.append(this.#chat.element);
     this.#game = game;
     this.#stage = stage;
     SMALL_SCREEN.addEventListener("change", () => this.open(this.#isOpen), { signal });
@@ -101,13 +93,12 @@ export class Log {
   add(events) {
     const lines = this.#lines;
     const heard = events.filter(
-      (event) =>
-        event.type === "chat" && event.seat !== this.#game.state.seat && !isBlockedLine(event),
+      (event) => event.type === "chat" && !this.#isOwn(event) && !isBlockedLine(event),
     );
-    const whisper = heard.filter(({ to }) => to).at(-1);
+    const whisper = heard.filter(({ to, seat }) => to && seat !== this.#game.state.seat).at(-1);
     this.#append(lines, events.slice(-MOST_LINES));
     this.#showUnread(heard.length);
-    if (whisper && !this.#to.value && !this.#text.value) this.#to.value = whisper.seat;
+    if (whisper) this.#chat.replyTo(whisper.seat, false);
     if (!this.#isFollowing) return;
     while (lines.childElementCount >= MOST_LINES) {
       this.#after = Number(lines.firstElementChild?.getAttribute("data-seq"));
@@ -118,22 +109,15 @@ export class Log {
   }
 
   render() {
-    const { seat, seats, status } = this.#game.state;
-    /** @type {[number, string][]} */
-    const others = seats
-      .filter((/** @type {Json} */ one) => one.seat !== seat && !one.bot)
-      .map((/** @type {Json} */ one) => [one.seat, one.name]);
-    const chosen = this.#to.value;
-    this.#chat.hidden = !seat;
-    this.#to.hidden = status === "waiting" || this.#game.state.rated || others.length === 0;
-    refill(this.#to, others, () => [
-      h("option", { value: "" }, "to all"),
-      others
-        .sort(([, a], [, b]) => a.localeCompare(b))
-        .map(([number, name]) =>
-          h("option", { value: number, selected: String(number) === chosen }, `to ${name}`),
-        ),
-    ]);
+    this.#chat.render();
+  }
+
+  /** @param {GameEvent} line of chat */
+  #isOwn({ seat, name, stand_in }) {
+    const { state, me } = this.#game;
+    return seat
+      ? seat === state.seat && Boolean(stand_in) !== me?.yours
+      : name === this.#connection.player;
   }
 
   /** @param {number} more */
@@ -143,12 +127,6 @@ export class Log {
       this.#isOpen ? "Game" : "Chat",
       count > 0 && h("span.badge", { title: "New lines of chat" }, count),
     ]);
-  }
-
-  /** @param {Record<string, string>} values */
-  async #say({ text, to }) {
-    await this.#game.call("game.chat", { text, to: to ? [Number(to)] : null });
-    if (this.#text.value === text) this.#text.value = "";
   }
 
   async #fetchEarlier() {
@@ -189,7 +167,7 @@ export class Log {
 
   /** @param {GameEvent} event a private line */
   #replyButton({ seat }) {
-    const reply = () => ((this.#to.value = seat), this.#text.focus());
+    const reply = () => this.#chat.replyTo(seat, true);
     return seat !== this.#game.state.seat && button("Reply", reply, "quiet", { "data-key": null });
   }
 
@@ -209,9 +187,8 @@ export class Log {
   /** @param {GameEvent} event */
   #line(event) {
     const isChat = event.type === "chat";
-    const { state, me } = this.#game;
-    const isOwn = event.seat === state.seat && Boolean(event.stand_in) !== me?.yours;
-    const mayReport = isChat && event.text && !isOwn;
+    const { state } = this.#game;
+    const mayReport = isChat && event.text && !this.#isOwn(event);
     return h(
       "li",
       { "data-seq": event.seq, class: isChat ? "chat" : event.undone && "undone" },

@@ -1,6 +1,7 @@
 // What a player can do between turns of play: sit down, start, resume, and play again.
 import { addressOf, button, confirm, dialog, h, refill } from "./dom.js";
 import { seekLabel } from "./presets.js";
+import { askForSetup } from "./setup.js";
 import { share } from "./share.js";
 import { isHost, seatAt, thisStatus } from "./standpoint.js";
 import { counted } from "./words.js";
@@ -90,6 +91,12 @@ function beforeTheGame(connection, game) {
       () => go(`#/all/${game.id}`),
       "quiet",
     ],
+    [
+      state.takes_setup && (me || state.free > 0 || state.you_are_invited),
+      "Bring a setup",
+      () => askForSetup(connection, game),
+      "quiet",
+    ],
     [me, "Leave", () => game.leave().then(() => go("#/")), "quiet"],
     [mayCancel(game), "Cancel game", () => cancel(game), "quiet"],
   ];
@@ -104,7 +111,11 @@ function afterTheGame({ info }, game, replay, verb) {
   const open = state.proposals.find((/** @type {Json} */ { kind }) => kind === "rematch");
   const isSolo = people(game).length === 1;
   const mayAsk =
-    me?.yours && state.made_by === "anybody" && !state.rematch && !open?.yes.includes(state.seat);
+    me?.yours &&
+    state.may_propose.includes("rematch") &&
+    state.made_by === "anybody" &&
+    !state.rematch &&
+    !open?.yes.includes(state.seat);
   return [
     [
       state.successor,

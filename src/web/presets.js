@@ -1,11 +1,14 @@
 // Making a new game from a preset.
 import { retryKey } from "./connection.js";
-import { addressOf, checkbox, choice, dialog, field, form, h, VERBATIM } from "./dom.js";
+import { addressOf, button, checkbox, choice, dialog, field, form, h, VERBATIM } from "./dom.js";
+import { setupField, setupOf } from "./setup.js";
 import { keepNewCodes, MOST_LINKS } from "./share.js";
 import { counted, titled } from "./words.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
 /** @typedef {import("./connection.js").Json} Json */
+
+const MOST_PARTNERS = 15;
 
 /** @type {Record<string, string>} */
 const LABELS = { seats: "Players", bots: "Bots", bot: "Bots' level", timer: "Time control" };
@@ -113,6 +116,7 @@ function askToCreate(connection, preset) {
       invite: invite.length > 0 ? invite : null,
       links: links || null,
       unlisted: values.unlisted ? true : null,
+      setup: setupOf(values.setup),
       key: retryKey(),
     });
     if (links) await keepNewCodes(connection, made, links);
@@ -135,11 +139,49 @@ function askToCreate(connection, preset) {
         ...VERBATIM,
         maxlength: 256,
       }),
+      preset.takes_setup &&
+        !preset.rated &&
+        h(
+          "details",
+          {},
+          h("summary", {}, "Setup"),
+          setupField("How the game begins, such as a position, as text or JSON", false),
+        ),
       guestFields(),
       h("button.primary", {}, "Create and join"),
     ),
   );
 }
+
+/** Asks for as many names as a team has room for. @param {Json} preset @param {number} most */
+function askForPartners(preset, most) {
+  /** @param {Record<string, string>} values */
+  function seek(values) {
+    const partners = Object.values(values)
+      .map((name) => name.trim())
+      .filter(Boolean);
+    location.hash = seekAddress(preset.name, partners);
+  }
+  const fields = Array.from({ length: Math.min(most, MOST_PARTNERS) }, (_, index) =>
+    field(most > 1 ? `Partner ${index + 1}` : "Your partner's name", {
+      name: `partner ${index}`,
+      required: index === 0,
+      ...VERBATIM,
+    }),
+  );
+  dialog(preset.title, () =>
+    form(
+      seek,
+      h("p", {}, "Each of you seeks this game, and names the rest of the team."),
+      fields,
+      h("button.primary", {}, "Find opponents"),
+    ),
+  );
+}
+
+/** @param {string} preset @param {string[]} partners */
+export const seekAddress = (preset, partners) =>
+  `${addressOf("seek", preset)}/${encodeURIComponent(partners.join("\n"))}`;
 
 /** Whether a player can begin a game of it, by making or by seeking one. @param {Json} preset */
 export const isOpenToPlayers = ({ made_by }) => made_by !== "admin";
@@ -168,6 +210,10 @@ export function presetCard(connection, preset) {
     else location.hash = addressOf(preset.made_by === "match" ? "seek" : "standings", preset.name);
   }
   const seeking = seekLabel(preset);
+  const partners = Math.max(
+    0,
+    ...(preset.teams ?? []).map((/** @type {number[]} */ team) => team.length - 1),
+  );
   const facts = [
     preset.rated && "Rated",
     counted(preset.seats, "player"),
@@ -184,6 +230,17 @@ export function presetCard(connection, preset) {
       preset.description && h("span.about", {}, preset.description),
       h("span.muted", {}, facts.filter(Boolean).join(" · ")),
     ),
-    h("p.row", {}, seeking && link("seek", seeking), link("standings", "Standings")),
+    h(
+      "p.row",
+      {},
+      seeking && link("seek", seeking),
+      seeking &&
+        partners > 0 &&
+        button("With a partner", () => askForPartners(preset, partners), "quiet", {
+          "data-key": `partner ${preset.name}`,
+          "aria-label": `With a partner: ${preset.title}`,
+        }),
+      link("standings", "Standings"),
+    ),
   );
 }

@@ -56,12 +56,14 @@ export function proposable({ state, me }) {
   const allowed = {
     draw: isClosed && isOwner && hasOthers,
     pause: hasOthers && !state.paused,
-    undo: isOwner && !state.rated && state.free + state.kept === 0,
+    undo: !state.secret && isOwner && !state.rated && state.free + state.kept === 0,
     abort: isClosed && isOwner,
     extend: isClosed && hasOthers && state.left !== null,
-    remove: isOwner && removable(state).length > 0,
+    remove: isOwner && !state.secret && removable(state).length > 0,
   };
-  return Object.entries(allowed).flatMap(([kind, may]) => (may ? kind : []));
+  return Object.entries(allowed).flatMap(([kind, may]) =>
+    may && state.may_propose.includes(kind) ? kind : [],
+  );
 }
 
 /** With nobody to ask, these happen at once. @type {Record<string, [question: string, detail: string, verb: string]>} */

@@ -28,7 +28,7 @@ export function verdict({ state, me }) {
   const isDraw = firsts.length > 1;
   const shares = firsts.some((/** @type {Json} */ { seat }) => seat === state.seat);
   if (reason === "abandoned" || reason === "aborted") return `This game was${how}.`;
-  if (me && winners.includes(me)) return `★ You won${how}!`;
+  if (me && winners.includes(me)) return `★ ${me.team ? "Your team" : "You"} won${how}!`;
   if (winners.length > 0) return `Game over. ${names(winners)} won${how}.`;
   if (isDraw) return `A draw${how}${me && !shares ? ", without you" : ""}.`;
   return me && !me.alive ? "Game over. You lost." : "Game over. No player won.";
@@ -74,13 +74,14 @@ export function resultPanel(game, show) {
   }
 
   /** @param {Json} placing */
-  const row = ({ seat, name, rank, score }) =>
+  const row = ({ seat, name, rank, score, team }) =>
     h(
       "li",
       { class: seat === game.state.seat && "own" },
       h("b", {}, placeName(game.state.result, rank)),
       h("bdi", {}, name),
       seat === game.state.seat && h("small", {}, "you"),
+      team && h("small", {}, `team ${team}`),
       score !== undefined && h("span.score", {}, score),
       ratingOf(seat),
     );

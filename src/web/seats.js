@@ -1,6 +1,7 @@
 // Who is in the game, who is waited for, and how much time each has.
 import { everyTick } from "./clock.js";
 import { button, h, playerLink, refill } from "./dom.js";
+import { choosableSeats } from "./setup.js";
 import { counted, span } from "./words.js";
 
 /** @typedef {import("./connection.js").Json} Json */
@@ -29,6 +30,7 @@ function chip(seat, state, hue, control) {
     h("span.badge", {}, seat.seat),
     seat.bot ? h("bdi", {}, seat.name) : playerLink(seat.name),
     seat.seat === state.seat && h("small", {}, "you"),
+    seat.team && h("small.team", {}, `team ${seat.team}`),
     seat.stand_in && h("small", {}, "and ", h("bdi", {}, seat.stand_in)),
     !seat.online && !seat.bot && !seat.away && h("small", {}, "offline"),
     h("b.time", { "data-seat": seat.seat }),
@@ -89,8 +91,8 @@ const summary = ({
     .filter(Boolean)
     .join(" · ");
 
-/** @param {import("./connection.js").Game} game @param {import("./stage.js").Stage} stage @param {AbortSignal} signal */
-export function seatList(game, stage, signal) {
+/** @param {import("./connection.js").Connection} connection @param {import("./connection.js").Game} game @param {import("./stage.js").Stage} stage @param {AbortSignal} signal */
+export function seatList(connection, game, stage, signal) {
   const element = h("ul.seats", { tabindex: 0, "aria-label": "Players" });
 
   /** @param {Json} seat */
@@ -103,6 +105,18 @@ export function seatList(game, stage, signal) {
       "data-meaning": `remove ${name}`,
       "aria-label": `Remove ${name}`,
     });
+
+  /** @param {number} seat */
+  function freeChip(seat) {
+    const team =
+      game.state.teams?.findIndex((/** @type {number[]} */ one) => one.includes(seat)) + 1;
+    const sit = () => connection.follow(game.id, { join: true, seat });
+    return h(
+      "li.kept",
+      {},
+      button(`Take seat ${seat}${team ? `, in team ${team}` : ""}`, sit, "quiet"),
+    );
+  }
 
   function drawClocks() {
     const { clocks } = game;
@@ -119,12 +133,14 @@ export function seatList(game, stage, signal) {
     const hues = listed.map(({ seat }) => stage.hueOf(seat));
     /** @type {(string | null)[]} */
     const invited = state.invited.slice(0, MOST_LISTED);
+    const choosable = choosableSeats(state).slice(0, MOST_LISTED);
     const rest = summary(state);
     element.hidden =
       state.status !== "waiting" && listed.length === 1 && listed[0].seat === state.seat;
     element.classList.toggle("gathering", state.status === "waiting");
-    refill(element, [listed, hues, invited, rest, state.status, state.seat], () => [
+    refill(element, [listed, hues, invited, choosable, rest, state.status, state.seat], () => [
       listed.map((seat, index) => chip(seat, state, hues[index], kickButton(seat))),
+      choosable.map(freeChip),
       invited.map(keptChip),
       rest && h("li.muted", {}, rest),
     ]);

@@ -1,9 +1,9 @@
 // Waiting for an opponent. The seek lasts as long as this page is shown.
 import { everyTick } from "./clock.js";
-import { fill, h, refill } from "./dom.js";
+import { field, fill, h, refill } from "./dom.js";
 import { notice, showRefusal } from "./entrance.js";
-import { timeControl } from "./presets.js";
-import { clockTime, span } from "./words.js";
+import { seekAddress, timeControl } from "./presets.js";
+import { clockTime, names, span } from "./words.js";
 
 /** @typedef {import("./app.js").Page} Page */
 /** @typedef {import("./connection.js").Json} Json */
@@ -28,8 +28,36 @@ async function missedGame({ connection, attention }, preset, before) {
   }
 }
 
-/** @param {Page} page @param {Json} preset @param {() => void} cancel @param {HTMLElement} delay */
-function showWaiting({ root, signal }, preset, cancel, delay) {
+/** Who else must seek, and the link with which each does. @param {Page} page @param {Json} preset @param {string[]} partners */
+function partnerLinks({ connection }, preset, partners) {
+  const team = [connection.player ?? "", ...partners];
+  /** @param {string} name */
+  const link = (name) =>
+    field(`A link for ${name}`, {
+      readonly: true,
+      value: new URL(
+        seekAddress(
+          preset.name,
+          team.filter((one) => one !== name),
+        ),
+        location.href,
+      ).href,
+      onfocus: (/** @type {Json} */ { target }) => target.select(),
+    });
+  return [
+    h(
+      "p",
+      {},
+      "You play with ",
+      h("bdi", {}, names(partners.map((name) => ({ name })))),
+      ", who must seek with you too.",
+    ),
+    ...partners.map(link),
+  ];
+}
+
+/** @param {Page} page @param {Json} preset @param {() => void} cancel @param {HTMLElement[]} notes */
+function showWaiting({ root, signal }, preset, cancel, notes) {
   const began = performance.now();
   const waited = h("span");
   const tick = () => {
@@ -51,7 +79,7 @@ function showWaiting({ root, signal }, preset, cancel, delay) {
           preset.seats > 2 ? "Looking for opponents" : "Looking for an opponent",
         ),
         h("p.muted", {}, preset.rated && "Rated · ", timeControl(preset.timer)),
-        delay,
+        notes,
         h("p.muted", {}, "Keep this page open. You have waited ", waited, "."),
         h("button", { type: "button", onclick: cancel }, "Cancel"),
       ),
@@ -61,8 +89,8 @@ function showWaiting({ root, signal }, preset, cancel, delay) {
   tick();
 }
 
-/** @param {Page} page @param {string} name of a preset */
-export function showSeek(page, name) {
+/** @param {Page} page @param {string} name of a preset @param {string[]} partners */
+export function showSeek(page, name, partners) {
   const { connection, attention } = page;
   const ended = new AbortController();
   const signal = AbortSignal.any([page.signal, ended.signal]);
@@ -126,7 +154,10 @@ export function showSeek(page, name) {
       if (signal.aborted || isOver) return;
       if (missed) return enter(missed);
       hasAsked = true;
-      const { paired_from: from } = await connection.call("match.seek", { preset: name });
+      const { paired_from: from } = await connection.call("match.seek", {
+        preset: name,
+        with: partners.length > 0 ? partners : null,
+      });
       delay.hidden = !from;
       if (from) fill(delay, `You left a game unplayed, so pairing begins at ${clockTime(from)}.`);
       isSeeking = true;
@@ -146,7 +177,10 @@ export function showSeek(page, name) {
   if (signal.aborted) return;
   if (!preset) return giveUp(new Error("This server does not offer that game."));
   attention.name("Looking for an opponent");
-  showWaiting({ ...page, signal }, preset, cancel, delay);
+  showWaiting({ ...page, signal }, preset, cancel, [
+    delay,
+    ...(partners.length > 0 ? partnerLinks(page, preset, partners) : []),
+  ]);
   connection.addEventListener("notification", hear, { signal });
   connection.addEventListener("change", () => connection.online && seek(), { signal });
   addEventListener("pagehide", leave, { signal });

@@ -75,7 +75,7 @@ export function showTable({ connection, root, signal }, game, ownView, variant =
   const redraw = () => void (frame ||= requestAnimationFrame(() => steadily(draw)));
   const menu = new Menu(game, signal);
   const stage = new Stage(game, menu, ownView);
-  const log = new Log(game, stage, signal);
+  const log = new Log(connection, game, stage, signal);
   const show = new Playback(stage, log, signal);
   const replay = new Replay(game, ownView, signal);
   const turn = h("span.turn");
@@ -84,7 +84,7 @@ export function showTable({ connection, root, signal }, game, ownView, variant =
   /** These tell how the game stands, and so wait until the view has shown how it got there. */
   const standing = {
     strip: orderStrip(game, menu, stage, redraw),
-    seats: seatList(game, stage, signal),
+    seats: seatList(connection, game, stage, signal),
   };
   const parts = {
     clock: clockFace(connection, game, signal),

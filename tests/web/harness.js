@@ -77,6 +77,7 @@ export class Daemon {
       ...files,
       "test.conf": `${config}\n${listen}\n`,
     })) {
+      fs.mkdirSync(path.dirname(path.join(daemon.folder, name)), { recursive: true });
       fs.writeFileSync(path.join(daemon.folder, name), text);
     }
     t.after(() => daemon.#finish());

@@ -1,11 +1,11 @@
 // Bluff: a race track, the die or the cup that hides it, and what came of the last claim.
 
-/** @typedef {import("../../src/web/connection.js").Json} Json */
+/** @typedef {import("../../../src/web/connection.js").Json} Json */
 
 /** For each face, the places of its pips in a square of nine. */
 const PIPS = ["", "4", "26", "246", "0268", "02468", "023568"];
 
-/** @param {import("../../src/web/stage.js").Kit} kit @returns {import("../../src/web/stage.js").View} */
+/** @param {import("../../../src/web/stage.js").Kit} kit @returns {import("../../../src/web/stage.js").View} */
 export default function bluff({ game, h, refill, hueOf }) {
   const [cup, track] = [h("div.cup", { "aria-live": "polite" }), h("ul.track")];
   const outcome = h("p.outcome");

@@ -1,11 +1,11 @@
 // Connect Four: a rack of discs, in which a whole column is one button.
 
-/** @typedef {import("../../src/web/connection.js").Json} Json */
+/** @typedef {import("../../../src/web/connection.js").Json} Json */
 
 /** @type {Record<string, string>} */
 const COLOURS = { R: "red", Y: "yellow" };
 
-/** @param {import("../../src/web/stage.js").Kit} kit @returns {import("../../src/web/stage.js").View} */
+/** @param {import("../../../src/web/stage.js").Kit} kit @returns {import("../../../src/web/stage.js").View} */
 export default function connect4({ game, menu, h, refill }) {
   const rack = h("div.rack");
   const element = h("div.connect4", {}, rack);

@@ -1,8 +1,8 @@
 // Conquest's star map, with one's orders and the last round in words.
 // An order is two clicks, from and to, and then how many.
 
-/** @typedef {import("../../src/web/connection.js").Json} Json */
-/** @typedef {import("../../src/web/stage.js").Kit} Kit */
+/** @typedef {import("../../../src/web/connection.js").Json} Json */
+/** @typedef {import("../../../src/web/stage.js").Kit} Kit */
 /** @typedef {{x: number, y: number, width: number, height: number}} Box by its centre */
 
 const MARGIN = 8;
@@ -219,7 +219,7 @@ function drawSky(kit, view, arrows, tell) {
 
 /**
  * The numbers that have been typed and not sent, by what they are for.
- * @typedef {Map<string, import("../../src/web/menu.js").Offer>} Drafts
+ * @typedef {Map<string, import("../../../src/web/menu.js").Offer>} Drafts
  */
 
 /**
@@ -342,7 +342,7 @@ function describeGoal({ stars, galaxy, goal, turns }, { seat, status }) {
     : `${holding} Hold ${goal} to win. After turn ${turns}, whoever holds the most wins.`;
 }
 
-/** @param {Kit} given @returns {import("../../src/web/stage.js").View} */
+/** @param {Kit} given @returns {import("../../../src/web/stage.js").View} */
 export default function conquest(given) {
   const kit = { ...given, drafts: /** @type {Drafts} */ (new Map()) };
   const { game, menu, h, svg, refill, drafts } = kit;

@@ -1,6 +1,6 @@
 // Hearts: four round a table, the trick in the middle, and one's hand below.
 
-/** @typedef {import("../../src/web/connection.js").Json} Json */
+/** @typedef {import("../../../src/web/connection.js").Json} Json */
 
 /** Clockwise from oneself. */
 const PLACES = ["south", "west", "north", "east"];
@@ -8,7 +8,7 @@ const PLACES = ["south", "west", "north", "east"];
 /** @type {Record<string, string>} */
 const SUITS = { "♣": "clubs", "♦": "diamonds", "♠": "spades", "♥": "hearts" };
 
-/** @param {import("../../src/web/stage.js").Kit} kit @returns {import("../../src/web/stage.js").View} */
+/** @param {import("../../../src/web/stage.js").Kit} kit @returns {import("../../../src/web/stage.js").View} */
 export default function hearts({ game, menu, h, refill }) {
   const [felt, hand] = [h("div.felt"), h("div.hand", { role: "group", "aria-label": "Your hand" })];
   const element = h("div.hearts-game", {}, felt, hand);
@@ -31,7 +31,7 @@ export default function hearts({ game, menu, h, refill }) {
   /** @param {number} seat */
   const placeOf = (seat) => PLACES[(seat - (game.state.seat ?? 1) + 4) % 4];
 
-  /** @param {string} name such as "10♥" @param {string} look @param {import("../../src/web/menu.js").Offer} [offer] */
+  /** @param {string} name such as "10♥" @param {string} look @param {import("../../../src/web/menu.js").Offer} [offer] */
   function card(name, look, offer) {
     const [rank, suit] = [name.slice(0, -1), name.slice(-1)];
     const deed =
