@@ -205,10 +205,14 @@ dist_hearts_DATA = \
 	conf/games/hearts/view.js
 
 spadesdir = $(pkgdatadir)/spades
-dist_spades_DATA = conf/games/spades/rules.lua conf/games/spades/rules_test.lua
+dist_spades_DATA = \
+	conf/games/spades/rules.lua conf/games/spades/rules_test.lua conf/games/spades/view.css \
+	conf/games/spades/view.js
 
 werewolfdir = $(pkgdatadir)/werewolf
-dist_werewolf_DATA = conf/games/werewolf/rules.lua conf/games/werewolf/rules_test.lua
+dist_werewolf_DATA = \
+	conf/games/werewolf/roles.js conf/games/werewolf/rules.lua conf/games/werewolf/rules_test.lua \
+	conf/games/werewolf/view.css conf/games/werewolf/view.js
 
 tictactoedir = $(pkgdatadir)/tictactoe
 dist_tictactoe_DATA = \

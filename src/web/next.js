@@ -91,12 +91,6 @@ function beforeTheGame(connection, game) {
       () => go(`#/all/${game.id}`),
       "quiet",
     ],
-    [
-      state.takes_setup && (me || state.free > 0 || state.you_are_invited),
-      "Bring a setup",
-      () => askForSetup(connection, game),
-      "quiet",
-    ],
     [me, "Leave", () => game.leave().then(() => go("#/")), "quiet"],
     [mayCancel(game), "Cancel game", () => cancel(game), "quiet"],
   ];
@@ -142,8 +136,8 @@ function afterTheGame({ info }, game, replay, verb) {
   ];
 }
 
-/** @param {Connection} connection @param {Game} game @param {{playing: boolean}} show @param {Replay} replay @param {string} verb of the page's address */
-export function nextSteps(connection, game, show, replay, verb) {
+/** @param {Connection} connection @param {Game} game @param {import("./stage.js").Stage} stage @param {{playing: boolean}} show @param {Replay} replay @param {string} verb of the page's address */
+export function nextSteps(connection, game, stage, show, replay, verb) {
   const element = h("div.row.next");
   let rematch = game.state.rematch;
 
@@ -161,6 +155,15 @@ export function nextSteps(connection, game, show, replay, verb) {
       ],
       [isInvited, "Decline", () => game.call("game.decline").then(() => go("#/"))],
       ...(state.status === "waiting" ? beforeTheGame(connection, game) : []),
+      [
+        state.status === "waiting" &&
+          state.takes_setup &&
+          !stage.view.hidesSetup &&
+          (me || state.free > 0 || isInvited),
+        "Bring a setup",
+        () => askForSetup(connection, game),
+        "quiet",
+      ],
       ...(state.status === "over" ? afterTheGame(connection, game, replay, verb) : []),
       [
         state.status === "running" && me?.alive && me.control === "ruleset",

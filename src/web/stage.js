@@ -28,6 +28,7 @@ import { hueOf } from "./words.js";
  * @property {(seat: number) => number | undefined} [hueOf]
  * @property {boolean} [confirms]
  * @property {boolean} [hidesOrder]
+ * @property {boolean} [hidesSetup]
  * @typedef {((kit: PageKit) => View) | null} OwnView
  */
 

@@ -92,7 +92,7 @@ export function showTable({ connection, root, signal }, game, ownView, variant =
     offers: menuPanel(menu, stage),
     controls: controls(game, menu, stage, show, replay),
     result: resultPanel(game, show),
-    next: nextSteps(connection, game, show, replay, verb),
+    next: nextSteps(connection, game, stage, show, replay, verb),
     proposals,
     news,
     replay,

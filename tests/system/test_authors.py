@@ -40,6 +40,17 @@ class Lua(Case):
             (folder / "mygame/rules.lua").write_text(text)
             self.assertIn("verified", shell(folder, commands[1]).stdout)
 
+    def test_the_readmes_game_works_as_it_is_written(self):
+        section = (SOURCE / "README").read_text().split("Your own game\n---")[1]
+        rules, config, commands = re.findall(r"(?:^    .*\n)+", section, re.M)[:3]
+        folder = self.folder()
+        (folder / "nim").mkdir()
+        (folder / "nim/rules.lua").write_text(rules)
+        (folder / "nim.conf").write_text(config)
+        done = shell(folder, commands.replace("build/", "").rstrip() + " --check")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertIn("verified", done.stdout)
+
     def test_verify_finds_what_is_wrong(self):
         offer = "actions = function() return { { label = 'a', action = { a = 1 } } } end"
         for rules, phrase in [
@@ -54,7 +65,7 @@ class Lua(Case):
             self.fails(daemon.ctl_text("simulate", "g", "--verify"), phrase)
 
     def test_every_shipped_game_passes_verify(self):
-        for name in ("lan", "practice", "tutorial", "tictactoe", "conquest"):
+        for name in ("lan", "practice", "tutorial", "tictactoe", "conquest", "chess"):
             done = run("turnhostctl", "-c", SOURCE / "conf/lan.conf", "simulate", name, "--verify",
                        "--games", 1)
             self.assertIn("verified", done.stdout, done.stderr)

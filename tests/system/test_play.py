@@ -64,12 +64,13 @@ class Timers(Case):
 
 
 class Games(Case):
-    def test_the_readme_lines_play_the_lan_game_to_its_end(self):
+    def test_the_manuals_lines_play_the_lan_game_to_its_end(self):
         config = (SOURCE / "conf/lan.conf").read_text()
         daemon = self.daemon(re.sub(r"listen = .*", LOOPBACK, config))
         clients = {"1": daemon.connect(), "2": daemon.connect()}
         results = []
-        for who, line in re.findall(r"^ +([12])> (.*)$", (SOURCE / "README").read_text(), re.M):
+        manual = (SOURCE / "man/turnhost-protocol.7").read_text()
+        for who, line in re.findall(r"^([12])> (.*)$", manual, re.M):
             clients[who].socket.sendall(line.encode() + b"\n")
             results.append(clients[who].answer()["result"])
         forecast = next(result["forecast"] for result in results if "forecast" in result)

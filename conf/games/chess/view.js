@@ -233,5 +233,5 @@ export default function chess({ game, menu, h, svg, refill, sound }) {
     drawn = pgn;
   }
 
-  return { element, panel, render, hidesOrder: true, shows: () => true };
+  return { element, panel, render, hidesOrder: true, hidesSetup: true, shows: () => true };
 }
