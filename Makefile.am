@@ -252,19 +252,18 @@ dist_tactics_DATA = \
 webdir = $(pkgdatadir)/web
 dist_web_DATA = \
 	src/web/account.js src/web/app.js src/web/attention.js src/web/blocks.js src/web/chatbox.js \
-	src/web/clock.js \
-	src/web/connection.js src/web/controls.js src/web/dock.css src/web/dom.js src/web/entrance.js \
-	src/web/events.js src/web/extras.js src/web/gestures.js src/web/guests.js src/web/help.js \
-	src/web/history.js src/web/host.js src/web/hotseat.js src/web/icon.svg src/web/index.html \
-	src/web/layouts.css src/web/lobby.js src/web/log.css src/web/log.js src/web/mail.js \
-	src/web/menu.js src/web/news.js src/web/next.js src/web/notices.js src/web/offers.js \
-	src/web/pages.css src/web/plain.css src/web/plain.js src/web/playback.js src/web/player.js \
-	src/web/presets.js src/web/proposals.js src/web/remarks.js src/web/replay.js src/web/report.js \
-	src/web/reports.js src/web/results.js src/web/saves.js src/web/screen.js src/web/seats.js \
-	src/web/seek.js src/web/settings.js src/web/setup.js src/web/share.js src/web/sheet.js \
-	src/web/sound.js \
-	src/web/stage.js src/web/standings.js src/web/standpoint.js src/web/strip.js src/web/style.css \
-	src/web/table.css src/web/table.js src/web/viewport.js src/web/words.js
+	src/web/clock.js src/web/connection.js src/web/controls.js src/web/dock.css src/web/dom.js \
+	src/web/entrance.js src/web/events.js src/web/extras.js src/web/gestures.js src/web/guests.js \
+	src/web/help.js src/web/history.js src/web/host.js src/web/hotseat.js src/web/icon.svg \
+	src/web/index.html src/web/layouts.css src/web/lobby.js src/web/log.css src/web/log.js \
+	src/web/mail.js src/web/menu.js src/web/news.js src/web/next.js src/web/notices.js \
+	src/web/offers.js src/web/pages.css src/web/plain.css src/web/plain.js src/web/playback.js \
+	src/web/player.js src/web/presets.js src/web/proposals.js src/web/remarks.js src/web/replay.js \
+	src/web/report.js src/web/reports.js src/web/results.js src/web/saves.js src/web/screen.js \
+	src/web/seats.js src/web/seek.js src/web/settings.js src/web/setup.js src/web/share.js \
+	src/web/sheet.js src/web/sound.js src/web/stage.js src/web/standings.js src/web/standpoint.js \
+	src/web/strip.js src/web/style.css src/web/table.css src/web/table.js src/web/viewport.js \
+	src/web/words.js
 
 viewsdir = $(webdir)/views
 dist_views_DATA = \
@@ -297,7 +296,8 @@ SYSTEM_TESTS = \
 	tests/system/test_package.py tests/system/test_passing.py tests/system/test_play.py \
 	tests/system/test_postgres.py tests/system/test_proposals.py tests/system/test_protocol.py \
 	tests/system/test_proxies.py tests/system/test_python_client.py tests/system/test_released.py \
-	tests/system/test_results.py tests/system/test_rewind.py tests/system/test_screens.py \
+	tests/system/test_results.py tests/system/test_rewind.py tests/system/test_screens.py tests/system/test_secrets.py \
+	tests/system/test_teams.py \
 	tests/system/test_search.py tests/system/test_seats.py tests/system/test_second_thoughts.py \
 	tests/system/test_service.py tests/system/test_steering.py tests/system/test_storage.py \
 	tests/system/test_tables.py tests/system/test_tactics.py tests/system/test_threads.py \
@@ -305,20 +305,16 @@ SYSTEM_TESTS = \
 
 WEB_TESTS = \
 	tests/web/test_arena.js tests/web/test_chess.js tests/web/test_clients.js \
-	tests/web/test_firefox.js tests/web/test_folders.js \
-	tests/web/test_gestures.js tests/web/test_identity.js tests/web/test_intent.js \
-<<<<<<< HEAD
-	tests/web/test_lan.js tests/web/test_layout.js tests/web/test_public.js \
-	tests/web/test_reconnect.js tests/web/test_screens.js tests/web/test_scripts.js \
-	tests/web/test_site.js tests/web/test_tables.js tests/web/test_tactics.js \
-	tests/web/test_truth.js \
+	tests/web/test_firefox.js tests/web/test_folders.js tests/web/test_gestures.js \
+	tests/web/test_identity.js tests/web/test_intent.js tests/web/test_lan.js \
+	tests/web/test_layout.js tests/web/test_public.js tests/web/test_reconnect.js \
+	tests/web/test_screens.js tests/web/test_scripts.js tests/web/test_site.js \
+	tests/web/test_tables.js tests/web/test_tactics.js tests/web/test_truth.js \
 	tests/web/test_views.js tests/web/test_ways.js
-=======
 	tests/web/test_lan.js tests/web/test_layout.js tests/web/test_patches.js \
 	tests/web/test_public.js tests/web/test_reconnect.js tests/web/test_screens.js \
 	tests/web/test_scripts.js tests/web/test_site.js tests/web/test_tactics.js \
 	tests/web/test_truth.js tests/web/test_views.js tests/web/test_ways.js
->>>>>>> main
 
 BROWSER_TESTS = $(WEB_TESTS)
 TESTS = \

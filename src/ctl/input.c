@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "config/choices.h"
 #include "ctl/ctl.h"
+#include "game/game.h"
 #include "net/net.h"
 #include "rules/catalog.h"
 #include "store/store.h"
@@ -115,7 +116,15 @@ json_t *th_ctl_read_choices(th_ctl *ctl)
     return json_incref(chosen);
 }
 
-json_t *th_ctl_find_entry(th_ctl *ctl, const char *name)
+json_t *th_ctl_read_setup(const th_ctl *ctl)
+{
+    json_t *setup = ctl->setup ? json_loads(ctl->setup, JSON_DECODE_ANY, NULL) : NULL;
+    g_autofree char *text = ctl->setup && !setup ? g_utf8_make_valid(ctl->setup, -1) : NULL;
+
+    return text ? json_string(text) : setup;
+}
+
+static json_t *find_with_choices(th_ctl *ctl, const char *name)
 {
     json_auto_t *entry = find_entry(ctl, name);
     json_auto_t *chosen = entry ? th_ctl_read_choices(ctl) : NULL;
@@ -127,6 +136,17 @@ json_t *th_ctl_find_entry(th_ctl *ctl, const char *name)
                                       &ctl->error);
     json_object_set(varied, "choices", json_object_get(entry, "choices"));
     return varied;
+}
+
+json_t *th_ctl_find_entry(th_ctl *ctl, const char *name)
+{
+    json_auto_t *found = find_with_choices(ctl, name);
+    json_auto_t *entry = json_copy(found);
+
+    json_object_set_new(entry, "setup", th_ctl_read_setup(ctl));
+    return entry && th_entry_check_setup(ctl->loaded->catalog, entry, &ctl->error)
+               ? json_incref(entry)
+               : NULL;
 }
 
 const char *th_ctl_seed(th_ctl *ctl, const json_t *entry, const char *fallback)

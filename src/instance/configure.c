@@ -64,7 +64,7 @@ static void take_view(th_instance *instance, const json_t *entry)
         json_object_set(changed, "files", json_object_get(entry, "files")) != 0)
         return;
 
-    th_game *game = th_recover_game(instance, instance->game, changed, 0, &error);
+    th_game *game = th_recover_game(instance, instance->game, changed, &error);
     if (!game)
         return;
     th_instance_log(instance, TH_INFO, "takes the config's new %s", "view");

@@ -138,9 +138,11 @@ static void check_forecast(const sim *s, const json_t *foretold, const json_t *e
     const json_t *forecast = json_object_get(foretold, "forecast");
     size_t next = 0;
 
-    for (size_t i = (size_t)th_get_integer(foretold, "seq"); i < json_array_size(events); i++) {
+    for (size_t i = 0; i < json_array_size(events); i++) {
         const json_t *event = json_array_get(events, i);
         const char *type = th_get_text(event, "type");
+        if (th_get_integer(event, "seq") <= th_get_integer(foretold, "seq"))
+            continue;
         while (json_object_get(json_array_get(forecast, next), "round"))
             next++;
         if (next == json_array_size(forecast) || strcmp(type, "joined") == 0 ||

@@ -111,7 +111,7 @@ test("Werewolf's night is secret, and each line of chat keeps to its channel", a
   assert.ok(await chatBox(victim).isDisabled());
   await say(wolf, "Whom tonight?");
   await shows(wolf, ".chat:has(.channel:text('wolves'))", "Whom tonight?");
-  await button(wolf, `Attack ${villagers[0].name}`).tap();
+  await wolf.getByTitle(`Attack ${villagers[0].name}`).tap();
   await inspect(wolf, "werewolf-night-phone");
   await press(wolf, "Confirm");
   await shows(wolf, ".sky", "Wait for the dawn");

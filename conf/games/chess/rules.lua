@@ -105,7 +105,6 @@ function rules.resign(state, seat, reason)
   elseif board.can_mate(notation.read(state.fen), seat == 2) then
     end_game(state, "timeout", 3 - seat)
   else
-    game.set_alive(seat, true)
     end_game(state, "timeout against insufficient material")
   end
 end

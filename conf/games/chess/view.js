@@ -171,8 +171,8 @@ export default function chess({ game, menu, h, svg, refill, sound }) {
       cell.setAttribute("aria-label", words.filter(Boolean).join(", "));
       cell.setAttribute("aria-pressed", String(name === selected));
       refill(cell, [name, letter], () => [
-        index % 8 === 0 && h("i.rank", {}, name[1]),
-        index >= 56 && h("i.file", {}, name[0]),
+        index % 8 === 0 && h("i.rank", { "data-text": name[1] }),
+        index >= 56 && h("i.file", { "data-text": name[0] }),
         letter && drawPiece(letter),
       ]);
     });

@@ -2,7 +2,7 @@ local TWO_OF_DIAMONDS, ACE_OF_DIAMONDS, TWO_OF_CLUBS, TWO_OF_SPADES = 1, 13, 14,
 
 -- Plays the last trick of a hand, which seat 1 takes.
 local function finish_hand(changes)
-  local g = start()
+  local g = start { seats = 4 }
   changes.hands = { { ACE_OF_DIAMONDS }, { 2 }, { 3 }, { 4 } }
   g:set(changes)
   for seat = 1, 4 do g:act(seat, g:actions(seat)[1].action) end
@@ -10,14 +10,14 @@ local function finish_hand(changes)
 end
 
 test("the seat after the dealer bids first, and then leads", function()
-  local g = start()
+  local g = start { seats = 4 }
   for seat = 1, 4 do g:act(seat, { bid = 3 }) end
   equal({ g:view().phase, g:awaited() }, { "play", { 1 } })
   equal({ #g:view(2).hand, g:view().hand }, { 13 })
 end)
 
 test("a suit is followed, spades are not led unbroken, and a trump wins", function()
-  local g = start()
+  local g = start { seats = 4 }
   g:set { bids = { 1, 1, 1, 1 }, hands = { { ACE_OF_DIAMONDS, 52 }, { TWO_OF_DIAMONDS, 51 },
     { TWO_OF_CLUBS, TWO_OF_SPADES }, { 26, 50 } } }
   g:refusal(1, { card = 52 })
@@ -51,7 +51,7 @@ test("partners win together", function()
 end)
 
 test("a bot plays on for a partner who leaves, until the other leaves too", function()
-  local g = start()
+  local g = start { seats = 4 }
   g:resign(1)
   equal({ g:awaited(), g:winners() }, { { 2 } })
   g:resign(3)

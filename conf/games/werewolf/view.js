@@ -68,7 +68,7 @@ export default function werewolf({ game, menu, h, svg, refill, hueOf, sound }) {
     return h(
       `${offer ? "button" : "div"}.neighbour`,
       {
-        ...(offer && { type: "button", "aria-label": offer.label, ...menu.bind(offer, true) }),
+        ...(offer && { type: "button", title: offer.label, ...menu.bind(offer, true) }),
         class: `${alive ? "" : "gone"} ${role === "wolf" ? "wolf" : ""}`,
         "data-seat": seat,
         "--hue": hueOf(seat),
