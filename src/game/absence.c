@@ -14,6 +14,15 @@ static void mark_resigned(th_game *game, th_seat *seat, th_end_reason reason)
                   "reason", reason == TH_BY_TIMEOUT ? th_end_reason_names[reason] : NULL));
 }
 
+/* The rules may rank a seat first in a draw, although its time has run out. */
+static void forgive_timeout(th_game *game, th_seat *seat)
+{
+    if (game->status == TH_OVER && json_array_size(game->result.winners) == 0 &&
+        seat->flags & TH_SEAT_TIMED_OUT && seat->rank == 1)
+        th_roster_set(&game->roster, seat, TH_SEAT_RESIGNED | TH_SEAT_TIMED_OUT | TH_SEAT_DEAD,
+                      false);
+}
+
 /* All are out before the rules hear of any, so that of two who lose together neither wins. In a
  * team, seats go out only when its last player does. */
 void th_absence_resign(th_game *game, const int *seats, size_t count, th_end_reason reason)
@@ -40,6 +49,8 @@ void th_absence_resign(th_game *game, const int *seats, size_t count, th_end_rea
         game->result.reason = reason;
     for (size_t i = 0; rules->resign && i < count && game->status == TH_RUNNING; i++)
         rules->resign(game->state, seats[i]);
+    for (size_t i = 0; i < count; i++)
+        forgive_timeout(game, &game->roster.seats[seats[i]]);
     if (count > 1 && game->outcome->over)
         th_result_drop_winners(game, TH_SEAT_RESIGNED);
     th_game_redraw(game, TH_REDRAW_ALL);

@@ -92,7 +92,9 @@ export class Attention {
     if (yours) this.#due.set(id, turn);
     else this.#due.delete(id);
     this.#retitle();
-    if (fresh) playSound(this.#connection, "turn");
+    // A sound would tell the room whom a secret turn awaits.
+    if (fresh && !this.#connection._following(id)?.state?.secret)
+      playSound(this.#connection, "turn");
     if (fresh && !document.hasFocus()) this.#notify(id, title);
   }
 

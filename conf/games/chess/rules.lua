@@ -33,7 +33,7 @@ local function end_game(state, ending, winner)
   state.ending, state.result = ending, WINS[winner] or "1/2-1/2"
   game.emit { type = "ending", ending = ending,
     text = (winner and COLOURS[winner] .. " wins by " or "Drawn by ") .. ending .. "." }
-  game.over(winner)
+  game.over(winner or {}, not winner and { ranks = { 1, 1 } } or nil)
 end
 
 local function action_of(move)

@@ -213,12 +213,14 @@ export default function chess({ game, menu, h, svg, refill, sound }) {
   }
 
   function render() {
-    const { pgn, last } = game.state.view;
+    const { pgn, last, ending } = game.state.view;
     if (menu.offers.length === 0) [selected, choices] = [null, []];
     drawSquares();
     picker.hidden = choices.length === 0;
     refill(picker, choices, () => choices.map(drawChoice));
-    refill(sheet, pgn, () => numberedMoves(pgn ?? "").map((text) => h("li", {}, text)));
+    refill(sheet, pgn, () =>
+      [...numberedMoves(pgn ?? ""), ending].map((text) => text && h("li", {}, text)),
+    );
     refill(tools, Boolean(pgn), () => [
       h(
         "button.quiet",

@@ -71,7 +71,7 @@ export default function spades({ game, menu, h, refill, sound }) {
     const nil = taken > 0 ? "nil broken" : "nil";
     const words =
       bid === undefined
-        ? "yet to bid"
+        ? "no bid"
         : bid === 0
           ? nil
           : isPlaying
@@ -154,8 +154,8 @@ export default function spades({ game, menu, h, refill, sound }) {
           view.last && [
             "Last trick: ",
             h("b", {}, view.last.cards.join("\uFE0E "), "\uFE0E"),
-            " · ",
-            nameOf(view.last.taker),
+            ", taken by ",
+            view.last.taker === seat ? "you" : nameOf(view.last.taker),
             ". ",
           ],
           view.broken ? "Spades are broken." : "Spades are not broken yet.",

@@ -7,7 +7,8 @@ import { MOON, ROLES, STRANGER, SUN } from "./roles.js";
 export default function werewolf({ game, menu, h, svg, refill, hueOf, sound }) {
   const sky = h("div.sky");
   const village = h("div.village", { role: "group", "aria-label": "The village" });
-  const element = h("div.werewolf", {}, sky, village);
+  const foot = h("div.abstain-row");
+  const element = h("div.werewolf", {}, sky, village, foot);
   /** For a player whose neighbours can see their screen. */
   let isCovered = false;
   /** @type {string | undefined} */
@@ -19,7 +20,7 @@ export default function werewolf({ game, menu, h, svg, refill, hueOf, sound }) {
 
   /** @param {Json} view */
   function advice({ phase, role, winner, wolves }) {
-    const count = `${wolves} ${wolves === 1 ? "wolf is" : "wolves are"} among the living.`;
+    const count = `${wolves} ${wolves === 1 ? "wolf is" : "wolves are"} alive.`;
     if (winner) return winner === "wolves" ? "The wolves win." : "The village wins.";
     if (!game.me?.alive) return count;
     if (phase === "day") return `${count} Talk, and vote.`;
@@ -47,7 +48,7 @@ export default function werewolf({ game, menu, h, svg, refill, hueOf, sound }) {
 
   /** What is shown under a player's name. @param {Json} player @param {Json} view */
   function noteOn({ role, fate, is_wolf, pick }, { players, phase }) {
-    if (fate) return `${role}, ${fate}`;
+    if (fate) return role;
     if (pick !== undefined && (phase === "day" || !isCovered))
       return ["→ ", h("bdi", {}, players[pick - 1]?.name ?? "nobody")];
     if (isCovered && phase !== "over") return "";
@@ -95,6 +96,12 @@ export default function werewolf({ game, menu, h, svg, refill, hueOf, sound }) {
     refill(village, [view, seat, isCovered, menu.offers], () =>
       view.players?.map((/** @type {Json} */ player) => drawPlayer(player, view)),
     );
+    const nobody = menu.offers.find(({ action }) => action.target === 0);
+    refill(
+      foot,
+      nobody,
+      () => nobody && h("button", { type: "button", ...menu.bind(nobody, true) }, nobody.label),
+    );
     for (const tile of village.children)
       tile.classList.toggle(
         "chosen",
@@ -107,6 +114,6 @@ export default function werewolf({ game, menu, h, svg, refill, hueOf, sound }) {
     render,
     hidesOrder: true,
     confirms: true,
-    shows: ({ action }) => action.target > 0,
+    shows: () => true,
   };
 }
