@@ -183,6 +183,13 @@ dist_bluff_DATA = \
 	conf/games/bluff/rules.lua conf/games/bluff/rules_test.lua conf/games/bluff/view.css \
 	conf/games/bluff/view.js
 
+chessdir = $(pkgdatadir)/chess
+dist_chess_DATA = \
+	conf/games/chess/board.lua conf/games/chess/bot.lua conf/games/chess/capture.wav \
+	conf/games/chess/move.wav conf/games/chess/notation.lua conf/games/chess/pieces.js \
+	conf/games/chess/record.js conf/games/chess/rules.lua conf/games/chess/rules_test.lua \
+	conf/games/chess/view.css conf/games/chess/view.js
+
 connect4dir = $(pkgdatadir)/connect4
 dist_connect4_DATA = \
 	conf/games/connect4/rules.lua conf/games/connect4/rules_test.lua conf/games/connect4/view.css \
@@ -198,10 +205,14 @@ dist_hearts_DATA = \
 	conf/games/hearts/view.js
 
 spadesdir = $(pkgdatadir)/spades
-dist_spades_DATA = conf/games/spades/rules.lua conf/games/spades/rules_test.lua
+dist_spades_DATA = \
+	conf/games/spades/rules.lua conf/games/spades/rules_test.lua conf/games/spades/view.css \
+	conf/games/spades/view.js
 
 werewolfdir = $(pkgdatadir)/werewolf
-dist_werewolf_DATA = conf/games/werewolf/rules.lua conf/games/werewolf/rules_test.lua
+dist_werewolf_DATA = \
+	conf/games/werewolf/roles.js conf/games/werewolf/rules.lua conf/games/werewolf/rules_test.lua \
+	conf/games/werewolf/view.css conf/games/werewolf/view.js
 
 tictactoedir = $(pkgdatadir)/tictactoe
 dist_tictactoe_DATA = \
@@ -240,18 +251,19 @@ dist_tactics_DATA = \
 
 webdir = $(pkgdatadir)/web
 dist_web_DATA = \
-	src/web/account.js src/web/app.js src/web/attention.js src/web/blocks.js src/web/clock.js \
-	src/web/connection.js src/web/controls.js src/web/dock.css src/web/dom.js src/web/entrance.js \
-	src/web/events.js src/web/extras.js src/web/gestures.js src/web/guests.js src/web/help.js \
-	src/web/history.js src/web/host.js src/web/hotseat.js src/web/icon.svg src/web/index.html \
-	src/web/layouts.css src/web/lobby.js src/web/log.css src/web/log.js src/web/mail.js \
-	src/web/menu.js src/web/news.js src/web/next.js src/web/notices.js src/web/offers.js \
-	src/web/pages.css src/web/plain.css src/web/plain.js src/web/playback.js src/web/player.js \
-	src/web/presets.js src/web/proposals.js src/web/remarks.js src/web/replay.js src/web/report.js \
-	src/web/reports.js src/web/results.js src/web/saves.js src/web/screen.js src/web/seats.js \
-	src/web/seek.js src/web/settings.js src/web/share.js src/web/sheet.js src/web/sound.js \
-	src/web/stage.js src/web/standings.js src/web/standpoint.js src/web/strip.js src/web/style.css \
-	src/web/table.css src/web/table.js src/web/viewport.js src/web/words.js
+	src/web/account.js src/web/app.js src/web/attention.js src/web/blocks.js src/web/chatbox.js \
+	src/web/clock.js src/web/connection.js src/web/controls.js src/web/dock.css src/web/dom.js \
+	src/web/entrance.js src/web/events.js src/web/extras.js src/web/gestures.js src/web/guests.js \
+	src/web/help.js src/web/history.js src/web/host.js src/web/hotseat.js src/web/icon.svg \
+	src/web/index.html src/web/layouts.css src/web/lobby.js src/web/log.css src/web/log.js \
+	src/web/mail.js src/web/menu.js src/web/news.js src/web/next.js src/web/notices.js \
+	src/web/offers.js src/web/pages.css src/web/plain.css src/web/plain.js src/web/playback.js \
+	src/web/player.js src/web/presets.js src/web/proposals.js src/web/remarks.js src/web/replay.js \
+	src/web/report.js src/web/reports.js src/web/results.js src/web/saves.js src/web/screen.js \
+	src/web/seats.js src/web/seek.js src/web/settings.js src/web/setup.js src/web/share.js \
+	src/web/sheet.js src/web/sound.js src/web/stage.js src/web/standings.js src/web/standpoint.js \
+	src/web/strip.js src/web/style.css src/web/table.css src/web/table.js src/web/viewport.js \
+	src/web/words.js
 
 viewsdir = $(webdir)/views
 dist_views_DATA = \
@@ -292,8 +304,13 @@ SYSTEM_TESTS = \
 	tests/system/test_tools.py tests/system/test_turns.py tests/system/test_webhooks.py
 
 WEB_TESTS = \
-	tests/web/test_arena.js tests/web/test_clients.js tests/web/test_firefox.js \
-	tests/web/test_gestures.js tests/web/test_identity.js tests/web/test_intent.js \
+	tests/web/test_arena.js tests/web/test_chess.js tests/web/test_clients.js \
+	tests/web/test_firefox.js tests/web/test_folders.js tests/web/test_gestures.js \
+	tests/web/test_identity.js tests/web/test_intent.js tests/web/test_lan.js \
+	tests/web/test_layout.js tests/web/test_public.js tests/web/test_reconnect.js \
+	tests/web/test_screens.js tests/web/test_scripts.js tests/web/test_site.js \
+	tests/web/test_tables.js tests/web/test_tactics.js tests/web/test_truth.js \
+	tests/web/test_views.js tests/web/test_ways.js
 	tests/web/test_lan.js tests/web/test_layout.js tests/web/test_patches.js \
 	tests/web/test_public.js tests/web/test_reconnect.js tests/web/test_screens.js \
 	tests/web/test_scripts.js tests/web/test_site.js tests/web/test_tactics.js \

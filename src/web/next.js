@@ -1,6 +1,7 @@
 // What a player can do between turns of play: sit down, start, resume, and play again.
 import { addressOf, button, confirm, dialog, h, refill } from "./dom.js";
 import { seekLabel } from "./presets.js";
+import { askForSetup } from "./setup.js";
 import { share } from "./share.js";
 import { isHost, seatAt, thisStatus } from "./standpoint.js";
 import { counted } from "./words.js";
@@ -104,7 +105,11 @@ function afterTheGame({ info }, game, replay, verb) {
   const open = state.proposals.find((/** @type {Json} */ { kind }) => kind === "rematch");
   const isSolo = people(game).length === 1;
   const mayAsk =
-    me?.yours && state.made_by === "anybody" && !state.rematch && !open?.yes.includes(state.seat);
+    me?.yours &&
+    state.may_propose.includes("rematch") &&
+    state.made_by === "anybody" &&
+    !state.rematch &&
+    !open?.yes.includes(state.seat);
   return [
     [
       state.successor,
@@ -131,8 +136,8 @@ function afterTheGame({ info }, game, replay, verb) {
   ];
 }
 
-/** @param {Connection} connection @param {Game} game @param {{playing: boolean}} show @param {Replay} replay @param {string} verb of the page's address */
-export function nextSteps(connection, game, show, replay, verb) {
+/** @param {Connection} connection @param {Game} game @param {import("./stage.js").Stage} stage @param {{playing: boolean}} show @param {Replay} replay @param {string} verb of the page's address */
+export function nextSteps(connection, game, stage, show, replay, verb) {
   const element = h("div.row.next");
   let rematch = game.state.rematch;
 
@@ -150,6 +155,15 @@ export function nextSteps(connection, game, show, replay, verb) {
       ],
       [isInvited, "Decline", () => game.call("game.decline").then(() => go("#/"))],
       ...(state.status === "waiting" ? beforeTheGame(connection, game) : []),
+      [
+        state.status === "waiting" &&
+          state.takes_setup &&
+          !stage.view.hidesSetup &&
+          (me || state.free > 0 || isInvited),
+        "Bring a setup",
+        () => askForSetup(connection, game),
+        "quiet",
+      ],
       ...(state.status === "over" ? afterTheGame(connection, game, replay, verb) : []),
       [
         state.status === "running" && me?.alive && me.control === "ruleset",
