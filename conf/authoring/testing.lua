@@ -182,7 +182,7 @@ local modules = {}
 
 ---@param name string
 ---@return any
-function require(name)
+function require(name) -- luacheck: ignore 121
   if modules[name] == nil then
     if type(name) ~= "string" or not name:find("^[%w_-][%w_.-]*$") then
       error('a module is named like "cards" or "lib.cards", within the test\'s folder', 2)

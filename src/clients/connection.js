@@ -512,7 +512,7 @@ export class Game extends EventTarget {
 
   /** The events from a little before a seq up to it. @param {number} before */
   async earlier(before) {
-    for (let span = RECENT_EVENTS; ; ) {
+    for (let span = RECENT_EVENTS; ;) {
       const after = Math.max(before - span, 0);
       const events = await this.#fetch(this.#connection.call.bind(this.#connection), after, before);
       if (after === 0 || events.length >= RECENT_EVENTS / 8) return { events, after };
@@ -535,7 +535,10 @@ export class Game extends EventTarget {
   }
 
   /** @param {Connection["call"]} call @param {How} how */
-  async _enter(call, { join, code, seat, setup, password = this.#password, actions = this.#wantsActions }) {
+  async _enter(
+    call,
+    { join, code, seat, setup, password = this.#password, actions = this.#wantsActions },
+  ) {
     // To join blindly would take a seat in whatever game has this id by now.
     const seen = join
       ? null

@@ -1,7 +1,6 @@
 /* Looking at a game, and playing it. */
 #include "accounts/players.h"
 #include "base/buffer.h"
-#include "game/traits.h"
 #include "instance/history.h"
 #include "lobby/admission.h"
 #include "methods/methods.h"
@@ -237,7 +236,7 @@ static bool say_from_seat(th_call *call, const char *text)
                       .chat = {"", json_object_get(call->params, "to"),
                                seat->player != call->who->player, channel, blockers}};
 
-    return (th_game_traits(th_call_game(call))->has_channels || may_whisper(call)) &&
+    return may_whisper(call) &&
            th_instance_say(call->instance, input, call->who->player, text, th_call_error(call));
 }
 

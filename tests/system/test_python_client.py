@@ -37,23 +37,6 @@ class Library(Case):
     def setUp(self):
         self.site = install()
 
-    def test_it_follows_a_chosen_seat_through_a_secret_turn(self):
-        import turnhost
-        daemon = self.daemon("""games = ( { name = "g"; ruleset = "werewolf"; seats = 5;
-            seating = "chosen"; timers = { night = { max_length = "1h"; }; }; } );""")
-        with turnhost.Connection(f"http://127.0.0.1:{daemon.ports[-1]}/rpc") as connection:
-            connection.sign_in("guest", name="Ann")
-            followed = connection.follow("g", join=True, seat=4)
-            daemon.players(4)
-            for turn in (1, 2):
-                while followed.state["turn"] < turn:
-                    connection.wait()
-                fresh = followed.call("game.state")
-                for key in ("seat", "secret", "channels", "awaited", "seq"):
-                    self.assertEqual(followed.state[key], fresh[key], key)
-                self.assertEqual((fresh["seat"], fresh["secret"]), (4, turn == 1))
-                daemon.ctl("end-turn", "g")
-
     def serve(self, config):
         """It keeps its ports through a restart. They are below those that the system hands out."""
         daemon = self.daemon("", start=False)
@@ -72,6 +55,21 @@ class Library(Case):
         self.addCleanup(connection.close)
         connection.sign_in("guest", name=name)
         return connection
+
+    def test_it_follows_a_chosen_seat_through_a_secret_turn(self):
+        daemon = self.serve("""games = ( { name = "g"; ruleset = "werewolf"; seats = 5;
+            seating = "chosen"; timers = { night = { max_length = "1h"; }; }; } );""")
+        connection = self.connect(f"http://127.0.0.1:{daemon.ports[1]}/rpc", "Ann")
+        followed = connection.follow("g", join=True, seat=4)
+        daemon.players(4)
+        for turn in (1, 2):
+            while followed.state["turn"] < turn:
+                connection.wait()
+            fresh = followed.call("game.state")
+            for key in ("seat", "secret", "channels", "awaited", "seq"):
+                self.assertEqual(followed.state[key], fresh[key], key)
+            self.assertEqual((fresh["seat"], fresh["secret"]), (4, turn == 1))
+            daemon.ctl("end-turn", "g")
 
     def test_the_bot_of_the_manual_plays_through_a_kill(self):
         daemon = self.serve('games = ( { name = "mygame"; ruleset = "connect4.lua"; } );')

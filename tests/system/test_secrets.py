@@ -76,7 +76,8 @@ class Village:
         if victim or self.protected and guard not in wolves:
             moves += [(wolf, victim or guard) for wolf in wolves[:pick([1, 2])]]
         if pick([True, False]):
-            moves.append((seer, pick(self.call(seer, "game.actions")["actions"])["action"]["target"]))
+            offer = pick(self.call(seer, "game.actions")["actions"])
+            moves.append((seer, offer["action"]["target"]))
         self.secrets.shuffle(moves)
         self.look()
         for seat, target in moves:

@@ -31,11 +31,13 @@ def win(client, game):
 
 class Teams(Case):
     def test_partners_are_seated_ranked_and_rated_together(self):
-        daemon = hosted(self, RACE % PAIRS, 'seats = 4; rated = true; timer = { max_length = "1h"; };')
+        daemon = hosted(self, RACE % PAIRS,
+                        'seats = 4; rated = true; timer = { max_length = "1h"; };')
         players = dict((name, daemon.account(name)) for name in ("Ann", "Ben", "Cat", "Dan", "Eve"))
         self.refused("invalid_params", players["Ann"], "match.seek", preset="p",
                      **{"with": ["Ben", "Cat"]})
-        self.refused("invalid_params", players["Ann"], "match.seek", preset="p", **{"with": ["Ann"]})
+        self.refused("invalid_params", players["Ann"], "match.seek", preset="p",
+                     **{"with": ["Ann"]})
         for name, partners in [("Eve", ["Ann"]), ("Ann", ["Cat"]), ("Ben", None), ("Dan", None),
                                ("Cat", ["ann"])]:
             players[name].call("match.seek", preset="p", **{"with": partners})

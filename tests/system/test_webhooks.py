@@ -37,9 +37,9 @@ class Webhooks(Case):
 
     def test_a_secret_turn_names_nobody(self):
         self.mock = serve(self)
+        url = f"http://127.0.0.1:{self.mock.server_port}"
         self.daemon(f"""games = ( {{ name = "g"; ruleset = "werewolf"; seats = 5; }} );
-            webhooks = ( {{ url = "http://127.0.0.1:{self.mock.server_port}"; secret = "s"; }} );""",
-                    **DIRECT).players(5)
+            webhooks = ( {{ url = "{url}"; secret = "s"; }} );""", **DIRECT).players(5)
         post = self.next()[1]
         self.assertEqual((post["event"], post["waiting"], post["waiting_for"]),
                          ("turn_started", 0, []))

@@ -181,9 +181,9 @@ START_TEST(partners_gain_or_lose_together_and_a_team_of_one_is_a_player)
         int size = g_rand_int_range(chance, 1, 6);
 
         for (int i = 0; i < 6; i++) {
-            before[i] = teams[i] = (th_rated){g_rand_double_range(chance, 5, 45),
-                                              g_rand_double_range(chance, 1, 9),
-                                              i < size ? 1 : size + 1, i < size ? 1 : 2};
+            before[i] = teams[i] =
+                (th_rated){g_rand_double_range(chance, 5, 45), g_rand_double_range(chance, 1, 9),
+                           i < size ? 1 : size + 1, i < size ? 1 : 2};
             alone[i] = (th_rated){before[i].mu, before[i].sigma, i + 1};
             ones[i] = (th_rated){before[i].mu, before[i].sigma, i + 1, i + 1};
         }
@@ -199,7 +199,8 @@ START_TEST(partners_gain_or_lose_together_and_a_team_of_one_is_a_player)
 }
 END_TEST
 
-/* In two teams of three, parties fit if some of them make up one team and the rest fit the other. */
+/* In two teams of three, parties fit if some of them make up one team and the rest fit the other.
+ */
 START_TEST(parties_are_seated_within_one_team_whenever_they_can_be)
 {
     json_auto_t *entry = json_loads("{\"seats\":6,\"teams\":[[1,3,5],[2,4,6]]}", 0, NULL);
