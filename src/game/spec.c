@@ -355,7 +355,7 @@ static void check_teams(const json_t *entry, th_check *check)
 {
     const json_t *teams = json_object_get(entry, "teams");
     int64_t seats = th_get_integer(entry, "seats") + th_get_integer(entry, "bots");
-    g_autofree bool *is_placed = teams ? g_new0(bool, seats + 1) : NULL;
+    g_autofree bool *is_placed = g_new0(bool, seats + 1);
     bool is_sound = true;
     int64_t placed = 0;
     size_t index;

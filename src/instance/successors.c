@@ -55,7 +55,7 @@ static int move_with_team(const th_game *game, int seat)
     while (json_integer_value(json_array_get(own, place)) != seat)
         place++;
     return (int)json_integer_value(
-        json_array_get(json_array_get(teams, (team + count - 1) % count), place));
+        json_array_get(json_array_get(teams, (team ? team : count) - 1), place));
 }
 
 /* A setup that the rules no longer accept is left behind. */
