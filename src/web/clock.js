@@ -55,7 +55,7 @@ export function clockFace(connection, game, signal) {
     const isNear = leftMs !== null && !game.state.paused && leftMs < URGENT_MS;
     if (isNear && game.yourTurn && warnedIn !== game.state.began) {
       warnedIn = game.state.began;
-      playSound(connection, "hurry");
+      if (!game.state.secret) playSound(connection, "hurry");
     }
     element.hidden = game.state.status !== "running";
     element.classList.toggle("urgent", isCutShort(game) || isNear);

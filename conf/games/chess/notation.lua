@@ -47,11 +47,14 @@ function notation.read(fen)
   local fields = split(fen, "%S+")
   local placing, side = fields[1] or "", (fields[2] or "w"):lower()
   local castling, passed = fields[3] or "-", (fields[4] or "-"):lower()
-  local position = { white = side == "w", quiet = read_count(fields[5] or "0"), number = read_count(fields[6] or "1") }
+  local position = { white = side == "w", quiet = read_count(fields[5] or "0"),
+    number = read_count(fields[6] or "1") }
   local problem = read_squares(position, placing)
   if problem then return nil, problem end
   if side ~= "w" and side ~= "b" then return nil, "The side to move is w or b." end
-  if castling ~= "-" and castling:find("[^KQkq]") then return nil, "The rights to castle are - or some of KQkq." end
+  if castling ~= "-" and castling:find("[^KQkq]") then
+    return nil, "The rights to castle are - or some of KQkq."
+  end
   if passed ~= "-" and not board.NUMBERS[passed] then return nil, "The en passant field is - or a square." end
   if not position.quiet or not position.number or #fields > 6 then
     return nil, "A FEN ends with two counts of moves, each below 10,000."

@@ -10,7 +10,8 @@ local rules = {
   perfect_information = true,
   help = [[
 Drag a piece, or tap it and then its square. To castle, move the king two squares.
-Checkmate wins. The game is drawn at once by stalemate, by too few pieces to mate, by a position's third appearance, and by fifty moves each with no capture and no pawn's move.
+Checkmate wins. The game is drawn at once by stalemate, by too few pieces to mate, by a
+position's third appearance, and by fifty moves each with no capture and no pawn's move.
 If your time runs out you lose, unless your opponent has too few pieces to mate.
 To begin from another position, give its FEN as the game's setup.]],
 }
@@ -42,7 +43,9 @@ end
 
 function rules.check_setup(setup, seat)
   if seat then return "Players bring nothing to chess." end
-  if type(setup) ~= "string" or #setup > LONGEST_FEN then return "The setup is a position, written as a FEN." end
+  if type(setup) ~= "string" or #setup > LONGEST_FEN then
+    return "The setup is a position, written as a FEN."
+  end
   local position, problem = notation.read(setup)
   local ending = position and find_ending(position, 1)
   return problem or ending and "That game is over already, by " .. ending .. "."
@@ -82,7 +85,8 @@ end
 
 function rules.act(state, seat, action)
   local position = notation.read(state.fen)
-  local move = { from = board.NUMBERS[action.from], to = board.NUMBERS[action.to], promotion = action.promotion }
+  local move = { from = board.NUMBERS[action.from], to = board.NUMBERS[action.to],
+    promotion = action.promotion }
   local san, after = notation.san(position, move, board.moves(position)), board.after(position, move)
   local key = notation.key(after)
   if after.quiet == 0 then state.seen = {} end
