@@ -5,8 +5,10 @@ import { clearToast, dialog, h, toast } from "./dom.js";
 
 /** @param {Game} game */
 function showHelp({ state }) {
-  /** @type {string[]} */
-  const lines = (state.help ?? "This game has come without its rules.").split("\n");
+  /** @type {string} */
+  const help = state.help ?? "This game has come without its rules.";
+  // A line that begins with a small letter goes on with the sentence before it.
+  const lines = help.split(/\n(?!\p{Ll})/u);
   dialog("How to play", () =>
     h(
       "div.prose",
