@@ -48,3 +48,22 @@ test("a view has modules, pictures and sounds, and changes only with its game's 
   daemon.ctl("upgrade", "g");
   await shows(ann, ".mine", "second");
 });
+
+test("a game from before its script became a folder has the folder's view", async (t) => {
+  const daemon = await Daemon.start(
+    t,
+    `games = ({ name = "g"; ruleset = "connect4"; seats = 1; bots = 1; });`,
+  );
+  const ann = await daemon.guest("Ann", "#/join/g");
+  await shows(ann, ".headline", "Your turn");
+  const save = daemon.ctl("export", "g");
+  const { entry } = save.snapshot;
+  entry.script = { connect4: entry.script.rules };
+  delete entry.files;
+  delete save.files;
+  fs.writeFileSync(path.join(daemon.folder, "old.json"), JSON.stringify(save));
+  assert.equal(daemon.ctl("import", "old.json", "--as", "old").files, null);
+  await ann.goto(`${daemon.url}#/game/old`);
+  await shows(ann, ".headline", "Paused");
+  assert.equal(await ann.locator("button.column").count(), 7);
+});
