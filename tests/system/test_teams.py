@@ -208,6 +208,12 @@ class Authors(Case):
             equal(g:state().reason, "resignation")
         end)""")
 
+    def test_spades_and_werewolf_pass_verify(self):
+        for name, choice in (("spades", "goal=100"), ("werewolf", "seats=5")):
+            done = run("turnhostctl", "-c", SOURCE / "conf/lan.conf", "simulate", name, "--verify",
+                       "--games", 1, "--choose", choice)
+            self.assertIn("verified", done.stdout, done.stderr)
+
     def test_verify_finds_a_leak_to_a_seat_that_is_not_awaited_and_skips_empty_seats(self):
         rules = (SOURCE / "conf/games/werewolf/rules.lua").read_text()
         sound = rules.replace("local own, players =", "assert(not seat or state.roles[seat])\n"
