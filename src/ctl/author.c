@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 static bool write_file(th_ctl *ctl, const char *path, const char *text)
 {
@@ -60,7 +59,7 @@ static bool write_folder(th_ctl *ctl, const char *folder)
                                            {"template.js", "view.js"},
                                            {"template.css", "view.css"}};
     bool written =
-        mkdir(folder, 0777) == 0 ||
+        g_mkdir_with_parents(folder, 0777) == 0 ||
         th_fail(&ctl->error, TH_UNAVAILABLE, "cannot make %s: %s", folder, g_strerror(errno));
 
     for (size_t i = 0; written && i < G_N_ELEMENTS(files); i++) {

@@ -5,7 +5,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import test from "node:test";
-import { BUILD, button, Daemon, inspect, press, require, shows } from "./harness.js";
+import { BUILD, button, Daemon, inspect, press, require, shows, SOURCE } from "./harness.js";
 import { middleOf, POCKET } from "./players.js";
 
 const { Chess, DEFAULT_POSITION } = require("chess.js");
@@ -45,13 +45,13 @@ end`;
 test("random games agree with chess.js on every list of moves", (t) => {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "turnhost-"));
   t.after(() => fs.rmSync(folder, { recursive: true }));
-  const file = path.join(folder, "chess_test.lua");
   const count = Number(process.env.TURNHOST_CHESS_GAMES ?? 8);
-  fs.writeFileSync(
-    file,
-    [STEP, ...Array.from({ length: count }, (_, seed) => randomGame(seed))].join("\n"),
-  );
-  const { stdout, stderr } = spawnSync(path.join(BUILD, "turnhostctl"), ["test", file], {
+  const rules = path.join(SOURCE, "conf/games/chess");
+  for (const name of fs.readdirSync(rules).filter((one) => /(?<!_test)\.lua$/.test(one)))
+    fs.copyFileSync(path.join(rules, name), path.join(folder, name));
+  for (let seed = 0; seed < count; seed++)
+    fs.writeFileSync(path.join(folder, `${seed}_test.lua`), `${STEP}\n${randomGame(seed)}`);
+  const { stdout, stderr } = spawnSync(path.join(BUILD, "turnhostctl"), ["test", folder], {
     encoding: "utf8",
   });
   assert.match(stdout, new RegExp(`${count} passed, 0 failed`), stdout + stderr);

@@ -65,5 +65,5 @@ test("a game from before its script became a folder has the folder's view", asyn
   assert.equal(daemon.ctl("import", "old.json", "--as", "old").files, null);
   await ann.goto(`${daemon.url}#/game/old`);
   await shows(ann, ".headline", "Paused");
-  assert.equal(await ann.locator("button.column").count(), 7);
+  assert.equal(await ann.locator(".column").count(), 7);
 });
