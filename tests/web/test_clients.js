@@ -104,6 +104,7 @@ test("rpc.discover is valid OpenRPC, and says what the server checks", async (t)
       ["title", false],
       ["password", false],
       ["options", false],
+      ["setup", false],
       ["invite", false],
       ["links", false],
       ["unlisted", false],

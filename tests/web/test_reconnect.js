@@ -49,6 +49,7 @@ test("an order whose answer was lost counts once, and only missed events are fet
   const acts = () => line.sent.filter(({ method }) => method === "game.act");
   await say(ben, "one");
   await shows(ann, ".chat", "one");
+  const seen = Number(await ann.locator(".chat").getAttribute("data-seq"));
   await button(ann, "Guard").waitFor();
   line.deaf = true;
   await button(ann, "Guard").click();
@@ -65,7 +66,7 @@ test("an order whose answer was lost counts once, and only missed events are fet
   await ann.reload();
   await shows(ann, ".orders", "Guard");
   assert.deepEqual(await texts(ann, ".orders li"), ["Guard"]);
-  assert.equal(line.sent.find(({ method }) => method === "game.history").params.after, 1);
+  assert.equal(line.sent.find(({ method }) => method === "game.history").params.after, seen);
 });
 
 test("an order that was never sent is sent after a reload", async (t) => {
