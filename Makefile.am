@@ -307,13 +307,9 @@ WEB_TESTS = \
 	tests/web/test_arena.js tests/web/test_chess.js tests/web/test_clients.js \
 	tests/web/test_firefox.js tests/web/test_folders.js tests/web/test_gestures.js \
 	tests/web/test_identity.js tests/web/test_intent.js tests/web/test_lan.js \
-	tests/web/test_layout.js tests/web/test_public.js tests/web/test_reconnect.js \
-	tests/web/test_screens.js tests/web/test_scripts.js tests/web/test_site.js \
-	tests/web/test_tables.js tests/web/test_tactics.js tests/web/test_truth.js \
-	tests/web/test_views.js tests/web/test_ways.js
-	tests/web/test_lan.js tests/web/test_layout.js tests/web/test_patches.js \
-	tests/web/test_public.js tests/web/test_reconnect.js tests/web/test_screens.js \
-	tests/web/test_scripts.js tests/web/test_site.js tests/web/test_tactics.js \
+	tests/web/test_layout.js tests/web/test_patches.js tests/web/test_public.js \
+	tests/web/test_reconnect.js tests/web/test_screens.js tests/web/test_scripts.js \
+	tests/web/test_site.js tests/web/test_tables.js tests/web/test_tactics.js \
 	tests/web/test_truth.js tests/web/test_views.js tests/web/test_ways.js
 
 BROWSER_TESTS = $(WEB_TESTS)
