@@ -25,36 +25,35 @@ libturnhost_a_SOURCES = \
 	src/base/random.h src/base/record.c src/base/secret.c src/base/secret.h src/base/settings.c \
 	src/base/showing.c src/base/showing.h src/base/text.c src/base/text.h src/base/time.h \
 	src/base/timebase.c src/base/timebase.h src/base/view_files.c src/base/view_files.h \
-	src/base/zone.c src/base/zone.h src/bot/reward.c \
-	src/bot/reward.h src/bot/search.c src/bot/search.h src/bot/thought.c src/bot/thought.h \
-	src/bot/tree.c src/bot/tree.h src/cluster/balance.c src/cluster/balance.h \
-	src/cluster/channels.c src/cluster/cluster.c src/cluster/cluster.h src/cluster/following.c \
-	src/cluster/forward.c src/cluster/internal.h src/cluster/links.c src/cluster/notices.c \
-	src/cluster/poll.c src/cluster/poll.h src/cluster/presence.c src/cluster/relay.c \
-	src/cluster/remote.c src/cluster/remote.h src/cluster/report.c src/cluster/seekers.c \
-	src/config/choices.c src/config/choices.h src/config/cluster.c src/config/cluster.h \
-	src/config/config.c src/config/config.h src/config/data.c src/config/data.h src/config/file.c \
-	src/config/file.h src/config/folder.c src/config/folder.h src/config/listen.c \
-	src/config/listen.h src/config/mail.c src/config/mail.h \
-	src/config/paths.c src/config/paths.h src/config/plugins.c src/config/plugins.h \
-	src/config/source.c src/config/source.h src/config/webhooks.c src/config/webhooks.h \
-	src/game/abort.c src/game/absence.c src/game/actors.c src/game/alarm.c src/game/apply.c \
-	src/game/bot.c src/game/chat.c src/game/setup.c src/game/teams.c \
-	src/game/checkpoint.c src/game/checkpoint.h src/game/clock.c src/game/clock.h \
-	src/game/context.c src/game/copy.c src/game/copy.h src/game/cycle.c src/game/defaults.c \
-	src/game/forecast.c src/game/game.c src/game/game.h src/game/host.c src/game/inherit.c \
-	src/game/input.c src/game/input.h src/game/internal.h src/game/offers.c src/game/orders.c \
-	src/game/outcome.c src/game/outcome.h src/game/pace.c src/game/plan.c \
-	src/game/proposal_rules.c src/game/proposals.c src/game/proposals.h src/game/proposals_save.c \
-	src/game/query.c src/game/require.c src/game/result.c src/game/result.h src/game/revision.c \
-	src/game/roles.c src/game/roster.c src/game/roster.h src/game/roster_save.c src/game/seating.c \
-	src/game/snapshot.c src/game/spec.c src/game/spec.h src/game/steer.c src/game/timing.c \
-	src/game/timing_save.c src/game/traits.c src/game/traits.h src/game/turn.c \
-	src/instance/apply.c src/instance/awaited.c src/instance/batch.c src/instance/batch.h \
-	src/instance/chores.c src/instance/claims.c src/instance/claims.h src/instance/configure.c \
-	src/instance/configure.h src/instance/convert.c src/instance/convert.h src/instance/costs.c \
-	src/instance/events.c src/instance/followers.c src/instance/halt.c src/instance/history.c \
-	src/instance/history.h src/instance/instance.c src/instance/instance.h src/instance/internal.h \
+	src/base/zone.c src/base/zone.h src/bot/reward.c src/bot/reward.h src/bot/search.c \
+	src/bot/search.h src/bot/thought.c src/bot/thought.h src/bot/tree.c src/bot/tree.h \
+	src/cluster/balance.c src/cluster/balance.h src/cluster/channels.c src/cluster/cluster.c \
+	src/cluster/cluster.h src/cluster/following.c src/cluster/forward.c src/cluster/internal.h \
+	src/cluster/links.c src/cluster/notices.c src/cluster/poll.c src/cluster/poll.h \
+	src/cluster/presence.c src/cluster/relay.c src/cluster/remote.c src/cluster/remote.h \
+	src/cluster/report.c src/cluster/seekers.c src/config/choices.c src/config/choices.h \
+	src/config/cluster.c src/config/cluster.h src/config/config.c src/config/config.h \
+	src/config/data.c src/config/data.h src/config/file.c src/config/file.h src/config/folder.c \
+	src/config/folder.h src/config/listen.c src/config/listen.h src/config/mail.c \
+	src/config/mail.h src/config/paths.c src/config/paths.h src/config/plugins.c \
+	src/config/plugins.h src/config/source.c src/config/source.h src/config/webhooks.c \
+	src/config/webhooks.h src/game/abort.c src/game/absence.c src/game/actors.c src/game/alarm.c \
+	src/game/apply.c src/game/bot.c src/game/chat.c src/game/checkpoint.c src/game/checkpoint.h \
+	src/game/clock.c src/game/clock.h src/game/context.c src/game/copy.c src/game/copy.h \
+	src/game/cycle.c src/game/defaults.c src/game/forecast.c src/game/game.c src/game/game.h \
+	src/game/host.c src/game/inherit.c src/game/input.c src/game/input.h src/game/internal.h \
+	src/game/offers.c src/game/orders.c src/game/outcome.c src/game/outcome.h src/game/pace.c \
+	src/game/plan.c src/game/proposal_rules.c src/game/proposals.c src/game/proposals.h \
+	src/game/proposals_save.c src/game/query.c src/game/require.c src/game/result.c \
+	src/game/result.h src/game/revision.c src/game/roles.c src/game/roster.c src/game/roster.h \
+	src/game/roster_save.c src/game/seating.c src/game/setup.c src/game/snapshot.c src/game/spec.c \
+	src/game/spec.h src/game/steer.c src/game/teams.c src/game/timing.c src/game/timing_save.c \
+	src/game/traits.c src/game/traits.h src/game/turn.c src/instance/apply.c \
+	src/instance/awaited.c src/instance/batch.c src/instance/batch.h src/instance/chores.c \
+	src/instance/claims.c src/instance/claims.h src/instance/configure.c src/instance/configure.h \
+	src/instance/convert.c src/instance/convert.h src/instance/costs.c src/instance/events.c \
+	src/instance/followers.c src/instance/halt.c src/instance/history.c src/instance/history.h \
+	src/instance/instance.c src/instance/instance.h src/instance/internal.h \
 	src/instance/invitations.c src/instance/invitations.h src/instance/journal.c \
 	src/instance/journal.h src/instance/lifecycle.c src/instance/log.c src/instance/marks.c \
 	src/instance/marks.h src/instance/notify.c src/instance/old_names.c src/instance/old_names.h \
@@ -62,25 +61,24 @@ libturnhost_a_SOURCES = \
 	src/instance/progress.c src/instance/recover.c src/instance/rejoin.c src/instance/repeat.c \
 	src/instance/rewind.c src/instance/rewind.h src/instance/run.c src/instance/run.h \
 	src/instance/saves.c src/instance/saves.h src/instance/scripts.c src/instance/scripts.h \
-	src/lobby/parties.c src/lobby/parties.h \
 	src/instance/step.h src/instance/successors.c src/instance/view_files.c \
-	src/instance/view_files.h src/lobby/admission.c src/lobby/admission.h \
-	src/lobby/guests.c src/lobby/guests.h src/lobby/matchmaker.c src/lobby/matchmaker.h \
-	src/lobby/pairing.c src/lobby/pairing.h src/lobby/rating.c src/lobby/rating.h \
-	src/lobby/scoring.c src/lobby/scoring.h src/lobby/standings.c src/lobby/standings.h \
-	src/methods/accounts.c src/methods/auth.c src/methods/in_game.c src/methods/invite.c \
-	src/methods/lobby.c src/methods/mail.c src/methods/making.c src/methods/match.c \
-	src/methods/methods.h src/methods/metrics.c src/methods/moderation.c src/methods/passwords.c \
-	src/methods/play.c src/methods/profile.c src/methods/proposals.c src/methods/saves.c \
-	src/methods/server.c src/methods/standings.c src/methods/steer.c src/methods/tables.c \
-	src/methods/tasks.c src/net/admission.c src/net/connection.c src/net/handshake.c \
-	src/net/headers.c src/net/http.c src/net/internal.h src/net/lines.c src/net/listener.c \
-	src/net/mesh.c src/net/mesh.h src/net/net.h src/net/parser.c src/net/parser.h src/net/proxy.c \
-	src/net/requests.c src/net/site.c src/net/site.h src/net/sockets.c src/net/stream.c \
-	src/net/stream.h src/net/tls.c src/net/tls.h src/net/views.c src/net/websocket.c \
-	src/offline/checks.c \
-	src/offline/checks.h src/offline/offline.c src/offline/offline.h src/offline/simulate.c \
-	src/offline/simulate.h src/offline/verify.c src/protocol/messages.c src/protocol/messages.h \
+	src/instance/view_files.h src/lobby/admission.c src/lobby/admission.h src/lobby/guests.c \
+	src/lobby/guests.h src/lobby/matchmaker.c src/lobby/matchmaker.h src/lobby/pairing.c \
+	src/lobby/pairing.h src/lobby/parties.c src/lobby/parties.h src/lobby/rating.c \
+	src/lobby/rating.h src/lobby/scoring.c src/lobby/scoring.h src/lobby/standings.c \
+	src/lobby/standings.h src/methods/accounts.c src/methods/auth.c src/methods/in_game.c \
+	src/methods/invite.c src/methods/lobby.c src/methods/mail.c src/methods/making.c \
+	src/methods/match.c src/methods/methods.h src/methods/metrics.c src/methods/moderation.c \
+	src/methods/passwords.c src/methods/play.c src/methods/profile.c src/methods/proposals.c \
+	src/methods/saves.c src/methods/server.c src/methods/standings.c src/methods/steer.c \
+	src/methods/tables.c src/methods/tasks.c src/net/admission.c src/net/connection.c \
+	src/net/handshake.c src/net/headers.c src/net/http.c src/net/internal.h src/net/lines.c \
+	src/net/listener.c src/net/mesh.c src/net/mesh.h src/net/net.h src/net/parser.c \
+	src/net/parser.h src/net/proxy.c src/net/requests.c src/net/site.c src/net/site.h \
+	src/net/sockets.c src/net/stream.c src/net/stream.h src/net/tls.c src/net/tls.h \
+	src/net/views.c src/net/websocket.c src/offline/checks.c src/offline/checks.h \
+	src/offline/offline.c src/offline/offline.h src/offline/simulate.c src/offline/simulate.h \
+	src/offline/verify.c src/protocol/messages.c src/protocol/messages.h \
 	src/protocol/notifications.c src/protocol/notifications.h src/protocol/params.c \
 	src/protocol/params.h src/protocol/seats.c src/protocol/seats.h src/protocol/state.c \
 	src/protocol/state.h src/protocol/views.c src/protocol/views.h src/protocol/webhook.c \
@@ -104,30 +102,28 @@ libturnhost_a_SOURCES = \
 	src/runtime/subscriptions.c src/runtime/sweep.c src/runtime/sweep.h src/sched/change.c \
 	src/sched/heap.c src/sched/internal.h src/sched/planned.c src/sched/save.c src/sched/sched.c \
 	src/sched/sched.h src/sched/script.c src/sched/script.h src/script/api.c \
-	src/script/arguments.c src/script/players.c \
-	src/script/budget.c src/script/call.c src/script/codec.c \
+	src/script/arguments.c src/script/budget.c src/script/call.c src/script/codec.c \
 	src/script/convert.c src/script/emit.c src/script/entry.c src/script/freeze.c \
 	src/script/guard.c src/script/internal.h src/script/library.c src/script/listed.c \
 	src/script/machine.c src/script/menu.c src/script/operators.c src/script/order.c \
-	src/script/pack.c src/script/pattern.c src/script/print.c src/script/ruleset.c \
-	src/script/script.h src/script/spares.c src/script/tests.c src/script/turns.c \
-	src/script/write.c src/server/server.c src/server/server.h src/session/answers.c \
-	src/session/call.c src/session/call.h src/session/effects.c src/session/effects.h \
-	src/session/identity.c src/session/intake.c src/session/method.h src/session/output.c \
-	src/session/output.h src/session/presence.c src/session/reply.c src/session/request.c \
-	src/session/session.c src/session/session.h src/session/share.c src/session/share.h \
-	src/session/shared.h src/session/state.h src/session/tasks.c src/store/append.c \
-	src/store/append.h src/store/backend.h src/store/chat.h src/store/copy.h src/store/db.h \
-	src/store/lines.c src/store/lines.h src/store/lobby.h src/store/mail.h src/store/moderation.h \
-	src/store/names.c src/store/names.h src/store/nodes.h src/store/old.h src/store/records.c \
-	src/store/profiles.h src/store/sql/profiles.c \
-	src/store/records.h src/store/sql/append.c src/store/sql/chat.c src/store/sql/copy.c \
-	src/store/sql/deliveries.c src/store/sql/games.c src/store/sql/journal.c src/store/sql/lobby.c \
-	src/store/sql/mail.c src/store/sql/moderation.c src/store/sql/nodes.c src/store/sql/old.c \
-	src/store/sql/players.c src/store/sql/reports.c src/store/sql/results.c src/store/sql/row.c \
-	src/store/sql/schema.c src/store/sql/schema.h src/store/sql/sql.c src/store/sql/sql.h \
-	src/store/sql/standings.c src/store/sql/tables.c src/store/sql/tables.h src/store/sql/values.h \
-	src/store/sql/views.c \
+	src/script/pack.c src/script/pattern.c src/script/players.c src/script/print.c \
+	src/script/ruleset.c src/script/script.h src/script/spares.c src/script/tests.c \
+	src/script/turns.c src/script/write.c src/server/server.c src/server/server.h \
+	src/session/answers.c src/session/call.c src/session/call.h src/session/effects.c \
+	src/session/effects.h src/session/identity.c src/session/intake.c src/session/method.h \
+	src/session/output.c src/session/output.h src/session/presence.c src/session/reply.c \
+	src/session/request.c src/session/session.c src/session/session.h src/session/share.c \
+	src/session/share.h src/session/shared.h src/session/state.h src/session/tasks.c \
+	src/store/append.c src/store/append.h src/store/backend.h src/store/chat.h src/store/copy.h \
+	src/store/db.h src/store/lines.c src/store/lines.h src/store/lobby.h src/store/mail.h \
+	src/store/moderation.h src/store/names.c src/store/names.h src/store/nodes.h src/store/old.h \
+	src/store/profiles.h src/store/records.c src/store/records.h src/store/sql/append.c \
+	src/store/sql/chat.c src/store/sql/copy.c src/store/sql/deliveries.c src/store/sql/games.c \
+	src/store/sql/journal.c src/store/sql/lobby.c src/store/sql/mail.c src/store/sql/moderation.c \
+	src/store/sql/nodes.c src/store/sql/old.c src/store/sql/players.c src/store/sql/profiles.c \
+	src/store/sql/reports.c src/store/sql/results.c src/store/sql/row.c src/store/sql/schema.c \
+	src/store/sql/schema.h src/store/sql/sql.c src/store/sql/sql.h src/store/sql/standings.c \
+	src/store/sql/tables.c src/store/sql/tables.h src/store/sql/values.h src/store/sql/views.c \
 	src/store/sqlite/backend.c src/store/sqlite/backup.c src/store/sqlite/bundles.c \
 	src/store/sqlite/bundles.h src/store/sqlite/chunks.c src/store/sqlite/chunks.h \
 	src/store/sqlite/connection.c src/store/sqlite/connection.h src/store/sqlite/schema.c \
@@ -148,10 +144,9 @@ turnhostd_SOURCES = \
 	src/daemon/announce.c src/daemon/daemon.h src/daemon/discovery.c src/daemon/listeners.c \
 	src/daemon/log.c src/daemon/loop.c src/daemon/main.c src/daemon/mesh.c src/daemon/reload.c \
 	src/daemon/service.c src/daemon/sessions.c src/daemon/state_dir.c src/daemon/views.c \
-	src/notify/compose.c \
-	src/notify/compose.h src/notify/format.c src/notify/format.h src/notify/letter.c \
-	src/notify/letter.h src/notify/mailer.c src/notify/mailer.h src/notify/post.c \
-	src/notify/post.h src/notify/smtp.c src/notify/smtp.h src/notify/webhooks.c \
+	src/notify/compose.c src/notify/compose.h src/notify/format.c src/notify/format.h \
+	src/notify/letter.c src/notify/letter.h src/notify/mailer.c src/notify/mailer.h \
+	src/notify/post.c src/notify/post.h src/notify/smtp.c src/notify/smtp.h src/notify/webhooks.c \
 	src/notify/webhooks.h
 
 bin_PROGRAMS = turnhostctl
@@ -241,8 +236,8 @@ deb: dist-gzip
 authoringdir = $(pkgdatadir)/authoring
 dist_authoring_DATA = \
 	conf/authoring/template.conf conf/authoring/template.css conf/authoring/template.js \
-	conf/authoring/template.lua conf/authoring/template_test.lua \
-	conf/authoring/testing.lua conf/authoring/turnhost.d.lua
+	conf/authoring/template.lua conf/authoring/template_test.lua conf/authoring/testing.lua \
+	conf/authoring/turnhost.d.lua
 
 tacticsdir = $(pkgdatadir)/tactics
 dist_tactics_DATA = \
@@ -289,18 +284,17 @@ SYSTEM_TESTS = \
 	tests/system/test_choices.py tests/system/test_cluster.py tests/system/test_conquest.py \
 	tests/system/test_database.py tests/system/test_defaults.py tests/system/test_discovery.py \
 	tests/system/test_failover.py tests/system/test_fairness.py tests/system/test_folders.py \
-	tests/system/test_http.py \
-	tests/system/test_identity.py tests/system/test_install.py tests/system/test_isolation.py \
-	tests/system/test_kills.py tests/system/test_lobby.py tests/system/test_lua.py \
-	tests/system/test_mail.py tests/system/test_moderation.py tests/system/test_names.py \
-	tests/system/test_package.py tests/system/test_passing.py tests/system/test_play.py \
-	tests/system/test_postgres.py tests/system/test_proposals.py tests/system/test_protocol.py \
-	tests/system/test_proxies.py tests/system/test_python_client.py tests/system/test_released.py \
-	tests/system/test_results.py tests/system/test_rewind.py tests/system/test_screens.py tests/system/test_secrets.py \
-	tests/system/test_teams.py \
-	tests/system/test_search.py tests/system/test_seats.py tests/system/test_second_thoughts.py \
-	tests/system/test_service.py tests/system/test_steering.py tests/system/test_storage.py \
-	tests/system/test_tables.py tests/system/test_tactics.py tests/system/test_threads.py \
+	tests/system/test_http.py tests/system/test_identity.py tests/system/test_install.py \
+	tests/system/test_isolation.py tests/system/test_kills.py tests/system/test_lobby.py \
+	tests/system/test_lua.py tests/system/test_mail.py tests/system/test_moderation.py \
+	tests/system/test_names.py tests/system/test_package.py tests/system/test_passing.py \
+	tests/system/test_play.py tests/system/test_postgres.py tests/system/test_proposals.py \
+	tests/system/test_protocol.py tests/system/test_proxies.py tests/system/test_python_client.py \
+	tests/system/test_released.py tests/system/test_results.py tests/system/test_rewind.py \
+	tests/system/test_screens.py tests/system/test_search.py tests/system/test_seats.py \
+	tests/system/test_second_thoughts.py tests/system/test_secrets.py tests/system/test_service.py \
+	tests/system/test_steering.py tests/system/test_storage.py tests/system/test_tables.py \
+	tests/system/test_tactics.py tests/system/test_teams.py tests/system/test_threads.py \
 	tests/system/test_tools.py tests/system/test_turns.py tests/system/test_webhooks.py
 
 WEB_TESTS = \
@@ -414,20 +408,20 @@ EXTRA_DIST += \
 	tests/clients/test_patches.js tests/faults/faults.py tests/faults/rig.py \
 	tests/fixtures/database-2-killed.tar.xz tests/fixtures/database-2-stopped.tar.xz \
 	tests/fixtures/database-2.sql tests/fixtures/database-3-killed.tar.xz \
-	tests/fixtures/database-4-killed.tar.xz tests/fixtures/database-4-results.tar.xz \
-	tests/fixtures/postgresql-1-killed.tar.xz tests/fixtures/save-1-script.json \
-	tests/fixtures/save-1.json tests/fuzz/corpus/config/bad-list-entry \
-	tests/fuzz/corpus/config/everything tests/fuzz/corpus/config/script \
-	tests/fuzz/corpus/framing/http tests/fuzz/corpus/framing/http-bodies \
-	tests/fuzz/corpus/framing/lines tests/fuzz/corpus/framing/proxy-1 \
-	tests/fuzz/corpus/framing/proxy-2 tests/fuzz/corpus/framing/websocket \
-	tests/fuzz/corpus/links/forwarding tests/fuzz/corpus/requests/accounts \
-	tests/fuzz/corpus/requests/arena tests/fuzz/corpus/requests/arena-sequential \
-	tests/fuzz/corpus/requests/conquest tests/fuzz/corpus/requests/lobby \
-	tests/fuzz/corpus/requests/moderation tests/fuzz/corpus/requests/rated \
-	tests/fuzz/corpus/requests/steering tests/fuzz/corpus/requests/tactics \
-	tests/fuzz/corpus/requests/tictactoe tests/fuzz/corpus/saves/arena \
-	tests/fuzz/corpus/saves/ranked tests/fuzz/corpus/saves/tactics \
+	tests/fixtures/database-4-killed.tar.xz tests/fixtures/database-4-names.tar.xz \
+	tests/fixtures/database-4-results.tar.xz tests/fixtures/postgresql-1-killed.tar.xz \
+	tests/fixtures/save-1-script.json tests/fixtures/save-1.json \
+	tests/fuzz/corpus/config/bad-list-entry tests/fuzz/corpus/config/everything \
+	tests/fuzz/corpus/config/script tests/fuzz/corpus/framing/http \
+	tests/fuzz/corpus/framing/http-bodies tests/fuzz/corpus/framing/lines \
+	tests/fuzz/corpus/framing/proxy-1 tests/fuzz/corpus/framing/proxy-2 \
+	tests/fuzz/corpus/framing/websocket tests/fuzz/corpus/links/forwarding \
+	tests/fuzz/corpus/requests/accounts tests/fuzz/corpus/requests/arena \
+	tests/fuzz/corpus/requests/arena-sequential tests/fuzz/corpus/requests/conquest \
+	tests/fuzz/corpus/requests/lobby tests/fuzz/corpus/requests/moderation \
+	tests/fuzz/corpus/requests/rated tests/fuzz/corpus/requests/steering \
+	tests/fuzz/corpus/requests/tactics tests/fuzz/corpus/requests/tictactoe \
+	tests/fuzz/corpus/saves/arena tests/fuzz/corpus/saves/ranked tests/fuzz/corpus/saves/tactics \
 	tests/fuzz/corpus/saves/tictactoe tests/fuzz/corpus/schedules/days \
 	tests/fuzz/corpus/schedules/elapsed tests/fuzz/corpus/schedules/quiet \
 	tests/fuzz/corpus/tactics/small tests/fuzz/run tests/games/ledger.lua \

@@ -66,7 +66,7 @@ static bool add_folder(walk *w, const char *below, int depth)
     for (const char *entry; added && (entry = g_dir_read_name(entries));) {
         g_autofree char *path = g_build_filename(folder, entry, NULL);
         g_autofree char *name = g_build_filename(below, entry, NULL);
-        if (entry[0] == '.' || g_str_equal(entry, "node_modules"))
+        if (entry[0] == '.' || g_str_equal(entry, "node_modules") || g_str_equal(name, "tests"))
             continue;
         if (++w->names > MAX_NAMES || depth > MAX_DEPTH)
             added = th_check_fail(w->check, NULL, "%s may hold %d files, and folders %d deep",

@@ -167,6 +167,7 @@ void th_cycle_seat_newcomer(th_game *game, th_seat *seat)
 
 void th_cycle_end_turn(th_game *game, const char *reason)
 {
+    th_roster_admit_returns(&game->roster);
     if (!game->is_copy) {
         th_timing_close(game);
         th_absence_end_turn(game, g_str_equal(reason, "deadline"));
@@ -218,6 +219,7 @@ void th_cycle_begin_turn(th_game *game)
     game->turn.is_extra = game->turn.plan.asks && !game->actors.up;
     game->turn.plan.asks &= !game->turn.is_extra;
     th_roster_set_secret(&game->roster, game->turn.plan.hides);
+    game->turn.last_secret = game->turn.plan.hides ? game->turn.number : game->turn.last_secret;
     game->turn.plan.hides = false;
     choose_seats(game);
     if (game->is_copy)
@@ -232,6 +234,7 @@ void th_cycle_begin_turn(th_game *game)
 
 static void close_game(th_game *game)
 {
+    th_roster_admit_returns(&game->roster);
     if (game->revision > 1)
         th_result_close(game);
     if (game->revision > 0)

@@ -155,6 +155,9 @@ typedef struct th_awaiting {
 th_awaiting th_game_awaiting(const th_game *game, int viewer);
 bool th_game_is_secret_turn(const th_game *game);
 
+/* The number of the last turn that was, or 0. */
+int64_t th_game_last_secret_turn(const th_game *game);
+
 /* Whether the turn is waiting for the seat, and the viewer may know that. */
 bool th_game_is_seen_waiting(const th_game *game, int seat, int viewer);
 

@@ -21,7 +21,7 @@
     KIND(UPGRADE, upgrade, TH_FROM_SERVER) /* see th_game_set_origin */                            \
     KIND(CONFIGURE, configure, TH_FROM_SERVER)                                                     \
     KIND(RESTART, restart, TH_FROM_SERVER)                                                         \
-    KIND(RENAME, rename, TH_FROM_SERVER) /* only in the journals of earlier releases */            \
+    KIND(RENAME, rename, TH_FROM_SERVER) /* for a seat of an earlier release's */                  \
     KIND(PRESENCE, presence, TH_FROM_SEAT)                                                         \
     KIND(START, start, TH_FROM_SEAT)                                                               \
     KIND(ACT, act, TH_FROM_SEAT)                                                                   \

@@ -55,6 +55,7 @@ typedef struct th_turn_state {
     bool began_up;       /* with a player's actor up */
     bool is_extra;       /* the rules have asked for this turn */
     bool is_thinking;    /* a search bot has yet to move */
+    int64_t last_secret; /* the number of the last turn that was; or 0 */
     int bot_turns;       /* in a row, with this one, that have awaited only bots */
     int64_t thinking_ms; /* on the steady clock: since when the search has been waited for */
     th_plan plan;

@@ -51,7 +51,7 @@ static void remember_key(th_seat *seat, int64_t turn, const char *key)
 static void count_activity(th_game *game, th_seat *seat)
 {
     if (seat->flags & TH_SEAT_LAPSED) {
-        th_roster_set(&game->roster, seat, TH_SEAT_AUTOPILOT | TH_SEAT_LAPSED, false);
+        th_roster_take_back(&game->roster, seat);
         game->outcome->unchanged = false;
     }
     if (!game->outcome->unchanged) {

@@ -42,6 +42,11 @@ bool th_game_has_spectators_chat(const th_game *game)
     return game->spectators_seq > 0;
 }
 
+int64_t th_game_last_secret_turn(const th_game *game)
+{
+    return game->turn.last_secret;
+}
+
 bool th_game_is_secret_turn(const th_game *game)
 {
     return game->roster.is_secret;

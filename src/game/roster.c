@@ -62,7 +62,7 @@ static unsigned shown(const th_seat *seat, bool hides_turn)
 
     return seat->flags & ~(hidden | TH_SEAT_SPENT | TH_SEAT_ACTED | TH_SEAT_ASKED |
                            TH_SEAT_OVERDUE | TH_SEAT_MOVED | TH_SEAT_HAD_GO | TH_SEAT_TOOK_ACTION |
-                           TH_SEAT_REPLACED | TH_SEAT_DESERTED);
+                           TH_SEAT_REPLACED | TH_SEAT_DESERTED | TH_SEAT_RETURNS);
 }
 
 void th_roster_touch(th_roster *roster, th_seat *seat)
@@ -87,6 +87,29 @@ void th_roster_set(th_roster *roster, th_seat *seat, unsigned flags, bool on)
         th_roster_touch(roster, seat);
     if (roster->flipped && th_seat_is_pending(seat) != was_pending)
         g_array_append_val(roster->flipped, seat->number);
+}
+
+static void end_lapse(th_roster *roster, th_seat *seat)
+{
+    th_roster_set(roster, seat, TH_SEAT_AUTOPILOT | TH_SEAT_LAPSED, false);
+}
+
+void th_roster_take_back(th_roster *roster, th_seat *seat)
+{
+    if (roster->is_secret)
+        th_roster_set(roster, seat, TH_SEAT_RETURNS, true);
+    else
+        end_lapse(roster, seat);
+}
+
+void th_roster_admit_returns(th_roster *roster)
+{
+    for (int number = 1; roster->is_secret && number <= roster->player_seats; number++) {
+        th_seat *seat = &roster->seats[number];
+        if (seat->flags & TH_SEAT_RETURNS && seat->flags & TH_SEAT_LAPSED)
+            end_lapse(roster, seat);
+        th_roster_set(roster, seat, TH_SEAT_RETURNS, false);
+    }
 }
 
 /* In the order of the seats, since the order in which they changed could tell who is awaited. */

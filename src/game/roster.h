@@ -33,6 +33,7 @@ enum {
     TH_SEAT_REPLACED = 1 << 22,    /* a bot has played it since it has been away */
     TH_SEAT_DESERTED = 1 << 23,    /* it ended the game left to a bot, or caused its abort */
     TH_SEAT_TIMED_OUT = 1 << 24,   /* it was made to resign */
+    TH_SEAT_RETURNS = 1 << 25,     /* from its lapse, once this secret turn is over */
 };
 
 /* What a seat has done in one turn. */
@@ -119,6 +120,11 @@ void th_roster_vacate(th_roster *roster, th_seat *seat);
 
 /* Before the game begins: has two seats, of which either may be free, change players. */
 void th_roster_swap(th_roster *roster, th_seat *a, th_seat *b, int64_t now_ms);
+
+/* A lapsed seat's player has moved. In a secret turn, that takes effect only with the second, which
+ * is for the turn's end. */
+void th_roster_take_back(th_roster *roster, th_seat *seat);
+void th_roster_admit_returns(th_roster *roster);
 
 /* For each turn. Going into a secret one or out of it, all seats count as changed. */
 void th_roster_set_secret(th_roster *roster, bool is_secret);

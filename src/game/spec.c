@@ -10,6 +10,8 @@
 
 #include <string.h>
 
+#define USUAL_SEATS 2
+
 const char *const th_mode_names[] = {"simultaneous", "sequential", NULL};
 const char *const th_live_keys[] = {
     "title",         "timer",       "away_after",   "repeat",  "missed_turns", "start_at",
@@ -48,7 +50,7 @@ const th_setting th_spec_settings[] = {
     {"description", TH_TEXT, .min = 1, .max = 500},
     {"password", TH_TEXT, .min = 1, .max = TH_MAX_PASSWORD},
     {TH_FIELD(th_spec, mode, TH_CHOICE), .choices = th_mode_names},
-    {TH_FIELD(th_spec, seats, TH_INTEGER), .max = TH_MAX_SEATS, .fallback = "2"},
+    {TH_FIELD(th_spec, seats, TH_INTEGER), .max = TH_MAX_SEATS},
     {TH_FIELD(th_spec, bots, TH_INTEGER), .max = TH_MAX_SEATS, .fallback = "0"},
     {TH_FIELD(th_spec, start, TH_CHOICE), .choices = start_names, .fallback = "full"},
     {TH_FIELD(th_spec, repeat, TH_BOOLEAN), .fallback = "false"},
@@ -299,6 +301,15 @@ static void check_script(const th_catalog *catalog, json_t *entry, th_origin ori
                       "there is a ruleset of that name already; rename the script");
 }
 
+void th_entry_default_seats(json_t *entry, int64_t least, int64_t most)
+{
+    int64_t bots = th_get_integer(entry, "bots");
+
+    if (!json_object_get(entry, "seats"))
+        json_object_set_new(entry, "seats",
+                            json_integer(CLAMP(USUAL_SEATS, least - bots, MAX(most - bots, 1))));
+}
+
 static void check_rules(const th_catalog *catalog, json_t *entry, th_origin origin, th_check *check)
 {
     const char *name = th_get_text(entry, "ruleset");
@@ -308,6 +319,7 @@ static void check_rules(const th_catalog *catalog, json_t *entry, th_origin orig
                               (!ruleset && th_check_has_reader(check)))) {
         check_script(catalog, entry, origin, check);
     } else if (ruleset) {
+        th_entry_default_seats(entry, 1, TH_MAX_SEATS);
         th_spec_check_rules(ruleset, entry, check);
         if (ruleset->check && origin == TH_FROM_OUTSIDE)
             ruleset->check(entry, check);
@@ -462,6 +474,7 @@ bool th_spec_check(const th_catalog *catalog, json_t *entry, th_origin origin, t
     th_check_leave(check);
     if (th_get_text(entry, "ruleset"))
         check_rules(catalog, entry, origin, check);
+    th_entry_default_seats(entry, 1, TH_MAX_SEATS);
     check_timers(catalog, json_object_get(entry, "timers"), origin, check);
     check_seats(entry, check);
     check_teams(entry, check);

@@ -103,3 +103,7 @@ th_seating th_entry_seating(const json_t *entry);
 
 /* Whether its players may make that kind of proposal. */
 bool th_entry_allows(const json_t *entry, const char *kind);
+
+/* Gives an entry that lacks them the usual number of seats, or the nearest that suits its rules,
+ * which take from least to most with the bots. */
+void th_entry_default_seats(json_t *entry, int64_t least, int64_t most);

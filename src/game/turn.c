@@ -18,6 +18,7 @@ static const th_setting fields[] = {
     {"began_up", TH_BOOLEAN, TH_MEMBER(th_game, turn.began_up)},
     {"is_extra", TH_BOOLEAN, TH_MEMBER(th_game, turn.is_extra)},
     {"is_thinking", TH_BOOLEAN, TH_MEMBER(th_game, turn.is_thinking)},
+    {"last_secret", TH_INTEGER, TH_MEMBER(th_game, turn.last_secret), .max = TH_MAX_EXACT},
     {"bot_turns", TH_INTEGER, TH_MEMBER(th_game, turn.bot_turns), .max = INT32_MAX / 2},
     {"thinking_ms", TH_INTEGER, TH_MEMBER(th_game, turn.thinking_ms), .min = -TH_MAX_EXACT,
      .max = TH_MAX_EXACT},

@@ -1,4 +1,5 @@
 /* What the server does to a game of its own accord. */
+#include "base/marker.h"
 #include "instance/internal.h"
 
 bool th_announce_clock(th_step *step G_GNUC_UNUSED, th_batch *batch)
@@ -33,6 +34,14 @@ bool th_instance_is_spared(th_instance *instance)
 
 void th_instance_rename(th_instance *instance, int64_t player, bool exists)
 {
+    const th_seat *seat =
+        instance->game ? th_roster_find(th_game_roster(instance->game), player) : NULL;
+    th_error unused;
+
+    /* See convert.h. */
+    if (seat && seat->player == player && strcmp(seat->name, TH_MARKER(player)) != 0)
+        th_instance_submit(
+            instance, (th_input){TH_INPUT_RENAME, .rename = {player, TH_MARKER(player)}}, &unused);
     if (instance->record.creator == player)
         instance->record.has_creator = exists;
     if (instance->game)

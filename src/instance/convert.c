@@ -49,12 +49,29 @@ static json_t *from_stored(const char *stored)
     return text ? json_loads(text, 0, NULL) : NULL;
 }
 
+static void note_state(th_old_names *names, const json_t *snapshot)
+{
+    if (json_object_get(snapshot, "state"))
+        th_json_append(names->played, json_object_get(snapshot, "state"));
+}
+
+static bool note_action(const th_page *page, void *played)
+{
+    if (g_str_has_prefix(page->body, "{\"type\":\"act\"") ||
+        g_str_has_prefix(page->body, "{\"type\":\"bot\""))
+        g_string_append(played, strstr(page->body, "\"data\":")
+                                    ? strstr(page->body, "\"data\":") + strlen("\"data\":")
+                                    : "");
+    return true;
+}
+
 void th_convert_save(json_t *document, th_each_name *keep, void *context)
 {
     json_t *snapshot = json_object_get(document, "snapshot");
     g_auto(th_old_names) names =
         th_old_names_new(json_object_get(snapshot, "entry"), keep, context);
 
+    note_state(&names, snapshot);
     th_old_names_mark_snapshot(&names, snapshot, th_get_integer(document, "turnhost_save") == 1);
     json_object_set_new(document, "turnhost_save", json_integer(2));
 }
@@ -83,7 +100,8 @@ static void note_naming(conversion *c, const th_input *input, json_t *object, co
 
     if (one.name)
         g_queue_push_tail(&c->namings, g_memdup2(&one, sizeof one));
-    th_old_names_take(&c->names, object, key, player);
+    (input->type == TH_INPUT_STAND_IN ? th_old_names_take
+                                      : th_old_names_take_seated)(&c->names, object, key, player);
 }
 
 static void convert_input(conversion *c, const th_input *input, json_t *object)
@@ -214,10 +232,9 @@ static char *convert_invitations(const char *stored)
 
 /* The game goes on from an origin that its old journal has led to, since the converted inputs can
  * no longer be held to what they did. */
-static void add_origin(conversion *c, th_record *record, const th_game *game)
+static void add_origin(conversion *c, th_record *record, const th_game *game, json_t *saved)
 {
     const th_roster *roster = th_game_roster(game);
-    json_auto_t *saved = th_game_save(game);
 
     th_old_names_mark_snapshot(&c->names, saved, true);
     th_journal_add_saved(c->append, ++record->progress.inputs, saved);
@@ -238,6 +255,9 @@ static size_t convert_game(th_db *db, const th_catalog *catalog, th_append *appe
         record.status == TH_HALTED ? NULL : th_journal_replay(journal, catalog, &unused);
     json_auto_t *entry = th_journal_entry(journal);
     conversion c = {th_old_names_new(entry, keep_name, append), append};
+    json_auto_t *saved = game ? th_game_save(game) : NULL;
+    note_state(&c.names, saved);
+    th_db_read_inputs(db, append->key, 0, note_action, c.names.played);
     th_db_list_mentions(db, append->key, th_old_names_learn, &c.names);
     th_db_read_inputs(db, append->key, 0, convert_page, &c);
     rewind_names(&c);
@@ -253,7 +273,7 @@ static size_t convert_game(th_db *db, const th_catalog *catalog, th_append *appe
     record.invitations = convert_invitations(invitations);
     th_append_record(append, &record);
     if (game)
-        add_origin(&c, &record, game);
+        add_origin(&c, &record, game, saved);
     th_old_names_clear(&c.names);
     return size;
 }

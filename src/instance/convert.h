@@ -3,7 +3,9 @@
  *
  * What the server itself wrote is converted exactly. In what a ruleset wrote, a name is found as a
  * word. That could be a mistake for a name such as "red" or "e4", so outside an event's "text" a
- * name is left if it has fewer than three letters, or is a word of the script or its options. */
+ * name is left if it is ASCII with fewer than three letters, or is a word of the script or its
+ * options. If the state or an action has such a name, the seat keeps it too, until its player is
+ * renamed or deleted. */
 #pragma once
 
 #include "base/log.h"

@@ -6,9 +6,11 @@
 #include <jansson.h>
 
 typedef struct th_old_names {
-    GHashTable *all;  /* a name -> the marker of the player who has it */
-    GHashTable *safe; /* those that mean a player wherever they stand */
-    char *entry;      /* as text */
+    GHashTable *all;   /* a name -> the marker of the player who has it */
+    GHashTable *safe;  /* those that mean a player wherever they stand */
+    GHashTable *ruled; /* those that the rules are to know by their markers */
+    char *entry;       /* as text */
+    GString *played;   /* the script's states and actions, as JSON; fill it before any is learned */
     bool has_script;
     th_each_name *keep;
     void *context;
@@ -28,6 +30,9 @@ int64_t th_old_names_find(const th_old_names *names, const char *name);
 /* These change their JSON in place. The first learns the name under a key as the player's, if that
  * is not 0, and puts its marker there. */
 void th_old_names_take(th_old_names *names, json_t *object, const char *key, int64_t player);
+/* The same for a name that the rules are given. One that is in what was played, and cannot be told
+ * from another word there, stays as it is: the script may look for it. */
+void th_old_names_take_seated(th_old_names *names, json_t *object, const char *key, int64_t player);
 void th_old_names_mark_snapshot(th_old_names *names, json_t *snapshot, bool marks_state);
 
 /* Wherever they stand in the value under a key. */

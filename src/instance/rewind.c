@@ -189,8 +189,10 @@ bool th_rewind_describe_undo(th_instance *instance, th_input *proposal, th_error
     if (!past)
         return false;
     proposal->propose.back_to = th_game_turn(past);
+    /* Whether a secret turn has changed a view is itself a secret. */
     proposal->propose.reveals_nothing =
-        th_game_traits(today)->is_perfect || !has_any_view_changed(past, today);
+        th_game_last_secret_turn(today) < th_game_turn(past) &&
+        (th_game_traits(today)->is_perfect || !has_any_view_changed(past, today));
     return true;
 }
 

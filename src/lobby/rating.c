@@ -124,7 +124,7 @@ static void rate_teams(th_rated *players, size_t count)
         g_autofree th_rated *own = has_left ? g_memdup2(before, teams->len * sizeof *own) : NULL;
 
         if (own) {
-            own[places[i]].rank = players[i].rank;
+            own[places[i]].rank = INT_MAX;
             rate_sides(own, teams->len);
         }
         take_share(&players[i], before[places[i]], (own ? own : after)[places[i]]);

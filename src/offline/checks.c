@@ -157,26 +157,31 @@ bool th_verify_offers(th_verifier *v, th_game *game, int seat, size_t most)
     return th_verify_sound(v, game) && !v->simulation->failure;
 }
 
+/* A seat knows all that a spectator does. */
 static json_t *known_to(th_game *copy, int seat)
 {
-    bool is_to_move = th_seat_is_to_move(&th_game_roster(copy)->seats[seat]);
+    th_error unused;
 
-    return json_pack("[o o? o?]", th_offline_view(copy, seat),
-                     is_to_move ? th_copy_offers(copy, seat, NULL) : NULL,
-                     th_game_channels(copy, seat));
+    return json_pack("[o o o? o?]", th_offline_view(copy, seat), th_offline_view(copy, 0),
+                     th_game_actions(copy, seat, NULL, &unused), th_game_channels(copy, seat));
 }
 
 /* Resamples the copy for the seat. */
 static bool keeps_secrets(th_verifier *v, const th_game *game, th_game *copy, int seat)
 {
+    json_auto_t *state = th_copy_state(copy);
     json_auto_t *before = known_to(copy, seat);
 
     th_copy_resample(copy, seat);
 
+    json_auto_t *dealt = th_copy_state(copy);
     json_auto_t *after = known_to(copy, seat);
+    v->simulation->resamples += th_game_traits(game)->resamples;
+    v->simulation->idle_resamples += th_game_traits(game)->resamples && json_equal(state, dealt);
     return th_game_failure(copy) || json_equal(before, after) ||
            th_verify_fail(v, game,
-                          "resample changes what seat %d sees or is offered: either that shows it "
+                          "resample changes what seat %d sees or is offered, or what a spectator "
+                          "sees: either that shows "
                           "a secret, or resample deals afresh what it knows",
                           seat);
 }
@@ -206,12 +211,8 @@ bool th_verify_search(th_verifier *v, th_game *game, int seat)
 
     if (!copy)
         return true;
-    json_auto_t *state = th_copy_state(copy);
     if (!keeps_secrets(v, game, copy, seat))
         return false;
-    json_auto_t *dealt = th_copy_state(copy);
-    v->simulation->resamples += traits->resamples;
-    v->simulation->idle_resamples += traits->resamples && json_equal(state, dealt);
 
     th_search_result found = th_game_failure(copy)
                                  ? (th_search_result){.failure = g_strdup(th_game_failure(copy))}

@@ -160,8 +160,7 @@ static bool probe(th_verifier *v, const th_game *original, const json_t *saved, 
             return false;
     }
     if (seat && what == MISHAPS)
-        return th_verify_offers(v, game, seat, offers) && th_verify_search(v, game, seat) &&
-               th_verify_secrets(v, game);
+        return th_verify_offers(v, game, seat, offers) && th_verify_search(v, game, seat);
     if (seat)
         th_verify_apply(game, suffer(game, what == RESIGN ? pick_seat(v, game) : seat, what), NULL,
                         &unused);
@@ -197,6 +196,11 @@ static bool goes_on(th_verifier *v, const th_game *game, size_t most_moves, size
            steps < 4 * most_moves;
 }
 
+static bool looks_for_leaks(th_verifier *v, size_t steps)
+{
+    return (v->simulation->number < 2 && steps < 2 * DENSE_STEPS) || happens(v, MOVES_PER_CHECK);
+}
+
 static bool play(th_verifier *v, th_game *game, bool is_dense, size_t most_moves)
 {
     g_autoptr(th_game) twin = NULL;
@@ -216,7 +220,8 @@ static bool play(th_verifier *v, th_game *game, bool is_dense, size_t most_moves
             twin_ends = steps + TWIN_STEPS;
             next_check = work + 1 + th_random_below(&v->chance, 2 * (uint64_t)MOVES_PER_CHECK);
         }
-        if (v->simulation->failure || !step(v, game, twin) ||
+        if (v->simulation->failure || (looks_for_leaks(v, steps) && !th_verify_secrets(v, game)) ||
+            !step(v, game, twin) ||
             (steps % STEPS_PER_VIEW == 0 &&
              !th_verify_view(v, game, happens(v, 4) ? 0 : pick_seat(v, game))))
             return false;

@@ -132,12 +132,15 @@ static bool looks_like_a_range(const json_t *given)
            least <= fallback && fallback <= most && least < most;
 }
 
-static void check_seat_count(const json_t *entry, const json_t *range, th_check *check)
+static void check_seat_count(json_t *entry, const json_t *range, th_check *check)
 {
-    json_int_t all = th_get_integer(entry, "seats") + th_get_integer(entry, "bots");
-    json_int_t least = json_integer_value(json_array_get(range, 0));
-    json_int_t most = json_integer_value(json_array_get(range, json_array_size(range) - 1));
+    json_int_t least = range ? json_integer_value(json_array_get(range, 0)) : 1;
+    json_int_t most = range ? json_integer_value(json_array_get(range, json_array_size(range) - 1))
+                            : TH_MAX_SEATS;
 
+    th_entry_default_seats(entry, least, most);
+
+    json_int_t all = th_get_integer(entry, "seats") + th_get_integer(entry, "bots");
     if (range && (all < least || all > most))
         th_check_fail(check, "seats", "seats and bots together must be from %d to %d for %s",
                       (int)least, (int)most, th_get_text(entry, "ruleset"));
@@ -209,10 +212,10 @@ static bool check_declared(script *s, json_t *entry, json_t *declared, th_check 
         .check_setup = scr_has(s, SCR_ON_CHECK_SETUP) ? th_script_ruleset.check_setup : NULL,
         .perfect_information = s->is_perfect,
         .resample = scr_has(s, SCR_ON_RESAMPLE) ? th_script_ruleset.resample : NULL};
+    check_seat_count(entry, json_object_get(declared, "seats"), check);
     th_spec_check_rules(&ruleset, entry, check);
     json_object_set(entry, "teams", json_object_get(declared, "teams"));
     json_object_set(entry, "proposals", json_object_get(declared, "proposals"));
-    check_seat_count(entry, json_object_get(declared, "seats"), check);
     return th_check_count(check) == before;
 }
 

@@ -115,6 +115,24 @@ class Simulate(ScriptCase):
             self.assertEqual(done.returncode, 1, flaw)
             self.assertRegex(done.stderr, phrase)
 
+    def test_verify_finds_a_leak_in_a_later_turn_or_to_spectators_and_seats_have_a_default(self):
+        script = """
+            local rules = { seats = 4 }
+            function rules.setup(s) s.mole, s.moves = math.random(100), 0 end
+            function rules.resample(s) s.mole = math.random(100) end
+            function rules.actions() return { { label = "Go", action = { go = 1 } } } end
+            function rules.act(s, seat)
+              s.moves = s.moves + 1
+              if s.moves == 5 then game.over(seat) end
+              game.finish(seat)
+            end
+            function rules.view(s, seat) return { mole = %s and s.mole } end
+            return rules"""
+        for leak, status in (("false", 0), ("s.moves == 3", 1), ("(seat or 0) == 0", 1)):
+            done = self.host(script % leak, start=False).ctl_text("simulate", "g", "--verify")
+            self.assertEqual(done.returncode, status, done.stderr)
+            self.assertEqual("resample changes" in done.stderr, bool(status))
+
     def test_verify_notes_what_may_be_a_mistake(self):
         for flaw, phrase in (("function rules.resample() return {} end", "never changed"),
                              ("function rules.actions() end", "no game has come to an end")):

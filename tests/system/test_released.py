@@ -163,6 +163,19 @@ class Upgrading(Opening):
         for listed in daemon.ctl("games")["games"]:
             daemon.ctl("verify", listed["game"])
 
+    def test_a_script_that_keys_its_state_by_name_plays_on(self):
+        daemon, _ = self.unpack("database-4-names.tar.xz")
+        for turn, name in enumerate(("Al", "Alicia"), 3):
+            player = daemon.connect()
+            player.call("auth.login", name=name, password="correct horse")
+            offer, = player.call("game.join", game="g", actions=True)["actions"]
+            player.call("game.act", game="g", turn=turn, action=offer["action"])
+        daemon.ctl("verify", "g")
+        daemon.ctl("account", "rename", "Alicia", "Zoe")
+        self.assertEqual(player.call("game.state", game="g")["view"], {"Al": 2, "Zoe": 2})
+        daemon.ctl("account", "delete", "Al")
+        self.assertEqual(daemon.ctl("show", "g")["seats"][0]["name"], "Former player")
+
     def test_an_upgraded_database_has_the_columns_and_indexes_of_a_new_one(self):
         def describe(daemon):
             daemon.stop()

@@ -156,6 +156,27 @@ class SecretTurns(Case):
         state = daemon.start().resume(ann).call("game.state", game=game)
         self.assertEqual((state["secret"], state["active"], state["awaited"]), (True, None, 0))
 
+    def test_neither_a_return_nor_an_undo_tells_that_somebody_has_acted(self):
+        daemon = hosted(self, """
+            local rules = { seats = 2, mode = "simultaneous" }
+            function rules.act(_, seat) game.hide_turn() game.finish(seat) end
+            function rules.choose() end
+            return rules""", "hosted = true;")
+        ann, ben = daemon.players(2, join=None)
+        game = ann.call("game.create", preset="p")["game"]
+        for player in (ann, ben):
+            player.call("game.join", game=game)
+        ann.call("game.act", game=game, turn=1, action={})
+        ben.call("game.leave", game=game)
+        ann.call("game.relieve", game=game, seat=2)
+        ben.call("game.join", game=game)
+        self.assertTrue(ann.wait("turn.started", turn=2)["secret"])
+        ben.call("game.finish", game=game, turn=2)
+        self.assertEqual(ann.call("game.state", game=game)["seats"][1]["control"], "ruleset")
+        ann.call("game.end_turn", game=game, turn=2)
+        self.assertEqual(ann.call("game.state", game=game)["seats"][1]["control"], "player")
+        self.assertTrue(ann.call("game.propose", game=game, kind="undo")["reveals"])
+
 
 class Seqs(Case):
     def test_each_is_numbered_by_what_its_reader_has_seen(self):

@@ -225,4 +225,4 @@ class Authors(Case):
         self.assertEqual(daemon.ctl("simulate", "p", "--verify", "--games", 3)["unfinished"], 0)
         (daemon.folder / "p.lua").write_text(leaky)
         done = daemon.ctl_text("simulate", "p", "--verify", "--games", 1)
-        self.assertIn("shows it a secret", done.stdout + done.stderr)
+        self.assertIn("shows a secret", done.stdout + done.stderr)

@@ -133,6 +133,17 @@ static void seat_group(th_seeker *const *group, guint count, void *context)
     }
 }
 
+START_TEST(one_who_leaves_a_team_loses_rating_though_the_opponents_left_later)
+{
+    th_rated players[] = {{25, 8, 1, 1}, {25, 8, 2, 1}, {25, 8, 3, 2}, {25, 8, 4, 2}};
+
+    th_rate_game(players, G_N_ELEMENTS(players));
+    ck_assert(players[0].mu > 25);
+    for (size_t i = 1; i < G_N_ELEMENTS(players); i++)
+        ck_assert(players[i].mu < 25);
+}
+END_TEST
+
 START_TEST(pairing_seats_only_those_who_may_meet_and_leaves_no_two_who_could)
 {
     g_autoptr(GRand) chance = g_rand_new_with_seed(1);
@@ -239,5 +250,6 @@ void add_lobby_tests(TCase *tests)
     tcase_add_test(tests, equals_who_tie_share_what_their_places_would_have_gained);
     tcase_add_test(tests, between_equals_a_better_place_never_gains_less);
     tcase_add_loop_test(tests, one_who_goes_first_is_not_the_one_left_over, 0, 2);
+    tcase_add_test(tests, one_who_leaves_a_team_loses_rating_though_the_opponents_left_later);
     tcase_add_test(tests, pairing_seats_only_those_who_may_meet_and_leaves_no_two_who_could);
 }
