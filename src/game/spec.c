@@ -301,13 +301,12 @@ static void check_script(const th_catalog *catalog, json_t *entry, th_origin ori
                       "there is a ruleset of that name already; rename the script");
 }
 
-void th_entry_default_seats(json_t *entry, int64_t least, int64_t most)
+void th_entry_default_seats(json_t *entry, int64_t fixed)
 {
-    int64_t bots = th_get_integer(entry, "bots");
-
     if (!json_object_get(entry, "seats"))
-        json_object_set_new(entry, "seats",
-                            json_integer(CLAMP(USUAL_SEATS, least - bots, MAX(most - bots, 1))));
+        json_object_set_new(
+            entry, "seats",
+            json_integer(fixed ? MAX(fixed - th_get_integer(entry, "bots"), 1) : USUAL_SEATS));
 }
 
 static void check_rules(const th_catalog *catalog, json_t *entry, th_origin origin, th_check *check)
@@ -319,7 +318,7 @@ static void check_rules(const th_catalog *catalog, json_t *entry, th_origin orig
                               (!ruleset && th_check_has_reader(check)))) {
         check_script(catalog, entry, origin, check);
     } else if (ruleset) {
-        th_entry_default_seats(entry, 1, TH_MAX_SEATS);
+        th_entry_default_seats(entry, 0);
         th_spec_check_rules(ruleset, entry, check);
         if (ruleset->check && origin == TH_FROM_OUTSIDE)
             ruleset->check(entry, check);
@@ -474,7 +473,7 @@ bool th_spec_check(const th_catalog *catalog, json_t *entry, th_origin origin, t
     th_check_leave(check);
     if (th_get_text(entry, "ruleset"))
         check_rules(catalog, entry, origin, check);
-    th_entry_default_seats(entry, 1, TH_MAX_SEATS);
+    th_entry_default_seats(entry, 0);
     check_timers(catalog, json_object_get(entry, "timers"), origin, check);
     check_seats(entry, check);
     check_teams(entry, check);

@@ -104,6 +104,5 @@ th_seating th_entry_seating(const json_t *entry);
 /* Whether its players may make that kind of proposal. */
 bool th_entry_allows(const json_t *entry, const char *kind);
 
-/* Gives an entry that lacks them the usual number of seats, or the nearest that suits its rules,
- * which take from least to most with the bots. */
-void th_entry_default_seats(json_t *entry, int64_t least, int64_t most);
+/* For an entry that has no "seats". fixed is the only number that its rules take, or 0. */
+void th_entry_default_seats(json_t *entry, int64_t fixed);

@@ -134,11 +134,10 @@ static bool looks_like_a_range(const json_t *given)
 
 static void check_seat_count(json_t *entry, const json_t *range, th_check *check)
 {
-    json_int_t least = range ? json_integer_value(json_array_get(range, 0)) : 1;
-    json_int_t most = range ? json_integer_value(json_array_get(range, json_array_size(range) - 1))
-                            : TH_MAX_SEATS;
+    json_int_t least = json_integer_value(json_array_get(range, 0));
+    json_int_t most = json_integer_value(json_array_get(range, json_array_size(range) - 1));
 
-    th_entry_default_seats(entry, least, most);
+    th_entry_default_seats(entry, least == most ? least : 0);
 
     json_int_t all = th_get_integer(entry, "seats") + th_get_integer(entry, "bots");
     if (range && (all < least || all > most))
