@@ -115,6 +115,8 @@ export class Connection extends EventTarget {
   _endedBy = null;
   /** @type {number | null} By performance.now, when a request went out with nothing heard since. */
   _silentSince = null;
+  /** How many orders have been given, and not yet answered. */
+  _unanswered = 0;
 
   #url;
   #store;
@@ -234,6 +236,16 @@ export class Connection extends EventTarget {
   async _shareSignIn() {
     const token = this._recall("token");
     if (token && token !== this.#token) await this.signIn("resume", { token });
+  }
+
+  /** Takes up the name that an admin may have given the player, of which no notification tells. */
+  async _checkName() {
+    if (!this.online || !this.player) return;
+    const token = this.#token;
+    const { name } = await this.call("account.show").catch(() => ({ name: null }));
+    if (!name || !this.player || token !== this.#token || name === this.player) return;
+    this.player = name;
+    this.dispatchEvent(new Event("change"));
   }
 
   /** @param {string} name */
@@ -761,7 +773,10 @@ export class Game extends EventTarget {
       throw new Refusal("The game moved on before your order arrived.", { reason: "stale_turn" });
     };
     keep(order);
-    const sent = this.#lastOrder.then(() => connection._persist(order.method, params));
+    connection._unanswered++;
+    const sent = this.#lastOrder
+      .then(() => connection._persist(order.method, params))
+      .finally(() => connection._unanswered--);
     this.#lastOrder = sent.then(
       () => keep(),
       (error) => error.reason === "disconnected" || keep(),

@@ -90,12 +90,11 @@ function showLink() {
   const now = performance.now();
   if (connection.online) lastOnline = now;
   const isCut = now - lastOnline > GRACE_MS || now - (connection._silentSince ?? now) > SILENCE_MS;
+  const isKept = connection._unanswered > 0;
   refill(
     banner,
-    isCut,
-    () =>
-      isCut &&
-      h("p", {}, "Reconnecting…", h("span.wide", {}, " Your moves are kept, and will be sent.")),
+    isCut && [isKept],
+    () => isCut && h("p", {}, "Reconnecting…", isKept && " Your move is kept, and will be sent."),
   );
 }
 
@@ -108,7 +107,7 @@ connection.addEventListener("change", () => {
 });
 announceNews(connection, attention);
 setInterval(showLink, GRACE_MS / 2);
-addEventListener("hashchange", route);
+addEventListener("hashchange", () => (route(), connection._checkName()));
 addEventListener("storage", () => connection._shareSignIn().catch(() => {}));
 for (const type of ["online", "offline"]) addEventListener(type, () => connection.probe());
 document.addEventListener("visibilitychange", () => document.hidden || connection.probe());

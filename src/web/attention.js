@@ -1,5 +1,6 @@
 // Keeps a player present in their games while they look elsewhere, and tells them of their turn.
 import { playSound } from "./sound.js";
+import { hidesTurn } from "./standpoint.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
 /** @typedef {import("./connection.js").Game} Game */
@@ -20,6 +21,8 @@ export class Attention {
   #watched = new WeakSet();
   /** @type {string | null} */
   #name = null;
+  /** @type {Game | undefined} The one whose page is shown. */
+  #shown;
 
   /** @param {Connection} connection */
   constructor(connection) {
@@ -28,15 +31,16 @@ export class Attention {
       if (!connection.player) this.#due.clear();
       this.#retitle();
     });
-    setInterval(() => this.refresh(), POLL_MS);
+    setInterval(() => (this.refresh(), connection._checkName()), POLL_MS);
   }
 
   refresh() {
     if (this.#connection.online && this.#connection.player) this.poll().catch(() => {});
   }
 
-  /** @param {string | null} name of the page that is shown */
-  name(name) {
+  /** @param {string | null} name of the page that is shown @param {Game} [game] if it is a game's */
+  name(name, game) {
+    this.#shown = game;
     this.#name = name;
     this.#retitle();
   }
@@ -74,7 +78,11 @@ export class Attention {
   /** @param {Game} game */
   watch(game) {
     const { id } = game;
-    const note = () => this.#note(id, game.state.title, game.state.turn, game.yourTurn);
+    const note = () => {
+      const { me, state } = game;
+      if (me?.yours && me.name !== this.#connection.player) this.#connection._checkName();
+      this.#note(id, state.title, state.turn, game.yourTurn);
+    };
     if (!this.#watched.has(game)) game.addEventListener("change", note);
     this.#watched.add(game);
     note();
@@ -113,8 +121,12 @@ export class Attention {
   }
 
   #retitle() {
-    const { size } = this.#due;
-    const call = size > 0 && `▶ Your turn${size > 1 ? ` (${size})` : ""}`;
+    const due = [...this.#due.keys()].filter((id) => {
+      const game = this.#connection._following(id);
+      return !game || !hidesTurn(this.#connection, game);
+    });
+    const where = this.#shown && !due.includes(this.#shown.id) ? " elsewhere" : "";
+    const call = due.length > 0 && `▶ Your turn${where}${due.length > 1 ? ` (${due.length})` : ""}`;
     document.title = [call, this.#name, this.#connection.info.name ?? "turnhost"]
       .filter(Boolean)
       .join(" · ");

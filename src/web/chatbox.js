@@ -25,8 +25,8 @@ function listHearers({ channels, seat, seats, status, rated }) {
 /** @param {string} value of some hearers */
 const isPrivate = (value) => /^[#\d]/.test(value);
 
-/** @param {import("./connection.js").Game} game */
-export function chatBox(game) {
+/** @param {import("./connection.js").Game} game @param {import("./stage.js").Stage} stage */
+export function chatBox(game, stage) {
   const text = /** @type {HTMLInputElement} */ (
     h("input", {
       name: "text",
@@ -41,6 +41,25 @@ export function chatBox(game) {
   );
   const send = /** @type {HTMLButtonElement} */ (h("button", {}, "Send"));
   const element = form(say, h("div.row", {}, text, to, send));
+  /** @type {{hearers: string, line: string} | null} What was begun for a channel that is concealed. */
+  let draft = null;
+
+  /** @param {string} value of some hearers */
+  const isConcealed = (value) =>
+    value[0] === "#" && stage.conceals({ type: "chat", channel: value.slice(1) });
+
+  /** Puts a line away while its channel is concealed, and back afterwards. Returns whom the box is for. */
+  function swapDraft() {
+    let hearers = to.value;
+    if (text.value && isConcealed(hearers)) {
+      draft = { hearers, line: text.value };
+      text.value = "";
+    } else if (draft && !text.value && !isConcealed(draft.hearers)) {
+      [hearers, text.value] = [draft.hearers, draft.line];
+      draft = null;
+    }
+    return hearers;
+  }
 
   async function say() {
     const [line, hearers] = [text.value, to.value];
@@ -54,8 +73,8 @@ export function chatBox(game) {
   }
 
   function render() {
-    const chosen = to.value;
-    const hearers = listHearers(game.state);
+    const chosen = swapDraft();
+    const hearers = listHearers(game.state).filter(([value]) => !isConcealed(value));
     const isSilent = hearers.length === 0;
     // A line that was begun for a channel must not go to another when that one closes.
     if (chosen[0] === "#" && text.value && !hearers.some(([value]) => value === chosen))

@@ -1,15 +1,16 @@
 // The line that says how things stand, and the button that ends one's turn, which never moves.
 import { button, dialog, h, refill } from "./dom.js";
 import { verdict } from "./results.js";
-import { pendingSeats, thisTurn } from "./standpoint.js";
+import { hidesTurn, pendingSeats, thisTurn } from "./standpoint.js";
 import { bare, counted, localTime, names } from "./words.js";
 
 /** @typedef {import("./connection.js").Game} Game */
 /** @typedef {import("./menu.js").Menu} Menu */
 
-/** @param {Game} game */
-function headline(game) {
-  const { state, me, yourTurn } = game;
+/** @param {Game} game @param {boolean} isDiscreet it reads as if the turn did not await the player */
+function headline(game, isDiscreet) {
+  const { state, me } = game;
+  const yourTurn = game.yourTurn && !isDiscreet;
   const pending = pendingSeats(game);
   const known = pending.length > 0 ? `Waiting for ${names(pending)}.` : "";
   const waiting = state.secret ? "This turn is secret, and runs its time." : known;
@@ -25,6 +26,8 @@ function headline(game) {
   if (state.paused) return yourTurn ? "Paused. You may still move." : "The game is paused.";
   if (!me) return `You are watching. ${waiting}`;
   if (!me.alive) return `You are out, and can watch. ${waiting}`;
+  if (me.resigned) return `You have resigned, and a bot plays on for your team. ${waiting}`;
+  if (isDiscreet) return waiting;
   if (me.control === "ruleset") return `A bot is playing for you. ${waiting}`;
   if (yourTurn && state.secret) return "Your turn, in secret.";
   if (yourTurn)
@@ -66,10 +69,11 @@ async function finish(game, menu, view) {
 }
 
 /**
+ * @param {import("./connection.js").Connection} connection
  * @param {Game} game @param {Menu} menu @param {import("./stage.js").Stage} stage
  * @param {import("./playback.js").Playback} show @param {{isOpen: boolean}} replay
  */
-export function controls(game, menu, stage, show, replay) {
+export function controls(connection, game, menu, stage, show, replay) {
   const line = h("p.headline", { role: "status" });
   const lesser = h("div.lesser");
   const mayFinish = () =>
@@ -85,13 +89,15 @@ export function controls(game, menu, stage, show, replay) {
 
   function render() {
     const { state, me } = game;
-    const text = show.playing ? "Playing…" : headline(game);
+    const isDiscreet = hidesTurn(connection, game);
+    const text = show.playing ? "Playing…" : headline(game, isDiscreet);
     const together = state.mode === "simultaneous";
-    const isIn = state.status === "running" && me?.alive && me.control === "player";
+    const isIn = state.status === "running" && me?.alive && me.control === "player" && !isDiscreet;
     const mayUnfinish = isIn && together && !state.extra && me.awaited && me.finished;
     const label = state.extra ? "Pass" : together ? "Finish turn" : "End go";
     hasBeenOffered ||= mayFinish() || Boolean(mayUnfinish);
-    element.classList.toggle("due", game.yourTurn && !show.playing);
+    element.classList.toggle("due", game.yourTurn && !show.playing && !isDiscreet);
+    element.classList.toggle("revocable", Boolean(mayUnfinish) && !show.playing);
     element.classList.toggle("over", state.status === "over" && !show.playing);
     refill(line, text, () => text);
     refill(lesser, [show.playing, mayUnfinish], () =>

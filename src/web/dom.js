@@ -217,6 +217,7 @@ export function form(deed, ...children) {
       await deed(/** @type {Record<string, string>} */ (Object.fromEntries(new FormData(element))));
     } catch (error) {
       fill(problem, sentence(/** @type {Error} */ (error), element));
+      problem.scrollIntoView({ block: "nearest" });
     }
     busy = false;
   });

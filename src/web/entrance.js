@@ -113,7 +113,7 @@ async function enter(page, id, how, show) {
   );
   keepCurrent(page, game);
   keepToOwnGame(page, game);
-  page.attention.name(game.state.title);
+  page.attention.name(game.state.title, game);
   await show(page, game, view);
   keepViewCurrent(page, game, files);
 }

@@ -5,7 +5,7 @@ import { cancel, mayCancel } from "./next.js";
 import { proposable, showProposals } from "./proposals.js";
 import { share } from "./share.js";
 import { isSoundOn, switchSound } from "./sound.js";
-import { isHost, thisStatus } from "./standpoint.js";
+import { isHost, isPlaying, thisStatus } from "./standpoint.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
 /** @typedef {import("./connection.js").Game} Game */
@@ -26,7 +26,7 @@ function entries(connection, game, { creator, replay }) {
   const { state, me } = game;
   const tools = () => import("./host.js");
   const running = state.status === "running";
-  const playing = running && me?.alive;
+  const playing = running && isPlaying(me);
   const mayStart = state.status === "waiting" && !state.starts_at && state.seats.length > 0;
   const hasSaves = state.creator && !state.rated && /running|over/.test(state.status);
   return [

@@ -7,6 +7,7 @@ import { isPointerBusy, steadier } from "./gestures.js";
 import { ownResultRow } from "./history.js";
 import { isOpenToPlayers, presetCard } from "./presets.js";
 import { share } from "./share.js";
+import { isPlaying } from "./standpoint.js";
 import { counted, localTime, titled } from "./words.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
@@ -118,7 +119,7 @@ async function fetchGames({ connection, attention }, limit) {
   for (const game of mine) {
     const followed = connection._following(game.game);
     const me = followed?.state.seats && followed.me;
-    game.hasBot = game.status === "running" && me?.alive && me.control === "ruleset";
+    game.hasBot = game.status === "running" && isPlaying(me) && me.control === "ruleset";
   }
   return {
     mine,

@@ -53,7 +53,7 @@ export class Log {
   /** @param {import("./connection.js").Connection} connection @param {import("./connection.js").Game} game @param {import("./stage.js").Stage} stage @param {AbortSignal} signal */
   constructor(connection, game, stage, signal) {
     this.#connection = connection;
-    this.#chat = chatBox(game);
+    this.#chat = chatBox(game, stage);
     this.element.append(this.#chat.element);
     this.#game = game;
     this.#stage = stage;
@@ -93,7 +93,11 @@ export class Log {
   add(events) {
     const lines = this.#lines;
     const heard = events.filter(
-      (event) => event.type === "chat" && !this.#isOwn(event) && !isBlockedLine(event),
+      (event) =>
+        event.type === "chat" &&
+        !this.#isOwn(event) &&
+        !isBlockedLine(event) &&
+        !this.#stage.conceals(event),
     );
     const whisper = heard.filter(({ to, seat }) => to && seat !== this.#game.state.seat).at(-1);
     this.#append(lines, events.slice(-MOST_LINES));
@@ -109,6 +113,7 @@ export class Log {
   }
 
   render() {
+    this.#stage.conceal(this.#lines);
     this.#chat.render();
   }
 
@@ -148,7 +153,7 @@ export class Log {
       const isSummed =
         seats.length > CROWD && Object.hasOwn(SUMMARIES, event.type) && event.seat !== seat;
       if (isSummed) this.#count(list, event);
-      else if (!isBlockedLine(event)) list.append(this.#line(event));
+      else if (!isBlockedLine(event)) list.append(this.#stage.mark(this.#line(event), event));
     }
   }
 

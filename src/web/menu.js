@@ -55,14 +55,18 @@ export class Menu extends EventTarget {
   async choose(offer) {
     if (this.#busy) return;
     const { turn } = this.#game.state;
+    const [path, stamp] = [this.path, this.#stamp];
     this.#busy = true;
     this._selected = null;
     if (offer.complete && this.path.length > 0) this.#offers = [];
     this.path = offer.complete ? [] : [...this.path, offer];
     if (offer.complete)
-      await this.#game
-        .act((this._sent = offer).action)
-        .catch((error) => ((this._sent = null), this._onRefusal(error, turn)));
+      await this.#game.act((this._sent = offer).action).catch((error) => {
+        this._sent = null;
+        // Only the last step has to be chosen again.
+        if (stamp === this.#stamp) this.path = path;
+        this._onRefusal(error, turn);
+      });
     await this.#fetch();
   }
 

@@ -3,7 +3,7 @@ import { addressOf, button, confirm, dialog, h, refill } from "./dom.js";
 import { seekLabel } from "./presets.js";
 import { askForSetup } from "./setup.js";
 import { share } from "./share.js";
-import { isHost, seatAt, thisStatus } from "./standpoint.js";
+import { isHost, isPlaying, seatAt, thisStatus } from "./standpoint.js";
 import { counted } from "./words.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
@@ -42,7 +42,7 @@ export function mayResume(game) {
   const isHostHere = seatAt(state, state.host_seat)?.online;
   if (!state.paused || state.status !== "running" || !state.paused_by) return false;
   if (state.paused_by === "admin") return false;
-  return isHost(game) || (me?.alive && (state.paused_by === "players" || !isHostHere));
+  return isHost(game) || (isPlaying(me) && (state.paused_by === "players" || !isHostHere));
 }
 
 /** @param {Game} game */
@@ -166,7 +166,7 @@ export function nextSteps(connection, game, stage, show, replay, verb) {
       ],
       ...(state.status === "over" ? afterTheGame(connection, game, replay, verb) : []),
       [
-        state.status === "running" && me?.alive && me.control === "ruleset",
+        state.status === "running" && isPlaying(me) && me?.control === "ruleset",
         "Take over",
         () => game.call("game.autopilot", { on: false }),
         "primary",

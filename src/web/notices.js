@@ -3,6 +3,7 @@ import { everyTick, isCutShort, timeLeft } from "./clock.js";
 import { button, h, refill } from "./dom.js";
 import { mayResume } from "./next.js";
 import { describeProposal } from "./proposals.js";
+import { hidesTurn } from "./standpoint.js";
 import { span } from "./words.js";
 
 /** @type {Record<string, string>} */
@@ -30,12 +31,13 @@ export function notices(connection, game, signal, goToPanel) {
     const wish = vote && describeProposal(game, vote);
     const pause = status === "running" && paused && `Paused${PAUSERS[paused_by] ?? ""}`;
     const isCut = isCutShort(game);
-    const isWarned = game.yourTurn && deadline !== null && game._warnedOf === deadline;
+    const isDue = game.yourTurn && !hidesTurn(connection, game);
+    const isWarned = isDue && deadline !== null && game._warnedOf === deadline;
     const resumes = mayResume(game);
     const left = span(timeLeft(connection, game) ?? 0);
     refill(time, left, () => left);
-    refill(element, [wish, pause, resumes, isCut, isWarned, game.yourTurn], () => {
-      if (isCut && game.yourTurn) return countdown("Hurry!", "Enough players have finished.");
+    refill(element, [wish, pause, resumes, isCut, isWarned, isDue], () => {
+      if (isCut && isDue) return countdown("Hurry!", "Enough players have finished.");
       if (wish) return leadToPanel(wish);
       if (pause) return resumes ? leadToPanel(pause) : h("p", {}, pause);
       if (isCut) return countdown("", "Enough players have finished.");

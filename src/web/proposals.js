@@ -1,7 +1,7 @@
 // Making proposals, and voting on them.
 import { button, confirm, dialog, durationField, durationOf, form, h, refill } from "./dom.js";
 import { mayResume } from "./next.js";
-import { seatAt, thisStatus } from "./standpoint.js";
+import { isPlaying, seatAt, thisStatus } from "./standpoint.js";
 import { duration, names } from "./words.js";
 
 /** @typedef {import("./connection.js").Game} Game */
@@ -47,7 +47,7 @@ const removable = ({ seats, seat, left, paused, remove_after: after }) =>
 
 /** The kinds that the server would take from this player now. @param {Game} game */
 export function proposable({ state, me }) {
-  if (state.status !== "running" || !me?.alive) return [];
+  if (state.status !== "running" || !me || !isPlaying(me)) return [];
   const hasOthers = state.seats.some(
     (/** @type {Json} */ one) => one !== me && one.alive && !one.away && one.control === "player",
   );

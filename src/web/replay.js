@@ -152,7 +152,7 @@ export class Replay extends EventTarget {
         lines,
         events
           .slice(0, MOST_LINES)
-          .map((event) => h("li", {}, eventWords(event, game.state, stage))),
+          .map((event) => stage.mark(h("li", {}, eventWords(event, game.state, stage)), event)),
         events.length > MOST_LINES && h("li.muted", {}, `and ${events.length - MOST_LINES} more`),
       );
     }
@@ -178,6 +178,7 @@ export class Replay extends EventTarget {
       const wanted = () => `${slider.value} ${seat} ${game.state.turn} ${game.state.status}`;
       slider.max = game.state.turn + Number(seat === (game.state.seat ?? 0));
       drawViewers();
+      stage.conceal(lines);
       if (isBusy) return;
       isBusy = true;
       while (shown !== wanted()) {

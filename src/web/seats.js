@@ -2,6 +2,7 @@
 import { everyTick } from "./clock.js";
 import { button, h, playerLink, refill } from "./dom.js";
 import { choosableSeats } from "./setup.js";
+import { hidesTurn } from "./standpoint.js";
 import { counted, span } from "./words.js";
 
 /** @typedef {import("./connection.js").Json} Json */
@@ -129,7 +130,10 @@ export function seatList(connection, game, stage, signal) {
 
   function render() {
     const { state } = game;
-    const listed = listedSeats(state);
+    const isDiscreet = hidesTurn(connection, game);
+    const listed = listedSeats(state).map((seat) =>
+      isDiscreet ? { ...seat, awaited: false } : seat,
+    );
     const hues = listed.map(({ seat }) => stage.hueOf(seat));
     /** @type {(string | null)[]} */
     const invited = state.invited.slice(0, MOST_LISTED);

@@ -2,6 +2,7 @@
 import { fill, h, markOverflow, refill, svg, toast } from "./dom.js";
 import plainView from "./plain.js";
 import { viewSounds } from "./sound.js";
+import { isHiding, toggleHiding } from "./standpoint.js";
 import { Viewport } from "./viewport.js";
 import { hueOf } from "./words.js";
 
@@ -14,13 +15,14 @@ import { hueOf } from "./words.js";
 /**
  * What a view module's default export is given, and what it returns: see turnhost-web(7).
  * @typedef {{game: Game, menu: Menu, h: h, svg: svg, refill: refill, hueOf: hueOf, Viewport: typeof Viewport}} PageKit
- * @typedef {PageKit & {sound: (name: string) => void}} Kit
+ * @typedef {PageKit & {sound: (name: string) => void, secrets: {areHidden: () => boolean, toggle: () => void}}} Kit
  * @typedef {object} View
  * @property {Element} element
  * @property {() => void} render
  * @property {Element} [panel]
  * @property {() => Offer[]} [unsent]
  * @property {(event: GameEvent) => string | undefined} [describe]
+ * @property {(event: Json) => boolean} [conceals]
  * @property {(event: GameEvent) => Promise<void>} [play]
  * @property {(offer: Offer) => boolean} [shows]
  * @property {(offer: Offer) => string} [note]
@@ -74,7 +76,11 @@ export async function loadView(game, { connection, signal }) {
     }
     const view = script && (await import(script)).default;
     const sound = viewSounds(connection, find);
-    if (view) return (kit) => view({ ...kit, sound });
+    const secrets = {
+      areHidden: () => isHiding(connection, game.id),
+      toggle: () => toggleHiding(connection, game),
+    };
+    if (view) return (kit) => view({ ...kit, sound, secrets });
   } catch (error) {
     toast(`This game's own view did not load: ${error}`);
   }
@@ -87,6 +93,8 @@ export class Stage {
   panel = h("section.panel", { "aria-label": "Details", tabindex: 0 });
   #showMore = markOverflow(this.element);
   #kit;
+  /** @type {WeakMap<Element, GameEvent>} */
+  #events = new WeakMap();
 
   /** @param {Game} game @param {Menu} menu @param {OwnView} ownView */
   constructor(game, menu, ownView) {
@@ -103,6 +111,26 @@ export class Stage {
   /** A game that gives its seats colours has them everywhere on the page. @param {number | null} seat */
   hueOf(seat) {
     return (seat ? this.view.hueOf?.(seat) : undefined) ?? hueOf(seat);
+  }
+
+  /** Whether the view keeps an event off the screen for now. @param {Json} event */
+  conceals(event) {
+    return Boolean(this.view.conceals?.(event));
+  }
+
+  /** Makes a line of a log one that `conceal` can hide. @param {HTMLElement} line @param {GameEvent} event */
+  mark(line, event) {
+    this.#events.set(line, event);
+    line.hidden = this.conceals(event);
+    return line;
+  }
+
+  /** Hides and shows a list's lines, as the view wants them now. @param {Element} list */
+  conceal(list) {
+    for (const line of this.view.conceals ? list.children : []) {
+      const event = this.#events.get(line);
+      if (event) line.toggleAttribute("hidden", this.conceals(event));
+    }
   }
 
   render() {

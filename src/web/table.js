@@ -18,6 +18,7 @@ import { resultPanel } from "./results.js";
 import { seatList } from "./seats.js";
 import { shareIfNew } from "./share.js";
 import { Stage } from "./stage.js";
+import { hidesTurn } from "./standpoint.js";
 import { orderStrip } from "./strip.js";
 
 /** @typedef {import("./connection.js").Game} Game */
@@ -90,7 +91,7 @@ export function showTable({ connection, root, signal }, game, ownView, variant =
     clock: clockFace(connection, game, signal),
     notices: notices(connection, game, signal, () => (log.open(false), proposals.focus())),
     offers: menuPanel(menu, stage),
-    controls: controls(game, menu, stage, show, replay),
+    controls: controls(connection, game, menu, stage, show, replay),
     result: resultPanel(game, show),
     next: nextSteps(connection, game, stage, show, replay, verb),
     proposals,
@@ -140,6 +141,7 @@ export function showTable({ connection, root, signal }, game, ownView, variant =
     shown = { address, status };
     stage.element.hidden = replay.isOpen;
     table.classList.toggle("replaying", replay.isOpen);
+    table.classList.toggle("discreet", hidesTurn(connection, game));
     if (!show.playing) {
       if (status !== "halted") stage.render();
       refill(turn, game.state.turn, () => game.state.turn > 0 && `Turn ${game.state.turn}`);

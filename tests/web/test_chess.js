@@ -6,7 +6,7 @@ import os from "node:os";
 import path from "node:path";
 import test from "node:test";
 import { BUILD, button, Daemon, inspect, press, require, shows, SOURCE } from "./harness.js";
-import { middleOf, POCKET } from "./players.js";
+import { isInSight, middleOf, POCKET } from "./players.js";
 
 const { Chess, DEFAULT_POSITION } = require("chess.js");
 
@@ -63,15 +63,19 @@ test("chess is set up from a FEN, and played by dragging, tapping and keys", asy
     t,
     `presets = ({ name = "chess"; title = "Chess"; ruleset = "chess"; timer = { type = "bank"; initial = "1h"; }; });`,
   );
-  const ann = await daemon.guest('Ann "A"', "", { viewport: { width: 1440, height: 900 } });
+  const ann = await daemon.guest('Ann "A"', "", { viewport: { width: 390, height: 500 } });
   await press(ann, "(\\+ )?Chess");
   await ann.getByText("Setup", { exact: true }).click();
   await ann.locator("[name=setup]").fill("8/8 w");
   await press(ann, "Create and join");
   await shows(ann, ".problem", "eight ranks");
+  assert.ok(await isInSight(ann.locator("dialog .problem")));
+  await ann.setViewportSize({ width: 1440, height: 900 });
   await ann.locator("[name=setup]").fill(`${fen}\n`);
   await press(ann, "Create and join");
   await ann.waitForURL(/#\/game\//);
+  await ann.locator("[data-square=e1]").waitFor();
+  assert.equal(await ann.locator("[data-square] svg").count(), 0);
   const ben = await daemon.guest("Ben", `#/join/${ann.url().split("/").at(-1)}`, POCKET);
   const square = (page, name, look = "") => page.locator(`[data-square=${name}]${look}`);
   await square(ann, "e1", ".movable").waitFor();

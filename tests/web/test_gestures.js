@@ -175,7 +175,7 @@ for (const [name, options] of Object.entries({ upright: SMALL, landscape: LANDSC
     const [banner, clock] = await Promise.all(
       ["#link p", ".clock"].map((one) => boxOf(ann.locator(one))),
     );
-    assert.ok(banner.x + banner.width <= clock.x);
+    assert.ok(banner.y >= clock.y + clock.height);
     await shoot(ann, `phone-${name}-cut`);
     await daemon.run();
   });

@@ -6,6 +6,9 @@ import { isInSight, middleOf, orderShips, POCKET, startClub, touch } from "./pla
 
 const PRESETS = `
   { name = "stars"; ruleset = "conquest.lua"; seats = 1; bots = 5; seed = 1; },
+  { name = "war"; ruleset = "conquest.lua"; seats = 2; seed = 1;
+    timer = { type = "threshold"; percent = 50; grace = "5m"; }; },
+  { name = "chess"; ruleset = "chess"; },
   { name = "tutorial"; ruleset = "tactics"; seats = 1; seed = 1; },
   { name = "ford"; ruleset = "tactics"; seats = 1; seed = 1; options = { scenario = "ford"; }; },
   { name = "melee"; ruleset = "arena"; seats = 1; bots = 4; },
@@ -146,17 +149,65 @@ test("the table", async (t) => {
     await shoot(phone, "layout-chat-keyboard");
     await phone.setViewportSize(POCKET.viewport);
 
-    await act(ann, "1");
+    await touch(phone, button(phone, "Game"));
+    await touch(phone, button(phone, "Column 1"));
+    await phone.locator(".disc.red:not(.ghost)").waitFor();
+    await act(ben, "2");
+    await phone.locator(".ghost").first().waitFor();
+    const ghosts = phone
+      .locator(".ghost")
+      .evaluateAll((all) => all.map((one) => getComputedStyle(one).opacity));
+    assert.deepEqual(new Set(await ghosts), new Set(["0"]));
+    await touch(phone, button(phone, "Chat"));
     await call(ben, "propose", { kind: "pause" });
     await touch(phone, button(phone, "Ben proposes"));
     await touch(phone, button(phone, "Agree"));
-    await until(() => isInSight(phone.locator(".disc.red")));
+    await until(() => isInSight(phone.locator(".disc.red:not(.ghost)")));
 
     await call(ben, "agree", { on: true });
     await call(ann, "save", { name: "here" });
     await press(phone, "Chat");
     await call(ann, "load", { name: "here" });
     await phone.locator(".log.open").waitFor({ state: "detached" });
+  });
+
+  await t.test("keeps a refused order's stars, and room for a banner and the status", async () => {
+    await laptop.setViewportSize({ width: 1024, height: 640 });
+    await begin(laptop, "war", [ann, ben]);
+    await touch(laptop, laptop.locator(".star.own[role=button]").first());
+    await touch(laptop, laptop.locator(".star.offered").first());
+    await laptop.getByLabel("Ships").fill("999");
+    await press(laptop, "Finish turn");
+    await press(laptop, "Give it, and finish");
+    await shows(laptop, "#toast", "that are spare");
+    await laptop.locator(".star.chosen").first().waitFor();
+    await press(laptop, "Finish turn");
+    await press(laptop, "Go on without it");
+    await button(laptop, "Unfinish").waitFor();
+    await shows(laptop, ".alarm", "Enough players");
+    await shoot(laptop, "layout-banner");
+    const [title, banner, clock, status] = await Promise.all(
+      ["h1", ".alarm", ".clock", ".headline"].map((one) => boxOf(laptop.locator(one))),
+    );
+    assert.ok(title.width > 50 && banner.x + banner.width <= clock.x);
+    assert.ok(status.width > 130);
+    assert.match(await laptop.title(), /^▶ Your turn elsewhere/);
+  });
+
+  await t.test("shows a phone a whole banner, and a replay's board at a good size", async () => {
+    const { call, act } = await begin(phone, "chess", [ann, ben]);
+    await act(ann, "");
+    await call(ben, "propose", { kind: "draw" });
+    await button(phone, "Ben proposes").waitFor();
+    await shoot(phone, "layout-vote");
+    assert.ok(
+      await button(phone, "Ben proposes").evaluate((one) => one.scrollWidth <= one.clientWidth),
+    );
+    await call(ben, "resign");
+    await press(phone, "Replay");
+    await shows(phone, ".moment", "As turn 1");
+    await shoot(phone, "layout-replay");
+    assert.ok((await boxOf(phone.locator(".scene [data-square=a1]"))).width * 8 > 300);
   });
 
   await t.test(

@@ -29,6 +29,7 @@ test("a game survives the daemon's death in mid-turn, and so does an order given
   await daemon.kill();
   await shows(ben, "#link", "Reconnecting");
   await button(ben, "Attack Knight").click();
+  await shows(ben, "#link", "Your move is kept");
   await button(ben, "Finish turn").click();
   await daemon.run();
   await shows(ann, ".seats li.finished", "Ben");

@@ -1,7 +1,18 @@
 // Teams, seats, setups, secret turns and channels, in Spades and Werewolf.
 import assert from "node:assert/strict";
 import test from "node:test";
-import { button, chatBox, Daemon, inspect, post, press, say, shows, until } from "./harness.js";
+import {
+  button,
+  chatBox,
+  Daemon,
+  inspect,
+  post,
+  press,
+  say,
+  shoot,
+  shows,
+  until,
+} from "./harness.js";
 import { findGame, open, POCKET } from "./players.js";
 
 const LAPTOP = { viewport: { width: 1440, height: 900 } };
@@ -54,6 +65,10 @@ test("partners seek Spades together, bid, and play", async (t) => {
   await shows(ben, ".teams p:has-text('We')", "of 4 tricks");
   await shows(ben, ".last-trick", "Last trick");
   await inspect(ben, "spades");
+
+  await players[1].call("game.resign", { game });
+  await shows(ben, ".headline", "You have resigned");
+  assert.equal(await button(ben, "Take over").count(), 0);
 });
 
 test("a player chooses a seat and brings a setup, and wins with their team", async (t) => {
@@ -115,6 +130,10 @@ test("Werewolf's night is secret, and each line of chat keeps to its channel", a
   await inspect(wolf, "werewolf-night-phone");
   await press(wolf, "Confirm");
   await shows(wolf, ".sky", "Wait for the dawn");
+  await press(wolf, "You are a werewolf");
+  await shows(wolf, ".headline", /^This turn is secret/);
+  assert.doesNotMatch(await wolf.locator(".table").innerText(), /finish|picks/i);
+  await press(wolf, "Show your role");
   await press(wolf, "Chat");
   await chatBox(wolf).fill("Act innocent.");
 
@@ -139,8 +158,22 @@ test("Werewolf's night is secret, and each line of chat keeps to its channel", a
   assert.equal(await wolf.locator(".chat").count(), 3);
   await inspect(wolf, "werewolf-day-phone");
   await inspect(victim, "werewolf");
+  await wolf.setViewportSize({ width: 1024, height: 640 });
+  await wolf.getByLabel("To whom").selectOption({ label: "to wolves" });
+  await chatBox(wolf).fill("Hush.");
+  assert.ok((await chatBox(wolf).boundingBox()).width > 200);
+  await shoot(wolf, "werewolf-chat");
   await press(wolf, "You are a werewolf");
   assert.equal(await wolf.locator(".neighbour.wolf").count(), 0);
+  await wolf.getByLabel("To whom").waitFor({ state: "hidden" });
+  assert.equal(await chatBox(wolf).inputValue(), "");
+  await press(wolf, "Show your role");
+  await wolf.locator(".log .private").waitFor();
+  assert.equal(await chatBox(wolf).inputValue(), "Hush.");
+  await press(wolf, "You are a werewolf");
+  await wolf.reload();
+  await shows(wolf, ".chat", "How dreadful!");
+  assert.doesNotMatch(await wolf.locator(".log").innerText(), /You are|picks|wolves|tonight/);
 
   const watcher = await daemon.guest("Zoe", "#/game/g");
   await say(watcher, "Exciting.");

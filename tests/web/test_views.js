@@ -65,7 +65,7 @@ test("in bluff one claims, challenges, and spends a coin out of turn", async (t)
   );
   const ann = await daemon.guest("Ann", "#/join/g");
   const ben = await daemon.guest("Ben", "#/join/g", SMALL);
-  await button(ben, "Spend your coin").tap();
+  await button(ben.locator(".stage"), "Spend your coin").tap();
   await shows(ann, ".track", /Ben1 of 20/);
   await inspect(ann, "bluff");
   await ann.locator(".offers button", { hasText: "the truth" }).click();

@@ -231,6 +231,12 @@ test("a player", async (t) => {
     await shows(laptop, "#toast", "Bob is blocked");
     assert.deepEqual((await ann.call("account.show")).blocked, ["Bob"]);
   });
+
+  await t.test("takes up the name that an admin gives", async () => {
+    daemon.ctl("account", "rename", "Ann", "Anna");
+    await laptop.evaluate(() => (location.hash = "#/"));
+    await shows(laptop, ".bar button", "Anna");
+  });
 });
 
 test("on a ladder, a player", async (t) => {

@@ -5,11 +5,16 @@
 /** For each face, the places of its pips in a square of nine. */
 const PIPS = ["", "4", "26", "246", "0268", "02468", "023568"];
 
+/** @param {Json} offer */
+const isCoin = ({ action }) => action.type === "coin";
+
 /** @param {import("../../../src/web/stage.js").Kit} kit @returns {import("../../../src/web/stage.js").View} */
-export default function bluff({ game, h, refill, hueOf }) {
+export default function bluff({ game, menu, h, refill, hueOf }) {
   const [cup, track] = [h("div.cup", { "aria-live": "polite" }), h("ul.track")];
   const outcome = h("p.outcome");
-  const element = h("div.bluff", {}, cup, track, outcome);
+  /** The coin is spent here, away from the buttons that come and go with each claim. */
+  const purse = h("div.purse");
+  const element = h("div.bluff", {}, purse, cup, track, outcome);
 
   /** @param {number} seat */
   const nameOf = (seat) =>
@@ -70,6 +75,12 @@ export default function bluff({ game, h, refill, hueOf }) {
         ? [die(view.die), h("p", {}, prompt(view))]
         : status === "waiting" && h("p", {}, "The race starts when the game begins."),
     );
+    const coin = menu.offers.find(isCoin);
+    refill(
+      purse,
+      coin,
+      () => coin && h("button", { type: "button", ...menu.bind(coin) }, coin.label),
+    );
     refill(outcome, view.last, () => view.last && recount(view.last));
     drawTrack({ players: [], ...view });
   }
@@ -78,6 +89,7 @@ export default function bluff({ game, h, refill, hueOf }) {
     element,
     render,
     hidesOrder: true,
+    shows: isCoin,
     note: ({ action }) =>
       action.number && action.number === game.state.view.die ? "the truth" : "",
   };

@@ -4,7 +4,8 @@ import { numberedMoves, wholePgn } from "./record.js";
 
 /** @typedef {import("../../../src/web/menu.js").Offer} Offer */
 
-const START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR";
+/** Until the game begins, the view does not say which position it begins from. */
+const EMPTY = "8/8/8/8/8/8/8/8";
 
 /** As White sees them, from the top left. */
 const SQUARES = [..."87654321"].flatMap((rank) => [..."abcdefgh"].map((file) => file + rank));
@@ -148,7 +149,7 @@ export default function chess({ game, menu, h, svg, refill, sound }) {
   }
 
   function drawSquares() {
-    const { fen = START, last, check } = game.state.view;
+    const { fen = EMPTY, last, check } = game.state.view;
     const pieces = piecesOf(fen);
     const targets = movesFrom(selected).map(({ action }) => action.to);
     order().forEach((name, index) => {

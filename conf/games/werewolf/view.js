@@ -3,14 +3,17 @@ import { MOON, ROLES, STRANGER, SUN } from "./roles.js";
 
 /** @typedef {import("../../../src/web/connection.js").Json} Json */
 
+/** The events that only some players are told. */
+const SECRETS = ["role", "prey", "vision"];
+
 /** @param {import("../../../src/web/stage.js").Kit} kit @returns {import("../../../src/web/stage.js").View} */
-export default function werewolf({ game, menu, h, svg, refill, hueOf, sound }) {
+export default function werewolf({ game, menu, h, svg, refill, hueOf, sound, secrets }) {
   const sky = h("div.sky");
   const village = h("div.village", { role: "group", "aria-label": "The village" });
   const foot = h("div.abstain-row");
   const element = h("div.werewolf", {}, sky, village, foot);
   /** For a player whose neighbours can see their screen. */
-  let isCovered = false;
+  let isCovered = secrets.areHidden();
   /** @type {string | undefined} */
   let shownPhase;
 
@@ -32,7 +35,7 @@ export default function werewolf({ game, menu, h, svg, refill, hueOf, sound }) {
   function drawSky(view) {
     const { phase, day, role } = view;
     const title = phase === "over" ? "The end" : `${phase === "day" ? "Day" : "Night"} ${day}`;
-    const onclick = () => ((isCovered = !isCovered), render());
+    const onclick = () => (secrets.toggle(), render());
     return [
       picture(phase === "night" ? MOON : SUN),
       h("div", {}, h("h2", {}, title), h("p", {}, advice(view))),
@@ -84,6 +87,7 @@ export default function werewolf({ game, menu, h, svg, refill, hueOf, sound }) {
   function render() {
     const { view, seat } = game.state;
     const count = view.players?.length ?? 0;
+    isCovered = secrets.areHidden();
     if (shownPhase && shownPhase !== view.phase) sound(view.phase === "night" ? "bad" : "good");
     shownPhase = view.phase;
     element.classList.toggle("night", view.phase === "night");
@@ -96,7 +100,8 @@ export default function werewolf({ game, menu, h, svg, refill, hueOf, sound }) {
     refill(village, [view, seat, isCovered, menu.offers], () =>
       view.players?.map((/** @type {Json} */ player) => drawPlayer(player, view)),
     );
-    const nobody = menu.offers.find(({ action }) => action.target === 0);
+    const nobody =
+      (view.phase === "day" || !isCovered) && menu.offers.find(({ action }) => action.target === 0);
     refill(
       foot,
       nobody,
@@ -115,5 +120,7 @@ export default function werewolf({ game, menu, h, svg, refill, hueOf, sound }) {
     hidesOrder: true,
     confirms: true,
     shows: () => true,
+    conceals: ({ type, channel }) =>
+      (SECRETS.includes(type) || channel === "wolves") && secrets.areHidden(),
   };
 }
