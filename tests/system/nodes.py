@@ -10,7 +10,7 @@ SINGLE = ("test_storage.Damage", "test_storage.Fixtures.test_database", "test_re
           "test_service.Monitoring", "a_disk_that_takes_no_more", "a_backup_is_a_whole_server",
           "no_secret_is_logged_or_stored", "the_public_server_of_the_manual", "test_kills",
           "a_log_that_nobody_reads", "a_terminal_is_shown_a_qr_code", "test_cluster",
-          "test_proxies.Internet")
+          "test_proxies.Internet", "the_unused_parts_of_pages")
 
 LEDGER = f"""presets = ( {{ name = "p"; ruleset = "{SOURCE}/tests/games/ledger.lua";
                             timer = {{ type = "basic"; length = "1h"; }}; }} );"""

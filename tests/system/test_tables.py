@@ -80,7 +80,8 @@ class Outcomes(TableCase):
 
     def test_a_bot_wins_for_one_who_chose_it_and_not_for_a_deserter(self):
         self.open('away_after = "50ms";')
-        self.server.configure("server = { restart_grace = 0; };" + self.server.config.read_text())
+        presets = self.server.config.read_text().splitlines()[0]
+        self.server.configure("server = { restart_grace = 0; };" + presets)
         self.server.ctl("reload")
         for has_chosen, expected in ((True, ([2], [2, 1])), (False, ([1], [1, 2]))):
             one = self.admin.call("admin.create", preset="g")["game"]
