@@ -105,8 +105,11 @@ def check(node, players):
     fates = {number: fate for player in players for number, fate in player.fates.items()}
     for number, fate in fates.items():
         assert stored[number] in ((0, 1) if fate is None else (fate,)), (number, fate)
-    told = sum(check_stint(stint, histories[stint[0]], stint in player.current)
-               for player in players for stint in player.stints)
+    told = 0
+    for player in players:
+        own = {game: node.resume(player).history(game) for game in player.games}
+        told += sum(check_stint(stint, own[stint[0]], stint in player.current)
+                    for stint in player.stints)
     counts = collections.Counter(fates.values())
     assert counts[1] > 100 and told > 100
     print(f"{counts[1]} moves acknowledged, {counts[0]} refused and {counts[None]} unanswered; "
