@@ -46,6 +46,10 @@ static void run_in_game(th_instance *instance, th_step *step)
     if (instance->game)
         instance->now = th_time_later(th_game_now(instance->game), step->arrived);
 
+    /* What is due comes after the step's answer, and no patch may go back behind that. */
+    if (step->may_subscribe && step->subscription)
+        th_shown_view_clear(&step->subscription->shown);
+
     size_t first = appended_bytes(batch);
     bool wakes = step->is_metered && th_costs_must_rest(instance);
     step->ok = has_what_it_needs(instance, step);

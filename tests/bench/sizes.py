@@ -63,7 +63,8 @@ def large_view():
         players = daemon.players(2, None)
         for player in players:
             state = player.call("game.join", game="g", patches=True)
-        bytes_until_turn(players[0], 1)
+        for player in players:
+            bytes_until_turn(player, 1)
         size = len(json.dumps(state["view"], separators=(",", ":")))
         before, sent = cpu_ms(daemon.process), 0
         for turn in range(1, MOVES + 1):

@@ -2,7 +2,7 @@
 
 #include "store/sql/sql.h"
 
-#define DELETED_AT_ONCE 200
+#define DELETED_AT_ONCE 100
 
 void th_db_put_chat(th_db *db, const th_chat_line *line)
 {

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 /* About a megabyte's worth. One large sync would hold up the daemon's on the same disk. */
-#define STEPS_PER_SYNC 20000
+#define STEPS_PER_SYNC 10000
 
 typedef struct {
     int file, cause;
