@@ -88,17 +88,36 @@ static bool import_game(th_call *call)
     return import_document(call, json_object_get(call->params, "save"));
 }
 
+typedef struct {
+    char *game;
+    json_t *document;
+} loading;
+
+static void free_loading(void *state)
+{
+    g_autofree loading *l = state;
+
+    g_free(l->game);
+    json_decref(l->document);
+}
+
+/* So that the worker frees it, and not the loop. */
+static json_t *take_document(th_call *call)
+{
+    return g_steal_pointer(&((loading *)call->state)->document);
+}
+
 /* For these two, the state is the save. */
 static bool load_as_new(th_call *call)
 {
-    json_auto_t *document = json_deep_copy(call->state);
+    json_auto_t *document = take_document(call);
 
     return import_document(call, document);
 }
 
 static bool load_over(th_call *call)
 {
-    json_auto_t *document = json_deep_copy(call->state);
+    json_auto_t *document = take_document(call);
     g_autofree char *kept =
         th_call_game(call) ? g_strdup_printf("%.50s.before-load", call->id) : NULL;
 
@@ -121,8 +140,10 @@ static bool load(th_call *call)
 
     if (!document)
         return false;
-    th_call_keep(call, document, (GDestroyNotify)json_decref);
-    call->id = th_get_text(document, "game");
+
+    loading *l = th_call_keep(call, g_new(loading, 1), free_loading);
+    *l = (loading){g_strdup(th_get_text(document, "game")), document};
+    call->id = l->game;
     if (call->id && (!as || g_str_equal(as, call->id)) && th_db_find_game(call->db, call->id))
         return th_call_then(call, TH_IN_GAME, load_over);
     return th_call_then(call, TH_IN_NEW_GAME, load_as_new);
