@@ -219,6 +219,9 @@ static void withdraw(th_instance *instance, th_update update, bool is_gone)
         input = (th_input){TH_INPUT_LEAVE, .seat = input.seat, .leave = {update.player}};
     else if (is_gone && is_own)
         input.type = resigns ? TH_INPUT_RESIGN : TH_INPUT_RELIEVE;
+    /* Their connections are signed out, but those may not have left the game yet. */
+    if (input.type == TH_INPUT_RELIEVE && seat && !seat->stand_in)
+        th_instance_submit(instance, (th_input){TH_INPUT_PRESENCE, .seat = input.seat}, &unused);
     th_instance_submit(instance, input, &unused);
 }
 

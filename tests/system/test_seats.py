@@ -154,6 +154,7 @@ class ShutOut(Lobby):
     def test_a_running_game_does_not_wait_for_a_guest_who_has_signed_out_for_good(self):
         daemon = self.daemon(game("seats = 2;"))
         ann, ben = daemon.players(2)
+        daemon.resume(ann).call("game.join", game="g")
         ann.call("auth.logout")
         ben.call("game.finish", game="g", turn=1)
         self.assertEqual(ben.wait("turn.ended")["turn"], 1)

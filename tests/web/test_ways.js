@@ -210,7 +210,8 @@ test("a player", async (t) => {
       }
       await page.reload();
       await shows(page, ".entries", "Bygone");
-      assert.ok((await idleCost()) < before + 100);
+      // The page may still be hearing the answers to its first look.
+      await until(async () => (await idleCost()) < before + 100);
       assert.doesNotMatch(line.heard.join(), /Bygone/);
 
       line.isDeaf = true;
