@@ -40,6 +40,10 @@ extern const th_command th_author_commands[], th_steer_commands[], th_play_comma
     th_test_commands[], th_cluster_commands[], th_moderation_commands[], th_standings_commands[],
     th_invitation_commands[], th_upgrade_commands[];
 
+/* steer.c: lists the games that a command on many was refused for, and counts both kinds under
+ * those words. */
+void th_show_tally(const json_t *result, const char *done, const char *refused);
+
 /* client.c: calls the daemon. Takes params. NULL on failure; a refusal's code is the error's
  * detail. */
 json_t *th_ctl_call(th_ctl *ctl, const char *method, json_t *params);

@@ -17,7 +17,7 @@ static char *join_from(const th_ctl *ctl, guint first)
     return g_strv_length(ctl->args) > first ? g_strjoinv(" ", ctl->args + first) : NULL;
 }
 
-static void show_all(const json_t *result)
+void th_show_tally(const json_t *result, const char *done, const char *refused)
 {
     th_table *table = th_table_new();
     const char *game;
@@ -26,8 +26,13 @@ static void show_all(const json_t *result)
     json_object_foreach(json_object_get(result, "refused"), game, why)
         th_table_add(table, "%s\t%s", game, json_string_value(why));
     th_table_print(table);
-    printf("games: %zu done, %zu refused\n", json_array_size(json_object_get(result, "games")),
-           json_object_size(json_object_get(result, "refused")));
+    printf("games: %zu %s, %zu %s\n", json_array_size(json_object_get(result, "games")), done,
+           json_object_size(json_object_get(result, "refused")), refused);
+}
+
+static void show_all(const json_t *result)
+{
+    th_show_tally(result, "done", "refused");
 }
 
 /* Takes params, which have all but the game. */

@@ -72,15 +72,7 @@ static void show_progress(size_t done, size_t count)
 
 static void show_upgraded(const json_t *result)
 {
-    th_table *table = th_table_new();
-    const char *game;
-    json_t *why;
-
-    json_object_foreach(json_object_get(result, "refused"), game, why)
-        th_table_add(table, "%s\t%s", game, json_string_value(why));
-    th_table_print(table);
-    printf("games: %zu upgraded, %zu failed\n", json_array_size(json_object_get(result, "games")),
-           json_object_size(json_object_get(result, "refused")));
+    th_show_tally(result, "upgraded", "failed");
 }
 
 static bool upgrade_all(th_ctl *ctl)
