@@ -57,11 +57,13 @@ static void note_state(th_old_names *names, const json_t *snapshot)
 
 static bool note_action(const th_page *page, void *played)
 {
-    if (g_str_has_prefix(page->body, "{\"type\":\"act\"") ||
-        g_str_has_prefix(page->body, "{\"type\":\"bot\""))
-        g_string_append(played, strstr(page->body, "\"data\":")
-                                    ? strstr(page->body, "\"data\":") + strlen("\"data\":")
-                                    : "");
+    static const char key[] = "\"data\":";
+    bool is_move = g_str_has_prefix(page->body, "{\"type\":\"act\"") ||
+                   g_str_has_prefix(page->body, "{\"type\":\"bot\"");
+    const char *data = is_move ? strstr(page->body, key) : NULL;
+
+    if (data)
+        g_string_append(played, data + strlen(key));
     return true;
 }
 
