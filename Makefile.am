@@ -25,35 +25,41 @@ libturnhost_a_SOURCES = \
 	src/base/random.h src/base/record.c src/base/secret.c src/base/secret.h src/base/settings.c \
 	src/base/showing.c src/base/showing.h src/base/text.c src/base/text.h src/base/time.h \
 	src/base/timebase.c src/base/timebase.h src/base/view_files.c src/base/view_files.h \
-	src/base/zone.c src/base/zone.h src/bot/reward.c src/bot/reward.h src/bot/search.c \
-	src/bot/search.h src/bot/thought.c src/bot/thought.h src/bot/tree.c src/bot/tree.h \
-	src/cluster/balance.c src/cluster/balance.h src/cluster/channels.c src/cluster/cluster.c \
-	src/cluster/cluster.h src/cluster/following.c src/cluster/forward.c src/cluster/internal.h \
-	src/cluster/links.c src/cluster/notices.c src/cluster/poll.c src/cluster/poll.h \
-	src/cluster/presence.c src/cluster/relay.c src/cluster/remote.c src/cluster/remote.h \
-	src/cluster/report.c src/cluster/seekers.c src/config/choices.c src/config/choices.h \
-	src/config/cluster.c src/config/cluster.h src/config/config.c src/config/config.h \
-	src/config/data.c src/config/data.h src/config/file.c src/config/file.h src/config/folder.c \
-	src/config/folder.h src/config/listen.c src/config/listen.h src/config/mail.c \
-	src/config/mail.h src/config/paths.c src/config/paths.h src/config/plugins.c \
-	src/config/plugins.h src/config/source.c src/config/source.h src/config/webhooks.c \
-	src/config/webhooks.h src/game/abort.c src/game/absence.c src/game/actors.c src/game/alarm.c \
+	src/base/zone.c src/base/zone.h src/bot/alphabeta.c src/bot/effort.c src/bot/effort.h \
+	src/bot/explorer.c src/bot/explorer.h src/bot/judge.c src/bot/judge.h src/bot/line.c \
+	src/bot/line.h src/bot/mcts.c src/bot/method.h src/bot/ordering.c src/bot/ordering.h \
+	src/bot/policy.c src/bot/policy.h src/bot/race.c src/bot/race.h src/bot/reward.c \
+	src/bot/reward.h src/bot/search.c src/bot/search.h src/bot/thought.c src/bot/thought.h \
+	src/bot/tree.c src/bot/tree.h src/bot/walk.c src/bot/walk.h src/cluster/balance.c \
+	src/cluster/balance.h src/cluster/channels.c src/cluster/cluster.c src/cluster/cluster.h \
+	src/cluster/following.c src/cluster/forward.c src/cluster/internal.h src/cluster/links.c \
+	src/cluster/notices.c src/cluster/poll.c src/cluster/poll.h src/cluster/presence.c \
+	src/cluster/relay.c src/cluster/remote.c src/cluster/remote.h src/cluster/report.c \
+	src/cluster/seekers.c src/config/choices.c src/config/choices.h src/config/cluster.c \
+	src/config/cluster.h src/config/config.c src/config/config.h src/config/data.c \
+	src/config/data.h src/config/file.c src/config/file.h src/config/folder.c src/config/folder.h \
+	src/config/listen.c src/config/listen.h src/config/mail.c src/config/mail.h src/config/paths.c \
+	src/config/paths.h src/config/plugins.c src/config/plugins.h src/config/source.c \
+	src/config/source.h src/config/webhooks.c src/config/webhooks.h src/contest/player.c \
+	src/contest/player.h src/contest/program.c src/contest/program.h src/contest/referee.c \
+	src/contest/referee.h src/contest/score.c src/contest/score.h src/contest/series.c \
+	src/contest/series.h src/game/abort.c src/game/absence.c src/game/actors.c src/game/alarm.c \
 	src/game/apply.c src/game/bot.c src/game/chat.c src/game/checkpoint.c src/game/checkpoint.h \
 	src/game/clock.c src/game/clock.h src/game/context.c src/game/copy.c src/game/copy.h \
 	src/game/cycle.c src/game/defaults.c src/game/forecast.c src/game/game.c src/game/game.h \
 	src/game/host.c src/game/inherit.c src/game/input.c src/game/input.h src/game/internal.h \
-	src/game/offers.c src/game/orders.c src/game/outcome.c src/game/outcome.h src/game/pace.c \
-	src/game/plan.c src/game/proposal_rules.c src/game/proposals.c src/game/proposals.h \
-	src/game/proposals_save.c src/game/query.c src/game/require.c src/game/result.c \
-	src/game/result.h src/game/revision.c src/game/roles.c src/game/roster.c src/game/roster.h \
-	src/game/roster_save.c src/game/seating.c src/game/setup.c src/game/snapshot.c src/game/spec.c \
-	src/game/spec.h src/game/steer.c src/game/teams.c src/game/timing.c src/game/timing_save.c \
-	src/game/traits.c src/game/traits.h src/game/turn.c src/instance/apply.c \
-	src/instance/awaited.c src/instance/batch.c src/instance/batch.h src/instance/chores.c \
-	src/instance/claims.c src/instance/claims.h src/instance/configure.c src/instance/configure.h \
-	src/instance/convert.c src/instance/convert.h src/instance/costs.c src/instance/events.c \
-	src/instance/followers.c src/instance/halt.c src/instance/history.c src/instance/history.h \
-	src/instance/instance.c src/instance/instance.h src/instance/internal.h \
+	src/game/menu.c src/game/menu.h src/game/offers.c src/game/orders.c src/game/outcome.c \
+	src/game/outcome.h src/game/pace.c src/game/plan.c src/game/proposal_rules.c \
+	src/game/proposals.c src/game/proposals.h src/game/proposals_save.c src/game/query.c \
+	src/game/require.c src/game/result.c src/game/result.h src/game/revision.c src/game/roles.c \
+	src/game/roster.c src/game/roster.h src/game/roster_save.c src/game/seating.c src/game/setup.c \
+	src/game/snapshot.c src/game/spec.c src/game/spec.h src/game/steer.c src/game/teams.c \
+	src/game/timing.c src/game/timing_save.c src/game/traits.c src/game/traits.h src/game/turn.c \
+	src/instance/apply.c src/instance/awaited.c src/instance/batch.c src/instance/batch.h \
+	src/instance/chores.c src/instance/claims.c src/instance/claims.h src/instance/configure.c \
+	src/instance/configure.h src/instance/convert.c src/instance/convert.h src/instance/costs.c \
+	src/instance/events.c src/instance/followers.c src/instance/halt.c src/instance/history.c \
+	src/instance/history.h src/instance/instance.c src/instance/instance.h src/instance/internal.h \
 	src/instance/invitations.c src/instance/invitations.h src/instance/journal.c \
 	src/instance/journal.h src/instance/lifecycle.c src/instance/log.c src/instance/marks.c \
 	src/instance/marks.h src/instance/notify.c src/instance/old_names.c src/instance/old_names.h \
@@ -77,60 +83,62 @@ libturnhost_a_SOURCES = \
 	src/net/parser.h src/net/proxy.c src/net/requests.c src/net/site.c src/net/site.h \
 	src/net/sockets.c src/net/stream.c src/net/stream.h src/net/tls.c src/net/tls.h \
 	src/net/views.c src/net/websocket.c src/offline/checks.c src/offline/checks.h \
-	src/offline/offline.c src/offline/offline.h src/offline/simulate.c src/offline/simulate.h \
-	src/offline/verify.c src/protocol/messages.c src/protocol/messages.h \
-	src/protocol/notifications.c src/protocol/notifications.h src/protocol/params.c \
-	src/protocol/params.h src/protocol/seats.c src/protocol/seats.h src/protocol/state.c \
-	src/protocol/state.h src/protocol/views.c src/protocol/views.h src/protocol/webhook.c \
-	src/protocol/webhook.h src/rules/arena/arena.c src/rules/arena/arena.h src/rules/arena/bot.c \
-	src/rules/arena/fighters.c src/rules/arena/internal.h src/rules/arena/moves.c \
-	src/rules/arena/orders.c src/rules/arena/rehearsal.c src/rules/arena/round.c \
-	src/rules/arena/show.c src/rules/catalog.c src/rules/catalog.h src/rules/tactics/attacks.c \
-	src/rules/tactics/battle.c src/rules/tactics/battle.h src/rules/tactics/bot.c \
-	src/rules/tactics/bot.h src/rules/tactics/data.c src/rules/tactics/data.h \
-	src/rules/tactics/effects.c src/rules/tactics/feats.c src/rules/tactics/foretell.c \
-	src/rules/tactics/handling.c src/rules/tactics/menu.c src/rules/tactics/movement.c \
-	src/rules/tactics/orders.c src/rules/tactics/path.c src/rules/tactics/plan.c \
-	src/rules/tactics/rolls.c src/rules/tactics/save.c src/rules/tactics/scenario.c \
-	src/rules/tactics/schema.c src/rules/tactics/space.c src/rules/tactics/stealth.c \
-	src/rules/tactics/survey.c src/rules/tactics/tactics.c src/rules/tactics/tactics.h \
-	src/rules/tactics/view.c src/rules/tactics/worth.c src/runtime/alarms.c src/runtime/alarms.h \
-	src/runtime/boot.c src/runtime/clock.c src/runtime/commit.c src/runtime/delivery.c \
-	src/runtime/dispatch.c src/runtime/entries.c src/runtime/entries.h src/runtime/heartbeat.c \
-	src/runtime/internal.h src/runtime/queues.c src/runtime/routing.c src/runtime/runtime.c \
-	src/runtime/runtime.h src/runtime/searches.c src/runtime/shards.c src/runtime/shards.h \
-	src/runtime/subscriptions.c src/runtime/sweep.c src/runtime/sweep.h src/sched/change.c \
-	src/sched/heap.c src/sched/internal.h src/sched/planned.c src/sched/save.c src/sched/sched.c \
-	src/sched/sched.h src/sched/script.c src/sched/script.h src/script/api.c \
-	src/script/arguments.c src/script/budget.c src/script/call.c src/script/codec.c \
-	src/script/convert.c src/script/emit.c src/script/entry.c src/script/freeze.c \
-	src/script/guard.c src/script/internal.h src/script/library.c src/script/listed.c \
-	src/script/machine.c src/script/menu.c src/script/operators.c src/script/order.c \
-	src/script/pack.c src/script/pattern.c src/script/players.c src/script/print.c \
-	src/script/ruleset.c src/script/script.h src/script/spares.c src/script/tests.c \
-	src/script/turns.c src/script/write.c src/server/server.c src/server/server.h \
-	src/session/answers.c src/session/call.c src/session/call.h src/session/effects.c \
-	src/session/effects.h src/session/identity.c src/session/intake.c src/session/method.h \
-	src/session/output.c src/session/output.h src/session/presence.c src/session/reply.c \
-	src/session/request.c src/session/session.c src/session/session.h src/session/share.c \
-	src/session/share.h src/session/shared.h src/session/state.h src/session/tasks.c \
-	src/store/append.c src/store/append.h src/store/backend.h src/store/chat.h src/store/copy.h \
-	src/store/db.h src/store/lines.c src/store/lines.h src/store/lobby.h src/store/mail.h \
-	src/store/moderation.h src/store/names.c src/store/names.h src/store/nodes.h src/store/old.h \
-	src/store/profiles.h src/store/records.c src/store/records.h src/store/sql/append.c \
-	src/store/sql/chat.c src/store/sql/copy.c src/store/sql/deliveries.c src/store/sql/games.c \
-	src/store/sql/journal.c src/store/sql/lobby.c src/store/sql/mail.c src/store/sql/moderation.c \
-	src/store/sql/nodes.c src/store/sql/old.c src/store/sql/players.c src/store/sql/profiles.c \
-	src/store/sql/reports.c src/store/sql/results.c src/store/sql/row.c src/store/sql/schema.c \
-	src/store/sql/schema.h src/store/sql/sql.c src/store/sql/sql.h src/store/sql/standings.c \
-	src/store/sql/tables.c src/store/sql/tables.h src/store/sql/values.h src/store/sql/views.c \
-	src/store/sqlite/backend.c src/store/sqlite/backup.c src/store/sqlite/bundles.c \
-	src/store/sqlite/bundles.h src/store/sqlite/chunks.c src/store/sqlite/chunks.h \
-	src/store/sqlite/connection.c src/store/sqlite/connection.h src/store/sqlite/schema.c \
-	src/store/standings.h src/store/store.c src/store/store.h src/timer/bank.c src/timer/bank.h \
-	src/timer/basic.c src/timer/calendar.c src/timer/players_finished.c src/timer/quiet.c \
-	src/timer/quiet.h src/timer/schedule.c src/timer/schedule.h src/timer/schedule_read.c \
-	src/timer/threshold.c src/timer/timers.h
+	src/offline/match.c src/offline/match.h src/offline/offline.c src/offline/offline.h \
+	src/offline/simulate.c src/offline/simulate.h src/offline/verify.c src/protocol/messages.c \
+	src/protocol/messages.h src/protocol/notifications.c src/protocol/notifications.h \
+	src/protocol/params.c src/protocol/params.h src/protocol/seats.c src/protocol/seats.h \
+	src/protocol/state.c src/protocol/state.h src/protocol/views.c src/protocol/views.h \
+	src/protocol/webhook.c src/protocol/webhook.h src/rules/arena/arena.c src/rules/arena/arena.h \
+	src/rules/arena/bot.c src/rules/arena/fighters.c src/rules/arena/internal.h \
+	src/rules/arena/moves.c src/rules/arena/orders.c src/rules/arena/rehearsal.c \
+	src/rules/arena/round.c src/rules/arena/show.c src/rules/catalog.c src/rules/catalog.h \
+	src/rules/tactics/attacks.c src/rules/tactics/battle.c src/rules/tactics/battle.h \
+	src/rules/tactics/bot.c src/rules/tactics/bot.h src/rules/tactics/data.c \
+	src/rules/tactics/data.h src/rules/tactics/effects.c src/rules/tactics/feats.c \
+	src/rules/tactics/foretell.c src/rules/tactics/handling.c src/rules/tactics/menu.c \
+	src/rules/tactics/movement.c src/rules/tactics/orders.c src/rules/tactics/path.c \
+	src/rules/tactics/plan.c src/rules/tactics/rolls.c src/rules/tactics/save.c \
+	src/rules/tactics/scenario.c src/rules/tactics/schema.c src/rules/tactics/space.c \
+	src/rules/tactics/stealth.c src/rules/tactics/survey.c src/rules/tactics/tactics.c \
+	src/rules/tactics/tactics.h src/rules/tactics/view.c src/rules/tactics/worth.c \
+	src/runtime/alarms.c src/runtime/alarms.h src/runtime/boot.c src/runtime/clock.c \
+	src/runtime/commit.c src/runtime/delivery.c src/runtime/dispatch.c src/runtime/entries.c \
+	src/runtime/entries.h src/runtime/heartbeat.c src/runtime/internal.h src/runtime/queues.c \
+	src/runtime/routing.c src/runtime/runtime.c src/runtime/runtime.h src/runtime/searches.c \
+	src/runtime/shards.c src/runtime/shards.h src/runtime/subscriptions.c src/runtime/sweep.c \
+	src/runtime/sweep.h src/sched/assign.c src/sched/change.c src/sched/heap.c \
+	src/sched/internal.h src/sched/planned.c src/sched/save.c src/sched/sched.c src/sched/sched.h \
+	src/sched/script.c src/sched/script.h src/script/api.c src/script/arguments.c \
+	src/script/budget.c src/script/call.c src/script/codec.c src/script/convert.c \
+	src/script/emit.c src/script/entry.c src/script/freeze.c src/script/guard.c \
+	src/script/internal.h src/script/library.c src/script/listed.c src/script/machine.c \
+	src/script/menu.c src/script/operators.c src/script/order.c src/script/pack.c \
+	src/script/packed.h src/script/packed_hash.c src/script/pattern.c src/script/pick.c \
+	src/script/players.c src/script/pool.c src/script/print.c src/script/ruleset.c \
+	src/script/script.h src/script/spares.c src/script/state.c src/script/tests.c \
+	src/script/turns.c src/script/watchdog.c src/script/write.c src/server/server.c \
+	src/server/server.h src/session/answers.c src/session/call.c src/session/call.h \
+	src/session/effects.c src/session/effects.h src/session/identity.c src/session/intake.c \
+	src/session/method.h src/session/output.c src/session/output.h src/session/presence.c \
+	src/session/reply.c src/session/request.c src/session/session.c src/session/session.h \
+	src/session/share.c src/session/share.h src/session/shared.h src/session/state.h \
+	src/session/tasks.c src/store/append.c src/store/append.h src/store/backend.h src/store/chat.h \
+	src/store/copy.h src/store/db.h src/store/lines.c src/store/lines.h src/store/lobby.h \
+	src/store/mail.h src/store/moderation.h src/store/names.c src/store/names.h src/store/nodes.h \
+	src/store/old.h src/store/profiles.h src/store/records.c src/store/records.h \
+	src/store/sql/append.c src/store/sql/chat.c src/store/sql/copy.c src/store/sql/deliveries.c \
+	src/store/sql/games.c src/store/sql/journal.c src/store/sql/lobby.c src/store/sql/mail.c \
+	src/store/sql/moderation.c src/store/sql/nodes.c src/store/sql/old.c src/store/sql/players.c \
+	src/store/sql/profiles.c src/store/sql/reports.c src/store/sql/results.c src/store/sql/row.c \
+	src/store/sql/schema.c src/store/sql/schema.h src/store/sql/sql.c src/store/sql/sql.h \
+	src/store/sql/standings.c src/store/sql/tables.c src/store/sql/tables.h src/store/sql/values.h \
+	src/store/sql/views.c src/store/sqlite/backend.c src/store/sqlite/backup.c \
+	src/store/sqlite/bundles.c src/store/sqlite/bundles.h src/store/sqlite/chunks.c \
+	src/store/sqlite/chunks.h src/store/sqlite/connection.c src/store/sqlite/connection.h \
+	src/store/sqlite/schema.c src/store/standings.h src/store/store.c src/store/store.h \
+	src/timer/bank.c src/timer/bank.h src/timer/basic.c src/timer/calendar.c \
+	src/timer/players_finished.c src/timer/quiet.c src/timer/quiet.h src/timer/schedule.c \
+	src/timer/schedule.h src/timer/schedule_read.c src/timer/threshold.c src/timer/timers.h
 
 if HAVE_POSTGRES
 libturnhost_a_SOURCES += \
@@ -152,17 +160,19 @@ turnhostd_SOURCES = \
 bin_PROGRAMS = turnhostctl
 turnhostctl_SOURCES = \
 	src/ctl/accounts.c src/ctl/author.c src/ctl/calendar.c src/ctl/client.c src/ctl/cluster.c \
-	src/ctl/ctl.h src/ctl/forecast.c src/ctl/games.c src/ctl/input.c src/ctl/invitations.c \
-	src/ctl/main.c src/ctl/moderation.c src/ctl/output.c src/ctl/play.c src/ctl/remote.c \
-	src/ctl/saves.c src/ctl/screen.c src/ctl/screen.h src/ctl/simulate.c src/ctl/standings.c \
-	src/ctl/steer.c src/ctl/test.c src/ctl/upgrade.c
+	src/ctl/ctl.h src/ctl/forecast.c src/ctl/games.c src/ctl/gym.c src/ctl/input.c \
+	src/ctl/invitations.c src/ctl/main.c src/ctl/moderation.c src/ctl/output.c src/ctl/play.c \
+	src/ctl/remote.c src/ctl/report.c src/ctl/report.h src/ctl/saves.c src/ctl/screen.c \
+	src/ctl/screen.h src/ctl/simulate.c src/ctl/standings.c src/ctl/steer.c src/ctl/test.c \
+	src/ctl/upgrade.c
 
 dist_man_MANS = \
-	man/turnhost-arena.6 man/turnhost-changes.7 man/turnhost-clients.7 man/turnhost-cluster.7 \
-	man/turnhost-conquest.6 man/turnhost-games.6 man/turnhost-internals.7 man/turnhost-league.7 \
-	man/turnhost-performance.7 man/turnhost-protocol.7 man/turnhost-ruleset.7 \
-	man/turnhost-scheduler.7 man/turnhost-tactics.5 man/turnhost-tactics.6 man/turnhost-timers.7 \
-	man/turnhost-web.7 man/turnhostctl.1 man/turnhostd.8 man/turnhostd.conf.5
+	man/turnhost-arena.6 man/turnhost-bots.7 man/turnhost-changes.7 man/turnhost-clients.7 \
+	man/turnhost-cluster.7 man/turnhost-conquest.6 man/turnhost-games.6 man/turnhost-internals.7 \
+	man/turnhost-league.7 man/turnhost-performance.7 man/turnhost-protocol.7 \
+	man/turnhost-ruleset.7 man/turnhost-scheduler.7 man/turnhost-tactics.5 man/turnhost-tactics.6 \
+	man/turnhost-timers.7 man/turnhost-web.7 man/turnhostctl.1 man/turnhostd.8 \
+	man/turnhostd.conf.5
 
 pkginclude_HEADERS = \
 	src/include/turnhost/ruleset.h src/include/turnhost/settings.h \
@@ -181,9 +191,9 @@ dist_bluff_DATA = \
 chessdir = $(pkgdatadir)/chess
 dist_chess_DATA = \
 	conf/games/chess/board.lua conf/games/chess/bot.lua conf/games/chess/capture.wav \
-	conf/games/chess/move.wav conf/games/chess/notation.lua conf/games/chess/pieces.js \
-	conf/games/chess/record.js conf/games/chess/rules.lua conf/games/chess/rules_test.lua \
-	conf/games/chess/view.css conf/games/chess/view.js
+	conf/games/chess/evaluation.lua conf/games/chess/move.wav conf/games/chess/notation.lua \
+	conf/games/chess/pieces.js conf/games/chess/record.js conf/games/chess/rules.lua \
+	conf/games/chess/rules_test.lua conf/games/chess/view.css conf/games/chess/view.js
 
 connect4dir = $(pkgdatadir)/connect4
 dist_connect4_DATA = \
@@ -196,12 +206,12 @@ dist_conquest_DATA = \
 
 heartsdir = $(pkgdatadir)/hearts
 dist_hearts_DATA = \
-	conf/games/hearts/rules.lua conf/games/hearts/rules_test.lua conf/games/hearts/view.css \
-	conf/games/hearts/view.js
+	conf/games/hearts/bot.lua conf/games/hearts/redeal.lua conf/games/hearts/rules.lua \
+	conf/games/hearts/rules_test.lua conf/games/hearts/view.css conf/games/hearts/view.js
 
 spadesdir = $(pkgdatadir)/spades
 dist_spades_DATA = \
-	conf/games/spades/rules.lua conf/games/spades/rules_test.lua conf/games/spades/view.css \
+	conf/games/spades/redeal.lua conf/games/spades/rules.lua conf/games/spades/rules_test.lua conf/games/spades/view.css \
 	conf/games/spades/view.js
 
 werewolfdir = $(pkgdatadir)/werewolf
@@ -276,26 +286,28 @@ dist_clients_DATA = src/clients/connection.js src/clients/package.json src/clien
 pythonclientdir = $(clientsdir)/turnhost
 dist_pythonclient_DATA = \
 	src/clients/turnhost/__init__.py src/clients/turnhost/_transport.py \
-	src/clients/turnhost/_views.py src/clients/turnhost/connection.py src/clients/turnhost/game.py \
-	src/clients/turnhost/py.typed src/clients/turnhost/refusal.py
+	src/clients/turnhost/_views.py src/clients/turnhost/connection.py src/clients/turnhost/env.py \
+	src/clients/turnhost/game.py src/clients/turnhost/policy.py src/clients/turnhost/py.typed \
+	src/clients/turnhost/refusal.py
 
 SYSTEM_TESTS = \
 	tests/system/test_accounts.py tests/system/test_author_loop.py tests/system/test_authors.py \
 	tests/system/test_choices.py tests/system/test_cluster.py tests/system/test_conquest.py \
 	tests/system/test_database.py tests/system/test_defaults.py tests/system/test_discovery.py \
 	tests/system/test_failover.py tests/system/test_fairness.py tests/system/test_folders.py \
-	tests/system/test_http.py tests/system/test_identity.py tests/system/test_install.py \
-	tests/system/test_isolation.py tests/system/test_kills.py tests/system/test_lobby.py \
-	tests/system/test_lua.py tests/system/test_mail.py tests/system/test_moderation.py \
-	tests/system/test_names.py tests/system/test_package.py tests/system/test_passing.py \
-	tests/system/test_play.py tests/system/test_postgres.py tests/system/test_proposals.py \
-	tests/system/test_protocol.py tests/system/test_proxies.py tests/system/test_python_client.py \
-	tests/system/test_released.py tests/system/test_results.py tests/system/test_rewind.py \
-	tests/system/test_screens.py tests/system/test_search.py tests/system/test_seats.py \
-	tests/system/test_second_thoughts.py tests/system/test_secrets.py tests/system/test_service.py \
-	tests/system/test_steering.py tests/system/test_storage.py tests/system/test_tables.py \
-	tests/system/test_tactics.py tests/system/test_teams.py tests/system/test_threads.py \
-	tests/system/test_tools.py tests/system/test_turns.py tests/system/test_webhooks.py
+	tests/system/test_gym.py tests/system/test_http.py tests/system/test_identity.py \
+	tests/system/test_install.py tests/system/test_isolation.py tests/system/test_kills.py \
+	tests/system/test_lobby.py tests/system/test_lua.py tests/system/test_mail.py \
+	tests/system/test_moderation.py tests/system/test_names.py tests/system/test_package.py \
+	tests/system/test_passing.py tests/system/test_play.py tests/system/test_postgres.py \
+	tests/system/test_proposals.py tests/system/test_protocol.py tests/system/test_proxies.py \
+	tests/system/test_python_client.py tests/system/test_released.py tests/system/test_results.py \
+	tests/system/test_rewind.py tests/system/test_screens.py tests/system/test_search.py \
+	tests/system/test_seats.py tests/system/test_second_thoughts.py tests/system/test_secrets.py \
+	tests/system/test_service.py tests/system/test_steering.py tests/system/test_storage.py \
+	tests/system/test_tables.py tests/system/test_tactics.py tests/system/test_teams.py \
+	tests/system/test_threads.py tests/system/test_tools.py tests/system/test_turns.py \
+	tests/system/test_webhooks.py
 
 WEB_TESTS = \
 	tests/web/test_arena.js tests/web/test_chess.js tests/web/test_clients.js \
@@ -347,16 +359,18 @@ tests_unit_unit_SOURCES = \
 	src/notify/compose.c src/notify/letter.c src/notify/smtp.c tests/support/disk.c \
 	tests/support/disk.h tests/support/jobs.c tests/support/jobs.h tests/unit/database.c \
 	tests/unit/database.h tests/unit/field.c tests/unit/field.h tests/unit/main.c tests/unit/rig.c \
-	tests/unit/rig.h tests/unit/support.c tests/unit/support.h tests/unit/test_absence.c \
-	tests/unit/test_arena.c tests/unit/test_balance.c tests/unit/test_bank.c \
-	tests/unit/test_base.c tests/unit/test_calendar.c tests/unit/test_clock.c \
-	tests/unit/test_config.c tests/unit/test_cost.c tests/unit/test_cycle.c \
-	tests/unit/test_fault.c tests/unit/test_isolation.c tests/unit/test_journal.c \
-	tests/unit/test_lease.c tests/unit/test_lobby.c tests/unit/test_long_games.c \
-	tests/unit/test_mail.c tests/unit/test_patch.c tests/unit/test_pool.c tests/unit/test_replay.c \
+	tests/unit/rig.h tests/unit/searching.c tests/unit/searching.h tests/unit/support.c \
+	tests/unit/support.h tests/unit/test_absence.c tests/unit/test_arena.c \
+	tests/unit/test_balance.c tests/unit/test_bank.c tests/unit/test_base.c \
+	tests/unit/test_calendar.c tests/unit/test_clock.c tests/unit/test_config.c \
+	tests/unit/test_cost.c tests/unit/test_cycle.c tests/unit/test_fault.c \
+	tests/unit/test_isolation.c tests/unit/test_journal.c tests/unit/test_lease.c \
+	tests/unit/test_lobby.c tests/unit/test_long_games.c tests/unit/test_mail.c \
+	tests/unit/test_patch.c tests/unit/test_pool.c tests/unit/test_replay.c \
 	tests/unit/test_sched.c tests/unit/test_sched_model.c tests/unit/test_scripts.c \
 	tests/unit/test_search.c tests/unit/test_shares.c tests/unit/test_store.c \
-	tests/unit/test_tactics.c tests/unit/test_tactics_play.c tests/unit/test_timer.c
+	tests/unit/test_strength.c tests/unit/test_tactics.c tests/unit/test_tactics_play.c \
+	tests/unit/test_timer.c
 else
 tests/unit/unit:
 	@echo 'The tests need Check: install it, and run configure again.' >&2; exit 1
@@ -376,7 +390,7 @@ stage: all
 clean-local:
 	rm -rf .node .stage .fuzz .peers
 
-EXTRA_PROGRAMS = tests/bench/bench tests/bench/floor
+EXTRA_PROGRAMS = tests/bench/bench tests/bench/floor tests/bench/playouts tests/bench/uct
 tests_bench_bench_SOURCES = tests/bench/bench.c tests/support/jobs.c tests/support/jobs.h
 CLEANFILES = $(EXTRA_PROGRAMS) tests/bench/slow_disk.so $(systemdsystemunit_DATA) $(completion_DATA)
 
@@ -389,44 +403,47 @@ bench-peers: all $(EXTRA_PROGRAMS)
 	$(AM_TESTS_ENVIRONMENT) PYTHONPATH='$(srcdir)/tests/system' \
 		$(PYTHON) -B $(srcdir)/tests/bench/peers.py $(PARTS)
 
-bench: all tests/bench/bench$(EXEEXT)
-	$(AM_TESTS_ENVIRONMENT) PYTHONPATH='$(srcdir)/tests/system' \
+bench: all $(EXTRA_PROGRAMS)
+	$(AM_TESTS_ENVIRONMENT) PYTHONPATH='$(abs_srcdir)/tests/system:$(abs_srcdir)/src/clients' \
 		$(PYTHON) -B $(srcdir)/tests/bench/bench.py $(PARTS)
 
 EXTRA_DIST = bootstrap $(SYSTEM_TESTS) $(WEB_TESTS)
 EXTRA_DIST += \
 	conf/completion.bash conf/debian/control conf/debian/postinst conf/debian/rules \
-	conf/debian/turnhostd.conf conf/turnhostd.service.in tests/bench/bench.py \
+	conf/debian/turnhostd.conf conf/turnhostd.service.in tests/bench/bare.lua tests/bench/bench.py \
 	tests/bench/board.lua tests/bench/bystander.py tests/bench/cluster.py tests/bench/conquest.py \
-	tests/bench/duel.lua tests/bench/endless.lua tests/bench/measure.py tests/bench/named.lua \
-	tests/bench/peers.py tests/bench/peers/connect4.js tests/bench/peers/duel.js \
-	tests/bench/peers/load.js tests/bench/peers/package.json tests/bench/peers/players.js \
-	tests/bench/peers/rot.js tests/bench/peers/serve.js tests/bench/sizes.py tests/bench/slow.lua \
-	tests/bench/slow_disk.c tests/bench/tactics.py tests/cases/calendar.json \
-	tests/cases/patches.json tests/cases/scheduler.json tests/clients/package.json \
-	tests/clients/test_patches.js tests/faults/faults.py tests/faults/rig.py \
-	tests/fixtures/database-2-killed.tar.xz tests/fixtures/database-2-stopped.tar.xz \
-	tests/fixtures/database-2.sql tests/fixtures/database-3-killed.tar.xz \
-	tests/fixtures/database-4-killed.tar.xz tests/fixtures/database-4-names.tar.xz \
-	tests/fixtures/database-4-results.tar.xz tests/fixtures/postgresql-1-killed.tar.xz \
-	tests/fixtures/save-1-script.json tests/fixtures/save-1.json \
-	tests/fuzz/corpus/config/bad-list-entry tests/fuzz/corpus/config/everything \
-	tests/fuzz/corpus/config/script tests/fuzz/corpus/framing/http \
-	tests/fuzz/corpus/framing/http-bodies tests/fuzz/corpus/framing/lines \
-	tests/fuzz/corpus/framing/proxy-1 tests/fuzz/corpus/framing/proxy-2 \
-	tests/fuzz/corpus/framing/websocket tests/fuzz/corpus/links/forwarding \
-	tests/fuzz/corpus/requests/accounts tests/fuzz/corpus/requests/arena \
-	tests/fuzz/corpus/requests/arena-sequential tests/fuzz/corpus/requests/conquest \
-	tests/fuzz/corpus/requests/lobby tests/fuzz/corpus/requests/moderation \
-	tests/fuzz/corpus/requests/rated tests/fuzz/corpus/requests/steering \
-	tests/fuzz/corpus/requests/tactics tests/fuzz/corpus/requests/tictactoe \
-	tests/fuzz/corpus/saves/arena tests/fuzz/corpus/saves/ranked tests/fuzz/corpus/saves/tactics \
+	tests/bench/duel.lua tests/bench/endless.lua tests/bench/measure.py tests/bench/mirrored.lua \
+	tests/bench/named.lua tests/bench/peers.py tests/bench/peers/connect4.js \
+	tests/bench/peers/duel.js tests/bench/peers/load.js tests/bench/peers/package.json \
+	tests/bench/peers/players.js tests/bench/peers/rot.js tests/bench/peers/serve.js \
+	tests/bench/released.py tests/bench/sizes.py tests/bench/slow.lua tests/bench/slow_disk.c \
+	tests/bench/stockfish.py tests/bench/strength.py tests/bench/tactics.py \
+	tests/bench/two_ply.lua tests/cases/calendar.json tests/cases/patches.json \
+	tests/cases/scheduler.json tests/clients/package.json tests/clients/test_patches.js \
+	tests/faults/faults.py tests/faults/rig.py tests/fixtures/database-2-killed.tar.xz \
+	tests/fixtures/database-2-stopped.tar.xz tests/fixtures/database-2.sql \
+	tests/fixtures/database-3-killed.tar.xz tests/fixtures/database-4-killed.tar.xz \
+	tests/fixtures/database-4-names.tar.xz tests/fixtures/database-4-results.tar.xz \
+	tests/fixtures/postgresql-1-killed.tar.xz tests/fixtures/save-1-script.json \
+	tests/fixtures/save-1.json tests/fuzz/corpus/config/bad-list-entry \
+	tests/fuzz/corpus/config/everything tests/fuzz/corpus/config/script \
+	tests/fuzz/corpus/framing/http tests/fuzz/corpus/framing/http-bodies \
+	tests/fuzz/corpus/framing/lines tests/fuzz/corpus/framing/proxy-1 \
+	tests/fuzz/corpus/framing/proxy-2 tests/fuzz/corpus/framing/websocket \
+	tests/fuzz/corpus/links/forwarding tests/fuzz/corpus/requests/accounts \
+	tests/fuzz/corpus/requests/arena tests/fuzz/corpus/requests/arena-sequential \
+	tests/fuzz/corpus/requests/conquest tests/fuzz/corpus/requests/lobby \
+	tests/fuzz/corpus/requests/moderation tests/fuzz/corpus/requests/rated \
+	tests/fuzz/corpus/requests/steering tests/fuzz/corpus/requests/tactics \
+	tests/fuzz/corpus/requests/tictactoe tests/fuzz/corpus/saves/arena \
+	tests/fuzz/corpus/saves/ranked tests/fuzz/corpus/saves/tactics \
 	tests/fuzz/corpus/saves/tictactoe tests/fuzz/corpus/schedules/days \
 	tests/fuzz/corpus/schedules/elapsed tests/fuzz/corpus/schedules/quiet \
 	tests/fuzz/corpus/tactics/small tests/fuzz/run tests/games/ledger.lua \
-	tests/games/length_test.lua tests/games/scribble.lua tests/games/spoils.lua \
-	tests/games/turns_test.lua tests/leaks.supp tests/races.supp tests/system/balancer.py \
-	tests/system/duel.py tests/system/harness.py tests/system/manual.py tests/system/namespaces.py \
-	tests/system/nodes.py tests/system/postgres.py tests/system/proxy.py tests/system/receivers.py \
-	tests/system/relay.py tests/system/scripts.py tests/system/tap.py tests/system/websocket.py \
-	tests/web/harness.js tests/web/package-lock.json tests/web/package.json tests/web/players.js
+	tests/games/length_test.lua tests/games/maze.lua tests/games/scribble.lua \
+	tests/games/spoils.lua tests/games/turns_test.lua tests/leaks.supp tests/races.supp \
+	tests/system/balancer.py tests/system/duel.py tests/system/harness.py tests/system/manual.py \
+	tests/system/namespaces.py tests/system/nodes.py tests/system/postgres.py \
+	tests/system/proxy.py tests/system/receivers.py tests/system/relay.py tests/system/scripts.py \
+	tests/system/tap.py tests/system/websocket.py tests/web/harness.js tests/web/package-lock.json \
+	tests/web/package.json tests/web/players.js

@@ -18,6 +18,7 @@ libevent_openssl openssl >= 3.0 sqlite3 >= 3.31 libargon2 zlib icu-i18n gmodule-
 PKG_CHECK_MODULES([LUA], [lua5.4], [], [PKG_CHECK_MODULES([LUA], [lua-5.4], [],
     [PKG_CHECK_MODULES([LUA], [lua >= 5.4 lua < 5.5])])])
 AC_SEARCH_LIBS([pthread_create], [pthread])
+AC_SEARCH_LIBS([timer_create], [rt])
 dnl Not probed for: under -Werror, the test program clashes with the built-in log().
 LIBS="-lm $LIBS"
 AC_SEARCH_LIBS([wslay_frame_recv], [wslay], [], [AC_MSG_ERROR([wslay is needed, for WebSocket])])

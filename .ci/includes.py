@@ -16,6 +16,7 @@ MAY_INCLUDE = {
     "script": {"base", "game"},
     "bot": {"base", "game"},
     "offline": {"base", "game", "bot"},
+    "contest": {"base", "game", "offline"},
     "rules": {"game", "timer", "script"},
     "config": {"base", "game"},
     "store": {"base"},
@@ -33,7 +34,7 @@ MAY_INCLUDE = {
     "server": {"base", "protocol", "runtime", "lobby", "session", "cluster", "methods"},
     "daemon": {"base", "rules", "config", "net", "instance", "notify", "server"},
     "ctl": {"base", "sched", "timer", "game", "rules", "config", "store", "net", "instance",
-            "script", "offline"},
+            "script", "offline", "contest"},
 }
 
 # The only folders that may use each library.

@@ -7,7 +7,7 @@ _turnhost_words() {
         word=${COMP_WORDS[i]}
         case $word in
         -c | --config | --state-dir) place+=("$word" "${COMP_WORDS[++i]}") ;;
-        --as | --to | --players | --invite | --links | --code | --title | --choose | --setup | --bot | --winner | --server | --user | --fingerprint | --status | --log-level) ((i++)) ;;
+        --as | --to | --players | --invite | --links | --code | --title | --choose | --setup | --bot | --move-time | --winner | --server | --user | --fingerprint | --status | --log-level) ((i++)) ;;
         -*) ;;
         *) given+=("$word") ;;
         esac

@@ -9,6 +9,8 @@
 ---@field label string
 ---@field action table
 ---@field complete? boolean false for one that comes back as a prefix
+---@field sharp? boolean a search follows it past its depth
+---@field weight? number a search tries the heavier first; the default is 1
 
 ---@class turnhost.Option
 ---@field default any
@@ -72,6 +74,7 @@
 
 ---@class turnhost.Game
 ---@field options table
+---@field is_search fun(): boolean nobody reads this copy's labels, events or views
 ---@field mode fun(): turnhost.Mode
 ---@field turn fun(): integer
 ---@field round fun(): integer

@@ -1,4 +1,5 @@
 #include "bot/reward.h"
+#include "bot/explorer.h"
 
 #include <math.h>
 
@@ -21,14 +22,14 @@ static double share_of(const th_scale *scale, double value)
     return span > 0 && isfinite(span) ? (value - scale->least) / span : DRAW;
 }
 
-/* The share of the other seats that it has beaten, with a tie as half. */
-static double standing(const int *ranks, int count, int seat)
+/* The share of the other sides' seats that it has beaten, with a tie as half. */
+static double standing(const th_game *copy, const int *ranks, int seat)
 {
     double beaten = 0;
     int others = 0;
 
-    for (int other = 1; other <= count; other++) {
-        if (other == seat || !ranks[other])
+    for (int other = th_seat_count(copy); other > 0; other--) {
+        if (!ranks[other] || th_side_of(copy, other) == th_side_of(copy, seat))
             continue;
         others++;
         beaten += ranks[other] == ranks[seat] ? DRAW : ranks[other] > ranks[seat];
@@ -36,47 +37,96 @@ static double standing(const int *ranks, int count, int seat)
     return others ? beaten / others : DRAW;
 }
 
-/* Half is for the rank, and half for winning, so that seats which win or lose together still try.
- */
-void th_reward_result(const th_game *copy, th_scale *scale, double *rewards)
+static bool has_won(const th_game *copy, int seat)
 {
     const json_t *winners = th_game_winners(copy);
+
+    for (size_t i = 0; i < json_array_size(winners); i++) {
+        if (th_side_of(copy, (int)json_integer_value(json_array_get(winners, i))) ==
+            th_side_of(copy, seat))
+            return true;
+    }
+    return false;
+}
+
+/* Half is for the rank, and half for winning, so that seats which win or lose together still try.
+ */
+void th_worth_of_result(const th_game *copy, th_scale *scale, th_worth *worths)
+{
     const th_seat *first = &th_game_roster(copy)->seats[1];
     int count = th_seat_count(copy);
+    bool is_scored = count == 1 && first->has_score;
     g_autofree int *ranks = th_game_is_over(copy) ? th_game_ranks(copy) : NULL;
 
-    for (int seat = 1; seat <= count; seat++) {
-        double alive = th_seat_is_alive(copy, seat) ? DRAW : 0;
-        rewards[seat] =
-            ranks ? (standing(ranks, count, seat) + (json_array_size(winners) ? 0 : DRAW)) / 2
-                  : alive;
-    }
-    if (ranks && count == 1 && first->has_score) {
+    if (ranks && is_scored)
         widen(scale, first->score);
-        rewards[1] = share_of(scale, first->score) / 2 + (json_array_size(winners) ? 0 : DRAW / 2);
-    }
-    for (size_t i = 0; i < json_array_size(winners); i++) {
-        double *reward = &rewards[json_integer_value(json_array_get(winners, i))];
-        *reward = MIN(*reward + DRAW, 1);
+    for (int seat = 1; seat <= count; seat++) {
+        if (!ranks) {
+            worths[seat] = (th_worth){th_seat_is_alive(copy, seat) ? DRAW : 0};
+            continue;
+        }
+        double placed = is_scored ? share_of(scale, first->score) : standing(copy, ranks, seat);
+        double won = json_array_size(th_game_winners(copy)) ? has_won(copy, seat) : DRAW;
+        worths[seat] = (th_worth){(placed + won) / 2};
     }
 }
 
-bool th_reward_evaluation(th_game *copy, th_scale *scale, double *rewards)
+static bool evaluate(th_game *copy, int seat, double *worth)
+{
+    return th_copy_evaluate(copy, seat, worth) && isfinite(*worth);
+}
+
+bool th_evaluate_side(th_game *copy, int seat, double *mean)
+{
+    int team = th_seat_team(copy, seat);
+    int members = 0;
+    double worth;
+
+    if (!team)
+        return evaluate(copy, seat, mean);
+    *mean = 0;
+    for (int other = th_seat_count(copy); other > 0; other--) {
+        if (th_seat_team(copy, other) != team || !th_seat_is_alive(copy, other))
+            continue;
+        if (!evaluate(copy, other, &worth))
+            return false;
+        *mean += (worth - *mean) / ++members;
+    }
+    return members > 0;
+}
+
+/* The first living seat on the seat's side, or 0. */
+static int leader_of(const th_game *copy, int seat)
+{
+    int team = th_seat_team(copy, seat);
+
+    for (int other = 1; team && other <= th_seat_count(copy); other++) {
+        if (th_seat_team(copy, other) == team && th_seat_is_alive(copy, other))
+            return other;
+    }
+    return th_seat_is_alive(copy, seat) ? seat : 0;
+}
+
+bool th_worth_of_position(th_game *copy, th_scale *scale, th_worth *worths)
 {
     int count = th_seat_count(copy);
 
     for (int seat = 1; seat <= count; seat++) {
-        if (th_seat_is_alive(copy, seat) &&
-            !(th_copy_evaluate(copy, seat, &rewards[seat]) && isfinite(rewards[seat])))
+        worths[seat] = (th_worth){0, leader_of(copy, seat) == seat};
+        if (worths[seat].is_evaluation && !th_evaluate_side(copy, seat, &worths[seat].number))
             return false;
     }
     for (int seat = 1; seat <= count; seat++) {
-        if (th_seat_is_alive(copy, seat))
-            widen(scale, rewards[seat]);
+        if (leader_of(copy, seat)) {
+            worths[seat] = worths[leader_of(copy, seat)];
+            widen(scale, worths[seat].number);
+        }
     }
-    for (int seat = 1; seat <= count; seat++)
-        rewards[seat] = th_seat_is_alive(copy, seat)
-                            ? MARGIN + (1 - 2 * MARGIN) * share_of(scale, rewards[seat])
-                            : 0;
     return true;
+}
+
+double th_reward_of(const th_scale *scale, th_worth worth)
+{
+    return worth.is_evaluation ? MARGIN + (1 - 2 * MARGIN) * share_of(scale, worth.number)
+                               : worth.number;
 }

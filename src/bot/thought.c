@@ -9,12 +9,13 @@
 
 typedef struct {
     int seat;
-    int playouts;
+    th_bot_spec bot;
+    GBytes *memory; /* from its last search, and then from this one; or NULL */
 } thinker;
 
 struct th_thought {
     th_game *copy; /* NULL if there is none that a search may see */
-    int64_t turn, max_time_us;
+    int64_t turn;
     uint64_t seed;
     GArray *thinkers;
     GArray *inputs; /* th_input, which own their data */
@@ -31,6 +32,11 @@ struct th_thought {
     int64_t until_us;      /* for that, */
     int64_t owed_us;       /* once it has had this much more */
 };
+
+static void clear_thinker(void *one)
+{
+    g_bytes_unref(((thinker *)one)->memory);
+}
 
 static void clear_input(void *input)
 {
@@ -55,17 +61,18 @@ th_thought *th_thought_new(const th_game *game)
 {
     th_thought *thought = g_new(th_thought, 1);
 
-    *thought = (th_thought){has_secrets(game) ? NULL : th_game_copy(game, 0),
-                            th_game_turn(game),
-                            th_game_bot(game, 0)->max_time_ms * 1000,
+    *thought = (th_thought){has_secrets(game) ? NULL : th_game_copy(game, 0), th_game_turn(game),
                             .seed = th_game_search_seed(game),
                             .thinkers = g_array_new(FALSE, FALSE, sizeof(thinker)),
                             .inputs = g_array_new(FALSE, FALSE, sizeof(th_input))};
     g_array_set_clear_func(thought->inputs, clear_input);
+    g_array_set_clear_func(thought->thinkers, clear_thinker);
     for (int seat = 1; seat <= th_seat_count(game); seat++) {
-        if (th_game_is_thinking_for(game, seat))
-            g_array_append_vals(thought->thinkers,
-                                &(thinker){seat, th_game_bot(game, seat)->playouts}, 1);
+        if (!th_game_is_thinking_for(game, seat))
+            continue;
+        GBytes *memory = th_game_memory(game, seat);
+        thinker one = {seat, *th_game_bot(game, seat), memory ? g_bytes_ref(memory) : NULL};
+        g_array_append_val(thought->thinkers, one);
     }
     return thought;
 }
@@ -81,7 +88,7 @@ void th_thought_free(th_thought *thought)
     g_free(thought);
 }
 
-static const thinker *current(const th_thought *thought)
+static thinker *current(const th_thought *thought)
 {
     return &g_array_index(thought->thinkers, thinker, thought->next);
 }
@@ -98,11 +105,13 @@ static void begin_search(th_thought *thought, int64_t now_us)
 {
     const thinker *one = current(thought);
     guint count = thought->thinkers->len;
-    th_search_request request = {thought->copy, one->seat, one->playouts,
-                                 th_hash_mix(thought->seed + thought->next)};
+    th_search_request request = {thought->copy,     one->seat,
+                                 one->bot.playouts, th_hash_mix(thought->seed + thought->next),
+                                 one->bot.level,    one->memory};
+    int64_t max_time_us = one->bot.max_time_ms * 1000;
 
-    thought->until_us = thought->began_us + thought->max_time_us * (thought->next + 1) / count;
-    thought->owed_us = MIN(LEAST_US, thought->max_time_us / count);
+    thought->until_us = thought->began_us + max_time_us * (thought->next + 1) / count;
+    thought->owed_us = MIN(LEAST_US, max_time_us / count);
     if (plans(thought)) {
         if (!thought->plan) {
             thought->plan = th_game_copy(thought->copy, request.seed);
@@ -145,6 +154,10 @@ static void end_search(th_thought *thought)
     if (found.failure) {
         g_free(thought->failure);
         thought->failure = found.failure;
+    }
+    if (found.memory) {
+        g_bytes_unref(current(thought)->memory);
+        current(thought)->memory = found.memory;
     }
     add_input(thought, found.action, found.is_found);
     if (found.is_endless)
@@ -193,6 +206,15 @@ bool th_thought_input(const th_thought *thought, size_t index, th_input *input)
     if (index < thought->inputs->len)
         *input = g_array_index(thought->inputs, th_input, index);
     return index < thought->inputs->len;
+}
+
+void th_thought_keep(const th_thought *thought, th_game *game)
+{
+    for (guint i = 0; i < thought->thinkers->len; i++) {
+        const thinker *one = &g_array_index(thought->thinkers, thinker, i);
+        if (one->memory)
+            th_game_set_memory(game, one->seat, one->memory);
+    }
 }
 
 const char *th_thought_failure(const th_thought *thought)

@@ -20,5 +20,8 @@ bool th_thought_run(th_thought *thought, th_search_clock clock, int64_t slice_us
 /* Fills input, but for its time, with one that borrows from the thought. False past the last. */
 bool th_thought_input(const th_thought *thought, size_t index, th_input *input);
 
+/* Leaves with the game what its searches have kept for their next moves. */
+void th_thought_keep(const th_thought *thought, th_game *game);
+
 /* Why the rules failed in a search, or NULL. The plain bot has then played. */
 const char *th_thought_failure(const th_thought *thought);

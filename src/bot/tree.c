@@ -3,46 +3,57 @@
 #include "base/hash.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-/* With their actions, these take some 100 MB. */
-#define MAX_EDGES 200000
+/* These take some 60 MB. */
+#define MAX_EDGES 600000
 
-/* The weight of the unknown in UCB1, for rewards from 0 to 1. */
-#define EXPLORATION 0.7
-#define UNTRIED 100
+#define MAX_KEPT_EDGES 4096
 
-static void free_node(void *node)
+/* The weight of the unknown in UCB1, for rewards from 0 to 1. Where each visit may be another
+ * position, results are less to be trusted. */
+#define EXPLORATION 0.35f
+#define HIDDEN_EXPLORATION 0.7f
+
+/* An edge's own results count as much as its later ones after about 1 / RAVE_BIAS visits. */
+#define RAVE_BIAS 0.03f
+#define URGENCY 0.5f
+
+/* Of a node's visits. Otherwise a proven draw would take them all, and a win beside it stay unseen.
+ */
+#define LEAST_OPEN_SHARE 0.25f
+
+typedef struct {
+    uint64_t key;
+    int visits;
+    float total;
+} kept_edge;
+
+static void free_node(void *data)
 {
-    g_ptr_array_unref(((th_tree_node *)node)->edges);
+    th_tree_node *node = data;
+
+    for (guint i = 0; i < node->edges->len; i++)
+        g_free(th_tree_edge(node, i)->proven);
+    g_array_unref(node->edges);
     g_free(node);
 }
 
-static void free_edge(void *data)
-{
-    th_edge *edge = data;
-
-    json_decref(edge->action);
-    g_free(edge->proven);
-    g_free(edge);
-}
-
-th_tree th_tree_new(void)
+th_tree th_tree_new(GBytes *memory)
 {
     return (th_tree){g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_node),
-                     g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_edge),
-                     g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free)};
+                     .memory = memory && g_bytes_get_size(memory) ? g_bytes_ref(memory) : NULL};
 }
 
 void th_tree_clear(th_tree *tree)
 {
     g_hash_table_unref(tree->nodes);
-    g_hash_table_unref(tree->edges);
-    g_hash_table_unref(tree->moves);
+    g_bytes_unref(tree->memory);
 }
 
 bool th_tree_is_full(const th_tree *tree)
 {
-    return g_hash_table_size(tree->edges) >= MAX_EDGES;
+    return tree->edges >= MAX_EDGES;
 }
 
 th_tree_node *th_tree_find(const th_tree *tree, uint64_t key)
@@ -50,115 +61,140 @@ th_tree_node *th_tree_find(const th_tree *tree, uint64_t key)
     return g_hash_table_lookup(tree->nodes, &key);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): no deeper than an action
-static uint64_t hash_json(uint64_t hash, json_t *value)
+th_tree_node *th_tree_add(th_tree *tree, uint64_t key, int seat, bool is_position)
 {
-    const char *key;
-    size_t index;
-    json_t *item;
+    th_tree_node *node = g_new(th_tree_node, 1);
 
-    hash = th_hash_number(hash, value ? (int)json_typeof(value) : -1);
-    if (json_is_string(value))
-        return th_hash_text(hash, json_string_value(value));
-    if (json_is_number(value))
-        return th_hash_number(hash, json_is_real(value)
-                                        ? g_double_hash(&(double){json_real_value(value)})
-                                        : json_integer_value(value));
-    json_object_foreach(value, key, item)
-        hash = hash_json(th_hash_text(hash, key), item);
-    json_array_foreach(value, index, item)
-        hash = hash_json(hash, item);
-    return th_hash_mix(hash);
-}
-
-static th_move *find_move(th_tree *tree, uint64_t key)
-{
-    th_move *move = g_hash_table_lookup(tree->moves, &key);
-
-    if (!move) {
-        move = g_memdup2(&(th_move){key}, sizeof *move);
-        g_hash_table_insert(tree->moves, &move->key, move);
-    }
-    return move;
-}
-
-static void add_edge(th_tree *tree, th_tree_node *node, int seat, json_t *action, bool is_complete)
-{
-    uint64_t move = hash_json(2 * (uint64_t)seat + is_complete, action);
-    uint64_t key = th_hash_mix(node->key ^ move);
-    th_edge *edge = g_hash_table_lookup(tree->edges, &key);
-
-    if (!edge) {
-        edge = g_new(th_edge, 1);
-        *edge = (th_edge){key, find_move(tree, move), json_incref(action), is_complete};
-        g_hash_table_insert(tree->edges, &edge->key, edge);
-    }
-    g_ptr_array_add(node->edges, edge);
-}
-
-th_tree_node *th_tree_list_moves(th_tree *tree, uint64_t key, th_game *copy, int seat,
-                                 const json_t *prefix)
-{
-    th_tree_node *node = th_tree_find(tree, key);
-    json_auto_t *offers = th_copy_offers(copy, seat, prefix);
-    size_t index;
-    json_t *offer;
-
-    if (!node) {
-        node = g_new(th_tree_node, 1);
-        *node = (th_tree_node){key, g_ptr_array_new()};
-        g_hash_table_insert(tree->nodes, &node->key, node);
-    }
-    g_ptr_array_set_size(node->edges, 0);
-    json_array_foreach(offers, index, offer)
-        add_edge(tree, node, seat, json_object_get(offer, "action"),
-                 th_get_boolean(offer, "complete"));
-    if (node->edges->len == 0 || (!prefix && th_copy_may_finish(copy, seat)))
-        add_edge(tree, node, seat, NULL, true);
+    *node = (th_tree_node){key, g_array_new(FALSE, FALSE, sizeof(th_edge)), seat, is_position};
+    g_hash_table_insert(tree->nodes, &node->key, node);
+    tree->edges += 2;
     return node;
 }
 
-static double promise(const th_edge *edge, int seat)
+static int by_key(const void *first, const void *second)
 {
-    if (edge->proven)
-        return edge->proven[seat];
-    if (edge->visits == 0)
-        return UNTRIED + (double)edge->move->won_at;
-    return edge->total / edge->visits + EXPLORATION * sqrt(log(edge->offers) / edge->visits);
+    const kept_edge *a = first;
+    const kept_edge *b = second;
+
+    return (a->key > b->key) - (a->key < b->key);
 }
 
-th_edge *th_tree_select(const th_tree_node *node, int seat, uint64_t chance)
+static uint64_t key_of(const th_tree_node *node, const th_edge *edge)
+{
+    return th_hash_mix(node->key + edge->action->key);
+}
+
+static void recall(const th_tree *tree, const th_tree_node *node)
+{
+    gsize size;
+    const void *all = g_bytes_get_data(tree->memory, &size);
+    int visits = 0;
+
+    for (guint i = 0; i < node->edges->len; i++) {
+        th_edge *edge = th_tree_edge(node, i);
+        const kept_edge *kept = bsearch(&(kept_edge){key_of(node, edge)}, all, size / sizeof *kept,
+                                        sizeof *kept, by_key);
+        edge->visits = kept ? kept->visits : 0;
+        edge->total = kept ? kept->total : 0;
+        visits += edge->visits;
+    }
+    for (guint i = 0; i < node->edges->len; i++)
+        th_tree_edge(node, i)->offers = visits;
+}
+
+/* Offers mostly come in the same order each time, so this looks on from the last that it found. */
+static th_edge *find_edge(const th_tree_node *node, guint count, const th_action *action,
+                          guint *index)
+{
+    for (guint looked = 0; looked < count; looked++, *index = (*index + 1) % count) {
+        if (th_tree_edge(node, *index)->action == action)
+            return th_tree_edge(node, *index);
+    }
+    return NULL;
+}
+
+void th_tree_offer(th_tree *tree, th_tree_node *node, const GArray *options,
+                   const th_policy *policy)
+{
+    guint known = node->edges->len;
+    guint index = 0;
+    float leans = 0;
+
+    for (guint i = 0; i < known; i++)
+        th_tree_edge(node, i)->is_offered = false;
+    for (guint i = 0; i < options->len; i++)
+        leans += g_array_index(options, th_option, i).lean;
+    for (guint i = 0; i < options->len; i++) {
+        const th_option *option = &g_array_index(options, th_option, i);
+        th_edge *edge = find_edge(node, known, option->action, &index);
+        if (!edge) {
+            g_array_append_vals(node->edges, &(th_edge){option->action}, 1);
+            edge = th_tree_edge(node, node->edges->len - 1);
+            tree->edges++;
+        }
+        edge->id = th_policy_identify(policy, node->seat, option->action->key);
+        edge->lean = option->lean - leans / (float)options->len;
+        edge->is_offered = true;
+    }
+    if (tree->memory && node->is_position)
+        recall(tree, node);
+}
+
+/* An edge that has not been tried is taken to be as good as the others have been. */
+static float promise(const th_tree_node *node, const th_edge *edge, const th_policy *policy,
+                     float usual)
+{
+    if (edge->proven)
+        return edge->proven[node->seat] > 0 ? (float)edge->proven[node->seat] : -HUGE_VALF;
+
+    float visits = (float)edge->visits;
+    float mean = edge->visits ? edge->total / visits : usual;
+    float exploration = node->is_position ? EXPLORATION : HIDDEN_EXPLORATION;
+    if (edge->later_visits > 0)
+        mean += (edge->later_total - edge->later_visits * mean) /
+                (edge->later_visits + visits + RAVE_BIAS * edge->later_visits * visits);
+    return mean + exploration * sqrtf(logf((float)edge->offers) / (visits + 1)) +
+           URGENCY * (th_policy_urgency(policy, edge->id) + edge->lean) / (visits + 1);
+}
+
+guint th_tree_select(const th_tree_node *node, const th_policy *policy, uint64_t chance)
 {
     guint count = node->edges->len;
-    th_edge *best = NULL;
-    double most = -HUGE_VAL;
+    guint best = count;
+    float most = 0;
+    float total = 1;
+    float visits = 2;
+    int open_visits = 0;
 
     for (guint i = 0; i < count; i++) {
-        th_edge *edge = node->edges->pdata[(chance + i) % count];
+        total += th_tree_edge(node, i)->total;
+        visits += (float)th_tree_edge(node, i)->visits;
+        open_visits += th_tree_edge(node, i)->proven ? 0 : th_tree_edge(node, i)->visits;
+    }
+    bool needs_proof = (float)open_visits < LEAST_OPEN_SHARE * visits && !th_tree_proven_best(node);
+    for (guint i = 0, index = chance % MAX(count, 1); i < count;
+         i++, index = index + 1 < count ? index + 1 : 0) {
+        th_edge *edge = th_tree_edge(node, index);
+        if (!edge->is_offered || (edge->proven && needs_proof))
+            continue;
         edge->offers++;
-        double value = promise(edge, seat);
-        if (!best || value > most) {
-            best = edge;
+        float value = promise(node, edge, policy, total / visits);
+        if (best == count || value > most) {
+            best = index;
             most = value;
         }
     }
     return best;
 }
 
-void th_tree_prove(th_tree *tree, th_edge *edge, int seat, const double *rewards, size_t size)
+th_edge *th_tree_proven_best(const th_tree_node *node)
 {
-    edge->proven = g_memdup2(rewards, size);
-    if (rewards[seat] >= 1)
-        edge->move->won_at = ++tree->wins;
-}
-
-th_edge *th_tree_proven_best(const th_tree_node *node, int seat)
-{
+    int seat = node->seat;
     th_edge *best = NULL;
     bool is_open = false;
 
     for (guint i = 0; i < node->edges->len; i++) {
-        th_edge *edge = node->edges->pdata[i];
+        th_edge *edge = th_tree_edge(node, i);
         is_open |= !edge->proven;
         /* Of two that lose, the one that took longer to prove gives the opponent more to miss. */
         if (edge->proven &&
@@ -173,27 +209,55 @@ static double mean(const th_edge *edge, int seat)
 {
     if (edge->proven)
         return edge->proven[seat];
-    return edge->visits ? edge->total / edge->visits : 0;
+    return edge->visits ? edge->total / (float)edge->visits : 0;
 }
 
-/* The most visited of those that are open, unless one is proven to give as much as that seems to.
- */
-th_edge *th_tree_best(const th_tree_node *node, int seat)
+/* The most visited of those that are open, unless one is proven to give more than that seems to. */
+th_edge *th_tree_best(const th_tree_node *node)
 {
-    th_edge *best = th_tree_proven_best(node, seat);
+    int seat = node->seat;
+    th_edge *best = th_tree_proven_best(node);
 
     if (best)
         return best;
     for (guint i = 0; i < node->edges->len; i++) {
-        th_edge *edge = node->edges->pdata[i];
+        th_edge *edge = th_tree_edge(node, i);
         if (!edge->proven &&
             (!best || edge->visits + mean(edge, seat) > best->visits + mean(best, seat)))
             best = edge;
     }
     for (guint i = 0; best && i < node->edges->len; i++) {
-        th_edge *edge = node->edges->pdata[i];
+        th_edge *edge = th_tree_edge(node, i);
         if (edge->proven && edge->proven[seat] > mean(best, seat))
             best = edge;
     }
     return best;
+}
+
+/* Breadth first. A proof is soon found again, so only its value is kept. */
+GBytes *th_tree_keep(th_tree *tree, uint64_t key)
+{
+    GArray *kept = g_array_new(FALSE, FALSE, sizeof(kept_edge));
+    g_autoptr(GArray) keys = g_array_append_val(g_array_new(FALSE, FALSE, sizeof key), key);
+
+    for (guint next = 0; next < keys->len; next++) {
+        th_tree_node *node = th_tree_find(tree, g_array_index(keys, uint64_t, next));
+        if (!node || node->is_kept || kept->len + node->edges->len > MAX_KEPT_EDGES)
+            continue;
+        node->is_kept = true;
+        for (guint i = 0; i < node->edges->len; i++) {
+            const th_edge *edge = th_tree_edge(node, i);
+            kept_edge one = {key_of(node, edge), edge->visits,
+                             (float)(mean(edge, node->seat) * edge->visits)};
+            if (edge->visits > 0)
+                g_array_append_val(kept, one);
+            if (edge->visits > 2 && edge->next)
+                g_array_append_val(keys, edge->next);
+        }
+    }
+    g_array_sort(kept, by_key);
+
+    GBytes *bytes = g_bytes_new(kept->data, kept->len * sizeof(kept_edge));
+    g_array_unref(kept);
+    return bytes;
 }

@@ -13,10 +13,18 @@ static bool is_named(const char *key)
     return g_str_equal(key, "timer") || g_str_equal(key, "bot");
 }
 
+/* An option of the rules that has this name comes first. */
+static bool is_level(const json_t *entry, const char *key)
+{
+    return g_str_equal(key, "level") && !json_object_get(json_object_get(entry, "options"), key);
+}
+
 /* The object of an entry that has the key. */
 static json_t *holder_of(const json_t *entry, const char *key)
 {
-    return g_strv_contains(own_keys, key) ? (json_t *)entry : json_object_get(entry, "options");
+    if (g_strv_contains(own_keys, key))
+        return (json_t *)entry;
+    return json_object_get(entry, is_level(entry, key) ? "bot" : "options");
 }
 
 static json_t *copy_without_choices(const json_t *preset)
@@ -34,6 +42,10 @@ static void put(json_t *entry, const char *key, const json_t *value)
     json_auto_t *timers =
         g_str_equal(key, "timer") ? json_incref(json_object_get(own, "timers")) : NULL;
 
+    if (is_level(entry, key)) {
+        json_object_update_missing_new(entry, json_pack("{s{}}", "bot"));
+        json_object_set_new(holder_of(entry, key), "type", json_string("search"));
+    }
     if (timers) {
         json_object_update_missing(timers, json_object_get(entry, "timers"));
         json_object_set(entry, "timers", timers);
@@ -133,6 +145,8 @@ void th_choices_check(const th_catalog *catalog, json_t *preset, th_check *check
         if (!g_strv_contains(own_keys, key))
             g_array_append_vals(table, &(th_setting){key, TH_ANY, .list = MAX_VALUES}, 1);
     }
+    if (is_level(preset, "level"))
+        g_array_append_vals(table, &(th_setting){"level", TH_ANY, .list = TH_MAX_LEVEL}, 1);
     th_check_enter(check, "choices");
     if (json_object_size(choices) > MAX_CHOICES)
         th_check_fail(check, NULL, "may have at most %d keys", MAX_CHOICES);

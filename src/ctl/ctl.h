@@ -17,7 +17,7 @@ typedef struct th_ctl {
     char **winners, **choices;
     char *players, *invite, *links, *code;
     char *as, *to, *after, *count, *status;
-    char *order, *ties, *threshold, *round_speed, *seed, *script, *games, *bot;
+    char *order, *ties, *threshold, *round_speed, *seed, *script, *games, *bot, *move_time;
     char **args; /* after the command's own words */
     const struct th_command *command;
     th_error error; /* if its reason is TH_OK after a failure, that has been reported already */
@@ -58,6 +58,9 @@ json_t *th_ctl_listen(th_ctl *ctl);
 bool th_ctl_connect(th_ctl *ctl);
 void th_ctl_hang_up(th_ctl *ctl);
 void th_ctl_set_patience(int socket, bool limited);
+
+/* gym.c: play --json. */
+bool th_ctl_run_gym(th_ctl *ctl, const json_t *entry, const char *seed);
 
 /* remote.c */
 BIO *th_ctl_dial(th_ctl *ctl);

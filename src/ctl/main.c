@@ -182,7 +182,10 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         TEXT("seed", seed, "SEED", "forecast, simulate, play: what chance follows from"),
         TEXT("games", games, "N", "simulate: how many"),
         FLAG("verify", verify, "simulate: check saves, replays, actions and mishaps"),
-        TEXT("bot", bot, "BOT,...", "simulate: by seat, plain, random, search or search:PLAYOUTS"),
+        TEXT("bot", bot, "BOT,...",
+             "simulate: plain, random, search, search:PLAYOUTS, search:TIME, level:N or "
+             "exec:COMMAND"),
+        TEXT("move-time", move_time, "TIME", "simulate: how long an exec: bot may take to answer"),
         TEXT("script", script, "FILE", "forecast: run a script; - is standard input"),
         {0},
     };

@@ -244,10 +244,10 @@ static bool play(th_ctl *ctl)
     json_auto_t *entry = json_copy(found);
     g_autofree char *fresh = th_secret_new(4);
     const char *seed = entry ? th_ctl_seed(ctl, entry, fresh) : NULL;
-    int seats = (int)(th_get_integer(entry, "seats") + th_get_integer(entry, "bots"));
+    int seats = th_entry_seat_count(entry);
 
-    if (!seed)
-        return false;
+    if (!seed || ctl->json)
+        return seed && th_ctl_run_gym(ctl, entry, seed);
     json_object_update_new(entry,
                            json_pack("{si si si}", "seats", seats, "bots", 0, "missed_turns", 0));
 

@@ -1,11 +1,10 @@
-/* Many games of bots against bots, for a designer who is balancing one. */
-#include "offline/simulate.h"
-#include "base/numbers.h"
-
+/* Many games of bots against bots, for a designer who is balancing one, or the author of a bot. */
+#include "base/duration.h"
 #include "base/json.h"
-#include "base/random.h"
-#include "base/text.h"
+#include "base/time.h"
+#include "contest/player.h"
 #include "ctl/ctl.h"
+#include "ctl/report.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -14,9 +13,18 @@
 #define DEFAULT_GAMES 100
 #define DEFAULT_VERIFIED_GAMES 10
 #define MAX_GAMES 1000000
-#define MAX_RESULTS 1000
+#define DEFAULT_PATIENCE_MS (5 * TH_SECOND_MS)
 #define BAR_WIDTH 40
 #define MAX_SHOWN_MOVES 1000
+#define MAX_SHOWN_FORFEITS 10
+
+typedef struct {
+    const th_series *series;
+    th_report *report;
+    th_simulation all; /* what the notes are about */
+    int forfeits;
+    bool has_failed;
+} watcher;
 
 static void show_progress(int64_t done, int64_t games)
 {
@@ -28,52 +36,6 @@ static void show_progress(int64_t done, int64_t games)
         fprintf(stderr, "\r[%-*s] %d/%d", BAR_WIDTH, bar, (int)done, (int)games);
     else
         fprintf(stderr, "\r%*s\r", BAR_WIDTH + 20, "");
-}
-
-static void add_one(json_t *number)
-{
-    json_integer_set(number, json_integer_value(number) + 1);
-}
-
-static void count(json_t *report, const th_game *game)
-{
-    size_t index;
-    json_t *seat;
-
-    if (json_array_size(th_game_winners(game)) == 0)
-        add_one(json_object_get(report, th_game_is_over(game) ? "no_winner" : "unfinished"));
-    json_array_foreach(th_game_winners(game), index, seat)
-        add_one(
-            json_array_get(json_object_get(report, "wins"), (size_t)json_integer_value(seat) - 1));
-}
-
-/* Until the end, the report's mean_ranks are sums. */
-static void count_result(json_t *report, const th_game *game)
-{
-    json_auto_t *result = th_game_result(game, TH_MAX_SEATS);
-    size_t index;
-    json_t *seat;
-
-    if (json_array_size(json_object_get(report, "results")) < MAX_RESULTS)
-        json_array_append_new(json_object_get(report, "results"),
-                              result ? th_game_result(game, TH_SUMMARY_SEATS) : json_null());
-    json_array_foreach(json_object_get(result, "seats"), index, seat) {
-        json_t *sum = json_array_get(json_object_get(report, "mean_ranks"),
-                                     (size_t)th_get_integer(seat, "seat") - 1);
-        json_real_set(sum, json_real_value(sum) + (double)th_get_integer(seat, "rank"));
-    }
-}
-
-static void average_ranks(json_t *report)
-{
-    int64_t finished = th_get_integer(report, "games") - th_get_integer(report, "unfinished");
-    size_t index;
-    json_t *sum;
-
-    json_array_foreach(json_object_get(report, "mean_ranks"), index, sum)
-        json_array_set_new(json_object_get(report, "mean_ranks"), index,
-                           finished ? json_real(json_real_value(sum) / (double)finished)
-                                    : json_null());
 }
 
 static void show_failure(const th_simulation *simulation, const char *seed)
@@ -104,21 +66,42 @@ static void show_failure(const th_simulation *simulation, const char *seed)
     th_print_lines(stderr, out->str);
 }
 
-/* False, once that has been reported, if the rules fail. */
-static bool play_one(const th_ctl *ctl, th_simulation *simulation, const char *seed)
+static void show_forfeits(watcher *w, const th_played *game)
 {
-    g_autofree char *own_seed = g_strdup_printf("%s/%d", seed, (int)simulation->number);
+    size_t index;
+    json_t *forfeit;
 
-    simulation->seed = own_seed;
-    (ctl->verify ? th_simulate_verified : th_simulate)(simulation);
-    simulation->seed = NULL;
+    json_array_foreach(game->forfeits, index, forfeit) {
+        int seat = (int)th_get_integer(forfeit, "seat");
+        g_autofree char *line =
+            g_strdup_printf("game %d, turn %d: %s in seat %d forfeits, since it %s",
+                            (int)game->simulation.number + 1, (int)th_get_integer(forfeit, "turn"),
+                            g_array_index(w->series->players, th_player, game->bots[seat]).name,
+                            seat, th_get_text(forfeit, "reason"));
+        if (w->forfeits++ <= MAX_SHOWN_FORFEITS)
+            th_print_lines(stderr, w->forfeits <= MAX_SHOWN_FORFEITS
+                                       ? line
+                                       : "further forfeits are only counted");
+    }
+}
 
-    g_autofree char *trace = th_game_take_trace(simulation->game);
-    if (trace)
-        th_print_lines(stderr, trace);
-    if (simulation->failure)
-        show_failure(simulation, seed);
-    return !simulation->failure;
+static void take(void *context, const th_played *game)
+{
+    watcher *w = context;
+
+    if (game->trace)
+        th_print_lines(stderr, game->trace);
+    show_forfeits(w, game);
+    w->has_failed = game->simulation.failure != NULL;
+    if (w->has_failed) {
+        show_failure(&game->simulation, w->series->seed);
+        return;
+    }
+    th_report_add(w->report, game);
+    w->all.is_inexact |= game->simulation.is_inexact;
+    w->all.resamples += game->simulation.resamples;
+    w->all.idle_resamples += game->simulation.idle_resamples;
+    show_progress(game->simulation.number + 1, w->series->games);
 }
 
 /* What may well be a mistake, and need not be. */
@@ -139,142 +122,87 @@ static void show_notes(const th_simulation *all, bool has_never_ended)
             stderr);
 }
 
-static json_t *play(const th_ctl *ctl, const json_t *entry, const GArray *bots, const char *seed,
-                    int64_t games)
+/* NULL, once that has been reported, if the rules fail. */
+static json_t *play(const th_series *series)
 {
-    th_simulation all = {0};
-    json_auto_t *report = json_pack(
-        "{ss ss sI s[] si si s[] s[]}", "name", th_get_text(entry, "name"), "seed", seed, "games",
-        (json_int_t)games, "wins", "no_winner", 0, "unfinished", 0, "mean_ranks", "results");
-    g_autofree int *rounds = g_new(int, games);
+    g_autoptr(th_report) report = th_report_new(series);
+    watcher w = {series, report};
 
-    for (int64_t seat = th_get_integer(entry, "seats") + th_get_integer(entry, "bots"); seat > 0;
-         seat--) {
-        json_array_append_new(json_object_get(report, "wins"), json_integer(0));
-        json_array_append_new(json_object_get(report, "mean_ranks"), json_real(0));
-    }
-    for (int64_t i = 0; i < games; i++) {
-        g_auto(th_simulation)
-            one = {ctl->loaded->catalog, entry, .number = i, .bots = bots->len ? bots : NULL};
-        if (!play_one(ctl, &one, seed))
-            return NULL;
-        count(report, one.game);
-        count_result(report, one.game);
-        rounds[i] = one.rounds;
-        all.is_inexact |= one.is_inexact;
-        all.resamples += one.resamples;
-        all.idle_resamples += one.idle_resamples;
-        show_progress(i + 1, games);
-    }
-    if (ctl->verify)
-        show_notes(&all, th_get_integer(report, "unfinished") == games);
-    average_ranks(report);
-    qsort(rounds, (size_t)games, sizeof *rounds, th_compare_ints);
-    json_object_set_new(report, "rounds",
-                        json_pack("{si si si si}", "min", rounds[0], "median", rounds[games / 2],
-                                  "p90", rounds[games * 9 / 10], "max", rounds[games - 1]));
-    json_object_set_new(report, "verified", json_boolean(ctl->verify));
-    return json_incref(report);
+    th_series_play(series, take, &w);
+
+    json_t *json = w.has_failed ? NULL : th_report_finish(report);
+    if (json && series->verifies)
+        show_notes(&w.all, th_get_integer(json, "unfinished") == series->games);
+    return json;
 }
 
-static void add_share(th_table *table, const char *what, int64_t times, int64_t games)
+/* Cuts the text at each comma that is outside quotes, which a command may have. */
+static GPtrArray *split_names(char *text)
 {
-    th_table_add(table, "%s\t%d\t%.1f%%", what, (int)times, 100.0 * (double)times / (double)games);
-}
+    GPtrArray *names = g_ptr_array_new();
+    char quote = '\0';
 
-static void show_report(const json_t *report)
-{
-    const json_t *rounds = json_object_get(report, "rounds");
-    int64_t games = th_get_integer(report, "games");
-    th_table *table = th_table_new();
-    size_t index;
-    json_t *wins;
-
-    printf("%s: %d games, seed %s\n", th_get_text(report, "name"), (int)games,
-           th_get_text(report, "seed"));
-    json_array_foreach(json_object_get(report, "wins"), index, wins) {
-        g_autofree char *what = g_strdup_printf("seat %zu won", index + 1);
-        add_share(table, what, json_integer_value(wins), games);
+    for (char *at = text, *name = text; name; at++) {
+        if (*at == '\0' || (*at == ',' && !quote)) {
+            char *next = *at ? at + 1 : NULL;
+            *at = '\0';
+            g_ptr_array_add(names, g_strstrip(name));
+            name = next;
+        } else if (quote ? *at == quote : *at == '"' || *at == '\'') {
+            quote = quote ? '\0' : *at;
+        }
     }
-    add_share(table, "no seat won", th_get_integer(report, "no_winner"), games);
-    add_share(table, "unfinished", th_get_integer(report, "unfinished"), games);
-    th_table_print(table);
-    json_array_foreach(json_object_get(report, "mean_ranks"), index, wins) {
-        if (json_is_real(wins))
-            printf("%s %.2f%s", index ? "," : "mean rank, by seat:", json_real_value(wins),
-                   index + 1 == json_array_size(json_object_get(report, "wins")) ? "\n" : "");
-    }
-    printf("rounds: least %d, median %d, 90th percentile %d, most %d\n",
-           (int)th_get_integer(rounds, "min"), (int)th_get_integer(rounds, "median"),
-           (int)th_get_integer(rounds, "p90"), (int)th_get_integer(rounds, "max"));
-    if (th_get_boolean(report, "verified"))
-        puts("verified: saves, replays, views and listed actions; time-outs, resignations and "
-             "empty seats");
+    return names;
 }
 
-/* A word is a type, with "search:200" for its playouts; or the name of one of the preset's choices.
- */
-static json_t *read_bot(th_ctl *ctl, const json_t *entry, const char *word)
+static bool read_players(th_ctl *ctl, const json_t *entry, GArray *players)
 {
-    const json_t *named =
-        json_object_get(json_object_get(json_object_get(entry, "choices"), "bot"), word);
-    g_auto(GStrv) parts = g_strsplit(word, ":", 2);
-    json_auto_t *bot = json_object_get(entry, "bot") ? json_deep_copy(json_object_get(entry, "bot"))
-                                                     : json_object();
-    int64_t playouts = 0;
-
-    if (named)
-        return json_deep_copy(named);
-    json_object_set_new(
-        bot, "type", json_string(parts[0] && g_utf8_validate(parts[0], -1, NULL) ? parts[0] : ""));
-    if (parts[0] &&
-        !th_ctl_number(ctl, "a bot's playouts", parts[1], 1, th_bot_settings[1].max, &playouts))
-        return NULL;
-    if (playouts)
-        json_object_set_new(bot, "playouts", json_integer(playouts));
-    return json_incref(bot);
-}
-
-static bool read_bots(th_ctl *ctl, const json_t *entry, GArray *bots)
-{
-    g_auto(GStrv) words = g_strsplit(ctl->bot ? ctl->bot : "", ",", -1);
+    g_autoptr(GPtrArray) names = split_names(ctl->bot);
 
     if (ctl->bot && ctl->verify)
         return th_fail(&ctl->error, TH_INVALID_REQUEST,
                        "--verify plays with its own bots; leave out --bot");
-    if (g_strv_length(words) > th_get_integer(entry, "seats") + th_get_integer(entry, "bots"))
+    if ((int)names->len > th_entry_seat_count(entry))
         return th_fail(&ctl->error, TH_INVALID_REQUEST,
                        "--bot names more bots than the game has seats");
-    for (char **word = words; *word; word++) {
-        g_autoptr(th_check) check = th_check_new(0);
-        json_auto_t *varied = json_deep_copy(entry);
-        th_bot_spec bot = {0};
-        if (json_object_set_new(varied, "bot", read_bot(ctl, entry, g_strstrip(*word))) != 0)
+    g_array_set_size(players, names->len);
+    for (guint i = 0; i < names->len; i++) {
+        if (!th_player_read(ctl->loaded->catalog, entry, names->pdata[i],
+                            &g_array_index(players, th_player, i), &ctl->error))
             return false;
-        th_spec_check(ctl->loaded->catalog, varied, TH_FROM_OUTSIDE, check);
-        if (!th_check_passed(check, TH_INVALID_REQUEST, &ctl->error))
-            return false;
-        th_settings_read(th_bot_settings, json_object_get(varied, "bot"), &bot);
-        g_array_append_val(bots, bot);
     }
     return true;
 }
 
+static bool read_patience(th_ctl *ctl, int64_t *ms)
+{
+    return !ctl->move_time ||
+           (th_duration_parse(ctl->move_time, ms, NULL) && *ms > 0 && *ms <= TH_HOUR_MS) ||
+           th_fail(&ctl->error, TH_INVALID_REQUEST,
+                   "--move-time takes a duration of up to 1h, such as 30s");
+}
+
 static bool simulate(th_ctl *ctl)
 {
-    int64_t games = ctl->verify ? DEFAULT_VERIFIED_GAMES : DEFAULT_GAMES;
+    g_autoptr(GArray) players = g_array_new(FALSE, TRUE, sizeof(th_player));
+    th_series series = {.games = ctl->verify ? DEFAULT_VERIFIED_GAMES : DEFAULT_GAMES,
+                        ctl->verify,
+                        players,
+                        DEFAULT_PATIENCE_MS};
 
-    if (!th_ctl_number(ctl, "--games", ctl->games, 1, MAX_GAMES, &games))
+    if (!th_ctl_number(ctl, "--games", ctl->games, 1, MAX_GAMES, &series.games) ||
+        !read_patience(ctl, &series.patience_ms))
         return false;
     json_auto_t *entry = th_ctl_find_entry(ctl, ctl->args[0]);
-    const char *seed = entry ? th_ctl_seed(ctl, entry, "1") : NULL;
-    g_autoptr(GArray) bots = g_array_new(FALSE, FALSE, sizeof(th_bot_spec));
-    return seed && read_bots(ctl, entry, bots) &&
-           th_ctl_print(ctl, play(ctl, entry, bots, seed, games), show_report);
+    series.entry = entry;
+    series.seed = entry ? th_ctl_seed(ctl, entry, "1") : NULL;
+    series.catalog = entry ? ctl->loaded->catalog : NULL;
+    return series.seed && read_players(ctl, entry, players) &&
+           th_ctl_print(ctl, play(&series), th_report_show);
 }
 
 const th_command th_simulate_commands[] = {
     {"simulate", "NAME [--games N]", "play a game or preset with bots, with no daemon", 1, 1,
-     " games seed verify bot choose setup ", simulate},
+     " games seed verify bot move-time choose setup ", simulate},
     {0},
 };

@@ -97,7 +97,7 @@ void th_actor_remove(th_game *game, th_actor actor)
     if (!role || game->call.trial)
         return;
     take_from_seat(game, role);
-    g_tree_remove(game->actors.roles, GINT_TO_POINTER(actor));
+    th_role_remove(game, actor);
 }
 
 void th_actors_remove_all(th_game *game, int seat)

@@ -3,30 +3,24 @@
 #include "game/copy.h"
 #include "game/internal.h"
 
-/* These bound a ruleset whose bot never says that it is done. */
+/* This bounds a ruleset whose bot never says that it is done. */
 #define MAX_BOT_ACTIONS 1000
-#define MAX_MENU_DEPTH 16
 
-/* With may_pass, to take no action is one more choice. */
-static json_t *choose_at_random(th_game *game, int seat, bool may_pass)
+typedef struct {
+    th_game *game;
+    bool may_pass; /* to take no action is one more choice, on the first menu */
+} chooser;
+
+static int pick_at_random(void *context, const th_menu *menu)
 {
-    json_auto_t *prefix = NULL;
+    chooser *c = context;
+    th_picker picker = c->game->picker;
+    int index = c->may_pass || !picker.pick ? th_roll(c->game, menu->count + c->may_pass) - 1 : 0;
 
-    for (int depth = 0; depth < MAX_MENU_DEPTH; depth++) {
-        json_auto_t *offers = th_list_offers(game, seat, prefix);
-        size_t count = json_array_size(offers);
-        json_t *offer =
-            count ? json_array_get(offers,
-                                   th_random_below(&game->random, count + (may_pass && !prefix)))
-                  : NULL;
-        if (!offer)
-            break;
-        json_decref(prefix);
-        prefix = json_incref(json_object_get(offer, "action"));
-        if (th_get_boolean(offer, "complete"))
-            return json_incref(prefix);
-    }
-    return NULL;
+    c->may_pass = false;
+    if (index == menu->count)
+        return -1;
+    return picker.pick ? picker.pick(picker.context, menu) : index;
 }
 
 /* A go lasts until the rules finish it, and an extra turn may be passed. Chance cannot tell when a
@@ -38,11 +32,8 @@ static bool act_at_random(th_game *game, int seat, int taken)
 
     if (gives_orders && taken > 0 && th_rules_let_finish(game, seat))
         return false;
-    if (game->is_copy && game->shortcuts->act_at_random)
-        return game->shortcuts->act_at_random(game->state, seat, may_pass);
-
-    json_auto_t *action = choose_at_random(game, seat, may_pass);
-    return action && th_take_action(game, seat, action);
+    return th_pick_and_act(game, seat, NULL,
+                           (th_picker){pick_at_random, &(chooser){game, may_pass}});
 }
 
 static bool act_by_choice(th_game *game, int seat)

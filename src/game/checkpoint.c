@@ -66,7 +66,7 @@ static void restore_actors(th_game *game, th_checkpoint *kept)
     th_sched_free(game->actors.sched);
     game->actors.sched = g_steal_pointer(&kept->sched);
     for (th_actor actor = kept->last_actor + 1; actor <= game->actors.last; actor++)
-        g_tree_remove(game->actors.roles, GINT_TO_POINTER(actor));
+        th_role_remove(game, actor);
     for (int seat = 1; seat <= game->roster.count; seat++)
         g_clear_pointer(&game->actors.by_seat[seat], g_array_unref);
     for (guint i = 0; i < kept->roles->len; i++) {

@@ -75,6 +75,7 @@ void th_game_free(th_game *game)
     }
     json_decref(game->moves);
     g_free(game->bots);
+    g_clear_pointer(&game->memories, g_hash_table_unref);
     json_decref(game->spec.entry);
     if (game->trace)
         g_string_free(game->trace, TRUE);

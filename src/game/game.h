@@ -187,6 +187,10 @@ bool th_game_is_paced(const th_game *game);
 const th_bot_spec *th_game_bot(const th_game *game, int seat);
 void th_game_set_bot(th_game *game, int seat, th_bot_spec bot);
 
+/* What a seat's search has kept for its next one, still the game's; or NULL. A save has none. */
+GBytes *th_game_memory(const th_game *game, int seat);
+void th_game_set_memory(th_game *game, int seat, GBytes *memory);
+
 /* Whether the turn is waiting for a TH_INPUT_BOT: for any seat, and for one. */
 bool th_game_is_thinking(const th_game *game);
 bool th_game_is_thinking_for(const th_game *game, int seat);

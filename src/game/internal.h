@@ -83,7 +83,8 @@ typedef struct th_actors {
     GTree *roles;     /* th_actor -> th_role */
     GArray **by_seat; /* NULL for a seat that has had none */
     th_actor last, up;
-    bool are_own; /* the ruleset adds them itself */
+    bool are_own;     /* the ruleset adds them itself */
+    uint64_t changes; /* in a copy: a hash of the roles that it has added, moved and removed */
 } th_actors;
 
 typedef struct th_result {
@@ -133,9 +134,11 @@ struct th_game {
     /* None of the rest is saved. */
     th_outcome *outcome; /* during an input */
     th_game_call call;
-    th_bot_spec *bots; /* by seat, or NULL if all are the spec's */
-    json_t *moves;     /* where actions are recorded, or NULL */
-    bool is_copy;
+    th_bot_spec *bots;    /* by seat, or NULL if all are the spec's */
+    json_t *moves;        /* where actions are recorded, or NULL */
+    GHashTable *memories; /* seat -> the GBytes that its search has kept; or NULL */
+    bool is_copy, is_search, is_unchecked;
+    th_picker picker; /* in a copy, it may take the place of chance for the plain bot */
     uint64_t epoch;
     char *failure;
     GString *trace; /* NULL while it is empty */
@@ -367,16 +370,26 @@ json_t *th_list_offers(th_game *game, int seat, const json_t *prefix);
 bool th_require_able(th_game *game, const th_seat *seat, const json_t *action, bool *is_anytime,
                      th_error *error);
 
+/* The second is for rules that leave it to us: whether the seat must act, if it has any offer. */
 bool th_rules_let_finish(th_game *game, int seat);
+bool th_must_take_an_offer(const th_game *game, int seat);
 
-/* Has the rules apply an action. */
+/* Has the rules apply an action; and notes that they have. */
 bool th_take_action(th_game *game, int seat, const json_t *action);
+void th_note_action(th_game *game, int seat);
+
+/* menu.c: false if the picker has taken no action, or the rules refuse it. */
+bool th_pick_and_act(th_game *game, int seat, const json_t *prefix, th_picker picker);
 
 /* roles.c */
 void th_actors_init(th_game *game);
 th_role *th_role_find(const th_game *game, th_actor actor);
 void th_role_admit(th_game *game, th_role role);
+void th_role_remove(th_game *game, th_actor actor);
 void th_role_free(void *role);
+
+/* For two copies that have come from the same game. */
+void th_actors_assign(th_game *copy, const th_game *from);
 
 /* actors.c */
 void th_actors_add_default(th_game *game, int seat);

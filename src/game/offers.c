@@ -54,13 +54,17 @@ bool th_game_is_turn_of(const th_game *game, int seat)
     return own && game->status == TH_RUNNING && th_seat_is_pending(own);
 }
 
+bool th_must_take_an_offer(const th_game *game, int seat)
+{
+    return !th_game_is_together(game) && !th_game_has_old_rules(game) &&
+           !(game->roster.seats[seat].flags & TH_SEAT_TOOK_ACTION);
+}
+
 static bool owes_an_action(th_game *game, int seat)
 {
-    if (th_game_is_together(game) || th_game_has_old_rules(game) ||
-        game->roster.seats[seat].flags & TH_SEAT_TOOK_ACTION)
-        return false;
+    json_auto_t *offers =
+        th_must_take_an_offer(game, seat) ? th_list_offers(game, seat, NULL) : NULL;
 
-    json_auto_t *offers = th_list_offers(game, seat, NULL);
     return json_array_size(offers) > 0;
 }
 
@@ -117,11 +121,18 @@ json_t *th_game_moves(const th_game *game)
     return game->moves;
 }
 
+void th_note_action(th_game *game, int seat)
+{
+    th_seat *own = &game->roster.seats[seat];
+
+    if (game->revision > 1 && !game->call.is_anytime && own->flags & TH_SEAT_WANTED)
+        th_roster_set(&game->roster, own, TH_SEAT_TOOK_ACTION, true);
+}
+
 /* It is recorded first, since the one that fails is the one to see. */
 bool th_take_action(th_game *game, int seat, const json_t *action)
 {
     const th_ruleset *rules = game->spec.ruleset;
-    th_seat *own = &game->roster.seats[seat];
 
     if (game->moves)
         json_array_append_new(game->moves,
@@ -129,7 +140,6 @@ bool th_take_action(th_game *game, int seat, const json_t *action)
                                         seat, "action", action));
     if (!rules->act || !rules->act(game->state, seat, action))
         return false;
-    if (game->revision > 1 && !game->call.is_anytime && own->flags & TH_SEAT_WANTED)
-        th_roster_set(&game->roster, own, TH_SEAT_TOOK_ACTION, true);
+    th_note_action(game, seat);
     return true;
 }

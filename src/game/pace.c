@@ -25,6 +25,18 @@ void th_game_set_bot(th_game *game, int seat, th_bot_spec bot)
         game->bots[0] = bot;
 }
 
+GBytes *th_game_memory(const th_game *game, int seat)
+{
+    return game->memories ? g_hash_table_lookup(game->memories, GINT_TO_POINTER(seat)) : NULL;
+}
+
+void th_game_set_memory(th_game *game, int seat, GBytes *memory)
+{
+    if (!game->memories)
+        game->memories = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
+    g_hash_table_insert(game->memories, GINT_TO_POINTER(seat), g_bytes_ref(memory));
+}
+
 static bool searches(const th_game *game)
 {
     return th_game_bot(game, 0)->type == TH_BOT_SEARCH;

@@ -1,4 +1,5 @@
 /* The part of a game that is its actors: the scheduler, and each actor's name and seat. */
+#include "base/hash.h"
 #include "game/internal.h"
 
 #define MAX_ACTORS 1000000
@@ -32,12 +33,20 @@ void th_role_admit(th_game *game, th_role role)
 {
     GArray **actors = &game->actors.by_seat[role.seat];
 
+    game->actors.changes = th_hash_mix(th_hash_number(game->actors.changes + (uint64_t)role.actor,
+                                                      2 * role.seat + role.automatic));
     g_tree_insert(game->actors.roles, GINT_TO_POINTER(role.actor), g_memdup2(&role, sizeof role));
     if (role.seat == 0)
         return;
     if (!*actors)
         *actors = g_array_new(FALSE, FALSE, sizeof(th_actor));
     g_array_append_val(*actors, role.actor);
+}
+
+void th_role_remove(th_game *game, th_actor actor)
+{
+    game->actors.changes = th_hash_mix(game->actors.changes - (uint64_t)actor);
+    g_tree_remove(game->actors.roles, GINT_TO_POINTER(actor));
 }
 
 bool th_actor_exists(const th_game *game, th_actor actor)
@@ -156,6 +165,7 @@ static void copy_actors(th_game *copy, const th_game *game)
     copy->actors.sched = th_sched_copy(game->actors.sched);
     th_actors_init(copy);
     g_tree_foreach(game->actors.roles, copy_role, copy);
+    copy->actors.changes = game->is_copy ? game->actors.changes : 0;
 }
 
 static void clear(th_game *game)
@@ -165,6 +175,18 @@ static void clear(th_game *game)
     g_free(game->actors.by_seat);
     g_tree_destroy(game->actors.roles);
     g_clear_pointer(&game->actors.sched, th_sched_free);
+}
+
+void th_actors_assign(th_game *copy, const th_game *from)
+{
+    if (copy->actors.changes == from->actors.changes) {
+        th_sched_assign(copy->actors.sched, from->actors.sched);
+        copy->actors.up = from->actors.up;
+        copy->actors.are_own = from->actors.are_own;
+    } else {
+        clear(copy);
+        copy_actors(copy, from);
+    }
 }
 
 const th_part th_actors_part = {fields, save, load, copy_actors, clear};

@@ -72,13 +72,20 @@ void th_roster_touch(th_roster *roster, th_seat *seat)
     seat->changed = true;
 }
 
-void th_roster_set(th_roster *roster, th_seat *seat, unsigned flags, bool on)
+static void change_flags(th_roster *roster, th_seat *seat, unsigned flags)
 {
+    /* No count or client knows what a turn asks of a seat on autopilot, as a search's all are. */
+    if (seat->flags & TH_SEAT_AUTOPILOT &&
+        !((flags ^ seat->flags) & ~(TH_SEAT_WANTED | TH_SEAT_OF_A_TURN))) {
+        seat->flags = flags;
+        return;
+    }
+
     unsigned before = shown(seat, roster->is_secret);
     bool was_pending = th_seat_is_pending(seat);
 
     tally(roster, seat, -1);
-    seat->flags = on ? seat->flags | flags : seat->flags & ~flags;
+    seat->flags = flags;
     tally(roster, seat, 1);
 
     unsigned changes = shown(seat, roster->is_secret) ^ before;
@@ -87,6 +94,11 @@ void th_roster_set(th_roster *roster, th_seat *seat, unsigned flags, bool on)
         th_roster_touch(roster, seat);
     if (roster->flipped && th_seat_is_pending(seat) != was_pending)
         g_array_append_val(roster->flipped, seat->number);
+}
+
+void th_roster_set(th_roster *roster, th_seat *seat, unsigned flags, bool on)
+{
+    change_flags(roster, seat, on ? seat->flags | flags : seat->flags & ~flags);
 }
 
 static void end_lapse(th_roster *roster, th_seat *seat)
@@ -185,6 +197,20 @@ void th_roster_copy(th_roster *copy, const th_roster *roster)
                       seat->flags | TH_SEAT_AUTOPILOT |
                           (seat->flags & TH_SEAT_FINISHED ? TH_SEAT_SPENT : 0),
                       true);
+    }
+}
+
+void th_roster_rewind(th_roster *copy, const th_roster *from)
+{
+    copy->is_secret = from->is_secret;
+    for (int number = 1; number <= from->count; number++) {
+        const th_seat *seat = &from->seats[number];
+        th_seat *own = &copy->seats[number];
+        change_flags(copy, own, seat->flags);
+        own->lasted = seat->lasted;
+        own->rank = seat->rank;
+        own->has_score = seat->has_score;
+        own->score = seat->score;
     }
 }
 

@@ -102,6 +102,9 @@ void th_roster_clear(th_roster *roster);
 /* The same seats, each on autopilot and with nobody behind it. */
 void th_roster_copy(th_roster *copy, const th_roster *roster);
 
+/* Gives such a copy what the rules can have changed in another. */
+void th_roster_rewind(th_roster *copy, const th_roster *from);
+
 /* NULL unless that seat exists and is taken. */
 th_seat *th_roster_seat(const th_roster *roster, int number);
 

@@ -37,7 +37,8 @@ static const char *const bot_names[] = {"plain", "random", "search", NULL};
 
 const th_setting th_bot_settings[] = {
     {TH_FIELD(th_bot_spec, type, TH_CHOICE), .choices = bot_names, .fallback = "plain"},
-    {TH_FIELD(th_bot_spec, playouts, TH_INTEGER), .min = 1, .max = 1000000, .fallback = "1000"},
+    {TH_FIELD(th_bot_spec, playouts, TH_INTEGER), .min = 1, .max = TH_MAX_PLAYOUTS},
+    {TH_FIELD(th_bot_spec, level, TH_INTEGER), .min = 1, .max = TH_MAX_LEVEL},
     {"max_time", TH_DURATION, TH_MEMBER(th_bot_spec, max_time_ms), .min = 10, .max = TH_MINUTE_MS,
      .fallback = "5s"},
     {0},
@@ -224,10 +225,18 @@ static void check_timers(const th_catalog *catalog, json_t *timers, th_origin or
     }
 }
 
+int th_entry_seat_count(const json_t *entry)
+{
+    return (int)(th_get_integer(entry, "seats") + th_get_integer(entry, "bots"));
+}
+
 static void check_bot(const th_ruleset *ruleset, const json_t *bot, th_check *check)
 {
-    if (g_strcmp0(th_get_text(bot, "type"), bot_names[TH_BOT_SEARCH]) != 0)
+    if (g_strcmp0(th_get_text(bot, "type"), bot_names[TH_BOT_SEARCH]) != 0) {
+        if (json_object_get(bot, "level"))
+            th_check_fail(check, "bot", "only a search has a level; add type = \"search\"");
         return;
+    }
     if (!ruleset->actions)
         th_check_fail(check, "bot", "a search needs a list of actions, and %s gives none",
                       ruleset->name);
@@ -254,7 +263,7 @@ static json_t *list_teams(const th_ruleset *ruleset, int seats)
 /* The entry has these, so that they are known without a game. */
 static void take_declarations(const th_ruleset *ruleset, json_t *entry)
 {
-    int seats = (int)(th_get_integer(entry, "seats") + th_get_integer(entry, "bots"));
+    int seats = th_entry_seat_count(entry);
 
     if (ruleset->team)
         json_object_set_new(entry, "teams", list_teams(ruleset, seats));
@@ -365,7 +374,7 @@ static void check_seats(const json_t *entry, th_check *check)
 static void check_teams(const json_t *entry, th_check *check)
 {
     const json_t *teams = json_object_get(entry, "teams");
-    int64_t seats = th_get_integer(entry, "seats") + th_get_integer(entry, "bots");
+    int seats = th_entry_seat_count(entry);
     g_autofree bool *is_placed = g_new0(bool, seats + 1);
     bool is_sound = true;
     int64_t placed = 0;

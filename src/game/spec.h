@@ -29,10 +29,15 @@ typedef enum th_on_away { TH_AWAY_SKIP, TH_AWAY_BOT, TH_AWAY_RESIGN } th_on_away
 
 typedef enum th_bot_type { TH_BOT_PLAIN, TH_BOT_RANDOM, TH_BOT_SEARCH } th_bot_type;
 
+#define TH_MAX_PLAYOUTS 1000000
+#define TH_MAX_LEVEL 8
+
 typedef struct th_bot_spec {
     th_bot_type type;
-    int playouts;
+    int playouts; /* or 0 for as many as the level has */
     int64_t max_time_ms;
+    int level;                       /* or 0 */
+    int64_t (*now_us)(void *unused); /* with this, a game that has no server keeps to max_time */
 } th_bot_spec;
 
 typedef struct th_spec {
@@ -93,6 +98,9 @@ void th_spec_check_rules(const th_ruleset *ruleset, json_t *entry, th_check *che
 
 /* The timer that checked settings name. */
 const th_timer *th_timer_find(const th_catalog *catalog, const json_t *settings);
+
+/* Those of players and of bots together. */
+int th_entry_seat_count(const json_t *entry);
 
 /* Who may make its games besides an admin: "anybody", only a "match", or only the "admin". */
 const char *th_entry_maker(const json_t *entry);

@@ -41,6 +41,16 @@ bool th_game_is_copy(const th_game *game)
     return game->is_copy;
 }
 
+bool th_game_is_search(const th_game *game)
+{
+    return game->is_search;
+}
+
+bool th_game_is_unchecked(const th_game *game)
+{
+    return game->is_unchecked;
+}
+
 bool th_game_has_listed_action(const th_game *game)
 {
     return game->call.is_anytime || game->is_copy;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "game/game.h"
+#include "game/menu.h"
 
 typedef struct th_traits {
     bool chooses, times_out, has_anytime, resamples, evaluates, is_perfect, decides_finish;
@@ -17,9 +18,12 @@ typedef struct th_shortcuts {
     void (*rest)(void *state);
     const char *(*help)(const void *state);
 
-    /* In a copy: takes a listed action at random. With may_pass, taking none is one more choice.
-     * False if it took none. */
-    bool (*act_at_random)(void *state, int seat, bool may_pass);
+    /* These four are for the functions of game/copy.h. The first is false if no action was taken,
+     * and the second if the state cannot be made like the other. */
+    bool (*pick_and_act)(void *state, int seat, const json_t *prefix, th_picker picker);
+    bool (*assign)(void *state, const void *from);
+    uint64_t (*hash)(const void *state);
+    bool (*is_sound)(void *state);
 
     /* Appends the members that the ruleset's view would give, or with TH_COMMON_VIEW its
      * common_view, as th_json_append_members writes them. */
@@ -38,6 +42,10 @@ void th_emit_members(th_game *game, const GString *members);
 
 /* Whether it is a search's copy, whose events nobody hears. */
 bool th_game_is_copy(const th_game *game);
+
+/* See th_copy_begin_search. */
+bool th_game_is_search(const th_game *game);
+bool th_game_is_unchecked(const th_game *game);
 
 /* Whether the action that the rules are given is known to be on one of their lists. */
 bool th_game_has_listed_action(const th_game *game);

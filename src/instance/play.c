@@ -127,6 +127,8 @@ void th_instance_play_search(th_instance *instance, const th_thought *thought)
     if (th_thought_failure(thought) && instance->game)
         th_trace(instance->game, "error: in a search, so the plain bot plays: %s",
                  th_thought_failure(thought));
+    if (instance->game)
+        th_thought_keep(thought, instance->game);
     for (size_t i = 0; th_thought_input(thought, i, &input); i++)
         th_instance_submit(instance, input, &unused);
     instance->batch->is_thinking = false;

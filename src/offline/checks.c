@@ -214,10 +214,9 @@ bool th_verify_search(th_verifier *v, th_game *game, int seat)
     if (!keeps_secrets(v, game, copy, seat))
         return false;
 
-    th_search_result found = th_game_failure(copy)
-                                 ? (th_search_result){.failure = g_strdup(th_game_failure(copy))}
-                                 : th_search(&(th_search_request){copy, seat, FEW_PLAYOUTS, seed});
-    g_autofree char *failure = found.failure;
-    json_decref(found.action);
-    return !failure || th_verify_fail(v, game, "in a search: %s", failure);
+    g_auto(th_search_result) found =
+        th_game_failure(copy)
+            ? (th_search_result){.failure = g_strdup(th_game_failure(copy))}
+            : th_search(&(th_search_request){copy, seat, FEW_PLAYOUTS, seed, .is_checked = true});
+    return !found.failure || th_verify_fail(v, game, "in a search: %s", found.failure);
 }

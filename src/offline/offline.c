@@ -17,7 +17,7 @@ struct th_offline {
     GArray *events; /* th_event */
 };
 
-static bool apply(th_game *game, th_input input, GArray *events, th_error *error)
+bool th_offline_submit(th_game *game, th_input input, GArray *events, th_error *error)
 {
     g_auto(th_outcome) outcome = {0};
     bool is_accepted = th_game_apply(game, &input, &outcome, error);
@@ -75,12 +75,13 @@ static bool begin(th_game *game, int players, const char *word, const json_t *br
         th_input join = {TH_INPUT_JOIN, now,
                          .join = {seat, name, .setup = of_seat(brought, "setups", seat),
                                   of_seat(brought, "profiles", seat)}};
-        if (!apply(game, join, events, error) && join.join.setup)
+        if (!th_offline_submit(game, join, events, error) && join.join.setup)
             return false;
-        apply(game, (th_input){TH_INPUT_PRESENCE, now, seat, .presence.on = true}, events, &unused);
+        th_offline_submit(game, (th_input){TH_INPUT_PRESENCE, now, seat, .presence.on = true},
+                          events, &unused);
     }
     if (players < th_game_spec(game)->seats)
-        apply(game, (th_input){TH_INPUT_OPEN, now}, events, &unused);
+        th_offline_submit(game, (th_input){TH_INPUT_OPEN, now}, events, &unused);
     return true;
 }
 
@@ -91,18 +92,30 @@ void th_offline_begin(th_game *game, int players, const char *word, GArray *even
     begin(game, players, word, NULL, events, &unused);
 }
 
+/* Without one, the same seed gives the same moves. */
+static th_search_clock clock_for(const th_game *game)
+{
+    for (int seat = 1; seat <= th_seat_count(game); seat++) {
+        if (th_game_is_thinking_for(game, seat) && th_game_bot(game, seat)->now_us)
+            return (th_search_clock){th_game_bot(game, seat)->now_us};
+    }
+    return (th_search_clock){0};
+}
+
 void th_offline_think(th_game *game, GArray *events)
 {
     g_autoptr(th_thought) thought = th_thought_new(game);
     th_input input;
     th_error unused;
 
-    th_thought_run(thought, (th_search_clock){0}, 0);
+    while (!th_thought_run(thought, clock_for(game), G_USEC_PER_SEC))
+        continue;
     if (th_thought_failure(thought))
         th_trace(game, "error: in a search: %s", th_thought_failure(thought));
+    th_thought_keep(thought, game);
     for (size_t i = 0; th_thought_input(thought, i, &input); i++) {
         input.at = th_game_now(game);
-        apply(game, input, events, &unused);
+        th_offline_submit(game, input, events, &unused);
     }
 }
 
@@ -113,7 +126,7 @@ static void catch_up(th_offline *o)
 
     for (int i = 0; i < MAX_INPUTS && !th_game_failure(o->game); i++) {
         if (th_game_due(o->game, o->now, &input))
-            apply(o->game, input, o->events, &unused);
+            th_offline_submit(o->game, input, o->events, &unused);
         else if (th_game_is_thinking(o->game))
             th_offline_think(o->game, o->events);
         else
@@ -167,7 +180,7 @@ bool th_offline_apply(th_offline *offline, th_input input, th_error *error)
     else if (input.type == TH_INPUT_FINISH)
         input.finish.turn = th_game_turn(offline->game);
 
-    bool is_accepted = apply(offline->game, input, offline->events, error);
+    bool is_accepted = th_offline_submit(offline->game, input, offline->events, error);
     catch_up(offline);
     return is_accepted;
 }

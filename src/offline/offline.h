@@ -38,6 +38,9 @@ json_t *th_offline_view(const th_game *game, int seat);
 th_game *th_offline_create(const th_catalog *catalog, const json_t *entry, json_t *changes,
                            th_time now);
 
+/* Applies an input, and adds what it has told to events, which may be NULL. */
+bool th_offline_submit(th_game *game, th_input input, GArray *events, th_error *error);
+
 /* Seats so many players, named with that word and their number, and starts the game. */
 void th_offline_begin(th_game *game, int players, const char *word, GArray *events);
 

@@ -42,16 +42,16 @@ void th_simulation_fail(th_simulation *simulation, const th_game *game, const ch
     g_autofree char *valid = g_utf8_make_valid(why, -1);
 
     if (saved)
-        simulation->failure = json_pack(
-            "{ss sI so sO}", "why", valid, "turn", (json_int_t)th_game_turn(game), "moves",
-            json_copy(th_game_moves(game)), "state", json_object_get(saved, "state"));
+        simulation->failure =
+            json_pack("{ss sI so sO}", "why", valid, "turn", (json_int_t)th_game_turn(game),
+                      "moves", th_game_moves(game) ? json_copy(th_game_moves(game)) : json_array(),
+                      "state", json_object_get(saved, "state"));
 }
 
 static void play(th_simulation *simulation, json_t *moves)
 {
     const json_t *entry = simulation->entry;
-    const GArray *bots = simulation->bots;
-    int seats = (int)(th_get_integer(entry, "seats") + th_get_integer(entry, "bots"));
+    int seats = th_entry_seat_count(entry);
     th_game *game = th_offline_create(
         simulation->catalog, entry,
         json_pack("{si si ss}", "seats", 0, "bots", seats, "seed", simulation->seed), (th_time){0});
@@ -59,9 +59,8 @@ static void play(th_simulation *simulation, json_t *moves)
 
     simulation->game = game;
     th_game_record_moves(game, moves);
-    for (int seat = 1; bots && seat <= seats; seat++)
-        th_game_set_bot(game, seat,
-                        g_array_index(bots, th_bot_spec, (guint)(seat - 1) % bots->len));
+    for (int seat = 1; simulation->players && seat <= seats; seat++)
+        th_game_set_bot(game, seat, simulation->players[seat].bot);
     while (th_simulation_goes_on(simulation)) {
         g_auto(th_outcome) outcome = {0};
         th_input input = th_simulated_input(game);

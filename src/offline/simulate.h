@@ -6,12 +6,20 @@
 /* A game that is still running after this many rounds is given up. */
 #define TH_MAX_SIMULATED_ROUNDS 2000
 
+/* Who plays a seat. */
+typedef struct th_player {
+    const char *name;    /* as it was given */
+    th_bot_spec bot;     /* unless it is outside */
+    bool is_outside;     /* the game's caller moves for it */
+    const char *command; /* of a program that does so, or NULL */
+} th_player;
+
 typedef struct th_simulation {
     const th_catalog *catalog;
     const json_t *entry; /* checked */
     const char *seed;
-    int64_t number;     /* of this game among those that are played, from 0 */
-    const GArray *bots; /* th_bot_spec for the seats in turn, or NULL for the entry's */
+    int64_t number;           /* of this game among those that are played, from 0 */
+    const th_player *players; /* by seat; or NULL for the entry's bot in each */
 
     /* What comes of it. */
     th_game *game; /* over, unless it was given up */
@@ -25,6 +33,7 @@ typedef struct th_simulation {
 void th_simulation_clear(th_simulation *simulation);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(th_simulation, th_simulation_clear)
 
+/* None of its players may be outside. */
 void th_simulate(th_simulation *simulation);
 
 /* The same with checks, and then once more with players who misbehave. It stops at the first fault.

@@ -234,7 +234,7 @@ static bool play(th_verifier *v, th_game *game, bool is_dense, size_t most_moves
 static th_game *begin(const th_simulation *simulation, int players, const char *word)
 {
     const json_t *entry = simulation->entry;
-    json_int_t seats = th_get_integer(entry, "seats") + th_get_integer(entry, "bots");
+    json_int_t seats = th_entry_seat_count(entry);
     json_auto_t *moves = json_array();
     th_game *game =
         th_offline_create(simulation->catalog, entry,
@@ -261,7 +261,7 @@ static bool play_badly(th_verifier *v, int players, size_t most_moves)
 void th_simulate_verified(th_simulation *simulation)
 {
     const json_t *entry = simulation->entry;
-    int seats = (int)(th_get_integer(entry, "seats") + th_get_integer(entry, "bots"));
+    int seats = th_entry_seat_count(entry);
     bool is_first = simulation->number == 0;
     th_verifier v = {simulation};
 

@@ -55,6 +55,12 @@ typedef struct th_sched th_sched;
 
 th_sched *th_sched_new(const th_sched_options *options, int64_t seed);
 th_sched *th_sched_copy(const th_sched *sched);
+
+/* Makes it like another, which has had the same actors added and removed in the same order. */
+void th_sched_assign(th_sched *sched, const th_sched *from);
+
+/* The same for two whose actors stand alike. It is never stored. */
+uint64_t th_sched_hash(const th_sched *sched);
 void th_sched_free(th_sched *sched);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_sched, th_sched_free)
 

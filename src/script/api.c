@@ -44,6 +44,12 @@ static int is_over(lua_State *lua)
     return 1;
 }
 
+static int is_search(lua_State *lua)
+{
+    lua_pushboolean(lua, th_game_is_search(scr_game_for(lua, SCR_READ)));
+    return 1;
+}
+
 static int seat_count(lua_State *lua)
 {
     return give_integer(lua, th_seat_count(scr_game_for(lua, SCR_READ)));
@@ -257,6 +263,7 @@ void scr_push_api(lua_State *lua)
         {"round", round_number},
         {"mode", mode},
         {"is_over", is_over},
+        {"is_search", is_search},
         {"over", scr_over},
         {"ask", scr_ask},
         {"end_turn", scr_end_turn},

@@ -59,13 +59,17 @@ static void *allocate(void *data, void *block, size_t old_size, size_t size)
         if (size - had > 2 * memory - MIN(budget->used, 2 * memory))
             return NULL;
         budget->steps_left -= (int64_t)((size - had) / BYTES_PER_STEP);
-        budget->swollen |= budget->used + size - had > memory;
-        budget->long_string |= !block && old_size == LUA_TSTRING && size > MAX_STRING_BYTES + 64;
-        if (budget->swollen || budget->long_string || budget->steps_left < 0)
+
+        bool is_swollen = budget->used + size - had > memory;
+        bool is_long = size > MAX_STRING_BYTES + 64 && !block && old_size == LUA_TSTRING;
+        if (is_swollen || is_long || budget->steps_left < 0) {
+            budget->swollen |= is_swollen;
+            budget->long_string |= is_long;
             lua_sethook(s->lua, on_hook, LUA_MASKCOUNT, 1);
+        }
     }
     budget->used += size - had;
-    return g_realloc(block, size);
+    return s->pool ? scr_pool_resize(s->pool, block, had, size) : g_realloc(block, size);
 }
 
 static bool is_overtime(scr_budget *budget)
@@ -85,7 +89,7 @@ static void on_hook(lua_State *lua, lua_Debug *where G_GNUC_UNUSED)
 {
     scr_budget *budget = &scr_of(lua)->budget;
 
-    lua_sethook(lua, on_hook, LUA_MASKCOUNT, STEPS_PER_HOOK);
+    scr_count_steps(lua);
     if (budget->lifted)
         return;
     scr_charge(lua, STEPS_PER_HOOK);
@@ -104,15 +108,23 @@ static void on_hook(lua_State *lua, lua_Debug *where G_GNUC_UNUSED)
                  (lua_Integer)budget->steps);
 }
 
+void scr_count_steps(lua_State *lua)
+{
+    lua_sethook(lua, on_hook, LUA_MASKCOUNT, STEPS_PER_HOOK);
+}
+
 void scr_refill(script *s, int slack)
 {
     s->budget.slack = slack;
     s->budget.steps_left = s->budget.steps * slack;
     s->budget.output_left = MAX_OUTPUT_BYTES;
-    s->budget.began_us = g_get_monotonic_time();
+    s->budget.began_us = s->is_unchecked ? 0 : g_get_monotonic_time();
     s->budget.cpu_began_us = 0;
     s->budget.long_string = false;
-    lua_sethook(s->lua, on_hook, LUA_MASKCOUNT, STEPS_PER_HOOK);
+    if (!s->is_unchecked)
+        scr_count_steps(s->lua);
+    else if (lua_gethookmask(s->lua))
+        lua_sethook(s->lua, NULL, 0, 0);
 }
 
 lua_State *scr_new_lua(script *s)

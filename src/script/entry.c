@@ -139,7 +139,7 @@ static void check_seat_count(json_t *entry, const json_t *range, th_check *check
 
     th_entry_default_seats(entry, least == most ? least : 0);
 
-    json_int_t all = th_get_integer(entry, "seats") + th_get_integer(entry, "bots");
+    json_int_t all = th_entry_seat_count(entry);
     if (range && (all < least || all > most))
         th_check_fail(check, "seats", "seats and bots together must be from %d to %d for %s",
                       (int)least, (int)most, th_get_text(entry, "ruleset"));
@@ -221,7 +221,7 @@ static bool check_declared(script *s, json_t *entry, json_t *declared, th_check 
 static int run_check(lua_State *lua)
 {
     json_t *entry = lua_touserdata(lua, 1);
-    lua_Integer seats = th_get_integer(entry, "seats") + th_get_integer(entry, "bots");
+    lua_Integer seats = th_entry_seat_count(entry);
 
     lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_RULES);
     if (lua_getfield(lua, 2, "teams") == LUA_TFUNCTION) {

@@ -1,5 +1,6 @@
 /* Leaves a script no place to keep anything but the state: its tables become read-only, and its
  * variables are watched. Lua reads a metatable raw, so a table gets a private copy of its own. */
+#include "base/hash.h"
 #include "script/internal.h"
 
 #include <string.h>
@@ -155,6 +156,44 @@ static void watch_variables(lua_State *lua, int function, int work)
     }
 }
 
+static void enlist_contents(lua_State *lua, int table, int work)
+{
+    if (lua_getmetatable(lua, table))
+        enlist(lua, work);
+    for (lua_pushnil(lua); lua_next(lua, table);) {
+        enlist(lua, work);
+        lua_pushvalue(lua, -1);
+        enlist(lua, work);
+    }
+}
+
+static uint64_t identity_of(lua_State *lua, int value)
+{
+    if (lua_isinteger(lua, value))
+        return (uint64_t)lua_tointeger(lua, value);
+    if (lua_type(lua, value) == LUA_TNUMBER)
+        return ~(uint64_t)g_double_hash(&(double){lua_tonumber(lua, value)});
+    return th_hash_mix((uintptr_t)lua_topointer(lua, value) + 1 +
+                       (uint64_t)lua_toboolean(lua, value));
+}
+
+/* It allocates nothing, and so cannot fail. */
+static uint64_t sum_constants(lua_State *lua)
+{
+    int list = lua_gettop(lua) + 1;
+    uint64_t sum = 0;
+
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_CONSTANTS);
+    for (lua_Integer i = 1; lua_rawgeti(lua, list, i) != LUA_TNIL; i++, lua_settop(lua, list)) {
+        for (lua_pushnil(lua); lua_istable(lua, list + 1) && lua_next(lua, list + 1);
+             lua_pop(lua, 1))
+            sum += th_hash_mix(th_hash_mix(identity_of(lua, -2) + ((uint64_t)i << 32)) +
+                               identity_of(lua, -1));
+    }
+    lua_settop(lua, list - 1);
+    return sum;
+}
+
 void scr_freeze(lua_State *lua)
 {
     lua_newtable(lua);
@@ -166,12 +205,40 @@ void scr_freeze(lua_State *lua)
     enlist(lua, work);
     for (lua_Integer next = 1; lua_rawgeti(lua, work, next) != LUA_TNIL; next++) {
         if (lua_istable(lua, -1))
-            freeze_table(lua, work + 1, work);
+            (scr_of(lua)->is_unchecked ? enlist_contents : freeze_table)(lua, work + 1, work);
         else
             watch_variables(lua, work + 1, work);
         lua_settop(lua, work);
     }
+    if (scr_of(lua)->is_unchecked) {
+        lua_pushvalue(lua, work);
+        lua_rawseti(lua, LUA_REGISTRYINDEX, SCR_CONSTANTS);
+        scr_of(lua)->checksum = sum_constants(lua);
+    }
     lua_settop(lua, work - 1);
+}
+
+bool scr_is_constant(lua_State *lua, int table)
+{
+    int top = lua_gettop(lua);
+    bool is_constant;
+
+    table = lua_absindex(lua, table);
+    if (scr_of(lua)->is_unchecked) {
+        lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_CONSTANTS);
+        lua_pushvalue(lua, table);
+        is_constant = lua_rawget(lua, -2) != LUA_TNIL;
+    } else {
+        is_constant = scr_push_contents(lua, table) == SCR_FROZEN;
+    }
+    lua_settop(lua, top);
+    return is_constant;
+}
+
+bool scr_is_intact(script *s)
+{
+    s->checksum += scr_restore_variables(s->lua) != NULL;
+    return s->checksum == sum_constants(s->lua);
 }
 
 const char *scr_restore_variables(lua_State *lua)

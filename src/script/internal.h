@@ -8,6 +8,11 @@
  * A machine takes some 30 KB, and most games' states a few hundred bytes. So between its steps a
  * game with a small state packs it, and gives the machine back for another game to use.
  *
+ * A search has machines that are unchecked. Their tables are all plain, # is Lua's own, and steps
+ * are counted only in a call that the watchdog has found running. A script may put a constant into
+ * its state and change it there, which such a machine gets wrong. So its constants have a checksum,
+ * and if that changes the search begins again in an ordinary machine.
+ *
  * A Lua error is a longjmp, so a function that takes a lua_State owns no C memory. */
 #pragma once
 
@@ -64,6 +69,8 @@ typedef struct scr_budget {
     bool lifted, swollen, long_string;
 } scr_budget;
 
+typedef struct scr_pool scr_pool;
+
 typedef struct script {
     lua_State *lua;
     th_game *game;   /* NULL while it is spare, or an entry is checked */
@@ -72,6 +79,10 @@ typedef struct script {
     th_check *check; /* if set, missing modules are read through it */
     char *folder;    /* from here */
     scr_budget budget;
+    bool is_unchecked;
+    uint64_t checksum;        /* of its constants as they were loaded, if it is */
+    scr_pool *pool;           /* for its small blocks, if it is unchecked */
+    GHashTable *known_offers; /* those that are constants -> th_menu_item; or NULL */
     uint64_t epoch;
     scr_access access;
     bool undoing; /* writes are logged */
@@ -97,17 +108,37 @@ static inline script *scr_of(lua_State *lua)
 }
 
 /* Places in the registry. Lua keeps the first few for itself, and luaL_ref is not used. */
-enum { SCR_RULES = LUA_RIDX_LAST + 1, SCR_STATE, SCR_UNDO_LOG, SCR_VARIABLES, SCR_UNPACKED };
+enum {
+    SCR_RULES = LUA_RIDX_LAST + 1,
+    SCR_STATE,
+    SCR_UNDO_LOG,
+    SCR_VARIABLES,
+    SCR_UNPACKED,
+    SCR_CONSTANTS
+};
 
 /* budget.c */
 lua_State *scr_new_lua(script *s);
 void scr_refill(script *s, int slack);
+
+/* Has steps counted until the next refill. It may be called in a signal's handler. */
+void scr_count_steps(lua_State *lua);
 
 /* For work that Lua does in C, where no step is counted. */
 void scr_charge(lua_State *lua, double steps);
 
 /* An error that no pcall stops. The format is lua_pushfstring's. */
 int scr_doom(lua_State *lua, const char *format, ...);
+
+/* watchdog.c: calls scr_count_steps, after every few milliseconds of this thread's CPU time, for
+ * the machine that it is then watching. False if the system cannot do that. NULL watches none. */
+bool scr_watch(lua_State *lua);
+
+/* pool.c: as Lua's allocator. What a pool has held is given back only with the whole. */
+scr_pool *scr_pool_new(void);
+void scr_pool_free(scr_pool *pool);
+void *scr_pool_resize(scr_pool *pool, void *block, size_t old_size, size_t size);
+size_t scr_pool_size(const scr_pool *pool);
 
 /* guard.c */
 typedef enum { SCR_PLAIN, SCR_FROZEN, SCR_STATEFUL } scr_kind;
@@ -133,6 +164,12 @@ void scr_end_undo(script *s);
 
 /* freeze.c: freezes all that the value at the top reaches, and pops it. */
 void scr_freeze(lua_State *lua);
+
+/* Whether the table was made as the script loaded. */
+bool scr_is_constant(lua_State *lua, int table);
+
+/* Whether an unchecked machine's constants and variables are as they were loaded. */
+bool scr_is_intact(script *s);
 
 /* Puts back any of the script's own variables that has changed, and returns its name. */
 const char *scr_restore_variables(lua_State *lua);
@@ -261,23 +298,47 @@ char *scr_protect(script *s, scr_access access, lua_CFunction body, void *data);
 script *scr_borrow(th_game *game);
 void scr_give_back(script *s);
 
-/* A larger machine may hold a large state, and is neither packed nor kept. */
-#define SCR_MAX_SHARED_BYTES (512 << 10)
+/* A large machine is neither packed nor kept. */
 bool scr_is_worth_sharing(const script *s);
 
 /* pack.c: the room that a packed state may take. */
-#define SCR_MAX_PACKED_TABLES 255
 typedef struct scr_packing {
     int most_tables;
     size_t most_bytes;
-    char *buffer;   /* of that size */
-    GBytes *packed; /* NULL if it does not fit */
+    char *buffer; /* for g_free */
+    size_t length, size;
+    bool fits;
 } scr_packing;
 
 /* Both are for scr_protect. The first takes a scr_packing. The second makes the state from what
  * was packed, or an empty state from NULL. */
 int scr_pack_state(lua_State *lua);
 int scr_unpack_state(lua_State *lua);
+
+/* packed_hash.c: the same for states with the same contents; or 0 for one that is very deep. */
+uint64_t scr_hash_packed(GBytes *packed);
+
+/* state.c: the ruleset's state. It has a machine, or else is packed. */
+typedef struct scr_state {
+    th_game *game;
+    script *machine;
+    GBytes *packed;
+    bool started;
+} scr_state;
+
+/* Gives it a machine, if it has none. */
+script *scr_machine_of(const void *state);
+
+/* As scr_protect, for what the server does itself: that is outside the script's budget. */
+char *scr_unbudgeted(script *s, lua_CFunction body, void *data);
+
+/* As th_ruleset and th_shortcuts have them. */
+void scr_destroy(void *state);
+void *scr_copy(const void *state, th_game *game);
+void scr_rest(void *state);
+bool scr_assign(void *state, const void *from);
+uint64_t scr_hash(const void *state);
+bool scr_is_sound(void *state);
 
 /* call.c: rules[function](state, seat, actor, json), leaving out what is 0 or NULL at the end. */
 typedef struct scr_call {
@@ -296,7 +357,8 @@ typedef struct scr_call {
     GString *members;     /* where SCR_MEMBERS are appended */
     const json_t *sought; /* an action; an SCR_LIST that offers it gives found, and no result */
     bool may_refuse;
-    lua_CFunction body; /* to run in place of the plain call, or NULL */
+    lua_CFunction body;      /* to run in place of the plain call, or NULL */
+    const th_picker *picker; /* for such a body */
     bool absent, truth, found;
     double number;
     json_t *result;
@@ -317,10 +379,12 @@ bool scr_lists_action(lua_State *lua, const json_t *action);
 
 /* menu.c */
 bool scr_offer(script *s, scr_function list, int number, const json_t *prefix);
-bool scr_act_at_random(script *s, int number, bool may_pass);
 
 /* By the script's forbid; or else by its menu, if it has one. */
 bool scr_is_allowed(script *s, int number, const json_t *action);
+
+/* pick.c: as th_shortcuts' function. */
+bool scr_pick_and_act(script *s, int number, const json_t *prefix, th_picker picker);
 
 /* entry.c */
 void scr_check_entry(json_t *entry, th_check *check);

@@ -63,7 +63,12 @@ char *scr_protect(script *s, scr_access access, lua_CFunction body, void *data)
     lua_pushlightuserdata(lua, data);
 
     locale_t locale = uselocale(c_locale());
+    if (s->is_unchecked && !scr_watch(lua) && !lua_gethookmask(lua))
+        scr_count_steps(lua);
+
     int status = lua_pcall(lua, 1, 0, 1);
+    if (s->is_unchecked)
+        scr_watch(NULL);
     uselocale(locale);
     s->budget.lifted = true;
     if (status == LUA_ERRMEM)
@@ -74,7 +79,7 @@ char *scr_protect(script *s, scr_access access, lua_CFunction body, void *data)
     lua_settop(lua, 0);
 
     /* What is outside the budget runs none of the script's functions, once that has loaded. */
-    const char *changed = lifted ? NULL : scr_restore_variables(lua);
+    const char *changed = lifted || s->is_unchecked ? NULL : scr_restore_variables(lua);
     if (changed && !problem)
         problem = g_strdup_printf("the script set its variable \"%s\", outside the state table, "
                                   "where it would not be saved",
@@ -118,7 +123,7 @@ static void run_module(lua_State *lua, const char *name)
     text += text[0] == '#' ? strcspn(text, "\n") : 0;
     /* As it was written first, so that a syntax error quotes the author's own text. */
     scr_compile(lua, text, file);
-    if (strpbrk(text, "#^")) {
+    if (strpbrk(text, "#^") && !scr_of(lua)->is_unchecked) {
         scr_budget *budget = &scr_of(lua)->budget;
         budget->lifted = true;
         scr_push_with_own_operators(lua, text);
@@ -208,6 +213,7 @@ void scr_open(script *s, const json_t *entry)
     s->budget = (scr_budget){.steps = LOAD_STEPS,
                              .memory = (size_t)th_get_integer(budget, "memory") << 20,
                              .lifted = true};
+    s->pool = s->is_unchecked ? scr_pool_new() : NULL;
     s->lua = scr_new_lua(s);
     scr_refill(s, 1);
     s->broken = scr_protect(s, SCR_LOAD, load, (void *)entry);
@@ -220,6 +226,8 @@ void scr_open(script *s, const json_t *entry)
 void scr_close(script *s)
 {
     lua_close(s->lua);
+    g_clear_pointer(&s->pool, scr_pool_free);
+    g_clear_pointer(&s->known_offers, g_hash_table_unref);
     json_decref(s->sources);
     json_decref(s->entry);
     json_decref(s->scratch);

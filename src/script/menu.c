@@ -2,8 +2,6 @@
 #include "base/json.h"
 #include "script/internal.h"
 
-#define MAX_MENU_DEPTH 16
-
 static scr_call listing(scr_function list, int number, const json_t *prefix)
 {
     return (scr_call){list, number, .json = json_object_size(prefix) > 0 ? prefix : NULL,
@@ -64,7 +62,7 @@ static bool begins_with(const json_t *whole, json_t *part)
     return true;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_MENU_DEPTH
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than TH_MAX_MENU_DEPTH
 static bool is_listed(script *s, int number, const json_t *action, json_t *prefix, int depth)
 {
     scr_call c = listing(SCR_ON_ACTIONS, number, prefix);
@@ -80,7 +78,7 @@ static bool is_listed(script *s, int number, const json_t *action, json_t *prefi
         json_t *listed = json_object_get(offer, "action");
         if (th_get_boolean(offer, "complete")
                 ? th_json_echoes(action, listed)
-                : depth < MAX_MENU_DEPTH && begins_with(action, listed) &&
+                : depth < TH_MAX_MENU_DEPTH && begins_with(action, listed) &&
                       !begins_with(prefix, listed) &&
                       is_listed(s, number, action, listed, depth + 1))
             return true;
@@ -98,63 +96,4 @@ bool scr_is_allowed(script *s, int number, const json_t *action)
         return false;
     return c.absent ? !scr_has(s, SCR_ON_ACTIONS) || is_listed(s, number, action, NULL, 0)
                     : !c.truth;
-}
-
-/* Calls the rules' function with the state, the seat and the value at the top, which it replaces.
- */
-static void call_with(lua_State *lua, scr_function function, int number)
-{
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_RULES);
-    lua_getfield(lua, -1, scr_functions[function]);
-    lua_replace(lua, -2);
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_STATE);
-    lua_pushinteger(lua, number);
-    lua_rotate(lua, -4, -1);
-    lua_call(lua, 3, 1);
-}
-
-/* act may change or keep its action, which a constant or a part of the state would not allow. */
-static void make_own(lua_State *lua)
-{
-    bool is_plain = scr_push_contents(lua, -1) == SCR_PLAIN;
-
-    lua_pop(lua, 1);
-    if (!is_plain)
-        scr_push_json(lua, scr_to_json(lua, -1, true));
-}
-
-/* The call's second is whether the seat may pass, and its truth whether it has acted. */
-static int pick_and_act(lua_State *lua)
-{
-    scr_call *c = lua_touserdata(lua, 1);
-    script *s = scr_of(lua);
-
-    lua_pushnil(lua);
-    for (int depth = 0; depth < MAX_MENU_DEPTH; depth++) {
-        call_with(lua, SCR_ON_ACTIONS, c->first);
-
-        int count = lua_istable(lua, -1) ? (int)scr_length(lua, -1) : 0;
-        if (count == 0 ||
-            lua_geti(lua, -1, th_roll(s->game, count + (c->second && depth == 0))) != LUA_TTABLE)
-            return 0;
-        c->truth = lua_getfield(lua, -1, "complete") != LUA_TBOOLEAN || lua_toboolean(lua, -1);
-        if (lua_getfield(lua, -2, "action") != LUA_TTABLE)
-            return luaL_error(lua, "an offer needs an action");
-        make_own(lua);
-        lua_copy(lua, -1, 2);
-        lua_settop(lua, 2);
-        if (c->truth) {
-            s->access = SCR_WRITE;
-            call_with(lua, SCR_ON_ACT, c->first);
-            break;
-        }
-    }
-    return 0;
-}
-
-bool scr_act_at_random(script *s, int number, bool may_pass)
-{
-    scr_call c = {SCR_ON_ACT, number, may_pass, .may_refuse = true, .body = pick_and_act};
-
-    return scr_invoke(s, SCR_READ, &c) && c.truth;
 }

@@ -54,12 +54,13 @@ void scr_push_with_own_operators(lua_State *lua, const char *text)
     luaL_pushresult(&rewritten);
 }
 
-/* The journal of the first release replays with Lua's own. */
+/* The journal of the first release replays with Lua's own, and a search is never replayed. */
 lua_Integer scr_border(lua_State *lua, int table)
 {
-    const th_game *game = scr_of(lua)->game;
+    const script *s = scr_of(lua);
 
-    return game && th_game_revision(game) == 0 ? luaL_len(lua, table) : scr_length(lua, table);
+    return s->is_unchecked || (s->game && th_game_revision(s->game) == 0) ? luaL_len(lua, table)
+                                                                          : scr_length(lua, table);
 }
 
 /* Lua squares by multiplying, which is the same everywhere. */

@@ -6,89 +6,22 @@
 
 #include <string.h>
 
-/* Past these, packing and unpacking at each move would cost more than a machine's memory is worth.
- */
-#define MAX_RESTING_TABLES 16
-#define MAX_RESTING_BYTES 2048
-
-/* A larger state is copied through a save. */
-#define MAX_COPIED_BYTES 65536
-
 #define VIEW_FAILED "This game's rules failed to draw its view; the server's log says why."
-
-/* The ruleset's state. It has a machine, or else is packed. */
-typedef struct {
-    th_game *game;
-    script *machine;
-    GBytes *packed;
-    bool started;
-} scripted;
-
-/* What the server does itself is outside the script's budget. */
-static char *unbudgeted(script *s, lua_CFunction body, void *data)
-{
-    s->budget.lifted = true;
-
-    char *problem = scr_protect(s, SCR_WRITE, body, data);
-    s->budget.lifted = false;
-    return problem;
-}
-
-static script *machine_of(const void *state)
-{
-    scripted *g = (scripted *)state;
-
-    if (!g->machine) {
-        g_autoptr(GBytes) packed = g_steal_pointer(&g->packed);
-        g->machine = scr_borrow(g->game);
-        g_free(unbudgeted(g->machine, scr_unpack_state, packed));
-    }
-    return g->machine;
-}
-
-static GBytes *pack(script *s, scr_packing room)
-{
-    g_free(unbudgeted(s, scr_pack_state, &room));
-    return room.packed;
-}
-
-static void rest(void *state)
-{
-    scripted *g = state;
-    char buffer[MAX_RESTING_BYTES];
-
-    if (g->machine && scr_is_worth_sharing(g->machine))
-        g->packed = pack(g->machine, (scr_packing){MAX_RESTING_TABLES, sizeof buffer, buffer});
-    if (g->packed)
-        g_clear_pointer(&g->machine, scr_give_back);
-}
-
-static void *copy(const void *state, th_game *game)
-{
-    const scripted *g = state;
-    g_autofree char *buffer = g->packed ? NULL : g_malloc(MAX_COPIED_BYTES);
-    GBytes *packed =
-        g->packed
-            ? g_bytes_ref(g->packed)
-            : pack(g->machine, (scr_packing){SCR_MAX_PACKED_TABLES, MAX_COPIED_BYTES, buffer});
-
-    return packed ? g_memdup2(&(scripted){game, NULL, packed, g->started}, sizeof *g) : NULL;
-}
 
 static const char *help(const void *state)
 {
-    return machine_of(state)->help;
+    return scr_machine_of(state)->help;
 }
 
-static bool act_at_random(void *state, int number, bool may_pass)
+static bool pick_and_act(void *state, int number, const json_t *prefix, th_picker picker)
 {
-    return scr_act_at_random(machine_of(state), number, may_pass);
+    return scr_pick_and_act(scr_machine_of(state), number, prefix, picker);
 }
 
 /* Calls the function that draws this part of the view, if there is one. False if it failed. */
-static bool call_view(const scripted *g, int number, scr_call *c)
+static bool call_view(const scr_state *g, int number, scr_call *c)
 {
-    script *s = machine_of(g);
+    script *s = scr_machine_of(g);
 
     if (!g->started || (s->view_is_common && number != TH_COMMON_VIEW))
         return true;
@@ -107,17 +40,18 @@ static void write_view(const void *state, int number, GString *out)
 
 static void tell(void *state, scr_function function, int first, int second)
 {
-    scr_invoke(machine_of(state), SCR_WRITE, &(scr_call){function, first, second});
+    scr_invoke(scr_machine_of(state), SCR_WRITE, &(scr_call){function, first, second});
 }
 
 static void *create(th_game *game, const json_t *options G_GNUC_UNUSED)
 {
-    static const th_shortcuts shortcuts = {rest, help, act_at_random, write_view};
-    scripted *g = g_new0(scripted, 1);
+    static const th_shortcuts shortcuts = {scr_rest, help,         pick_and_act, scr_assign,
+                                           scr_hash, scr_is_sound, write_view};
+    scr_state *g = g_new0(scr_state, 1);
 
     g->game = game;
 
-    script *s = machine_of(g);
+    script *s = scr_machine_of(g);
     th_game_set_traits(game,
                        (th_traits){scr_has(s, SCR_ON_CHOOSE), scr_has(s, SCR_ON_TIMEOUT),
                                    scr_has(s, SCR_ON_ANYTIME), scr_has(s, SCR_ON_RESAMPLE),
@@ -126,15 +60,6 @@ static void *create(th_game *game, const json_t *options G_GNUC_UNUSED)
                                    scr_has(s, SCR_ON_CHECK_SETUP), .views_may_share_keys = true},
                        &shortcuts);
     return g;
-}
-
-static void destroy(void *state)
-{
-    scripted *g = state;
-
-    g_clear_pointer(&g->machine, scr_give_back);
-    g_clear_pointer(&g->packed, g_bytes_unref);
-    g_free(g);
 }
 
 static char *digest_of(const script *s)
@@ -152,14 +77,14 @@ static int save_state(lua_State *lua)
 
 static json_t *save(const void *state)
 {
-    script *s = machine_of(state);
+    script *s = scr_machine_of(state);
     g_autofree char *digest = digest_of(s);
     json_t *saved = json_pack("{ss}", "script", digest);
 
     if (s->broken)
         json_object_set_new(saved, "tables", json_pack("[[]]"));
     else
-        g_free(unbudgeted(s, save_state, saved));
+        g_free(scr_unbudgeted(s, save_state, saved));
     return saved;
 }
 
@@ -172,10 +97,11 @@ static int load_state(lua_State *lua)
 
 static void load(void *state, json_t *saved, th_check *check)
 {
-    script *s = machine_of(state);
+    script *s = scr_machine_of(state);
     g_autofree char *digest = digest_of(s);
-    g_autofree char *problem = s->broken ? g_strdup(s->broken) : unbudgeted(s, load_state, saved);
-    bool started = ((scripted *)state)->started = th_game_status(s->game) != TH_WAITING;
+    g_autofree char *problem =
+        s->broken ? g_strdup(s->broken) : scr_unbudgeted(s, load_state, saved);
+    bool started = ((scr_state *)state)->started = th_game_status(s->game) != TH_WAITING;
 
     if (!problem && started && g_strcmp0(th_get_text(saved, "script"), digest) != 0)
         problem = scr_try(s, SCR_WRITE, &(scr_call){SCR_ON_MIGRATE});
@@ -183,7 +109,7 @@ static void load(void *state, json_t *saved, th_check *check)
         th_check_fail(check, NULL, "%.*s", (int)strcspn(problem, "\n"), problem);
 }
 
-static void set_up(scripted *g)
+static void set_up(scr_state *g)
 {
     if (!g->started)
         tell(g, SCR_ON_SETUP, 0, 0);
@@ -204,14 +130,15 @@ static void start(void *state)
 
 static void resign(void *state, int number)
 {
-    json_auto_t *reason = json_string(th_resign_reason(((scripted *)state)->game));
+    json_auto_t *reason = json_string(th_resign_reason(((scr_state *)state)->game));
 
-    scr_invoke(machine_of(state), SCR_WRITE, &(scr_call){SCR_ON_RESIGN, number, .json = reason});
+    scr_invoke(scr_machine_of(state), SCR_WRITE,
+               &(scr_call){SCR_ON_RESIGN, number, .json = reason});
 }
 
 static void channels(const void *state, int number)
 {
-    scr_invoke(machine_of(state), SCR_READ,
+    scr_invoke(scr_machine_of(state), SCR_READ,
                &(scr_call){SCR_ON_CHANNELS, number, .body = scr_list_channels});
 }
 
@@ -220,22 +147,22 @@ static bool check_setup(const void *state, const json_t *setup, int number)
     scr_call c = {SCR_ON_CHECK_SETUP, number, .json = setup, .may_refuse = true,
                   .body = scr_check_setup};
 
-    return scr_invoke(machine_of(state), SCR_READ, &c) && !c.truth;
+    return scr_invoke(scr_machine_of(state), SCR_READ, &c) && !c.truth;
 }
 
 static int least_seats(const void *state)
 {
-    return machine_of(state)->least_seats;
+    return scr_machine_of(state)->least_seats;
 }
 
 static bool actions(const void *state, int number, const json_t *prefix)
 {
-    return scr_offer(machine_of(state), SCR_ON_ACTIONS, number, prefix);
+    return scr_offer(scr_machine_of(state), SCR_ON_ACTIONS, number, prefix);
 }
 
 static bool anytime(const void *state, int number)
 {
-    return scr_offer(machine_of(state), SCR_ON_ANYTIME, number, NULL);
+    return scr_offer(scr_machine_of(state), SCR_ON_ANYTIME, number, NULL);
 }
 
 static int undo(lua_State *lua)
@@ -246,7 +173,7 @@ static int undo(lua_State *lua)
 
 static bool act(void *state, int number, const json_t *action)
 {
-    script *s = machine_of(state);
+    script *s = scr_machine_of(state);
     scr_call c = {SCR_ON_ACT, number, .json = action, .may_refuse = true};
 
     /* A search throws a copy away if that refuses a move. */
@@ -258,7 +185,7 @@ static bool act(void *state, int number, const json_t *action)
     bool done = scr_is_allowed(s, number, action) && scr_invoke(s, SCR_WRITE, &c) && !c.absent;
     s->undoing = false;
     if (!done)
-        g_free(unbudgeted(s, undo, NULL));
+        g_free(scr_unbudgeted(s, undo, NULL));
     scr_end_undo(s);
     th_checkpoint_end(s->game, done);
     return done;
@@ -267,8 +194,8 @@ static bool act(void *state, int number, const json_t *action)
 static bool preview(const void *state, int number, const json_t *action, json_t *result)
 {
     scr_call c = {SCR_ON_PREVIEW, number, .json = action, .wants = SCR_OBJECT, .may_refuse = true};
-    bool legal = scr_is_allowed(machine_of(state), number, action) &&
-                 scr_invoke(machine_of(state), SCR_PREVIEW, &c);
+    bool legal = scr_is_allowed(scr_machine_of(state), number, action) &&
+                 scr_invoke(scr_machine_of(state), SCR_PREVIEW, &c);
 
     if (c.result)
         json_object_update_new(result, c.result);
@@ -279,7 +206,7 @@ static json_t *choose(void *state, int number)
 {
     scr_call c = {SCR_ON_CHOOSE, number, .wants = SCR_OBJECT};
 
-    scr_invoke(machine_of(state), SCR_WRITE, &c);
+    scr_invoke(scr_machine_of(state), SCR_WRITE, &c);
     return c.result;
 }
 
@@ -290,12 +217,12 @@ static void begin_round(void *state)
 
 static void begin_go(void *state, th_actor actor)
 {
-    tell(state, SCR_ON_BEGIN_GO, actor, th_actor_seat(((scripted *)state)->game, actor));
+    tell(state, SCR_ON_BEGIN_GO, actor, th_actor_seat(((scr_state *)state)->game, actor));
 }
 
 static void go(void *state, th_actor actor)
 {
-    tell(state, SCR_ON_GO, actor, th_actor_seat(((scripted *)state)->game, actor));
+    tell(state, SCR_ON_GO, actor, th_actor_seat(((scr_state *)state)->game, actor));
 }
 
 static void end_round(void *state)
@@ -321,7 +248,7 @@ static void resample(void *state, int number)
 static bool evaluate(const void *state, int number, double *worth)
 {
     scr_call c = {SCR_ON_EVALUATE, number, .wants = SCR_NUMBER};
-    bool is_known = scr_invoke(machine_of(state), SCR_READ, &c) && c.truth;
+    bool is_known = scr_invoke(scr_machine_of(state), SCR_READ, &c) && c.truth;
 
     *worth = c.number;
     return is_known;
@@ -331,7 +258,7 @@ static bool is_so(const void *state, scr_function function, int first, int secon
 {
     scr_call c = {function, first, second, .wants = SCR_TRUTH};
 
-    return scr_invoke(machine_of(state), SCR_READ, &c) && (c.absent || c.truth);
+    return scr_invoke(scr_machine_of(state), SCR_READ, &c) && (c.absent || c.truth);
 }
 
 static bool awaits(const void *state, int number)
@@ -349,7 +276,7 @@ static bool sees(const void *state, int number, th_actor actor)
     return is_so(state, SCR_ON_SEES, number, actor);
 }
 
-static json_t *draw(const scripted *g, int number)
+static json_t *draw(const scr_state *g, int number)
 {
     scr_call c = {.wants = SCR_OBJECT};
 
@@ -371,7 +298,7 @@ const th_ruleset th_script_ruleset = {
     .name = "lua",
     .check = scr_check_entry,
     .create = create,
-    .destroy = destroy,
+    .destroy = scr_destroy,
     .save = save,
     .load = load,
     .seat = seat,
@@ -396,7 +323,7 @@ const th_ruleset th_script_ruleset = {
     .may_finish = may_finish,
     .resample = resample,
     .evaluate = evaluate,
-    .copy = copy,
+    .copy = scr_copy,
     .channels = channels,
     .check_setup = check_setup,
 };

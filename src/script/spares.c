@@ -7,6 +7,10 @@
 
 #define MAX_SPARES 8
 
+/* A larger machine may hold a large state. Only threads that search have the unchecked ones. */
+#define MAX_SHARED_BYTES (512 << 10)
+#define MAX_UNCHECKED_BYTES (4 << 20)
+
 static void free_machine(void *s)
 {
     scr_close(s);
@@ -23,7 +27,7 @@ static GPtrArray *own_spares(void)
     return g_private_get(&spares);
 }
 
-static bool suits(const script *s, const json_t *entry)
+static bool suits(const script *s, const json_t *entry, bool is_unchecked)
 {
     static const char *const keys[] = {"ruleset", "script", "options", "budget"};
 
@@ -31,7 +35,7 @@ static bool suits(const script *s, const json_t *entry)
         if (th_json_differs(s->entry, entry, keys[i]))
             return false;
     }
-    return true;
+    return s->is_unchecked == is_unchecked;
 }
 
 script *scr_borrow(th_game *game)
@@ -41,10 +45,13 @@ script *scr_borrow(th_game *game)
     script *s = NULL;
 
     for (guint i = list->len; !s && i-- > 0;)
-        s = suits(list->pdata[i], entry) ? g_ptr_array_steal_index(list, i) : NULL;
+        s = suits(list->pdata[i], entry, th_game_is_unchecked(game))
+                ? g_ptr_array_steal_index(list, i)
+                : NULL;
     if (!s) {
         s = g_new0(script, 1);
         s->entry = json_incref((json_t *)entry);
+        s->is_unchecked = th_game_is_unchecked(game);
         scr_open(s, entry);
     }
     s->game = game;
@@ -54,14 +61,16 @@ script *scr_borrow(th_game *game)
 
 bool scr_is_worth_sharing(const script *s)
 {
-    return !s->broken && s->budget.used < SCR_MAX_SHARED_BYTES;
+    return !s->broken &&
+           (s->is_unchecked ? s->budget.used + scr_pool_size(s->pool) < MAX_UNCHECKED_BYTES
+                            : s->budget.used < MAX_SHARED_BYTES);
 }
 
 void scr_give_back(script *s)
 {
     GPtrArray *list = own_spares();
 
-    if (!scr_is_worth_sharing(s)) {
+    if (!scr_is_worth_sharing(s) || (s->is_unchecked && !scr_is_intact(s))) {
         free_machine(s);
         return;
     }

@@ -128,9 +128,8 @@ static double measure_search(int playouts, const char *folder)
 
     for (uint64_t seed = 0; seed < SEARCHES; seed++) {
         g_autoptr(th_game) copy = th_game_copy(th_offline_game(offline), 0);
-        th_search_result found = th_search(&(th_search_request){copy, 1, playouts, seed});
+        g_auto(th_search_result) found = th_search(&(th_search_request){copy, 1, playouts, seed});
         played += found.playouts;
-        json_decref(found.action);
     }
     return played * 1e9 / (cpu_ns() - began_ns);
 }

@@ -3,19 +3,19 @@
 import json
 import multiprocessing
 import pathlib
-import resource
 import socket
 import statistics
-import subprocess
 import time
 
 import bystander
 import conquest
 import sizes
+import strength
 import tactics
-from harness import BUILD, SOURCE, STURDY, Client, game
+from harness import SOURCE, STURDY, Client, game
 from measure import (RUNS, cpu_ms, create_games, in_process, report, run_parts, running, scratch,
                      status)
+from strength import simulate
 
 YEARLY = """presets = ( { name = "p"; ruleset = "arena"; start = "now"; bots = 2;
                           timer = { type = "calendar"; every = "52w"; }; } );"""
@@ -213,35 +213,16 @@ def bots():
                 lambda: tactics.go_us(folder, 20), 3, "us")
 
 
-def simulate(preset, games, *options, config="lan.conf"):
-    """Its report, and its CPU time in ms."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
-    done = subprocess.run([BUILD / "turnhostctl", "-c", SOURCE / "conf" / config, "--json",
-                           "simulate", preset, "--games", str(games), *options],
-                          capture_output=True, check=True)
-    took = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
-    return json.loads(done.stdout), took * 1000
-
-
 def verifying():
     compare("hearts with --verify, against without", lambda: simulate("hearts", 10, "--verify")[1],
             lambda: simulate("hearts", 10, "--bot", "plain")[1], 10, "ms")
-
-
-def searching():
-    lost = [simulate("tictactoe", 500, "--bot", bots)[0]["wins"][other]
-            for bots, other in (("search,random", 1), ("random,search", 0))]
-    report("games of tic-tac-toe that a search loses", sum(lost), 0, "of 1,000")
-    played, _ = simulate("hearts", 10, "--bot", "search:50,random,random,random")
-    report("% of hearts that it wins against three at random", 10 * played["wins"][0], 50,
-           f"of 10; mean rank {played['mean_ranks'][0]:.1f}", "least")
 
 
 def fairness():
     contests = [("lan.conf", name) for name in
                 ("lan", "duel", "practice", "tactics-duel", "conquest")]
     for config, name in (*contests, ("persistent.conf", "weekly")):
-        wins = simulate(name, 600, config=config)[0]["wins"]
+        wins = simulate(name, 600, config=SOURCE / "conf" / config)[0]["wins"]
         shares = [count * len(wins) / sum(wins) for count in wins]
         report(f"% by which a seat of {name} is off an even share",
                100 * max(abs(share - 1) for share in shares), 30, f"wins of 600: {wins}")
@@ -249,4 +230,5 @@ def fairness():
 
 if __name__ == "__main__":
     run_parts(scaling, replaying, bots, idle, many_games, a_million_games, old_games, pairing,
-              logins, large_eot, verifying, searching, fairness, *sizes.PARTS, *bystander.PARTS)
+              logins, large_eot, verifying, fairness, *sizes.PARTS, *bystander.PARTS,
+              *strength.PARTS)

@@ -33,6 +33,7 @@ int main(void)
         {"lobby", add_lobby_tests},
         {"scripts", add_script_tests},
         {"search", add_search_tests},
+        {"strength", add_strength_tests},
         {"fault", add_fault_tests},
         {"mail", add_mail_tests},
         {"shares", add_share_tests},

@@ -14,6 +14,7 @@ void add_patch_tests(TCase *tests);
 void add_sched_tests(TCase *tests);
 void add_sched_model_tests(TCase *tests);
 void add_search_tests(TCase *tests);
+void add_strength_tests(TCase *tests);
 void add_calendar_tests(TCase *tests);
 void add_timer_tests(TCase *tests);
 void add_long_game_tests(TCase *tests);

@@ -1,8 +1,6 @@
-#include "bot/search.h"
-#include "config/config.h"
-#include "offline/offline.h"
-#include "rules/catalog.h"
+#include "searching.h"
 #include "support.h"
+#include <string.h>
 
 /* Seat 1 wins by naming the hidden card, or else the roll to come. */
 static const char guessing[] =
@@ -15,41 +13,16 @@ static const char guessing[] =
     "act = function(s, _, a) game.over(a.n == (s.card > 0 and s.card or math.random(6)) and 1 or "
     "2) end }";
 
-/* Takes entry, and returns the config whose preset "p" it is. */
-static th_config *configure(json_t *entry)
-{
-    g_autoptr(th_check) check = th_check_new(EPOCH_MS);
-    json_auto_t *root = json_pack("{s[o]}", "presets", entry);
-    th_error error;
-
-    json_object_set_new(entry, "name", json_string("p"));
-
-    th_config *config = th_config_from_json(root, "/", &th_builtin_catalog, check);
-    ck_assert_msg(th_check_passed(check, TH_CONFLICT, &error), "%s", error.message);
-    return config;
-}
-
-static th_offline *begin(const th_config *config, const char *seed)
-{
-    const json_t *entry = json_object_get(config->presets, "p");
-
-    return th_offline_new(config->catalog, entry, seed, (int)th_get_integer(entry, "seats"));
-}
-
 static json_t *choose(const th_offline *offline, int seat, int playouts, uint64_t seed)
 {
-    g_autoptr(th_game) copy = th_game_copy(th_offline_game(offline), 0);
-    th_search_result found = th_search(&(th_search_request){copy, seat, playouts, seed});
-
-    ck_assert_msg(found.is_found, "%s", found.failure);
-    return found.action;
+    return search_action(offline, (th_search_request){NULL, seat, playouts, seed});
 }
 
 static int64_t guess(int card, const char *dice, uint64_t seed)
 {
-    g_autoptr(th_config) config = configure(json_pack("{ss s{ss} s{si}}", "ruleset", "t", "script",
-                                                      "t", guessing, "options", "card", card));
-    g_autoptr(th_offline) offline = begin(config, dice);
+    g_autoptr(th_config) config = search_config(json_pack(
+        "{ss s{ss} s{si}}", "ruleset", "t", "script", "t", guessing, "options", "card", card));
+    g_autoptr(th_offline) offline = search_game(config, dice);
     json_auto_t *action = choose(offline, 1, 100, seed);
 
     return th_get_integer(action, "n");
@@ -72,8 +45,8 @@ END_TEST
 
 START_TEST(at_hearts_it_depends_on_no_other_hand)
 {
-    g_autoptr(th_config) config = configure(parse("{'ruleset': 'hearts.lua', 'seats': 4}"));
-    g_autoptr(th_offline) offline = begin(config, "1");
+    g_autoptr(th_config) config = search_config(parse("{'ruleset': 'hearts.lua', 'seats': 4}"));
+    g_autoptr(th_offline) offline = search_game(config, "1");
     json_auto_t *saved = th_game_save(th_offline_game(offline));
     json_t *hands = json_object_get(
         json_array_get(json_object_get(json_object_get(saved, "state"), "tables"), 0), "hands");
@@ -124,11 +97,11 @@ static void mark(th_offline *offline, int *board, int seat, int square)
 
 START_TEST(at_tictactoe_it_gives_nothing_away_that_minimax_would_keep)
 {
-    g_autoptr(th_config) config = configure(parse("{'ruleset': 'tictactoe.lua'}"));
+    g_autoptr(th_config) config = search_config(parse("{'ruleset': 'tictactoe.lua'}"));
     g_autoptr(GRand) chance = g_rand_new_with_seed(1);
 
     for (int opening = 0; opening < 9; opening++) {
-        g_autoptr(th_offline) offline = begin(config, "1");
+        g_autoptr(th_offline) offline = search_game(config, "1");
         int board[9] = {0};
         for (int square = opening;
              mark(offline, board, 1, square), !th_game_is_over(th_offline_game(offline));) {
@@ -153,8 +126,9 @@ static int64_t tick(void *now_us)
 
 START_TEST(pauses_do_not_change_what_a_search_finds)
 {
-    g_autoptr(th_config) config = configure(parse("{'ruleset': 'connect4.lua'}"));
-    g_autoptr(th_offline) offline = begin(config, "1");
+    g_autoptr(th_config) config =
+        search_config(json_pack("{ss}", "ruleset", (const char *[]){"connect4", "chess"}[_i]));
+    g_autoptr(th_offline) offline = search_game(config, "1");
     g_autoptr(th_game) copy = th_game_copy(th_offline_game(offline), 0);
     g_autoptr(GRand) chance = g_rand_new_with_seed(1);
 
@@ -167,10 +141,10 @@ START_TEST(pauses_do_not_change_what_a_search_finds)
                                 now_us + g_rand_int_range(chance, 0, 9)))
             pauses++;
 
-        json_auto_t *action = th_searcher_result(searcher).action;
+        g_auto(th_search_result) found = th_searcher_result(searcher);
         th_searcher_free(searcher);
         ck_assert_int_gt(pauses, 30);
-        ck_assert(json_equal(action, at_once));
+        ck_assert(json_equal(found.action, at_once));
     }
 }
 END_TEST
@@ -186,9 +160,9 @@ static int64_t count_bot_actions(const char *mode, int needed)
         "common_view = function(s) return { n = s.n } end }",
         mode, needed);
     g_autoptr(th_config) config =
-        configure(json_pack("{ss s{ss} si si s{ss si}}", "ruleset", "t", "script", "t", script,
-                            "seats", 1, "bots", 1, "bot", "type", "search", "playouts", 2));
-    g_autoptr(th_offline) offline = begin(config, "1");
+        search_config(json_pack("{ss s{ss} si si s{ss si}}", "ruleset", "t", "script", "t", script,
+                                "seats", 1, "bots", 1, "bot", "type", "search", "playouts", 2));
+    g_autoptr(th_offline) offline = search_game(config, "1");
     th_error error;
 
     if (g_str_equal(mode, "sequential"))
@@ -208,9 +182,111 @@ START_TEST(a_bot_that_can_never_finish_acts_once_and_a_long_go_is_played_out)
 }
 END_TEST
 
+/* Each ends in an action that offers 1, 2 and 3; the best is 2. */
+#define CHOICE                                                                                     \
+    "local rules = { seats = 2, perfect_information = true, may_finish = function() end } "        \
+    "function rules.actions() local t = {} for n = 1, 3 do "                                       \
+    "t[n] = { label = 'n', action = { n = n } } end return t end "
+
+static int64_t choose_number(const char *script, uint64_t seed)
+{
+    g_autoptr(th_config) config = search_config_of(script);
+    g_autoptr(th_offline) offline = search_game(config, "1");
+    json_auto_t *action = choose(offline, 1, 200, seed);
+
+    return th_get_integer(action, "n");
+}
+
+START_TEST(a_constant_that_goes_into_the_state_is_copied_as_in_a_game)
+{
+    static const char script[] = CHOICE
+        "local START = { count = 0 } "
+        "function rules.act(s, seat, a) "
+        "  if seat == 1 then s.one, s.other, s.n = START, START, a.n return game.finish(1) end "
+        "  s.one.count = s.one.count + 1 "
+        "  game.over((s.one.count == 1 and s.other.count == 0) == (s.n == 2) and 1 or 2) "
+        "end return rules";
+
+    for (uint64_t seed = 0; seed < 5; seed++)
+        ck_assert_int_eq(choose_number(script, seed), 2);
+}
+END_TEST
+
+/* The last does no harm in a search, so only one that is checked notices it. */
+START_TEST(a_search_ends_where_the_rules_do_not)
+{
+    static const char *const flaws[][2] = {{"while true do end", "budget of 100000 steps"},
+                                           {"leak = 1", "outside the state table"},
+                                           {"s.f = print", "cannot be saved"}};
+    g_autofree char *script = g_strdup_printf(
+        CHOICE "function rules.act(s, seat) %s game.finish(seat) end return rules", flaws[_i][0]);
+    g_autoptr(th_config) config = search_config(json_pack(
+        "{ss s{ss} s{si}}", "ruleset", "t", "script", "t", script, "budget", "steps", 100000));
+    g_autoptr(th_offline) offline = search_game(config, "1");
+    g_autoptr(th_game) copy = th_game_copy(th_offline_game(offline), 0);
+    g_auto(th_search_result) found =
+        th_search(&(th_search_request){copy, 1, 10, 1, .is_checked = _i == 2});
+
+    ck_assert(!found.is_found);
+    ck_assert_msg(strstr(found.failure, flaws[_i][1]), "%s", found.failure);
+}
+END_TEST
+
+START_TEST(a_seat_gives_up_its_own_points_for_more_of_its_partners)
+{
+    static const char script[] = CHOICE
+        "rules.seats, rules.teams = 4, { { 1, 3 }, { 2, 4 } } "
+        "function rules.setup(s) s.points = { 0, 0, 0, 0 } end "
+        "function rules.act(s, seat, a) game.finish(seat) "
+        "  if game.turn() == 1 then s.points[a.n == 2 and 3 or 1] = a.n == 2 and 10 or a.n end end "
+        "function rules.evaluate(s, seat) return s.points[seat] end "
+        "rules.resample = %s return rules";
+    g_autofree char *text = g_strdup_printf(script, _i ? "function() end" : "nil");
+
+    for (uint64_t seed = 0; seed < 5; seed++)
+        ck_assert_int_eq(choose_number(text, seed), 2);
+}
+END_TEST
+
+/* 1 and 3 win one time in six, and lose otherwise. */
+START_TEST(a_gamble_is_judged_by_its_odds_and_not_by_one_roll)
+{
+    static const char script[] =
+        CHOICE "function rules.act(s, seat, a) game.finish(seat) "
+               "  if a.n ~= 2 then game.over(math.random(6) == 1 and seat or 3 - seat) end end "
+               "function rules.evaluate() return 0 end return rules";
+
+    for (uint64_t seed = 0; seed < 30; seed++)
+        ck_assert_int_eq(choose_number(script, seed), 2);
+}
+END_TEST
+
+START_TEST(a_heavy_offer_is_tried_first)
+{
+    static const char script[] =
+        "return { seats = 2, perfect_information = true, may_finish = function() end, "
+        "actions = function() local t = {} for n = 1, 100 do "
+        "  t[n] = { label = 'n', action = { n = n }, weight = n == 77 and 50 or nil } end return t "
+        "end, "
+        "act = function(_, seat) game.finish(seat) if game.turn() == 3 then game.over() end end }";
+    g_autoptr(th_config) config = search_config_of(script);
+    g_autoptr(th_offline) offline = search_game(config, "1");
+
+    for (uint64_t seed = 0; seed < 5; seed++) {
+        json_auto_t *action = choose(offline, 1, 1, seed);
+        ck_assert_int_eq(th_get_integer(action, "n"), 77);
+    }
+}
+END_TEST
+
 void add_search_tests(TCase *tests)
 {
-    tcase_add_test(tests, pauses_do_not_change_what_a_search_finds);
+    tcase_add_test(tests, a_constant_that_goes_into_the_state_is_copied_as_in_a_game);
+    tcase_add_loop_test(tests, a_search_ends_where_the_rules_do_not, 0, 3);
+    tcase_add_loop_test(tests, a_seat_gives_up_its_own_points_for_more_of_its_partners, 0, 2);
+    tcase_add_test(tests, a_gamble_is_judged_by_its_odds_and_not_by_one_roll);
+    tcase_add_test(tests, a_heavy_offer_is_tried_first);
+    tcase_add_loop_test(tests, pauses_do_not_change_what_a_search_finds, 0, 2);
     tcase_add_test(tests, a_bot_that_can_never_finish_acts_once_and_a_long_go_is_played_out);
     tcase_add_test(tests, a_choice_depends_on_no_hidden_card_and_no_coming_roll);
     tcase_add_test(tests, at_hearts_it_depends_on_no_other_hand);

@@ -127,4 +127,11 @@ function rules.choose(state)
   end
 end
 
+-- Only the roller knows the die. Most claims are true, and a lie is about a lower roll.
+function rules.resample(state, seat)
+  if not state.die or seat == state.roller then return end
+  state.die = math.random(6)
+  if state.claim and (state.die >= state.claim or math.random(3) > 1) then state.die = state.claim end
+end
+
 return rules

@@ -1,12 +1,18 @@
--- Positions and their moves.
+-- Positions and their moves. A search makes millions of them, so both are plain numbers.
 --
--- A position has a letter for each square, as in a FEN, or EMPTY. Square a1 is 21 and h8 is 98, so
--- a step off the board finds nil. It also has `white` (to move), the `castling` rights as in a FEN,
--- the `passed` square behind a pawn that has just moved two, the `quiet` half-moves since a capture
--- or a pawn's move, and the move's `number`. A move has `from`, `to` and perhaps a `promotion`.
+-- A side is 1 for White and -1 for Black, and a piece is its kind times its side. A position lists a
+-- piece, or 0, for each square. Square a1 is 21 and h8 is 98, so a step off the board finds false or
+-- nil. It also has:
+--   side, check     who is to move, and whether they are in check
+--   king, far_king  the square of their king, and of the other
+--   castling        a bit for each right
+--   passed          the square behind a pawn that has just moved two, if it can be taken there
+--   quiet, number   the half-moves since a capture or a pawn's move, and the move's number
+--   key             a hash of the pieces
+-- A move is from + 100 * to + 10000 * the kind that a pawn becomes.
 local board = {}
 
-local EMPTY = "."
+local PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = 1, 2, 3, 4, 5, 6
 local SQUARES, NAMES, NUMBERS = {}, {}, {}
 for rank = 1, 8 do
   for file = 1, 8 do
@@ -15,205 +21,263 @@ for rank = 1, 8 do
   end
 end
 
-local KINDS, IS_WHITE = {}, {}
-for kind in ("pnbrqk"):gmatch(".") do
-  for _, white in ipairs { true, false } do
-    local piece = white and kind:upper() or kind
-    KINDS[piece], IS_WHITE[piece] = kind, white
-  end
-end
-local WHITE = { p = "P", n = "N", b = "B", r = "R", q = "Q", k = "K" }
-local BLACK = { p = "p", n = "n", b = "b", r = "r", q = "q", k = "k" }
-
-local AROUND = { 1, -1, 10, -10, 9, -9, 11, -11 }
+local AROUND = { 1, -1, 10, -10, 9, -9, 11, -11 } -- straight, and then slanting
 local JUMPS = { 8, -8, 12, -12, 19, -19, 21, -21 }
-local STEPS = { n = JUMPS, b = { 9, -9, 11, -11 }, r = { 1, -1, 10, -10 }, q = AROUND, k = AROUND }
-local PROMOTIONS = { "q", "r", "b", "n" }
 
--- Each right to castle, with the squares of its king and rook.
-local CASTLES = { K = { 25, 28 }, Q = { 25, 21 }, k = { 95, 98 }, q = { 95, 91 } }
+-- For each right to castle: its bit, and the squares of its king and rook.
+local CASTLES = { { 1, 25, 28 }, { 2, 25, 21 }, { 4, 95, 98 }, { 8, 95, 91 } }
+local RIGHTS_AT = { [25] = 3, [28] = 1, [21] = 2, [95] = 12, [98] = 4, [91] = 8 }
 
-board.EMPTY, board.SQUARES, board.NAMES, board.NUMBERS = EMPTY, SQUARES, NAMES, NUMBERS
-board.KINDS, board.IS_WHITE, board.CASTLES = KINDS, IS_WHITE, CASTLES
+board.PAWN, board.KNIGHT, board.BISHOP = PAWN, KNIGHT, BISHOP
+board.ROOK, board.QUEEN, board.KING = ROOK, QUEEN, KING
+board.SQUARES, board.NAMES, board.NUMBERS, board.CASTLES = SQUARES, NAMES, NUMBERS, CASTLES
 
-function board.attacks(position, white, square)
-  local own = white and WHITE or BLACK
-  local behind = square + (white and -10 or 10)
-  if position[behind - 1] == own.p or position[behind + 1] == own.p then return true end
-  local knight, queen, king, rook, bishop = own.n, own.q, own.k, own.r, own.b
+--- The move's from, to and promotion, which may be 0.
+function board.parts(move) return move % 100, move // 100 % 100, move // 10000 end
+
+local function scramble(number)
+  number = number * 0x9e3779b97f4a7c15
+  number = (number ~ number >> 32) * 0xbf58476d1ce4e5b9
+  return (number ~ number >> 29) >> 12
+end
+
+function board.put(position, square, piece)
+  local old = position[square]
+  position[square] = piece
+  position.key = position.key ~ scramble(100 * old + square) ~ scramble(100 * piece + square)
+end
+
+function board.empty()
+  local position = { key = 0, castling = 0 }
+  for square = 1, 98 do position[square] = NAMES[square] and 0 or false end
+  return position
+end
+
+--- The same for positions that count as a repetition.
+function board.key(position)
+  return position.key ~ scramble(1000 * (32 * (position.passed or 1) + 2 * position.castling)
+    + position.side)
+end
+
+--- Whether a side attacks a square. If they are given, the squares `from` and `taken` count as empty,
+--- and `to` as having a piece of the other side.
+local function attacks(position, side, square, from, to, taken)
+  local left, right = square - 10 * side - 1, square - 10 * side + 1
+  if position[left] == side and left ~= to and left ~= taken
+    or position[right] == side and right ~= to and right ~= taken then
+    return true
+  end
+  local knight, queen, king = KNIGHT * side, QUEEN * side, KING * side
   for i = 1, 8 do
-    local step = AROUND[i]
+    local step, jump = AROUND[i], square + JUMPS[i]
     local at = square + step
-    if position[square + JUMPS[i]] == knight or position[at] == king then return true end
-    while position[at] == EMPTY do at = at + step end
-    if position[at] == queen or position[at] == (i <= 4 and rook or bishop) then return true end
+    local piece = position[at]
+    if piece == king or position[jump] == knight and jump ~= to then return true end
+    while at ~= to and (piece == 0 or at == from or at == taken) do
+      at = at + step
+      piece = position[at]
+    end
+    if at ~= to and (piece == queen or piece == (i <= 4 and ROOK or BISHOP) * side) then return true end
   end
   return false
 end
+board.attacks = attacks
 
-function board.find_king(position, white)
-  local king = white and "K" or "k"
-  for square = white and 21 or 98, white and 98 or 21, white and 1 or -1 do
-    if position[square] == king then return square end
-  end
-end
-
-function board.in_check(position)
-  return board.attacks(position, not position.white, board.find_king(position, position.white))
-end
-
-local function add_pawn_move(moves, from, to)
-  if to > 30 and to < 90 then
-    moves[#moves + 1] = { from = from, to = to }
-    return
-  end
-  for _, kind in ipairs(PROMOTIONS) do
-    moves[#moves + 1] = { from = from, to = to, promotion = kind }
-  end
-end
-
-local function add_pawn_moves(position, from, moves)
-  local step = position.white and 10 or -10
-  if position[from + step] == EMPTY then
-    add_pawn_move(moves, from, from + step)
-    if from // 10 == (position.white and 3 or 8) and position[from + 2 * step] == EMPTY then
-      add_pawn_move(moves, from, from + 2 * step)
-    end
-  end
-  for to = from + step - 1, from + step + 1, 2 do
-    if IS_WHITE[position[to]] == not position.white or to == position.passed then
-      add_pawn_move(moves, from, to)
-    end
-  end
-end
-
-local function add_piece_moves(position, from, kind, moves)
-  for _, step in ipairs(STEPS[kind]) do
-    local to = from + step
-    while position[to] and IS_WHITE[position[to]] ~= position.white do
-      moves[#moves + 1] = { from = from, to = to }
-      if position[to] ~= EMPTY or kind == "n" or kind == "k" then break end
-      to = to + step
-    end
-  end
-end
-
-local function add_castle(position, right, moves)
-  if not position.castling:find(right, 1, true) then return end
-  local king, rook = CASTLES[right][1], CASTLES[right][2]
-  local step = rook > king and 1 or -1
-  for square = king + step, rook - step, step do
-    if position[square] ~= EMPTY then return end
-  end
-  if not board.in_check(position) and not board.attacks(position, not position.white, king + step) then
-    moves[#moves + 1] = { from = king, to = king + 2 * step }
-  end
-end
-
---- The square of the piece that a move takes, or nil.
-function board.captured(position, move)
-  if move.to == position.passed and KINDS[position[move.from]] == "p" then
-    return move.to + (position.white and -10 or 10)
-  end
-  return position[move.to] ~= EMPTY and move.to or nil
-end
-
-local function is_safe(position, move, king)
-  local from, to = move.from, move.to
-  local taken_at = board.captured(position, move) or to
-  local piece, taken = position[from], position[taken_at]
-  position[from], position[taken_at] = EMPTY, EMPTY
-  position[to] = piece
-  local safe = not board.attacks(position, not position.white, from == king and to or king)
-  position[to] = EMPTY
-  position[from], position[taken_at] = piece, taken
-  return safe
-end
-
---- All moves, even those that leave the king in check.
-function board.tries(position)
-  local moves = {}
-  for _, from in ipairs(SQUARES) do
-    local piece = position[from]
-    if IS_WHITE[piece] == position.white then
-      if KINDS[piece] == "p" then
-        add_pawn_moves(position, from, moves)
-      else
-        add_piece_moves(position, from, KINDS[piece], moves)
+--- The squares of the pieces that shield their king, as keys; or nil.
+local function find_pinned(position)
+  local side, king, pinned = position.side, position.king, nil
+  for i = 1, 8 do
+    local step = AROUND[i]
+    local shield = king + step
+    while position[shield] == 0 do shield = shield + step end
+    if position[shield] and position[shield] * side > 0 then
+      local at = shield + step
+      while position[at] == 0 do at = at + step end
+      if position[at] == -QUEEN * side or position[at] == (i <= 4 and -ROOK or -BISHOP) * side then
+        pinned = pinned or {}
+        pinned[shield] = true
       end
     end
   end
-  add_castle(position, position.white and "K" or "k", moves)
-  add_castle(position, position.white and "Q" or "q", moves)
-  return moves
+  return pinned
 end
 
-function board.moves(position)
-  local legal, king = {}, board.find_king(position, position.white)
-  for _, move in ipairs(board.tries(position)) do
-    if is_safe(position, move, king) then legal[#legal + 1] = move end
+local function can_take_in_passing(position, from, to)
+  local side = position.side
+  return not attacks(position, -side, position.king, from, to, to - 10 * side)
+end
+
+-- Each of these adds to the first `count` moves, and returns the new count.
+local function add_pawn_move(moves, count, from, to)
+  if to > 30 and to < 90 then
+    moves[count + 1] = from + 100 * to
+    return count + 1
   end
-  return legal
+  for i = 1, 4 do moves[count + i] = from + 100 * to + 10000 * (KING - i) end
+  return count + 4
 end
 
---- Forgets the passed square unless a pawn can take there, so that like positions compare alike.
-function board.settle_passed(position)
-  local to, white = position.passed, position.white
-  if not to then return end
-  local beside = to + (white and -10 or 10)
-  for from = beside - 1, beside + 1, 2 do
-    if position[from] == (white and "P" or "p")
-      and is_safe(position, { from = from, to = to }, board.find_king(position, white)) then
-      return
+local function add_pawn_moves(position, side, from, moves, count)
+  local ahead = from + 10 * side
+  if position[ahead] == 0 then
+    count = add_pawn_move(moves, count, from, ahead)
+    if from // 10 == (side == 1 and 3 or 8) and position[ahead + 10 * side] == 0 then
+      count = add_pawn_move(moves, count, from, ahead + 10 * side)
     end
   end
-  position.passed = nil
+  for to = ahead - 1, ahead + 1, 2 do
+    local piece = position[to]
+    if piece and piece * side < 0 then count = add_pawn_move(moves, count, from, to) end
+  end
+  return count
 end
 
-local function rights_after(castling, from, to)
-  local kept = ""
-  for i = 1, #castling do
-    local right = castling:sub(i, i)
-    local king, rook = CASTLES[right][1], CASTLES[right][2]
-    if from ~= king and from ~= rook and to ~= rook then kept = kept .. right end
+local function add_piece_moves(position, side, from, moves, count)
+  local kind = position[from] * side
+  local steps, slides = kind == KNIGHT and JUMPS or AROUND, kind ~= KNIGHT and kind ~= KING
+  for i = kind == BISHOP and 5 or 1, kind == ROOK and 4 or 8 do
+    local step = steps[i]
+    local to = from + step
+    local piece = position[to]
+    while piece and piece * side <= 0 do
+      count = count + 1
+      moves[count] = from + 100 * to
+      to = to + step
+      piece = slides and piece == 0 and position[to]
+    end
+  end
+  return count
+end
+
+local function add_castle(position, castle, moves, count)
+  local king, rook = castle[2], castle[3]
+  local step = rook > king and 1 or -1
+  for square = king + step, rook - step, step do
+    if position[square] ~= 0 then return count end
+  end
+  for square = king + step, king + 2 * step, step do
+    if attacks(position, -position.side, square) then return count end
+  end
+  moves[count + 1] = king + 100 * (king + 2 * step)
+  return count + 1
+end
+
+local function add_special_moves(position, moves, count)
+  local side, passed = position.side, position.passed
+  for i = side == 1 and 1 or 3, side == 1 and 2 or 4 do
+    if not position.check and position.castling & 1 << i - 1 ~= 0 then
+      count = add_castle(position, CASTLES[i], moves, count)
+    end
+  end
+  for across = -1, passed and 1 or -2, 2 do
+    local from = passed - 10 * side + across
+    if position[from] == side and can_take_in_passing(position, from, passed) then
+      count = add_pawn_move(moves, count, from, passed)
+    end
+  end
+end
+
+--- Takes out the moves after the first `kept` that leave the king in check, and returns the count.
+local function keep_safe(position, moves, kept, count)
+  local king = position.king
+  for i = kept + 1, count do
+    local move = moves[i]
+    local from, to = move % 100, move // 100 % 100
+    moves[i] = nil
+    if not attacks(position, -position.side, from == king and to or king, from, to) then
+      kept = kept + 1
+      moves[kept] = move
+    end
   end
   return kept
 end
 
+--- The legal moves; or with `any`, at least one of them if there is one.
+function board.moves(position, any)
+  local moves, count = {}, 0
+  local side, king, check = position.side, position.king, position.check
+  local pinned = not check and find_pinned(position)
+  for from = side == 1 and 21 or 98, side == 1 and 98 or 21, side do
+    local piece = position[from]
+    if piece and piece * side > 0 then
+      local before = count
+      count = (piece == side and add_pawn_moves or add_piece_moves)(position, side, from, moves, count)
+      if check or from == king or pinned and pinned[from] then
+        count = keep_safe(position, moves, before, count)
+      end
+      if any and count > 0 then return moves end
+    end
+  end
+  add_special_moves(position, moves, count)
+  return moves
+end
+
+--- The kind of the piece that a move takes, or 0.
+function board.captured(position, move)
+  local to, side = move // 100 % 100, position.side
+  return to == position.passed and position[move % 100] == side and PAWN or -side * position[to]
+end
+
+--- Keeps the passed square only if a pawn can take there, so that like positions compare alike.
+function board.set_passed(position, square)
+  position.passed = nil
+  for across = -1, square and 1 or -2, 2 do
+    local from = square - 10 * position.side + across
+    if position[from] == position.side and can_take_in_passing(position, from, square) then
+      position.passed = square
+    end
+  end
+end
+
+function board.play(position, move)
+  local from, to, promotion = move % 100, move // 100 % 100, move // 10000
+  local side, put = position.side, board.put
+  local kind = position[from] * side
+  position.quiet = (kind == PAWN or position[to] ~= 0) and 0 or position.quiet + 1
+  if kind == PAWN and to == position.passed then put(position, to - 10 * side, 0) end
+  put(position, from, 0)
+  put(position, to, (promotion > 0 and promotion or kind) * side)
+  if kind == KING and (to - from == 2 or from - to == 2) then
+    put(position, to > from and from + 3 or from - 4, 0)
+    put(position, (from + to) // 2, ROOK * side)
+  end
+  if position.castling ~= 0 then
+    position.castling = position.castling & ~((RIGHTS_AT[from] or 0) | (RIGHTS_AT[to] or 0))
+  end
+  position.king, position.far_king = position.far_king, kind == KING and to or position.king
+  position.side, position.number = -side, position.number + (side == 1 and 0 or 1)
+  position.check = attacks(position, side, position.king)
+  board.set_passed(position, kind == PAWN and to - from == 20 * side and to - 10 * side)
+end
+
 --- The position after a move, as a new one.
 function board.after(position, move)
-  local from, to, white = move.from, move.to, position.white
-  local kind, taken_at = KINDS[position[from]], board.captured(position, move)
-  local new = {
-    white = not white,
-    castling = rights_after(position.castling, from, to),
-    passed = kind == "p" and math.abs(to - from) == 20 and (from + to) // 2 or nil,
-    quiet = (kind == "p" or taken_at) and 0 or position.quiet + 1,
-    number = position.number + (white and 0 or 1),
-  }
-  for square = 21, 98 do new[square] = position[square] end
-  new[from], new[taken_at or to] = EMPTY, EMPTY
-  new[to] = (white and WHITE or BLACK)[move.promotion or kind]
-  if kind == "k" and math.abs(to - from) == 2 then
-    local rook = to > from and from + 3 or from - 4
-    new[rook], new[(from + to) // 2] = EMPTY, position[rook]
-  end
-  board.settle_passed(new)
+  local new = table.move(position, 1, 98, 1, {
+    side = position.side, king = position.king, far_king = position.far_king, key = position.key,
+    castling = position.castling, passed = position.passed, quiet = position.quiet,
+    number = position.number,
+  })
+  board.play(new, move)
   return new
 end
 
 --- Whether a side has the pieces to mate, even with the other's help.
-function board.can_mate(position, white)
-  local own, other, shades = { n = 0, b = 0 }, {}, {}
-  for _, square in ipairs(SQUARES) do
-    local kind = KINDS[position[square]]
-    local side = IS_WHITE[position[square]] == white and own or other
-    if kind then side[kind] = (side[kind] or 0) + 1 end
-    if kind == "b" then shades[(square + square // 10) % 2] = true end
+function board.can_mate(position, side)
+  for square = side == 1 and 21 or 98, side == 1 and 98 or 21, side do
+    local kind = (position[square] or 0) * side
+    if kind == PAWN or kind == ROOK or kind == QUEEN then return true end
   end
-  if own.p or own.r or own.q or own.n > 1 then return true end
-  if own.n == 1 then return own.b > 0 or (other.p or other.n or other.b or other.r) ~= nil end
-  return own.b > 0 and (shades[0] and shades[1] or other.p or other.n) ~= nil
+  local counts, shades = { [KNIGHT] = 0 }, {}
+  for _, square in ipairs(SQUARES) do
+    local kind = position[square] * side -- the other side's are negative
+    counts[kind] = (counts[kind] or 0) + 1
+    if math.abs(kind) == BISHOP then shades[(square + square // 10) % 2] = true end
+  end
+  local can_block = counts[-PAWN] or counts[-KNIGHT]
+  if counts[KNIGHT] > 0 then
+    return (counts[KNIGHT] > 1 or counts[BISHOP] or can_block or counts[-BISHOP] or counts[-ROOK]) ~= nil
+  end
+  return (counts[BISHOP] and (shades[0] and shades[1] or can_block)) ~= nil
 end
 
 return board

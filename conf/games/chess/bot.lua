@@ -1,20 +1,17 @@
 -- A beginner's opponent: it mates in one, takes what is free, and sees what it would lose next.
 local board = require "board"
 
-local WORTH = { p = 100, n = 300, b = 320, r = 500, q = 900, k = 2000 }
+local WORTH = { [0] = 0, 100, 300, 320, 500, 900, 2000 }
 local MATE = 100000
-
-local function worth_at(position, square)
-  return square and WORTH[board.KINDS[position[square]]] or 0
-end
 
 --- The most that the side to move wins by one capture and the answer to it.
 local function best_capture(position, moves)
   local best = 0
   for _, move in ipairs(moves) do
-    local gain = worth_at(position, board.captured(position, move))
-    if gain > best and board.attacks(board.after(position, move), not position.white, move.to) then
-      gain = gain - worth_at(position, move.from)
+    local from, to = board.parts(move)
+    local gain = WORTH[board.captured(position, move)]
+    if gain > best and board.attacks(position, -position.side, to, from, to) then
+      gain = gain - WORTH[math.abs(position[from])]
     end
     best = math.max(best, gain)
   end
@@ -26,13 +23,14 @@ local function off_centre(square)
 end
 
 local function judge(position, move)
-  local after, kind = board.after(position, move), board.KINDS[position[move.from]]
+  local from, to, promotion = board.parts(move)
+  local after, kind = board.after(position, move), math.abs(position[from])
   local replies = board.moves(after)
-  if not replies[1] then return board.in_check(after) and MATE or -50 end
-  local placing = 4 * (off_centre(move.from) - off_centre(move.to))
-  if kind == "k" then placing = math.abs(move.to - move.from) == 2 and 30 or -10 end
-  if kind == "p" then placing = math.max(placing, 0) + position.number // 4 end
-  return worth_at(position, board.captured(position, move)) + (WORTH[move.promotion] or 0)
+  if not replies[1] then return after.check and MATE or -50 end
+  local placing = 4 * (off_centre(from) - off_centre(to))
+  if kind == board.KING then placing = math.abs(to - from) == 2 and 30 or -10 end
+  if kind == board.PAWN then placing = math.max(placing, 0) + position.number // 4 end
+  return WORTH[board.captured(position, move)] + WORTH[promotion]
     - best_capture(after, replies) + placing - #replies // 2
 end
 

@@ -1,6 +1,7 @@
--- Chess, to show modules, a setup, and a bot of one's own. Seat 1 has White.
+-- Chess, to show modules, a setup, and rules that help a search. Seat 1 has White.
 local board = require "board"
 local choose_move = require "bot"
+local evaluate = require "evaluation"
 local notation = require "notation"
 
 ---@type turnhost.Rules
@@ -19,11 +20,13 @@ To begin from another position, give its FEN as the game's setup.]],
 local COLOURS = { "White", "Black" }
 local WINS = { "1-0", "0-1" }
 local LONGEST_FEN = 200
+local NAMES, NUMBERS = board.NAMES, board.NUMBERS
+local WORTH = { 1, 3, 3, 5, 9, 0 } -- in a trade; a king takes only what is free
 
 --- How a position ends the game, or nil.
 local function find_ending(position, appearances)
-  if not board.moves(position)[1] then return board.in_check(position) and "checkmate" or "stalemate" end
-  if not board.can_mate(position, true) and not board.can_mate(position, false) then
+  if not board.moves(position, true)[1] then return position.check and "checkmate" or "stalemate" end
+  if not board.can_mate(position, 1) and not board.can_mate(position, -1) then
     return "insufficient material"
   end
   if appearances >= 3 then return "repetition" end
@@ -38,7 +41,14 @@ local function end_game(state, ending, winner)
 end
 
 local function action_of(move)
-  return { from = board.NAMES[move.from], to = board.NAMES[move.to], promotion = move.promotion }
+  local action = { from = NAMES[move % 100], to = NAMES[move // 100 % 100] }
+  if move >= 10000 then action.promotion = notation.LETTERS[-(move // 10000)] end
+  return action
+end
+
+local function move_of(action)
+  local promotion = action.promotion and -notation.PIECES[action.promotion] or 0
+  return NUMBERS[action.from] + 100 * NUMBERS[action.to] + 10000 * promotion
 end
 
 function rules.check_setup(setup, seat)
@@ -53,60 +63,86 @@ end
 
 function rules.setup(state)
   local position = notation.read(game.setup() or notation.START)
-  state.start = notation.fen(position)
-  state.fen, state.text, state.seen = state.start, "", { [notation.key(position)] = 1 }
+  state.position, state.start = position, notation.fen(position)
+  state.text, state.seen = "", { [board.key(position)] = 1 }
 end
 
 function rules.seat(_, seat) game.add_actor { name = COLOURS[seat], seat = seat } end
 
 function rules.start(state)
-  if not notation.read(state.fen).white then game.put_next(game.actor_of(2)) end
+  if state.position.side == -1 then game.put_next(game.actor_of(2)) end
 end
 
 function rules.view(state)
-  local position = notation.read(state.fen)
+  local position = state.position
   return {
-    fen = state.fen,
+    fen = notation.fen(position),
     last = state.last,
-    check = board.in_check(position) and board.NAMES[board.find_king(position, position.white)] or nil,
+    check = position.check and NAMES[position.king] or nil,
     ending = state.ending,
     pgn = notation.pgn(state.start, state.text, state.result),
   }
 end
 
+--- Tells a search of a move that wins something at once, and which of those to try first.
+local function weigh(offer, position, move)
+  local from, to, promotion = board.parts(move)
+  local gain = (WORTH[board.captured(position, move)] or 0) + (promotion == board.QUEEN and 8 or 0)
+  local stake = WORTH[position[from] * position.side]
+  if gain >= stake or not board.attacks(position, -position.side, to, from, to) then
+    offer.sharp, offer.weight = true, 10 * gain - stake
+  end
+end
+
 function rules.actions(state)
-  local position, offers = notation.read(state.fen), {}
+  local position, offers, is_search = state.position, {}, game.is_search()
   local moves = board.moves(position)
-  for index, move in ipairs(moves) do
-    offers[index] = { label = notation.san(position, move, moves), action = action_of(move) }
+  for index = 1, #moves do
+    local move = moves[index]
+    local offer = { action = action_of(move) }
+    if not is_search then
+      offer.label = notation.san(position, move, moves)
+    elseif move // 10000 == board.QUEEN or move < 10000 and position[move // 100] ~= 0 then
+      weigh(offer, position, move)
+    end
+    offers[index] = offer
   end
   return offers
 end
 
-function rules.act(state, seat, action)
-  local position = notation.read(state.fen)
-  local move = { from = board.NUMBERS[action.from], to = board.NUMBERS[action.to],
-    promotion = action.promotion }
-  local san, after = notation.san(position, move, board.moves(position)), board.after(position, move)
-  local key = notation.key(after)
-  if after.quiet == 0 then state.seen = {} end
-  state.seen[key] = (state.seen[key] or 0) + 1
-  state.text = state.text .. notation.numbered(position, san, state.text == "")
-  state.fen, state.last = notation.fen(after), { from = action.from, to = action.to }
+local function record(state, seat, action)
+  local san = notation.san(state.position, move_of(action), board.moves(state.position))
+  state.text = state.text .. notation.numbered(state.position, san, state.text == "")
+  state.last = { from = action.from, to = action.to }
   game.emit { type = "move", seat = seat, san = san, text = game.name(seat) .. " plays " .. san .. "." }
+end
 
-  local ending = find_ending(after, state.seen[key])
+function rules.act(state, seat, action)
+  local position = state.position
+  if not game.is_search() then record(state, seat, action) end
+  board.play(position, move_of(action))
+  if position.quiet == 0 then state.seen = {} end
+
+  local key = board.key(position)
+  state.seen[key] = (state.seen[key] or 0) + 1
+
+  local ending = find_ending(position, state.seen[key])
   if ending then end_game(state, ending, ending == "checkmate" and seat or nil) end
   game.finish(seat)
 end
 
-function rules.choose(state) return action_of(choose_move(notation.read(state.fen))) end
+function rules.evaluate(state, seat) -- a check has to be answered first
+  if state.position.check then return nil end
+  return seat == 1 and evaluate(state.position) or -evaluate(state.position)
+end
+
+function rules.choose(state) return action_of(choose_move(state.position)) end
 function rules.may_finish() return false end
 
 function rules.resign(state, seat, reason)
   if reason ~= "timeout" then
     end_game(state, "resignation", 3 - seat)
-  elseif board.can_mate(notation.read(state.fen), seat == 2) then
+  elseif board.can_mate(state.position, seat == 2 and 1 or -1) then
     end_game(state, "timeout", 3 - seat)
   else
     end_game(state, "timeout against insufficient material")

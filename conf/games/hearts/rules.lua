@@ -1,4 +1,6 @@
 -- Hearts, to show a phase, tricks, scores, and a search bot that cannot see the other hands.
+local bot = require "bot"
+
 ---@type turnhost.Rules
 local rules = { seats = 4, options = { goal = { default = 100, min = 1, max = 1000 } } }
 rules.help = [[
@@ -46,6 +48,7 @@ local function deal(state)
     table.sort(hands[seat])
   end
   state.hands, state.trick, state.taken, state.broken = hands, {}, { 0, 0, 0, 0 }, false
+  state.voids = { {}, {}, {}, {} } -- the suits that each seat has shown to lack
   state.pass, state.deals = PASSES[state.deals % 4 + 1], state.deals + 1
   state.passed, state.received, state.just_dealt = { {}, {}, {}, {} }, nil, true
   if state.pass > 0 then game.ask { 1, 2, 3, 4 } else begin_play(state) end
@@ -130,10 +133,12 @@ local function end_trick(state)
     points = points + POINTS[card]
   end
   local taker = (state.leader + best - 2) % 4 + 1
-  state.last = { cards = names(trick), leader = state.leader, taker = taker }
   state.trick, state.taken[taker] = {}, state.taken[taker] + points
-  game.emit { type = "trick", text = ("%s takes the trick, with %d point%s.")
-    :format(game.name(taker), points, points == 1 and "" or "s") }
+  if not game.is_search() then
+    state.last = { cards = names(trick), leader = state.leader, taker = taker }
+    game.emit { type = "trick", text = ("%s takes the trick, with %d point%s.")
+      :format(game.name(taker), points, points == 1 and "" or "s") }
+  end
   if state.hands[taker][1] then game.put_next(game.actor_of(taker)) else end_hand(state) end
 end
 
@@ -152,8 +157,11 @@ function rules.act(state, seat, action)
   if state.passed then return end
   if #pile == 1 then state.leader = seat end
   state.broken = state.broken or SUIT[card] == HEARTS
-  game.emit { type = "card", seat = seat,
-    text = game.name(seat) .. " plays " .. NAMES[card] .. "." }
+  if SUIT[card] ~= SUIT[pile[1]] then state.voids[seat][SUIT[pile[1]]] = true end
+  if not game.is_search() then
+    game.emit { type = "card", seat = seat,
+      text = game.name(seat) .. " plays " .. NAMES[card] .. "." }
+  end
   if #pile == 4 then end_trick(state) end
 end
 
@@ -170,24 +178,8 @@ function rules.resign(state) -- three cannot play on; several may be out at once
   end_game(state)
 end
 
-function rules.resample(state, seat) -- deals the cards of the others among them again
-  local piles, cards = {}, {}
-  for other, hand in ipairs(state.hands) do
-    if other ~= seat then
-      piles[#piles + 1], piles[#piles + 2] = hand, state.passed and state.passed[other]
-    end
-  end
-  for _, pile in ipairs(piles) do table.move(pile, 1, #pile, #cards + 1, cards) end
-  table.sort(cards) -- so that nothing is left of who had what
-  game.shuffle(cards)
-  for _, pile in ipairs(piles) do
-    for i = 1, #pile do pile[i] = table.remove(cards) end
-  end
-end
-
-function rules.evaluate(state, seat) -- a search plays on until the next deal
-  local a, b, c, d = table.unpack(state.scores)
-  return state.just_dealt and (a + b + c + d) / 4 - state.scores[seat] or nil
-end
+function rules.migrate(state) state.voids = state.voids or { {}, {}, {}, {} } end
+function rules.choose(state, seat) return bot.choose(state, rules.actions(state, seat)) end
+rules.resample, rules.evaluate = bot.resample, bot.evaluate
 
 return rules

@@ -1,4 +1,6 @@
 -- Spades, to show teams.
+local redeal = require "redeal"
+
 ---@type turnhost.Rules
 local rules = {
   seats = 4,
@@ -120,9 +122,11 @@ end
 
 local function end_trick(state)
   local _, taker = best_of(state)
-  state.last = { cards = names(state.trick), leader = state.leader, taker = taker }
+  if not game.is_search() then
+    state.last = { cards = names(state.trick), leader = state.leader, taker = taker }
+    game.emit { type = "trick", seat = taker, text = game.name(taker) .. " takes the trick." }
+  end
   state.trick, state.leader, state.taken[taker] = {}, taker, state.taken[taker] + 1
-  game.emit { type = "trick", seat = taker, text = game.name(taker) .. " takes the trick." }
   if state.hands[taker][1] then game.put_next(game.actor_of(taker)) else end_hand(state) end
 end
 
@@ -134,8 +138,10 @@ local function play(state, seat, card)
   if led and SUIT[card] ~= led then state.voids[seat][led] = true end
   table.insert(state.trick, card)
   state.broken = state.broken or SUIT[card] == SPADES
-  game.emit { type = "card", seat = seat, card = NAMES[card],
-    text = game.name(seat) .. " plays " .. NAMES[card] .. "." }
+  if not game.is_search() then
+    game.emit { type = "card", seat = seat, card = NAMES[card],
+      text = game.name(seat) .. " plays " .. NAMES[card] .. "." }
+  end
   if #state.trick == 4 then end_trick(state) end
 end
 
@@ -206,25 +212,12 @@ function rules.choose(state, seat)
   return { card = pick(prefer(cards, function(card) return beats(card, best) end), -1) }
 end
 
--- Deals the others' cards among them again. As far as it can, it gives nobody a suit that they have
--- shown to lack.
 function rules.resample(state, seat)
-  local cards = {}
+  local hands, voids = {}, {}
   for step = 1, 3 do
-    local hand = state.hands[after(seat, step)]
-    table.move(hand, 1, #hand, #cards + 1, cards)
+    hands[step], voids[step] = state.hands[after(seat, step)], state.voids[after(seat, step)]
   end
-  table.sort(cards)
-  game.shuffle(cards)
-  for step = 1, 3 do
-    local hand, voids = state.hands[after(seat, step)], state.voids[after(seat, step)]
-    for i = 1, #hand do
-      local place = #cards
-      while place > 1 and voids[SUIT[cards[place]]] do place = place - 1 end
-      hand[i] = table.remove(cards, place)
-    end
-    table.sort(hand)
-  end
+  redeal(hands, voids, math.random)
 end
 
 function rules.evaluate(state, seat) -- a search plays on until the next deal

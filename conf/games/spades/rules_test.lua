@@ -57,3 +57,35 @@ test("a bot plays on for a partner who leaves, until the other leaves too", func
   g:resign(3)
   equal(g:winners(), { 2, 4 })
 end)
+
+test("a new deal keeps each pile's size and the suits that it lacks", function()
+  local redeal, seed = require "redeal", 1
+  local function draw(count)
+    seed = seed * 16807 % 2147483647
+    return seed % count + 1
+  end
+  for _ = 1, 300 do
+    local piles, voids, sizes, cards = { {}, {}, {} }, {}, {}, {}
+    for pile = 1, 3 do voids[pile] = { draw(2) == 1, draw(2) == 1, draw(2) == 1, draw(2) == 1 } end
+    for card = 1, 52 do
+      local pile = draw(3)
+      if not voids[pile][(card - 1) // 13 + 1] and draw(2) == 1 then
+        table.insert(piles[pile], card)
+        table.insert(cards, card)
+      end
+    end
+    for pile = 1, 3 do sizes[pile] = #piles[pile] end
+    redeal(piles, voids, draw)
+
+    local dealt = {}
+    for pile = 1, 3 do
+      equal(#piles[pile], sizes[pile])
+      for _, card in ipairs(piles[pile]) do
+        equal(voids[pile][(card - 1) // 13 + 1], false)
+        table.insert(dealt, card)
+      end
+    end
+    table.sort(dealt)
+    equal(dealt, cards)
+  end
+end)

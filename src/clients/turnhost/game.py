@@ -6,6 +6,7 @@ import collections
 import secrets
 from typing import TYPE_CHECKING, Any, Callable, Dict, Iterator
 
+from .policy import Policy, move_for
 from .refusal import Refusal
 
 if TYPE_CHECKING:
@@ -86,6 +87,19 @@ class Game:
                 yield fresh["actions"]
             elif seen == self._changes:
                 self._connection.wait()
+
+    def play(self, policy: Policy) -> None:
+        """Lets a bot play one's seat, with observations as an Env gives them, until the end."""
+        for actions in self.turns():
+            shown = {key: self.state[key] for key in ("seat", "turn", "view", "may_finish")}
+            shown.update(type="turn", actions=actions, events=self.take_events())
+            while not (move := move_for(policy(shown), shown["actions"])).get("complete", True):
+                further = self.call("game.actions", prefix=move["action"])["actions"]
+                shown = {**shown, "actions": further, "may_finish": False}
+            if "action" in move:
+                self.act(move["action"])
+            else:
+                self.finish()
 
     def _order(self, method: str, /, **params: Any) -> bool:
         try:

@@ -1,0 +1,9 @@
+/* The names by which people ask for a bot. */
+#pragma once
+
+#include "offline/simulate.h"
+
+/* name is plain, random, search, search:PLAYOUTS, search:TIME, level:N, exec:COMMAND, or one of the
+ * preset's choices of a bot. The player borrows it. */
+bool th_player_read(const th_catalog *catalog, const json_t *entry, const char *name,
+                    th_player *player, th_error *error);
