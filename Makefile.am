@@ -36,24 +36,25 @@ libturnhost_a_SOURCES = \
 	src/config/data.c src/config/data.h src/config/file.c src/config/file.h src/config/folder.c \
 	src/config/folder.h src/config/listen.c src/config/listen.h src/config/mail.c \
 	src/config/mail.h src/config/paths.c src/config/paths.h src/config/plugins.c \
-	src/config/plugins.h src/config/source.c src/config/source.h src/config/webhooks.c \
+	src/config/plugins.h src/config/push.c src/config/push.h src/config/seasons.c \
+	src/config/seasons.h src/config/source.c src/config/source.h src/config/webhooks.c \
 	src/config/webhooks.h src/game/abort.c src/game/absence.c src/game/actors.c src/game/alarm.c \
-	src/game/apply.c src/game/bot.c src/game/chat.c src/game/checkpoint.c src/game/checkpoint.h \
-	src/game/clock.c src/game/clock.h src/game/context.c src/game/copy.c src/game/copy.h \
-	src/game/cycle.c src/game/defaults.c src/game/forecast.c src/game/game.c src/game/game.h \
-	src/game/host.c src/game/inherit.c src/game/input.c src/game/input.h src/game/internal.h \
-	src/game/offers.c src/game/orders.c src/game/outcome.c src/game/outcome.h src/game/pace.c \
-	src/game/plan.c src/game/proposal_rules.c src/game/proposals.c src/game/proposals.h \
-	src/game/proposals_save.c src/game/query.c src/game/require.c src/game/result.c \
-	src/game/result.h src/game/revision.c src/game/roles.c src/game/roster.c src/game/roster.h \
-	src/game/roster_save.c src/game/seating.c src/game/setup.c src/game/snapshot.c src/game/spec.c \
-	src/game/spec.h src/game/steer.c src/game/teams.c src/game/timing.c src/game/timing_save.c \
-	src/game/traits.c src/game/traits.h src/game/turn.c src/instance/apply.c \
-	src/instance/awaited.c src/instance/batch.c src/instance/batch.h src/instance/chores.c \
-	src/instance/claims.c src/instance/claims.h src/instance/configure.c src/instance/configure.h \
-	src/instance/convert.c src/instance/convert.h src/instance/costs.c src/instance/events.c \
-	src/instance/followers.c src/instance/halt.c src/instance/history.c src/instance/history.h \
-	src/instance/instance.c src/instance/instance.h src/instance/internal.h \
+	src/game/apply.c src/game/attendance.c src/game/bot.c src/game/chat.c src/game/checkpoint.c \
+	src/game/checkpoint.h src/game/clock.c src/game/clock.h src/game/context.c src/game/copy.c \
+	src/game/copy.h src/game/cycle.c src/game/defaults.c src/game/forecast.c src/game/game.c \
+	src/game/game.h src/game/host.c src/game/inherit.c src/game/input.c src/game/input.h \
+	src/game/internal.h src/game/offers.c src/game/orders.c src/game/outcome.c src/game/outcome.h \
+	src/game/pace.c src/game/plan.c src/game/proposal_rules.c src/game/proposals.c \
+	src/game/proposals.h src/game/proposals_save.c src/game/query.c src/game/require.c \
+	src/game/result.c src/game/result.h src/game/revision.c src/game/roles.c src/game/roster.c \
+	src/game/roster.h src/game/roster_save.c src/game/seating.c src/game/setup.c \
+	src/game/snapshot.c src/game/spec.c src/game/spec.h src/game/steer.c src/game/teams.c \
+	src/game/timing.c src/game/timing_save.c src/game/traits.c src/game/traits.h src/game/turn.c \
+	src/instance/apply.c src/instance/awaited.c src/instance/batch.c src/instance/batch.h \
+	src/instance/chores.c src/instance/claims.c src/instance/claims.h src/instance/configure.c \
+	src/instance/configure.h src/instance/convert.c src/instance/convert.h src/instance/costs.c \
+	src/instance/events.c src/instance/followers.c src/instance/halt.c src/instance/history.c \
+	src/instance/history.h src/instance/instance.c src/instance/instance.h src/instance/internal.h \
 	src/instance/invitations.c src/instance/invitations.h src/instance/journal.c \
 	src/instance/journal.h src/instance/lifecycle.c src/instance/log.c src/instance/marks.c \
 	src/instance/marks.h src/instance/notify.c src/instance/old_names.c src/instance/old_names.h \
@@ -62,75 +63,84 @@ libturnhost_a_SOURCES = \
 	src/instance/rewind.c src/instance/rewind.h src/instance/run.c src/instance/run.h \
 	src/instance/saves.c src/instance/saves.h src/instance/scripts.c src/instance/scripts.h \
 	src/instance/step.h src/instance/successors.c src/instance/view_files.c \
-	src/instance/view_files.h src/lobby/admission.c src/lobby/admission.h src/lobby/guests.c \
-	src/lobby/guests.h src/lobby/matchmaker.c src/lobby/matchmaker.h src/lobby/pairing.c \
-	src/lobby/pairing.h src/lobby/parties.c src/lobby/parties.h src/lobby/rating.c \
-	src/lobby/rating.h src/lobby/scoring.c src/lobby/scoring.h src/lobby/standings.c \
-	src/lobby/standings.h src/methods/accounts.c src/methods/auth.c src/methods/in_game.c \
-	src/methods/invite.c src/methods/lobby.c src/methods/mail.c src/methods/making.c \
-	src/methods/match.c src/methods/methods.h src/methods/metrics.c src/methods/moderation.c \
-	src/methods/passwords.c src/methods/play.c src/methods/profile.c src/methods/proposals.c \
-	src/methods/saves.c src/methods/server.c src/methods/standings.c src/methods/steer.c \
-	src/methods/tables.c src/methods/tasks.c src/net/admission.c src/net/connection.c \
+	src/instance/view_files.h src/lobby/admission.c src/lobby/admission.h src/lobby/board_games.c \
+	src/lobby/board_games.h src/lobby/boards.c src/lobby/boards.h src/lobby/director.c \
+	src/lobby/director.h src/lobby/entrants.c src/lobby/entrants.h src/lobby/field.c \
+	src/lobby/field.h src/lobby/grouping.c src/lobby/grouping.h src/lobby/guests.c \
+	src/lobby/guests.h src/lobby/knockout.c src/lobby/matching.c src/lobby/matching.h \
+	src/lobby/matchmaker.c src/lobby/matchmaker.h src/lobby/pairing.c src/lobby/pairing.h \
+	src/lobby/parties.c src/lobby/parties.h src/lobby/plan.c src/lobby/plan.h src/lobby/rating.c \
+	src/lobby/rating.h src/lobby/reliability.c src/lobby/reliability.h src/lobby/results.c \
+	src/lobby/results.h src/lobby/rounds.c src/lobby/scoring.c src/lobby/scoring.h \
+	src/lobby/seasons.c src/lobby/seasons.h src/lobby/standings.c src/lobby/standings.h \
+	src/lobby/swiss.c src/lobby/swiss.h src/lobby/ties.c src/lobby/ties.h src/methods/accounts.c \
+	src/methods/auth.c src/methods/in_game.c src/methods/invite.c src/methods/lobby.c \
+	src/methods/mail.c src/methods/making.c src/methods/match.c src/methods/methods.h \
+	src/methods/metrics.c src/methods/moderation.c src/methods/passwords.c src/methods/play.c \
+	src/methods/profile.c src/methods/proposals.c src/methods/push.c src/methods/saves.c \
+	src/methods/server.c src/methods/standings.c src/methods/steer.c src/methods/tables.c \
+	src/methods/tasks.c src/methods/tournaments.c src/net/admission.c src/net/connection.c \
 	src/net/handshake.c src/net/headers.c src/net/http.c src/net/internal.h src/net/lines.c \
 	src/net/listener.c src/net/mesh.c src/net/mesh.h src/net/net.h src/net/parser.c \
 	src/net/parser.h src/net/proxy.c src/net/requests.c src/net/site.c src/net/site.h \
 	src/net/sockets.c src/net/stream.c src/net/stream.h src/net/tls.c src/net/tls.h \
-	src/net/views.c src/net/websocket.c src/offline/checks.c src/offline/checks.h \
-	src/offline/offline.c src/offline/offline.h src/offline/simulate.c src/offline/simulate.h \
-	src/offline/verify.c src/protocol/messages.c src/protocol/messages.h \
-	src/protocol/notifications.c src/protocol/notifications.h src/protocol/params.c \
-	src/protocol/params.h src/protocol/seats.c src/protocol/seats.h src/protocol/state.c \
-	src/protocol/state.h src/protocol/views.c src/protocol/views.h src/protocol/webhook.c \
-	src/protocol/webhook.h src/rules/arena/arena.c src/rules/arena/arena.h src/rules/arena/bot.c \
-	src/rules/arena/fighters.c src/rules/arena/internal.h src/rules/arena/moves.c \
-	src/rules/arena/orders.c src/rules/arena/rehearsal.c src/rules/arena/round.c \
-	src/rules/arena/show.c src/rules/catalog.c src/rules/catalog.h src/rules/tactics/attacks.c \
-	src/rules/tactics/battle.c src/rules/tactics/battle.h src/rules/tactics/bot.c \
-	src/rules/tactics/bot.h src/rules/tactics/data.c src/rules/tactics/data.h \
-	src/rules/tactics/effects.c src/rules/tactics/feats.c src/rules/tactics/foretell.c \
-	src/rules/tactics/handling.c src/rules/tactics/menu.c src/rules/tactics/movement.c \
-	src/rules/tactics/orders.c src/rules/tactics/path.c src/rules/tactics/plan.c \
-	src/rules/tactics/rolls.c src/rules/tactics/save.c src/rules/tactics/scenario.c \
-	src/rules/tactics/schema.c src/rules/tactics/space.c src/rules/tactics/stealth.c \
-	src/rules/tactics/survey.c src/rules/tactics/tactics.c src/rules/tactics/tactics.h \
-	src/rules/tactics/view.c src/rules/tactics/worth.c src/runtime/alarms.c src/runtime/alarms.h \
-	src/runtime/boot.c src/runtime/clock.c src/runtime/commit.c src/runtime/delivery.c \
-	src/runtime/dispatch.c src/runtime/entries.c src/runtime/entries.h src/runtime/heartbeat.c \
-	src/runtime/internal.h src/runtime/queues.c src/runtime/routing.c src/runtime/runtime.c \
-	src/runtime/runtime.h src/runtime/searches.c src/runtime/shards.c src/runtime/shards.h \
-	src/runtime/subscriptions.c src/runtime/sweep.c src/runtime/sweep.h src/sched/change.c \
-	src/sched/heap.c src/sched/internal.h src/sched/planned.c src/sched/save.c src/sched/sched.c \
-	src/sched/sched.h src/sched/script.c src/sched/script.h src/script/api.c \
-	src/script/arguments.c src/script/budget.c src/script/call.c src/script/codec.c \
-	src/script/convert.c src/script/emit.c src/script/entry.c src/script/freeze.c \
-	src/script/guard.c src/script/internal.h src/script/library.c src/script/listed.c \
-	src/script/machine.c src/script/menu.c src/script/operators.c src/script/order.c \
-	src/script/pack.c src/script/pattern.c src/script/players.c src/script/print.c \
-	src/script/ruleset.c src/script/script.h src/script/spares.c src/script/tests.c \
-	src/script/turns.c src/script/write.c src/server/server.c src/server/server.h \
-	src/session/answers.c src/session/call.c src/session/call.h src/session/effects.c \
-	src/session/effects.h src/session/identity.c src/session/intake.c src/session/method.h \
-	src/session/output.c src/session/output.h src/session/presence.c src/session/reply.c \
-	src/session/request.c src/session/session.c src/session/session.h src/session/share.c \
-	src/session/share.h src/session/shared.h src/session/state.h src/session/tasks.c \
-	src/store/append.c src/store/append.h src/store/backend.h src/store/chat.h src/store/copy.h \
-	src/store/db.h src/store/lines.c src/store/lines.h src/store/lobby.h src/store/mail.h \
-	src/store/moderation.h src/store/names.c src/store/names.h src/store/nodes.h src/store/old.h \
-	src/store/profiles.h src/store/records.c src/store/records.h src/store/sql/append.c \
-	src/store/sql/chat.c src/store/sql/copy.c src/store/sql/deliveries.c src/store/sql/games.c \
-	src/store/sql/journal.c src/store/sql/lobby.c src/store/sql/mail.c src/store/sql/moderation.c \
-	src/store/sql/nodes.c src/store/sql/old.c src/store/sql/players.c src/store/sql/profiles.c \
+	src/net/views.c src/net/websocket.c src/notify/push_crypto.c src/notify/push_crypto.h \
+	src/offline/checks.c src/offline/checks.h src/offline/offline.c src/offline/offline.h \
+	src/offline/simulate.c src/offline/simulate.h src/offline/verify.c src/protocol/messages.c \
+	src/protocol/messages.h src/protocol/notifications.c src/protocol/notifications.h \
+	src/protocol/params.c src/protocol/params.h src/protocol/seats.c src/protocol/seats.h \
+	src/protocol/state.c src/protocol/state.h src/protocol/views.c src/protocol/views.h \
+	src/protocol/webhook.c src/protocol/webhook.h src/rules/arena/arena.c src/rules/arena/arena.h \
+	src/rules/arena/bot.c src/rules/arena/fighters.c src/rules/arena/internal.h \
+	src/rules/arena/moves.c src/rules/arena/orders.c src/rules/arena/rehearsal.c \
+	src/rules/arena/round.c src/rules/arena/show.c src/rules/catalog.c src/rules/catalog.h \
+	src/rules/tactics/attacks.c src/rules/tactics/battle.c src/rules/tactics/battle.h \
+	src/rules/tactics/bot.c src/rules/tactics/bot.h src/rules/tactics/data.c \
+	src/rules/tactics/data.h src/rules/tactics/effects.c src/rules/tactics/feats.c \
+	src/rules/tactics/foretell.c src/rules/tactics/handling.c src/rules/tactics/menu.c \
+	src/rules/tactics/movement.c src/rules/tactics/orders.c src/rules/tactics/path.c \
+	src/rules/tactics/plan.c src/rules/tactics/rolls.c src/rules/tactics/save.c \
+	src/rules/tactics/scenario.c src/rules/tactics/schema.c src/rules/tactics/space.c \
+	src/rules/tactics/stealth.c src/rules/tactics/survey.c src/rules/tactics/tactics.c \
+	src/rules/tactics/tactics.h src/rules/tactics/view.c src/rules/tactics/worth.c \
+	src/runtime/alarms.c src/runtime/alarms.h src/runtime/boot.c src/runtime/clock.c \
+	src/runtime/commit.c src/runtime/delivery.c src/runtime/dispatch.c src/runtime/entries.c \
+	src/runtime/entries.h src/runtime/heartbeat.c src/runtime/internal.h src/runtime/queues.c \
+	src/runtime/routing.c src/runtime/runtime.c src/runtime/runtime.h src/runtime/searches.c \
+	src/runtime/shards.c src/runtime/shards.h src/runtime/subscriptions.c src/runtime/sweep.c \
+	src/runtime/sweep.h src/sched/change.c src/sched/heap.c src/sched/internal.h \
+	src/sched/planned.c src/sched/save.c src/sched/sched.c src/sched/sched.h src/sched/script.c \
+	src/sched/script.h src/script/api.c src/script/arguments.c src/script/budget.c \
+	src/script/call.c src/script/codec.c src/script/convert.c src/script/emit.c src/script/entry.c \
+	src/script/freeze.c src/script/guard.c src/script/internal.h src/script/library.c \
+	src/script/listed.c src/script/machine.c src/script/menu.c src/script/operators.c \
+	src/script/order.c src/script/pack.c src/script/pattern.c src/script/players.c \
+	src/script/print.c src/script/ruleset.c src/script/script.h src/script/spares.c \
+	src/script/tests.c src/script/turns.c src/script/write.c src/server/server.c \
+	src/server/server.h src/session/answers.c src/session/call.c src/session/call.h \
+	src/session/effects.c src/session/effects.h src/session/identity.c src/session/intake.c \
+	src/session/method.h src/session/output.c src/session/output.h src/session/presence.c \
+	src/session/reply.c src/session/request.c src/session/session.c src/session/session.h \
+	src/session/share.c src/session/share.h src/session/shared.h src/session/state.h \
+	src/session/tasks.c src/store/append.c src/store/append.h src/store/backend.h src/store/chat.h \
+	src/store/copy.h src/store/db.h src/store/lines.c src/store/lines.h src/store/lobby.h \
+	src/store/mail.h src/store/moderation.h src/store/names.c src/store/names.h src/store/nodes.h \
+	src/store/old.h src/store/profiles.h src/store/push.h src/store/records.c src/store/records.h \
+	src/store/seasons.h src/store/sql/append.c src/store/sql/chat.c src/store/sql/copy.c \
+	src/store/sql/deliveries.c src/store/sql/games.c src/store/sql/journal.c src/store/sql/lobby.c \
+	src/store/sql/mail.c src/store/sql/moderation.c src/store/sql/news.h src/store/sql/nodes.c \
+	src/store/sql/old.c src/store/sql/players.c src/store/sql/profiles.c src/store/sql/push.c \
 	src/store/sql/reports.c src/store/sql/results.c src/store/sql/row.c src/store/sql/schema.c \
-	src/store/sql/schema.h src/store/sql/sql.c src/store/sql/sql.h src/store/sql/standings.c \
-	src/store/sql/tables.c src/store/sql/tables.h src/store/sql/values.h src/store/sql/views.c \
+	src/store/sql/schema.h src/store/sql/seasons.c src/store/sql/sql.c src/store/sql/sql.h \
+	src/store/sql/standings.c src/store/sql/tables.c src/store/sql/tables.h \
+	src/store/sql/tournaments.c src/store/sql/values.h src/store/sql/views.c \
 	src/store/sqlite/backend.c src/store/sqlite/backup.c src/store/sqlite/bundles.c \
 	src/store/sqlite/bundles.h src/store/sqlite/chunks.c src/store/sqlite/chunks.h \
 	src/store/sqlite/connection.c src/store/sqlite/connection.h src/store/sqlite/schema.c \
-	src/store/standings.h src/store/store.c src/store/store.h src/timer/bank.c src/timer/bank.h \
-	src/timer/basic.c src/timer/calendar.c src/timer/players_finished.c src/timer/quiet.c \
-	src/timer/quiet.h src/timer/schedule.c src/timer/schedule.h src/timer/schedule_read.c \
-	src/timer/threshold.c src/timer/timers.h
+	src/store/standings.h src/store/store.c src/store/store.h src/store/tournaments.h \
+	src/timer/bank.c src/timer/bank.h src/timer/basic.c src/timer/calendar.c \
+	src/timer/players_finished.c src/timer/quiet.c src/timer/quiet.h src/timer/schedule.c \
+	src/timer/schedule.h src/timer/schedule_read.c src/timer/threshold.c src/timer/timers.h
 
 if HAVE_POSTGRES
 libturnhost_a_SOURCES += \
@@ -146,8 +156,9 @@ turnhostd_SOURCES = \
 	src/daemon/service.c src/daemon/sessions.c src/daemon/state_dir.c src/daemon/views.c \
 	src/notify/compose.c src/notify/compose.h src/notify/format.c src/notify/format.h \
 	src/notify/letter.c src/notify/letter.h src/notify/mailer.c src/notify/mailer.h \
-	src/notify/post.c src/notify/post.h src/notify/smtp.c src/notify/smtp.h src/notify/webhooks.c \
-	src/notify/webhooks.h
+	src/notify/news.c src/notify/news.h src/notify/post.c src/notify/post.h src/notify/push.c \
+	src/notify/push.h src/notify/pusher.c src/notify/pusher.h src/notify/smtp.c src/notify/smtp.h \
+	src/notify/webhooks.c src/notify/webhooks.h
 
 bin_PROGRAMS = turnhostctl
 turnhostctl_SOURCES = \
@@ -155,7 +166,7 @@ turnhostctl_SOURCES = \
 	src/ctl/ctl.h src/ctl/forecast.c src/ctl/games.c src/ctl/input.c src/ctl/invitations.c \
 	src/ctl/main.c src/ctl/moderation.c src/ctl/output.c src/ctl/play.c src/ctl/remote.c \
 	src/ctl/saves.c src/ctl/screen.c src/ctl/screen.h src/ctl/simulate.c src/ctl/standings.c \
-	src/ctl/steer.c src/ctl/test.c src/ctl/upgrade.c
+	src/ctl/steer.c src/ctl/test.c src/ctl/tournaments.c src/ctl/upgrade.c
 
 dist_man_MANS = \
 	man/turnhost-arena.6 man/turnhost-changes.7 man/turnhost-clients.7 man/turnhost-cluster.7 \
@@ -246,19 +257,21 @@ dist_tactics_DATA = \
 
 webdir = $(pkgdatadir)/web
 dist_web_DATA = \
-	src/web/account.js src/web/app.js src/web/attention.js src/web/blocks.js src/web/chatbox.js \
-	src/web/clock.js src/web/connection.js src/web/controls.js src/web/dock.css src/web/dom.js \
-	src/web/entrance.js src/web/events.js src/web/extras.js src/web/gestures.js src/web/guests.js \
-	src/web/help.js src/web/history.js src/web/host.js src/web/hotseat.js src/web/icon.svg \
+	src/web/account.js src/web/app.js src/web/attention.js src/web/blocks.js src/web/boards.js \
+	src/web/chatbox.js src/web/clock.js src/web/connection.js src/web/controls.js src/web/dock.css \
+	src/web/dom.js src/web/entrance.js src/web/events.js src/web/extras.js src/web/gestures.js \
+	src/web/graph.js src/web/guests.js src/web/help.js src/web/history.js src/web/host.js \
+	src/web/hotseat.js src/web/icon-192.png src/web/icon-512.png src/web/icon.svg \
 	src/web/index.html src/web/layouts.css src/web/lobby.js src/web/log.css src/web/log.js \
 	src/web/mail.js src/web/menu.js src/web/news.js src/web/next.js src/web/notices.js \
 	src/web/offers.js src/web/pages.css src/web/plain.css src/web/plain.js src/web/playback.js \
-	src/web/player.js src/web/presets.js src/web/proposals.js src/web/remarks.js src/web/replay.js \
-	src/web/report.js src/web/reports.js src/web/results.js src/web/saves.js src/web/screen.js \
-	src/web/seats.js src/web/seek.js src/web/settings.js src/web/setup.js src/web/share.js \
-	src/web/sheet.js src/web/sound.js src/web/stage.js src/web/standings.js src/web/standpoint.js \
-	src/web/strip.js src/web/style.css src/web/table.css src/web/table.js src/web/viewport.js \
-	src/web/words.js
+	src/web/player.js src/web/presets.js src/web/proposals.js src/web/push.js src/web/remarks.js \
+	src/web/replay.js src/web/report.js src/web/reports.js src/web/results.js src/web/saves.js \
+	src/web/screen.js src/web/seats.js src/web/seek.js src/web/settings.js src/web/setup.js \
+	src/web/share.js src/web/sheet.js src/web/sound.js src/web/stage.js src/web/standings.js \
+	src/web/standpoint.js src/web/strip.js src/web/style.css src/web/table.css src/web/table.js \
+	src/web/tournament.js src/web/tournaments.js src/web/viewport.js src/web/words.js \
+	src/web/worker.js
 
 viewsdir = $(webdir)/views
 dist_views_DATA = \
@@ -291,20 +304,22 @@ SYSTEM_TESTS = \
 	tests/system/test_play.py tests/system/test_postgres.py tests/system/test_proposals.py \
 	tests/system/test_protocol.py tests/system/test_proxies.py tests/system/test_python_client.py \
 	tests/system/test_released.py tests/system/test_results.py tests/system/test_rewind.py \
-	tests/system/test_screens.py tests/system/test_search.py tests/system/test_seats.py \
-	tests/system/test_second_thoughts.py tests/system/test_secrets.py tests/system/test_service.py \
-	tests/system/test_steering.py tests/system/test_storage.py tests/system/test_tables.py \
-	tests/system/test_tactics.py tests/system/test_teams.py tests/system/test_threads.py \
-	tests/system/test_tools.py tests/system/test_turns.py tests/system/test_webhooks.py
+	tests/system/test_screens.py tests/system/test_search.py tests/system/test_seasons.py \
+	tests/system/test_seats.py tests/system/test_second_thoughts.py tests/system/test_secrets.py \
+	tests/system/test_service.py tests/system/test_steering.py tests/system/test_storage.py \
+	tests/system/test_tables.py tests/system/test_tactics.py tests/system/test_teams.py \
+	tests/system/test_threads.py tests/system/test_tools.py tests/system/test_tournaments.py \
+	tests/system/test_turns.py tests/system/test_webhooks.py
 
 WEB_TESTS = \
 	tests/web/test_arena.js tests/web/test_chess.js tests/web/test_clients.js \
 	tests/web/test_firefox.js tests/web/test_folders.js tests/web/test_gestures.js \
 	tests/web/test_identity.js tests/web/test_intent.js tests/web/test_lan.js \
-	tests/web/test_layout.js tests/web/test_patches.js tests/web/test_public.js \
-	tests/web/test_reconnect.js tests/web/test_screens.js tests/web/test_scripts.js \
-	tests/web/test_site.js tests/web/test_tables.js tests/web/test_tactics.js \
-	tests/web/test_truth.js tests/web/test_views.js tests/web/test_ways.js
+	tests/web/test_layout.js tests/web/test_league.js tests/web/test_patches.js \
+	tests/web/test_public.js tests/web/test_push.js tests/web/test_reconnect.js \
+	tests/web/test_screens.js tests/web/test_scripts.js tests/web/test_site.js \
+	tests/web/test_tables.js tests/web/test_tactics.js tests/web/test_truth.js \
+	tests/web/test_views.js tests/web/test_ways.js
 
 BROWSER_TESTS = $(WEB_TESTS)
 TESTS = tests/sim/sim $(BROWSER_TESTS) tests/unit/unit $(SYSTEM_TESTS)
@@ -344,18 +359,19 @@ check_PROGRAMS += tests/unit/unit
 tests_unit_unit_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 tests_unit_unit_LDADD = $(LDADD) $(CHECK_LIBS) $(CURL_LIBS)
 tests_unit_unit_SOURCES = \
-	src/notify/compose.c src/notify/letter.c src/notify/smtp.c tests/support/disk.c \
-	tests/support/disk.h tests/support/jobs.c tests/support/jobs.h tests/unit/database.c \
-	tests/unit/database.h tests/unit/field.c tests/unit/field.h tests/unit/main.c tests/unit/rig.c \
-	tests/unit/rig.h tests/unit/support.c tests/unit/support.h tests/unit/test_absence.c \
-	tests/unit/test_arena.c tests/unit/test_balance.c tests/unit/test_bank.c \
-	tests/unit/test_base.c tests/unit/test_calendar.c tests/unit/test_clock.c \
-	tests/unit/test_config.c tests/unit/test_cost.c tests/unit/test_cycle.c \
-	tests/unit/test_fault.c tests/unit/test_isolation.c tests/unit/test_journal.c \
-	tests/unit/test_lease.c tests/unit/test_lobby.c tests/unit/test_long_games.c \
-	tests/unit/test_mail.c tests/unit/test_patch.c tests/unit/test_pool.c tests/unit/test_replay.c \
-	tests/unit/test_sched.c tests/unit/test_sched_model.c tests/unit/test_scripts.c \
-	tests/unit/test_search.c tests/unit/test_shares.c tests/unit/test_store.c \
+	src/notify/compose.c src/notify/letter.c src/notify/news.c src/notify/smtp.c \
+	tests/support/disk.c tests/support/disk.h tests/support/jobs.c tests/support/jobs.h \
+	tests/unit/database.c tests/unit/database.h tests/unit/field.c tests/unit/field.h \
+	tests/unit/main.c tests/unit/rig.c tests/unit/rig.h tests/unit/support.c tests/unit/support.h \
+	tests/unit/test_absence.c tests/unit/test_arena.c tests/unit/test_balance.c \
+	tests/unit/test_bank.c tests/unit/test_base.c tests/unit/test_calendar.c \
+	tests/unit/test_clock.c tests/unit/test_config.c tests/unit/test_cost.c \
+	tests/unit/test_cycle.c tests/unit/test_fault.c tests/unit/test_isolation.c \
+	tests/unit/test_journal.c tests/unit/test_lease.c tests/unit/test_lobby.c \
+	tests/unit/test_long_games.c tests/unit/test_mail.c tests/unit/test_patch.c \
+	tests/unit/test_pool.c tests/unit/test_push.c tests/unit/test_replay.c tests/unit/test_sched.c \
+	tests/unit/test_sched_model.c tests/unit/test_scripts.c tests/unit/test_search.c \
+	tests/unit/test_shares.c tests/unit/test_store.c tests/unit/test_swiss.c \
 	tests/unit/test_tactics.c tests/unit/test_tactics_play.c tests/unit/test_timer.c
 else
 tests/unit/unit:
@@ -402,25 +418,26 @@ EXTRA_DIST += \
 	tests/bench/peers.py tests/bench/peers/connect4.js tests/bench/peers/duel.js \
 	tests/bench/peers/load.js tests/bench/peers/package.json tests/bench/peers/players.js \
 	tests/bench/peers/rot.js tests/bench/peers/serve.js tests/bench/sizes.py tests/bench/slow.lua \
-	tests/bench/slow_disk.c tests/bench/tactics.py tests/cases/calendar.json \
-	tests/cases/patches.json tests/cases/scheduler.json tests/clients/package.json \
-	tests/clients/test_patches.js tests/faults/faults.py tests/faults/rig.py \
-	tests/fixtures/database-2-killed.tar.xz tests/fixtures/database-2-stopped.tar.xz \
-	tests/fixtures/database-2.sql tests/fixtures/database-3-killed.tar.xz \
-	tests/fixtures/database-4-killed.tar.xz tests/fixtures/database-4-names.tar.xz \
-	tests/fixtures/database-4-results.tar.xz tests/fixtures/postgresql-1-killed.tar.xz \
-	tests/fixtures/save-1-script.json tests/fixtures/save-1.json \
-	tests/fuzz/corpus/config/bad-list-entry tests/fuzz/corpus/config/everything \
-	tests/fuzz/corpus/config/script tests/fuzz/corpus/framing/http \
-	tests/fuzz/corpus/framing/http-bodies tests/fuzz/corpus/framing/lines \
-	tests/fuzz/corpus/framing/proxy-1 tests/fuzz/corpus/framing/proxy-2 \
-	tests/fuzz/corpus/framing/websocket tests/fuzz/corpus/links/forwarding \
-	tests/fuzz/corpus/requests/accounts tests/fuzz/corpus/requests/arena \
-	tests/fuzz/corpus/requests/arena-sequential tests/fuzz/corpus/requests/conquest \
-	tests/fuzz/corpus/requests/lobby tests/fuzz/corpus/requests/moderation \
-	tests/fuzz/corpus/requests/rated tests/fuzz/corpus/requests/steering \
-	tests/fuzz/corpus/requests/tactics tests/fuzz/corpus/requests/tictactoe \
-	tests/fuzz/corpus/saves/arena tests/fuzz/corpus/saves/ranked tests/fuzz/corpus/saves/tactics \
+	tests/bench/slow_disk.c tests/bench/tactics.py tests/bench/tournaments.py \
+	tests/cases/calendar.json tests/cases/patches.json tests/cases/scheduler.json \
+	tests/clients/package.json tests/clients/test_patches.js tests/faults/faults.py \
+	tests/faults/rig.py tests/fixtures/database-2-killed.tar.xz \
+	tests/fixtures/database-2-stopped.tar.xz tests/fixtures/database-2.sql \
+	tests/fixtures/database-3-killed.tar.xz tests/fixtures/database-4-killed.tar.xz \
+	tests/fixtures/database-4-names.tar.xz tests/fixtures/database-4-results.tar.xz \
+	tests/fixtures/postgresql-1-killed.tar.xz tests/fixtures/save-1-script.json \
+	tests/fixtures/save-1.json tests/fuzz/corpus/config/bad-list-entry \
+	tests/fuzz/corpus/config/everything tests/fuzz/corpus/config/script \
+	tests/fuzz/corpus/framing/http tests/fuzz/corpus/framing/http-bodies \
+	tests/fuzz/corpus/framing/lines tests/fuzz/corpus/framing/proxy-1 \
+	tests/fuzz/corpus/framing/proxy-2 tests/fuzz/corpus/framing/websocket \
+	tests/fuzz/corpus/links/forwarding tests/fuzz/corpus/requests/accounts \
+	tests/fuzz/corpus/requests/arena tests/fuzz/corpus/requests/arena-sequential \
+	tests/fuzz/corpus/requests/conquest tests/fuzz/corpus/requests/lobby \
+	tests/fuzz/corpus/requests/moderation tests/fuzz/corpus/requests/rated \
+	tests/fuzz/corpus/requests/steering tests/fuzz/corpus/requests/tactics \
+	tests/fuzz/corpus/requests/tictactoe tests/fuzz/corpus/saves/arena \
+	tests/fuzz/corpus/saves/ranked tests/fuzz/corpus/saves/tactics \
 	tests/fuzz/corpus/saves/tictactoe tests/fuzz/corpus/schedules/days \
 	tests/fuzz/corpus/schedules/elapsed tests/fuzz/corpus/schedules/quiet \
 	tests/fuzz/corpus/tactics/small tests/fuzz/run tests/games/ledger.lua \

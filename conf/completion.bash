@@ -7,7 +7,7 @@ _turnhost_words() {
         word=${COMP_WORDS[i]}
         case $word in
         -c | --config | --state-dir) place+=("$word" "${COMP_WORDS[++i]}") ;;
-        --as | --to | --players | --invite | --links | --code | --title | --choose | --setup | --bot | --winner | --server | --user | --fingerprint | --status | --log-level) ((i++)) ;;
+        --as | --to | --players | --invite | --links | --code | --rounds | --starts-at | --season | --title | --choose | --setup | --bot | --winner | --server | --user | --fingerprint | --status | --log-level) ((i++)) ;;
         -*) ;;
         *) given+=("$word") ;;
         esac
@@ -16,8 +16,12 @@ _turnhost_words() {
         "$program" --help | grep -oE -- '--[a-z-]+'
     elif ((${#given[@]} == 0)); then
         "$program" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z-]*\).*/\1/p'
-    elif [[ ${given[*]} == account || ${given[*]} == address ]]; then
+    elif [[ ${given[*]} == account || ${given[*]} == address || ${given[*]} == tournament ]]; then
         "$program" --help | sed -n "s/^  ${given[0]} \([a-z]*\).*/\1/p"
+    elif [[ ${given[*]:0:2} == "tournament create" ]]; then
+        ((${#given[@]} == 3)) && printf '%s\n' round_robin swiss knockout
+    elif "$program" --help | grep -qF -- "  ${given[*]} ID"; then
+        "$program" "${place[@]}" tournament list 2>/dev/null | awk 'NR > 1 { print $1 }'
     elif "$program" --help | grep -qF -- "  ${given[*]} GAME"; then
         "$program" "${place[@]}" games 2>/dev/null | awk 'NR > 1 { print $1 }'
     fi

@@ -6,6 +6,7 @@
 #include "store/lobby.h"
 #include "store/mail.h"
 #include "store/moderation.h"
+#include "store/push.h"
 
 #define MAX_BLOCKS 1000
 
@@ -119,19 +120,30 @@ static void add_sign_in(const th_sign_in *s, void *list)
                                           (json_int_t)s->last_ms, "count", (json_int_t)s->count));
 }
 
+/* The rest of an endpoint is a secret. */
+static void add_device(const th_device *device, void *list)
+{
+    g_autofree char *origin = th_push_origin(device->endpoint);
+
+    json_array_append_new(
+        list, json_pack("{ss? sI}", "service", origin, "at", (json_int_t)device->at_ms));
+}
+
 json_t *th_player_describe_account(th_db *db, const th_config *config, const th_player *player,
                                    int64_t now_ms)
 {
     json_t *account = th_player_describe(player, now_ms);
     json_t *blocked = json_array();
     json_t *sign_ins = json_array();
+    json_t *devices = json_array();
 
+    th_db_list_devices(db, player->id, 0, now_ms, add_device, devices);
     th_db_list_blocked(db, player->id, th_list_name, blocked);
     th_db_list_sign_ins(db, player->id, now_ms - config->accounts.keep_addresses_ms, add_sign_in,
                         sign_ins);
     json_object_update_new(account,
-                           json_pack("{ss? so? so so}", "email", player->email, "mail",
+                           json_pack("{ss? so? so so so}", "email", player->email, "mail",
                                      player->email ? th_player_describe_mail(player) : NULL,
-                                     "blocked", blocked, "sign_ins", sign_ins));
+                                     "blocked", blocked, "sign_ins", sign_ins, "devices", devices));
     return account;
 }

@@ -225,6 +225,8 @@ static void take_view(th_cluster *c)
     th_runtime_set_clock(c->runtime, r->offset_us, r->skew_ms);
     c->dropped_receipts = MAX(c->dropped_receipts, r->first_open_call);
     c->evictions += r->evicted->len;
+    if (r->has_push_key)
+        th_runtime_note_push_key(c->runtime);
     for (guint i = 0; i < r->evicted->len; i++)
         th_log(&c->environment.log, TH_WARNING,
                "the lease of the node \"%s\" has run out; its games move",

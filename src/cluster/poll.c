@@ -1,6 +1,7 @@
 #include "cluster/poll.h"
 
 #include "base/secret.h"
+#include "store/push.h"
 
 #include <string.h>
 
@@ -288,8 +289,10 @@ static void read_gains(th_poll *r)
         th_db_list_alarms(db, i, th_stored_alarms_add, r->alarms[i]);
         r->has_changed = true;
     }
-    if (db)
-        end(r, db);
+    if (!db)
+        return;
+    r->has_push_key = th_db_has_push_key(db);
+    end(r, db);
 }
 
 static void run(th_job *job)

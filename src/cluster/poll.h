@@ -38,6 +38,7 @@ typedef struct th_poll {
     GArray *nodes;
     th_shard shards[TH_SHARDS];
     GArray *alarms[TH_SHARDS]; /* for each shard that it has gained */
+    bool has_push_key;         /* read only with those */
     GPtrArray *notices;        /* the others' */
     GPtrArray *evicted;        /* their names */
     bool has_changed;          /* something that the others should look at */

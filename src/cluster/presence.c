@@ -64,4 +64,6 @@ void th_presence_receive(th_server *server, int64_t peer, th_frame frame)
         th_presence_tell(server, player, frame.bytes, frame.length);
     else if (frame.kind == TH_FRAME_SEEKS)
         th_matchmaker_wake(server->matchmaker, player);
+    else if (frame.kind == TH_FRAME_REVIEWS)
+        th_director_wake(server->director);
 }

@@ -39,8 +39,10 @@ static void on_changed(void *context)
     th_server *server = context;
     bool has_chores = th_runtime_holds(server->runtime, TH_CHORES_SHARD);
 
-    if (has_chores && !server->remote->has_chores)
+    if (has_chores && !server->remote->has_chores) {
         th_matchmaker_wake(server->matchmaker, 0);
+        th_director_wake(server->director);
+    }
     server->remote->has_chores = has_chores;
     th_seekers_store(server);
     th_follows_place(server);

@@ -29,6 +29,7 @@ enum {
     TH_FRAME_OFFLINE,
     TH_FRAME_TELL, /* a notification; with 0, for every client */
     TH_FRAME_SEEKS,
+    TH_FRAME_REVIEWS, /* a tournament is listed for one; it has no player */
 };
 
 /* The numbers before a call's request, each followed by a space. */

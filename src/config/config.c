@@ -6,6 +6,7 @@
 #include "config/file.h"
 #include "config/paths.h"
 #include "config/plugins.h"
+#include "config/seasons.h"
 #include "config/webhooks.h"
 #include "game/game.h"
 
@@ -87,6 +88,7 @@ const th_setting th_config_settings[] = {
     {TH_FIELD(th_config, limits, TH_GROUP), .members = limit_settings, .fallback = "{}"},
     {TH_FIELD(th_config, cluster, TH_GROUP), .members = th_cluster_table},
     {TH_FIELD(th_config, mail, TH_GROUP), .members = th_mail_table},
+    {TH_FIELD(th_config, push, TH_GROUP), .members = th_push_table, .fallback = "{}"},
     {"listen", TH_GROUP, .list = 64, .members = th_listen_table,
      .fallback = "[{\"protocol\": \"http\", \"address\": \"127.0.0.1\", \"port\": 6980}, "
                  "{\"address\": \"127.0.0.1\", \"port\": 6981}]"},
@@ -123,6 +125,7 @@ static void read_entries(th_config *config, json_t *root, const char *key, th_da
         th_check_enter(check, "%s[%zu]", key, index);
         bool is_sound = th_spec_check(config->catalog, entry, TH_FROM_OUTSIDE, check);
         th_error refusal;
+        th_entry_check_league(entry, keep == keep_preset, check);
         if (is_sound && !th_entry_check_setup(config->catalog, entry, &refusal))
             th_check_fail(check, "setup", "%s",
                           *refusal.parameter ? th_error_problem(&refusal) : refusal.message);
@@ -188,6 +191,7 @@ th_config *th_config_from_json(json_t *root, const char *folder, const th_catalo
     config->webhooks = json_object_get(root, "webhooks");
     th_webhooks_check(config->webhooks, check);
     th_mail_settings_check(&config->mail, folder, check);
+    th_push_settings_check(&config->push, json_object_get(root, "push"), folder, check);
     th_cluster_settings_check(&config->cluster, root, check);
     if (config->cluster.name)
         config->digest = th_cluster_digest(root, config->presets, config->games);
@@ -255,6 +259,7 @@ void th_config_unref(th_config *config)
     g_free(config->server.database);
     th_cluster_settings_clear(&config->cluster);
     th_mail_settings_clear(&config->mail);
+    th_push_settings_clear(&config->push);
     g_free(config->server.motd);
     g_free(config->digest);
     g_free(config);

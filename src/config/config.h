@@ -6,6 +6,7 @@
 #include "config/data.h"
 #include "config/listen.h"
 #include "config/mail.h"
+#include "config/push.h"
 #include "game/spec.h"
 
 #include <stdatomic.h>
@@ -56,6 +57,7 @@ typedef struct th_config {
     th_limits limits;
     th_cluster_settings cluster;
     th_mail_settings mail;
+    th_push_settings push;
     char *digest;        /* of all that the nodes of a cluster should agree on; NULL outside one */
     GArray *listen;      /* th_listen_settings */
     th_catalog *catalog; /* the one that it was loaded with, and its plug-ins */

@@ -13,9 +13,10 @@ typedef struct th_ctl {
     th_config *loaded; /* by th_ctl_load_config */
     char *server, *user, *fingerprint, *title, *setup;
     BIO *link; /* to the daemon, once it has been called */
-    gboolean json, off, verify, all, ruleset, bots, draw, claim, unlisted;
+    gboolean json, off, verify, all, ruleset, bots, draw, claim, unlisted, csv;
     char **winners, **choices;
     char *players, *invite, *links, *code;
+    char *rounds, *starts_at, *season;
     char *as, *to, *after, *count, *status;
     char *order, *ties, *threshold, *round_speed, *seed, *script, *games, *bot;
     char **args; /* after the command's own words */
@@ -38,11 +39,14 @@ extern const th_command th_game_commands[], th_save_commands[], th_account_comma
 extern const th_command th_forecast_commands[], th_calendar_commands[], th_simulate_commands[];
 extern const th_command th_author_commands[], th_steer_commands[], th_play_commands[],
     th_test_commands[], th_cluster_commands[], th_moderation_commands[], th_standings_commands[],
-    th_invitation_commands[], th_upgrade_commands[];
+    th_invitation_commands[], th_upgrade_commands[], th_tournament_commands[];
 
 /* steer.c: lists the games that a command on many was refused for, and counts both kinds under
  * those words. */
 void th_show_tally(const json_t *result, const char *done, const char *refused);
+
+/* Names with commas between them, as a list; NULL gives NULL. */
+json_t *th_ctl_split_names(const char *text);
 
 /* client.c: calls the daemon. Takes params. NULL on failure; a refusal's code is the error's
  * detail. */

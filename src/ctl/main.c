@@ -16,7 +16,7 @@ static const th_command *const tables[] = {
     th_game_commands,     th_invitation_commands, th_steer_commands,     th_save_commands,
     th_account_commands,  th_moderation_commands, th_standings_commands, th_cluster_commands,
     th_forecast_commands, th_calendar_commands,   th_simulate_commands,  th_author_commands,
-    th_upgrade_commands,  th_play_commands,       th_test_commands};
+    th_upgrade_commands,  th_play_commands,       th_test_commands,      th_tournament_commands};
 
 static GPtrArray *list_commands(void)
 {
@@ -60,7 +60,9 @@ static bool find_command(th_ctl *ctl, const GPtrArray *commands, char **words)
         }
     }
     const char *given =
-        g_strv_contains((const char *[]){"account", "address", NULL}, words[0]) ? two : words[0];
+        g_strv_contains((const char *[]){"account", "address", "tournament", NULL}, words[0])
+            ? two
+            : words[0];
     g_autofree char *advice = th_word_advice(given, names);
     return th_fail(&ctl->error, TH_INVALID_REQUEST, "there is no command \"%s\"; %s", given,
                    advice);
@@ -160,6 +162,10 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         TEXT("invite", invite, "A,B", "create: keep seats for these players"),
         TEXT("links", links, "N", "create: keep seats for so many links"),
         FLAG("unlisted", unlisted, "create: keep it out of the lobby"),
+        TEXT("rounds", rounds, "N", "tournament create: how many"),
+        TEXT("starts-at", starts_at, "TIME", "tournament create: as \"2027-01-04 18:00 UTC\""),
+        FLAG("csv", csv, "tournament show: its table, for a spreadsheet"),
+        TEXT("season", season, "N", "standings: that season's table"),
         TEXT("code", code, "CODE", "uninvite: the invitation's code"),
         FLAG("claim", claim, "import: changes nothing, since an import always gives codes"),
         TEXT("title", title, "TITLE", "create: its title"),

@@ -3,6 +3,15 @@
 
 #define MAX_SHOWN_SEATS 8
 
+static void show_season(const json_t *season)
+{
+    int64_t until_ms = th_get_integer(season, "until");
+    g_autofree char *until = th_format_time(until_ms, NULL);
+
+    printf("season %d%s%s\n", (int)th_get_integer(season, "season"), until_ms ? ", until " : "",
+           until_ms ? until : "");
+}
+
 static void show_standings(const json_t *result)
 {
     bool is_rated = th_get_boolean(result, "rated");
@@ -10,24 +19,34 @@ static void show_standings(const json_t *result)
     size_t index;
     json_t *row;
 
+    json_array_foreach(json_object_get(result, "seasons"), index, row) {
+        if (th_get_integer(row, "season") == th_get_integer(result, "season"))
+            show_season(row);
+    }
     th_table_add(table, "PLACE\tPLAYER\t%sGAMES\tWINS\tDRAWS\tLOSSES", is_rated ? "RATING\t" : "");
     json_array_foreach(json_object_get(result, "standings"), index, row) {
         g_autofree char *rating = g_strdup_printf("%d\t", (int)th_get_integer(row, "rating"));
-        th_table_add(table, "%d\t%s\t%s%d\t%d\t%d\t%d", (int)th_get_integer(row, "rank"),
+        th_table_add(table, "%d\t%s\t%s%d\t%d\t%d\t%d\t%s", (int)th_get_integer(row, "rank"),
                      th_get_text(row, "player"), is_rated ? rating : "",
                      (int)th_get_integer(row, "games"), (int)th_get_integer(row, "wins"),
-                     (int)th_get_integer(row, "draws"), (int)th_get_integer(row, "losses"));
+                     (int)th_get_integer(row, "draws"), (int)th_get_integer(row, "losses"),
+                     th_get_boolean(row, "idle") ? "idle" : "");
     }
     th_table_print(table);
 }
 
 static bool standings(th_ctl *ctl)
 {
-    return th_ctl_print(
-        ctl,
-        th_ctl_call_pages(ctl, "admin.standings",
-                          json_pack("{ss si}", "preset", ctl->args[0], "limit", 1000), "standings"),
-        show_standings);
+    int64_t season = 0;
+
+    return th_ctl_number(ctl, "--season", ctl->season, 1, INT32_MAX, &season) &&
+           th_ctl_print(
+               ctl,
+               th_ctl_call_pages(ctl, "admin.standings",
+                                 json_pack("{ss si so*}", "preset", ctl->args[0], "limit", 1000,
+                                           "season", season ? json_integer(season) : NULL),
+                                 "standings"),
+               show_standings);
 }
 
 static void show_results(const json_t *listing)
@@ -80,7 +99,7 @@ static bool void_result(th_ctl *ctl)
 }
 
 const th_command th_standings_commands[] = {
-    {"standings", "PRESET", "print its table, the best first", 1, 1, .run = standings},
+    {"standings", "PRESET", "print its table, the best first", 1, 1, " season ", standings},
     {"results", "GAME", "list the results of the games that have had this id", 1, 1,
      .run = results},
     {"void", "GAME [NUMBER]", "take its result out of the standings", 1, 2, .run = void_result},

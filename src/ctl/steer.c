@@ -128,7 +128,7 @@ static bool roll_back(th_ctl *ctl)
 }
 
 /* NULL without a list. A name that is not UTF-8 is a null, for the server to refuse. */
-static json_t *split_names(const char *list)
+json_t *th_ctl_split_names(const char *list)
 {
     g_auto(GStrv) names = list ? g_strsplit(list, ",", -1) : NULL;
     json_t *array = list ? json_array() : NULL;
@@ -159,17 +159,17 @@ static bool create(th_ctl *ctl)
     int64_t links = 0;
 
     return options && th_ctl_number(ctl, "--links", ctl->links, 1, TH_MAX_SEATS, &links) &&
-           th_ctl_print(
-               ctl,
-               th_ctl_call(ctl, "admin.create",
-                           json_pack("{ss ss? ss? so* sO* so* so* so* so*}", "preset", ctl->args[0],
-                                     "as", ctl->as, "title", ctl->title, "setup",
-                                     th_ctl_read_setup(ctl), "options",
-                                     ctl->choices ? options : NULL, "players",
-                                     split_names(ctl->players), "invite", split_names(ctl->invite),
-                                     "links", links ? json_integer(links) : NULL, "unlisted",
-                                     ctl->unlisted ? json_true() : NULL)),
-               show_created);
+           th_ctl_print(ctl,
+                        th_ctl_call(ctl, "admin.create",
+                                    json_pack("{ss ss? ss? so* sO* so* so* so* so*}", "preset",
+                                              ctl->args[0], "as", ctl->as, "title", ctl->title,
+                                              "setup", th_ctl_read_setup(ctl), "options",
+                                              ctl->choices ? options : NULL, "players",
+                                              th_ctl_split_names(ctl->players), "invite",
+                                              th_ctl_split_names(ctl->invite), "links",
+                                              links ? json_integer(links) : NULL, "unlisted",
+                                              ctl->unlisted ? json_true() : NULL)),
+                        show_created);
 }
 
 static void show_deleted(const json_t *result)

@@ -4,6 +4,7 @@
 #include "net/mesh.h"
 #include "net/net.h"
 #include "notify/mailer.h"
+#include "notify/pusher.h"
 #include "notify/webhooks.h"
 #include "server/server.h"
 
@@ -89,6 +90,7 @@ typedef struct th_daemon {
     th_discovery *discovery;
     th_webhook_sender *webhooks;
     th_mailer *mailer;
+    th_pusher *pusher;
     struct th_reload *reload, *next_reload; /* under way, and asked for since; or NULL */
 
     struct event_base *base;

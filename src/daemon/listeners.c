@@ -44,6 +44,19 @@ void th_listeners_free(th_listeners *listeners)
     g_free(listeners);
 }
 
+/* What a browser needs to install the client, under the server's name. */
+static void add_manifest(th_site *site, const th_config *config)
+{
+    json_auto_t *manifest = json_pack(
+        "{ss ss ss ss ss s[{ss ss ss} {ss ss ss}]}", "name", config->server.name, "start_url", "./",
+        "display", "standalone", "theme_color", "#1f6f6b", "background_color", "#f3eee3", "icons",
+        "src", "icon-192.png", "sizes", "192x192", "type", "image/png", "src", "icon-512.png",
+        "sizes", "512x512", "type", "image/png");
+    g_autofree char *text = th_json_text(manifest);
+
+    th_site_add_text(site, "manifest.json", text);
+}
+
 /* The client, the views that are in no game's folder, and lists of all views for the client to go
  * by. */
 static bool load_site(th_site *site, const th_config *config, th_error *error)
@@ -64,6 +77,7 @@ static bool load_site(th_site *site, const th_config *config, th_error *error)
     g_autofree char *folders = th_json_text(config->views.folders);
     th_site_add_text(site, "views.json", text);
     th_site_add_text(site, "folders.json", folders);
+    add_manifest(site, config);
     return true;
 }
 

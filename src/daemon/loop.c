@@ -126,8 +126,11 @@ static bool open_loop(th_daemon *d, th_error *error)
 /* Serves what is ready, after waiting at most most_us for there to be something. */
 static void run_once(th_daemon *d, int64_t most_us)
 {
-    int64_t waits_us[] = {th_webhook_sender_pass(d->webhooks), th_mailer_pass(d->mailer),
-                          th_net_pass(d->net), d->step_watch < 0 ? STEP_POLL_US : INT64_MAX,
+    int64_t waits_us[] = {th_webhook_sender_pass(d->webhooks),
+                          th_mailer_pass(d->mailer),
+                          th_pusher_pass(d->pusher),
+                          th_net_pass(d->net),
+                          d->step_watch < 0 ? STEP_POLL_US : INT64_MAX,
                           most_us};
     int64_t wait_us = th_server_idle_us(d->server);
 
@@ -206,6 +209,7 @@ static bool start_server(th_daemon *d, th_error *error)
     th_net_set_view_source(d->net, (th_view_source){th_daemon_fetch_view, d});
     d->webhooks = th_webhook_sender_new(&d->environment, th_server_runtime(d->server));
     d->mailer = th_mailer_new(&d->environment, th_server_runtime(d->server), is_online, d->server);
+    d->pusher = th_pusher_new(&d->environment, th_server_runtime(d->server), is_online, d->server);
     th_server_set_reloader(d->server, (th_reloader){th_daemon_reload, d});
     if (th_server_cluster(d->server) && !join_cluster(d, error))
         return false;
@@ -309,6 +313,7 @@ static void finish(th_daemon *d)
     g_clear_pointer(&d->mesh, th_mesh_free);
     g_clear_pointer(&d->webhooks, th_webhook_sender_free);
     g_clear_pointer(&d->mailer, th_mailer_free);
+    g_clear_pointer(&d->pusher, th_pusher_free);
     g_clear_pointer(&d->listeners, th_listeners_free);
     g_clear_pointer(&d->environment.store, th_store_close);
     th_config_unref(d->config);

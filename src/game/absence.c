@@ -82,10 +82,11 @@ static void announce_lapse(th_game *game, const th_seat *seat)
 }
 
 /* Counts a missed turn. True if that was one too many. */
-static bool lapses(th_game *game, th_seat *seat)
+static bool lapses(th_game *game, th_seat *seat, bool by_the_clock)
 {
     seat->missed += seat->missed < INT32_MAX / 2;
-    if (game->spec.missed_turns == 0 || seat->missed < game->spec.missed_turns)
+    if ((game->spec.missed_turns == 0 || seat->missed < game->spec.missed_turns) &&
+        !(by_the_clock && th_attendance_is_due(game, seat)))
         return false;
     announce_lapse(game, seat);
     return true;
@@ -130,6 +131,8 @@ static void tell_of_timeouts(th_game *game, const GArray *seats, bool by_the_clo
             th_bot_make_due_move(game, &game->roster.seats[number]);
         else if (th_seat_is_alive(game, number))
             game->spec.ruleset->timeout(game->state, number);
+        if (is_timeout && game->status == TH_OVER)
+            th_roster_set(&game->roster, &game->roster.seats[number], TH_SEAT_LATE, true);
     }
     if (game->status == TH_RUNNING)
         game->result.reason = reason;
@@ -198,7 +201,8 @@ void th_absence_end_turn(th_game *game, bool by_the_clock)
             announce_timeout(game, seat, by_the_clock);
             g_array_append_val(late, seat->number);
         }
-        if (game->turn.plan.ends_turn || !has_missed(game, seat) || !lapses(game, seat))
+        if (game->turn.plan.ends_turn || !has_missed(game, seat) ||
+            !lapses(game, seat, by_the_clock))
             continue;
         if (resigning)
             g_array_append_val(resigning, seat->number);

@@ -20,6 +20,8 @@ static void note_activity(th_game *game, th_seat *seat, th_input_type type, bool
     if ((game->spec.abort_unplayed || game->revision > 1) &&
         (type == TH_INPUT_ACT || type == TH_INPUT_FINISH || type == TH_INPUT_AUTOPILOT))
         th_roster_set(&game->roster, seat, TH_SEAT_MOVED, true);
+    if (game->spec.is_in_tournament)
+        th_roster_set(&game->roster, seat, TH_SEAT_CAME, true);
     th_roster_see(&game->roster, seat, game->now.steady_ms);
     /* After a restart, the clocks wait only until all who are on them are back. */
     if (was_pending && game->clock.held_until_ms && !is_another_missing(game, seat) &&

@@ -4,7 +4,7 @@
 static void inherit_seat(th_game *past, th_seat *seat, const th_seat *today)
 {
     th_roster *roster = &past->roster;
-    unsigned kept = TH_SEAT_AGREES | TH_SEAT_DISOWNED;
+    unsigned kept = TH_SEAT_AGREES | TH_SEAT_DISOWNED | TH_SEAT_CAME;
 
     if (seat->player != today->player || today->flags & TH_SEAT_DISOWNED) {
         kept |= TH_SEAT_AUTOPILOT | TH_SEAT_LAPSED;

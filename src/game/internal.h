@@ -206,6 +206,12 @@ void th_result_drop_winners(th_game *game, unsigned flags);
 /* Once the input that has ended the game is over: decides who has deserted, and what follows. */
 void th_result_close(th_game *game);
 
+/* attendance.c: whether the seat is out of a tournament's game if it misses its next deadline. */
+bool th_attendance_is_due(const th_game *game, const th_seat *seat);
+
+/* For a tournament's game that has ended on time: whoever never came has lost it too. */
+void th_attendance_close(th_game *game);
+
 /* abort.c: whether the game has abort_unplayed, and the seat, which may be NULL, has yet to move.
  */
 bool th_abort_awaits_move(const th_game *game, const th_seat *seat);

@@ -39,3 +39,8 @@ bool th_game_is_rated(const th_game *game);
 
 /* The same; but once it is over, only if it has ranks and every seat that had a go has moved. */
 bool th_game_moves_ratings(const th_game *game);
+
+/* For a game that is over: whether the seat has lost on time without ever moving; and a text with a
+ * th_stay for each player's seat, as a digit, for g_free. */
+bool th_game_was_absent(const th_game *game, int number);
+char *th_game_stays(const th_game *game);

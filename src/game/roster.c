@@ -60,9 +60,10 @@ static unsigned shown(const th_seat *seat, bool hides_turn)
     unsigned hidden =
         th_seat_is_awaited(seat) && !hides_turn ? 0 : TH_SEAT_WANTED | TH_SEAT_FINISHED;
 
-    return seat->flags & ~(hidden | TH_SEAT_SPENT | TH_SEAT_ACTED | TH_SEAT_ASKED |
-                           TH_SEAT_OVERDUE | TH_SEAT_MOVED | TH_SEAT_HAD_GO | TH_SEAT_TOOK_ACTION |
-                           TH_SEAT_REPLACED | TH_SEAT_DESERTED | TH_SEAT_RETURNS);
+    return seat->flags &
+           ~(hidden | TH_SEAT_SPENT | TH_SEAT_ACTED | TH_SEAT_ASKED | TH_SEAT_OVERDUE |
+             TH_SEAT_MOVED | TH_SEAT_HAD_GO | TH_SEAT_TOOK_ACTION | TH_SEAT_REPLACED |
+             TH_SEAT_DESERTED | TH_SEAT_RETURNS | TH_SEAT_CAME | TH_SEAT_LATE);
 }
 
 void th_roster_touch(th_roster *roster, th_seat *seat)

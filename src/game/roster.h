@@ -34,6 +34,8 @@ enum {
     TH_SEAT_DESERTED = 1 << 23,    /* it ended the game left to a bot, or caused its abort */
     TH_SEAT_TIMED_OUT = 1 << 24,   /* it was made to resign */
     TH_SEAT_RETURNS = 1 << 25,     /* from its lapse, once this secret turn is over */
+    TH_SEAT_CAME = 1 << 26, /* in a tournament: its player has been online, or done anything */
+    TH_SEAT_LATE = 1 << 27, /* the rules have ended the game for its missed deadline */
 };
 
 /* What a seat has done in one turn. */

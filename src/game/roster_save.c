@@ -10,7 +10,7 @@ static const char *const flag_names[] = {
     "dead",      "resigned",  "autopilot", "controlled", "away",   "online",      "wanted",
     "finished",  "spent",     "agrees",    "acted",      "lapsed", "disowned",    "covered",
     "forfeited", "asked",     "overdue",   "moved",      "had_go", "took_action", "replaced",
-    "deserted",  "timed_out", "returns",   NULL};
+    "deserted",  "timed_out", "returns",   "came",       "late",   NULL};
 
 static const th_setting seat_fields[] = {
     {"seat", TH_INTEGER, TH_MEMBER(th_seat, number), .required = true, .min = 1,

@@ -14,10 +14,11 @@
 
 const char *const th_mode_names[] = {"simultaneous", "sequential", NULL};
 const char *const th_live_keys[] = {
-    "title",         "timer",       "away_after",   "repeat",  "missed_turns", "start_at",
-    "hosted",        "forfeit",     "on_lapse",     "on_away", "play_on",      "abandon_after",
-    "proposal_time", "description", "timers",       "bot",     "bot_delay",    "players",
-    "unlisted",      "made_by",     "remove_after", NULL};
+    "title",        "timer",           "away_after",    "repeat",      "missed_turns",
+    "start_at",     "hosted",          "forfeit",       "on_lapse",    "on_away",
+    "play_on",      "abandon_after",   "proposal_time", "description", "timers",
+    "bot",          "bot_delay",       "players",       "unlisted",    "made_by",
+    "remove_after", "min_reliability", "tournament",    NULL};
 const char *const th_proposal_kind_names[] = {"draw", "pause",   "extend", "abort",
                                               "undo", "rematch", "remove", NULL};
 const char *const th_seating_names[] = {"joined", "chosen", "random", NULL};
@@ -72,6 +73,10 @@ const th_setting th_spec_settings[] = {
     {TH_FIELD(th_spec, rated, TH_BOOLEAN)},
     {TH_FIELD(th_spec, abort_unplayed, TH_BOOLEAN)},
     {"bots_after", TH_DURATION, .min = TH_SECOND_MS},
+    {.name = "season", .type = TH_GROUP},
+    {.name = "idle_after", .type = TH_DURATION},
+    {.name = "min_reliability", .type = TH_ANY},
+    {"tournament", TH_TEXT, .min = 1, .max = TH_MAX_ID},
     {"seating", TH_CHOICE, .choices = th_seating_names},
     {.name = "teams", .type = TH_ANY},
     {.name = "proposals", .type = TH_ANY},
@@ -398,10 +403,13 @@ static void check_proposals(const json_t *kinds, th_check *check)
                       "must be a list, of which each is " TH_PROPOSAL_KIND_LIST);
 }
 
+/* In a tournament, any other kind would hold up the round, or change who plays in it. */
 bool th_entry_allows(const json_t *entry, const char *kind)
 {
     const json_t *kinds = json_object_get(entry, "proposals");
 
+    if (json_object_get(entry, "tournament") && strcmp(kind, "draw") != 0)
+        return false;
     for (size_t i = 0; i < json_array_size(kinds); i++) {
         if (g_strcmp0(json_string_value(json_array_get(kinds, i)), kind) == 0)
             return true;
@@ -417,8 +425,9 @@ th_seating th_entry_seating(const json_t *entry)
 }
 
 /* The other timers always have a deadline. */
-static bool has_time_limit(const json_t *timer)
+bool th_entry_has_time_limit(const json_t *entry)
 {
+    const json_t *timer = json_object_get(entry, "timer");
     const char *type = th_get_text(timer, "type");
 
     return (g_strcmp0(type, "players_finished") != 0 && g_strcmp0(type, "threshold") != 0) ||
@@ -435,7 +444,7 @@ static void check_rated(const json_t *entry, th_check *check)
         if (g_strcmp0(th_get_text(entry, policies[i]), "bot") == 0)
             th_check_fail(check, policies[i], "cannot be \"bot\" in a rated game");
     }
-    if (!has_time_limit(json_object_get(entry, "timer")))
+    if (!th_entry_has_time_limit(entry))
         th_check_fail(check, "rated",
                       "needs a time limit; give the timer a max_length, or use a bank");
     if (th_get_integer(entry, "seats") < 2 || th_get_integer(entry, "bots") > 0)
@@ -491,4 +500,5 @@ void th_spec_read(const th_catalog *catalog, json_t *entry, th_spec *spec)
                       .ruleset =
                           named && !json_object_get(entry, "script") ? named : catalog->scripted};
     th_settings_read(th_spec_settings, entry, spec);
+    spec->is_in_tournament = json_object_get(entry, "tournament");
 }

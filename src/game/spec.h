@@ -41,7 +41,7 @@ typedef struct th_spec {
     th_mode mode;
     th_start start;
     int seats, bots;
-    bool repeat, hosted, forfeit, play_on, rated, abort_unplayed;
+    bool repeat, hosted, forfeit, play_on, rated, abort_unplayed, is_in_tournament;
     th_on_lapse on_lapse;
     th_on_away on_away;
     int64_t abandon_after_ms; /* 0 for never */
@@ -93,6 +93,9 @@ void th_spec_check_rules(const th_ruleset *ruleset, json_t *entry, th_check *che
 
 /* The timer that checked settings name. */
 const th_timer *th_timer_find(const th_catalog *catalog, const json_t *settings);
+
+/* Whether each of its turns has a deadline. */
+bool th_entry_has_time_limit(const json_t *entry);
 
 /* Who may make its games besides an admin: "anybody", only a "match", or only the "admin". */
 const char *th_entry_maker(const json_t *entry);

@@ -2,8 +2,9 @@
  *
  * This compares whom the game waits for with whom it waited for a step ago, so it does not matter
  * what brought a wait about. The news is stored whether or not the player is online, since they may
- * leave while the game is not loaded. The mailer holds it back for as long as they are there. */
+ * leave while the game is not loaded. The senders hold it back while they are there. */
 #include "instance/internal.h"
+#include "store/push.h"
 
 /* The waits of the players' seats, by number; for g_free. */
 static th_wait *list_waits(const th_instance *instance)
@@ -28,10 +29,11 @@ static th_wait *list_waits(const th_instance *instance)
     return waits;
 }
 
-/* The mailer sees in a game's row that a turn has been played, but not that a vote is in. */
+/* A sender sees in a game's row that a turn has been played, but not that a vote is in. */
 static void withdraw_vote(th_instance *instance, int64_t player)
 {
     th_db_withdraw_news(th_append_db(instance->append), instance->key, player, TH_MAIL_VOTE);
+    th_db_withdraw_push(th_append_db(instance->append), instance->key, player, TH_MAIL_VOTE);
 }
 
 static void tell_of_change(th_instance *instance, th_wait before, th_wait now)
@@ -48,17 +50,12 @@ static void tell_of_change(th_instance *instance, th_wait before, th_wait now)
         th_outbox_add_news(instance, now.player, TH_MAIL_VOTE, NULL);
 }
 
-static bool sends_mail(const th_instance *instance)
-{
-    return instance->batch->context.config->mail.relay != NULL;
-}
-
 void th_awaited_review(th_instance *instance)
 {
     th_input due;
 
     /* Between two turns, the next one's seats are wanted under the last one's number. */
-    if (!sends_mail(instance) ||
+    if (!th_outbox_takes_news(instance) ||
         (th_game_due(instance->game, instance->now, &due) && due.type == TH_INPUT_BEGIN))
         return;
 
@@ -70,7 +67,7 @@ void th_awaited_review(th_instance *instance)
 
 void th_awaited_assume(th_instance *instance)
 {
-    instance->waits = sends_mail(instance) ? list_waits(instance) : NULL;
+    instance->waits = th_outbox_takes_news(instance) ? list_waits(instance) : NULL;
 }
 
 void th_awaited_withdraw(th_instance *instance)

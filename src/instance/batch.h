@@ -52,7 +52,13 @@ typedef struct th_context {
     th_timebase time;
     th_level log_level;
     bool down, stopping;
+    bool has_push_key; /* until some browser has asked for that, no move need leave news for one */
 } th_context;
+
+static inline bool th_context_pushes(const th_context *context)
+{
+    return context->has_push_key && context->config->push.hosts->len > 0;
+}
 
 struct th_batch {
     th_job job;
@@ -81,7 +87,8 @@ struct th_batch {
     size_t unasked_bytes; /* that it stores with no request behind them */
     int64_t payer;        /* for those and the thought: a player, or 0 */
     bool is_unattended;   /* nobody is playing, so the game can rest */
-    bool fills_outbox;    /* it leaves something for a webhook, or mail */
+    bool fills_outbox;    /* it leaves something for a webhook, mail or a push */
+    bool lists_review;    /* of a tournament, or may do */
     th_namer namer;       /* its failure is any of the store's, which undoes all of the batch */
     int reads;            /* that have begun on the namer's db, and have not ended */
 

@@ -66,6 +66,9 @@ th_append *th_instance_append(const th_instance *instance);
 /* For a player who has a new name, or none any more. */
 void th_instance_rename(th_instance *instance, int64_t player, bool exists);
 
+/* Leaves news for a player who has been given this game in a tournament. */
+void th_instance_tell_of_pairing(th_instance *instance, int64_t player);
+
 /* Sends everybody the state afresh, after a change to the past. */
 void th_instance_reset_followers(th_instance *instance);
 

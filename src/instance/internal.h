@@ -126,9 +126,12 @@ void th_notify_moved(th_instance *instance);
 int64_t th_notify_gathered(th_instance *instance);
 
 /* outbox.c: leaves a message for each webhook that wants the event, or news for a player who wants
- * mail. Each takes details, which may be NULL. */
+ * mail or pushes. Each takes details, which may be NULL. */
 void th_outbox_add_message(th_instance *instance, const char *event, json_t *details);
 void th_outbox_add_news(th_instance *instance, int64_t player, th_mail_kind kind, json_t *details);
+
+/* Whether the server sends mail or pushes. */
+bool th_outbox_takes_news(const th_instance *instance);
 
 /* All that an outcome calls for. kept_as is as in th_notify_outcome. */
 void th_outbox_add_outcome(th_instance *instance, const th_outcome *outcome, const char *kept_as);

@@ -255,5 +255,5 @@ void th_instance_delete(th_instance *instance)
     th_progress_append(instance);
     th_instance_forget(instance);
     instance->has_record = instance->is_loaded = true;
-    instance->append->is_deleted = true;
+    instance->append->is_deleted = instance->batch->lists_review = true;
 }

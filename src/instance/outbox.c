@@ -1,8 +1,11 @@
-/* What a game leaves in its commit for webhooks, and for players' mail. */
+/* What a game leaves in its commit for webhooks, and for players' mail and pushes. */
 #include "base/json.h"
 #include "config/webhooks.h"
 #include "instance/internal.h"
 #include "protocol/webhook.h"
+#include "store/push.h"
+
+#define PUSH_DELAY_MS 3000
 
 void th_outbox_add_message(th_instance *instance, const char *event, json_t *details)
 {
@@ -28,15 +31,19 @@ void th_outbox_add_message(th_instance *instance, const char *event, json_t *det
     json_decref(details);
 }
 
-/* A player at the board is likely to move soon, and then the mailer need never look. */
-static int64_t delay_ms(const th_instance *instance, int64_t player, th_mail_kind kind)
+bool th_outbox_takes_news(const th_instance *instance)
+{
+    const th_context *context = &instance->batch->context;
+
+    return context->config->mail.relay || th_context_pushes(context);
+}
+
+/* A player at the board is likely to move soon, and then a sender need never look. */
+static bool can_wait(const th_instance *instance, int64_t player, th_mail_kind kind)
 {
     const th_seat *seat = th_roster_find(th_game_roster(instance->game), player);
-    bool is_wait = kind == TH_MAIL_TURN || kind == TH_MAIL_VOTE;
 
-    return is_wait && seat && seat->flags & TH_SEAT_ONLINE
-               ? MIN(instance->batch->context.config->mail.gather_ms, TH_MINUTE_MS)
-               : 0;
+    return (kind == TH_MAIL_TURN || kind == TH_MAIL_VOTE) && seat && seat->flags & TH_SEAT_ONLINE;
 }
 
 void th_outbox_add_news(th_instance *instance, int64_t player, th_mail_kind kind, json_t *details)
@@ -44,8 +51,10 @@ void th_outbox_add_news(th_instance *instance, int64_t player, th_mail_kind kind
     const th_mail_settings *settings = &instance->batch->context.config->mail;
     const th_game *game = instance->game;
     json_auto_t *news = details ? details : json_object();
+    bool is_pushed = th_context_pushes(&instance->batch->context) && kind != TH_MAIL_LAPSE &&
+                     kind != TH_MAIL_RESULT;
 
-    if (!settings->relay || !player)
+    if ((!settings->relay && !is_pushed) || !player)
         return;
     json_object_update_missing_new(news,
                                    json_pack("{ss sO sI}", "game", instance->record.id, "title",
@@ -53,12 +62,25 @@ void th_outbox_add_news(th_instance *instance, int64_t player, th_mail_kind kind
                                              "turn", (json_int_t)th_game_turn(game)));
 
     g_autofree char *body = th_json_text(news);
-    th_db_put_news(th_append_db(instance->append), instance->key,
-                   &(th_mail){0, player, kind,
-                              .at_ms = instance->now.wall_ms + delay_ms(instance, player, kind),
-                              body},
-                   settings->gather_ms);
+    bool waits = can_wait(instance, player, kind);
+    th_mail mail = {0, player, kind, .at_ms = instance->now.wall_ms, body};
+    th_mail push = mail;
+    mail.at_ms += waits ? MIN(settings->gather_ms, TH_MINUTE_MS) : 0;
+    push.at_ms += waits ? PUSH_DELAY_MS : 0;
+    if (settings->relay)
+        th_db_put_news(th_append_db(instance->append), instance->key, &mail, settings->gather_ms);
+    if (is_pushed)
+        th_db_put_push(th_append_db_uncounted(instance->append), instance->key, &push);
     instance->batch->fills_outbox = true;
+}
+
+void th_instance_tell_of_pairing(th_instance *instance, int64_t player)
+{
+    if (!instance->game)
+        return;
+    /* So that this is newer than the news of the first turn. */
+    th_progress_append(instance);
+    th_outbox_add_news(instance, player, TH_MAIL_PAIRING, NULL);
 }
 
 static void warn_awaited(th_instance *instance)
@@ -132,6 +154,6 @@ void th_outbox_add_outcome(th_instance *instance, const th_outcome *outcome, con
         th_outbox_add_message(instance, outcome->deadline, NULL);
     if (sends_mail && outcome->over)
         tell_results(instance, kept_as);
-    else if (sends_mail && g_strcmp0(outcome->deadline, "warning") == 0)
+    else if (th_outbox_takes_news(instance) && g_strcmp0(outcome->deadline, "warning") == 0)
         warn_awaited(instance);
 }

@@ -6,6 +6,7 @@
 #include "protocol/state.h"
 #include "store/lobby.h"
 #include "store/profiles.h"
+#include "store/tournaments.h"
 
 /* A snapshot, which is kept as a waypoint, is due after this many inputs and events; more in a
  * large game, whose snapshot costs more. So the share of each input stays the same, and a load
@@ -114,6 +115,26 @@ static void append_profiles(th_instance *instance)
     }
 }
 
+/* A game in which nobody is first has no places. */
+static void append_places(th_instance *instance)
+{
+    const th_game *game = instance->game;
+    const th_roster *roster = th_game_roster(game);
+    g_autofree th_board_seat *seats = g_new0(th_board_seat, roster->player_seats + 1);
+    g_autofree int *ranks = th_game_has_ranks(game) ? th_game_ranks(game) : NULL;
+    bool has_first = false;
+
+    for (int number = 1; ranks && number <= roster->count; number++)
+        has_first |= ranks[number] == 1;
+    for (int number = 1; number <= roster->player_seats; number++)
+        seats[number - 1] =
+            (th_board_seat){0, has_first ? ranks[number] : 0, roster->seats[number].team,
+                            th_game_was_absent(game, number)};
+    th_db_end_board(th_append_db(instance->append), instance->key,
+                    th_game_is_over(game) ? seats : NULL, roster->player_seats);
+    instance->batch->lists_review = true;
+}
+
 static void append_result(th_instance *instance)
 {
     json_auto_t *result = th_game_result(instance->game, TH_MAX_SEATS);
@@ -122,17 +143,21 @@ static void append_result(th_instance *instance)
     g_autofree char *body = result ? th_json_text(result) : NULL;
     g_autofree char *brief = summary ? th_json_text(summary) : NULL;
     g_autofree char *showings = result ? th_game_showings(instance->game) : NULL;
+    g_autofree char *stays = result ? th_game_stays(instance->game) : NULL;
     th_stored_result stored = {.turn = instance->record.progress.turn,
                                .at_ms = instance->record.progress.touched_ms,
                                .body = body,
                                .is_rated = th_game_moves_ratings(instance->game),
-                               .showings = showings};
+                               .showings = showings,
+                               .stays = stays};
 
     instance->result_changed = false;
     instance->append->ends_game = result != NULL;
     th_db_put_result(th_append_db(instance->append), instance->key, result ? &stored : NULL, brief);
     if (th_game_has_ranks(instance->game))
         append_profiles(instance);
+    if (th_game_spec(instance->game)->is_in_tournament)
+        append_places(instance);
 }
 
 void th_progress_append_abort(th_instance *instance)

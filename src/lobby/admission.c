@@ -3,6 +3,7 @@
 #include "accounts/players.h"
 #include "base/text.h"
 #include "instance/invitations.h"
+#include "lobby/reliability.h"
 #include "protocol/state.h"
 #include "store/lobby.h"
 
@@ -22,7 +23,7 @@ bool th_entry_admits(const json_t *entry, const char *keys)
     return false;
 }
 
-bool th_admission_is_listed(th_db *db, const json_t *entry, int64_t player, th_error *error)
+static bool is_listed(th_db *db, const json_t *entry, int64_t player, th_error *error)
 {
     g_autofree char *keys = json_object_get(entry, "players") ? th_db_listed_as(db, player) : NULL;
 
@@ -30,6 +31,13 @@ bool th_admission_is_listed(th_db *db, const json_t *entry, int64_t player, th_e
            th_fail(error, TH_FORBIDDEN,
                    "This game is only for the accounts on its list, and %s is not one of them.",
                    TH_MARKER(player));
+}
+
+bool th_admission_is_eligible(th_db *db, const json_t *entry, int64_t player, int64_t now_ms,
+                              th_error *error)
+{
+    return is_listed(db, entry, player, error) &&
+           th_reliability_suffices(db, entry, player, now_ms, error);
 }
 
 bool th_admission_may_seat(const json_t *entry, const th_player *player, th_error *error)
@@ -132,7 +140,7 @@ static bool has_seat_for_anybody(const th_instance *instance, const char *code, 
                    "This game's seats are kept for those who are invited; you can still watch it.");
 }
 
-/* Only an admin's invitation takes the place of being on the list. */
+/* Only an admin's invitation takes the place of being eligible. */
 static bool may_sit_down(th_instance *instance, int64_t player, bool is_invited, th_error *error)
 {
     const th_record *record = th_instance_record(instance);
@@ -140,7 +148,9 @@ static bool may_sit_down(th_instance *instance, int64_t player, bool is_invited,
     TH_READ(db, th_instance_batch(instance));
 
     return th_admission_is_welcome(instance, player, is_invited, error) &&
-           ((is_invited && !record->creator) || th_admission_is_listed(db, entry, player, error)) &&
+           ((is_invited && !record->creator) ||
+            th_admission_is_eligible(
+                db, entry, player, th_instance_batch(instance)->context.time.now.wall_ms, error)) &&
            th_admission_may_rate(db, entry, player, error) &&
            th_admission_has_room(th_instance_batch(instance), player, record->key, error);
 }

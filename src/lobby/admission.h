@@ -7,9 +7,11 @@
 #include "store/moderation.h"
 
 /* False if the entry lists its players, and none of those names is among the keys, which are as
- * from th_db_listed_as. The second asks that of a player. */
+ * from th_db_listed_as. The second asks that of a player, and also whether they are reliable
+ * enough. */
 bool th_entry_admits(const json_t *entry, const char *keys);
-bool th_admission_is_listed(th_db *db, const json_t *entry, int64_t player, th_error *error);
+bool th_admission_is_eligible(th_db *db, const json_t *entry, int64_t player, int64_t now_ms,
+                              th_error *error);
 
 /* False if the player is banned, or is a guest and the entry is rated. The second reads the player
  * only if it is. */

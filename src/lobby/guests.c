@@ -13,7 +13,8 @@ int64_t th_guests_find(th_batch *batch, const json_t *entry, int64_t inviter, co
     bool is_fit = th_players_find(db, typed, batch->context.time.now.wall_ms, &player, error) &&
                   th_admission_may_seat(entry, &player, error) &&
                   (!inviter || (th_player_may_address(db, inviter, player.id, player.name, error) &&
-                                th_admission_is_listed(db, entry, player.id, error)));
+                                th_admission_is_eligible(db, entry, player.id,
+                                                         batch->context.time.now.wall_ms, error)));
 
     return is_fit ? player.id : 0;
 }
@@ -48,7 +49,7 @@ static bool may_create(th_batch *batch, const json_t *entry, int64_t inviter, th
     TH_READ(db, batch);
 
     return th_admission_may_rate(db, entry, inviter, error) &&
-           th_admission_is_listed(db, entry, inviter, error);
+           th_admission_is_eligible(db, entry, inviter, batch->context.time.now.wall_ms, error);
 }
 
 GArray *th_guests_list(th_batch *batch, const json_t *entry, int64_t inviter, const json_t *params,

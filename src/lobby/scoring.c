@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "lobby/rating.h"
+#include "lobby/seasons.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,16 +17,22 @@ th_standing th_standing_of(th_db *db, const char *preset, int64_t player)
     return standing;
 }
 
-/* With a sign of -1, takes it away again. */
-static void add_score(th_db *db, const th_score *score, int sign)
+/* With a sign of -1, takes it away again. The score itself must be stored, or gone, by then. */
+static void add_score(th_db *db, const th_config *config, const th_score *score, int sign)
 {
-    th_standing s = th_standing_of(db, score->preset, score->player);
+    th_standing present = th_standing_of(db, score->preset, score->player);
+    th_standing own = {score->preset, score->player, .season = score->season};
+    int season = th_db_get_season(db, score->preset).number;
 
-    s.mu += sign * score->change.mu;
-    s.sigma += sign * score->change.sigma;
-    s.rating = th_readable_rating(s.mu, s.sigma);
-    s.counts[score->showing] += sign;
-    th_db_put_standing(db, &s);
+    if (score->season < season) {
+        th_db_get_standing(db, &own);
+        own.counts[score->showing] += sign;
+        th_standing_store(db, config, own, score->season,
+                          th_db_season_end_ms(db, score->preset, score->season) - 1);
+    } else {
+        present.counts[score->showing] += sign;
+    }
+    th_standing_store(db, config, present, season, 0);
 }
 
 static bool is_deleted(const char *name)
@@ -35,7 +42,7 @@ static bool is_deleted(const char *name)
 
 /* A result as it is to count. The scores are by player. */
 typedef struct {
-    th_score common; /* the preset and the number */
+    th_score common; /* the preset, the number, the time and the season */
     bool is_rated;
     json_t *seats; /* its own, by their numbers as text */
     GString *showings;
@@ -54,6 +61,7 @@ static bool read_result(const th_stored_result *stored, void *context)
 
     p->common = (th_score){.preset = g_intern_string(stored->entry),
                            .number = stored->number,
+                           .at_ms = stored->at_ms,
                            .before = {TH_FIRST_MU, TH_FIRST_SIGMA}};
     p->is_rated = stored->is_rated;
     g_string_assign(p->showings, showings);
@@ -117,15 +125,19 @@ static void rate(GArray *scores)
 
 /* A game is a contest only between two players or more. If the skill of one is no longer known, the
  * others keep the changes that they got. */
-static void work_out_scores(th_db *db, int64_t key, placings *p, const GArray *old)
+static void work_out_scores(th_db *db, const th_config *config, int64_t key, placings *p,
+                            const GArray *old)
 {
     th_db_read_result(db, key, read_result, p);
+    p->common.season = th_db_season_at(db, p->common.preset, p->common.at_ms);
     th_db_list_result_seats(db, key, add_placing, p);
     if ((int)p->scores->len + p->unknown < 2)
         g_array_set_size(p->scores, 0);
     for (guint i = 0; i < p->scores->len; i++) {
         th_score *score = &g_array_index(p->scores, th_score, i);
-        th_db_find_skill_before(db, key, score);
+        th_score last = *score;
+        if (th_db_find_score_before(db, key, INT_MAX, &last))
+            score->before = th_skill_after(config, &last, score->season, score->at_ms);
         if (p->is_rated && find_score(old, score))
             score->change = find_score(old, score)->change;
     }
@@ -147,16 +159,17 @@ static bool is_same_skill(th_skill a, th_skill b)
 }
 
 /* Whether the player's next result starts from the same skill with this score as with the other,
- * which may be NULL. */
-static bool leads_to_the_same(const th_score *score, const th_score *other)
+ * which may be NULL. In a rated preset, even a score that changes nothing ends an idle spell. */
+static bool leads_to_the_same(const th_config *config, const th_score *score, const th_score *other)
 {
     if (other && other->number == score->number)
-        return is_same_skill(score->before, other->before) &&
+        return score->at_ms == other->at_ms && is_same_skill(score->before, other->before) &&
                is_same_skill(score->change, other->change);
-    return is_same_skill(score->change, (th_skill){0});
+    return is_same_skill(score->change, (th_skill){0}) &&
+           !th_get_boolean(json_object_get(config->presets, score->preset), "rated");
 }
 
-static void score_game(th_db *db, int64_t key)
+static void score_game(th_db *db, const th_config *config, int64_t key)
 {
     json_auto_t *seats = json_object();
     g_autoptr(GString) showings = g_string_new(NULL);
@@ -164,34 +177,63 @@ static void score_game(th_db *db, int64_t key)
     g_autoptr(GArray) fresh = g_array_new(FALSE, FALSE, sizeof(th_score));
 
     th_db_list_scores(db, key, keep_score, old);
-    work_out_scores(db, key, &(placings){.seats = seats, .showings = showings, .scores = fresh},
-                    old);
+    work_out_scores(db, config, key,
+                    &(placings){.seats = seats, .showings = showings, .scores = fresh}, old);
     th_db_delete_scores(db, key);
     for (guint i = 0; i < old->len; i++) {
         const th_score *score = &g_array_index(old, th_score, i);
         const th_score *other = find_score(fresh, score);
-        add_score(db, score, -1);
-        if ((!other || other->number != score->number) && !leads_to_the_same(score, NULL))
+        add_score(db, config, score, -1);
+        if ((!other || other->number != score->number) && !leads_to_the_same(config, score, NULL))
             th_db_unscore_next(db, score);
     }
     for (guint i = 0; i < fresh->len; i++) {
         const th_score *score = &g_array_index(fresh, th_score, i);
-        add_score(db, score, 1);
         th_db_put_score(db, key, score);
-        if (!leads_to_the_same(score, find_score(old, score)))
+        add_score(db, config, score, 1);
+        if (!leads_to_the_same(config, score, find_score(old, score)))
             th_db_unscore_next(db, score);
     }
 }
 
-bool th_score_results(th_db *db)
+static bool note_time(const th_stored_result *stored, void *score)
 {
+    *(th_score *)score =
+        (th_score){.preset = g_intern_string(stored->entry), .at_ms = stored->at_ms};
+    return false;
+}
+
+/* A season that was over before the result came ends first. */
+static bool score_next(th_db *db, const th_config *config)
+{
+    th_score next = {0};
+    int64_t id;
+    int64_t key = th_db_first_unscored(db, &id);
+
+    if (!key)
+        return false;
+    th_db_read_result(db, key, note_time, &next);
+    if (next.preset && th_seasons_end(db, config, next.preset, next.at_ms))
+        return true;
+    score_game(db, config, key);
+    th_db_end_unscored(db, id);
+    return true;
+}
+
+bool th_standings_update(th_db *db, const th_config *config, int64_t now_ms)
+{
+    if (th_seasons_configure(db, config, now_ms))
+        return true;
     for (int i = 0; i < RESULTS_AT_ONCE; i++) {
-        int64_t id;
-        int64_t key = th_db_first_unscored(db, &id);
-        if (!key)
-            return false;
-        score_game(db, key);
-        th_db_end_unscored(db, id);
+        if (!score_next(db, config))
+            return th_seasons_end(db, config, NULL, now_ms) || th_seasons_age(db, config, now_ms);
     }
     return true;
+}
+
+bool th_standings_are_due(th_db *db, const th_config *config, int64_t now_ms)
+{
+    int64_t id;
+
+    return th_db_first_unscored(db, &id) || th_seasons_are_due(db, config, now_ms);
 }

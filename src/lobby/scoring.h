@@ -10,10 +10,13 @@
  * order. */
 #pragma once
 
+#include "config/config.h"
 #include "store/standings.h"
 
-/* Scores some. False once there are no more. */
-bool th_score_results(th_db *db);
+/* Scores some results, or does some of what seasons.h has. False once the tables are up to date.
+ * The second only reads, and tells whether there is any such work. */
+bool th_standings_update(th_db *db, const th_config *config, int64_t now_ms);
+bool th_standings_are_due(th_db *db, const th_config *config, int64_t now_ms);
 
 /* The player's, or a newcomer's. */
 th_standing th_standing_of(th_db *db, const char *preset, int64_t player);

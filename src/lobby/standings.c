@@ -1,8 +1,14 @@
 #include "lobby/standings.h"
 
+#include "base/json.h"
 #include "base/marker.h"
 #include "lobby/rating.h"
+#include "store/seasons.h"
 #include "store/standings.h"
+
+#define MAX_LISTED_SEASONS 1000
+#define MAX_GRAPHS 20
+#define MAX_GRAPH_POINTS 200
 
 static bool is_rated(const th_config *config, const char *preset)
 {
@@ -21,7 +27,8 @@ typedef struct {
 
 static bool ties(const th_standing *a, const th_standing *b, bool by_rating)
 {
-    return by_rating ? a->rating == b->rating : memcmp(a->counts, b->counts, sizeof a->counts) == 0;
+    return by_rating ? a->rating == b->rating && a->is_idle == b->is_idle
+                     : memcmp(a->counts, b->counts, sizeof a->counts) == 0;
 }
 
 /* Leaves 0 in the rows that tie with the first. */
@@ -65,28 +72,81 @@ static void add_standing(const th_standing *s, void *context)
     if (is_rated(t->config, s->preset))
         json_object_update_new(row, json_pack("{sf sf sI}", "mu", s->mu, "sigma", s->sigma,
                                               "rating", (json_int_t)s->rating));
+    if (s->is_idle && is_rated(t->config, s->preset))
+        json_object_set_new(row, "idle", json_true());
+    if (s->season && t->names_preset)
+        json_object_set_new(row, "season", json_integer(s->season));
     json_array_append_new(t->list, row);
 }
 
-json_t *th_standings_page(th_db *db, const th_config *config, const char *preset, int64_t viewer,
-                          int64_t skipped, int limit)
+static void add_season(const th_season *s, void *list)
 {
-    table t = {config, json_array(), .viewer = viewer, .skipped = skipped};
-
-    th_db_list_standings(db, preset, is_rated(config, preset), skipped, limit + 1, add_standing,
-                         &t);
-    rank_first(&t, db, preset);
-    bool has_more = json_array_remove(t.list, (size_t)limit) == 0;
-    return json_pack("{so sb so}", "standings", t.list, "rated", is_rated(config, preset), "next",
-                     has_more ? json_integer(skipped + limit) : json_null());
+    json_array_append_new(list, json_pack("{si so so}", "season", s->number, "from",
+                                          th_json_optional(s->began_ms, 0), "until",
+                                          th_json_optional(s->ends_ms, TH_NEVER)));
 }
 
-json_t *th_standings_of_player(th_db *db, const th_config *config, int64_t player)
+json_t *th_standings_page(th_db *db, const th_config *config, th_standings_query q, th_error *error)
+{
+    th_season present = th_db_get_season(db, q.preset);
+
+    if (q.season > present.number) {
+        th_fail(error, TH_NOT_FOUND, "That table is in its season %d.", present.number);
+        return NULL;
+    }
+
+    table t = {config, json_array(), .viewer = q.viewer, .skipped = q.skipped};
+    th_db_list_standings(db, &(th_standing){q.preset, .season = q.season % present.number},
+                         is_rated(config, q.preset), q.skipped, q.limit + 1, add_standing, &t);
+    rank_first(&t, db, q.preset);
+    bool has_more = json_array_remove(t.list, (size_t)q.limit) == 0;
+    json_t *page = json_pack("{so sb so}", "standings", t.list, "rated", is_rated(config, q.preset),
+                             "next", has_more ? json_integer(q.skipped + q.limit) : json_null());
+    if (present.number == 1 && present.ends_ms == TH_NEVER)
+        return page;
+
+    json_t *seasons = json_array();
+    add_season(&present, seasons);
+    th_db_list_old_seasons(db, q.preset, MAX_LISTED_SEASONS, add_season, seasons);
+    json_object_update_new(
+        page,
+        json_pack("{si so}", "season", q.season ? q.season : present.number, "seasons", seasons));
+    return page;
+}
+
+json_t *th_standings_of_player(th_db *db, const th_config *config, int64_t player, bool are_old)
 {
     table t = {config, json_array(), true};
 
-    th_db_list_standings_of(db, player, add_standing, &t);
+    th_db_list_standings_of(db, player, are_old, add_standing, &t);
     return t.list;
+}
+
+static void add_point(const th_score *s, void *points)
+{
+    json_int_t rating =
+        th_readable_rating(s->before.mu + s->change.mu, s->before.sigma + s->change.sigma);
+
+    json_array_insert_new(points, 0,
+                          json_pack("{sI sI}", "at", (json_int_t)s->at_ms, "rating", rating));
+}
+
+json_t *th_standings_history(th_db *db, const json_t *standings, int64_t player)
+{
+    json_t *graphs = json_array();
+    size_t index;
+    json_t *row;
+
+    json_array_foreach(standings, index, row) {
+        if (!json_object_get(row, "rating") || json_array_size(graphs) == MAX_GRAPHS)
+            continue;
+        json_t *points = json_array();
+        th_db_list_scores_of(db, player, th_get_text(row, "preset"), MAX_GRAPH_POINTS, add_point,
+                             points);
+        json_array_append_new(graphs, json_pack("{sO so}", "preset", json_object_get(row, "preset"),
+                                                "ratings", points));
+    }
+    return graphs;
 }
 
 typedef struct {

@@ -28,13 +28,17 @@ static bool info(th_call *call)
                       th_get_boolean(entry, "rated"), "made_by", th_entry_maker(entry)));
         json_object_update_new(json_array_get(presets, json_array_size(presets) - 1),
                                th_describe_seating(entry));
+        json_object_update_new(
+            json_array_get(presets, json_array_size(presets) - 1),
+            json_pack("{sO*}", "min_reliability", json_object_get(entry, "min_reliability")));
     }
-    return th_reply(call, json_pack("{ss ss si sI so sb sb ss? sb}", "name", config->server.name,
-                                    "version", PACKAGE_VERSION, "protocol", TH_PROTOCOL_VERSION,
-                                    "now", (json_int_t)call->now.wall_ms, "presets", presets,
-                                    "guests", config->accounts.guests, "registration",
-                                    config->accounts.registration, "motd", config->server.motd,
-                                    "mail", config->mail.relay != NULL));
+    return th_reply(call,
+                    json_pack("{ss ss si sI so sb sb ss? sb sb}", "name", config->server.name,
+                              "version", PACKAGE_VERSION, "protocol", TH_PROTOCOL_VERSION, "now",
+                              (json_int_t)call->now.wall_ms, "presets", presets, "guests",
+                              config->accounts.guests, "registration",
+                              config->accounts.registration, "motd", config->server.motd, "mail",
+                              config->mail.relay != NULL, "push", config->push.hosts->len > 0));
 }
 
 static th_arrival arrival_of(const th_call *call)

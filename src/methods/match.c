@@ -82,7 +82,7 @@ static bool seek(th_call *call)
 
     if (!preset || !th_admission_may_make(preset, true, error) ||
         !th_admission_may_rate(call->db, preset, player, error) ||
-        !th_admission_is_listed(call->db, preset, player, error))
+        !th_admission_is_eligible(call->db, preset, player, call->now.wall_ms, error))
         return false;
     if (th_get_integer(preset, "seats") == 0)
         return th_call_fail(call, TH_CONFLICT, "That preset has no seats for players.");

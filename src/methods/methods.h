@@ -15,6 +15,7 @@ extern const th_method th_server_methods[], th_save_methods[], th_account_method
 extern const th_method th_steer_methods[], th_proposal_methods[], th_match_methods[];
 extern const th_method th_standings_methods[], th_profile_methods[], th_mail_methods[];
 extern const th_method th_moderation_methods[], th_invite_methods[];
+extern const th_method th_tournament_methods[], th_push_methods[];
 
 /* tables.c: all of those, and then NULL. */
 extern const th_method *const th_method_tables[];
@@ -116,6 +117,11 @@ extern const th_method th_metrics_task;
 /* tasks.c: what background jobs need done in a game, on whichever node holds it. */
 extern const th_method th_task_methods[];
 th_update_sender th_task_update_game;
+void th_task_send_order(void *server, json_t *order);
 void th_task_make_match(void *server, json_t *match);
 void th_task_configure_game(void *server, th_entry_change change, const th_logger *log,
                             th_entries_done *done, void *context);
+
+/* On the loop: has the tournaments' director look, on whichever node it is. */
+void th_server_wake_director(th_server *server);
+th_handler th_call_wake_director;

@@ -1,6 +1,7 @@
 /* A player's own account: seeing it, blocking others, taking a copy, and deleting it. */
 #include "accounts/export.h"
 #include "accounts/players.h"
+#include "lobby/results.h"
 #include "lobby/standings.h"
 #include "methods/methods.h"
 
@@ -39,8 +40,13 @@ bool th_call_export_player(th_call *call, const th_player *player)
     json_t *page =
         json_pack("{so so}", "account",
                   th_player_describe_account(call->db, call->config, player, call->now.wall_ms),
-                  "standings", th_standings_of_player(call->db, call->config, player->id));
+                  "standings", th_standings_of_player(call->db, call->config, player->id, false));
 
+    if (!json_object_get(call->params, "after"))
+        json_object_update_new(
+            page, json_pack("{so so}", "old_standings",
+                            th_standings_of_player(call->db, call->config, player->id, true),
+                            "tournaments", th_tournaments_of_player(call->db, player->id)));
     json_object_update_new(
         page, th_export_page(call->db, player->id, th_get_text(call->params, "after")));
     return th_reply(call, page);

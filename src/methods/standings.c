@@ -1,6 +1,7 @@
 /* The tables of presets, and players' results. */
 #include "lobby/standings.h"
 #include "base/buffer.h"
+#include "lobby/reliability.h"
 #include "methods/methods.h"
 #include "protocol/state.h"
 #include "store/standings.h"
@@ -14,12 +15,15 @@ static bool list(th_call *call)
 {
     const char *preset = th_get_text(call->params, "preset");
     int64_t skipped = th_get_integer(call->params, "after");
-    json_auto_t *page =
-        th_standings_page(call->db, call->config, preset, call->who->player, skipped,
-                          (int)th_call_integer(call, "limit", DEFAULT_PAGE));
+    th_standings_query query = {preset, (int)th_get_integer(call->params, "season"),
+                                call->who->player, skipped,
+                                (int)th_call_integer(call, "limit", DEFAULT_PAGE)};
+    json_auto_t *page = th_standings_page(call->db, call->config, query, th_call_error(call));
     g_autofree char *entry = th_db_get_entry(call->db, preset, NULL);
 
-    return (json_array_size(json_object_get(page, "standings")) > 0 || skipped > 0 || entry ||
+    return page &&
+           (json_array_size(json_object_get(page, "standings")) > 0 ||
+            json_object_get(page, "seasons") || skipped > 0 || entry ||
             th_call_find_preset(call)) &&
            th_reply(call, json_incref(page));
 }
@@ -75,9 +79,13 @@ static bool show_player(th_call *call)
 
     if (!th_call_find_player(call, &player))
         return false;
-    json_auto_t *head = json_pack("{ss sb sb so}", "player", player.name, "guest", !player.password,
-                                  "yours", player.id == call->who->player, "standings",
-                                  th_standings_of_player(call->db, call->config, player.id));
+    th_reliability r = th_reliability_of(call->db, player.id, call->now.wall_ms);
+    json_auto_t *standings = th_standings_of_player(call->db, call->config, player.id, false);
+    json_auto_t *head = json_pack(
+        "{ss sb sb sO so so si}", "player", player.name, "guest", !player.password, "yours",
+        player.id == call->who->player, "standings", standings, "history",
+        th_standings_history(call->db, standings, player.id), "reliability",
+        r.games ? json_real((double)r.finished / r.games) : json_null(), "recent_games", r.games);
     th_json_append_members(th_put(call->result, "{"), head);
     th_put(call->result, ",");
     return write_results(call, player.id, DEFAULT_RESULTS);
@@ -98,7 +106,8 @@ static bool void_result(th_call *call)
     if (!number)
         return th_call_fail(call, TH_NOT_FOUND, "No game \"%.64s\" has such a result.", id);
     th_call_log_staff(call, "voided the result of %s", id);
-    return th_reply(call, json_pack("{ss sI}", "game", id, "number", (json_int_t)number));
+    return th_reply(call, json_pack("{ss sI}", "game", id, "number", (json_int_t)number)) &&
+           th_call_then(call, TH_ON_LOOP, th_call_wake_director);
 }
 
 static bool list_results_by_id(th_call *call)
@@ -112,7 +121,8 @@ static bool list_results_by_id(th_call *call)
 
 #define PAGE_OF_A_TABLE                                                                            \
     {                                                                                              \
-        {"preset", .max = 256}, {"after", TH_P_INTEGER, true, 0, INT32_MAX},                       \
+        {"preset", .max = 256}, {"season", TH_P_INTEGER, true, 1, INT32_MAX},                      \
+            {"after", TH_P_INTEGER, true, 0, INT32_MAX},                                           \
         {                                                                                          \
             "limit", TH_P_INTEGER, true, 1, 1000                                                   \
         }                                                                                          \

@@ -1,6 +1,8 @@
 /* What background jobs need done in a game, on whichever node holds it. No client can call these.
  */
+#include "cluster/remote.h"
 #include "lobby/admission.h"
+#include "lobby/board_games.h"
 #include "methods/methods.h"
 #include "session/state.h"
 
@@ -52,7 +54,27 @@ static bool update_game(th_call *call)
     return true;
 }
 
-enum { CREATE, CONFIGURE, MATCH, UPDATE, TASKS };
+static bool make_board(th_call *call)
+{
+    const json_t *order = json_object_get(call->params, "order");
+    const json_t *players = json_object_get(order, "players");
+
+    if (!th_board_create_game(call->instance, order, th_call_error(call)))
+        return false;
+    for (size_t i = 0; i < json_array_size(players); i++)
+        th_call_tell(
+            call, th_get_integer(json_array_get(players, i), "player"), "tournament.paired",
+            json_pack("{sO sO ss}", "tournament", json_object_get(order, "tournament"), "round",
+                      json_object_get(order, "round"), "game", th_call_record(call)->id));
+    return true;
+}
+
+static bool abort_board(th_call *call)
+{
+    return th_board_abort_game(call->instance, call->params, th_call_error(call));
+}
+
+enum { CREATE, CONFIGURE, MATCH, BOARD, ABORT, UPDATE, TASKS };
 
 const th_method th_task_methods[TASKS + 1] = {
     [CREATE] = {"config:create", configure, TH_ADMINS, .place = TH_IN_NEW_GAME,
@@ -61,6 +83,10 @@ const th_method th_task_methods[TASKS + 1] = {
                    .params = {{"entry", TH_P_OBJECT, true}}},
     [MATCH] = {"match:create", make_match, TH_ADMINS, .place = TH_IN_NEW_GAME,
                .params = {{"match", TH_P_OBJECT}}},
+    [BOARD] = {"board:create", make_board, TH_ADMINS, .place = TH_IN_NEW_GAME,
+               .params = {{"order", TH_P_OBJECT}}},
+    [ABORT] = {"board:abort", abort_board, TH_ADMINS, TH_ANY_GAME,
+               .params = {{"key", TH_P_INTEGER}}},
     [UPDATE] = {"update:game", update_game, TH_ADMINS, TH_ANY_GAME,
                 .params = {{"player", TH_P_INTEGER},
                            {"key", TH_P_INTEGER},
@@ -77,6 +103,27 @@ void th_task_make_match(void *server, json_t *match)
 {
     th_server_run_task(server, &th_task_methods[MATCH], json_pack("{so}", "match", match), on_made,
                        ((th_server *)server)->matchmaker);
+}
+
+static void on_order_done(void *director, const json_t *result G_GNUC_UNUSED, const th_error *error)
+{
+    th_director_done(director, error);
+}
+
+void th_task_send_order(void *server, json_t *order)
+{
+    bool aborts = json_object_get(order, "game");
+
+    th_server_run_task(server, &th_task_methods[aborts ? ABORT : BOARD],
+                       aborts ? order : json_pack("{so}", "order", order), on_order_done,
+                       ((th_server *)server)->director);
+}
+
+void th_server_wake_director(th_server *server)
+{
+    th_director_wake(server->director);
+    if (server->cluster)
+        th_cluster_send_to_all(server->cluster, (th_frame){.kind = TH_FRAME_REVIEWS});
 }
 
 typedef struct {
@@ -131,4 +178,10 @@ void th_task_configure_game(void *server, th_entry_change change, const th_logge
         json_pack("{ss sO*}", change.creates ? "as" : "game", change.name, "entry", change.entry),
         on_changed,
         g_memdup2(&(forwarded_change){server, log, done, context}, sizeof(forwarded_change)));
+}
+
+bool th_call_wake_director(th_call *call)
+{
+    th_server_wake_director(call->server);
+    return true;
 }

@@ -64,6 +64,9 @@ static void add_news(GString *out, const th_config *config, const th_mail *mail,
         add_time(out, "The turn ends at", th_alarm_wall_ms(mail->deadline, now));
     } else if (mail->kind == TH_MAIL_VOTE) {
         g_string_append(out, "A proposal is waiting for your vote.");
+    } else if (mail->kind == TH_MAIL_PAIRING) {
+        g_string_append(
+            out, "You are paired, and the game has begun. Open it, to show that you are there.");
     } else if (mail->kind == TH_MAIL_LAPSE) {
         g_string_append_printf(out, "You have missed too many turns, so %s.",
                                th_get_boolean(news, "resigned")
@@ -105,6 +108,8 @@ static const char *subject_of(const GArray *mails)
         return kind == TH_MAIL_CONFIRMATION ? "Confirm your address" : "Choose a new password";
     if (mails->len > 1)
         return "News of your games";
+    if (kind == TH_MAIL_PAIRING)
+        return "Your next round has begun";
     return kind == TH_MAIL_VOTE ? "Your vote is awaited" : subjects[kind];
 }
 

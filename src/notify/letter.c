@@ -1,6 +1,7 @@
 #include "notify/letter.h"
 
 #include "notify/compose.h"
+#include "notify/news.h"
 
 /* The relay may have delivered each of those. */
 #define MAX_UNANSWERED 3
@@ -64,25 +65,6 @@ int64_t th_letter_read(th_letter *letter, th_namer *namer, const char *busy)
     return due_ms;
 }
 
-static bool is_still_true(const th_mail *mail, th_time now)
-{
-    json_auto_t *news = json_loads(mail->body, 0, NULL);
-    bool is_awaited = mail->is_pending && mail->turn == th_get_integer(news, "turn");
-
-    switch (mail->kind) {
-    case TH_MAIL_TURN:
-        return is_awaited;
-    case TH_MAIL_DEADLINE:
-        return is_awaited && th_alarm_wall_ms(mail->deadline, now) != TH_NEVER;
-    case TH_MAIL_INVITATION:
-        return mail->is_invited;
-    case TH_MAIL_RESULT:
-        return mail->status != TH_RUNNING;
-    default:
-        return mail->status != TH_ANY_STATUS;
-    }
-}
-
 static bool is_wanted(const th_letter *letter, const th_mail *mail)
 {
     const th_player *player = &letter->player;
@@ -92,14 +74,14 @@ static bool is_wanted(const th_letter *letter, const th_mail *mail)
     if (!th_mail_is_news(mail->kind))
         return mail->expires_ms > letter->now.wall_ms;
     return player->email && player->mail_kinds & th_mail_choice(mail->kind) &&
-           is_still_true(mail, letter->now);
+           th_news_is_true(mail, letter->now);
 }
 
 void th_letter_sort(th_letter *letter, bool is_online)
 {
     for (guint i = 0; i < letter->taken->len; i++) {
         const th_mail *mail = &g_array_index(letter->taken, th_mail, i);
-        bool waits = is_online && (mail->kind == TH_MAIL_TURN || mail->kind == TH_MAIL_VOTE);
+        bool waits = th_news_is_held(mail, is_online);
         if (is_wanted(letter, mail))
             g_array_append_vals(waits ? letter->held : letter->wanted, mail, 1);
         else
@@ -146,10 +128,9 @@ static void drop(th_db *db, const th_mail *mail, bool may_have_arrived)
         th_db_refill_allowance(db, th_confirmation_allowance(mail->player, mail->address));
 }
 
-/* It waits as long again as it has, up to an hour. */
 static void put_off(th_db *db, const th_mail *mail, int64_t now_ms)
 {
-    th_db_put_off_mail(db, mail, now_ms + CLAMP(now_ms - mail->at_ms, TH_SECOND_MS, TH_HOUR_MS));
+    th_db_put_off_mail(db, mail, th_news_retry_ms(mail, now_ms));
 }
 
 void th_letter_store_outcome(const th_letter *letter, th_db *db, int64_t now_ms)

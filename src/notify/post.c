@@ -56,17 +56,15 @@ void th_post_init(void)
     curl_global_init(CURL_GLOBAL_DEFAULT);
 }
 
-th_post_result th_post(const json_t *hook, const char *body, atomic_bool *stopping)
+/* Takes curl, which has its body, and headers. */
+static th_post_result perform(CURL *curl, const char *url, struct curl_slist *headers,
+                              atomic_bool *stopping)
 {
     th_post_result result = {0};
-    CURL *curl = curl_easy_init();
-    struct curl_slist *headers = make_headers(hook, body);
     g_autoptr(GString) reply = g_string_new(NULL);
-    g_autofree char *url = url_of(hook);
     curl_off_t retry_after = 0;
 
     curl_easy_setopt(curl, CURLOPT_URL, url);
-    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "turnhost/" PACKAGE_VERSION);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT, TIMEOUT_SECONDS);
@@ -90,8 +88,64 @@ th_post_result th_post(const json_t *hook, const char *body, atomic_bool *stoppi
     result.retry_after_seconds = exact > 0 ? exact : (double)retry_after;
     return result;
 }
+
+th_post_result th_post(const json_t *hook, const char *body, atomic_bool *stopping)
+{
+    CURL *curl = curl_easy_init();
+    g_autofree char *url = url_of(hook);
+
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body);
+    return perform(curl, url, make_headers(hook, body), stopping);
+}
+
+typedef struct {
+    const th_push_settings *settings;
+    int allowed, refused;
+} guard;
+
+/* The check is of the very address that is dialled, so no answer of DNS can get round it. */
+static curl_socket_t open_socket(void *context, curlsocktype purpose G_GNUC_UNUSED,
+                                 struct curl_sockaddr *peer)
+{
+    guard *g = context;
+    const void *address = &peer->addr;
+    int port = ntohs(peer->family == AF_INET6 ? ((const struct sockaddr_in6 *)address)->sin6_port
+                                              : ((const struct sockaddr_in *)address)->sin_port);
+
+    if (!th_push_allows_address(g->settings, th_address_of(address), port)) {
+        g->refused++;
+        return CURL_SOCKET_BAD;
+    }
+    g->allowed++;
+    return socket(peer->family, peer->socktype | SOCK_CLOEXEC, peer->protocol);
+}
+
+th_post_result th_post_push(const th_push_settings *settings, const char *url,
+                            const char *const *headers, const GByteArray *body,
+                            atomic_bool *stopping)
+{
+    CURL *curl = curl_easy_init();
+    struct curl_slist *list = curl_slist_append(NULL, "Expect:");
+    guard g = {settings};
+
+    for (; *headers; headers++)
+        list = curl_slist_append(list, *headers);
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body->data);
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE, (long)body->len);
+    curl_easy_setopt(curl, CURLOPT_PROXY, "");
+    curl_easy_setopt(curl, CURLOPT_OPENSOCKETFUNCTION, open_socket);
+    curl_easy_setopt(curl, CURLOPT_OPENSOCKETDATA, &g);
+    if (settings->ca_file)
+        curl_easy_setopt(curl, CURLOPT_CAINFO, settings->ca_file);
+
+    th_post_result result = perform(curl, url, list, stopping);
+    if (g.refused > 0 && g.allowed == 0)
+        return (th_post_result){.problem = "its address is not a public one, nor in push.hosts",
+                                .is_refused = true};
+    return result;
+}
 #else
-/* No config can have a webhook. */
+/* No config can have a webhook, or a host to push to. */
 void th_post_init(void)
 {
 }
@@ -100,5 +154,12 @@ th_post_result th_post(const json_t *hook G_GNUC_UNUSED, const char *body G_GNUC
                        atomic_bool *stopping G_GNUC_UNUSED)
 {
     return (th_post_result){.problem = "it was built without libcurl"};
+}
+
+th_post_result th_post_push(const th_push_settings *settings G_GNUC_UNUSED,
+                            const char *url G_GNUC_UNUSED, const char *const *headers G_GNUC_UNUSED,
+                            const GByteArray *body G_GNUC_UNUSED, atomic_bool *stopping)
+{
+    return th_post(NULL, NULL, stopping);
 }
 #endif

@@ -155,9 +155,7 @@ static void deliver(th_job *job)
 
 static bool is_to_be_retried(const delivery *d)
 {
-    long status = d->result.status;
-
-    return status == 0 || status == 408 || status == 429 || status >= 500;
+    return th_post_is_to_be_retried(&d->result);
 }
 
 static void write_outcome(th_step *step, th_db *db)

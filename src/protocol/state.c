@@ -218,8 +218,10 @@ void th_write_description(GString *out, const th_record *record, const th_game *
                   th_json_optional(game ? th_game_spec(game)->remove_after_ms : 0, 0)));
     json_object_update_new(description, describe_rules(game));
     json_object_update_new(
-        description, json_pack("{ss? ss?}", "version", record->version, "files",
-                               game ? th_get_text(th_game_spec(game)->entry, "files") : NULL));
+        description,
+        json_pack("{ss? ss* ss?}", "version", record->version, "tournament",
+                  game ? th_get_text(th_game_spec(game)->entry, "tournament") : NULL, "files",
+                  game ? th_get_text(th_game_spec(game)->entry, "files") : NULL));
     json_object_update_new(description, more);
     th_json_append_members(g_string_append_c(out, '{'), description);
     th_write_seats(g_string_append(out, ",\"seats\":"), game, places);

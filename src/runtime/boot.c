@@ -1,6 +1,7 @@
 /* A start of a server that has its store to itself. */
 #include "runtime/internal.h"
 #include "runtime/shards.h"
+#include "store/push.h"
 
 typedef struct {
     th_step step;
@@ -8,6 +9,7 @@ typedef struct {
     th_timebase time;
     th_boot boot;
     GArray *alarms;
+    bool has_push_key;
 } start;
 
 static void write_start(th_step *step, th_db *db)
@@ -23,6 +25,7 @@ static void write_start(th_step *step, th_db *db)
     th_db_set_number(db, "skew", s->time.skew_ms);
     if (s->boot.number > 1)
         th_db_skip_delivery_ids(db, s->time.now.wall_ms);
+    s->has_push_key = th_db_has_push_key(db);
     th_db_list_alarms(db, TH_ALL_SHARDS, th_stored_alarms_add, g_array_set_size(s->alarms, 0));
 }
 
@@ -34,6 +37,7 @@ static void come_up(start *s)
     s->boot.up_since_ms = th_runtime_now(runtime).steady_ms;
     s->boot.downtime_ms += s->boot.up_since_ms - s->time.now.steady_ms;
     runtime->heartbeat_ms = s->boot.up_since_ms + TH_HOUR_MS;
+    runtime->context.has_push_key = s->has_push_key;
     th_runtime_come_up(runtime);
     for (th_holding *holding = runtime->shards; holding < runtime->shards + TH_SHARDS; holding++) {
         holding->is_held = true;

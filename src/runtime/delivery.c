@@ -66,6 +66,7 @@ static void finish_step(th_runtime *runtime, const th_batch *batch, th_step *ste
 static void apply_appends(th_runtime *runtime, const th_batch *batch)
 {
     runtime->outbox_count += batch->fills_outbox;
+    runtime->has_reviews |= batch->lists_review;
     if (batch->has_alarm)
         batch->queue->told = batch->position;
     if (((const th_append *)batch->appends->pdata[0])->record.progress.is_charging)

@@ -91,6 +91,7 @@ struct th_runtime {
     th_sweep *sweep;
     th_timings timings;
     int64_t outbox_count;
+    bool has_reviews;
 };
 
 static inline bool th_queue_is_held(const th_game_queue *queue)

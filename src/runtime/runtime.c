@@ -335,3 +335,11 @@ int64_t th_runtime_outbox_count(const th_runtime *runtime)
 {
     return runtime->outbox_count;
 }
+
+bool th_runtime_take_reviews(th_runtime *runtime)
+{
+    bool has_reviews = runtime->has_reviews;
+
+    runtime->has_reviews = false;
+    return has_reviews;
+}

@@ -37,7 +37,7 @@ typedef struct th_runtime_hooks {
     int64_t (*charge)(void *context, int64_t player, size_t bytes);
 
     /* In a commit of each sweep. It is called again for as long as it returns true. */
-    bool (*tidy)(th_db *db);
+    bool (*tidy)(th_db *db, const th_config *config, int64_t now_ms);
     void *context;
 } th_runtime_hooks;
 
@@ -89,6 +89,9 @@ size_t th_runtime_loaded_count(const th_runtime *runtime);
 
 /* Grows with each commit that leaves a message for a webhook, or mail. */
 int64_t th_runtime_outbox_count(const th_runtime *runtime);
+
+/* Whether a game's commit has listed a tournament for review since the last such call. */
+bool th_runtime_take_reviews(th_runtime *runtime);
 
 /* Grows with each sweep, which may have dropped guests. */
 int64_t th_runtime_sweep_count(const th_runtime *runtime);

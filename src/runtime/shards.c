@@ -103,3 +103,8 @@ void th_runtime_check_outbox(th_runtime *runtime)
 {
     runtime->outbox_count++;
 }
+
+void th_runtime_note_push_key(th_runtime *runtime)
+{
+    runtime->context.has_push_key = true;
+}

@@ -42,5 +42,8 @@ void th_runtime_set_clock(th_runtime *runtime, int64_t offset_us, int64_t skew_m
 /* Has the senders look for webhooks' messages and for mail that no game here has left. */
 void th_runtime_check_outbox(th_runtime *runtime);
 
+/* For a store that has a key for pushes, as it then has for good. */
+void th_runtime_note_push_key(th_runtime *runtime);
+
 /* The holder of this shard does what only one node may. */
 #define TH_CHORES_SHARD 0

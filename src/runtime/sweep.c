@@ -5,6 +5,7 @@
 #include "store/lobby.h"
 #include "store/mail.h"
 #include "store/moderation.h"
+#include "store/push.h"
 
 #define GAMES_PER_SLICE 200
 
@@ -21,7 +22,7 @@ struct th_sweep {
 
     /* The slice's. */
     int64_t before_ms; /* what was last touched before this goes */
-    int64_t keep_addresses_ms;
+    th_config *config;
     bool indexes_names; /* only one node does, or two with different ICUs would undo each other */
     char *after;        /* the last id that was looked at */
     int seen;
@@ -44,6 +45,7 @@ th_sweep *th_sweep_new(th_runtime *runtime)
 
 void th_sweep_free(th_sweep *sweep)
 {
+    g_clear_pointer(&sweep->config, th_config_unref);
     g_free(sweep->after);
     g_array_unref(sweep->old);
     g_free(sweep);
@@ -147,12 +149,14 @@ static void tend_players(th_step *step, th_db *db)
     th_sweep *sweep = (th_sweep *)step;
 
     sweep->more = (sweep->indexes_names && th_db_index_names(db)) ||
-                  th_db_prune_tokens(db, sweep->before_ms) || sweep->runtime->hooks.tidy(db);
+                  th_db_prune_tokens(db, sweep->before_ms) ||
+                  sweep->runtime->hooks.tidy(db, sweep->config, sweep->before_ms);
     if (sweep->more)
         return;
-    th_db_prune_sign_ins(db, sweep->before_ms - sweep->keep_addresses_ms);
+    th_db_prune_sign_ins(db, sweep->before_ms - sweep->config->accounts.keep_addresses_ms);
     th_db_prune_aborts(db, sweep->before_ms);
     th_db_prune_reports(db, sweep->before_ms);
+    th_db_prune_pushes(db, sweep->before_ms);
     sweep->dropped_mails = th_db_prune_mail(db, sweep->before_ms);
 }
 
@@ -222,7 +226,8 @@ void th_sweep_run(th_sweep *sweep)
         sweep->after[0] = '\0';
     }
     sweep->before_ms = now.wall_ms - keep_ms[sweep->stage];
-    sweep->keep_addresses_ms = context->config->accounts.keep_addresses_ms;
+    g_clear_pointer(&sweep->config, th_config_unref);
+    sweep->config = th_config_ref(context->config);
     sweep->indexes_names = th_runtime_holds(sweep->runtime, TH_CHORES_SHARD);
     sweep->more = false;
     if (sweep->stage < PLAYERS) {

@@ -49,7 +49,7 @@ th_server *th_server_new(const th_environment *environment, th_error *error)
 {
     th_server *server = g_new0(th_server, 1);
     th_runtime *runtime = th_runtime_new(
-        environment, (th_runtime_hooks){charge_for_game, th_score_results, server}, error);
+        environment, (th_runtime_hooks){charge_for_game, th_standings_update, server}, error);
 
     if (!runtime) {
         g_free(server);
@@ -66,6 +66,8 @@ th_server *th_server_new(const th_environment *environment, th_error *error)
         .tasks = g_hash_table_new(g_str_hash, g_str_equal),
         .matchmaker = th_matchmaker_new(
             runtime, (th_matchmaker_hooks){find_player, tell_player, th_task_make_match, server}),
+        .director = th_director_new(runtime, environment->log,
+                                    (th_director_hooks){tell_player, th_task_send_order, server}),
         .updater = th_updater_new(runtime, th_task_update_game, server),
         .scratch = g_string_new(NULL),
         .spare_texts = th_output_spares_new(),
@@ -106,6 +108,7 @@ void th_server_free(th_server *server)
     th_runtime_close(server->runtime);
     th_pool_free(server->hasher, th_hashing_abandon);
     do {
+        th_director_release(server->director);
         while (server->ready.head)
             th_session_advance(server->ready.head->data);
         while (server->answered.head)
@@ -125,6 +128,7 @@ void th_server_free(th_server *server)
     th_string_clear(&server->stop_notice);
     g_hash_table_unref(server->online);
     th_matchmaker_free(server->matchmaker);
+    th_director_free(server->director);
     g_free(server->updater);
     g_hash_table_unref(server->methods);
     g_hash_table_unref(server->tasks);
@@ -159,6 +163,7 @@ void th_server_configure(th_server *server, th_config *config, th_entries_reques
     request.forwarder = server;
     th_entries_apply(server->runtime, request);
     th_matchmaker_wake(server->matchmaker, 0);
+    th_director_wake(server->director);
     th_updater_wake(server->updater);
 }
 
@@ -295,6 +300,9 @@ void th_server_pass(th_server *server)
         wake_sleepers(server, now_ms);
     th_server_finish_tasks(server);
     th_matchmaker_pass(server->matchmaker);
+    if (th_runtime_take_reviews(server->runtime))
+        th_server_wake_director(server);
+    th_director_pass(server->director);
     th_updater_pass(server->updater);
     advance_sessions(server, now_ms);
     if (server->remote)
@@ -324,6 +332,7 @@ int64_t th_server_idle_us(th_server *server)
     next_ms = MIN(next_ms, server->wake_ms);
     next_ms = MIN(next_ms, th_matchmaker_next_ms(server->matchmaker));
     next_ms = MIN(next_ms, th_updater_next_ms(server->updater));
+    next_ms = MIN(next_ms, th_director_next_ms(server->director));
     if (next_ms == TH_NEVER)
         return idle_us;
     int64_t wait_us =

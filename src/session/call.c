@@ -355,15 +355,16 @@ static bool run_method(th_call *call)
 
 static bool score(th_call *call)
 {
-    return th_score_results(call->db) ? th_call_then(call, TH_IN_COMMIT, score) : run_method(call);
+    return th_standings_update(call->db, call->config, call->now.wall_ms)
+               ? th_call_then(call, TH_IN_COMMIT, score)
+               : run_method(call);
 }
 
 static bool look_for_unscored(th_call *call)
 {
-    int64_t id;
-
-    return th_db_first_unscored(call->db, &id) ? th_call_then(call, TH_IN_COMMIT, score)
-                                               : run_method(call);
+    return th_standings_are_due(call->db, call->config, call->now.wall_ms)
+               ? th_call_then(call, TH_IN_COMMIT, score)
+               : run_method(call);
 }
 
 static bool begin(th_call *call)

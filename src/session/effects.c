@@ -98,6 +98,11 @@ void th_call_sign_out_network(th_call *call, const char *network)
     announce(call, json_pack("{ss ss}", "kind", "address", "network", network));
 }
 
+void th_call_announce_push_key(th_call *call)
+{
+    announce(call, json_pack("{ss}", "kind", "push_key"));
+}
+
 void th_call_await_updates(th_call *call, int64_t player)
 {
     g_array_append_val(effects_of(call)->awaited, player);
@@ -120,6 +125,8 @@ void th_server_take_notice(th_server *server, const json_t *notice)
         th_names_forget(th_runtime_context(server->runtime)->names, player.id);
     if (g_strcmp0(kind, "sign_out") == 0 && why >= 0 && why <= TH_ENDED_BY_DELETION)
         th_server_sign_out(server, player.id, th_get_text(notice, "token"), (th_ended_by)why);
+    else if (g_strcmp0(kind, "push_key") == 0)
+        th_runtime_note_push_key(server->runtime);
     else if (g_strcmp0(kind, "player") == 0)
         th_server_refresh_player(server, &player);
     else if (g_strcmp0(kind, "address") == 0 && th_get_text(notice, "network"))

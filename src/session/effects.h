@@ -31,6 +31,9 @@ void th_call_sign_out(th_call *call, int64_t player, const char *token, th_ended
 void th_call_refresh_player(th_call *call, const th_player *player);
 void th_call_sign_out_network(th_call *call, const char *network);
 
+/* Likewise, for a handler that has made the key for pushes. */
+void th_call_announce_push_key(th_call *call);
+
 /* The answer waits until the player's games have taken their updates, or cannot do so now. */
 void th_call_await_updates(th_call *call, int64_t player);
 

@@ -6,6 +6,7 @@
 #include "accounts/updates.h"
 #include "base/bucket.h"
 #include "base/queue.h"
+#include "lobby/director.h"
 #include "lobby/matchmaker.h"
 #include "session/effects.h"
 #include "session/output.h"
@@ -117,6 +118,7 @@ struct th_server {
     GQueue finished_tasks;
     GHashTable *online; /* a player -> how many sessions make them so */
     th_matchmaker *matchmaker;
+    th_director *director;
     th_updater *updater;
     GPtrArray *spare_texts;
 

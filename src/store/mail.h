@@ -13,6 +13,7 @@ typedef enum th_mail_kind {
     TH_MAIL_RESULT,
     TH_NEWS_KINDS,
     TH_MAIL_VOTE = 50, /* news too, which is chosen with TH_MAIL_TURN */
+    TH_MAIL_PAIRING,   /* and with TH_MAIL_INVITATION */
     TH_MAIL_CONFIRMATION = 100,
     TH_MAIL_RESET,
 } th_mail_kind;
@@ -25,6 +26,8 @@ static inline bool th_mail_is_news(th_mail_kind kind)
 /* The bit of a player's mail_kinds that asks for a kind of news. */
 static inline int th_mail_choice(th_mail_kind kind)
 {
+    if (kind == TH_MAIL_PAIRING)
+        return 1 << TH_MAIL_INVITATION;
     return 1 << (kind == TH_MAIL_VOTE ? TH_MAIL_TURN : kind);
 }
 

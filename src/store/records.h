@@ -90,6 +90,7 @@ typedef struct th_stored_result {
     const char *entry; /* or NULL */
     bool is_rated, is_void;
     const char *showings; /* as for th_showing_at; NULL if an earlier release stored it */
+    const char *stays;    /* only written: as from th_game_stays, or NULL */
 } th_stored_result;
 
 #define TH_LISTED_PLAYERS 32

@@ -122,6 +122,7 @@ export async function showAccount(connection) {
     {},
     h("a.button", { href: addressOf("player", name) }, "Your results"),
     h("a.button", { href: "#/account" }, "Settings"),
+    (admin || moderator) && h("a.button", { href: "#/tournaments" }, "Tournaments"),
     (admin || moderator) && h("a.button", { href: "#/reports" }, "Reports"),
   );
 

@@ -2,7 +2,7 @@
 import { signInPage } from "./account.js";
 import { Attention } from "./attention.js";
 import { Connection } from "./connection.js";
-import { clearToast, fill, h, refill } from "./dom.js";
+import { addressOf, clearToast, fill, h, refill } from "./dom.js";
 import { showGame } from "./entrance.js";
 import { isPlayedAlone } from "./guests.js";
 import { showLobby } from "./lobby.js";
@@ -41,14 +41,17 @@ const PAGES = {
   all: async (page, id) => (await import("./hotseat.js")).showAllSeats(page, id),
   seek: async (page, preset, partners) =>
     (await import("./seek.js")).showSeek(page, preset, partners?.split("\n") ?? []),
-  standings: async (page, preset) => (await import("./standings.js")).showStandings(page, preset),
+  standings: async (page, preset, season) => (await import("./standings.js")).showStandings(page, preset, Number(season) || null),
   player: async (page, name) => (await import("./player.js")).showPlayer(page, name),
   account: async (page) => (await import("./settings.js")).showSettings(page),
+  enter: (_, id) => location.replace(addressOf("tournament", id)),
   reports: async (page) => (await import("./reports.js")).showReports(page),
 };
 
 /** @type {typeof PAGES} Those that need no sign-in. */
 const OPEN_PAGES = {
+  tournaments: async (page) => (await import("./tournaments.js")).showTournaments(page),
+  tournament: async (page, id, how) => (await import("./tournament.js")).showTournament(page, id, how === "screen"),
   forgot: async (page) => (await import("./mail.js")).showForgot(page),
   reset: async (page, code) => (await import("./mail.js")).showReset(page, code),
   confirm: async (page, code) => (await import("./mail.js")).showConfirm(page, code),
@@ -78,7 +81,7 @@ function route() {
   const page = { connection, attention, root, signal: leaving.signal };
   const [verb, id = "", code] = addressParts();
   const needsPlayer = verb !== "screen" || !connection.info.guests;
-  if (Object.hasOwn(OPEN_PAGES, verb)) OPEN_PAGES[verb](page, id);
+  if (Object.hasOwn(OPEN_PAGES, verb)) OPEN_PAGES[verb](page, id, code);
   else if (needsPlayer && !connection.player)
     fill(root, signInPage(connection, code ? { game: id, code } : null));
   else if (Object.hasOwn(PAGES, verb)) PAGES[verb](page, id, code || undefined);
@@ -104,6 +107,7 @@ connection.addEventListener("change", () => {
   if (connection.player) connection._remember("name", connection.player);
   route();
   attention.refresh();
+  if (connection._recall("push")) import("./push.js").then(({ renewPush }) => renewPush(connection)).catch(() => {});
 });
 announceNews(connection, attention);
 setInterval(showLink, GRACE_MS / 2);

@@ -8,6 +8,8 @@ import { ownResultRow } from "./history.js";
 import { isOpenToPlayers, presetCard } from "./presets.js";
 import { share } from "./share.js";
 import { isPlaying } from "./standpoint.js";
+import { canPush, turnPushOn } from "./push.js";
+import { tournamentRow } from "./tournaments.js";
 import { counted, localTime, titled } from "./words.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
@@ -105,8 +107,9 @@ function invitationCard(game, decline) {
 
 /** @param {import("./app.js").Page} page @param {number} limit */
 async function fetchGames({ connection, attention }, limit) {
-  const [mine, configured, ...pages] = await Promise.all([
+  const [mine, { tournaments }, configured, ...pages] = await Promise.all([
     attention.poll(),
+    connection.call("tournament.list", { limit: PAGE }),
     connection.call("game.list", { configured: true, limit }),
     ...["waiting", "running"].map((status) => connection.call("game.list", { status, limit })),
   ]);
@@ -124,6 +127,8 @@ async function fetchGames({ connection, attention }, limit) {
   return {
     mine,
     servers,
+    /** @type {Json[]} */
+    tournaments,
     /** @type {Json[]} Those that need no password first. */
     others: pages
       .flatMap((page) => page.games)
@@ -147,13 +152,13 @@ export function showLobby(page) {
   );
   const notify = button(
     "Notify me",
-    () => Notification.requestPermission().then(() => notify.remove()),
+    () => (canPush(connection) ? turnPushOn(connection) : Notification.requestPermission()).finally(() => notify.remove()),
     "quiet.wide",
   );
   const motd = h("p.motd");
   const newGame = button("New game", goToPresets, "primary.fixed");
   /** @type {Awaited<ReturnType<typeof fetchGames>>} */
-  let known = { mine: [], servers: [], others: [], hasMore: false };
+  let known = { mine: [], servers: [], tournaments: [], others: [], hasMore: false };
   /** The latest results, and the games that were unfinished when they were fetched. */
   let finished = { results: /** @type {Json[]} */ ([]), asOf: /** @type {string | null} */ (null) };
   const steadily = steadier(lists, () => toast("The list has just changed. Look again."));
@@ -223,6 +228,17 @@ export function showLobby(page) {
       ),
     );
 
+  /** @param {Json[]} all */
+  function tournamentSection(all) {
+    const unfinished = all.filter(({ status }) => status !== "over");
+    const shown = (unfinished.length > 0 ? unfinished : all.slice(0, 1)).filter(matches);
+    return (
+      shown.length > 0 &&
+      h("section", {}, h("h2", {}, "Tournaments"), h("ul.card.entries", {}, shown.map(tournamentRow)),
+        h("a.button.quiet", { href: "#/tournaments" }, "All tournaments"))
+    );
+  }
+
   /** A reload of the server's config can change these while the lobby is open. */
   function drawInfo() {
     const { info } = connection;
@@ -247,6 +263,7 @@ export function showLobby(page) {
         mine.filter((game) => game.you_are_invited),
         true,
       ),
+      tournamentSection(known.tournaments),
       section("On this server", servers),
       section(
         "Your games",

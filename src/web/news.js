@@ -1,4 +1,4 @@
-// What the server tells a player on any page: notices, invitations, and a game that was found.
+// What the server tells a player on any page: notices, invitations, and games that were found or paired.
 import { button, fill, h, toast } from "./dom.js";
 import { clockTime } from "./words.js";
 
@@ -12,6 +12,7 @@ const TOASTS = {
   "game.invited": ({ by, title, seated }) =>
     `${by === "admin" ? "An admin" : by} ${seated ? "has seated you in" : "invites you to"} “${title}”. It is in your lobby.`,
   "game.declined": ({ player }) => `${player} has declined your invitation.`,
+  "tournament.paired": ({ round, game }) => game ? `Your game of round ${round} has begun. It is in your lobby.` : `You have a bye in round ${round}.`,
   "match.found": () => "A game has been found for you. It is in your lobby.",
 };
 

@@ -1,9 +1,11 @@
 // A player's page: their ratings and results, and blocking them.
 import { block, fetchBlocks, isBlocked } from "./blocks.js";
 import { addressOf, button, fill, h } from "./dom.js";
+import { ratingGraph } from "./graph.js";
 import { ownResultRow } from "./history.js";
 import { paged, section, showSheet, table } from "./sheet.js";
 import { countCells, countHeadings, presetNamed } from "./standings.js";
+import { counted } from "./words.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
 /** @typedef {import("./connection.js").Json} Json */
@@ -67,8 +69,14 @@ export function showPlayer(page, name) {
     const more = paged(list, first, fetchPage, ({ results }) => results.map(ownResultRow));
     return [
       first.guest && h("p.muted", {}, "A guest, with no account."),
+      first.recent_games > 0 &&
+        h("p.reliability", {}, h("b", {}, `Reliability ${Math.floor(first.reliability * 100 + 1e-9)}%`),
+          `: ${Math.round(first.reliability * first.recent_games)} of the last ${counted(first.recent_games, "game")} played to the end.`),
       first.standings.length > 0 &&
         section("Standings", standingsTable(connection, first.standings)),
+      first.history.length > 0 &&
+        section("Rating", first.history.map((/** @type {Json} */ { preset, ratings }) =>
+          ratingGraph(presetNamed(connection, preset)?.title ?? preset, ratings))),
       section(
         "Results",
         first.results.length > 0

@@ -219,6 +219,7 @@ export function presetCard(connection, preset) {
     counted(preset.seats, "player"),
     preset.bots > 0 && counted(preset.bots, "bot"),
     timeControl(preset.timer),
+    preset.min_reliability > 0 && `needs ${Math.round(preset.min_reliability * 100)}% reliability`,
   ];
   return h(
     "li",

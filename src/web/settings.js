@@ -2,6 +2,7 @@
 import { password } from "./account.js";
 import { block } from "./blocks.js";
 import { button, checkbox, dialog, field, form, h, playerLink, toast } from "./dom.js";
+import { pushControls } from "./push.js";
 import { section, showSheet } from "./sheet.js";
 import { counted, localTime } from "./words.js";
 
@@ -12,7 +13,7 @@ const MAIL_KINDS = {
   turn: "It is my turn, and I am offline",
   deadline: "A deadline is near",
   lapse: "I have missed too many turns",
-  invitation: "I am invited to a game",
+  invitation: "I am invited to a game, or paired",
   result: "A game is over",
 };
 
@@ -191,6 +192,7 @@ export function showSettings(page) {
     return [
       account.muted_until &&
         h("p.motd", {}, `A moderator has muted you until ${localTime(account.muted_until)}.`),
+      connection.info.push && section("Notifications", pushControls(connection)),
       (connection.info.mail || account.email) && mailSection(connection, account, redraw),
       blocksSection(connection, account.blocked, redraw),
       signInsSection(account.sign_ins),

@@ -1,8 +1,9 @@
 // A preset's table.
-import { addressOf, h, playerLink } from "./dom.js";
+import { addressOf, choice, h, playerLink } from "./dom.js";
 import { resultRow } from "./history.js";
 import { seekLabel } from "./presets.js";
 import { paged, section, showSheet, table } from "./sheet.js";
+import { localDate } from "./words.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
 /** @typedef {import("./connection.js").Json} Json */
@@ -24,13 +25,25 @@ export const countCells = ({ games, wins, draws, losses }) =>
 export const presetNamed = ({ info }, name) =>
   info.presets.find((/** @type {Json} */ one) => one.name === name);
 
-/** @param {import("./app.js").Page} page @param {string} name of a preset */
-export function showStandings(page, name) {
+/** @param {string} preset @param {Json} answer of standings.list */
+function seasonChoice(preset, { season, seasons }) {
+  /** @param {Event} event */
+  const onchange = ({ target }) =>
+    (location.hash = `${addressOf("standings", preset)}/${/** @type {HTMLSelectElement} */ (target).value}`);
+  const options = seasons.map((/** @type {Json} */ one, /** @type {number} */ index) => [
+    one.season,
+    `Season ${one.season}${one.until ? `, ${index > 0 ? "ended" : "until"} ${localDate(one.until)}` : ""}`,
+  ]);
+  return choice("Season", { onchange }, options, season);
+}
+
+/** @param {import("./app.js").Page} page @param {string} name of a preset @param {number | null} season or null for the present one */
+export function showStandings(page, name, season) {
   const { connection } = page;
   const preset = presetNamed(connection, name);
   /** @param {unknown} [after] */
   const fetchPage = (after) =>
-    connection.call("standings.list", { preset: name, after, limit: PAGE });
+    connection.call("standings.list", { preset: name, season, after, limit: PAGE });
 
   /** @param {unknown} [after] */
   const fetchResults = (after) =>
@@ -43,7 +56,7 @@ export function showStandings(page, name) {
         "tr",
         { class: one.yours && "own" },
         h("td", {}, one.rank),
-        h("th", { scope: "row" }, playerLink(one.player)),
+        h("th", { scope: "row" }, playerLink(one.player), one.idle && h("small", {}, " idle")),
         rated && h("td", {}, h("b", {}, one.rating)),
         countCells(one),
       ),
@@ -51,14 +64,16 @@ export function showStandings(page, name) {
 
   return showSheet(page, `Standings: ${preset?.title ?? name}`, async () => {
     const first = await fetchPage().catch((error) => {
-      throw error.reason === "not_found" ? new Error("This server has no such game.") : error;
+      throw error.reason === "not_found" && !season ? new Error("This server has no such game.") : error;
     });
     const seeking = preset && seekLabel(preset);
     const body = h("tbody");
     const more = paged(body, first, fetchPage, rows);
     const [latest, results] = [await fetchResults(), h("ul.entries")];
     const older = paged(results, latest, fetchResults, (answer) => answer.results.map(resultRow));
+    const isPresent = !first.seasons || first.season === first.seasons[0].season;
     return [
+      first.seasons && seasonChoice(name, first),
       h(
         "div.card.ladder",
         {},
@@ -68,7 +83,7 @@ export function showStandings(page, name) {
         more,
       ),
       seeking && h("p.row", {}, h("a.button.primary", { href: addressOf("seek", name) }, seeking)),
-      latest.results.length > 0 && section("Results", results, older),
+      isPresent && latest.results.length > 0 && section("Results", results, older),
     ];
   });
 }

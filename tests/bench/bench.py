@@ -13,6 +13,7 @@ import bystander
 import conquest
 import sizes
 import tactics
+import tournaments
 from harness import BUILD, SOURCE, STURDY, Client, game
 from measure import (RUNS, cpu_ms, create_games, in_process, report, run_parts, running, scratch,
                      status)
@@ -249,4 +250,5 @@ def fairness():
 
 if __name__ == "__main__":
     run_parts(scaling, replaying, bots, idle, many_games, a_million_games, old_games, pairing,
-              logins, large_eot, verifying, searching, fairness, *sizes.PARTS, *bystander.PARTS)
+              logins, large_eot, verifying, searching, fairness, *sizes.PARTS, *bystander.PARTS,
+              *tournaments.PARTS)

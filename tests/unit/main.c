@@ -31,6 +31,8 @@ int main(void)
         {"isolation", add_isolation_tests},
         {"bank", add_bank_tests},
         {"lobby", add_lobby_tests},
+        {"swiss", add_swiss_tests},
+        {"push", add_push_tests},
         {"scripts", add_script_tests},
         {"search", add_search_tests},
         {"fault", add_fault_tests},

@@ -32,6 +32,8 @@ void add_clock_tests(TCase *tests);
 void add_cost_tests(TCase *tests);
 void add_bank_tests(TCase *tests);
 void add_lobby_tests(TCase *tests);
+void add_swiss_tests(TCase *tests);
+void add_push_tests(TCase *tests);
 void add_script_tests(TCase *tests);
 void add_pool_tests(TCase *tests);
 void add_isolation_tests(TCase *tests);

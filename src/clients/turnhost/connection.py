@@ -23,11 +23,12 @@ PASSING = ("unavailable", "rate_limited")
 # Sent twice, these would act twice, unless they have a key.
 UNREPEATABLE = re.compile(
     r"auth\.(?!status)|admin\.|moderation\.(?!reports)|(match\.seek|account\.(email|delete)|"
+    r"tournament\.(create|start)|"
     r"game\.(create|chat|load|extend|propose|vote|cancel|delete_save|decline|report|invite|"
     r"uninvite))$")
 
 # These are sent to a player, whichever games they follow.
-PERSONAL = re.compile(r"match\.|server\.|game\.(invited|declined)$")
+PERSONAL = re.compile(r"match\.|server\.|tournament\.|game\.(invited|declined)$")
 KEPT_NOTIFICATIONS = 1000
 
 

@@ -3,6 +3,7 @@
 #include "store/nodes.h"
 #include "store/sql/sql.h"
 #include "store/sql/tables.h"
+#include "store/tournaments.h"
 
 static void put_record(th_db *db, const th_append *append)
 {
@@ -36,6 +37,8 @@ static void delete_game(th_db *db, int64_t key)
     th_sql_write(db, "DELETE FROM seats WHERE game = ?", key);
     th_sql_write(db, "DELETE FROM invitations WHERE game = ?", key);
     th_sql_write(db, "DELETE FROM script_uses WHERE game = ?", key);
+    th_sql_write(db, "UPDATE boards SET places = '' WHERE game = ? AND places ISNULL", key);
+    th_db_add_review_of_game(db, key);
     th_sql_write(db, "INSERT INTO deleted VALUES (?) ON CONFLICT DO NOTHING", key);
 }
 

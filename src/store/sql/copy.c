@@ -14,7 +14,7 @@
 #define TELL_EVERY 10000
 #define FULL_APPEND_BYTES (1 << 20)
 
-#define MAX_TABLES 64
+#define MAX_TABLES 96
 
 /* A shard counts its own starts and downtime. In a file they begin again from 0, and a game's
  * downtime is counted back from there. */

@@ -1,7 +1,7 @@
 #include "store/mail.h"
 
 #include "base/secret.h"
-#include "store/sql/sql.h"
+#include "store/sql/news.h"
 
 #include <string.h>
 
@@ -51,6 +51,16 @@ static th_mail mail_of(th_rows *rows)
                      th_sql_integer(rows, 14) != 0};
 }
 
+void th_sql_pass_news(th_rows *rows, th_each_mail *each, void *context)
+{
+    g_autoptr(th_rows) own = rows;
+
+    while (th_sql_next(own)) {
+        th_mail mail = mail_of(own);
+        each(&mail, context);
+    }
+}
+
 int64_t th_db_next_mail(th_db *db, int64_t now_ms, const char *busy, th_each_mail *each,
                         void *context)
 {
@@ -62,21 +72,16 @@ int64_t th_db_next_mail(th_db *db, int64_t now_ms, const char *busy, th_each_mai
     if (due_ms > now_ms)
         return due_ms;
 
-    g_autoptr(th_rows) rows = th_sql_read(
+    th_rows *rows = th_sql_read(
         db,
         "SELECT m.id, m.player, m.kind, m.address, m.at, m.body, m.unanswered, "
-        "(SELECT max(expires) FROM codes c WHERE c.player = m.player AND c.kind = m.kind), "
-        "coalesce(status, -1), turn, deadline_wall, deadline_steady, pending, "
-        "(SELECT max(abs(seat)) FROM seats s WHERE s.player = m.player AND s.game = m.game), "
-        "(SELECT count(*) FROM invitations i WHERE i.player = m.player AND i.game = m.game) "
+        "(SELECT max(expires) FROM codes c WHERE c.player = m.player AND c.kind = "
+        "m.kind), " TH_GAME_OF_NEWS
         "FROM mails next JOIN mails m ON m.player = next.player LEFT JOIN games ON key = m.game "
         "WHERE next.id = ? AND (m.id = next.id OR (m.game != 0 AND next.game != 0)) "
         "ORDER BY m.id != next.id, m.id LIMIT ?",
         id, MAX_NEWS);
-    while (th_sql_next(rows)) {
-        th_mail mail = mail_of(rows);
-        each(&mail, context);
-    }
+    th_sql_pass_news(rows, each, context);
     return due_ms;
 }
 

@@ -121,6 +121,9 @@ void th_db_delete_player(th_db *db, int64_t player)
     static const char *const deletions[] = {
         "DELETE FROM players WHERE id = ?",
         "DELETE FROM standings WHERE player = ?",
+        "DELETE FROM old_standings WHERE player = ?",
+        ("DELETE FROM entrants WHERE player = ? AND EXISTS (SELECT 1 FROM tournaments WHERE key = "
+         "tournament AND status = 0)"),
         "DELETE FROM profiles WHERE player = ?",
         "DELETE FROM tokens WHERE player = ?",
         "DELETE FROM sign_ins WHERE player = ?",
@@ -130,6 +133,8 @@ void th_db_delete_player(th_db *db, int64_t player)
         "DELETE FROM seeks WHERE player = ?",
         "DELETE FROM aborts WHERE player = ?",
         "DELETE FROM mails WHERE player = ?",
+        "DELETE FROM devices WHERE player = ?",
+        "DELETE FROM pushes WHERE player = ?",
         "DELETE FROM codes WHERE player = ?",
     };
 
@@ -141,6 +146,7 @@ void th_db_delete_player(th_db *db, int64_t player)
 void th_db_forget_player(th_db *db, int64_t player)
 {
     th_sql_write(db, "DELETE FROM standings WHERE player = ?", player);
+    th_sql_write(db, "DELETE FROM old_standings WHERE player = ?", player);
     th_sql_write(db, "DELETE FROM departed WHERE id = ?", player);
     if (db->backend->is_shared)
         th_db_drop_notices_of(db, player);

@@ -4,6 +4,7 @@
 #include "base/secret.h"
 #include "base/text.h"
 #include "store/moderation.h"
+#include "store/push.h"
 #include "store/sql/tables.h"
 
 #define PRUNE_BATCH 200
@@ -208,8 +209,10 @@ void th_db_put_token(th_db *db, const char *token, int64_t player, int64_t expir
                  token, player, expires_ms);
 }
 
+/* For a player who has lost a token. */
 static void drop_if_gone(th_db *db, int64_t player)
 {
+    th_db_prune_devices(db, player);
     if (th_sql_number(db,
                       "SELECT 1 FROM players WHERE id = ? AND password ISNULL AND NOT banned AND "
                       "NOT EXISTS (SELECT 1 FROM tokens WHERE player = id)",

@@ -1,6 +1,7 @@
 /* Results, which outlive their games. */
 #include "store/sql/sql.h"
 #include "store/standings.h"
+#include "store/tournaments.h"
 
 #define IS_VOID "EXISTS (SELECT 1 FROM voids WHERE voids.game = results.game)"
 #define RESULTS(seat)                                                                              \
@@ -39,10 +40,12 @@ void th_db_put_result(th_db *db, int64_t key, const th_stored_result *result, co
         "summary = ?4, rated = ?5, outcomes = ?6",
         result->turn, result->at_ms, result->body, summary, result->is_rated, result->showings,
         key);
-    th_sql_write(db,
-                 "INSERT INTO result_seats SELECT player, number, seat FROM seats JOIN results "
-                 "USING (game) WHERE game = ? AND seat > 0 ON CONFLICT DO NOTHING",
-                 key);
+    th_sql_write(
+        db,
+        "INSERT INTO result_seats SELECT player, number, seat, CASE substr(?2, CAST(seat AS "
+        "integer), 1) WHEN '0' THEN false WHEN '1' THEN true END FROM seats JOIN results "
+        "USING (game) WHERE game = ?1 AND seat > 0 ON CONFLICT DO NOTHING",
+        key, result->stays);
     unscore(db, key);
 }
 
@@ -126,5 +129,20 @@ int64_t th_db_void_result(th_db *db, const char *id, int64_t number)
         return 0;
     th_sql_write(db, "INSERT INTO voids VALUES (?) ON CONFLICT DO NOTHING", key);
     unscore(db, key);
+    th_db_add_review_of_game(db, key);
     return th_sql_number(db, "SELECT number FROM results WHERE game = ?", key);
+}
+
+int th_db_count_stays(th_db *db, int64_t player, int64_t since_ms, int limit, int *stayed)
+{
+    g_autoptr(th_rows) rows = th_sql_read(
+        db,
+        "SELECT stayed, at FROM result_seats JOIN results ON number = result WHERE player = ? AND "
+        "stayed NOTNULL AND NOT " IS_VOID " ORDER BY result DESC LIMIT ?",
+        player, limit);
+    int count = 0;
+
+    for (*stayed = 0; th_sql_next(rows) && th_sql_integer(rows, 1) >= since_ms; count++)
+        *stayed += th_sql_integer(rows, 0) != 0;
+    return count;
 }

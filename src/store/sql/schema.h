@@ -28,7 +28,7 @@ char *th_schema_table(const th_table *table, th_dialect dialect);
         ("UPDATE scores SET number = coalesce((SELECT number FROM results r WHERE r.game = "       \
          "scores.game), 0)"),                                                                      \
         "DELETE FROM unscored WHERE game IN (SELECT game FROM results)",                           \
-        "UPDATE unscored SET number = 0",                                                          \
+        "UPDATE standings SET idle = false", "UPDATE unscored SET number = 0",                     \
         "UPDATE seats SET ended = true WHERE game IN (SELECT key FROM games WHERE status = 2)",    \
         "INSERT INTO unscored (game, number) SELECT game, number FROM results",                    \
         "UPDATE games SET alarm_steady = 0 WHERE status = 2",                                      \

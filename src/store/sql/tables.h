@@ -40,8 +40,8 @@ typedef struct th_table {
 
 extern const th_table th_tables[]; /* the last has no name */
 
-/* Their rows are a th_record and a th_player. */
-extern const th_column th_game_columns[], th_player_columns[];
+/* Their rows are a th_record, a th_player and a th_tournament. */
+extern const th_column th_game_columns[], th_player_columns[], th_tournament_columns[];
 
 static inline bool th_dialect_has(th_dialect dialect, unsigned flags)
 {
