@@ -337,7 +337,7 @@ tests_sim_sim_SOURCES = \
 	tests/sim/audit.c tests/sim/cluster.h tests/sim/contestants.c tests/sim/contests.c \
 	tests/sim/ledger.c tests/sim/main.c tests/sim/messages.c tests/sim/mishaps.c tests/sim/model.c \
 	tests/sim/players.c tests/sim/sim.h tests/sim/stored.c tests/sim/stored.h tests/sim/visitors.c \
-	tests/sim/wires.c tests/sim/world.c tests/support/disk.c tests/support/disk.h \
+	tests/sim/tournaments.c tests/sim/tournaments.h tests/sim/wires.c tests/sim/world.c tests/support/disk.c tests/support/disk.h \
 	tests/support/jobs.c tests/support/jobs.h tests/support/shared.c tests/support/shared.h
 tests_fuzz_fuzz_SOURCES = \
 	tests/fuzz/database.c tests/fuzz/files.c tests/fuzz/framing.c tests/fuzz/fuzz.h \

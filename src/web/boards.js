@@ -35,7 +35,7 @@ const stateOf = (game) => (game.void ? "Void" : game.status === "over" ? "View" 
 export function gameRow(one, verb) {
   if (!one.game) return h("li", {}, h("div", {}, h("bdi", {}, one.player)), h("small", {}, "bye"));
   const seats = one.players.map((/** @type {string} */ name, /** @type {number} */ index) =>
-    h("span.side", {}, h("bdi", {}, name), " ", h("b", {}, seatScore(one, index))),
+    h("span.entrant", {}, h("bdi", {}, name), " ", h("b", {}, seatScore(one, index))),
   );
   return h("li", {}, h("div", {}, seats), gameLink(one, verb, stateOf(one)));
 }

@@ -160,6 +160,10 @@ void audit_history(world *w)
 
     for (int table = 0; table < TABLES; table++)
         check_game(w, db, table, counts);
+
+    g_autofree char *fault = tournaments_audit(db, &w->rounds);
+    if (fault)
+        world_fail(w, "%s", fault);
     end(w, db);
     for (guint i = 0; i < w->fates->len; i++) {
         int fate = g_array_index(w->fates, int, i);

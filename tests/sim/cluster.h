@@ -6,6 +6,7 @@
 #include "../support/jobs.h"
 #include "../support/shared.h"
 #include "base/json.h"
+#include "tournaments.h"
 
 #define NODES 3
 #define VISITORS 6
@@ -71,6 +72,8 @@ struct world {
     GArray *fates; /* by the number of a line of chat: how often it must be stored, or -1 */
     GHashTable *ended;
     th_progress progress[TABLES]; /* as last read */
+    sim_tournament tournament;
+    int rounds; /* of tournaments */
     int64_t names, faults, turns;
 };
 

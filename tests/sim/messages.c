@@ -51,8 +51,9 @@ void model_hears(sim_client *client, const char *line, const json_t *message)
         if (!g_str_has_prefix(secret, client->name))
             sim_fail(s, "%s is told another's secret: %s", client->name, line);
     }
-    if (json_object_get(params ? params : json_object_get(message, "result"), "seats"))
-        check_seats(s, params ? params : json_object_get(message, "result"));
+    const json_t *told = params ? params : json_object_get(message, "result");
+    if (json_is_array(json_object_get(told, "seats")))
+        check_seats(s, told);
     if (json_array_size(events) > 0 && is_ledger(th_get_text(params, "game")))
         json_array_append(s->model->told, json_array_get(events, json_array_size(events) - 1));
 }

@@ -30,10 +30,12 @@ const sim_game sim_games[GAMES] = {
      "'type': 'basic', 'length': '@'", BY_LENGTH, 60},
 };
 
-/* For the contestants. @ and # stand for these numbers of units. */
+/* For tournaments, and for the contestants. @ and # stand for these numbers of units. */
 #define CONTEST_UNITS 4
 #define ABANDON_UNITS 40
 static const char presets[] =
+    "{'name': 't', 'ruleset': 'tictactoe.lua', 'timer': {'max_length': '#'}, 'season': {'every': "
+    "'#'}},"
     "{'name': 'c-tictactoe', 'ruleset': 'tictactoe.lua', 'away_after': '@', 'remove_after': '1s', "
     "'abandon_after': '#'},"
     "{'name': 'c-bluff', 'ruleset': 'bluff.lua', 'bots': 1, 'bot_delay': '1s', 'missed_turns': 2, "
@@ -260,6 +262,16 @@ static void mishap(sim *s)
         (kind == 3 ? fill_disk : kind == 4 ? reload : step_clock)(s);
 }
 
+static void audit_tournaments(sim *s)
+{
+    th_db *db = th_store_begin_read(s->environment.store);
+    g_autofree char *fault = tournaments_audit(db, &s->rounds);
+    th_error error;
+
+    if (!th_store_end(s->environment.store, db, &error) || fault)
+        sim_fail(s, "%s", fault ? fault : error.message);
+}
+
 void sim_run(sim *s, int64_t span_ms)
 {
     static const char *const suffixes[] = {"", "-wal", "-shm"};
@@ -286,7 +298,9 @@ void sim_run(sim *s, int64_t span_ms)
     wait_ms(s, (2 * ABANDON_UNITS + 1) * s->unit_ms);
     s->model->contested = true;
     wait_ms(s, 0);
+    wait_ms(s, 1000);
     contests_audit(s);
+    audit_tournaments(s);
     model_audit(s);
     end(s, STOP);
     th_config_unref(s->config);

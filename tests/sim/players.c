@@ -90,6 +90,8 @@ static void take_answer(sim_client *c, const json_t *answer)
     if (!request)
         sim_fail(c->sim, "%s got an answer to nothing: %s", c->name, th_json_text(answer));
     c->fresh = false;
+    if (tournaments_hear(&c->sim->tournament, c->sim->chance, request, answer))
+        return;
     model_answered(c, request, answer);
     remember_turn(c, result);
     if (json_array_size(offers) > 0) {
@@ -113,6 +115,8 @@ void sim_read(sim_client *c)
         g_string_truncate(c->heard, 0);
         for (char **line = lines; *line; line++) {
             json_auto_t *message = json_loads(*line, 0, NULL);
+            if (strstr(*line, "\"tournament.paired\""))
+                continue;
             if (is_contestant(c)) {
                 contests_hear(c, *line, message);
                 contestant_hears(c, message);
@@ -242,6 +246,10 @@ void sim_stir(sim_client *c)
         contestant_stir(c);
     } else if (!c->request && is_admin(c) && s->contest.game[0] && sim_below(s, 25) == 0) {
         contestant_judge(c);
+    } else if (!c->request && sim_below(s, is_admin(c) ? 2 : 20) == 0) {
+        json_t *params;
+        const char *method = tournaments_ask(&s->tournament, s->chance, is_admin(c), true, &params);
+        sim_ask(c, method, params);
     } else if (!c->request) {
         for (int i = 0; i < GAMES; i++)
             game = g_strcmp0(th_get_text(c->picked, "game"), sim_games[i].name) == 0 ? i : game;

@@ -4,6 +4,7 @@
 
 #include "../support/jobs.h"
 #include "base/json.h"
+#include "tournaments.h"
 
 #define PLAYERS 7
 #define GAMES 8
@@ -63,6 +64,8 @@ struct sim {
     bool faulty;       /* the disk is about to fail, or has */
     sim_client clients[CLIENTS];
     sim_contest contest;
+    sim_tournament tournament;
+    int rounds; /* of tournaments */
     sim_model *model;
     int64_t orders, requests, turns, results, faults, down_ms;
 };

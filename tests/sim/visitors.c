@@ -1,5 +1,5 @@
-/* Clients of any node, who chat, give orders, seek games, come and go, and never send anything
- * twice. The first is an admin, and often takes a new name. */
+/* Clients of any node, who chat, give orders, seek games, enter tournaments, come and go, and never
+ * send anything twice. The first is an admin, and often takes a new name. */
 #include "cluster.h"
 
 #include <string.h>
@@ -76,6 +76,15 @@ static void play(visitor *v)
     }
 }
 
+static void compete(visitor *v)
+{
+    json_t *params;
+    const char *method =
+        tournaments_ask(&v->world->tournament, v->world->chance, is_admin(v), false, &params);
+
+    ask(v, method, params);
+}
+
 void visitor_stir(visitor *v)
 {
     world *w = v->world;
@@ -90,7 +99,9 @@ void visitor_stir(visitor *v)
     } else if (world_below(w, 400) == 0) {
         visitor_disconnect(v);
     } else if (!v->request && !th_session_is_busy(v->session)) {
-        if (v->is_signed_in)
+        if (v->is_signed_in && world_below(w, is_admin(v) ? 4 : 12) == 0)
+            compete(v);
+        else if (v->is_signed_in)
             play(v);
         else if (v->token)
             ask(v, "auth.resume", json_pack("{ss}", "token", v->token));
@@ -134,6 +145,8 @@ static void take_answer(visitor *v, const json_t *answer)
     const json_t *result = json_object_get(answer, "result");
     int64_t code = th_get_integer(json_object_get(answer, "error"), "code");
 
+    if (tournaments_hear(&w->tournament, w->chance, request, answer))
+        return;
     if (!method || (code && code != TH_UNAVAILABLE && strcmp(method, "game.act") != 0 &&
                     !(code == TH_NOT_FOUND && strcmp(method, "admin.account_rename") == 0)))
         world_fail(w, "%s is answered with %s", method ? method : "nothing", th_json_text(answer));
@@ -190,6 +203,8 @@ void visitor_read(visitor *v)
         json_auto_t *message = json_loads(*line, 0, NULL);
         if (g_strcmp0(th_get_text(message, "method"), "match.found") == 0)
             take_match(v);
+        else if (g_strcmp0(th_get_text(message, "method"), "tournament.paired") == 0)
+            continue;
         else if (th_get_text(message, "method"))
             take_notification(v, th_get_text(message, "method"),
                               json_object_get(message, "params"));

@@ -35,10 +35,11 @@ static th_config *make_config(const world *w, int index)
 {
     g_autoptr(th_check) check = th_check_new(0);
     json_auto_t *root =
-        json_pack("{s{ss} s{si si si si si si} s{ss ss} s[]}", "server", "restart_grace", "1s",
-                  "limits", "chat_per_minute", 0, "sign_in_time", 0, "requests_per_second", 0,
-                  "signups_per_hour", 0, "stored_per_hour", 0, "games_per_player", 0, "presets",
-                  "name", "p", "ruleset", "ledger", "games");
+        json_pack("{s{ss} s{si si si si si si} s[{ss ss} {ss ss s{ss}}] s[]}", "server",
+                  "restart_grace", "1s", "limits", "chat_per_minute", 0, "sign_in_time", 0,
+                  "requests_per_second", 0, "signups_per_hour", 0, "stored_per_hour", 0,
+                  "games_per_player", 0, "presets", "name", "p", "ruleset", "ledger", "name", "t",
+                  "ruleset", "tictactoe.lua", "timer", "max_length", "1h", "games");
 
     for (int table = 0; table < TABLES; table++)
         json_array_append_new(
@@ -305,9 +306,11 @@ void world_run(guint32 seed, int number, const char *folder)
     while (!is_quiet(&w))
         run_for(&w, 1, false);
     audit_history(&w);
-    printf("%s %d - cluster %u: %d s, %d turns, %u lines, %d mishaps, %d commits in doubt\n",
+    printf("%s %d - cluster %u: %d s, %d turns, %u lines, %d rounds, %d mishaps, %d commits in "
+           "doubt\n",
            w.turns > 50 && w.fates->len > 200 ? "ok" : "not ok", number, seed,
-           (int)((w.now_us - START_US) / G_USEC_PER_SEC), (int)w.turns, w.fates->len, (int)w.faults,
+           (int)((w.now_us - START_US) / G_USEC_PER_SEC), (int)w.turns, w.fates->len, w.rounds,
+           (int)w.faults,
            (int)(w.nodes[0].access.doubts + w.nodes[1].access.doubts + w.nodes[2].access.doubts));
     fflush(stdout);
     tear_down(&w);

@@ -187,17 +187,17 @@ static int meet(const th_grouping *g, const int *order, uint8_t *met)
     return repeats;
 }
 
-/* table has the players so far at the one that is being filled. */
-static int fewest_repeats(const th_grouping *g, unsigned left, unsigned table)
+/* seated has the players so far at the table that is being filled. */
+static int fewest_repeats(const th_grouping *g, unsigned left, unsigned seated)
 {
     int best = left ? INT_MAX / 2 : 0;
 
-    table = __builtin_popcount(table) == g->seats ? 0 : table;
-    for (int p = g_bit_nth_lsf(left, g_bit_nth_msf(table, -1)); p >= 0;
-         p = table ? g_bit_nth_lsf(left, p) : -1) {
-        int repeats = fewest_repeats(g, left & ~(1U << p), table | 1U << p);
+    seated = __builtin_popcount(seated) == g->seats ? 0 : seated;
+    for (int p = g_bit_nth_lsf(left, g_bit_nth_msf(seated, -1)); p >= 0;
+         p = seated ? g_bit_nth_lsf(left, p) : -1) {
+        int repeats = fewest_repeats(g, left & ~(1U << p), seated | 1U << p);
         for (int other = 0; other < g->count; other++)
-            repeats += table >> other & 1 ? g->met[p * g->count + other] : 0;
+            repeats += seated >> other & 1 ? g->met[p * g->count + other] : 0;
         best = MIN(best, repeats);
     }
     return best;
