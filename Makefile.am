@@ -258,18 +258,19 @@ dist_tactics_DATA = \
 webdir = $(pkgdatadir)/web
 dist_web_DATA = \
 	src/web/account.js src/web/app.js src/web/attention.js src/web/blocks.js src/web/boards.js \
-	src/web/chatbox.js src/web/clock.js src/web/connection.js src/web/controls.js src/web/dock.css \
-	src/web/dom.js src/web/entrance.js src/web/events.js src/web/extras.js src/web/gestures.js \
-	src/web/graph.js src/web/guests.js src/web/help.js src/web/history.js src/web/host.js \
-	src/web/hotseat.js src/web/icon-192.png src/web/icon-512.png src/web/icon.svg \
-	src/web/index.html src/web/layouts.css src/web/lobby.js src/web/log.css src/web/log.js \
-	src/web/mail.js src/web/menu.js src/web/news.js src/web/next.js src/web/notices.js \
-	src/web/offers.js src/web/pages.css src/web/plain.css src/web/plain.js src/web/playback.js \
-	src/web/player.js src/web/presets.js src/web/proposals.js src/web/push.js src/web/remarks.js \
-	src/web/replay.js src/web/report.js src/web/reports.js src/web/results.js src/web/saves.js \
-	src/web/screen.js src/web/seats.js src/web/seek.js src/web/settings.js src/web/setup.js \
-	src/web/share.js src/web/sheet.js src/web/sound.js src/web/stage.js src/web/standings.js \
-	src/web/standpoint.js src/web/strip.js src/web/style.css src/web/table.css src/web/table.js \
+	src/web/chatbox.js src/web/clock.js src/web/connection.js src/web/controls.js \
+	src/web/creation.js src/web/dock.css src/web/dom.js src/web/entrance.js src/web/events.js \
+	src/web/extras.js src/web/gestures.js src/web/graph.js src/web/guests.js src/web/help.js \
+	src/web/history.js src/web/host.js src/web/hotseat.js src/web/icon-192.png \
+	src/web/icon-512.png src/web/icon.svg src/web/index.html src/web/layouts.css \
+	src/web/lobby.js src/web/log.css src/web/log.js src/web/mail.js src/web/menu.js \
+	src/web/news.js src/web/next.js src/web/notices.js src/web/offers.js src/web/pages.css \
+	src/web/plain.css src/web/plain.js src/web/playback.js src/web/player.js src/web/presets.js \
+	src/web/proposals.js src/web/push.js src/web/remarks.js src/web/replay.js src/web/report.js \
+	src/web/reports.js src/web/results.js src/web/saves.js src/web/screen.js src/web/seats.js \
+	src/web/seek.js src/web/settings.js src/web/setup.js src/web/share.js src/web/sheet.js \
+	src/web/sound.js src/web/stage.js src/web/standings.js src/web/standpoint.js \
+	src/web/strip.js src/web/style.css src/web/table.css src/web/table.js src/web/tournament.css \
 	src/web/tournament.js src/web/tournaments.js src/web/viewport.js src/web/words.js \
 	src/web/worker.js
 

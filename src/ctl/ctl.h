@@ -46,7 +46,7 @@ extern const th_command th_author_commands[], th_steer_commands[], th_play_comma
 void th_show_tally(const json_t *result, const char *done, const char *refused);
 
 /* Names with commas between them, as a list; NULL gives NULL. */
-json_t *th_ctl_split_names(const char *text);
+json_t *th_ctl_split_names(const char *list);
 
 /* client.c: calls the daemon. Takes params. NULL on failure; a refusal's code is the error's
  * detail. */

@@ -235,6 +235,7 @@ void th_cycle_begin_turn(th_game *game)
 static void close_game(th_game *game)
 {
     th_roster_admit_returns(&game->roster);
+    th_attendance_close(game);
     if (game->revision > 1)
         th_result_close(game);
     if (game->revision > 0)

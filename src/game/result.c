@@ -286,7 +286,6 @@ void th_result_close(th_game *game)
 {
     bool has_anybody_stayed = false;
 
-    th_attendance_close(game);
     for (int number = 1; number <= game->roster.count; number++) {
         th_seat *seat = th_roster_seat(&game->roster, number);
         if (!seat)

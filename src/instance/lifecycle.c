@@ -257,3 +257,12 @@ void th_instance_delete(th_instance *instance)
     instance->has_record = instance->is_loaded = true;
     instance->append->is_deleted = instance->batch->lists_review = true;
 }
+
+void th_instance_tell_of_pairing(th_instance *instance, int64_t player)
+{
+    if (!instance->game)
+        return;
+    /* So that this is newer than the news of the first turn. */
+    th_progress_append(instance);
+    th_outbox_add_news(instance, player, TH_MAIL_PAIRING, NULL);
+}

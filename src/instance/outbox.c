@@ -74,15 +74,6 @@ void th_outbox_add_news(th_instance *instance, int64_t player, th_mail_kind kind
     instance->batch->fills_outbox = true;
 }
 
-void th_instance_tell_of_pairing(th_instance *instance, int64_t player)
-{
-    if (!instance->game)
-        return;
-    /* So that this is newer than the news of the first turn. */
-    th_progress_append(instance);
-    th_outbox_add_news(instance, player, TH_MAIL_PAIRING, NULL);
-}
-
 static void warn_awaited(th_instance *instance)
 {
     const th_roster *roster = th_game_roster(instance->game);

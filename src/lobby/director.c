@@ -286,7 +286,7 @@ static void on_read(th_step *step)
 
     if (!step->ok || (!r->field && !r->starting)) {
         finish_pass(d, !step->ok);
-    } else if (r->orders.length > 0) {
+    } else if (r->field && r->orders.length > 0) {
         send_orders(d);
     } else {
         d->step = (th_step){.write = r->starting ? write_start

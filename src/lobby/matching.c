@@ -195,7 +195,7 @@ static void shrink(graph *g, edge e)
     while (g->nodes[number].cycle)
         number++;
     node *blossom = &g->nodes[number];
-    *blossom = (node){NONE, first->base, .cycle = cycle, .nearest = g_new(int, g->count)};
+    *blossom = (node){NONE, first->base, .cycle = cycle, .nearest = g_new0(int, g->count)};
     for (int i = 0; i < (int)cycle->len; i++) {
         int member = petal_at(blossom, i)->node;
         g->nodes[member].parent = number;
@@ -321,8 +321,8 @@ bool th_match_cheapest(int count, const int64_t *costs, int *mates)
 {
     g_autofree node *nodes = g_new0(node, 2 * (size_t)count);
     g_autofree int64_t *prices = g_new0(int64_t, count);
-    g_autofree int *tops = g_new(int, count);
-    g_autofree int *suitors = g_new(int, count);
+    g_autofree int *tops = g_new0(int, count);
+    g_autofree int *suitors = g_new0(int, count);
     graph g = {count, costs, mates, nodes, prices, tops, suitors};
     bool is_perfect = true;
 

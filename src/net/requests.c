@@ -9,9 +9,8 @@
 static const char *const standing_headers[][2] = {
     {"Content-Security-Policy",
      "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
-     "media-src 'self' data: blob:; font-src 'self' data: blob:; connect-src 'self'; manifest-src "
-     "'self'; "
-     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+     "media-src 'self' data: blob:; font-src 'self' data: blob:; connect-src 'self'; "
+     "manifest-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
      "require-trusted-types-for 'script'"},
     {"X-Content-Type-Options", "nosniff"},
     {"Referrer-Policy", "same-origin"},

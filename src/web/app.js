@@ -41,7 +41,8 @@ const PAGES = {
   all: async (page, id) => (await import("./hotseat.js")).showAllSeats(page, id),
   seek: async (page, preset, partners) =>
     (await import("./seek.js")).showSeek(page, preset, partners?.split("\n") ?? []),
-  standings: async (page, preset, season) => (await import("./standings.js")).showStandings(page, preset, Number(season) || null),
+  standings: async (page, preset, season) =>
+    (await import("./standings.js")).showStandings(page, preset, Number(season) || null),
   player: async (page, name) => (await import("./player.js")).showPlayer(page, name),
   account: async (page) => (await import("./settings.js")).showSettings(page),
   enter: (_, id) => location.replace(addressOf("tournament", id)),
@@ -51,7 +52,8 @@ const PAGES = {
 /** @type {typeof PAGES} Those that need no sign-in. */
 const OPEN_PAGES = {
   tournaments: async (page) => (await import("./tournaments.js")).showTournaments(page),
-  tournament: async (page, id, how) => (await import("./tournament.js")).showTournament(page, id, how === "screen"),
+  tournament: async (page, id, how) =>
+    (await import("./tournament.js")).showTournament(page, id, how === "screen"),
   forgot: async (page) => (await import("./mail.js")).showForgot(page),
   reset: async (page, code) => (await import("./mail.js")).showReset(page, code),
   confirm: async (page, code) => (await import("./mail.js")).showConfirm(page, code),
@@ -107,7 +109,8 @@ connection.addEventListener("change", () => {
   if (connection.player) connection._remember("name", connection.player);
   route();
   attention.refresh();
-  if (connection._recall("push")) import("./push.js").then(({ renewPush }) => renewPush(connection)).catch(() => {});
+  if (connection._recall("push"))
+    import("./push.js").then(({ renewPush }) => renewPush(connection)).catch(() => {});
 });
 announceNews(connection, attention);
 setInterval(showLink, GRACE_MS / 2);

@@ -14,7 +14,9 @@ export function points(value) {
 
 /** @param {Json} game @param {number} index of a seat, from 0 */
 const seatScore = (game, index) =>
-  game.absent.includes(index + 1) ? "absent" : game.points && !game.void && points(game.points[index]);
+  game.absent.includes(index + 1)
+    ? "absent"
+    : game.points && !game.void && points(game.points[index]);
 
 /** @param {Json} game @param {string} verb @param {string} label */
 const gameLink = (game, verb, label) =>

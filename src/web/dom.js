@@ -272,3 +272,11 @@ export function confirm(question, detail, verb, deed, signal) {
     );
   dialog(question, draw, signal);
 }
+
+/** Applies a style sheet until the signal. @param {string} href @param {AbortSignal} signal */
+export async function useStyle(href, signal) {
+  if (signal.aborted) return;
+  const sheet = document.head.appendChild(h("link", { rel: "stylesheet", href }));
+  signal.addEventListener("abort", () => sheet.remove());
+  await new Promise((done) => (sheet.onload = sheet.onerror = done));
+}

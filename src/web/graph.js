@@ -24,7 +24,11 @@ export function ratingGraph(title, ratings) {
     svg("text", { x: MARGIN.left - 8, y: y(level) + 4, "text-anchor": "end" }, level),
   ]);
   const dots = ratings.map(({ at, rating }, index) =>
-    svg("circle", { cx: x(index), cy: y(rating), r: 2.5 }, svg("title", {}, `${rating}, ${localDate(at)}`)),
+    svg(
+      "circle",
+      { cx: x(index), cy: y(rating), r: 2.5 },
+      svg("title", {}, `${rating}, ${localDate(at)}`),
+    ),
   );
   const summary = `${title}: from ${values[0]} to ${values.at(-1)} over ${counted(values.length, "game")}`;
   return h(
@@ -35,10 +39,16 @@ export function ratingGraph(title, ratings) {
       "svg",
       { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": summary },
       levels,
-      svg("polyline", { points: values.map((rating, index) => `${x(index)},${y(rating)}`).join(" ") }),
+      svg("polyline", {
+        points: values.map((rating, index) => `${x(index)},${y(rating)}`).join(" "),
+      }),
       dots.length <= MOST_DOTS && dots,
       svg("text", { x: MARGIN.left, y: HEIGHT - 4 }, localDate(ratings[0].at)),
-      svg("text", { x: right, y: HEIGHT - 4, "text-anchor": "end" }, localDate(ratings[ratings.length - 1].at)),
+      svg(
+        "text",
+        { x: right, y: HEIGHT - 4, "text-anchor": "end" },
+        localDate(ratings[ratings.length - 1].at),
+      ),
     ),
   );
 }

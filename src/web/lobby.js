@@ -8,8 +8,6 @@ import { ownResultRow } from "./history.js";
 import { isOpenToPlayers, presetCard } from "./presets.js";
 import { share } from "./share.js";
 import { isPlaying } from "./standpoint.js";
-import { canPush, turnPushOn } from "./push.js";
-import { tournamentRow } from "./tournaments.js";
 import { counted, localTime, titled } from "./words.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
@@ -129,6 +127,7 @@ async function fetchGames({ connection, attention }, limit) {
     servers,
     /** @type {Json[]} */
     tournaments,
+    tournamentRow: tournaments.length > 0 ? (await import("./tournaments.js")).tournamentRow : null,
     /** @type {Json[]} Those that need no password first. */
     others: pages
       .flatMap((page) => page.games)
@@ -152,13 +151,25 @@ export function showLobby(page) {
   );
   const notify = button(
     "Notify me",
-    () => (canPush(connection) ? turnPushOn(connection) : Notification.requestPermission()).finally(() => notify.remove()),
+    async () => {
+      const isAllowed = (await Notification.requestPermission()) === "granted";
+      notify.remove();
+      const { canPush, turnPushOn } = await import("./push.js");
+      if (isAllowed && canPush(connection)) await turnPushOn(connection);
+    },
     "quiet.wide",
   );
   const motd = h("p.motd");
   const newGame = button("New game", goToPresets, "primary.fixed");
   /** @type {Awaited<ReturnType<typeof fetchGames>>} */
-  let known = { mine: [], servers: [], tournaments: [], others: [], hasMore: false };
+  let known = {
+    mine: [],
+    servers: [],
+    tournaments: [],
+    tournamentRow: null,
+    others: [],
+    hasMore: false,
+  };
   /** The latest results, and the games that were unfinished when they were fetched. */
   let finished = { results: /** @type {Json[]} */ ([]), asOf: /** @type {string | null} */ (null) };
   const steadily = steadier(lists, () => toast("The list has just changed. Look again."));
@@ -228,14 +239,20 @@ export function showLobby(page) {
       ),
     );
 
-  /** @param {Json[]} all */
-  function tournamentSection(all) {
+  function tournamentSection() {
+    const { tournaments: all, tournamentRow } = known;
     const unfinished = all.filter(({ status }) => status !== "over");
     const shown = (unfinished.length > 0 ? unfinished : all.slice(0, 1)).filter(matches);
     return (
+      tournamentRow &&
       shown.length > 0 &&
-      h("section", {}, h("h2", {}, "Tournaments"), h("ul.card.entries", {}, shown.map(tournamentRow)),
-        h("a.button.quiet", { href: "#/tournaments" }, "All tournaments"))
+      h(
+        "section",
+        {},
+        h("h2", {}, "Tournaments"),
+        h("ul.card.entries", {}, shown.map(tournamentRow)),
+        h("a.button.quiet", { href: "#/tournaments" }, "All tournaments"),
+      )
     );
   }
 
@@ -263,7 +280,7 @@ export function showLobby(page) {
         mine.filter((game) => game.you_are_invited),
         true,
       ),
-      tournamentSection(known.tournaments),
+      tournamentSection(),
       section("On this server", servers),
       section(
         "Your games",

@@ -12,7 +12,10 @@ const TOASTS = {
   "game.invited": ({ by, title, seated }) =>
     `${by === "admin" ? "An admin" : by} ${seated ? "has seated you in" : "invites you to"} “${title}”. It is in your lobby.`,
   "game.declined": ({ player }) => `${player} has declined your invitation.`,
-  "tournament.paired": ({ round, game }) => game ? `Your game of round ${round} has begun. It is in your lobby.` : `You have a bye in round ${round}.`,
+  "tournament.paired": ({ round, game }) =>
+    game
+      ? `Your game of round ${round} has begun. It is in your lobby.`
+      : `You have a bye in round ${round}.`,
   "match.found": () => "A game has been found for you. It is in your lobby.",
 };
 

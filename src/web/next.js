@@ -101,7 +101,11 @@ function afterTheGame({ info }, game, replay, verb) {
   const { state, me } = game;
   const preset = info.presets.find((/** @type {Json} */ { name }) => name === state.preset);
   const maySeek =
-    me?.yours && !state.tournament && preset && seekLabel(preset) && (preset.rated || state.made_by === "match");
+    me?.yours &&
+    !state.tournament &&
+    preset &&
+    seekLabel(preset) &&
+    (preset.rated || state.made_by === "match");
   const open = state.proposals.find((/** @type {Json} */ { kind }) => kind === "rematch");
   const isSolo = people(game).length === 1;
   const mayAsk =
@@ -124,7 +128,12 @@ function afterTheGame({ info }, game, replay, verb) {
       () => game.call("game.propose", { kind: "rematch" }),
       state.successor && !open ? "" : "primary",
     ],
-    [state.tournament, "Back to the tournament", () => go(addressOf("tournament", state.tournament)), "primary"],
+    [
+      state.tournament,
+      "Back to the tournament",
+      () => go(addressOf("tournament", state.tournament)),
+      "primary",
+    ],
     [maySeek, "Seek again", () => go(addressOf("seek", state.preset)), mayAsk ? "" : "primary"],
     [state.turn > 0 && !replay.isOpen, "Replay", () => replay.open()],
     [

@@ -70,13 +70,21 @@ export function showPlayer(page, name) {
     return [
       first.guest && h("p.muted", {}, "A guest, with no account."),
       first.recent_games > 0 &&
-        h("p.reliability", {}, h("b", {}, `Reliability ${Math.floor(first.reliability * 100 + 1e-9)}%`),
-          `: ${Math.round(first.reliability * first.recent_games)} of the last ${counted(first.recent_games, "game")} played to the end.`),
+        h(
+          "p.reliability",
+          {},
+          h("b", {}, `Reliability ${Math.floor(first.reliability * 100 + 1e-9)}%`),
+          `: ${Math.round(first.reliability * first.recent_games)} of the last ${counted(first.recent_games, "game")} played to the end.`,
+        ),
       first.standings.length > 0 &&
         section("Standings", standingsTable(connection, first.standings)),
       first.history.length > 0 &&
-        section("Rating", first.history.map((/** @type {Json} */ { preset, ratings }) =>
-          ratingGraph(presetNamed(connection, preset)?.title ?? preset, ratings))),
+        section(
+          "Rating",
+          first.history.map((/** @type {Json} */ { preset, ratings }) =>
+            ratingGraph(presetNamed(connection, preset)?.title ?? preset, ratings),
+          ),
+        ),
       section(
         "Results",
         first.results.length > 0

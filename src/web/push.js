@@ -6,11 +6,14 @@ import { button, fill, h } from "./dom.js";
 const WORKER = "worker.js";
 
 /** Browsers have it only over HTTPS and on localhost. @param {Connection} connection */
-export const canPush = ({ info }) => Boolean(info.push) && isSecureContext && "PushManager" in window;
+export const canPush = ({ info }) =>
+  Boolean(info.push) && isSecureContext && "PushManager" in window;
 
 /** Whether the player has turned it on here. @param {Connection} connection */
 const isOn = (connection) =>
-  canPush(connection) && connection._recall("push") === true && Notification.permission === "granted";
+  canPush(connection) &&
+  connection._recall("push") === true &&
+  Notification.permission === "granted";
 
 /** The page's policy lets only a trusted value be the address of a script. */
 const workerAddress =
@@ -24,7 +27,9 @@ const findSubscription = async () =>
 /** @param {Connection} connection */
 async function subscribe(connection) {
   const { key } = await connection.call("push.key");
-  const bytes = Uint8Array.from(atob(key.replaceAll("-", "+").replaceAll("_", "/")), (one) => one.charCodeAt(0));
+  const bytes = Uint8Array.from(atob(key.replaceAll("-", "+").replaceAll("_", "/")), (one) =>
+    one.charCodeAt(0),
+  );
   await navigator.serviceWorker.register(workerAddress);
   const { pushManager } = await navigator.serviceWorker.ready;
   const old = await pushManager.getSubscription();
@@ -46,7 +51,8 @@ export async function turnPushOn(connection) {
 /** @param {Connection} connection */
 async function turnPushOff(connection) {
   const own = await findSubscription();
-  if (own && connection.player) await connection.call("push.unsubscribe", { endpoint: own.endpoint });
+  if (own && connection.player)
+    await connection.call("push.unsubscribe", { endpoint: own.endpoint });
   await own?.unsubscribe();
   connection._remember("push", null);
 }
@@ -73,8 +79,18 @@ export function pushControls(connection) {
         `This device ${on ? "is" : "can be"} told of a turn, a near deadline, a vote, an invitation and a pairing, even while this page is closed.`,
       ),
       canPush(connection)
-        ? h("p.row", {}, button(on ? "Turn off" : "Turn on", change, on ? "" : "primary", { "data-key": "push" }))
-        : h("p.muted", {}, "That needs HTTPS. On an iPhone, first add this page to the home screen, and open it from there."),
+        ? h(
+            "p.row",
+            {},
+            button(on ? "Turn off" : "Turn on", change, on ? "" : "primary", {
+              "data-key": "push",
+            }),
+          )
+        : h(
+            "p.muted",
+            {},
+            "That needs HTTPS. On an iPhone, first add this page to the home screen, and open it from there.",
+          ),
     );
   }
   draw();

@@ -1,5 +1,5 @@
 // A ruleset's view: loading it, showing it, and falling back on the plain one.
-import { fill, h, markOverflow, refill, svg, toast } from "./dom.js";
+import { fill, h, markOverflow, refill, svg, toast, useStyle } from "./dom.js";
 import plainView from "./plain.js";
 import { viewSounds } from "./sound.js";
 import { isHiding, toggleHiding } from "./standpoint.js";
@@ -69,11 +69,7 @@ export async function loadView(game, { connection, signal }) {
     const [style, script] = ["css", "js"].map((type) =>
       find((name) => name === `${stem.toLowerCase()}.${type}`),
     );
-    if (style && !signal.aborted) {
-      const sheet = document.head.appendChild(h("link", { rel: "stylesheet", href: style }));
-      signal.addEventListener("abort", () => sheet.remove());
-      await new Promise((done) => (sheet.onload = sheet.onerror = done));
-    }
+    if (style) await useStyle(style, signal);
     const view = script && (await import(script)).default;
     const sound = viewSounds(connection, find);
     const secrets = {

@@ -34,7 +34,7 @@ function seasonChoice(preset, { season, seasons }) {
     one.season,
     `Season ${one.season}${one.until ? `, ${index > 0 ? "ended" : "until"} ${localDate(one.until)}` : ""}`,
   ]);
-  return choice("Season", { onchange }, options, season);
+  return h("div.choices", {}, choice("Season", { onchange }, options, season));
 }
 
 /** @param {import("./app.js").Page} page @param {string} name of a preset @param {number | null} season or null for the present one */
@@ -64,7 +64,9 @@ export function showStandings(page, name, season) {
 
   return showSheet(page, `Standings: ${preset?.title ?? name}`, async () => {
     const first = await fetchPage().catch((error) => {
-      throw error.reason === "not_found" && !season ? new Error("This server has no such game.") : error;
+      throw error.reason === "not_found" && !season
+        ? new Error("This server has no such game.")
+        : error;
     });
     const seeking = preset && seekLabel(preset);
     const body = h("tbody");

@@ -1,7 +1,7 @@
 // One tournament: its table or bracket and its games, live. It needs no sign-in.
 import { bracket, gameRow, points } from "./boards.js";
 import { addressOf, backLink, button, confirm, dialog, field, fill, form } from "./dom.js";
-import { h, playerLink, refill } from "./dom.js";
+import { h, playerLink, refill, useStyle } from "./dom.js";
 import { notice } from "./entrance.js";
 import { section, table } from "./sheet.js";
 import { factsOf, isOrganiser } from "./tournaments.js";
@@ -19,16 +19,19 @@ function standingsTable(t, isScreen) {
   const hasTies = t.format !== "knockout" && t.round > 0;
   /** @type {Json[]} */
   const all = t.standings;
-  const rows = all.slice(0, isScreen ? MOST_ON_SCREEN : all.length).map((one) =>
-    h(
-      "tr",
-      { class: one.yours && !isScreen && "own" },
-      t.round > 0 && h("td", {}, one.rank),
-      h("th", { scope: "row" }, playerLink(one.player), one.withdrawn && h("small", {}, " out")),
-      t.round > 0 && h("td", {}, h("b", {}, points(one.points))),
-      hasTies && [one.buchholz, one.sonneborn_berger].map((tie) => h("td.muted", {}, points(tie))),
-    ),
-  );
+  const rows = all
+    .slice(0, isScreen ? MOST_ON_SCREEN : all.length)
+    .map((one) =>
+      h(
+        "tr",
+        { class: one.yours && !isScreen && "own" },
+        t.round > 0 && h("td", {}, one.rank),
+        h("th", { scope: "row" }, playerLink(one.player), one.withdrawn && h("small", {}, " out")),
+        t.round > 0 && h("td", {}, h("b", {}, points(one.points))),
+        hasTies &&
+          [one.buchholz, one.sonneborn_berger].map((tie) => h("td.muted", {}, points(tie))),
+      ),
+    );
   const ties = [
     h("abbr", { title: "Buchholz: the opponents' points" }, "Buch."),
     h("abbr", { title: "Sonneborn-Berger: the points of those who were beaten" }, "S-B"),
@@ -53,7 +56,11 @@ function roundSection(t, round, choose) {
   return section(
     `Round ${round}`,
     choose && t.round > 1 && h("p.row", {}, step("Earlier", round - 1), step("Later", round + 1)),
-    h("ul.entries.boards", {}, shown.map((one) => gameRow(one, choose ? "game" : "screen"))),
+    h(
+      "ul.entries.boards",
+      {},
+      shown.map((one) => gameRow(one, choose ? "game" : "screen")),
+    ),
     all.length > shown.length && h("p.muted", {}, `and ${all.length - shown.length} more`),
   );
 }
@@ -62,15 +69,18 @@ function roundSection(t, round, choose) {
 function organisersButtons(t, call) {
   /** @param {string} title @param {string} method */
   const askForName = (title, method) =>
-    button(title, () =>
-      dialog(title, (close) =>
-        form(
-          (values) => call(method, values).then(close),
-          field("Name", { name: "player", required: true }),
-          h("button.primary", {}, "Do it"),
+    button(
+      title,
+      () =>
+        dialog(title, (close) =>
+          form(
+            (values) => call(method, values).then(close),
+            field("Name", { name: "player", required: true }),
+            h("button.primary", {}, "Do it"),
+          ),
         ),
-      ),
-    "quiet");
+      "quiet",
+    );
   const cancel = () =>
     confirm("Cancel the tournament?", "Its running games are aborted.", "Cancel it", () =>
       call("tournament.cancel"),
@@ -91,11 +101,17 @@ function playersButtons(t, player, call) {
   );
   const isOpen = t.status === "waiting" || (t.format !== "knockout" && t.round < t.rounds);
   const withdraw = () =>
-    confirm("Withdraw?", "You are not paired again. A game that has begun goes on.", "Withdraw", () =>
-      call("tournament.leave"),
+    confirm(
+      "Withdraw?",
+      "You are not paired again. A game that has begun goes on.",
+      "Withdraw",
+      () => call("tournament.leave"),
     );
   if (!player)
-    return isOpen && h("a.button.primary", { href: addressOf("enter", t.tournament) }, "Sign in to enter");
+    return (
+      isOpen &&
+      h("a.button.primary", { href: addressOf("enter", t.tournament) }, "Sign in to enter")
+    );
   return [
     own && h("a.button.primary", { href: `#/game/${own.game}` }, "Play your game"),
     t.entered && button("Withdraw", t.round > 0 ? withdraw : () => call("tournament.leave")),
@@ -111,7 +127,10 @@ const headline = (t) => [
       "p.winners",
       {},
       "★ ",
-      t.winners.map((/** @type {string} */ name, /** @type {number} */ i) => [i > 0 && ", ", h("bdi", {}, name)]),
+      t.winners.map((/** @type {string} */ name, /** @type {number} */ i) => [
+        i > 0 && ", ",
+        h("bdi", {}, name),
+      ]),
       t.winners.length > 1 ? " have won." : " has won.",
     ),
 ];
@@ -119,8 +138,18 @@ const headline = (t) => [
 /** @param {Page} page @param {string} id @param {boolean} isScreen */
 export async function showTournament(page, id, isScreen) {
   const { connection, root, signal, attention } = page;
-  const [title, top, buttons, body] = ["h1", "div.top", "p.row", "div.parts"].map((spec) => h(spec));
-  const main = h("main.sheet.tournament", { class: isScreen && "screen" }, top, !isScreen && buttons, body);
+  await useStyle("tournament.css", signal);
+  if (signal.aborted) return;
+  const [title, top, buttons, body] = ["h1", "div.top", "p.row", "div.parts"].map((spec) =>
+    h(spec),
+  );
+  const main = h(
+    "main.sheet.tournament",
+    { class: isScreen && "screen" },
+    top,
+    !isScreen && buttons,
+    body,
+  );
   let organises = false;
   /** @type {Json | undefined} */
   let known;
@@ -135,15 +164,19 @@ export async function showTournament(page, id, isScreen) {
   function draw(t) {
     const isBracket = t.format === "knockout" && t.seats === 2 && t.round > 0;
     const round = chosen || t.round;
-    const choose = isScreen ? null : (/** @type {number} */ to) => ((chosen = to < t.round ? to : 0), refresh());
+    const choose = isScreen
+      ? null
+      : (/** @type {number} */ to) => ((chosen = to < t.round ? to : 0), refresh());
     attention.name(t.title);
     refill(title, t.title, () => h("bdi", {}, t.title));
     refill(top, [factsOf(t), t.winners], () => headline(t));
-    refill(buttons, [t.status, t.round, t.entered, t.games, organises], () => [
-      t.status !== "over" && playersButtons(t, connection.player, call),
-      t.status !== "over" && organises && organisersButtons(t, call),
-      h("a.button.quiet", { href: `${addressOf("tournament", id)}/screen` }, "Big screen"),
-    ].flat());
+    refill(buttons, [t.status, t.round, t.entered, t.games, organises], () =>
+      [
+        t.status !== "over" && playersButtons(t, connection.player, call),
+        t.status !== "over" && organises && organisersButtons(t, call),
+        h("a.button.quiet", { href: `${addressOf("tournament", id)}/screen` }, "Big screen"),
+      ].flat(),
+    );
     main.classList.toggle("is-bracket", isBracket);
     const scrolled = body.querySelector(".bracket")?.scrollLeft ?? 0;
     refill(body, [t.standings, t.games, t.byes, t.round, round], () => [
@@ -170,7 +203,9 @@ export async function showTournament(page, id, isScreen) {
     setTimeout(poll, Math.max(POLL_MS, known?.entrants * POLL_MS_PER_PLAYER));
   }
 
-  const back = isScreen ? backLink(addressOf("tournament", id), "Back") : backLink("#/tournaments", "Tournaments");
+  const back = isScreen
+    ? backLink(addressOf("tournament", id), "Back")
+    : backLink("#/tournaments", "Tournaments");
   if (signal.aborted) return;
   fill(root, h("header.bar", {}, back, title), main);
   try {

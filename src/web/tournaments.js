@@ -11,7 +11,9 @@ const FORMATS = { swiss: "Swiss", round_robin: "Round robin", knockout: "Knockou
 
 /** @param {Connection} connection @returns {Promise<boolean>} */
 export async function isOrganiser(connection) {
-  const { admin, moderator } = connection.player ? await connection.call("auth.status") : /** @type {Json} */ ({});
+  const { admin, moderator } = connection.player
+    ? await connection.call("auth.status")
+    : /** @type {Json} */ ({});
   return Boolean(admin || moderator);
 }
 
@@ -21,7 +23,9 @@ export function factsOf(t) {
     waiting: t.starts_at ? `starts ${localTime(t.starts_at)}` : "open for entries",
     running: t.round ? `round ${t.round}${t.rounds ? ` of ${t.rounds}` : ""}` : "starting",
   };
-  const state = t.cancelled ? "cancelled" : (states[/** @type {keyof states} */ (t.status)] ?? "over");
+  const state = t.cancelled
+    ? "cancelled"
+    : (states[/** @type {keyof states} */ (t.status)] ?? "over");
   return [FORMATS[t.format], counted(t.entrants, "player"), state].join(" · ");
 }
 
@@ -33,7 +37,11 @@ export const tournamentRow = (t) =>
     h(
       "div",
       {},
-      h("a", { href: addressOf("tournament", t.tournament), "data-key": t.tournament }, h("bdi", {}, t.title)),
+      h(
+        "a",
+        { href: addressOf("tournament", t.tournament), "data-key": t.tournament },
+        h("bdi", {}, t.title),
+      ),
       h("p.muted", {}, factsOf(t), t.entered && t.status !== "over" && " · you have entered"),
     ),
   );
@@ -42,7 +50,10 @@ export const tournamentRow = (t) =>
 function askToCreate(connection) {
   /** @param {Record<string, string>} values */
   async function create({ preset, format, title, rounds, starts_at, players }) {
-    const names = players.split("\n").map((name) => name.trim()).filter(Boolean);
+    const names = players
+      .split("\n")
+      .map((name) => name.trim())
+      .filter(Boolean);
     const made = await connection.call("tournament.create", {
       preset,
       format,
@@ -66,9 +77,19 @@ function askToCreate(connection) {
         choice("Game", { name: "preset", required: true }, presets),
         choice("Format", { name: "format" }, Object.entries(FORMATS)),
       ),
-      field("Rounds, if not the usual number", { name: "rounds", type: "number", min: 1, max: 100 }),
+      field("Rounds, if not the usual number", {
+        name: "rounds",
+        type: "number",
+        min: 1,
+        max: 100,
+      }),
       field("Starts at, if not when you start it", { name: "starts_at", type: "datetime-local" }),
-      h("label", {}, "Players, one on each line; others can enter themselves", h("textarea", { name: "players", rows: 3 })),
+      h(
+        "label",
+        {},
+        "Players, one on each line; others can enter themselves",
+        h("textarea", { name: "players", rows: 3 }),
+      ),
       h("button.primary", {}, "Create"),
     ),
   );
@@ -85,7 +106,12 @@ export function showTournaments(page) {
     const list = h("ul.entries.card");
     const more = paged(list, first, fetchPage, (answer) => answer.tournaments.map(tournamentRow));
     return [
-      organises && h("p.row", {}, button("New tournament", () => askToCreate(connection), "primary")),
+      organises &&
+        h(
+          "p.row",
+          {},
+          button("New tournament", () => askToCreate(connection), "primary"),
+        ),
       first.tournaments.length > 0 ? list : h("p.card", {}, "There are no tournaments yet."),
       more,
     ];

@@ -7,7 +7,8 @@ from measure import report, running
 
 PLAYERS = 1000
 ROUNDS = 9
-CONFIG = """presets = ( { name = "p"; ruleset = "tictactoe.lua"; timer = { max_length = "1h"; }; } );"""
+CONFIG = """presets = ( { name = "p"; ruleset = "tictactoe.lua";
+                          timer = { max_length = "1h"; }; } );"""
 
 
 def swiss():
@@ -21,7 +22,8 @@ def swiss():
         bystander = daemon.guest("bystander")
         own = bystander.call("game.create", preset="p")
         bystander.call("game.join", **own)
-        made = admin.call("tournament.create", preset="p", format="swiss", rounds=ROUNDS, players=names)
+        made = admin.call("tournament.create", preset="p", format="swiss", rounds=ROUNDS,
+                          players=names)
         admin.call("tournament.start", **made)
         for number in range(1, ROUNDS):
             for game in admin.call("tournament.show", **made, round=number)["games"]:
@@ -35,7 +37,8 @@ def swiss():
                 time.sleep(0.005)
             rounds.append(time.monotonic() - began)
     report("s to pair 1,000 in a Swiss and begin their games", max(rounds), 2,
-           f"the longest of {len(rounds)} rounds; meanwhile a line of chat took at most {max(chats):.0f} ms")
+           f"the longest of {len(rounds)} rounds; "
+           f"meanwhile a line of chat took at most {max(chats):.0f} ms")
 
 
 PARTS = (swiss,)

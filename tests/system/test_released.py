@@ -46,7 +46,10 @@ class Opening(Case):
         if script:
             with contextlib.closing(sqlite3.connect(daemon.state / "turnhost.db")) as database:
                 database.executescript(script)
-        daemon.configure((daemon.folder / "games.conf").read_text())
+        config = daemon.folder / "games.conf"
+        # Or the ratings would depend on how old the archive is.
+        config.write_text(re.sub("(rated = true;)", r"\1 idle_after = 0;", config.read_text()))
+        daemon.configure(config.read_text())
         told = (daemon.folder / "told.json").read_text()
         if "Benedict" in told:
             told = re.sub(r"\bBen\b", "Benedict", told)  # a rename shows in past events too

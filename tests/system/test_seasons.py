@@ -55,7 +55,8 @@ class Seasons(Ladder):
                         else self.server.resume(old) for name, old in self.players.items()}
         self.admin = self.server.admin()
         self.assertEqual(self.table("wins", "mu", "sigma", season=1), before)
-        for (_, games, mu, sigma), old in zip(self.table("games", "mu", "sigma"), before, strict=True):
+        after = self.table("games", "mu", "sigma")
+        for (_, games, mu, sigma), old in zip(after, before, strict=True):
             self.assertEqual((games, mu), (0, old[2]))
             self.assertAlmostEqual(sigma, math.hypot(old[3], 2.5))
         [(_, rating), _] = self.table("rating")
@@ -80,14 +81,16 @@ class Seasons(Ladder):
         self.assertEqual((self.table(), self.table(season=1)), ([], [("Ann",), ("Ben",)]))
 
     def test_the_first_season_ends_at_its_from(self):
-        self.begin('season = { every = "13w"; from = "2035/1/1"; timezone = "europe/berlin"; };', ())
+        self.begin('season = { every = "13w"; from = "2035/1/1"; timezone = "europe/berlin"; };',
+                   ())
         self.assertEqual(self.page()["seasons"],
                          [{"season": 1, "from": None, "until": 2051218800000}])
 
     def test_mistakes_are_named(self):
         for settings, cause in (("season = { };", "every"), ('idle_after = "1d";', "rated"),
                                 ('season = { every = "1w"; from = "4.1.2027"; };', "year first"),
-                                ("min_reliability = 101;", "share"), ('tournament = "t";', "server")):
+                                ("min_reliability = 101;", "share"),
+                                ('tournament = "t";', "server")):
             daemon = self.daemon(config(settings), start=False)
             self.fails(run("turnhostd", "--config", daemon.config, "--check"), cause)
 
@@ -114,8 +117,8 @@ class Reliability(Ladder):
         wait_until(lambda: self.admin.call("admin.show", game=late)["status"] == "over")
         self.reload(RATED + 'min_reliability = "60 %";')
         ann.call("game.resign", game=self.seat("Ann", "Ben"))
-        self.assertEqual([ann.call("player.show", player=name)["reliability"] for name in self.players],
-                         [0.5, 1])
+        shares = [ann.call("player.show", player=name)["reliability"] for name in self.players]
+        self.assertEqual(shares, [0.5, 1])
         game = ben.call("game.create", preset="p")["game"]
         event = self.admin.call("tournament.create", preset="p", format="swiss")
         for method, params in (("match.seek", {"preset": "p"}), ("game.create", {"preset": "p"}),

@@ -202,7 +202,8 @@ class Corrections(EventCase):
         event.daemon.ctl("void", games["Ben", "Cat"]["game"])
         self.assertEqual(event.table("points"), [("Ann", 2), ("Ben", 0), ("Cat", 0)])
         event.daemon.ctl("rollback", games["Ann", "Cat"]["game"], 1)
-        self.assertEqual((event.show()["status"], event.table("points")[0]), ("running", ("Ann", 1)))
+        self.assertEqual((event.show()["status"], event.table("points")[0]),
+                         ("running", ("Ann", 1)))
         shown = event.finish(lambda _: ["Cat"])
         self.assertEqual((len(shown["games"]), shown["winners"]), (3, ["Cat"]))
 
@@ -287,13 +288,15 @@ class Organising(EventCase):
                               ({"players": ["Ann", "Zed"]}, "Zed"),
                               ({"players": ["Ann", " ann"]}, "twice"),
                               ({"format": "round_robin", "players": ["Ann"] * 101}, "100")):
-            refusal = admin.refusal("tournament.create", **{"preset": "p", "format": "swiss"} | params)
+            refusal = admin.refusal("tournament.create",
+                                    **{"preset": "p", "format": "swiss"} | params)
             self.assertIn(cause, refusal.error["message"])
         self.assertEqual(daemon.ctl("tournament", "list"), {"tournaments": []})
 
     def test_an_unlisted_presets_tournament_is_listed_only_to_its_players(self):
         event = self.event("swiss", 2, HOUR + "unlisted = true;")
-        clients = (event.daemon.connect(), event.daemon.guest("Zed"), self.players["Ann"], event.admin)
+        clients = (event.daemon.connect(), event.daemon.guest("Zed"), self.players["Ann"],
+                   event.admin)
         self.assertEqual([len(client.call("tournament.list")["tournaments"]) for client in clients],
                          [0, 0, 1, 1])
 

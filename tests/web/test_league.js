@@ -71,7 +71,14 @@ test("a moderator makes a Swiss, a visitor enters it, and its page follows", asy
 
 test("a bracket is shown live to a visitor, with links to its games", async (t) => {
   const daemon = await start(t);
-  const id = daemon.ctl("tournament", "create", "p", "knockout", "--players", NAMES.join()).tournament;
+  const id = daemon.ctl(
+    "tournament",
+    "create",
+    "p",
+    "knockout",
+    "--players",
+    NAMES.join(),
+  ).tournament;
   const [first] = daemon.ctl("tournament", "start", id).games;
   daemon.ctl("end", first.game, "--draw");
   await until(() => daemon.ctl("tournament", "show", id).games.length === 4);
@@ -101,7 +108,11 @@ test("a player's page has their graph and reliability, and a table its season", 
   for (const loser of [1, 1, 0, 1]) {
     const { game } = daemon.ctl("create", "r", "--players", "Ann,Ben");
     for (const turn of [1, 2])
-      await post(daemon, tokens[turn - 1], "game.act", { game, turn, action: { row: turn, column: 1 } });
+      await post(daemon, tokens[turn - 1], "game.act", {
+        game,
+        turn,
+        action: { row: turn, column: 1 },
+      });
     await post(daemon, tokens[loser], "game.resign", { game });
   }
   const page = await daemon.guest("Zoe", "#/standings/r", PHONE);

@@ -10,19 +10,33 @@ import { button, Daemon, inspect, post, require, shows, signIn, until } from "./
 const ece = require("http_ece");
 const PEM = execFileSync(
   "openssl",
-  "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout - -subj /CN=push -addext subjectAltName=IP:127.0.0.1".split(" "),
+  "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout - -subj /CN=push -addext subjectAltName=IP:127.0.0.1".split(
+    " ",
+  ),
   { stdio: ["ignore", "pipe", "ignore"] },
 );
 
 // A push service on loopback, with one browser's keys. script has the statuses of its next answers.
 async function serve(t) {
   const pair = crypto.createECDH("prime256v1");
-  const keys = { p256dh: pair.generateKeys("base64url"), auth: crypto.randomBytes(16).toString("base64url") };
+  const keys = {
+    p256dh: pair.generateKeys("base64url"),
+    auth: crypto.randomBytes(16).toString("base64url"),
+  };
   const service = { keys, posts: [], script: [] };
   const server = https.createServer({ key: PEM, cert: PEM }, async (request, response) => {
-    const plain = ece.decrypt(await buffer(request), { version: "aes128gcm", privateKey: pair, authSecret: keys.auth });
+    const plain = ece.decrypt(await buffer(request), {
+      version: "aes128gcm",
+      privateKey: pair,
+      authSecret: keys.auth,
+    });
     const status = service.script.shift() ?? 201;
-    service.posts.push({ path: request.url, headers: request.headers, status, ...JSON.parse(plain) });
+    service.posts.push({
+      path: request.url,
+      headers: request.headers,
+      status,
+      ...JSON.parse(plain),
+    });
     response.writeHead(status, { Location: "/elsewhere" }).end();
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -45,20 +59,34 @@ const start = (t, hosts = '"127.0.0.1"') =>
 async function player(daemon, name, service, path = "/one") {
   const { token } = await post(daemon, null, "auth.guest", { name });
   const call = (method, params) => post(daemon, token, method, params);
-  if (service) await call("push.subscribe", { endpoint: service.origin + path, keys: service.keys });
+  if (service)
+    await call("push.subscribe", { endpoint: service.origin + path, keys: service.keys });
   return call;
 }
 
-const seat = (daemon, players, preset = "p") => daemon.ctl("create", preset, "--players", players).game;
-const mark = (call, game, turn) => call("game.act", { game, turn, action: { row: 1, column: turn } });
+const seat = (daemon, players, preset = "p") =>
+  daemon.ctl("create", preset, "--players", players).game;
+const mark = (call, game, turn) =>
+  call("game.act", { game, turn, action: { row: 1, column: turn } });
 
 function verify({ authorization }, key) {
-  const [, header, claims, signature, named] = /^vapid t=(.+)\.(.+)\.(.+), k=(.+)$/.exec(authorization);
+  const [, header, claims, signature, named] = /^vapid t=(.+)\.(.+)\.(.+), k=(.+)$/.exec(
+    authorization,
+  );
   const point = Buffer.from(key, "base64url");
-  const [x, y] = [point.subarray(1, 33), point.subarray(33)].map((half) => half.toString("base64url"));
+  const [x, y] = [point.subarray(1, 33), point.subarray(33)].map((half) =>
+    half.toString("base64url"),
+  );
   const own = { key: { kty: "EC", crv: "P-256", x, y }, format: "jwk", dsaEncoding: "ieee-p1363" };
   assert.equal(named, key);
-  assert.ok(crypto.verify("sha256", Buffer.from(`${header}.${claims}`), own, Buffer.from(signature, "base64url")));
+  assert.ok(
+    crypto.verify(
+      "sha256",
+      Buffer.from(`${header}.${claims}`),
+      own,
+      Buffer.from(signature, "base64url"),
+    ),
+  );
   return JSON.parse(Buffer.from(claims, "base64url"));
 }
 
@@ -143,7 +171,9 @@ test("a page subscribes, is told only once it is closed, and signing out ends th
   const { errors, data } = await session.send("Page.getAppManifest");
   assert.deepEqual([errors, JSON.parse(data).display], [[], "standalone"]);
 
-  const [worker] = await until(() => context.serviceWorkers().length > 0 && context.serviceWorkers());
+  const [worker] = await until(
+    () => context.serviceWorkers().length > 0 && context.serviceWorkers(),
+  );
   const shown = await worker.evaluate(
     (text) =>
       new Promise((resolve) => {
