@@ -303,7 +303,8 @@ SYSTEM_TESTS = \
 	tests/system/test_lua.py tests/system/test_mail.py tests/system/test_moderation.py \
 	tests/system/test_names.py tests/system/test_package.py tests/system/test_passing.py \
 	tests/system/test_play.py tests/system/test_postgres.py tests/system/test_proposals.py \
-	tests/system/test_protocol.py tests/system/test_proxies.py tests/system/test_python_client.py \
+	tests/system/test_protocol.py tests/system/test_proxies.py tests/system/test_push.py \
+	tests/system/test_python_client.py \
 	tests/system/test_released.py tests/system/test_results.py tests/system/test_rewind.py \
 	tests/system/test_screens.py tests/system/test_search.py tests/system/test_seasons.py \
 	tests/system/test_seats.py tests/system/test_second_thoughts.py tests/system/test_secrets.py \
