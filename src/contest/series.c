@@ -21,9 +21,9 @@ typedef struct {
     th_played *waiting[WINDOW];
 } run;
 
-static const th_player *player_of(const th_series *series, guint index)
+static const th_contestant *player_of(const th_series *series, guint index)
 {
-    return &g_array_index(series->players, th_player, index);
+    return &g_array_index(series->players, th_contestant, index);
 }
 
 guint th_series_place_at(const th_series *series, int shift, int seat)
@@ -73,7 +73,8 @@ static th_played *play(const run *r, int64_t number, th_program *const *programs
 {
     const th_series *series = r->series;
     g_autofree char *seed = g_strdup_printf("%s/%d", series->seed, (int)(number / r->period));
-    g_autofree th_player *players = series->players->len ? g_new0(th_player, r->seats + 1) : NULL;
+    g_autofree th_contestant *players =
+        series->players->len ? g_new0(th_contestant, r->seats + 1) : NULL;
     g_autofree th_program **seated = g_new0(th_program *, r->seats + 1);
     th_played *played = g_new(th_played, 1);
 

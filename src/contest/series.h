@@ -10,8 +10,8 @@ typedef struct th_series {
     int64_t games;
     bool verifies;
 
-    /* The th_players take the seats in turn, or without any the entry's bot does. From one game to
-     * the next they move on by a seat, and each deal is played until they are round. */
+    /* The th_contestants take the seats in turn, or without any the entry's bot does. From one game
+     * to the next they move on by a seat, and each deal is played until they are round. */
     const GArray *players;
     int64_t patience_ms; /* for a program's answer */
 } th_series;

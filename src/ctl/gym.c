@@ -3,7 +3,7 @@
 #include "base/check.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "contest/player.h"
+#include "contest/contestant.h"
 #include "ctl/ctl.h"
 #include "offline/match.h"
 
@@ -15,11 +15,11 @@
 
 typedef struct {
     th_simulation simulation;
-    th_player *players; /* by seat */
-    json_t *bots;       /* that those were read from */
-    th_match *match;    /* NULL until the first reset */
-    char *seed;         /* of the last reset that had one */
-    int64_t resets;     /* since that */
+    th_contestant *players; /* by seat */
+    json_t *bots;           /* that those were read from */
+    th_match *match;        /* NULL until the first reset */
+    char *seed;             /* of the last reset that had one */
+    int64_t resets;         /* since that */
     GHashTable *clones;
     int last_clone;
     GString *out;
@@ -43,7 +43,7 @@ static bool show_next(gym *g)
     return check_rules(g) && th_match_observe(g->match, MAX(seat, 1), NULL, g->out, &g->error);
 }
 
-static bool read_players(gym *g, json_t *bots, th_player *players)
+static bool read_players(gym *g, json_t *bots, th_contestant *players)
 {
     const json_t *entry = g->simulation.entry;
     int seats = th_entry_seat_count(entry);
@@ -59,8 +59,8 @@ static bool read_players(gym *g, json_t *bots, th_player *players)
                 &g->error, TH_INVALID_PARAMS,
                 "\"bots\" names a bot for some of the seats 1 to %d, as in {\"1\": \"search\"}.",
                 seats);
-        if (!th_player_read(g->simulation.catalog, entry, json_string_value(name), &players[seat],
-                            &g->error))
+        if (!th_contestant_read(g->simulation.catalog, entry, json_string_value(name),
+                                &players[seat], &g->error))
             return false;
         if (players[seat].is_outside)
             return th_fail(&g->error, TH_INVALID_PARAMS, "Only simulate runs an exec: bot.");
@@ -74,7 +74,8 @@ static bool seat_players(gym *g, json_t *bots)
     if (g->players && (bots == g->bots || json_equal(bots, g->bots)))
         return true;
 
-    g_autofree th_player *players = g_new0(th_player, th_entry_seat_count(g->simulation.entry) + 1);
+    g_autofree th_contestant *players =
+        g_new0(th_contestant, th_entry_seat_count(g->simulation.entry) + 1);
     if (!read_players(g, bots, players))
         return false;
     g_free(g->players);

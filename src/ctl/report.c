@@ -86,7 +86,7 @@ static void count_result(th_report *r, const th_played *game)
 
 static const char *name_of(const th_report *r, guint player)
 {
-    return g_array_index(r->series->players, th_player, player).name;
+    return g_array_index(r->series->players, th_contestant, player).name;
 }
 
 void th_report_add(th_report *report, const th_played *game)

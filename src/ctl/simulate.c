@@ -2,7 +2,7 @@
 #include "base/duration.h"
 #include "base/json.h"
 #include "base/time.h"
-#include "contest/player.h"
+#include "contest/contestant.h"
 #include "ctl/ctl.h"
 #include "ctl/report.h"
 
@@ -76,7 +76,7 @@ static void show_forfeits(watcher *w, const th_played *game)
         g_autofree char *line =
             g_strdup_printf("game %d, turn %d: %s in seat %d forfeits, since it %s",
                             (int)game->simulation.number + 1, (int)th_get_integer(forfeit, "turn"),
-                            g_array_index(w->series->players, th_player, game->bots[seat]).name,
+                            g_array_index(w->series->players, th_contestant, game->bots[seat]).name,
                             seat, th_get_text(forfeit, "reason"));
         if (w->forfeits++ <= MAX_SHOWN_FORFEITS)
             th_print_lines(stderr, w->forfeits <= MAX_SHOWN_FORFEITS
@@ -167,8 +167,8 @@ static bool read_players(th_ctl *ctl, const json_t *entry, GArray *players)
                        "--bot names more bots than the game has seats");
     g_array_set_size(players, names->len);
     for (guint i = 0; i < names->len; i++) {
-        if (!th_player_read(ctl->loaded->catalog, entry, names->pdata[i],
-                            &g_array_index(players, th_player, i), &ctl->error))
+        if (!th_contestant_read(ctl->loaded->catalog, entry, names->pdata[i],
+                                &g_array_index(players, th_contestant, i), &ctl->error))
             return false;
     }
     return true;
@@ -184,7 +184,7 @@ static bool read_patience(th_ctl *ctl, int64_t *ms)
 
 static bool simulate(th_ctl *ctl)
 {
-    g_autoptr(GArray) players = g_array_new(FALSE, TRUE, sizeof(th_player));
+    g_autoptr(GArray) players = g_array_new(FALSE, TRUE, sizeof(th_contestant));
     th_series series = {.games = ctl->verify ? DEFAULT_VERIFIED_GAMES : DEFAULT_GAMES,
                         ctl->verify,
                         players,

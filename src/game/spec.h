@@ -46,7 +46,7 @@ typedef struct th_spec {
     th_mode mode;
     th_start start;
     int seats, bots;
-    bool repeat, hosted, forfeit, play_on, rated, abort_unplayed;
+    bool repeat, hosted, forfeit, play_on, rated, abort_unplayed, is_in_tournament;
     th_on_lapse on_lapse;
     th_on_away on_away;
     int64_t abandon_after_ms; /* 0 for never */
@@ -101,6 +101,9 @@ const th_timer *th_timer_find(const th_catalog *catalog, const json_t *settings)
 
 /* Those of players and of bots together. */
 int th_entry_seat_count(const json_t *entry);
+
+/* Whether each of its turns has a deadline. */
+bool th_entry_has_time_limit(const json_t *entry);
 
 /* Who may make its games besides an admin: "anybody", only a "match", or only the "admin". */
 const char *th_entry_maker(const json_t *entry);

@@ -7,19 +7,19 @@
 #define TH_MAX_SIMULATED_ROUNDS 2000
 
 /* Who plays a seat. */
-typedef struct th_player {
+typedef struct th_contestant {
     const char *name;    /* as it was given */
     th_bot_spec bot;     /* unless it is outside */
     bool is_outside;     /* the game's caller moves for it */
     const char *command; /* of a program that does so, or NULL */
-} th_player;
+} th_contestant;
 
 typedef struct th_simulation {
     const th_catalog *catalog;
     const json_t *entry; /* checked */
     const char *seed;
-    int64_t number;           /* of this game among those that are played, from 0 */
-    const th_player *players; /* by seat; or NULL for the entry's bot in each */
+    int64_t number;               /* of this game among those that are played, from 0 */
+    const th_contestant *players; /* by seat; or NULL for the entry's bot in each */
 
     /* What comes of it. */
     th_game *game; /* over, unless it was given up */

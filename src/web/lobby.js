@@ -105,8 +105,9 @@ function invitationCard(game, decline) {
 
 /** @param {import("./app.js").Page} page @param {number} limit */
 async function fetchGames({ connection, attention }, limit) {
-  const [mine, configured, ...pages] = await Promise.all([
+  const [mine, { tournaments }, configured, ...pages] = await Promise.all([
     attention.poll(),
+    connection.call("tournament.list", { limit: PAGE }),
     connection.call("game.list", { configured: true, limit }),
     ...["waiting", "running"].map((status) => connection.call("game.list", { status, limit })),
   ]);
@@ -124,6 +125,9 @@ async function fetchGames({ connection, attention }, limit) {
   return {
     mine,
     servers,
+    /** @type {Json[]} */
+    tournaments,
+    tournamentRow: tournaments.length > 0 ? (await import("./tournaments.js")).tournamentRow : null,
     /** @type {Json[]} Those that need no password first. */
     others: pages
       .flatMap((page) => page.games)
@@ -147,13 +151,25 @@ export function showLobby(page) {
   );
   const notify = button(
     "Notify me",
-    () => Notification.requestPermission().then(() => notify.remove()),
+    async () => {
+      const isAllowed = (await Notification.requestPermission()) === "granted";
+      notify.remove();
+      const { canPush, turnPushOn } = await import("./push.js");
+      if (isAllowed && canPush(connection)) await turnPushOn(connection);
+    },
     "quiet.wide",
   );
   const motd = h("p.motd");
   const newGame = button("New game", goToPresets, "primary.fixed");
   /** @type {Awaited<ReturnType<typeof fetchGames>>} */
-  let known = { mine: [], servers: [], others: [], hasMore: false };
+  let known = {
+    mine: [],
+    servers: [],
+    tournaments: [],
+    tournamentRow: null,
+    others: [],
+    hasMore: false,
+  };
   /** The latest results, and the games that were unfinished when they were fetched. */
   let finished = { results: /** @type {Json[]} */ ([]), asOf: /** @type {string | null} */ (null) };
   const steadily = steadier(lists, () => toast("The list has just changed. Look again."));
@@ -223,6 +239,23 @@ export function showLobby(page) {
       ),
     );
 
+  function tournamentSection() {
+    const { tournaments: all, tournamentRow } = known;
+    const unfinished = all.filter(({ status }) => status !== "over");
+    const shown = (unfinished.length > 0 ? unfinished : all.slice(0, 1)).filter(matches);
+    return (
+      tournamentRow &&
+      shown.length > 0 &&
+      h(
+        "section",
+        {},
+        h("h2", {}, "Tournaments"),
+        h("ul.card.entries", {}, shown.map(tournamentRow)),
+        h("a.button.quiet", { href: "#/tournaments" }, "All tournaments"),
+      )
+    );
+  }
+
   /** A reload of the server's config can change these while the lobby is open. */
   function drawInfo() {
     const { info } = connection;
@@ -247,6 +280,7 @@ export function showLobby(page) {
         mine.filter((game) => game.you_are_invited),
         true,
       ),
+      tournamentSection(),
       section("On this server", servers),
       section(
         "Your games",

@@ -12,6 +12,7 @@ import conquest
 import sizes
 import strength
 import tactics
+import tournaments
 from harness import SOURCE, STURDY, Client, game
 from measure import (RUNS, cpu_ms, create_games, in_process, report, run_parts, running, scratch,
                      status)
@@ -231,4 +232,4 @@ def fairness():
 if __name__ == "__main__":
     run_parts(scaling, replaying, bots, idle, many_games, a_million_games, old_games, pairing,
               logins, large_eot, verifying, fairness, *sizes.PARTS, *bystander.PARTS,
-              *strength.PARTS)
+              *tournaments.PARTS, *strength.PARTS)

@@ -1,4 +1,4 @@
-#include "contest/player.h"
+#include "contest/contestant.h"
 
 #include "base/check.h"
 #include "base/duration.h"
@@ -54,13 +54,13 @@ static int64_t now_us(void *unused G_GNUC_UNUSED)
     return g_get_monotonic_time();
 }
 
-bool th_player_read(const th_catalog *catalog, const json_t *entry, const char *name,
-                    th_player *player, th_error *error)
+bool th_contestant_read(const th_catalog *catalog, const json_t *entry, const char *name,
+                        th_contestant *player, th_error *error)
 {
     bool is_timed = false;
 
-    *player =
-        (th_player){name, .is_outside = g_ascii_strncasecmp(name, "exec:", strlen("exec:")) == 0};
+    *player = (th_contestant){name, .is_outside =
+                                        g_ascii_strncasecmp(name, "exec:", strlen("exec:")) == 0};
     if (player->is_outside) {
         player->command = name + strlen("exec:");
         return *player->command ||
