@@ -1,45 +1,48 @@
 AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/src/include -DSYSCONFDIR='"$(sysconfdir)"' \
 	-DPKGDATADIR='"$(pkgdatadir)"' -DSRCDIR='"$(abs_srcdir)"' -DBUILDDIR='"$(abs_builddir)"' \
-	$(DEPS_CFLAGS) $(LUA_CFLAGS) $(QRENCODE_CFLAGS) $(CURL_CFLAGS) $(SYSTEMD_CFLAGS) \
+	$(DEPS_CFLAGS) $(LUA_CFLAGS) $(QRENCODE_CFLAGS) $(CURL_CFLAGS) $(CJOSE_CFLAGS) $(SYSTEMD_CFLAGS) \
 	$(AVAHI_CFLAGS) $(POSTGRES_CFLAGS)
 # Tables leave out the members that are zero. Plug-ins see only what the public headers declare.
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wno-missing-field-initializers -fvisibility=hidden
 ARFLAGS = cr
-LDADD = libturnhost.a $(DEPS_LIBS) $(LUA_LIBS) $(POSTGRES_LIBS)
+LDADD = libturnhost.a $(DEPS_LIBS) $(LUA_LIBS) $(POSTGRES_LIBS) $(CURL_LIBS) $(CJOSE_LIBS)
 
 noinst_LIBRARIES = libturnhost.a
 libturnhost_a_SOURCES = \
 	src/accounts/email.c src/accounts/email.h src/accounts/export.c src/accounts/export.h \
-	src/accounts/guesses.c src/accounts/guesses.h src/accounts/password.c src/accounts/password.h \
-	src/accounts/players.c src/accounts/players.h src/accounts/tokens.c src/accounts/tokens.h \
-	src/accounts/updates.c src/accounts/updates.h src/base/address.c src/base/address.h \
-	src/base/bucket.c src/base/bucket.h src/base/buffer.h src/base/check.c src/base/check.h \
-	src/base/compress.c src/base/compress.h src/base/duration.c src/base/duration.h \
-	src/base/edits.c src/base/edits.h src/base/error.c src/base/error.h src/base/event.h \
-	src/base/hash.h src/base/json.c src/base/json.h src/base/json_parts.c src/base/json_parts.h \
-	src/base/json_patch.c src/base/json_patch.h src/base/json_read.c src/base/json_write.c \
-	src/base/log.c src/base/log.h src/base/lookalike.c src/base/lookalike.h src/base/marker.c \
-	src/base/marker.h src/base/metrics.c src/base/metrics.h src/base/numbers.c src/base/numbers.h \
-	src/base/owner.h src/base/pool.c src/base/pool.h src/base/queue.h src/base/random.c \
-	src/base/random.h src/base/record.c src/base/secret.c src/base/secret.h src/base/settings.c \
-	src/base/showing.c src/base/showing.h src/base/text.c src/base/text.h src/base/time.h \
-	src/base/timebase.c src/base/timebase.h src/base/view_files.c src/base/view_files.h \
-	src/base/zone.c src/base/zone.h src/bot/alphabeta.c src/bot/effort.c src/bot/effort.h \
-	src/bot/explorer.c src/bot/explorer.h src/bot/judge.c src/bot/judge.h src/bot/line.c \
-	src/bot/line.h src/bot/mcts.c src/bot/method.h src/bot/ordering.c src/bot/ordering.h \
-	src/bot/policy.c src/bot/policy.h src/bot/race.c src/bot/race.h src/bot/reward.c \
-	src/bot/reward.h src/bot/search.c src/bot/search.h src/bot/thought.c src/bot/thought.h \
-	src/bot/tree.c src/bot/tree.h src/bot/walk.c src/bot/walk.h src/cluster/balance.c \
-	src/cluster/balance.h src/cluster/channels.c src/cluster/cluster.c src/cluster/cluster.h \
-	src/cluster/following.c src/cluster/forward.c src/cluster/internal.h src/cluster/links.c \
-	src/cluster/notices.c src/cluster/poll.c src/cluster/poll.h src/cluster/presence.c \
-	src/cluster/relay.c src/cluster/remote.c src/cluster/remote.h src/cluster/report.c \
-	src/cluster/seekers.c src/config/choices.c src/config/choices.h src/config/cluster.c \
-	src/config/cluster.h src/config/config.c src/config/config.h src/config/data.c \
-	src/config/data.h src/config/file.c src/config/file.h src/config/folder.c src/config/folder.h \
-	src/config/listen.c src/config/listen.h src/config/mail.c src/config/mail.h src/config/paths.c \
-	src/config/paths.h src/config/plugins.c src/config/plugins.h src/config/push.c \
+	src/accounts/fetch.c src/accounts/fetch.h src/accounts/guesses.c src/accounts/guesses.h \
+	src/accounts/id_token.c src/accounts/id_token.h src/accounts/identities.c \
+	src/accounts/identities.h src/accounts/openid.c src/accounts/openid.h src/accounts/password.c \
+	src/accounts/password.h src/accounts/players.c src/accounts/players.h src/accounts/tokens.c \
+	src/accounts/tokens.h src/accounts/updates.c src/accounts/updates.h src/base/address.c \
+	src/base/address.h src/base/bucket.c src/base/bucket.h src/base/buffer.h src/base/check.c \
+	src/base/check.h src/base/compress.c src/base/compress.h src/base/duration.c \
+	src/base/duration.h src/base/edits.c src/base/edits.h src/base/error.c src/base/error.h \
+	src/base/event.h src/base/hash.h src/base/json.c src/base/json.h src/base/json_parts.c \
+	src/base/json_parts.h src/base/json_patch.c src/base/json_patch.h src/base/json_read.c \
+	src/base/json_write.c src/base/log.c src/base/log.h src/base/lookalike.c src/base/lookalike.h \
+	src/base/marker.c src/base/marker.h src/base/metrics.c src/base/metrics.h src/base/numbers.c \
+	src/base/numbers.h src/base/owner.h src/base/pool.c src/base/pool.h src/base/queue.h \
+	src/base/random.c src/base/random.h src/base/record.c src/base/secret.c src/base/secret.h \
+	src/base/settings.c src/base/showing.c src/base/showing.h src/base/text.c src/base/text.h \
+	src/base/time.h src/base/timebase.c src/base/timebase.h src/base/view_files.c \
+	src/base/view_files.h src/base/zone.c src/base/zone.h src/bot/alphabeta.c src/bot/effort.c \
+	src/bot/effort.h src/bot/explorer.c src/bot/explorer.h src/bot/judge.c src/bot/judge.h \
+	src/bot/line.c src/bot/line.h src/bot/mcts.c src/bot/method.h src/bot/ordering.c \
+	src/bot/ordering.h src/bot/policy.c src/bot/policy.h src/bot/race.c src/bot/race.h \
+	src/bot/reward.c src/bot/reward.h src/bot/search.c src/bot/search.h src/bot/thought.c \
+	src/bot/thought.h src/bot/tree.c src/bot/tree.h src/bot/walk.c src/bot/walk.h \
+	src/cluster/balance.c src/cluster/balance.h src/cluster/channels.c src/cluster/cluster.c \
+	src/cluster/cluster.h src/cluster/following.c src/cluster/forward.c src/cluster/internal.h \
+	src/cluster/links.c src/cluster/notices.c src/cluster/poll.c src/cluster/poll.h \
+	src/cluster/presence.c src/cluster/relay.c src/cluster/remote.c src/cluster/remote.h \
+	src/cluster/report.c src/cluster/seekers.c src/config/choices.c src/config/choices.h \
+	src/config/cluster.c src/config/cluster.h src/config/config.c src/config/config.h \
+	src/config/data.c src/config/data.h src/config/file.c src/config/file.h src/config/folder.c \
+	src/config/folder.h src/config/listen.c src/config/listen.h src/config/mail.c \
+	src/config/mail.h src/config/paths.c src/config/paths.h src/config/plugins.c \
+	src/config/plugins.h src/config/providers.c src/config/providers.h src/config/push.c \
 	src/config/push.h src/config/seasons.c src/config/seasons.h src/config/source.c \
 	src/config/source.h src/config/webhooks.c src/config/webhooks.h src/contest/contestant.c \
 	src/contest/contestant.h src/contest/program.c src/contest/program.h src/contest/referee.c \
@@ -81,62 +84,63 @@ libturnhost_a_SOURCES = \
 	src/lobby/rounds.c src/lobby/scoring.c src/lobby/scoring.h src/lobby/seasons.c \
 	src/lobby/seasons.h src/lobby/standings.c src/lobby/standings.h src/lobby/swiss.c \
 	src/lobby/swiss.h src/lobby/ties.c src/lobby/ties.h src/methods/accounts.c src/methods/auth.c \
-	src/methods/in_game.c src/methods/invite.c src/methods/lobby.c src/methods/mail.c \
-	src/methods/making.c src/methods/match.c src/methods/methods.h src/methods/metrics.c \
-	src/methods/moderation.c src/methods/passwords.c src/methods/play.c src/methods/profile.c \
-	src/methods/proposals.c src/methods/push.c src/methods/saves.c src/methods/server.c \
-	src/methods/standings.c src/methods/steer.c src/methods/tables.c src/methods/tasks.c \
-	src/methods/tournaments.c src/net/admission.c src/net/connection.c src/net/handshake.c \
-	src/net/headers.c src/net/http.c src/net/internal.h src/net/lines.c src/net/listener.c \
-	src/net/mesh.c src/net/mesh.h src/net/net.h src/net/parser.c src/net/parser.h src/net/proxy.c \
-	src/net/requests.c src/net/site.c src/net/site.h src/net/sockets.c src/net/stream.c \
-	src/net/stream.h src/net/tls.c src/net/tls.h src/net/views.c src/net/websocket.c \
-	src/notify/push_crypto.c src/notify/push_crypto.h src/offline/checks.c src/offline/checks.h \
-	src/offline/match.c src/offline/match.h src/offline/offline.c src/offline/offline.h \
-	src/offline/simulate.c src/offline/simulate.h src/offline/verify.c src/protocol/messages.c \
-	src/protocol/messages.h src/protocol/notifications.c src/protocol/notifications.h \
-	src/protocol/params.c src/protocol/params.h src/protocol/seats.c src/protocol/seats.h \
-	src/protocol/state.c src/protocol/state.h src/protocol/views.c src/protocol/views.h \
-	src/protocol/webhook.c src/protocol/webhook.h src/rules/arena/arena.c src/rules/arena/arena.h \
-	src/rules/arena/bot.c src/rules/arena/fighters.c src/rules/arena/internal.h \
-	src/rules/arena/moves.c src/rules/arena/orders.c src/rules/arena/rehearsal.c \
-	src/rules/arena/round.c src/rules/arena/show.c src/rules/catalog.c src/rules/catalog.h \
-	src/rules/tactics/attacks.c src/rules/tactics/battle.c src/rules/tactics/battle.h \
-	src/rules/tactics/bot.c src/rules/tactics/bot.h src/rules/tactics/data.c \
-	src/rules/tactics/data.h src/rules/tactics/effects.c src/rules/tactics/feats.c \
-	src/rules/tactics/foretell.c src/rules/tactics/handling.c src/rules/tactics/menu.c \
-	src/rules/tactics/movement.c src/rules/tactics/orders.c src/rules/tactics/path.c \
-	src/rules/tactics/plan.c src/rules/tactics/rolls.c src/rules/tactics/save.c \
-	src/rules/tactics/scenario.c src/rules/tactics/schema.c src/rules/tactics/space.c \
-	src/rules/tactics/stealth.c src/rules/tactics/survey.c src/rules/tactics/tactics.c \
-	src/rules/tactics/tactics.h src/rules/tactics/view.c src/rules/tactics/worth.c \
-	src/runtime/alarms.c src/runtime/alarms.h src/runtime/boot.c src/runtime/clock.c \
-	src/runtime/commit.c src/runtime/delivery.c src/runtime/dispatch.c src/runtime/entries.c \
-	src/runtime/entries.h src/runtime/heartbeat.c src/runtime/internal.h src/runtime/queues.c \
-	src/runtime/routing.c src/runtime/runtime.c src/runtime/runtime.h src/runtime/searches.c \
-	src/runtime/shards.c src/runtime/shards.h src/runtime/subscriptions.c src/runtime/sweep.c \
-	src/runtime/sweep.h src/sched/assign.c src/sched/change.c src/sched/heap.c \
-	src/sched/internal.h src/sched/planned.c src/sched/save.c src/sched/sched.c src/sched/sched.h \
-	src/sched/script.c src/sched/script.h src/script/api.c src/script/arguments.c \
-	src/script/budget.c src/script/call.c src/script/codec.c src/script/convert.c \
-	src/script/emit.c src/script/entry.c src/script/freeze.c src/script/guard.c \
-	src/script/internal.h src/script/library.c src/script/listed.c src/script/machine.c \
-	src/script/menu.c src/script/operators.c src/script/order.c src/script/pack.c \
-	src/script/packed.h src/script/packed_hash.c src/script/pattern.c src/script/pick.c \
-	src/script/players.c src/script/pool.c src/script/print.c src/script/ruleset.c \
-	src/script/script.h src/script/spares.c src/script/state.c src/script/tests.c \
-	src/script/turns.c src/script/watchdog.c src/script/write.c src/server/server.c \
-	src/server/server.h src/session/answers.c src/session/call.c src/session/call.h \
-	src/session/effects.c src/session/effects.h src/session/identity.c src/session/intake.c \
-	src/session/method.h src/session/output.c src/session/output.h src/session/presence.c \
-	src/session/reply.c src/session/request.c src/session/session.c src/session/session.h \
-	src/session/share.c src/session/share.h src/session/shared.h src/session/state.h \
-	src/session/tasks.c src/store/append.c src/store/append.h src/store/backend.h src/store/chat.h \
-	src/store/copy.h src/store/db.h src/store/lines.c src/store/lines.h src/store/lobby.h \
-	src/store/mail.h src/store/moderation.h src/store/names.c src/store/names.h src/store/nodes.h \
-	src/store/old.h src/store/profiles.h src/store/push.h src/store/records.c src/store/records.h \
-	src/store/seasons.h src/store/sql/append.c src/store/sql/chat.c src/store/sql/copy.c \
-	src/store/sql/deliveries.c src/store/sql/games.c src/store/sql/journal.c src/store/sql/lobby.c \
+	src/methods/identities.c src/methods/in_game.c src/methods/invite.c src/methods/lobby.c \
+	src/methods/mail.c src/methods/making.c src/methods/match.c src/methods/methods.h \
+	src/methods/metrics.c src/methods/moderation.c src/methods/passwords.c src/methods/play.c \
+	src/methods/profile.c src/methods/proposals.c src/methods/push.c src/methods/saves.c \
+	src/methods/server.c src/methods/standings.c src/methods/steer.c src/methods/tables.c \
+	src/methods/tasks.c src/methods/tournaments.c src/net/admission.c src/net/connection.c \
+	src/net/handshake.c src/net/headers.c src/net/http.c src/net/internal.h src/net/lines.c \
+	src/net/listener.c src/net/mesh.c src/net/mesh.h src/net/net.h src/net/parser.c \
+	src/net/parser.h src/net/proxy.c src/net/requests.c src/net/site.c src/net/site.h \
+	src/net/sockets.c src/net/stream.c src/net/stream.h src/net/tls.c src/net/tls.h \
+	src/net/views.c src/net/websocket.c src/notify/push_crypto.c src/notify/push_crypto.h \
+	src/offline/checks.c src/offline/checks.h src/offline/match.c src/offline/match.h \
+	src/offline/offline.c src/offline/offline.h src/offline/simulate.c src/offline/simulate.h \
+	src/offline/verify.c src/protocol/messages.c src/protocol/messages.h \
+	src/protocol/notifications.c src/protocol/notifications.h src/protocol/params.c \
+	src/protocol/params.h src/protocol/seats.c src/protocol/seats.h src/protocol/state.c \
+	src/protocol/state.h src/protocol/views.c src/protocol/views.h src/protocol/webhook.c \
+	src/protocol/webhook.h src/rules/arena/arena.c src/rules/arena/arena.h src/rules/arena/bot.c \
+	src/rules/arena/fighters.c src/rules/arena/internal.h src/rules/arena/moves.c \
+	src/rules/arena/orders.c src/rules/arena/rehearsal.c src/rules/arena/round.c \
+	src/rules/arena/show.c src/rules/catalog.c src/rules/catalog.h src/rules/tactics/attacks.c \
+	src/rules/tactics/battle.c src/rules/tactics/battle.h src/rules/tactics/bot.c \
+	src/rules/tactics/bot.h src/rules/tactics/data.c src/rules/tactics/data.h \
+	src/rules/tactics/effects.c src/rules/tactics/feats.c src/rules/tactics/foretell.c \
+	src/rules/tactics/handling.c src/rules/tactics/menu.c src/rules/tactics/movement.c \
+	src/rules/tactics/orders.c src/rules/tactics/path.c src/rules/tactics/plan.c \
+	src/rules/tactics/rolls.c src/rules/tactics/save.c src/rules/tactics/scenario.c \
+	src/rules/tactics/schema.c src/rules/tactics/space.c src/rules/tactics/stealth.c \
+	src/rules/tactics/survey.c src/rules/tactics/tactics.c src/rules/tactics/tactics.h \
+	src/rules/tactics/view.c src/rules/tactics/worth.c src/runtime/alarms.c src/runtime/alarms.h \
+	src/runtime/boot.c src/runtime/clock.c src/runtime/commit.c src/runtime/delivery.c \
+	src/runtime/dispatch.c src/runtime/entries.c src/runtime/entries.h src/runtime/heartbeat.c \
+	src/runtime/internal.h src/runtime/queues.c src/runtime/routing.c src/runtime/runtime.c \
+	src/runtime/runtime.h src/runtime/searches.c src/runtime/shards.c src/runtime/shards.h \
+	src/runtime/subscriptions.c src/runtime/sweep.c src/runtime/sweep.h src/sched/assign.c \
+	src/sched/change.c src/sched/heap.c src/sched/internal.h src/sched/planned.c src/sched/save.c \
+	src/sched/sched.c src/sched/sched.h src/sched/script.c src/sched/script.h src/script/api.c \
+	src/script/arguments.c src/script/budget.c src/script/call.c src/script/codec.c \
+	src/script/convert.c src/script/emit.c src/script/entry.c src/script/freeze.c \
+	src/script/guard.c src/script/internal.h src/script/library.c src/script/listed.c \
+	src/script/machine.c src/script/menu.c src/script/operators.c src/script/order.c \
+	src/script/pack.c src/script/packed.h src/script/packed_hash.c src/script/pattern.c \
+	src/script/pick.c src/script/players.c src/script/pool.c src/script/print.c \
+	src/script/ruleset.c src/script/script.h src/script/spares.c src/script/state.c \
+	src/script/tests.c src/script/turns.c src/script/watchdog.c src/script/write.c \
+	src/server/server.c src/server/server.h src/session/answers.c src/session/call.c \
+	src/session/call.h src/session/effects.c src/session/effects.h src/session/identity.c \
+	src/session/intake.c src/session/method.h src/session/output.c src/session/output.h \
+	src/session/presence.c src/session/reply.c src/session/request.c src/session/session.c \
+	src/session/session.h src/session/share.c src/session/share.h src/session/shared.h \
+	src/session/state.h src/session/tasks.c src/store/append.c src/store/append.h \
+	src/store/backend.h src/store/chat.h src/store/copy.h src/store/db.h src/store/identities.h \
+	src/store/lines.c src/store/lines.h src/store/lobby.h src/store/mail.h src/store/moderation.h \
+	src/store/names.c src/store/names.h src/store/nodes.h src/store/old.h src/store/profiles.h \
+	src/store/push.h src/store/records.c src/store/records.h src/store/seasons.h \
+	src/store/sql/append.c src/store/sql/chat.c src/store/sql/copy.c src/store/sql/deliveries.c \
+	src/store/sql/games.c src/store/sql/identities.c src/store/sql/journal.c src/store/sql/lobby.c \
 	src/store/sql/mail.c src/store/sql/moderation.c src/store/sql/news.h src/store/sql/nodes.c \
 	src/store/sql/old.c src/store/sql/players.c src/store/sql/profiles.c src/store/sql/push.c \
 	src/store/sql/reports.c src/store/sql/results.c src/store/sql/row.c src/store/sql/schema.c \
@@ -158,7 +162,7 @@ libturnhost_a_SOURCES += \
 endif
 
 sbin_PROGRAMS = turnhostd
-turnhostd_LDADD = $(LDADD) $(QRENCODE_LIBS) $(CURL_LIBS) $(SYSTEMD_LIBS) $(AVAHI_LIBS)
+turnhostd_LDADD = $(LDADD) $(QRENCODE_LIBS) $(SYSTEMD_LIBS) $(AVAHI_LIBS)
 turnhostd_SOURCES = \
 	src/daemon/announce.c src/daemon/daemon.h src/daemon/discovery.c src/daemon/listeners.c \
 	src/daemon/log.c src/daemon/loop.c src/daemon/main.c src/daemon/mesh.c src/daemon/reload.c \
@@ -286,13 +290,14 @@ dist_web_DATA = \
 	src/web/icon-512.png src/web/icon.svg src/web/index.html src/web/layouts.css src/web/lobby.js \
 	src/web/log.css src/web/log.js src/web/mail.js src/web/menu.js src/web/news.js src/web/next.js \
 	src/web/notices.js src/web/offers.js src/web/pages.css src/web/plain.css src/web/plain.js \
-	src/web/playback.js src/web/player.js src/web/presets.js src/web/proposals.js src/web/push.js \
-	src/web/remarks.js src/web/replay.js src/web/report.js src/web/reports.js src/web/results.js \
-	src/web/saves.js src/web/screen.js src/web/seats.js src/web/seek.js src/web/settings.js \
-	src/web/setup.js src/web/share.js src/web/sheet.js src/web/sound.js src/web/stage.js \
-	src/web/standings.js src/web/standpoint.js src/web/strip.js src/web/style.css \
-	src/web/table.css src/web/table.js src/web/tournament.css src/web/tournament.js \
-	src/web/tournaments.js src/web/viewport.js src/web/words.js src/web/worker.js
+	src/web/playback.js src/web/player.js src/web/presets.js src/web/profile.js \
+	src/web/proposals.js src/web/providers.js src/web/push.js src/web/remarks.js src/web/replay.js \
+	src/web/report.js src/web/reports.js src/web/results.js src/web/saves.js src/web/screen.js \
+	src/web/seats.js src/web/seek.js src/web/settings.js src/web/setup.js src/web/share.js \
+	src/web/sheet.js src/web/sound.js src/web/stage.js src/web/standings.js src/web/standpoint.js \
+	src/web/strip.js src/web/style.css src/web/table.css src/web/table.js src/web/tournament.css \
+	src/web/tournament.js src/web/tournaments.js src/web/viewport.js src/web/words.js \
+	src/web/worker.js
 
 viewsdir = $(webdir)/views
 dist_views_DATA = \
@@ -321,30 +326,30 @@ SYSTEM_TESTS = \
 	tests/system/test_choices.py tests/system/test_cluster.py tests/system/test_conquest.py \
 	tests/system/test_database.py tests/system/test_defaults.py tests/system/test_discovery.py \
 	tests/system/test_failover.py tests/system/test_fairness.py tests/system/test_folders.py \
-	tests/system/test_gym.py tests/system/test_http.py tests/system/test_identity.py \
-	tests/system/test_install.py tests/system/test_isolation.py tests/system/test_kills.py \
-	tests/system/test_lobby.py tests/system/test_lua.py tests/system/test_mail.py \
-	tests/system/test_moderation.py tests/system/test_names.py tests/system/test_package.py \
-	tests/system/test_passing.py tests/system/test_play.py tests/system/test_postgres.py \
-	tests/system/test_proposals.py tests/system/test_protocol.py tests/system/test_proxies.py \
-	tests/system/test_push.py tests/system/test_python_client.py tests/system/test_released.py \
-	tests/system/test_results.py tests/system/test_rewind.py tests/system/test_screens.py \
-	tests/system/test_search.py tests/system/test_seasons.py tests/system/test_seats.py \
-	tests/system/test_second_thoughts.py tests/system/test_secrets.py tests/system/test_service.py \
-	tests/system/test_steering.py tests/system/test_storage.py tests/system/test_tables.py \
-	tests/system/test_tactics.py tests/system/test_teams.py tests/system/test_threads.py \
-	tests/system/test_tools.py tests/system/test_tournaments.py tests/system/test_turns.py \
-	tests/system/test_webhooks.py
+	tests/system/test_gym.py tests/system/test_http.py tests/system/test_identities.py \
+	tests/system/test_identity.py tests/system/test_install.py tests/system/test_isolation.py \
+	tests/system/test_kills.py tests/system/test_lobby.py tests/system/test_lua.py \
+	tests/system/test_mail.py tests/system/test_moderation.py tests/system/test_names.py \
+	tests/system/test_package.py tests/system/test_passing.py tests/system/test_play.py \
+	tests/system/test_postgres.py tests/system/test_proposals.py tests/system/test_protocol.py \
+	tests/system/test_proxies.py tests/system/test_push.py tests/system/test_python_client.py \
+	tests/system/test_released.py tests/system/test_results.py tests/system/test_rewind.py \
+	tests/system/test_screens.py tests/system/test_search.py tests/system/test_seasons.py \
+	tests/system/test_seats.py tests/system/test_second_thoughts.py tests/system/test_secrets.py \
+	tests/system/test_service.py tests/system/test_steering.py tests/system/test_storage.py \
+	tests/system/test_tables.py tests/system/test_tactics.py tests/system/test_teams.py \
+	tests/system/test_threads.py tests/system/test_tools.py tests/system/test_tournaments.py \
+	tests/system/test_turns.py tests/system/test_webhooks.py
 
 WEB_TESTS = \
 	tests/web/test_arena.js tests/web/test_chess.js tests/web/test_clients.js \
 	tests/web/test_firefox.js tests/web/test_folders.js tests/web/test_gestures.js \
 	tests/web/test_identity.js tests/web/test_intent.js tests/web/test_lan.js \
 	tests/web/test_layout.js tests/web/test_league.js tests/web/test_patches.js \
-	tests/web/test_public.js tests/web/test_push.js tests/web/test_reconnect.js \
-	tests/web/test_screens.js tests/web/test_scripts.js tests/web/test_site.js \
-	tests/web/test_tables.js tests/web/test_tactics.js tests/web/test_truth.js \
-	tests/web/test_views.js tests/web/test_ways.js
+	tests/web/test_providers.js tests/web/test_public.js tests/web/test_push.js \
+	tests/web/test_reconnect.js tests/web/test_screens.js tests/web/test_scripts.js \
+	tests/web/test_site.js tests/web/test_tables.js tests/web/test_tactics.js \
+	tests/web/test_truth.js tests/web/test_views.js tests/web/test_ways.js
 
 BROWSER_TESTS = $(WEB_TESTS)
 TESTS = tests/sim/sim $(BROWSER_TESTS) tests/unit/unit $(SYSTEM_TESTS)
@@ -383,7 +388,7 @@ faults: all
 if HAVE_CHECK
 check_PROGRAMS += tests/unit/unit
 tests_unit_unit_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
-tests_unit_unit_LDADD = $(LDADD) $(CHECK_LIBS) $(CURL_LIBS)
+tests_unit_unit_LDADD = $(LDADD) $(CHECK_LIBS)
 tests_unit_unit_SOURCES = \
 	src/notify/compose.c src/notify/letter.c src/notify/news.c src/notify/smtp.c \
 	tests/support/disk.c tests/support/disk.h tests/support/jobs.c tests/support/jobs.h \
@@ -473,6 +478,6 @@ EXTRA_DIST += \
 	tests/games/spoils.lua tests/games/turns_test.lua tests/leaks.supp tests/races.supp \
 	tests/system/balancer.py tests/system/duel.py tests/system/harness.py tests/system/manual.py \
 	tests/system/namespaces.py tests/system/nodes.py tests/system/postgres.py \
-	tests/system/proxy.py tests/system/receivers.py tests/system/relay.py tests/system/scripts.py \
-	tests/system/tap.py tests/system/websocket.py tests/web/harness.js tests/web/package-lock.json \
-	tests/web/package.json tests/web/players.js
+	tests/system/provider.py tests/system/proxy.py tests/system/receivers.py tests/system/relay.py \
+	tests/system/scripts.py tests/system/tap.py tests/system/websocket.py tests/web/harness.js \
+	tests/web/package-lock.json tests/web/package.json tests/web/players.js

@@ -26,6 +26,8 @@ PKG_CHECK_MODULES([QRENCODE], [libqrencode],
     [AC_DEFINE([HAVE_QRENCODE], [1], [Whether to show the URL as a QR code.])], [:])
 PKG_CHECK_MODULES([CURL], [libcurl >= 7.66],
     [AC_DEFINE([HAVE_CURL], [1], [Whether there are webhooks.])], [:])
+PKG_CHECK_MODULES([CJOSE], [cjose >= 0.6],
+    [AC_DEFINE([HAVE_CJOSE], [1], [Whether players can sign in by OpenID Connect.])], [:])
 PKG_CHECK_MODULES([POSTGRES], [libpq >= 14],
     [have_postgres=yes
      AC_DEFINE([HAVE_POSTGRES], [1], [Whether the database can be PostgreSQL.])], [:])

@@ -124,7 +124,7 @@ bool th_email_send_reset(th_db *db, const char *typed, const char *client, int64
         g_auto(th_player) player = {0};
 
         th_db_player_by_id(db, g_array_index(players, int64_t, i), &player);
-        if (player.email && !player.banned)
+        if (player.email && player.password && !player.banned)
             send_code(db, player.id, TH_MAIL_RESET, player.email, now_ms);
     }
     return true;

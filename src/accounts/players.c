@@ -1,7 +1,9 @@
 #include "accounts/players.h"
 
+#include "accounts/identities.h"
 #include "base/duration.h"
 #include "base/lookalike.h"
+#include "base/secret.h"
 #include "base/text.h"
 #include "store/lobby.h"
 #include "store/mail.h"
@@ -56,6 +58,24 @@ bool th_players_check_name(th_db *db, const char *name, int64_t player, bool is_
                    "The name \"%s\" looks too much like \"%s\"; choose another.", name, other.name);
 }
 
+char *th_players_make_up_name(th_db *db, int64_t now_ms)
+{
+    th_error unused;
+
+    for (int64_t least = 100000;; least = MIN(10 * least, TH_MAX_EXACT / 10)) {
+        char *name =
+            g_strdup_printf("Player %" G_GINT64_FORMAT, least + th_secret_number() % (9 * least));
+        if (th_players_check_name(db, name, 0, false, now_ms, &unused))
+            return name;
+        g_free(name);
+    }
+}
+
+bool th_player_uses_password(const th_config *config, const th_player *player)
+{
+    return player->password && config->accounts.passwords;
+}
+
 bool th_player_may_speak(th_db *db, int64_t id, int64_t now_ms, th_error *error)
 {
     g_auto(th_player) player = {0};
@@ -97,7 +117,8 @@ bool th_player_block(th_db *db, int64_t player, int64_t blocked, bool on, th_err
 
 json_t *th_player_describe(const th_player *player, int64_t now_ms)
 {
-    return json_pack("{ss sb sb sb so* so*}", "name", player->name, "guest", !player->password,
+    return json_pack("{ss so* sb sb sb so* so*}", "name", player->name, "program",
+                     player->is_program ? json_true() : NULL, "guest", th_player_is_guest(player),
                      "admin", player->admin, "banned", player->banned, "moderator",
                      player->moderator ? json_true() : NULL, "muted_until",
                      player->muted_until_ms > now_ms ? json_integer(player->muted_until_ms) : NULL);
@@ -137,6 +158,7 @@ json_t *th_player_describe_account(th_db *db, const th_config *config, const th_
     json_t *sign_ins = json_array();
     json_t *devices = json_array();
 
+    json_object_update_new(account, th_identities_describe(db, config, player));
     th_db_list_devices(db, player->id, 0, now_ms, add_device, devices);
     th_db_list_blocked(db, player->id, th_list_name, blocked);
     th_db_list_sign_ins(db, player->id, now_ms - config->accounts.keep_addresses_ms, add_sign_in,

@@ -15,6 +15,12 @@ bool th_players_find(th_db *db, const char *typed, int64_t now_ms, th_player *pl
 bool th_players_check_name(th_db *db, const char *name, int64_t player, bool is_admins,
                            int64_t now_ms, th_error *error);
 
+/* A name that is free, such as "Player 123456"; for g_free. */
+char *th_players_make_up_name(th_db *db, int64_t now_ms);
+
+/* Whether the player has a password that the server takes. */
+bool th_player_uses_password(const th_config *config, const th_player *player);
+
 /* False if the player is muted. */
 bool th_player_may_speak(th_db *db, int64_t id, int64_t now_ms, th_error *error);
 

@@ -35,3 +35,8 @@ bool th_marker_is_in(const json_t *value);
  * its own: in a text, for g_free; and in the strings and keys of a copy of value. */
 char *th_mark_text(const char *text, GHashTable *markers);
 json_t *th_mark_json(const json_t *value, GHashTable *markers);
+
+/* A member with this key and a player's marker, after an object's first, becomes "program":true as
+ * the names are put in, or else nothing. The second is how it is written, up to its value. */
+#define TH_PROGRAM_KEY "\x02program"
+#define TH_PROGRAM_MEMBER ",\"\\u0002program\":"

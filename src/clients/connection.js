@@ -14,7 +14,7 @@ const RECENT_EVENTS = 200;
 
 /** Sent twice, these would act twice, unless they have a key. */
 const UNREPEATABLE =
-  /^(auth\.(?!status)|admin\.|moderation\.(?!reports)|(match\.seek|account\.(email|delete)|tournament\.(create|start)|game\.(create|chat|load|extend|propose|vote|cancel|delete_save|decline|report|invite|uninvite))$)/;
+  /^(auth\.(?!status)|admin\.|moderation\.(?!reports)|(match\.seek|account\.(email|delete|link|unlink)|tournament\.(create|start)|game\.(create|chat|load|extend|propose|vote|cancel|delete_save|decline|report|invite|uninvite))$)/;
 
 /** These are sent to a player, whichever games they follow. */
 const PERSONAL = /^(match\.|server\.|tournament\.|game\.(invited|declined)$)/;

@@ -47,6 +47,8 @@ static const th_setting server_settings[] = {
 static const th_setting account_settings[] = {
     {TH_FIELD(th_account_settings, guests, TH_BOOLEAN), .fallback = "true"},
     {TH_FIELD(th_account_settings, registration, TH_BOOLEAN), .fallback = "true"},
+    {TH_FIELD(th_account_settings, passwords, TH_BOOLEAN), .fallback = "true"},
+    {"providers", TH_GROUP, .list = 16, .members = th_provider_table},
     {"token_lifetime", TH_DURATION, TH_MEMBER(th_account_settings, token_lifetime_ms),
      .min = TH_SECOND_MS, .fallback = "90d"},
     {"keep_addresses", TH_DURATION, TH_MEMBER(th_account_settings, keep_addresses_ms),
@@ -160,6 +162,13 @@ json_t *th_config_next_game(const th_config *config, size_t *offset)
     return length > 0 ? json_loadb(line, length, 0, NULL) : NULL;
 }
 
+/* Whoever turns passwords off wants only the players who are known elsewhere. */
+static void close_to_guests(json_t *accounts)
+{
+    if (json_is_false(json_object_get(accounts, "passwords")))
+        json_object_update_missing_new(accounts, json_pack("{sb}", "guests", false));
+}
+
 th_config *th_config_from_json(json_t *root, const char *folder, const th_catalog *catalog,
                                th_check *check)
 {
@@ -168,8 +177,11 @@ th_config *th_config_from_json(json_t *root, const char *folder, const th_catalo
 
     th_check_keys(check, th_config_settings, root,
                   " If an earlier version took it, see turnhost-changes(7).");
+    close_to_guests(json_object_get(root, "accounts"));
     th_check_settings(check, th_config_settings, root);
     th_settings_read(th_config_settings, root, config);
+    config->accounts.providers = th_providers_read(
+        json_object_get(json_object_get(root, "accounts"), "providers"), folder, check);
     config->server.keeps_played =
         !json_object_get(json_object_get(root, "server"), "keep_finished");
     if (config->server.keeps_played)
@@ -250,6 +262,7 @@ void th_config_unref(th_config *config)
     g_free(config->server.name);
     g_free(config->server.state_dir);
     g_array_unref(config->listen);
+    g_array_unref(config->accounts.providers);
     g_string_free(config->games, TRUE);
     json_decref(config->presets);
     th_config_views_clear(&config->views);

@@ -6,6 +6,7 @@
 #include "config/data.h"
 #include "config/listen.h"
 #include "config/mail.h"
+#include "config/providers.h"
 #include "config/push.h"
 #include "game/spec.h"
 
@@ -35,7 +36,8 @@ typedef struct th_server_settings {
 } th_server_settings;
 
 typedef struct th_account_settings {
-    bool guests, registration;
+    bool guests, registration, passwords;
+    GArray *providers; /* th_provider */
     int64_t token_lifetime_ms, keep_addresses_ms;
 } th_account_settings;
 

@@ -8,6 +8,9 @@
 
 #define MAX_LISTED 256
 
+/* They are in the header of every answer. */
+#define MAX_ANCESTORS 16
+
 const char *const th_protocol_names[] = {"lines", "http", NULL};
 
 static const th_setting tls_settings[] = {
@@ -25,6 +28,7 @@ const th_setting th_listen_table[] = {
     {"tls", TH_GROUP, .members = tls_settings},
     {.name = "metrics", .type = TH_BOOLEAN, TH_MEMBER(th_listen_settings, metrics)},
     {"allowed_origins", TH_TEXT, .min = 1, .max = 300, .list = MAX_LISTED},
+    {"frame_ancestors", TH_TEXT, .min = 1, .max = 300, .list = MAX_ANCESTORS},
     {"trusted_proxies", TH_TEXT, .min = 1, .max = 64, .list = MAX_LISTED},
     {0},
 };
@@ -38,6 +42,7 @@ static void clear_listener(void *data)
     g_free(listener->key);
     g_ptr_array_unref(listener->allowed_origins);
     g_array_unref(listener->trusted_proxies);
+    g_free(listener->frame_ancestors);
 }
 
 static bool is_numeric_address(const char *address)
@@ -92,7 +97,7 @@ static char *spell_origin(const char *text)
 
 static void read_guards(const json_t *item, th_listen_settings *listener, th_check *check)
 {
-    static const char *const http_only[] = {"allowed_origins", "metrics"};
+    static const char *const http_only[] = {"allowed_origins", "frame_ancestors", "metrics"};
     th_network network;
     size_t index;
     json_t *text;
@@ -124,6 +129,26 @@ static void read_guards(const json_t *item, th_listen_settings *listener, th_che
     }
 }
 
+static char *read_ancestors(const json_t *list, th_check *check)
+{
+    GString *sources = g_string_new(NULL);
+    size_t index;
+    json_t *text;
+
+    json_array_foreach(list, index, text) {
+        g_autofree char *origin = spell_origin(json_string_value(text));
+        if (origin && g_regex_match_simple("^[a-z][a-z0-9+.-]*://[a-z0-9.-]+(:[0-9]+)?$", origin,
+                                           G_REGEX_CASELESS | G_REGEX_DOLLAR_ENDONLY, 0))
+            g_string_append_printf(sources, "%s%s", sources->len ? " " : "", origin);
+        else
+            th_check_fail(check, "frame_ancestors",
+                          "\"%s\" must be a scheme and a host in ASCII with no path, such as "
+                          "\"https://example.org\"",
+                          json_string_value(text));
+    }
+    return g_string_free(sources, sources->len == 0);
+}
+
 GArray *th_listen_read(const json_t *list, const char *folder, th_check *check)
 {
     GArray *listeners = g_array_new(FALSE, FALSE, sizeof(th_listen_settings));
@@ -140,6 +165,7 @@ GArray *th_listen_read(const json_t *list, const char *folder, th_check *check)
         th_check_enter(check, "listen[%zu]", index);
         check_listener(&listener, listeners, check);
         read_guards(item, &listener, check);
+        listener.frame_ancestors = read_ancestors(json_object_get(item, "frame_ancestors"), check);
         th_check_leave(check);
         g_array_append_val(listeners, listener);
     }

@@ -15,6 +15,7 @@ typedef struct th_listen_settings {
     char *certificate, *key; /* absolute */
     GPtrArray *allowed_origins;
     GArray *trusted_proxies; /* th_network */
+    char *frame_ancestors;   /* origins with spaces between them, or NULL */
 } th_listen_settings;
 
 extern const th_setting th_listen_table[];

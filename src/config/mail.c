@@ -29,19 +29,6 @@ bool th_is_email(const char *text)
                                 G_REGEX_DOLLAR_ENDONLY, 0);
 }
 
-static void read_password(th_mail_settings *settings, th_check *check)
-{
-    g_autoptr(GError) problem = NULL;
-    g_autofree char *text = NULL;
-
-    if (!g_file_get_contents(settings->password_file, &text, NULL, &problem)) {
-        th_check_fail(check, "mail.password_file", "%s", problem->message);
-        return;
-    }
-    const char *line = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
-    settings->password = g_strndup(line, strcspn(line, "\r\n"));
-}
-
 /* Whether nobody between here and the relay can read what is sent to it. */
 static bool is_private(const th_mail_settings *settings)
 {
@@ -84,7 +71,8 @@ void th_mail_settings_check(th_mail_settings *settings, const char *folder, th_c
     if (settings->ca_file && !g_file_test(settings->ca_file, G_FILE_TEST_IS_REGULAR))
         th_check_fail(check, "mail.ca_file", "there is no file %s", settings->ca_file);
     if (settings->password_file)
-        read_password(settings, check);
+        settings->password =
+            th_path_read_secret(settings->password_file, "mail.password_file", check);
 }
 
 void th_mail_settings_clear(th_mail_settings *settings)

@@ -3,6 +3,7 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 void th_path_make_absolute(char **path, const char *folder)
 {
@@ -46,4 +47,17 @@ char *th_web_folder(void)
 {
     return installed_folder() ? g_build_filename(installed_folder(), "web", NULL)
                               : g_strdup(SRCDIR "/src/web");
+}
+
+char *th_path_read_secret(const char *path, const char *key, th_check *check)
+{
+    g_autoptr(GError) problem = NULL;
+    g_autofree char *text = NULL;
+
+    if (!g_file_get_contents(path, &text, NULL, &problem)) {
+        th_check_fail(check, key, "%s", problem->message);
+        return NULL;
+    }
+    const char *line = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
+    return g_strndup(line, strcspn(line, "\r\n"));
 }

@@ -1,5 +1,6 @@
 /* Where files are. */
 #pragma once
+#include <turnhost/settings.h>
 
 #define TH_MAX_PATH 4096
 
@@ -12,3 +13,6 @@ void th_path_make_absolute(char **path, const char *folder);
 const char *th_data_folder(void);
 const char *th_games_folder(void);
 char *th_web_folder(void); /* for g_free */
+
+/* A file's first line, for g_free; or NULL, after a mistake under that key. */
+char *th_path_read_secret(const char *path, const char *key, th_check *check);

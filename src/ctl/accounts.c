@@ -11,6 +11,8 @@ static void add_account(th_table *table, const json_t *account)
                                  : NULL;
     g_autofree char *muted = until ? g_strconcat("muted until ", until, NULL) : g_strdup("");
 
+    if (th_get_boolean(account, "program"))
+        kind = "program";
     if (th_get_boolean(account, "moderator"))
         kind = "moderator";
     th_table_add(table, "%s\t%s\t%s", th_get_text(account, "name"),
@@ -75,6 +77,12 @@ static void show_details(const json_t *account)
     show_account(account);
     if (th_get_text(account, "email"))
         printf("mail goes to %s\n", th_get_text(account, "email"));
+    json_array_foreach(json_object_get(account, "identities"), index, one) {
+        g_autofree char *line = g_strdup_printf(
+            "is %s at %s", th_get_text(one, "subject"),
+            th_get_text(one, "issuer") ? th_get_text(one, "issuer") : "the site's own back end");
+        th_print_lines(stdout, line);
+    }
     th_table_add(table, "ADDRESS\tWAY\tTIMES\tFIRST\tLAST");
     json_array_foreach(json_object_get(account, "sign_ins"), index, one) {
         g_autofree char *first = th_format_time(th_get_integer(one, "first"), NULL);
@@ -98,6 +106,25 @@ static bool rename_account(th_ctl *ctl)
                         th_ctl_call(ctl, "admin.account_rename",
                                     json_pack("{ss ss}", "name", ctl->args[0], "to", ctl->args[1])),
                         show_account);
+}
+
+static void show_token(const json_t *result)
+{
+    th_table *table = th_table_new();
+
+    th_table_add(table, "player\t%s", th_get_text(result, "player"));
+    th_table_add(table, "token\t%s", th_get_text(result, "token"));
+    th_table_add(table, "link\t#/token/%s", th_get_text(result, "code"));
+    th_table_print(table);
+}
+
+static bool give_token(th_ctl *ctl)
+{
+    return th_ctl_print(
+        ctl,
+        th_ctl_call(ctl, "admin.token",
+                    json_pack("{ss ss*}", "external", ctl->args[0], "name", ctl->args[1])),
+        show_token);
 }
 
 static bool mute(th_ctl *ctl)
@@ -153,6 +180,10 @@ const th_command th_account_commands[] = {
     {"account unban", "NAME", "let them back in", 1, 1, .run = set_flag, "admin.account_ban"},
     {"account moderator", "NAME [--off]", "let an account read reports, redact and mute", 1, 1,
      " off ", set_flag, "admin.account_moderator"},
+    {"account bot", "NAME [--off]", "mark an account as a program", 1, 1, " off ", set_flag,
+     "admin.account_bot"},
+    {"account token", "ID [NAME]", "a token and a link for the player with an outside id", 1, 2,
+     .run = give_token},
     {"account mute", "NAME DURATION", "keep a player from chatting", 2, 16, .run = mute},
     {"account unmute", "NAME", "let them chat again", 1, 1, .run = mute},
     {"account show", "NAME", "an account, and its recent sign-ins", 1, 1, .run = show},

@@ -178,7 +178,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         {"winner", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &ctl.winners, "end: a seat that wins",
          "SEAT"},
         FLAG("draw", draw, "end: as a draw"),
-        FLAG("off", off, "account admin, account moderator: take the rights away"),
+        FLAG("off", off, "account admin, moderator, bot: take that back"),
         TEXT("after", after, "TIME", "calendar: begin at TIME (RFC 3339)"),
         TEXT("count", count, "N", "calendar, forecast: how many entries"),
         TEXT("order", order, "ORDER", "forecast: paced, meter or ranked"),

@@ -184,10 +184,10 @@ static json_t *open_listener(listener *l, const th_listen_settings *settings, th
                               port, l->address ? l->address : "every interface",
                               l->tls ? " with the certificate " : "", l->tls ? l->fingerprint : "");
     th_net_listen(net, l->socket,
-                  (th_listener_options){g_steal_pointer(&l->tls),
-                                        settings->protocol == TH_PROTOCOL_HTTP, settings->metrics,
-                                        g_ptr_array_ref(settings->allowed_origins),
-                                        g_array_ref(settings->trusted_proxies)});
+                  (th_listener_options){
+                      g_steal_pointer(&l->tls), settings->protocol == TH_PROTOCOL_HTTP,
+                      settings->metrics, g_ptr_array_ref(settings->allowed_origins),
+                      g_array_ref(settings->trusted_proxies), g_strdup(settings->frame_ancestors)});
     if (!g_hash_table_remove(told, l->told))
         th_announce_listener(log, settings, port, l->fingerprint);
     return json_pack("{ss ss? si sb ss? so*}", "protocol", th_protocol_names[settings->protocol],

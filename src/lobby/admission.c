@@ -44,7 +44,7 @@ bool th_admission_may_seat(const json_t *entry, const th_player *player, th_erro
 {
     if (player->banned)
         return th_fail(error, TH_FORBIDDEN, "%s is banned.", player->name);
-    return !th_get_boolean(entry, "rated") || player->password ||
+    return !th_get_boolean(entry, "rated") || !th_player_is_guest(player) ||
            th_forbid(error, "account_needed", "A rated game is for accounts, and %s is a guest.",
                      player->name);
 }

@@ -264,6 +264,8 @@ static bool completes_party(th_matchmaker *p, GHashTable *forming, th_seeker *se
     all->seeker.mu += seeker->mu / size;
     all->seeker.waited_ms = MIN(all->seeker.waited_ms, seeker->waited_ms);
     all->seeker.goes_first |= seeker->goes_first;
+    all->seeker.is_program |= seeker->is_program;
+    all->seeker.takes_programs &= seeker->takes_programs;
     all->seeker.partners = all->count;
     all->seeks[all->count++] = seek;
     if (all->count < size)
@@ -287,7 +289,10 @@ static void on_read(th_step *step)
         GArray *seekers = g_hash_table_lookup(by_preset, seek->preset);
         int64_t waited_ms =
             MIN(MAX(p->began_ms - seek->since_ms, 0), step->arrived.wall_ms - seek->held_until_ms);
-        th_seeker seeker = {seek->player, seek->mu, waited_ms, seek, seek->goes_first};
+        th_seeker seeker = {seek->player,        seek->mu,
+                            waited_ms,           seek,
+                            seek->goes_first,    .is_program = seek->is_program,
+                            seek->takes_programs};
         if (!may_be_paired(p, seek) || waited_ms < 0 ||
             (*seek->party && !completes_party(p, forming, &seeker)))
             continue;

@@ -52,6 +52,8 @@ static bool fits(const GPtrArray *group, const th_seeker *candidate, const th_pa
     for (guint i = 0; i < group->len; i++) {
         const th_seeker *member = group->pdata[i];
         if (fabs(candidate->mu - member->mu) > MIN(range_of(member), range_of(candidate)) ||
+            (member->is_program && !candidate->takes_programs) ||
+            (candidate->is_program && !member->takes_programs) ||
             pairing->is_blocked(member->player, candidate->player, pairing->context))
             return false;
     }

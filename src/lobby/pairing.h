@@ -2,7 +2,7 @@
  *
  * They are sorted by skill, and each in turn takes the nearest above it whom it may play. Two may
  * play if each is within the other's range, which widens as one waits, and neither has blocked the
- * other. */
+ * other. A program plays only those who take programs. */
 #pragma once
 
 #include <glib.h>
@@ -17,6 +17,7 @@ typedef struct th_seeker {
     const void *data; /* the caller's */
     bool goes_first;  /* it takes the nearest on either side, before the others choose */
     guint partners;   /* for whom it stands too */
+    bool is_program, takes_programs;
 } th_seeker;
 
 typedef struct th_pairing {

@@ -95,10 +95,11 @@ static json_t *describe_boards(const th_field *field, int round)
 
 static json_t *describe_competitor(const th_field *field, const th_competitor *c, int64_t viewer)
 {
-    json_t *row = json_pack(
-        "{ss si so so sb so*}", "player", TH_MARKER(c->entrant.player), "rank", c->rank, "points",
-        fraction(c->points, 2), "seed", th_json_optional(c->entrant.seed, 0), "withdrawn",
-        !th_competitor_is_in(c), "yours", c->entrant.player == viewer ? json_true() : NULL);
+    json_t *row = json_pack("{ss ss si so so sb so*}", "player", TH_MARKER(c->entrant.player),
+                            TH_PROGRAM_KEY, TH_MARKER(c->entrant.player), "rank", c->rank, "points",
+                            fraction(c->points, 2), "seed", th_json_optional(c->entrant.seed, 0),
+                            "withdrawn", !th_competitor_is_in(c), "yours",
+                            c->entrant.player == viewer ? json_true() : NULL);
 
     if (field->tournament.format != TH_KNOCKOUT)
         json_object_update_new(row, json_pack("{so so}", "buchholz", fraction(c->buchholz, 2),

@@ -66,7 +66,8 @@ static void add_standing(const th_standing *s, void *context)
                   (json_int_t)s->counts[TH_LOST]);
 
     if (!t->names_preset)
-        json_object_set_new(row, "rank", json_integer(rank_next(t, s)));
+        json_object_update_new(row, json_pack("{sI ss}", "rank", rank_next(t, s), TH_PROGRAM_KEY,
+                                              TH_MARKER(s->player)));
     if (s->player == t->viewer)
         json_object_set_new(row, "yours", json_true());
     if (is_rated(t->config, s->preset))

@@ -1,6 +1,8 @@
 /* An admin's say over players. */
+#include "accounts/identities.h"
 #include "accounts/players.h"
 #include "accounts/tokens.h"
+#include "base/secret.h"
 #include "methods/methods.h"
 
 #define PAGE 1000
@@ -82,7 +84,7 @@ static bool set_password(th_call *call)
 static bool find_account(th_call *call, th_player *player, const char *role)
 {
     return find(call, player) &&
-           (player->password ||
+           (!th_player_is_guest(player) ||
             th_call_fail(call, TH_CONFLICT, "%s is a guest; %s needs a password.", player->name,
                          role));
 }
@@ -125,6 +127,49 @@ static bool rename_player(th_call *call)
         return false;
     update_games(call, player.id, TH_UPDATE_NAME);
     return store(call, &player, change);
+}
+
+static bool set_program(th_call *call)
+{
+    g_auto(th_player) player = {0};
+
+    if (!find(call, &player))
+        return false;
+    player.is_program = th_get_boolean(call->params, "on");
+    update_games(call, player.id, TH_UPDATE_NAME);
+    return store(call, &player,
+                 player.is_program ? "marked as a program" : "took the mark of a program from");
+}
+
+static bool add_outsider(th_call *call, const th_identity_key *key, th_player *player)
+{
+    if (json_object_get(call->params, "name") && !give_name(call, "name", player))
+        return false;
+    if (!player->name)
+        player->name = th_players_make_up_name(call->db, call->now.wall_ms);
+    th_identities_link(call->db, key, player);
+    th_call_log_staff(call, "added %s", player->name);
+    return true;
+}
+
+static bool give_token(th_call *call)
+{
+    th_identity_key key = {TH_OWN_ISSUER, th_get_text(call->params, "external")};
+    th_arrival arrival = {.now_ms = call->now.wall_ms};
+    g_auto(th_player) player = {0};
+
+    if (!th_identities_find(call->db, &key, &player) && !add_outsider(call, &key, &player))
+        return false;
+
+    g_autofree char *token =
+        th_tokens_issue(call->db, call->config, &arrival, &player, th_call_error(call));
+    if (!token)
+        return false;
+    g_autofree char *code = th_secret_new(TH_TOKEN_BYTES);
+    th_tickets_put(call->db, code, &key, call->now.wall_ms);
+    th_tickets_put(call->db, token, &key, call->now.wall_ms);
+    return th_reply(call,
+                    json_pack("{ss ss ss}", "player", player.name, "token", token, "code", code));
 }
 
 static bool set_banned(th_call *call)
@@ -201,6 +246,12 @@ const th_method th_account_methods[] = {
     {"admin.account_moderator", set_moderator, TH_ADMINS, .place = TH_IN_COMMIT,
      .params = {{"name"}, {"on", TH_P_BOOLEAN}},
      .summary = "Gives or takes the rights of a moderator."},
+    {"admin.account_bot", set_program, TH_ADMINS, .place = TH_IN_COMMIT,
+     .params = {{"name"}, {"on", TH_P_BOOLEAN}},
+     .summary = "Marks a player as a program, or lifts that."},
+    {"admin.token", give_token, TH_ADMINS, .place = TH_IN_COMMIT,
+     .params = {{"external", .min = 1, .max = TH_MAX_SUBJECT}, {"name", .optional = true}},
+     .summary = "A token for the player with an outside id, who is made if need be."},
     {"admin.account_show", show, TH_ADMINS, .place = TH_IN_READ, .params = {{"name"}},
      .summary = "An account, with its recent sign-ins."},
     {"admin.account_rename", rename_player, TH_ADMINS, .place = TH_IN_COMMIT,

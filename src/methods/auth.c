@@ -8,6 +8,16 @@
 #include "protocol/state.h"
 #include "session/state.h"
 
+static json_t *list_providers(const th_config *config)
+{
+    json_t *names = json_array();
+
+    for (guint i = 0; i < config->accounts.providers->len; i++)
+        json_array_append_new(
+            names, json_string(g_array_index(config->accounts.providers, th_provider, i).name));
+    return names;
+}
+
 static bool info(th_call *call)
 {
     const th_config *config = call->config;
@@ -32,13 +42,14 @@ static bool info(th_call *call)
             json_array_get(presets, json_array_size(presets) - 1),
             json_pack("{sO*}", "min_reliability", json_object_get(entry, "min_reliability")));
     }
-    return th_reply(call,
-                    json_pack("{ss ss si sI so sb sb ss? sb sb}", "name", config->server.name,
-                              "version", PACKAGE_VERSION, "protocol", TH_PROTOCOL_VERSION, "now",
-                              (json_int_t)call->now.wall_ms, "presets", presets, "guests",
-                              config->accounts.guests, "registration",
-                              config->accounts.registration, "motd", config->server.motd, "mail",
-                              config->mail.relay != NULL, "push", config->push.hosts->len > 0));
+    return th_reply(
+        call, json_pack("{ss ss si sI so sb sb ss? sb sb sb so}", "name", config->server.name,
+                        "version", PACKAGE_VERSION, "protocol", TH_PROTOCOL_VERSION, "now",
+                        (json_int_t)call->now.wall_ms, "presets", presets, "guests",
+                        config->accounts.guests, "registration", config->accounts.registration,
+                        "motd", config->server.motd, "mail", config->mail.relay != NULL, "push",
+                        config->push.hosts->len > 0, "passwords", config->accounts.passwords,
+                        "providers", list_providers(config)));
 }
 
 static th_arrival arrival_of(const th_call *call)
@@ -47,9 +58,10 @@ static th_arrival arrival_of(const th_call *call)
                         th_get_text(call->params, "token"), call->now.wall_ms};
 }
 
-static bool admit(th_call *call, th_player *player, const char *hash G_GNUC_UNUSED)
+bool th_call_admit(th_call *call, const th_player *player, const char *way)
 {
-    th_arrival arrival = arrival_of(call);
+    th_arrival arrival = {call->who->address, way, th_get_text(call->params, "token"),
+                          call->now.wall_ms};
     g_autofree char *token =
         th_tokens_issue(call->db, call->config, &arrival, player, th_call_error(call));
 
@@ -60,6 +72,11 @@ static bool admit(th_call *call, th_player *player, const char *hash G_GNUC_UNUS
     th_call_log(call, "%s signed in from %s", player->name,
                 arrival.address ? arrival.address : "admin socket");
     return th_reply(call, json_pack("{ss ss}", "player", player->name, "token", token));
+}
+
+static bool admit(th_call *call, th_player *player, const char *hash G_GNUC_UNUSED)
+{
+    return th_call_admit(call, player, arrival_of(call).way);
 }
 
 /* Fills player: with only the name, or with the caller if they are a guest who registers their own.
@@ -73,7 +90,7 @@ static bool claim_name(th_call *call, bool registers, th_player *player)
         return false;
     if (!th_db_player_by_name(call->db, name, call->now.wall_ms, player))
         player->name = g_strdup(name);
-    else if (!registers || player->password || player->id != call->who->player)
+    else if (!registers || !th_player_is_guest(player) || player->id != call->who->player)
         return th_call_fail(call, TH_CONFLICT,
                             "The name \"%s\" is taken. If it is yours, use auth.resume with its "
                             "token, or auth.login.",
@@ -93,13 +110,18 @@ static bool charge_signup(th_call *call)
            th_call_fail_for_now(call, wait_ms, "new players from your address", "signups_per_hour");
 }
 
+bool th_call_name_newcomer(th_call *call, th_player *player)
+{
+    return claim_name(call, false, player) && charge_signup(call);
+}
+
 static bool guest(th_call *call)
 {
     g_auto(th_player) player = {0};
 
     if (!call->config->accounts.guests)
         return th_call_fail(call, TH_FORBIDDEN, "This server takes no guests.");
-    if (!claim_name(call, false, &player) || !charge_signup(call))
+    if (!th_call_name_newcomer(call, &player))
         return false;
     th_db_put_player(call->db, &player);
     return admit(call, &player, NULL);
@@ -163,8 +185,8 @@ static bool status(th_call *call)
 
     return th_players_read_caller(call->db, call->who->player, &player, th_call_error(call)) &&
            th_reply(call, json_pack("{ss sb sb so*}", "player", call->who->name, "guest",
-                                    !player.password, "admin", call->who->admin, "moderator",
-                                    call->who->moderator ? json_true() : NULL));
+                                    th_player_is_guest(&player), "admin", call->who->admin,
+                                    "moderator", call->who->moderator ? json_true() : NULL));
 }
 
 /* A guest who has no token left is gone, and their games must hear of that. */

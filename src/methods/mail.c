@@ -22,6 +22,9 @@ static bool store_address(th_call *call, th_player *player, const char *hash G_G
 {
     g_autofree char *address = given_address(call);
 
+    if (th_player_is_guest(player))
+        return th_call_fail(call, TH_FORBIDDEN,
+                            "Mail is for accounts; auth.register gives your name one.");
     if (!address) {
         th_email_remove(call->db, player);
         return true;
@@ -40,7 +43,7 @@ static bool set_address(th_call *call)
     if (address && !th_is_email(address))
         return th_fail_parameter(th_call_error(call), "address",
                                  "must be as in ann@example.org, in ASCII.");
-    return th_call_prove_caller(call, th_get_text(call->params, "password"), NULL, store_address);
+    return th_call_confirm_caller(call, store_address);
 }
 
 static bool confirm(th_call *call)
@@ -122,7 +125,7 @@ static bool reset(th_call *call)
 
 const th_method th_mail_methods[] = {
     {"account.email", set_address, .place = TH_IN_READ,
-     .params = {{"password", .max = TH_MAX_PASSWORD},
+     .params = {{"password", .optional = true, .max = TH_MAX_PASSWORD},
                 {"address", .optional = true, .max = 2 * (int64_t)TH_MAX_EMAIL}},
      .summary = "Asks an address to confirm itself, or removes one's address."},
     {"account.mail", choose, .place = TH_IN_COMMIT,

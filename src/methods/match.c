@@ -33,7 +33,8 @@ static bool store_seek(th_call *call)
                     preset,
                     call->now.steady_ms,
                     th_standing_of(call->db, preset, call->who->player).mu,
-                    call->state};
+                    call->state,
+                    th_get_boolean(call->params, "bots")};
     g_autofree char *before = th_db_sought_preset(call->db, call->who->player);
 
     if (before && !g_str_equal(before, preset))
@@ -107,7 +108,7 @@ static bool cancel(th_call *call)
 
 const th_method th_match_methods[] = {
     {"match.seek", seek, .place = TH_IN_READ, .reads_standings = true,
-     .params = {{"preset"}, {"with", TH_P_NAMES, true}},
+     .params = {{"preset"}, {"with", TH_P_NAMES, true}, {"bots", TH_P_BOOLEAN, true}},
      .summary = "Asks to be paired for a game of a preset."},
     {"match.cancel", cancel, .place = TH_IN_COMMIT,
      .params = {{"preset", .optional = true}, {"leaving", TH_P_BOOLEAN, true}},

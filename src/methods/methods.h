@@ -15,7 +15,7 @@ extern const th_method th_server_methods[], th_save_methods[], th_account_method
 extern const th_method th_steer_methods[], th_proposal_methods[], th_match_methods[];
 extern const th_method th_standings_methods[], th_profile_methods[], th_mail_methods[];
 extern const th_method th_moderation_methods[], th_invite_methods[];
-extern const th_method th_tournament_methods[], th_push_methods[];
+extern const th_method th_tournament_methods[], th_push_methods[], th_identity_methods[];
 
 /* tables.c: all of those, and then NULL. */
 extern const th_method *const th_method_tables[];
@@ -88,6 +88,11 @@ json_t *th_call_make_game(th_call *call, int64_t creator, const char *id);
 /* Invites or seats a player, and tells them. */
 void th_call_add_guest(th_call *call, int64_t player, bool is_seated);
 
+/* auth.c, for a commit. The first signs the caller in, and answers; way is for their list of
+ * sign-ins. The second gives a new player the name that the call has. */
+bool th_call_admit(th_call *call, const th_player *player, const char *way);
+bool th_call_name_newcomer(th_call *call, th_player *player);
+
 /* passwords.c, for a handler that reads. Each has a password hashed, and then calls next in a
  * commit. That gets the hash of the wanted password, if there is one, and the player whose password
  * was given. */
@@ -97,7 +102,10 @@ bool th_call_log_in(th_call *call, const char *name, const char *given, th_passw
 bool th_call_prove_caller(th_call *call, const char *given, const char *wanted,
                           th_password_handler *next);
 
-/* False, with the error, if too many are waiting to be hashed. The three above ask that too. */
+/* The same with the "password" parameter, if the caller has a password. */
+bool th_call_confirm_caller(th_call *call, th_password_handler *next);
+
+/* False, with the error, if too many are waiting to be hashed. Those above ask that too. */
 bool th_call_may_hash(th_call *call);
 
 /* profile.c: account.export for a handler that reads, and account.delete for one in a commit. */

@@ -66,7 +66,7 @@ bool th_call_may_hash(th_call *call)
 {
     int most = call->config->limits.password_queue;
 
-    return !most || !call->who->address || call->server->hashings < most ||
+    return !most || !call->who->address || call->server->hasher.calls < most ||
            th_call_fail_for_now(call, TH_SECOND_MS, "sign-ins at once", "password_queue");
 }
 
@@ -114,8 +114,35 @@ bool th_call_prove_caller(th_call *call, const char *given, const char *wanted,
 
     if (!th_players_read_caller(call->db, call->who->player, &player, th_call_error(call)))
         return false;
-    if (!player.password)
+    if (th_player_is_guest(&player))
         return th_call_fail(call, TH_FORBIDDEN,
                             "A guest has no password; auth.register gives your name one.");
+    if (!player.password)
+        return th_call_fail(call, TH_FORBIDDEN,
+                            "You sign in elsewhere, and have no password here.");
     return try_password(call, &player, given, wanted, next);
+}
+
+static bool go_on_unproved(th_call *call)
+{
+    g_auto(th_player) player = {0};
+
+    return th_players_read_caller(call->db, call->who->player, &player, th_call_error(call)) &&
+           ((const proof *)call->state)->next(call, &player, NULL);
+}
+
+bool th_call_confirm_caller(th_call *call, th_password_handler *next)
+{
+    const char *given = th_get_text(call->params, "password");
+    g_auto(th_player) player = {0};
+
+    if (!th_players_read_caller(call->db, call->who->player, &player, th_call_error(call)))
+        return false;
+    if (!th_player_uses_password(call->config, &player)) {
+        keep(call, (proof){.next = next});
+        return th_call_then(call, TH_IN_COMMIT, go_on_unproved);
+    }
+    return given ? try_password(call, &player, given, NULL, next)
+                 : th_fail_parameter(th_call_error(call), "password",
+                                     "is missing: your account has one.");
 }

@@ -76,25 +76,9 @@ static bool delete_proved(th_call *call, th_player *player, const char *hash G_G
     return th_call_delete_player(call, player);
 }
 
-static bool delete_guest(th_call *call)
-{
-    g_auto(th_player) player = {0};
-
-    return read_caller(call, &player) && delete_proved(call, &player, NULL);
-}
-
 static bool delete_own(th_call *call)
 {
-    const char *password = th_get_text(call->params, "password");
-    g_auto(th_player) player = {0};
-
-    if (!read_caller(call, &player))
-        return false;
-    if (!player.password)
-        return th_call_then(call, TH_IN_COMMIT, delete_guest);
-    return password ? th_call_prove_caller(call, password, NULL, delete_proved)
-                    : th_fail_parameter(th_call_error(call), "password",
-                                        "is missing: an account needs it.");
+    return th_call_confirm_caller(call, delete_proved);
 }
 
 const th_method th_profile_methods[] = {

@@ -36,10 +36,22 @@ static const th_method own_methods[] = {
     {0},
 };
 
-const th_method *const th_method_tables[] = {
-    th_auth_methods,   th_lobby_methods,      th_invite_methods,
-    th_play_methods,   th_proposal_methods,   th_steer_methods,
-    th_match_methods,  th_standings_methods,  th_profile_methods,
-    th_mail_methods,   th_moderation_methods, th_save_methods,
-    th_server_methods, th_account_methods,    th_tournament_methods,
-    th_push_methods,   own_methods,           NULL};
+const th_method *const th_method_tables[] = {th_auth_methods,
+                                             th_lobby_methods,
+                                             th_invite_methods,
+                                             th_play_methods,
+                                             th_proposal_methods,
+                                             th_steer_methods,
+                                             th_match_methods,
+                                             th_standings_methods,
+                                             th_profile_methods,
+                                             th_mail_methods,
+                                             th_moderation_methods,
+                                             th_save_methods,
+                                             th_server_methods,
+                                             th_account_methods,
+                                             th_tournament_methods,
+                                             th_push_methods,
+                                             th_identity_methods,
+                                             own_methods,
+                                             NULL};

@@ -23,6 +23,7 @@ static void clear_options(th_listener_options *options)
     SSL_CTX_free(options->tls);
     g_clear_pointer(&options->allowed_origins, g_ptr_array_unref);
     g_clear_pointer(&options->trusted_proxies, g_array_unref);
+    g_clear_pointer(&options->frame_ancestors, g_free);
 }
 
 static void free_listener(void *data)

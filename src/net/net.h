@@ -50,6 +50,7 @@ typedef struct th_listener_options {
     bool metrics;
     GPtrArray *allowed_origins;
     GArray *trusted_proxies; /* th_network */
+    char *frame_ancestors;   /* as a content security policy lists them, or NULL */
 } th_listener_options;
 
 /* A message on a Unix socket may be a whole save. */

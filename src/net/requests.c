@@ -6,12 +6,13 @@
 
 #define UNSUBSCRIBE "/unsubscribe/"
 
+#define POLICY                                                                                     \
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "        \
+    "media-src 'self' data: blob:; font-src 'self' data: blob:; connect-src 'self'; "              \
+    "manifest-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors %s; "               \
+    "require-trusted-types-for 'script'"
+
 static const char *const standing_headers[][2] = {
-    {"Content-Security-Policy",
-     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
-     "media-src 'self' data: blob:; font-src 'self' data: blob:; connect-src 'self'; "
-     "manifest-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-     "require-trusted-types-for 'script'"},
     {"X-Content-Type-Options", "nosniff"},
     {"Referrer-Policy", "same-origin"},
     {"Vary", "Origin"},
@@ -133,14 +134,23 @@ static void serve_unsubscribe(th_connection *connection, const th_request *reque
     }
 }
 
+static void set_standing_headers(th_connection *connection)
+{
+    const char *ancestors = connection->listener->options.frame_ancestors;
+    g_autofree char *policy = g_strdup_printf(POLICY, ancestors ? ancestors : "'none'");
+
+    th_http_set_header(connection, "Content-Security-Policy", policy);
+    for (size_t i = 0; i < G_N_ELEMENTS(standing_headers); i++)
+        th_http_set_header(connection, standing_headers[i][0], standing_headers[i][1]);
+}
+
 void th_http_serve(th_connection *connection, const th_request *request)
 {
     const char *path = request->path;
     const char *origin = th_header(request, "origin");
     bool welcome = th_request_is_welcome(&connection->listener->options, request);
 
-    for (size_t i = 0; i < G_N_ELEMENTS(standing_headers); i++)
-        th_http_set_header(connection, standing_headers[i][0], standing_headers[i][1]);
+    set_standing_headers(connection);
     if (welcome && origin)
         th_http_set_header(connection, "Access-Control-Allow-Origin", origin);
 

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/json.h"
+#include "base/marker.h"
 
 static void note_place(GString *out, int seat, th_seat_places *places)
 {
@@ -20,6 +21,8 @@ static void write_seat(GString *out, const th_game *game, int number, th_seat_pl
 
     th_put(out, out->str[out->len - 1] == '[' ? "{" : ",{");
     th_seat_write(seat, th_game_is_secret_turn(game) && !(places && places->viewer == number), out);
+    if (seat->player)
+        th_json_append_text(th_put(out, TH_PROGRAM_MEMBER), TH_MARKER(seat->player));
     if (away.steady_ms != TH_NEVER)
         th_json_append_integer(th_put(out, ",\"away_at\":"),
                                th_alarm_wall_ms(away, th_game_now(game)));

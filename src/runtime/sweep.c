@@ -2,6 +2,7 @@
 
 #include "runtime/internal.h"
 #include "runtime/shards.h"
+#include "store/identities.h"
 #include "store/lobby.h"
 #include "store/mail.h"
 #include "store/moderation.h"
@@ -155,6 +156,7 @@ static void tend_players(th_step *step, th_db *db)
         return;
     th_db_prune_sign_ins(db, sweep->before_ms - sweep->config->accounts.keep_addresses_ms);
     th_db_prune_aborts(db, sweep->before_ms);
+    th_db_prune_tickets(db, sweep->before_ms);
     th_db_prune_reports(db, sweep->before_ms);
     th_db_prune_pushes(db, sweep->before_ms);
     sweep->dropped_mails = th_db_prune_mail(db, sweep->before_ms);

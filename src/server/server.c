@@ -12,6 +12,8 @@
 #define SLICE_US 500
 
 #define HASHER_NICENESS 19
+#define FETCHERS 16
+#define PROVIDER_CALLS_PER_MINUTE 120
 #define TURNED_AWAY_WAIT_MS 5000
 
 /* A disk or a database that takes longer over a commit is as good as gone. */
@@ -60,7 +62,9 @@ th_server *th_server_new(const th_environment *environment, th_error *error)
         .log = environment->log,
         .methods = g_hash_table_new(g_str_hash, g_str_equal),
         .shares = th_shares_new(),
-        .hasher = th_pool_new(environment->executor, (th_pool_options){1, HASHER_NICENESS}),
+        .hasher = {th_pool_new(environment->executor, (th_pool_options){1, HASHER_NICENESS})},
+        .fetcher = {th_pool_new(environment->executor, (th_pool_options){FETCHERS})},
+        .openid = th_openid_new(),
         .wake_ms = TH_NEVER,
         .online = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
         .tasks = g_hash_table_new(g_str_hash, g_str_equal),
@@ -75,6 +79,7 @@ th_server *th_server_new(const th_environment *environment, th_error *error)
         .started_ms = th_runtime_now(runtime).wall_ms,
         .one_shot_requests = th_buckets_new((th_rate){0}),
         .signups = th_buckets_new((th_rate){0}),
+        .provider_calls = th_buckets_new((th_rate){PROVIDER_CALLS_PER_MINUTE, TH_MINUTE_MS}),
         .chat = th_buckets_new((th_rate){0}),
         .game_guesses = th_buckets_new((th_rate){0}),
         .complaints = th_buckets_new((th_rate){1, TH_MINUTE_MS}),
@@ -99,14 +104,18 @@ static bool has_work(const th_server *server)
 
 void th_server_free(th_server *server)
 {
-    th_buckets *buckets[] = {server->one_shot_requests, server->signups, server->chat,
-                             server->game_guesses, server->complaints};
+    th_buckets *buckets[] = {server->one_shot_requests, server->signups,
+                             server->provider_calls,    server->chat,
+                             server->game_guesses,      server->complaints};
 
     g_assert(server->sessions.length == 0);
     if (server->remote)
         th_remote_close(server);
     th_runtime_close(server->runtime);
-    th_pool_free(server->hasher, th_hashing_abandon);
+    th_aside_free(&server->hasher);
+    th_openid_stop(server->openid);
+    th_aside_free(&server->fetcher);
+    th_openid_free(server->openid);
     do {
         th_director_release(server->director);
         while (server->ready.head)
@@ -277,6 +286,7 @@ static void stop_now(th_server *server)
 {
     server->is_leaving = false;
     th_runtime_stop(server->runtime);
+    th_openid_stop(server->openid);
     for (const GList *link = server->sessions.head; link; link = link->next) {
         th_session_finish(link->data);
         th_session_wake(link->data);
@@ -294,7 +304,8 @@ void th_server_pass(th_server *server)
     th_runtime_work(server->runtime);
 
     int64_t now_ms = th_server_steady_ms(server);
-    th_server_collect_hashings(server);
+    th_aside_collect(&server->hasher);
+    th_aside_collect(&server->fetcher);
     dismiss_unauthenticated(server, now_ms);
     if (server->wake_ms <= now_ms)
         wake_sleepers(server, now_ms);
@@ -309,7 +320,8 @@ void th_server_pass(th_server *server)
         th_remote_pass(server);
     /* Before the sending, so that the other threads work meanwhile. */
     th_runtime_flush(server->runtime);
-    server->hasher_us = server->hashings > 0 ? th_pool_flush(server->hasher) : INT64_MAX;
+    th_aside_flush(&server->hasher);
+    th_aside_flush(&server->fetcher);
     /* Whoever has had an answer finds its lines in the log. */
     th_log_flush(&server->log);
     flush_sessions(server);
@@ -324,7 +336,7 @@ int64_t th_server_idle_us(th_server *server)
 
     int64_t idle_us = th_runtime_idle_us(server->runtime);
     int64_t next_ms = next_dismissal_ms(server);
-    idle_us = MIN(idle_us, server->hasher_us);
+    idle_us = MIN(idle_us, MIN(server->hasher.flush_us, server->fetcher.flush_us));
     if (server->cluster) {
         int64_t cluster_us = th_cluster_idle_us(server->cluster);
         idle_us = MIN(idle_us, cluster_us);

@@ -190,31 +190,47 @@ static void run_in_commit(th_step *step, th_db *db)
 typedef struct {
     th_job job;
     th_call *call;
-} hashing;
+} aside_job;
 
-static void run_on_hasher(th_job *job)
+static void run_aside(th_job *job)
 {
-    th_call *call = ((hashing *)job)->call;
+    th_call *call = ((aside_job *)job)->call;
 
     call->step.ok = call->flow.handler(call);
 }
 
-void th_server_collect_hashings(th_server *server)
+static void put_aside(th_aside *aside, th_call *call)
 {
-    for (th_job *job; server->hashings > 0 && (job = th_pool_collect(server->hasher));
-         g_free(job)) {
-        server->hashings--;
-        th_call_resume(((hashing *)job)->call);
+    aside->calls++;
+    aside->flush_us = 0;
+    th_pool_submit(aside->pool, g_memdup2(&(aside_job){{run_aside}, call}, sizeof(aside_job)));
+}
+
+void th_aside_collect(th_aside *aside)
+{
+    for (th_job *job; aside->calls > 0 && (job = th_pool_collect(aside->pool)); g_free(job)) {
+        aside->calls--;
+        th_call_resume(((aside_job *)job)->call);
     }
 }
 
-void th_hashing_abandon(th_job *job)
+void th_aside_flush(th_aside *aside)
 {
-    th_call *call = ((hashing *)job)->call;
+    aside->flush_us = aside->calls > 0 ? th_pool_flush(aside->pool) : INT64_MAX;
+}
+
+static void abandon(th_job *job)
+{
+    th_call *call = ((aside_job *)job)->call;
 
     g_free(job);
     call->step.ok = th_server_is_healthy(call->server, &call->step.error);
     th_call_resume(call);
+}
+
+void th_aside_free(th_aside *aside)
+{
+    th_pool_free(aside->pool, abandon);
 }
 
 static void on_ran(th_step *step)
@@ -319,13 +335,10 @@ static bool run_next(th_call *call)
         call->step.ok = call->step.ok && call->flow.handler(call);
         return true;
     }
-    if (call->flow.place != TH_ON_HASHER) {
+    if (call->flow.place == TH_ON_HASHER || call->flow.place == TH_ON_FETCHER)
+        put_aside(call->flow.place == TH_ON_HASHER ? &server->hasher : &server->fetcher, call);
+    else
         submit(call);
-        return false;
-    }
-    server->hashings++;
-    server->hasher_us = 0;
-    th_pool_submit(server->hasher, g_memdup2(&(hashing){{run_on_hasher}, call}, sizeof(hashing)));
     return false;
 }
 

@@ -24,6 +24,7 @@ typedef enum th_place {
     TH_IN_READ,     /* on a worker: batch, and db, which reads */
     TH_ON_WORKER,   /* batch */
     TH_ON_HASHER,   /* the thread for passwords: nothing but the call's state */
+    TH_ON_FETCHER,  /* one of the threads that wait for providers: likewise */
     TH_IN_COMMIT,   /* db. The handler runs again if another's rows make the commit fail. */
     TH_ON_LOOP,     /* session, and all of the server */
 } th_place;

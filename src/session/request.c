@@ -98,6 +98,14 @@ static bool has_account_password(const th_call *call)
            (json_object_get(call->params, "password") && !g_str_has_prefix(name, "game."));
 }
 
+static bool check_passwords_are_on(th_call *call)
+{
+    return call->config->accounts.passwords ||
+           !(has_account_password(call) || g_str_equal(call->method->name, "auth.forgot")) ||
+           th_call_fail(call, TH_FORBIDDEN,
+                        "This server takes no passwords; its players sign in elsewhere.");
+}
+
 static bool check_secrecy(th_call *call)
 {
     return !call->session->link.is_exposed || !has_account_password(call) ||
@@ -122,6 +130,7 @@ bool th_call_check(th_call *call)
             "and perhaps \"params\".");
     if (!call->method)
         return refuse_unknown(call, th_get_text(request, "method"));
-    return th_call_check_access(call) && check_params(call) && check_secrecy(call) &&
+    return th_call_check_access(call) && check_params(call) && check_passwords_are_on(call) &&
+           check_secrecy(call) &&
            (call->method->diskless || th_server_is_healthy(call->server, &call->step.error));
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "accounts/guesses.h"
+#include "accounts/openid.h"
 #include "accounts/updates.h"
 #include "base/bucket.h"
 #include "base/queue.h"
@@ -89,6 +90,13 @@ struct th_session {
     GList in_answered, in_notified;
 };
 
+/* Threads for handlers that take long, and need nothing but their call. */
+typedef struct th_aside {
+    th_pool *pool;
+    atomic_int calls; /* that it has */
+    int64_t flush_us; /* how soon it wants its next flush */
+} th_aside;
+
 #define TH_REFUSAL_KINDS 14
 
 struct th_server {
@@ -102,9 +110,8 @@ struct th_server {
     GHashTable *methods;
     GHashTable *tasks; /* the methods that only the nodes call */
     th_shares *shares;
-    th_pool *hasher;
-    atomic_int hashings; /* that it has */
-    int64_t hasher_us;   /* how soon it wants its next flush */
+    th_aside hasher, fetcher;
+    th_openid *openid;
 
     GQueue sessions;        /* that count as connections */
     GQueue ready;           /* sessions that may be able to start a call */
@@ -127,7 +134,7 @@ struct th_server {
     int64_t started_ms, requests, refusals[TH_REFUSAL_KINDS];
 
     /* Any thread may use these. */
-    th_buckets *one_shot_requests, *signups, *chat, *game_guesses, *complaints;
+    th_buckets *one_shot_requests, *signups, *provider_calls, *chat, *game_guesses, *complaints;
     th_guesses *guesses;
 };
 
@@ -213,9 +220,10 @@ void th_call_let_others_go(th_call *call);
 /* Runs it again from its beginning, after handlers that have stored nothing. */
 void th_call_restart(th_call *call);
 
-/* Goes on with the calls that the hasher has finished. */
-void th_server_collect_hashings(th_server *server);
-void th_hashing_abandon(th_job *job);
+/* Goes on with the calls that it has finished. */
+void th_aside_collect(th_aside *aside);
+void th_aside_flush(th_aside *aside);
+void th_aside_free(th_aside *aside);
 
 /* intake.c: takes a message in hand. */
 void th_session_take(th_session *session, const char *token, const char *text, size_t length);

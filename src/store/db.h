@@ -178,7 +178,8 @@ bool th_db_player_by_unsubscribe(th_db *db, const char *code, th_player *player)
 void th_db_list_players_by_email(th_db *db, const char *email, th_each_player *each, void *context);
 /* Gives the name of each of the players, which are int64_t, who has one. The second keeps the name
  * of one who has no account here. */
-void th_db_read_names(th_db *db, const GArray *players, th_each_name *each, void *context);
+typedef void th_each_known(int64_t player, const char *name, bool is_program, void *context);
+void th_db_read_names(th_db *db, const GArray *players, th_each_known *each, void *context);
 void th_db_keep_name(th_db *db, int64_t player, const char *name);
 
 /* In the order of their names. */

@@ -10,9 +10,10 @@ typedef struct th_seek {
     int64_t since_ms;
     double mu;
     const char *party; /* as from th_party_name; empty for one who seeks alone */
+    bool takes_programs;
 
     /* Only read. */
-    bool is_guest;
+    bool is_guest, is_program;
     int64_t held_until_ms; /* as from th_db_held_until_ms */
     bool goes_first;       /* another player has aborted their last game */
     const char *listed_as; /* as from th_db_listed_as, but never NULL */

@@ -7,6 +7,8 @@
 /* Past this they are all forgotten, and read again as they are needed. */
 #define MAX_REMEMBERED 100000
 
+#define PROGRAM_OPENING TH_PROGRAM_MEMBER "\""
+
 struct th_names {
     th_store *store;
     pthread_mutex_t lock;
@@ -16,6 +18,7 @@ struct th_names {
 
 typedef struct {
     int64_t player;
+    bool is_program;
     char name[];
 } entry;
 
@@ -24,11 +27,12 @@ static GHashTable *new_table(void)
     return g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
 }
 
-static void put(int64_t player, const char *name, void *table)
+static void put(int64_t player, const char *name, bool is_program, void *table)
 {
     entry *e = g_malloc(sizeof *e + strlen(name) + 1);
 
     e->player = player;
+    e->is_program = is_program;
     memcpy(e->name, name, strlen(name) + 1);
     g_hash_table_add(table, e);
 }
@@ -52,7 +56,7 @@ void th_names_free(th_names *names)
 void th_names_learn(th_names *names, int64_t player, const char *name)
 {
     pthread_mutex_lock(&names->lock);
-    put(player, name, names->by_id);
+    put(player, name, false, names->by_id);
     pthread_mutex_unlock(&names->lock);
 }
 
@@ -67,6 +71,20 @@ void th_names_forget(th_names *names, int64_t player)
     pthread_mutex_unlock(&names->lock);
 }
 
+static bool ends_in_program_key(const GString *out)
+{
+    size_t length = strlen(PROGRAM_OPENING);
+
+    return out->len >= length && memcmp(out->str + out->len - length, PROGRAM_OPENING, length) == 0;
+}
+
+static void write_name(const char *name, th_text_form form, GString *out)
+{
+    for (const char *c = name; *c; c++)
+        th_put_bytes(th_put(out, form == TH_JSON_TEXT && (*c == '"' || *c == '\\') ? "\\" : ""), c,
+                     1);
+}
+
 /* Appends text with the names that are known. Each other player goes into missing. */
 static void write_known(th_names *names, const char *text, th_text_form form, GString *out,
                         GHashTable **missing)
@@ -77,12 +95,16 @@ static void write_known(th_names *names, const char *text, th_text_form form, GS
         th_put_bytes(out, text, (size_t)(m.begin - text));
         pthread_mutex_lock(&names->lock);
         e = e ? e : g_hash_table_lookup(names->by_id, &m.player);
-        for (const char *c = e ? e->name : ""; *c; c++)
-            th_put_bytes(th_put(out, form == TH_JSON_TEXT && (*c == '"' || *c == '\\') ? "\\" : ""),
-                         c, 1);
+        if (form == TH_JSON_TEXT && *m.end == '"' && ends_in_program_key(out)) {
+            g_string_truncate(out, out->len - strlen(PROGRAM_OPENING));
+            th_put(out, e && e->is_program ? ",\"program\":true" : "");
+            m.end++;
+        } else {
+            write_name(e ? e->name : "", form, out);
+        }
         pthread_mutex_unlock(&names->lock);
         if (!e)
-            put(m.player, TH_FORMER_PLAYER, *missing ? *missing : (*missing = new_table()));
+            put(m.player, TH_FORMER_PLAYER, false, *missing ? *missing : (*missing = new_table()));
     }
     th_put(out, text);
 }
@@ -94,7 +116,7 @@ static void add_id(void *e, void *unused G_GNUC_UNUSED, void *ids)
 
 static void remember(void *e, void *unused G_GNUC_UNUSED, void *table)
 {
-    put(((entry *)e)->player, ((entry *)e)->name, table);
+    put(((entry *)e)->player, ((entry *)e)->name, ((entry *)e)->is_program, table);
 }
 
 static bool read_missing(th_namer *namer, GHashTable *missing)

@@ -107,13 +107,20 @@ typedef struct th_save {
 typedef struct th_player {
     int64_t id; /* random, so that a save means the same player on any server */
     char *name;
-    char *password; /* its hash; NULL for a guest */
+    char *password; /* its hash, or NULL */
     bool admin, banned, moderator;
+    bool is_linked; /* to an identity elsewhere */
+    bool is_program;
     int64_t muted_until_ms;
     char *email;       /* confirmed; or NULL */
     int mail_kinds;    /* bit n: they want th_mail_kind n */
     char *unsubscribe; /* the code that ends all their mail; NULL without an address */
 } th_player;
+
+static inline bool th_player_is_guest(const th_player *player)
+{
+    return !player->password && !player->is_linked;
+}
 
 void th_player_clear(th_player *player);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(th_player, th_player_clear)

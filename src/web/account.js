@@ -1,5 +1,5 @@
-// Signing in, and looking after one's name.
-import { addressOf, button, confirm, dialog, field, fill, form, h, toast } from "./dom.js";
+// Signing in.
+import { button, field, fill, form, h } from "./dom.js";
 
 /** @typedef {import("./connection.js").Connection} Connection */
 
@@ -40,11 +40,18 @@ function invitationLine(connection, link) {
   return line;
 }
 
+/** @param {Connection} connection @param {string} provider */
+const providerForm = (connection, provider) =>
+  form(
+    async () => (await import("./providers.js")).goToProvider(connection, provider, false),
+    h("button.primary", {}, `Sign in with ${provider}`),
+  );
+
 /** @param {Connection} connection @param {{game: string, code: string} | null} invitation */
 export function signInPage(connection, invitation) {
-  const { name, guests, registration, mail, motd } = connection.info;
+  const { name, guests, registration, mail, motd, passwords, providers } = connection.info;
   const ways = /** @type {(keyof WAYS)[]} */ (
-    [guests && "guest", "login", registration && "register"].filter(Boolean)
+    [guests && "guest", passwords && "login", passwords && registration && "register"].filter(Boolean)
   );
   const card = h("div.card");
   const hasAccount = connection._endedBy === "password" || connection._endedBy === "unknown";
@@ -97,7 +104,9 @@ export function signInPage(connection, invitation) {
   }
 
   // Whoever comes by an invitation is most likely new here.
-  show(hasAccount ? "login" : invitation && !guests && registration ? "register" : ways[0]);
+  const first = hasAccount ? "login" : invitation && !guests ? "register" : ways[0];
+  if (ways.length > 0) show(ways.includes(first) ? first : ways[0]);
+  else fill(card, h("p", {}, "To sign in, follow a link from the site that sent you here."));
   return h(
     "main.welcome",
     {},
@@ -105,65 +114,11 @@ export function signInPage(connection, invitation) {
     h("h1", {}, name),
     connection._endedBy && h("p.ended", { role: "alert" }, ENDINGS[connection._endedBy]),
     invitation && invitationLine(connection, invitation),
-    card,
+    providers.length > 0 && h("div.card", {}, providers.map((/** @type {string} */ one) => providerForm(connection, one))),
+    (ways.length > 0 || providers.length === 0) && card,
     motd && h("p.motd", {}, motd),
   );
 }
 
 /** @param {Connection} connection */
-export async function showAccount(connection) {
-  const name = connection.player ?? "";
-  const { hash } = location;
-  const { guest, admin, moderator } = await connection.call("auth.status");
-  if (location.hash !== hash) return;
-  const signOut = () => connection.signOut();
-  const pages = h(
-    "p.row",
-    {},
-    h("a.button", { href: addressOf("player", name) }, "Your results"),
-    h("a.button", { href: "#/account" }, "Settings"),
-    (admin || moderator) && h("a.button", { href: "#/tournaments" }, "Tournaments"),
-    (admin || moderator) && h("a.button", { href: "#/reports" }, "Reports"),
-  );
-
-  dialog(name, (close) => {
-    /** @param {Record<string, string>} values */
-    async function save(values) {
-      await (guest
-        ? connection.signIn("register", { name, ...values })
-        : connection.call("auth.password", values));
-      toast(guest ? "The name is yours now, on any device." : "The password is changed.");
-      close();
-    }
-    if (!guest) {
-      return [
-        pages,
-        form(
-          save,
-          password("Current password", "old", false),
-          password("New password", "new", true),
-          h("button", {}, "Change the password"),
-        ),
-        button("Sign out", signOut),
-      ];
-    }
-    return [
-      pages,
-      h("p", {}, "You are a guest: only this browser can play your seats."),
-      connection.info.registration &&
-        form(
-          save,
-          password("Password", "password", true),
-          h("button.primary", {}, "Keep this name"),
-        ),
-      button("Sign out", () =>
-        confirm(
-          "Sign out?",
-          "A guest cannot sign in again, so your seats will be lost.",
-          "Sign out for good",
-          signOut,
-        ),
-      ),
-    ];
-  });
-}
+export const showAccount = async (connection) => (await import("./profile.js")).showProfile(connection);

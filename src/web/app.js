@@ -20,10 +20,7 @@ const SILENCE_MS = 3000;
 
 const root = /** @type {Element} */ (document.getElementById("page"));
 const banner = /** @type {Element} */ (document.getElementById("link"));
-const connection = new Connection(
-  new URL("rpc", location.href),
-  navigator.cookieEnabled ? localStorage : undefined,
-);
+const connection = new Connection(new URL("rpc", location.href), storage());
 const attention = new Attention(connection);
 let leaving = new AbortController();
 /** @type {string | undefined} */
@@ -54,11 +51,22 @@ const OPEN_PAGES = {
   tournaments: async (page) => (await import("./tournaments.js")).showTournaments(page),
   tournament: async (page, id, how) =>
     (await import("./tournament.js")).showTournament(page, id, how === "screen"),
+  token: async (page, code) =>
+    (await import("./providers.js")).showToken(page, code, ["#", ...location.hash.split("/").slice(3)].join("/").padEnd(2, "/")),
   forgot: async (page) => (await import("./mail.js")).showForgot(page),
   reset: async (page, code) => (await import("./mail.js")).showReset(page, code),
   confirm: async (page, code) => (await import("./mail.js")).showConfirm(page, code),
   unsubscribe: async (page, code) => (await import("./mail.js")).showUnsubscribe(page, code),
 };
+
+/** A browser may deny it to a page, as within another site's. */
+function storage() {
+  try {
+    return localStorage;
+  } catch {
+    return undefined;
+  }
+}
 
 /** The parts of the address after "#/"; none if it is malformed. */
 function addressParts() {
@@ -83,7 +91,11 @@ function route() {
   const page = { connection, attention, root, signal: leaving.signal };
   const [verb, id = "", code] = addressParts();
   const needsPlayer = verb !== "screen" || !connection.info.guests;
-  if (Object.hasOwn(OPEN_PAGES, verb)) OPEN_PAGES[verb](page, id, code);
+  const answer = new URLSearchParams(location.search);
+  if (answer.has("state") && (answer.has("code") || answer.has("error"))) {
+    history.replaceState(null, "", location.pathname);
+    import("./providers.js").then(({ showReturn }) => showReturn(page, answer));
+  } else if (Object.hasOwn(OPEN_PAGES, verb)) OPEN_PAGES[verb](page, id, code);
   else if (needsPlayer && !connection.player)
     fill(root, signInPage(connection, code ? { game: id, code } : null));
   else if (Object.hasOwn(PAGES, verb)) PAGES[verb](page, id, code || undefined);

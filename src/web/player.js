@@ -68,6 +68,7 @@ export function showPlayer(page, name) {
     const list = h("ul.entries");
     const more = paged(list, first, fetchPage, ({ results }) => results.map(ownResultRow));
     return [
+      first.program && h("p.muted", {}, "A program, and no person."),
       first.guest && h("p.muted", {}, "A guest, with no account."),
       first.recent_games > 0 &&
         h(

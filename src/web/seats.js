@@ -30,6 +30,7 @@ function chip(seat, state, hue, control) {
     { class: look, "--hue": hue },
     h("span.badge", {}, seat.seat),
     seat.bot ? h("bdi", {}, seat.name) : playerLink(seat.name),
+    seat.program && h("small", {}, "program"),
     seat.seat === state.seat && h("small", {}, "you"),
     seat.team && h("small.team", {}, `team ${seat.team}`),
     seat.stand_in && h("small", {}, "and ", h("bdi", {}, seat.stand_in)),

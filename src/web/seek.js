@@ -1,6 +1,6 @@
 // Waiting for an opponent. The seek lasts as long as this page is shown.
 import { everyTick } from "./clock.js";
-import { field, fill, h, refill } from "./dom.js";
+import { checkbox, field, fill, h, refill } from "./dom.js";
 import { notice, showRefusal } from "./entrance.js";
 import { seekAddress, timeControl } from "./presets.js";
 import { clockTime, names, span } from "./words.js";
@@ -102,6 +102,9 @@ export function showSeek(page, name, partners) {
   let hasAsked = false;
   let isOver = false;
   const delay = h("p", { hidden: true });
+  let takesPrograms = false;
+  /** @param {Json} event */
+  const onchange = ({ target }) => ((takesPrograms = target.checked), seek());
 
   function stop() {
     if (!signal.aborted) attention.name(null);
@@ -157,6 +160,7 @@ export function showSeek(page, name, partners) {
       const { paired_from: from } = await connection.call("match.seek", {
         preset: name,
         with: partners.length > 0 ? partners : null,
+        bots: takesPrograms,
       });
       delay.hidden = !from;
       if (from) fill(delay, `You left a game unplayed, so pairing begins at ${clockTime(from)}.`);
@@ -179,6 +183,7 @@ export function showSeek(page, name, partners) {
   attention.name("Looking for an opponent");
   showWaiting({ ...page, signal }, preset, cancel, [
     delay,
+    checkbox("Also against other people's programs", { onchange }),
     ...(partners.length > 0 ? partnerLinks(page, preset, partners) : []),
   ]);
   connection.addEventListener("notification", hear, { signal });

@@ -2,6 +2,7 @@
 import { password } from "./account.js";
 import { block } from "./blocks.js";
 import { button, checkbox, dialog, field, form, h, playerLink, toast } from "./dom.js";
+import { providersSection } from "./providers.js";
 import { pushControls } from "./push.js";
 import { section, showSheet } from "./sheet.js";
 import { counted, localTime } from "./words.js";
@@ -23,13 +24,18 @@ const WAYS = {
   register: "As a new account",
   login: "By password",
   resume: "From a known device",
+  provider: "By a provider",
+  link: "By a link",
 };
 
 /** Time for the browser to begin a download, before its data is let go. */
 const DOWNLOAD_MS = 60000;
 
-/** @param {Connection} connection */
-function askForAddress(connection) {
+/** @param {Json} account */
+const proof = (account) => account.has_password && password("Your password", "password", false);
+
+/** @param {Connection} connection @param {Json} account */
+function askForAddress(connection, account) {
   dialog("Mail address", (close) =>
     form(
       async (values) => {
@@ -38,19 +44,19 @@ function askForAddress(connection) {
         toast(`To confirm ${values.address}, open the link that is being mailed there.`);
       },
       field("Address", { name: "address", type: "email", required: true, autocomplete: "email" }),
-      password("Your password", "password", false),
+      proof(account),
       h("button.primary", {}, "Send the link"),
     ),
   );
 }
 
-/** @param {Connection} connection @param {() => unknown} redraw */
-function askToRemoveAddress(connection, redraw) {
+/** @param {Connection} connection @param {Json} account @param {() => unknown} redraw */
+function askToRemoveAddress(connection, account, redraw) {
   dialog("Remove your address?", (close) =>
     form(
       (values) => connection.call("account.email", values).then(close).then(redraw),
       h("p", {}, "You will get no mail, and cannot reset a forgotten password."),
-      password("Your password", "password", false),
+      proof(account),
       h("button.danger", {}, "Remove it"),
     ),
   );
@@ -71,7 +77,8 @@ function mailChoice(connection, kind, label, checked) {
 }
 
 /** @param {Connection} connection @param {Json} account @param {() => unknown} redraw */
-function mailSection(connection, { guest, email, mail }, redraw) {
+function mailSection(connection, account, redraw) {
+  const { guest, email, mail } = account;
   if (guest)
     return section(
       "Mail",
@@ -84,7 +91,7 @@ function mailSection(connection, { guest, email, mail }, redraw) {
       h(
         "p.row",
         {},
-        button("Add an address", () => askForAddress(connection), "primary"),
+        button("Add an address", () => askForAddress(connection, account), "primary"),
       ),
     );
   return section(
@@ -100,8 +107,8 @@ function mailSection(connection, { guest, email, mail }, redraw) {
     h(
       "p.row",
       {},
-      button("Change the address", () => askForAddress(connection)),
-      button("Remove the address", () => askToRemoveAddress(connection, redraw), "quiet"),
+      button("Change the address", () => askForAddress(connection, account)),
+      button("Remove the address", () => askToRemoveAddress(connection, account, redraw), "quiet"),
     ),
   );
 }
@@ -163,8 +170,8 @@ async function download(connection) {
   setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
 }
 
-/** @param {Connection} connection @param {boolean} isGuest */
-function askToDelete(connection, isGuest) {
+/** @param {Connection} connection @param {Json} account */
+function askToDelete(connection, account) {
   dialog("Delete your account?", () =>
     form(
       async (values) => {
@@ -176,7 +183,7 @@ function askToDelete(connection, isGuest) {
         {},
         "You resign from your games. Your name, your chat and your ratings are deleted, and cannot be brought back.",
       ),
-      !isGuest && password("Your password", "password", false),
+      proof(account),
       h("button.danger", {}, "Delete for good"),
     ),
   );
@@ -194,6 +201,7 @@ export function showSettings(page) {
         h("p.motd", {}, `A moderator has muted you until ${localTime(account.muted_until)}.`),
       connection.info.push && section("Notifications", pushControls(connection)),
       (connection.info.mail || account.email) && mailSection(connection, account, redraw),
+      connection.info.providers.length > 0 && providersSection(connection, account, redraw),
       blocksSection(connection, account.blocked, redraw),
       signInsSection(account.sign_ins),
       section(
@@ -203,7 +211,7 @@ export function showSettings(page) {
           "p.row",
           {},
           button("Download a copy", () => download(connection)),
-          button("Delete the account", () => askToDelete(connection, account.guest), "danger"),
+          button("Delete the account", () => askToDelete(connection, account), "danger"),
         ),
       ),
     ];

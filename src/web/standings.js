@@ -56,7 +56,7 @@ export function showStandings(page, name, season) {
         "tr",
         { class: one.yours && "own" },
         h("td", {}, one.rank),
-        h("th", { scope: "row" }, playerLink(one.player), one.idle && h("small", {}, " idle")),
+        h("th", { scope: "row" }, playerLink(one.player), one.program && h("small", {}, " program"), one.idle && h("small", {}, " idle")),
         rated && h("td", {}, h("b", {}, one.rating)),
         countCells(one),
       ),

@@ -22,8 +22,8 @@ PASSING = ("unavailable", "rate_limited")
 
 # Sent twice, these would act twice, unless they have a key.
 UNREPEATABLE = re.compile(
-    r"auth\.(?!status)|admin\.|moderation\.(?!reports)|(match\.seek|account\.(email|delete)|"
-    r"tournament\.(create|start)|"
+    r"auth\.(?!status)|admin\.|moderation\.(?!reports)|(match\.seek|"
+    r"account\.(email|delete|link|unlink)|tournament\.(create|start)|"
     r"game\.(create|chat|load|extend|propose|vote|cancel|delete_save|decline|report|invite|"
     r"uninvite))$")
 

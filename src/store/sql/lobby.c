@@ -9,21 +9,23 @@
 
 /* Just after a reload, an account's own name may not have been bound to it yet. */
 #define SEEKS(joined_names)                                                                        \
-    "SELECT seeks.player, id NOTNULL, preset, since, mu, password ISNULL, at + wait, owed, "       \
-    "coalesce((SELECT " joined_names " FROM listed WHERE player = id), CASE WHEN password "        \
-    "NOTNULL AND NOT EXISTS (SELECT 1 FROM listed WHERE name = name_key) THEN name_key END), "     \
-    "party "                                                                                       \
-    "FROM seeks LEFT JOIN players ON id = seeks.player LEFT JOIN aborts ON aborts.player = "       \
-    "seeks.player ORDER BY since, seeks.player"
+    "SELECT seeks.player, id NOTNULL, preset, since, mu, NOT " TH_IS_ACCOUNT ", at + wait, owed, " \
+    "coalesce((SELECT " joined_names " FROM listed WHERE player = id), CASE WHEN " TH_IS_ACCOUNT   \
+    " AND NOT EXISTS (SELECT 1 FROM listed WHERE name = name_key) THEN name_key END), party, "     \
+    "takes_programs, program FROM seeks LEFT JOIN players ON id = seeks.player LEFT JOIN aborts "  \
+    "ON aborts.player = seeks.player ORDER BY since, seeks.player"
 
 void th_db_put_seek(th_db *db, const th_seek *seek)
 {
-    th_sql_write(db,
-                 "INSERT INTO seeks VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (player) DO UPDATE SET "
-                 "preset = ?2, since = ?3, mu = ?4, party = ?5 WHERE seeks.preset != ?2 OR "
-                 "coalesce(seeks.party, '') != ?5",
-                 seek->player, seek->preset, seek->since_ms, th_sql_parts(seek->mu),
-                 seek->party ? seek->party : "");
+    th_sql_write(
+        db,
+        "INSERT INTO seeks VALUES (?1, ?2, ?3, ?4, ?5, false) ON CONFLICT (player) DO UPDATE SET "
+        "preset = ?2, since = ?3, mu = ?4, party = ?5 WHERE seeks.preset != ?2 OR "
+        "coalesce(seeks.party, '') != ?5",
+        seek->player, seek->preset, seek->since_ms, th_sql_parts(seek->mu),
+        seek->party ? seek->party : "");
+    th_sql_write(db, "UPDATE seeks SET takes_programs = ?1 WHERE player = ?2", seek->takes_programs,
+                 seek->player);
 }
 
 char *th_db_sought_preset(th_db *db, int64_t player)
@@ -69,7 +71,8 @@ void th_db_list_seeks(th_db *db, th_each_seek *each, void *context)
     while (th_sql_next(rows))
         each(&(th_seek){th_sql_integer(rows, 0), th_sql_integer(rows, 1) != 0,
                         th_sql_string(rows, 2), th_sql_integer(rows, 3), th_sql_real(rows, 4),
-                        th_sql_string(rows, 9), th_sql_integer(rows, 5) != 0,
+                        th_sql_string(rows, 9), th_sql_integer(rows, 10) != 0,
+                        th_sql_integer(rows, 5) != 0, th_sql_integer(rows, 11) != 0,
                         .held_until_ms = th_sql_integer(rows, 6),
                         .goes_first = th_sql_integer(rows, 7) != 0,
                         .listed_as = th_sql_string(rows, 8)},
@@ -182,7 +185,7 @@ void th_db_set_listed_names(th_db *db, GHashTable *keys)
         if (!g_hash_table_remove(stored, key))
             th_sql_write(db,
                          "INSERT INTO listed VALUES (?1, coalesce((SELECT id FROM players WHERE "
-                         "name_key = ?1 AND password NOTNULL), 0))",
+                         "name_key = ?1 AND " TH_IS_ACCOUNT "), 0))",
                          (char *)key);
     }
     for (g_hash_table_iter_init(&each, stored); g_hash_table_iter_next(&each, &key, NULL);)

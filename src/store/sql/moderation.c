@@ -126,6 +126,9 @@ void th_db_delete_player(th_db *db, int64_t player)
          "tournament AND status = 0)"),
         "DELETE FROM profiles WHERE player = ?",
         "DELETE FROM tokens WHERE player = ?",
+        ("DELETE FROM tickets WHERE (issuer, subject) IN (SELECT issuer, subject FROM identities "
+         "WHERE player = ?)"),
+        "DELETE FROM identities WHERE player = ?",
         "DELETE FROM sign_ins WHERE player = ?",
         "DELETE FROM blocks WHERE player = ?1 OR blocked = ?1",
         "DELETE FROM reports WHERE author = ?",

@@ -16,7 +16,8 @@
         __VA_ARGS__)
 
 #define IS_THERE                                                                                   \
-    "(password NOTNULL OR banned OR EXISTS (SELECT 1 FROM tokens WHERE player = id AND expires > " \
+    "(" TH_IS_ACCOUNT                                                                              \
+    " OR banned OR EXISTS (SELECT 1 FROM tokens WHERE player = id AND expires > "                  \
     "?1))"
 
 static bool next_player(th_rows *rows, th_player *player)
@@ -151,7 +152,7 @@ void th_db_put_player(th_db *db, th_player *player)
     if (gone)
         drop(db, gone);
     put_row(db, player, key);
-    if (player->password)
+    if (!th_player_is_guest(player))
         th_sql_write(db, "UPDATE listed SET player = ? WHERE name = ? AND player = 0", player->id,
                      key);
     index_name(db, player);
@@ -166,10 +167,10 @@ void th_db_keep_name(th_db *db, int64_t player, const char *name)
 }
 
 #define NAMES(among)                                                                               \
-    "SELECT id, name FROM departed WHERE id " among                                                \
-    " UNION ALL SELECT id, name FROM players WHERE id " among
+    "SELECT id, name, false FROM departed WHERE id " among                                         \
+    " UNION ALL SELECT id, name, program FROM players WHERE id " among
 
-void th_db_read_names(th_db *db, const GArray *players, th_each_name *each, void *context)
+void th_db_read_names(th_db *db, const GArray *players, th_each_known *each, void *context)
 {
     g_autoptr(GString) ids = g_string_new(NULL);
 
@@ -183,7 +184,7 @@ void th_db_read_names(th_db *db, const GArray *players, th_each_name *each, void
                     ids->str);
     while (th_sql_next(rows)) {
         g_autofree char *name = g_utf8_make_valid(th_sql_string(rows, 1), -1);
-        each(th_sql_integer(rows, 0), name, context);
+        each(th_sql_integer(rows, 0), name, th_sql_integer(rows, 2) != 0, context);
     }
 }
 
@@ -214,7 +215,8 @@ static void drop_if_gone(th_db *db, int64_t player)
 {
     th_db_prune_devices(db, player);
     if (th_sql_number(db,
-                      "SELECT 1 FROM players WHERE id = ? AND password ISNULL AND NOT banned AND "
+                      "SELECT 1 FROM players WHERE id = ? AND NOT " TH_IS_ACCOUNT
+                      " AND NOT banned AND "
                       "NOT EXISTS (SELECT 1 FROM tokens WHERE player = id)",
                       player))
         drop(db, player);

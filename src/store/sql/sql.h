@@ -13,6 +13,9 @@
 void th_rows_release(th_rows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(th_rows, th_rows_release)
 
+/* For a row of players: the opposite of th_player_is_guest. */
+#define TH_IS_ACCOUNT "(password NOTNULL OR linked IS TRUE)"
+
 /* Each of these takes a db, SQL that is a constant, and up to twelve arguments. An argument's C
  * type is its type in SQL, so a flag must be a bool, and a text may be NULL. */
 #define th_sql_read(db, ...) th_sql_read_values(db, TH_STATEMENT(__VA_ARGS__))
