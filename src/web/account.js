@@ -51,7 +51,9 @@ const providerForm = (connection, provider) =>
 export function signInPage(connection, invitation) {
   const { name, guests, registration, mail, motd, passwords, providers } = connection.info;
   const ways = /** @type {(keyof WAYS)[]} */ (
-    [guests && "guest", passwords && "login", passwords && registration && "register"].filter(Boolean)
+    [guests && "guest", passwords && "login", passwords && registration && "register"].filter(
+      Boolean,
+    )
   );
   const card = h("div.card");
   const hasAccount = connection._endedBy === "password" || connection._endedBy === "unknown";
@@ -114,11 +116,17 @@ export function signInPage(connection, invitation) {
     h("h1", {}, name),
     connection._endedBy && h("p.ended", { role: "alert" }, ENDINGS[connection._endedBy]),
     invitation && invitationLine(connection, invitation),
-    providers.length > 0 && h("div.card", {}, providers.map((/** @type {string} */ one) => providerForm(connection, one))),
+    providers.length > 0 &&
+      h(
+        "div.card",
+        {},
+        providers.map((/** @type {string} */ one) => providerForm(connection, one)),
+      ),
     (ways.length > 0 || providers.length === 0) && card,
     motd && h("p.motd", {}, motd),
   );
 }
 
 /** @param {Connection} connection */
-export const showAccount = async (connection) => (await import("./profile.js")).showProfile(connection);
+export const showAccount = async (connection) =>
+  (await import("./profile.js")).showProfile(connection);

@@ -52,7 +52,11 @@ const OPEN_PAGES = {
   tournament: async (page, id, how) =>
     (await import("./tournament.js")).showTournament(page, id, how === "screen"),
   token: async (page, code) =>
-    (await import("./providers.js")).showToken(page, code, ["#", ...location.hash.split("/").slice(3)].join("/").padEnd(2, "/")),
+    (await import("./providers.js")).showToken(
+      page,
+      code,
+      ["#", ...location.hash.split("/").slice(3)].join("/").padEnd(2, "/"),
+    ),
   forgot: async (page) => (await import("./mail.js")).showForgot(page),
   reset: async (page, code) => (await import("./mail.js")).showReset(page, code),
   confirm: async (page, code) => (await import("./mail.js")).showConfirm(page, code),

@@ -32,19 +32,21 @@ export async function showProfile(connection) {
     if (!guest) {
       return [
         pages,
-        has_password && form(
-          save,
-          password("Current password", "old", false),
-          password("New password", "new", true),
-          h("button", {}, "Change the password"),
-        ),
+        has_password &&
+          form(
+            save,
+            password("Current password", "old", false),
+            password("New password", "new", true),
+            h("button", {}, "Change the password"),
+          ),
         button("Sign out", signOut),
       ];
     }
     return [
       pages,
       h("p", {}, "You are a guest: only this browser can play your seats."),
-      connection.info.registration && connection.info.passwords &&
+      connection.info.registration &&
+        connection.info.passwords &&
         form(
           save,
           password("Password", "password", true),

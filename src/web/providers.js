@@ -34,12 +34,14 @@ async function enter({ connection }, { token }, hash) {
 function askForName(page, { ticket, hash }, suggestion) {
   /** @param {Record<string, string>} values */
   async function choose({ name }) {
-    const who = await page.connection.call("auth.provider_register", { ticket, name }).catch((error) => {
-      if (error.reason !== "conflict") throw error;
-      throw new Error(
-        "That name is taken, or looks like one that is. Choose another. If it is yours, sign in as before, and link this under Settings.",
-      );
-    });
+    const who = await page.connection
+      .call("auth.provider_register", { ticket, name })
+      .catch((error) => {
+        if (error.reason !== "conflict") throw error;
+        throw new Error(
+          "That name is taken, or looks like one that is. Choose another. If it is yours, sign in as before, and link this under Settings.",
+        );
+      });
     await enter(page, who, hash);
   }
   notice(
@@ -123,7 +125,13 @@ export async function showToken(page, code, hash) {
       );
   if (!connection.player || !(await connection.call("auth.status")).guest) return use();
   notice(page, "Sign in by this link?", [
-    h("p", {}, "You play as the guest ", h("bdi", {}, connection.player), ", and would lose their seats."),
+    h(
+      "p",
+      {},
+      "You play as the guest ",
+      h("bdi", {}, connection.player),
+      ", and would lose their seats.",
+    ),
     button("Sign in", use, "primary"),
   ]);
 }

@@ -26,7 +26,13 @@ function standingsTable(t, isScreen) {
         "tr",
         { class: one.yours && !isScreen && "own" },
         t.round > 0 && h("td", {}, one.rank),
-        h("th", { scope: "row" }, playerLink(one.player), one.program && h("small", {}, " program"), one.withdrawn && h("small", {}, " out")),
+        h(
+          "th",
+          { scope: "row" },
+          playerLink(one.player),
+          one.program && h("small", {}, " program"),
+          one.withdrawn && h("small", {}, " out"),
+        ),
         t.round > 0 && h("td", {}, h("b", {}, points(one.points))),
         hasTies &&
           [one.buchholz, one.sonneborn_berger].map((tie) => h("td.muted", {}, points(tie))),

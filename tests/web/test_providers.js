@@ -20,7 +20,10 @@ async function serve(t, handler) {
 async function start(t, change = (config) => config) {
   const server = await serve(t);
   const issuer = `http://localhost:${server.address().port}`;
-  const config = example("turnhost-league.7", "providers").replace("https://id.example.org", issuer);
+  const config = example("turnhost-league.7", "providers").replace(
+    "https://id.example.org",
+    issuer,
+  );
   const daemon = await Daemon.start(t, change(config) + GAME, { files: { "club-secret": SECRET } });
   const provider = new Provider(issuer, {
     clients: [{ client_id: "turnhost", client_secret: SECRET, redirect_uris: [daemon.url] }],
@@ -28,7 +31,10 @@ async function start(t, change = (config) => config) {
     pkce: { required: () => true },
     conformIdTokenClaims: false,
     claims: { profile: ["preferred_username"] },
-    findAccount: (_, id) => ({ accountId: id, claims: () => ({ sub: id, preferred_username: id }) }),
+    findAccount: (_, id) => ({
+      accountId: id,
+      claims: () => ({ sub: id, preferred_username: id }),
+    }),
   });
   async function interact(request, response, accountId) {
     if (accountId === null)
@@ -109,14 +115,15 @@ test("a guest links the provider, and can then sign in anywhere", async (t) => {
 });
 
 test("a site embeds the page with a link that signs in once; another site cannot", async (t) => {
-  let link;
   const frame = (_, response) =>
-    response.setHeader("Content-Type", "text/html").end(`<iframe width=900 height=700 src="${link}">`);
+    response
+      .setHeader("Content-Type", "text/html")
+      .end(`<iframe width=900 height=700 src="${link}">`);
   const [club, other] = (await Promise.all([serve(t, frame), serve(t, frame)])).map(
     (server) => `http://localhost:${server.address().port}`,
   );
   const daemon = await Daemon.start(t, GAME, { listener: `frame_ancestors = ["${club}"];` });
-  link = `${daemon.url}#/token/${daemon.ctl("account", "token", "user-1", "Cat").code}/join/g`;
+  const link = `${daemon.url}#/token/${daemon.ctl("account", "token", "user-1", "Cat").code}/join/g`;
 
   const stranger = await (await daemon.page()).context().newPage();
   await Promise.all([
