@@ -74,7 +74,9 @@ json_t *th_fetch_json(const th_fetch *fetch, th_error *error)
         th_fail(error, TH_UNAVAILABLE, "%.200s: %s", fetch->url,
                 code == CURLE_WRITE_ERROR ? "it sent over 1 MiB" : curl_easy_strerror(code));
     else if (refusal && status < 500)
-        th_fail(error, TH_UNAUTHENTICATED, "%.200s answered %.60s", fetch->url, refusal);
+        th_fail(error, TH_UNAUTHENTICATED, "%.200s answered %.60s%s", fetch->url, refusal,
+                g_str_equal(refusal, "invalid_client") ? "; client_id or secret_file is wrong"
+                                                       : "");
     else if (status != 200 || !json_is_object(answer))
         th_fail(error, TH_UNAVAILABLE, "%.200s answered with status %ld%s", fetch->url, status,
                 status == 200 ? ", and no JSON object" : "");

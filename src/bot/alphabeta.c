@@ -150,10 +150,11 @@ static th_progress end_pass(search *s)
         give_bonuses(s);
 
     bool is_certain = !s->has_cut || TH_WIN - fabs(move_at(s, 0)->value) <= s->pass;
+    /* Pass 1 would see answers, along sharp moves. */
+    int last_pass = s->effort.foresight == 1 ? 0 : MIN(s->effort.foresight, MAX_PASSES);
     s->next = 0;
     s->has_cut = s->is_narrow = false;
-    return ++s->pass >= MIN(s->effort.foresight, MAX_PASSES) || is_certain ? TH_SEARCHED
-                                                                           : TH_SEARCHING;
+    return s->pass++ == last_pass || is_certain ? TH_SEARCHED : TH_SEARCHING;
 }
 
 static th_progress end_move(search *s, const th_line_report *report)

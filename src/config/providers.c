@@ -52,8 +52,10 @@ static void check_provider(th_provider *provider, const GArray *earlier, th_chec
         th_check_fail(check, "issuer",
                       "must be as in https://id.example.org, without /.well-known; http is only "
                       "for loopback");
-    else if (th_provider_named(earlier, provider->name) || th_provider_of(earlier, issuer))
-        th_check_fail(check, NULL, "has the name or the issuer of an earlier provider");
+    else if (th_provider_of(earlier, issuer))
+        th_check_fail(check, "issuer", "is that of an earlier provider");
+    if (th_provider_named(earlier, provider->name))
+        th_check_fail(check, "name", "is that of an earlier provider");
     provider->secret = th_path_read_secret(provider->secret_file, "secret_file", check);
     if (provider->secret && !*g_strstrip(provider->secret))
         th_check_fail(check, "secret_file", "must have the client's secret in its first line");

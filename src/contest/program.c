@@ -110,7 +110,8 @@ static bool wait_for(const th_program *p, struct pollfd wanted, int64_t until_us
             return true;
     }
     g_autofree char *patience = th_duration_format(p->patience_ms);
-    return th_fail(error, TH_UNAVAILABLE, "has not answered within %s; does it flush each line?",
+    return th_fail(error, TH_UNAVAILABLE,
+                   "has not answered within %s; is it slow, or does it not flush each line?",
                    patience);
 }
 

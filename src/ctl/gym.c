@@ -127,6 +127,10 @@ static bool observe(gym *g, json_t *request, int seat)
 static bool step(gym *g, json_t *request, int seat)
 {
     const json_t *prefix;
+
+    if (!g->players[seat].is_outside && th_match_to_move(g->match))
+        return th_fail(&g->error, TH_NOT_YOUR_TURN, "A built-in bot plays seat %d.", seat);
+
     bool has_moved = th_match_move(g->match, seat, request, &prefix, &g->error);
 
     if (!check_rules(g) || !has_moved)
@@ -188,7 +192,7 @@ static bool describe(gym *g, json_t *request G_GNUC_UNUSED, int seat G_GNUC_UNUS
     }
 #define SEAT                                                                                       \
     {                                                                                              \
-        "seat", TH_INTEGER, .min = 1, .max = TH_MAX_SEATS                                          \
+        "seat", TH_ANY                                                                             \
     }
 
 static const th_setting no_members[] = {METHOD, {0}};

@@ -31,11 +31,11 @@ static json_t *zeros(int count, json_t *zero)
 th_report *th_report_new(const th_series *series)
 {
     int seats = th_entry_seat_count(series->entry);
-    json_t *json = json_pack("{ss ss sI so so si si so s[]}", "name",
-                             th_get_text(series->entry, "name"), "seed", series->seed, "games",
-                             (json_int_t)series->games, "wins", zeros(seats, json_integer(0)),
-                             "wins_by_seat", zeros(seats, json_integer(0)), "no_winner", 0,
-                             "unfinished", 0, "mean_ranks", zeros(seats, json_real(0)), "results");
+    json_t *json = json_pack(
+        "{ss ss sI so so si si si so s[]}", "name", th_get_text(series->entry, "name"), "seed",
+        series->seed, "games", (json_int_t)series->games, "wins", zeros(seats, json_integer(0)),
+        "wins_by_seat", zeros(seats, json_integer(0)), "no_winner", 0, "unfinished", 0,
+        "failed_searches", 0, "mean_ranks", zeros(seats, json_real(0)), "results");
 
     return g_memdup2(
         &(th_report){series, json, g_new(int, series->games), g_new0(tally, series->players->len)},
@@ -69,6 +69,8 @@ static void count_result(th_report *r, const th_played *game)
     size_t index;
     json_t *seat;
 
+    json_integer_set(json_object_get(r->json, "failed_searches"),
+                     th_get_integer(r->json, "failed_searches") + game->simulation.failed_searches);
     if (json_array_size(game->winners) == 0)
         add_one(json_object_get(r->json, game->result ? "no_winner" : "unfinished"));
     json_array_foreach(game->winners, index, seat) {
@@ -224,6 +226,9 @@ void th_report_show(const json_t *report)
            (int)th_get_integer(rounds, "p90"), (int)th_get_integer(rounds, "max"));
     if (json_array_size(bots) > 0)
         show_bots(bots);
+    if (th_get_integer(report, "failed_searches") > 0)
+        printf("the rules failed in %d searches, and the plain bot made those moves\n",
+               (int)th_get_integer(report, "failed_searches"));
     if (th_get_boolean(report, "verified"))
         puts("verified: saves, replays, views and listed actions; time-outs, resignations and "
              "empty seats");

@@ -49,6 +49,9 @@ void th_game_rest(th_game *game);
 /* Whether the last input has used arithmetic that another machine may round otherwise. */
 bool th_game_is_inexact(const th_game *game);
 
+/* Whether, in the last input, a bot has found no end to its turn. */
+bool th_game_is_stuck(const th_game *game);
+
 /* Whether a later process might replay the last input otherwise: for that reason, or because it ran
  * a plug-in, which may have been changed by then. */
 bool th_game_needs_snapshot(const th_game *game);

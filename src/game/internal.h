@@ -101,7 +101,7 @@ typedef struct th_game_call {
     bool has_added_time;
     th_trial *trial;
     th_checkpoint *checkpoint;
-    bool is_anytime, is_timing, is_replaying, is_inexact;
+    bool is_anytime, is_timing, is_replaying, is_inexact, is_stuck;
     bool is_starting; /* and the seats have not been given their actors */
 } th_game_call;
 

@@ -92,18 +92,26 @@ static char *suggest_name(const json_t *claims)
     return name;
 }
 
+static bool takes_newcomers(th_call *call)
+{
+    return call->config->accounts.registration ||
+           th_call_fail(call, TH_FORBIDDEN, "This server takes no new players; ask its admin.");
+}
+
 /* The call's state is the claims. */
 static bool store_ticket(th_call *call)
 {
     const char *ticket = th_get_text(call->params, "ticket");
     th_identity_key key = {find_provider(call)->issuer, th_get_text(call->state, "sub")};
     g_autofree char *name = suggest_name(call->state);
+    bool links = th_get_boolean(call->params, "link");
     g_auto(th_player) player = {0};
 
     if (!th_tickets_put(call->db, ticket, &key, call->now.wall_ms))
         return th_call_fail(call, TH_CONFLICT, "That sign-in is finished already; begin another.");
-    if (th_get_boolean(call->params, "link") || !th_identities_find(call->db, &key, &player))
-        return th_reply(call, json_pack("{sn ss?}", "player", "name", name));
+    if (links || !th_identities_find(call->db, &key, &player))
+        return (links || takes_newcomers(call)) &&
+               th_reply(call, json_pack("{sn ss?}", "player", "name", name));
     th_tickets_use(call->db, ticket);
     return th_call_admit(call, &player, "provider");
 }
@@ -155,10 +163,7 @@ static bool add_player(th_call *call)
 
     th_identity_key key = {ticket.issuer, ticket.subject};
     if (!th_identities_find(call->db, &key, &player)) {
-        if (!call->config->accounts.registration)
-            return th_call_fail(call, TH_FORBIDDEN,
-                                "This server takes no new players; ask its admin.");
-        if (!th_call_name_newcomer(call, &player))
+        if (!takes_newcomers(call) || !th_call_name_newcomer(call, &player))
             return false;
         th_identities_link(call->db, &key, &player);
     }

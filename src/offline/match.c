@@ -67,7 +67,7 @@ static void run_on(th_match *m)
     while (th_simulation_goes_on(m->simulation)) {
         th_input input = th_simulated_input(game);
         if (input.type == TH_INPUT_END_TURN && th_game_is_thinking(game))
-            th_offline_think(game, m->events);
+            th_simulation_think(m->simulation, m->events);
         else if (input.type == TH_INPUT_END_TURN && find_waited_for(m))
             break;
         else

@@ -102,7 +102,7 @@ static th_search_clock clock_for(const th_game *game)
     return (th_search_clock){0};
 }
 
-void th_offline_think(th_game *game, GArray *events)
+bool th_offline_think(th_game *game, GArray *events, bool traces)
 {
     g_autoptr(th_thought) thought = th_thought_new(game);
     th_input input;
@@ -110,13 +110,15 @@ void th_offline_think(th_game *game, GArray *events)
 
     while (!th_thought_run(thought, clock_for(game), G_USEC_PER_SEC))
         continue;
-    if (th_thought_failure(thought))
-        th_trace(game, "error: in a search: %s", th_thought_failure(thought));
+    if (th_thought_failure(thought) && traces)
+        th_trace(game, "error: in a search, so the plain bot plays: %s",
+                 th_thought_failure(thought));
     th_thought_keep(thought, game);
     for (size_t i = 0; th_thought_input(thought, i, &input); i++) {
         input.at = th_game_now(game);
         th_offline_submit(game, input, events, &unused);
     }
+    return !th_thought_failure(thought);
 }
 
 static void catch_up(th_offline *o)
@@ -128,7 +130,7 @@ static void catch_up(th_offline *o)
         if (th_game_due(o->game, o->now, &input))
             th_offline_submit(o->game, input, o->events, &unused);
         else if (th_game_is_thinking(o->game))
-            th_offline_think(o->game, o->events);
+            th_offline_think(o->game, o->events, true);
         else
             return;
     }

@@ -45,5 +45,5 @@ bool th_offline_submit(th_game *game, th_input input, GArray *events, th_error *
 void th_offline_begin(th_game *game, int players, const char *word, GArray *events);
 
 /* Has the search bots of a game that is thinking move. Each outcome's events are added to events,
- * which may be NULL. */
-void th_offline_think(th_game *game, GArray *events);
+ * which may be NULL. False if the rules have failed in a search, and then the trace may say why. */
+bool th_offline_think(th_game *game, GArray *events, bool traces);

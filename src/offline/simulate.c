@@ -33,7 +33,13 @@ bool th_simulation_goes_on(th_simulation *simulation)
     }
     simulation->is_inexact |= th_game_is_inexact(game);
     return th_game_status(game) < TH_OVER && simulation->rounds <= TH_MAX_SIMULATED_ROUNDS &&
-           simulation->turns <= MAX_TURNS;
+           simulation->turns <= MAX_TURNS && !th_game_is_stuck(game);
+}
+
+void th_simulation_think(th_simulation *simulation, GArray *events)
+{
+    simulation->failed_searches +=
+        !th_offline_think(simulation->game, events, simulation->failed_searches == 0);
 }
 
 void th_simulation_fail(th_simulation *simulation, const th_game *game, const char *why)
@@ -65,7 +71,7 @@ static void play(th_simulation *simulation, json_t *moves)
         g_auto(th_outcome) outcome = {0};
         th_input input = th_simulated_input(game);
         if (input.type == TH_INPUT_END_TURN && th_game_is_thinking(game))
-            th_offline_think(game, NULL);
+            th_simulation_think(simulation, NULL);
         else
             th_game_apply(game, &input, &outcome, &error);
     }

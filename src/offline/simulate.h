@@ -27,7 +27,8 @@ typedef struct th_simulation {
     int64_t turns;                 /* that have been counted */
     bool is_inexact;               /* as th_game_is_inexact, at any time */
     int resamples, idle_resamples; /* that were tried, and that have changed nothing */
-    json_t *failure;               /* "why", and the "turn", "moves" and "state" then; or NULL */
+    int failed_searches;
+    json_t *failure; /* "why", and the "turn", "moves" and "state" then; or NULL */
 } th_simulation;
 
 void th_simulation_clear(th_simulation *simulation);
@@ -45,6 +46,9 @@ th_input th_simulated_input(const th_game *game);
 
 /* Counts the rounds of its game. False once that is over, or is to be given up. */
 bool th_simulation_goes_on(th_simulation *simulation);
+
+/* As th_offline_think. Only the first search that fails in a game says why. */
+void th_simulation_think(th_simulation *simulation, GArray *events);
 
 /* Keeps the first failure, of any game of the simulation. */
 void th_simulation_fail(th_simulation *simulation, const th_game *game, const char *why);

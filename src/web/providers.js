@@ -85,6 +85,8 @@ async function finish(page, answer) {
 
   const { provider, ticket, link, hash } = attempt;
   const code = answer.get("code");
+  if (answer.get("error") === "access_denied")
+    throw new Error(`The sign-in at ${provider} was cancelled or refused.`);
   if (!code)
     throw new Error(`${provider} has not signed you in: ${answer.get("error")?.slice(0, 60)}.`);
   const who = await page.connection.call("auth.provider_finish", {
@@ -117,12 +119,13 @@ export async function showToken(page, code, hash) {
     connection
       .call("auth.code", { code })
       .then((who) => enter(page, who, hash))
-      .catch((error) =>
+      .catch((error) => {
+        if (!connection.player || error.reason !== "not_found") return failure(page)(error);
         // A frame that is loaded again has the same link.
-        connection.player && error.reason === "not_found"
-          ? location.replace(hash)
-          : failure(page)(error),
-      );
+        history.replaceState(null, "", hash || "#/");
+        dispatchEvent(new Event("hashchange"));
+        toast(`That link has been used. You are still signed in as ${connection.player}.`);
+      });
   if (!connection.player || !(await connection.call("auth.status")).guest) return use();
   notice(page, "Sign in by this link?", [
     h(

@@ -26,6 +26,12 @@ MENU = """return { seats = 2, perfect_information = true,
   end,
   act = function(_, seat, action) game.over(action.size == 2 and seat or 3 - seat) end }"""
 
+STALL = """return { seats = 2, perfect_information = true, may_finish = function() end,
+  actions = function()
+    return { { label = "1", action = { n = 1 } }, { label = "2", action = { n = 2 } } }
+  end,
+  act = function(_, seat) %s end, %s }"""
+
 LAST_OFFER = f"exec:{sys.executable} -B -c 'import turnhost; turnhost.serve(lambda shown: -1)'"
 
 
@@ -116,10 +122,12 @@ class Gym(ScriptCase):
         import turnhost
         daemon = self.host(MENU)
         env = self.env("g", daemon.config)
+        self.assertRaises(turnhost.Refusal, env.last)
         env.reset()
         env.step(0)
         self.assertEqual([offer["label"] for offer in env.last()[0]["actions"]], ["Small", "Large"])
         self.assertRaises(turnhost.Refusal, env.step, {"colour": "blue"})
+        self.assertRaises(turnhost.Refusal, env.step, 2)
         env.step(1)
         self.assertEqual(env.rewards, {"seat_1": 1, "seat_2": -1})
         report, _ = self.contest("g", LAST_OFFER + ",search:10", 4, config=daemon.config)
@@ -162,6 +170,19 @@ class Gym(ScriptCase):
         self.assertAlmostEqual(ours["interval"][0], 1 - theirs["interval"][1])
         self.assertTrue(0.5 < ours["interval"][0] < ours["score"] <= ours["interval"][1])
         self.assertEqual(ours["elo_interval"][0], -theirs["elo_interval"][1])
+
+    def test_searches_that_fail_are_counted_and_each_game_says_why_once(self):
+        daemon = self.host(STALL % ('game.finish(seat) if game.turn() > 5 then game.over() end',
+                                    'evaluate = function() error("oops") end'))
+        report, said = self.contest("g", "level:3,random", 2, config=daemon.config)
+        self.assertEqual((report["failed_searches"], said.count("oops")), (5, 2))
+
+    def test_a_turn_that_cannot_be_finished_ends_the_game_at_once(self):
+        daemon = self.host(STALL % ("", ""))
+        for bots in ("random,plain", "level:1,level:2"):
+            report, said = self.contest("g", bots, 2, config=daemon.config)
+            self.assertEqual((report["unfinished"], report["rounds"]["max"]), (2, 1))
+            self.assertIn("does act call game.finish?", said)
 
     def test_one_core_gives_the_same_report_as_all(self):
         cores = os.sched_getaffinity(0)

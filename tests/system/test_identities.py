@@ -140,6 +140,7 @@ class Providers(Case):
                      **self.come_back("1"))
         self.host("registration = false;")
         client = self.server.connect()
+        self.refused("forbidden", client, "auth.provider_finish", **self.come_back("1"))
         self.refused("forbidden", client, "auth.provider_register", ticket=self.link(client, "1"),
                      name="Ann")
 

@@ -66,6 +66,24 @@ START_TEST(level_1_takes_a_defended_pawn_with_its_queen_and_level_2_sees_the_ans
 }
 END_TEST
 
+/* Action n looks good only after exactly n actions. */
+START_TEST(a_low_level_looks_as_many_actions_ahead_as_its_number)
+{
+    g_autoptr(th_config) config = search_config_of(
+        "return { seats = 2, perfect_information = true, may_finish = function() end,"
+        "setup = function(s) s.count = 0 end,"
+        "actions = function(s) local t = {} for n = 1, s.first and 2 or 5 do"
+        "  t[n] = { label = n .. [[]], action = { n = n } } end return t end,"
+        "act = function(s, seat, a) s.first = s.first or a.n s.count = s.count + 1"
+        "  game.finish(seat) end,"
+        "evaluate = function(s, seat) return seat == 1 and s.first == s.count and 1 or 0 end }");
+    g_autoptr(th_offline) offline = search_game(config, "1");
+    json_auto_t *action = search_action(offline, (th_search_request){NULL, 1, .level = _i});
+
+    ck_assert_int_eq(th_get_integer(action, "n"), _i);
+}
+END_TEST
+
 START_TEST(it_gives_up_its_queen_only_where_that_mates)
 {
     g_autofree char *move = chess_move("r1r3k1/5ppp/8/8/8/8/4QPPP/4R1K1 w", 4, 1);
@@ -173,6 +191,7 @@ void add_strength_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, in_a_small_game_it_keeps_the_value_that_minimax_gives, 0, 2);
     tcase_add_test(tests, level_1_takes_a_defended_pawn_with_its_queen_and_level_2_sees_the_answer);
+    tcase_add_loop_test(tests, a_low_level_looks_as_many_actions_ahead_as_its_number, 1, 4);
     tcase_add_test(tests, it_gives_up_its_queen_only_where_that_mates);
     tcase_add_test(tests, the_lowest_level_takes_a_win);
     tcase_add_loop_test(tests, positions_have_the_same_hash_only_if_they_are_the_same, 0, 2);

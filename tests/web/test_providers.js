@@ -95,7 +95,7 @@ test("a member signs in at the provider, chooses a name, and is where the link l
 test("a refusal, or an answer that this tab has not asked for, signs nobody in", async (t) => {
   const daemon = await start(t);
   const page = await signInAs(daemon, "");
-  await shows(page, "[role=alert]", "access_denied");
+  await shows(page, "[role=alert]", "cancelled or refused");
   await page.getByRole("link", { name: "Back to the lobby" }).click();
   await button(page, "Sign in with").waitFor();
   await page.goto(`${daemon.url}?code=stolen&state=x`);
@@ -137,6 +137,10 @@ test("a site embeds the page with a link that signs in once; another site cannot
   const second = await daemon.page();
   await second.goto(link);
   await shows(second, "[role=alert]", "has been used");
+  await second.goto(`${daemon.url}#/token/${daemon.ctl("account", "token", "2", "Dan").code}`);
+  await button(second, "Dan").waitFor();
+  await second.goto(link.replace("/join/g", ""));
+  await shows(second, "#toast", "still signed in as Dan");
 });
 
 test("a program is marked beside its name, and a seeker may ask for one", async (t) => {

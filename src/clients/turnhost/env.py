@@ -73,6 +73,8 @@ class Env:
     def last(self, observe: bool = True) -> tuple[Json | None, float, bool, bool, Json]:
         """The observation, reward, termination, truncation and info of the selected agent."""
         agent = self.agent_selection
+        if agent not in self.agents:
+            raise Refusal("No game is under way; begin with reset.", {"reason": "conflict"})
         return (self.observe(agent) if observe else None, self.rewards[agent],
                 self.terminations[agent], self.truncations[agent], self.infos[agent])
 

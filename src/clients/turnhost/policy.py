@@ -9,6 +9,8 @@ import random
 import sys
 from typing import Any, Callable, Dict, SupportsIndex, Union
 
+from .refusal import Refusal
+
 Json = Dict[str, Any]
 
 # An offer, its index in the observation's actions, an action, or None to finish.
@@ -21,7 +23,11 @@ def move_for(choice: Choice, offers: list[Json]) -> Json:
     if choice is None:
         return {"finish": True}
     if not isinstance(choice, dict):
-        choice = offers[operator.index(choice)]
+        index = operator.index(choice)
+        if not -len(offers) <= index < len(offers):
+            raise Refusal(f"There is no offer {index}; there are {len(offers)}.",
+                          {"reason": "illegal_action"})
+        choice = offers[index]
     if "label" in choice and isinstance(choice.get("action"), dict):
         return {"action": choice["action"], "complete": choice.get("complete", True)}
     return {"action": choice}
