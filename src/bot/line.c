@@ -224,7 +224,18 @@ static bool list_moves(th_line *l, frame *f, const json_t *prefix)
     return options->len > 0;
 }
 
-/* The frame for the position after the last one's move. A move that is forced costs no depth. */
+/* A move costs no depth if it is forced; nor if its seat moves again, until that has doubled the
+ * line's length. */
+static bool is_free_move(const th_line *l, int next_seat)
+{
+    const frame *f = &l->frames[l->ply];
+
+    return f->depth > 0 &&
+           ((l->ply > 0 && f->moves->len == 1) || (next_seat == f->seat && l->task.follows_sharp &&
+                                                   l->ply + f->depth < 2 * l->frames[0].depth));
+}
+
+/* The frame for the position after the last one's move. */
 static frame *open_frame(th_line *l, int seat, bool is_complete)
 {
     const frame *f = &l->frames[l->ply];
@@ -233,7 +244,7 @@ static frame *open_frame(th_line *l, int seat, bool is_complete)
         th_side_of(l->explorer->root, seat) == th_side_of(l->explorer->root, l->explorer->seat)
             ? 1
             : -1;
-    bool is_free = !is_complete || (l->ply > 0 && f->depth > 0 && f->moves->len == 1);
+    bool is_free = !is_complete || is_free_move(l, seat);
     double beta = f->way == WHOLE ? f->beta : nextafter(f->alpha, HUGE_VAL);
     double alpha = sign == f->sign ? f->alpha : -beta;
 

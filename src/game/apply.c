@@ -56,7 +56,7 @@ bool th_game_apply(th_game *game, const th_input *input, th_outcome *outcome, th
     game->outcome = outcome;
     game->now = input->at;
     game->epoch++;
-    game->result.has_death = game->call.is_inexact = game->call.is_stuck = false;
+    game->result.has_death = game->call.is_inexact = false;
     game->call.is_replaying = input->is_replayed;
     bool accepted = !game->failure && dispatch(game, input, error);
     if (game->failure)

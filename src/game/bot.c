@@ -73,12 +73,12 @@ static void play(th_game *game, th_seat *seat, bool until_it_may_finish)
             !(chooses ? act_by_choice(game, number) : act_at_random(game, number, taken)))
             return;
     }
-    if (game->is_copy || !game->spec.ruleset->act || !may_act(game, seat) ||
-        th_rules_let_finish(game, number))
-        return;
-    game->call.is_stuck = true;
-    th_trace(game, "error: seat %d may not finish after %d actions; does act call game.finish?",
-             number, MAX_BOT_ACTIONS);
+    game->stuck_turns += game->spec.ruleset->act && may_act(game, seat);
+}
+
+int th_game_stuck_turns(const th_game *game)
+{
+    return game->stuck_turns;
 }
 
 static void note_replacement(th_game *game, th_seat *seat)

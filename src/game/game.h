@@ -49,8 +49,8 @@ void th_game_rest(th_game *game);
 /* Whether the last input has used arithmetic that another machine may round otherwise. */
 bool th_game_is_inexact(const th_game *game);
 
-/* Whether, in the last input, a bot has found no end to its turn. */
-bool th_game_is_stuck(const th_game *game);
+/* How often a bot has taken all the actions that it may in one turn, and not ended it. */
+int th_game_stuck_turns(const th_game *game);
 
 /* Whether a later process might replay the last input otherwise: for that reason, or because it ran
  * a plug-in, which may have been changed by then. */

@@ -101,7 +101,7 @@ typedef struct th_game_call {
     bool has_added_time;
     th_trial *trial;
     th_checkpoint *checkpoint;
-    bool is_anytime, is_timing, is_replaying, is_inexact, is_stuck;
+    bool is_anytime, is_timing, is_replaying, is_inexact;
     bool is_starting; /* and the seats have not been given their actors */
 } th_game_call;
 
@@ -142,6 +142,7 @@ struct th_game {
     uint64_t epoch;
     char *failure;
     GString *trace; /* NULL while it is empty */
+    int stuck_turns; /* since it was made or loaded */
 };
 
 /* How one part of a game is saved, loaded, copied for a search, and freed. Each function is

@@ -71,11 +71,6 @@ bool th_game_is_inexact(const th_game *game)
     return game->call.is_inexact;
 }
 
-bool th_game_is_stuck(const th_game *game)
-{
-    return game->call.is_stuck;
-}
-
 bool th_game_needs_snapshot(const th_game *game)
 {
     return game->call.is_inexact || th_catalog_has_plugin(game->catalog, game->spec.ruleset) ||

@@ -3,6 +3,7 @@
 #include "offline/offline.h"
 
 #define MAX_TURNS (100 * TH_MAX_SIMULATED_ROUNDS)
+#define MAX_STUCK_TURNS 50 /* for each seat */
 
 void th_simulation_clear(th_simulation *simulation)
 {
@@ -22,7 +23,8 @@ th_input th_simulated_input(const th_game *game)
 /* A turn of bots is a round, but for an extra one, and for one that is a single bot's go. */
 bool th_simulation_goes_on(th_simulation *simulation)
 {
-    const th_game *game = simulation->game;
+    th_game *game = simulation->game;
+    int most_stuck = MAX_STUCK_TURNS * th_seat_count(game);
 
     if (th_game_turn(game) > simulation->turns) {
         simulation->turns = th_game_turn(game);
@@ -31,9 +33,12 @@ bool th_simulation_goes_on(th_simulation *simulation)
         else
             simulation->rounds += !th_game_is_extra_turn(game);
     }
+    if (th_game_stuck_turns(game) >= most_stuck && !simulation->is_stuck)
+        th_trace(game, "the bots find no end to their turns; does act call game.finish?");
+    simulation->is_stuck = th_game_stuck_turns(game) >= most_stuck;
     simulation->is_inexact |= th_game_is_inexact(game);
     return th_game_status(game) < TH_OVER && simulation->rounds <= TH_MAX_SIMULATED_ROUNDS &&
-           simulation->turns <= MAX_TURNS && !th_game_is_stuck(game);
+           simulation->turns <= MAX_TURNS && !simulation->is_stuck;
 }
 
 void th_simulation_think(th_simulation *simulation, GArray *events)
