@@ -77,13 +77,14 @@ libturnhost_a_SOURCES = \
 	src/lobby/boards.c src/lobby/boards.h src/lobby/director.c src/lobby/director.h \
 	src/lobby/entrants.c src/lobby/entrants.h src/lobby/field.c src/lobby/field.h \
 	src/lobby/grouping.c src/lobby/grouping.h src/lobby/guests.c src/lobby/guests.h \
-	src/lobby/knockout.c src/lobby/matching.c src/lobby/matching.h src/lobby/matchmaker.c \
-	src/lobby/matchmaker.h src/lobby/pairing.c src/lobby/pairing.h src/lobby/parties.c \
-	src/lobby/parties.h src/lobby/plan.c src/lobby/plan.h src/lobby/rating.c src/lobby/rating.h \
-	src/lobby/reliability.c src/lobby/reliability.h src/lobby/results.c src/lobby/results.h \
-	src/lobby/rounds.c src/lobby/scoring.c src/lobby/scoring.h src/lobby/seasons.c \
-	src/lobby/seasons.h src/lobby/standings.c src/lobby/standings.h src/lobby/swiss.c \
-	src/lobby/swiss.h src/lobby/ties.c src/lobby/ties.h src/methods/accounts.c src/methods/auth.c \
+	src/lobby/knockout.c src/lobby/lookahead.c src/lobby/lookahead.h src/lobby/matching.c \
+	src/lobby/matching.h src/lobby/matchmaker.c src/lobby/matchmaker.h src/lobby/pairing.c \
+	src/lobby/pairing.h src/lobby/parties.c src/lobby/parties.h src/lobby/plan.c src/lobby/plan.h \
+	src/lobby/rating.c src/lobby/rating.h src/lobby/reliability.c src/lobby/reliability.h \
+	src/lobby/results.c src/lobby/results.h src/lobby/rounds.c src/lobby/scoring.c \
+	src/lobby/scoring.h src/lobby/seasons.c src/lobby/seasons.h src/lobby/standings.c \
+	src/lobby/standings.h src/lobby/swiss.c src/lobby/swiss.h src/lobby/tables.c \
+	src/lobby/tables.h src/lobby/ties.c src/lobby/ties.h src/methods/accounts.c src/methods/auth.c \
 	src/methods/identities.c src/methods/in_game.c src/methods/invite.c src/methods/lobby.c \
 	src/methods/mail.c src/methods/making.c src/methods/match.c src/methods/methods.h \
 	src/methods/metrics.c src/methods/moderation.c src/methods/passwords.c src/methods/play.c \

@@ -68,8 +68,7 @@ void th_mail_settings_check(th_mail_settings *settings, const char *folder, th_c
                       "use a relay on loopback");
     th_path_make_absolute(&settings->ca_file, folder);
     th_path_make_absolute(&settings->password_file, folder);
-    if (settings->ca_file && !g_file_test(settings->ca_file, G_FILE_TEST_IS_REGULAR))
-        th_check_fail(check, "mail.ca_file", "there is no file %s", settings->ca_file);
+    th_path_check_certificates(settings->ca_file, "mail.ca_file", check);
     if (settings->password_file)
         settings->password =
             th_path_read_secret(settings->password_file, "mail.password_file", check);

@@ -1,6 +1,8 @@
 #include "config/paths.h"
 
 #include <glib.h>
+#include <openssl/err.h>
+#include <openssl/pem.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,4 +62,22 @@ char *th_path_read_secret(const char *path, const char *key, th_check *check)
     }
     const char *line = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
     return g_strndup(line, strcspn(line, "\r\n"));
+}
+
+void th_path_check_certificates(const char *path, const char *key, th_check *check)
+{
+    if (!path)
+        return;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        th_check_fail(check, key, "there is no file %s", path);
+        return;
+    }
+
+    BIO *file = BIO_new_file(path, "r");
+    X509 *first = file ? PEM_read_bio_X509_AUX(file, NULL, NULL, NULL) : NULL;
+    if (!first)
+        th_check_fail(check, key, "cannot read a PEM certificate from %s", path);
+    X509_free(first);
+    BIO_free(file);
+    ERR_clear_error();
 }

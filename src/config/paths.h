@@ -16,3 +16,6 @@ char *th_web_folder(void); /* for g_free */
 
 /* A file's first line, for g_free; or NULL, after a mistake under that key. */
 char *th_path_read_secret(const char *path, const char *key, th_check *check);
+
+/* Notes a mistake under that key unless path is NULL, or a PEM file with a certificate. */
+void th_path_check_certificates(const char *path, const char *key, th_check *check);

@@ -75,8 +75,7 @@ void th_push_settings_check(th_push_settings *settings, const json_t *group, con
     if (settings->contact && !matches("^(mailto:\\S+@|https://)\\S+$", settings->contact))
         th_check_fail(check, "push.contact", "must begin with mailto: or https://");
     th_path_make_absolute(&settings->ca_file, folder);
-    if (settings->ca_file && !g_file_test(settings->ca_file, G_FILE_TEST_IS_REGULAR))
-        th_check_fail(check, "push.ca_file", "there is no file %s", settings->ca_file);
+    th_path_check_certificates(settings->ca_file, "push.ca_file", check);
 }
 
 void th_push_settings_clear(th_push_settings *settings)

@@ -34,6 +34,11 @@ static int64_t next_end_ms(const json_t *season, int64_t at_ms, th_check *check)
 
 static void check_season(json_t *season, th_check *check)
 {
+    const char *every = th_get_text(season, "every");
+
+    if (every && g_regex_match_simple("^ *[\\d.]+ *m *$", every, G_REGEX_CASELESS, 0))
+        th_check_fail(check, "every",
+                      "is in minutes, not months; write a season in days or weeks, as \"13w\"");
     if (!th_check_settings(check, season_settings, season))
         return;
 
@@ -48,7 +53,7 @@ static void check_season(json_t *season, th_check *check)
                       "that \"every\" falls on");
 }
 
-/* 0.8, 80 and "80%" are the same. */
+/* 0.8 and "80%" are the same. */
 static void check_share(json_t *entry, const char *key, th_check *check)
 {
     const json_t *given = json_object_get(entry, key);
@@ -57,7 +62,7 @@ static void check_share(json_t *entry, const char *key, th_check *check)
     bool is_number =
         text ? g_regex_match_simple("^ *\\d*\\.?\\d+ *%? *$", text, 0, 0) : json_is_number(given);
 
-    if (share > 1 || (text && strchr(text, '%')))
+    if (text && strchr(text, '%'))
         share /= 100;
     if (is_number && share >= 0 && share <= 1)
         json_object_set_new(entry, key, json_real(share));

@@ -53,18 +53,41 @@ static bool list(th_ctl *ctl)
                         show_tournaments);
 }
 
-static void add_game(th_table *table, const json_t *game)
+static bool has_seat(const json_t *seats, size_t seat)
 {
-    const json_t *points = json_object_get(game, "points");
+    for (size_t i = 0; i < json_array_size(seats); i++) {
+        if ((size_t)json_integer_value(json_array_get(seats, i)) == seat)
+            return true;
+    }
+    return false;
+}
+
+static void add_player(GString *out, const char *separator, const json_t *game, size_t seat)
+{
+    const json_t *name = json_array_get(json_object_get(game, "players"), seat - 1);
+    const json_t *points = json_array_get(json_object_get(game, "points"), seat - 1);
+
+    if (!name)
+        return;
+    g_string_append_printf(out, "%s%s", out->len ? separator : "", json_string_value(name));
+    if (has_seat(json_object_get(game, "absent"), seat))
+        g_string_append(out, " absent");
+    else if (points && !th_get_boolean(game, "void"))
+        g_string_append_printf(out, " %g", json_number_value(points));
+}
+
+static void add_game(th_table *table, const json_t *game, const json_t *teams)
+{
     g_autoptr(GString) players = g_string_new(NULL);
     size_t index;
-    json_t *one;
+    json_t *team;
 
-    json_array_foreach(json_object_get(game, "players"), index, one) {
-        g_string_append_printf(players, "%s%s", index ? ", " : "", json_string_value(one));
-        if (json_is_array(points))
-            g_string_append_printf(players, " %g",
-                                   json_number_value(json_array_get(points, index)));
+    for (size_t i = 0; !teams && i < json_array_size(json_object_get(game, "players")); i++)
+        add_player(players, ", ", game, i + 1);
+    json_array_foreach(teams, index, team) {
+        for (size_t i = 0; i < json_array_size(team); i++)
+            add_player(players, i ? " & " : ", ", game,
+                       (size_t)json_integer_value(json_array_get(team, i)));
     }
     th_table_add(table, "%d\t%s\t%s\t%s", (int)th_get_integer(game, "round"),
                  th_get_text(game, "game"),
@@ -87,10 +110,30 @@ static void show_games(const json_t *t)
             th_table_add(table, "%d\t-\tbye\t%s", (int)th_get_integer(bye, "round"),
                          th_get_text(bye, "player"));
         else
-            add_game(table, game);
+            add_game(table, game, json_object_get(t, "teams"));
         *(is_bye ? &j : &i) += 1;
     }
     th_table_print(table);
+}
+
+static void show_remarks(const json_t *t)
+{
+    const json_t *winners = json_object_get(t, "winners");
+    const char *early_end = th_get_text(t, "ended_early");
+    json_int_t rounds = th_get_integer(t, "rounds");
+    json_int_t needed = rounds + 1 - rounds % 2;
+
+    if (g_str_equal(status_of(t), "waiting") && g_str_equal(th_get_text(t, "format"), "swiss") &&
+        th_get_integer(t, "seats") == 2 && rounds > 1 && th_get_integer(t, "entrants") < needed)
+        printf("\n%d rounds need %d players; if fewer enter, it has fewer rounds.\n", (int)rounds,
+               (int)needed);
+    if (early_end)
+        printf("\nIt ended early: %s.\n", g_str_equal(early_end, "no_pairing")
+                                              ? "no further round could be paired"
+                                              : "too few players were left");
+    for (size_t i = 0; i < json_array_size(winners); i++)
+        printf("%s%s%s", i ? ", " : "\nWon by ", json_string_value(json_array_get(winners, i)),
+               i + 1 == json_array_size(winners) ? ".\n" : "");
 }
 
 static void show_tournament(const json_t *t)
@@ -102,6 +145,7 @@ static void show_tournament(const json_t *t)
     json_t *row;
 
     show_tournaments(alone);
+    show_remarks(t);
     putchar('\n');
     th_table_add(table, "PLACE\tPLAYER\tPOINTS%s", has_ties ? "\tBUCHHOLZ\tS-B" : "");
     json_array_foreach(json_object_get(t, "standings"), index, row) {

@@ -31,7 +31,9 @@ bool th_game_was_absent(const th_game *game, int number)
 
 static th_stay stay_of(const th_game *game, const th_seat *seat)
 {
-    if (!th_roster_has_others(&game->roster, seat->player))
+    /* One who never came to a tournament's game can lose it before it has waited for them. */
+    if (!th_roster_has_others(&game->roster, seat->player) ||
+        (seat->flags & TH_SEAT_TIMED_OUT && !(seat->flags & TH_SEAT_HAD_GO)))
         return TH_STAY_NOT_COUNTED;
     if (seat->flags & (TH_SEAT_TIMED_OUT | TH_SEAT_LATE | TH_SEAT_DESERTED))
         return TH_LEFT_EARLY;

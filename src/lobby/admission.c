@@ -210,8 +210,8 @@ static void close_invitations(th_instance *instance, int64_t player, bool is_out
     }
 }
 
-/* A banned player keeps their seats, since a ban can be lifted. A guest who is gone for good is
- * treated as one who has lapsed. */
+/* A banned player keeps their seats, since a ban can be lifted; but a tournament cannot wait for
+ * that. A guest who is gone for good is treated as one who has lapsed. */
 static void withdraw(th_instance *instance, th_update update, bool is_gone)
 {
     const th_game *game = th_instance_game(instance);
@@ -227,7 +227,7 @@ static void withdraw(th_instance *instance, th_update update, bool is_gone)
         input = (th_input){TH_INPUT_VOTE, .seat = input.seat, .vote = {rematch, false}};
     else if (is_gone && th_game_status(game) == TH_WAITING)
         input = (th_input){TH_INPUT_LEAVE, .seat = input.seat, .leave = {update.player}};
-    else if (is_gone && is_own)
+    else if (is_own && (is_gone || th_game_spec(game)->is_in_tournament))
         input.type = resigns ? TH_INPUT_RESIGN : TH_INPUT_RELIEVE;
     /* Their connections are signed out, but those may not have left the game yet. */
     if (input.type == TH_INPUT_RELIEVE && seat && !seat->stand_in)

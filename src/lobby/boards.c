@@ -1,7 +1,7 @@
 #include "lobby/boards.h"
 
-/* A partner again is worse than a seat again. */
-#define PARTNER_COST 4
+/* A partner again is worse than any seat again. */
+#define PARTNER_COST 1000
 
 void th_draw_add(th_draw *draw, th_board board, th_competitor *const *players)
 {
@@ -64,6 +64,12 @@ typedef struct {
     const uint8_t *partners; /* a row of count for each player */
 } history;
 
+/* The first repeat costs the most, so that those who have never been partners come first. */
+static int partner_cost(int times)
+{
+    return times ? PARTNER_COST * (UINT8_MAX + times) : 0;
+}
+
 /* table has players' places. */
 static int cost_at(const history *h, const int *table, int seat)
 {
@@ -71,7 +77,7 @@ static int cost_at(const history *h, const int *table, int seat)
 
     for (int other = 0; h->teams[seat] && other < h->size; other++) {
         if (h->teams[other] == h->teams[seat])
-            cost += PARTNER_COST * h->partners[(size_t)table[seat] * h->count + table[other]];
+            cost += partner_cost(h->partners[(size_t)table[seat] * h->count + table[other]]);
     }
     return cost;
 }
@@ -118,6 +124,14 @@ static int *list_teams(const th_draw *draw)
         }
     }
     return teams;
+}
+
+uint8_t *th_draw_count_partners(const th_draw *draw, th_competitor *const *players, int count)
+{
+    g_autoptr(GHashTable) places = index_players(players, count);
+    g_autofree int *teams = list_teams(draw);
+
+    return count_meetings(draw->field, places, teams);
 }
 
 void th_draw_choose_seats(const th_draw *draw, th_competitor **players, int count, int size)

@@ -21,6 +21,9 @@ void th_draw_choose_seats(const th_draw *draw, th_competitor **players, int coun
 /* A row for each of the players: how often they have met each other one. For g_free. */
 uint8_t *th_draw_count_meetings(const th_draw *draw, th_competitor *const *players, int count);
 
+/* The same for how often they have been partners. */
+uint8_t *th_draw_count_partners(const th_draw *draw, th_competitor *const *players, int count);
+
 /* rounds.c: adds the next round of a round robin or a Swiss. False if there is none. */
 bool th_draw_next_round(th_draw *draw);
 

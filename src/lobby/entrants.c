@@ -1,5 +1,6 @@
 #include "lobby/entrants.h"
 
+#include "base/json.h"
 #include "base/secret.h"
 #include "base/text.h"
 #include "lobby/admission.h"
@@ -195,6 +196,7 @@ bool th_tournament_start(th_db *db, const th_config *config, th_tournament *t, t
         th_db_put_entrant(db, t->key, entrant);
     }
     t->status = TH_RUNNING;
+    t->last_round = MIN(t->last_round, th_most_rounds(t, (int)players->len));
     t->rounds = t->last_round ? t->last_round : th_expected_rounds(t, (int)players->len);
     t->last_round = t->format == TH_SWISS ? t->rounds : t->last_round;
     th_db_put_tournament(db, t);
@@ -202,10 +204,34 @@ bool th_tournament_start(th_db *db, const th_config *config, th_tournament *t, t
     return true;
 }
 
-bool th_tournament_cancel(th_db *db, th_tournament *t, th_error *error)
+void th_tournament_push(th_db *db, const th_tournament *t, th_mail news)
+{
+    json_auto_t *details =
+        json_pack("{ss ss si}", "tournament", t->id, "title", t->title, "round", t->round);
+    g_autofree char *body = th_json_text(details);
+
+    news.body = body;
+    th_db_put_push(db, -t->key, &news);
+}
+
+static void tell_of_cancellation(th_db *db, const th_tournament *t, int64_t now_ms)
+{
+    g_autoptr(GArray) entrants = th_db_read_entrants(db, t);
+
+    for (guint i = 0; i < entrants->len; i++) {
+        const th_entrant *one = &g_array_index(entrants, th_entrant, i);
+        if (one->state == TH_ENTERED)
+            th_tournament_push(db, t,
+                               (th_mail){0, one->player, TH_MAIL_CANCELLATION, .at_ms = now_ms});
+    }
+}
+
+bool th_tournament_cancel(th_db *db, th_tournament *t, int64_t now_ms, th_error *error)
 {
     if (!t->is_cancelled && !t->has_open_boards && !is_unfinished(t, error))
         return false;
+    if (!t->is_cancelled)
+        tell_of_cancellation(db, t, now_ms);
     t->status = TH_OVER;
     t->is_cancelled = true;
     th_db_put_tournament(db, t);

@@ -79,8 +79,15 @@ static void add_board(th_field *field, const th_board *board)
 
 static void add_tie_breaks(th_field *field, const th_board *board)
 {
+    const th_tournament *t = &field->tournament;
+
     for (int seat = 0; board->has_ended && !board->is_void && seat < board->count; seat++) {
         th_competitor *c = th_field_find(field, board->seats[seat].player);
+        /* A bye at a larger table is a draw with opponents who have the player's own points. */
+        if (board->count == 1 && t->seats > 2) {
+            c->buchholz += (t->seats - t->seats / t->sides) * c->points;
+            c->berger += (t->seats - t->seats / t->sides) * c->points;
+        }
         for (int other = 0; other < board->count; other++) {
             int theirs = are_opponents(board, seat, other)
                              ? th_field_find(field, board->seats[other].player)->points
@@ -217,9 +224,27 @@ GPtrArray *th_field_rank(const th_field *field)
     return shown;
 }
 
+int th_group_size(const th_tournament *t)
+{
+    bool has_equal_teams = t->sides < t->seats && t->seats % t->sides == 0;
+
+    return t->format == TH_ROUND_ROBIN && has_equal_teams ? t->seats / t->sides : t->seats;
+}
+
 int th_expected_rounds(const th_tournament *t, int players)
 {
     if (t->format != TH_ROUND_ROBIN)
         return t->format == TH_KNOCKOUT && t->seats > 2 ? 0 : (int)g_bit_storage(players - 1);
-    return t->seats == 2 ? players - 1 + players % 2 : (players + t->seats - 3) / (t->seats - 1);
+
+    int byes = players % t->seats;
+    int meetings = (players - byes) * (th_group_size(t) - 1);
+    int rounds = (players * (players - 1) + meetings - 1) / meetings;
+    while (rounds * byes % players != 0)
+        rounds++;
+    return rounds;
+}
+
+int th_most_rounds(const th_tournament *t, int players)
+{
+    return t->format == TH_SWISS && t->seats == 2 ? players - 1 + players % 2 : INT_MAX;
 }

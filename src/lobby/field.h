@@ -56,3 +56,9 @@ GPtrArray *th_field_rank(const th_field *field);
 
 /* How many rounds a tournament that begins with so many players needs; 0 if that is not known. */
 int th_expected_rounds(const th_tournament *tournament, int players);
+
+/* How many it can have at most. */
+int th_most_rounds(const th_tournament *tournament, int players);
+
+/* How many players meet at once: a table, or in a round robin of equal teams a team. */
+int th_group_size(const th_tournament *tournament);

@@ -1,6 +1,6 @@
 /* A knockout's boards follow from its seeds and its results. This works them out round by round, up
- * to the first round that is not decided. So if a result changes after a later round was paired,
- * the boards that no longer follow are dropped, and the right ones take their places. */
+ * to the first round that is not decided. So if a result is taken back after a later round was
+ * paired, the boards that followed from it are dropped, and paired again once it is decided. */
 #include "lobby/boards.h"
 #include "lobby/ties.h"
 
@@ -79,10 +79,39 @@ static void add_replay(th_draw *draw, const th_board *last)
                 players);
 }
 
-/* Empties the positions that have their boards already. False if any tie is not decided. */
-static bool review_ties(th_draw *draw, const GArray *ties, GPtrArray *positions)
+static void add_players(GHashTable *set, const th_field *field, const th_board *board)
 {
-    bool is_decided = true;
+    for (int seat = 0; seat < board->count; seat++)
+        g_hash_table_add(set, th_field_find(field, board->seats[seat].player));
+}
+
+/* Drops the boards from first on that have a player whose place is in doubt, which puts the others
+ * there in doubt too. Returns the last round that has a board left, or 0. */
+static int drop_dependent(th_draw *draw, guint first, GHashTable *in_doubt)
+{
+    int round = 0;
+
+    for (guint i = first; i < draw->field->boards->len; i++) {
+        const th_board *board = th_field_board(draw->field, i);
+        bool depends = false;
+        for (int seat = 0; seat < board->count; seat++)
+            depends |= g_hash_table_contains(in_doubt,
+                                             th_field_find(draw->field, board->seats[seat].player));
+        if (depends) {
+            add_players(in_doubt, draw->field, board);
+            drop(draw, i, i + 1);
+        } else {
+            round = board->round;
+        }
+    }
+    return round;
+}
+
+/* Empties the positions that have their boards already. Returns the set of the players whose ties
+ * are not decided. */
+static GHashTable *review_ties(th_draw *draw, const GArray *ties, GPtrArray *positions)
+{
+    GHashTable *in_doubt = g_hash_table_new(NULL, NULL);
 
     for (guint i = 0; i < ties->len; i++) {
         const th_tie *tie = &g_array_index(ties, th_tie, i);
@@ -96,9 +125,10 @@ static bool review_ties(th_draw *draw, const GArray *ties, GPtrArray *positions)
             add_replay(draw, last);
         if (is_right)
             g_ptr_array_set_size(players, 0);
-        is_decided &= is_right && tie->state == TH_TIE_IS_DECIDED;
+        if (!is_right || tie->state != TH_TIE_IS_DECIDED)
+            add_players(in_doubt, draw->field, last);
     }
-    return is_decided;
+    return in_doubt;
 }
 
 static void add_ties(th_draw *draw, const GPtrArray *positions, int round)
@@ -163,13 +193,15 @@ bool th_draw_knockout(th_draw *draw)
             break;
 
         g_autoptr(GPtrArray) positions = arrange(t, players, ++round);
-        bool is_decided = review_ties(draw, ties, positions);
+        g_autoptr(GHashTable) in_doubt = review_ties(draw, ties, positions);
         add_ties(draw, positions, round);
-        t->round = MAX(t->round, round);
-        if (!is_decided || draw->changes->len > 0)
+        first = ties->len > 0 ? g_array_index(ties, th_tie, ties->len - 1).end : first;
+        if (g_hash_table_size(in_doubt) > 0 || draw->changes->len > 0) {
+            int last_round = drop_dependent(draw, first, in_doubt);
+            t->round = MAX(round, last_round);
             return true;
+        }
         was_final = t->seats == 2 ? round == t->rounds : (int)players->len <= t->seats;
-        first = g_array_index(ties, th_tie, ties->len - 1).end;
         g_clear_pointer(&before, g_array_unref);
         before = g_steal_pointer(&ties);
     }

@@ -3,6 +3,18 @@
 #include "game/game.h"
 #include "lobby/boards.h"
 
+static th_early_end explain_end(const th_field *field)
+{
+    const th_tournament *t = &field->tournament;
+    int players = 0;
+
+    for (guint i = 0; i < field->competitors->len; i++)
+        players += th_competitor_is_in(field->competitors->pdata[i]);
+    if (players < t->seats)
+        return TH_TOO_FEW_PLAYERS;
+    return t->last_round ? TH_NO_PAIRING : TH_NOT_EARLY;
+}
+
 static void plan_rounds(th_draw *draw)
 {
     th_tournament *t = &draw->field->tournament;
@@ -17,6 +29,8 @@ static void plan_rounds(th_draw *draw)
         t->rounds = MAX(t->rounds, t->round);
     } else {
         t->status = TH_OVER;
+        if (t->round < t->rounds)
+            t->early_end = (int)explain_end(draw->field);
         t->rounds = t->last_round = t->round;
     }
 }

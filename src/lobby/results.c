@@ -16,12 +16,15 @@ static th_status status_of(const th_tournament *t)
 /* A round counts from when all of its games are made. */
 json_t *th_tournament_describe(const th_tournament *t)
 {
+    static const char *const early_ends[] = {NULL, "too_few_players", "no_pairing"};
+
     return json_pack(
-        "{ss ss ss ss si ss sb si so so si sb}", "tournament", t->id, "title", t->title, "preset",
-        t->preset, "format", th_format_names[CLAMP(t->format, 0, TH_KNOCKOUT)], "seats", t->seats,
-        "status", th_status_names[status_of(t)], "cancelled", t->is_cancelled, "round",
+        "{ss ss ss ss si ss sb si so so si sb ss*}", "tournament", t->id, "title", t->title,
+        "preset", t->preset, "format", th_format_names[CLAMP(t->format, 0, TH_KNOCKOUT)], "seats",
+        t->seats, "status", th_status_names[status_of(t)], "cancelled", t->is_cancelled, "round",
         t->round - t->is_being_paired, "rounds", th_json_optional(t->rounds, 0), "starts_at",
-        th_json_optional(t->starts_ms, 0), "entrants", t->entrants, "entered", t->has_viewer);
+        th_json_optional(t->starts_ms, 0), "entrants", t->entrants, "entered", t->has_viewer,
+        "ended_early", early_ends[CLAMP(t->early_end, 0, TH_NO_PAIRING)]);
 }
 
 /* A whole number is written as one. */
@@ -107,10 +110,25 @@ static json_t *describe_competitor(const th_field *field, const th_competitor *c
     return row;
 }
 
-static bool has_won(const th_tournament *t, const th_competitor *c)
+/* A knockout's winner has won its final, unless the one who did is banned. */
+static int points_to_win(const th_field *field)
 {
-    return status_of(t) == TH_OVER && !t->is_cancelled && c->rank == 1 &&
-           c->points >= (t->format == TH_KNOCKOUT ? 2 * t->round : 1);
+    int all_rounds = 2 * field->tournament.round;
+
+    if (field->tournament.format != TH_KNOCKOUT)
+        return 1;
+    for (guint i = 0; i < field->competitors->len; i++) {
+        const th_competitor *c = field->competitors->pdata[i];
+        if (c->entrant.is_banned && c->points >= all_rounds)
+            return 0;
+    }
+    return all_rounds;
+}
+
+static bool has_won(const th_field *field, const th_competitor *c)
+{
+    return status_of(&field->tournament) == TH_OVER && !field->tournament.is_cancelled &&
+           c->rank == 1 && c->points >= points_to_win(field);
 }
 
 json_t *th_tournament_show(const th_field *field, int round, int64_t viewer)
@@ -124,7 +142,7 @@ json_t *th_tournament_show(const th_field *field, int round, int64_t viewer)
     for (guint i = 0; i < ranked->len; i++) {
         const th_competitor *c = ranked->pdata[i];
         json_array_append_new(standings, describe_competitor(field, c, viewer));
-        if (has_won(&field->tournament, c))
+        if (has_won(field, c))
             json_array_append_new(winners, json_string(TH_MARKER(c->entrant.player)));
     }
     json_object_update_new(shown, json_pack("{si sb so so}", "entrants", (int)ranked->len,

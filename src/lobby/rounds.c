@@ -1,7 +1,10 @@
 /* The rounds of a round robin and of a Swiss. */
 #include "lobby/boards.h"
-#include "lobby/grouping.h"
-#include "lobby/swiss.h"
+#include "lobby/lookahead.h"
+#include "lobby/tables.h"
+
+/* A round robin of tables takes at most so many times the rounds that could do. */
+#define MAX_STRETCH 4
 
 /* A round that is being made. */
 typedef struct {
@@ -50,7 +53,8 @@ static bool pair_swiss(making *m)
     g_autofree uint8_t *met = th_draw_count_meetings(m->draw, m->players, m->count);
     g_autofree int *order = g_new0(int, m->count + 1);
 
-    if (!th_swiss_pair(players, m->count, met, order))
+    if (!th_swiss_pair_ahead(players, m->count, met,
+                             m->tournament->last_round - m->tournament->round, order))
         return false;
     for (int i = 0; i < m->count; i += 2)
         add_board(m, (th_competitor *[]){m->players[order[i]], m->players[order[i + 1]]},
@@ -112,13 +116,19 @@ static bool pair_round_robin(making *m)
     return m->boards > 0;
 }
 
-/* Moves those who sit out to the end: of those with the fewest byes, the last. */
+/* Moves those who sit out to the end: of those with the fewest byes, the last. In a round robin,
+ * those who have the fewest left to meet go before that. */
 static void choose_byes(making *m, int seated)
 {
     for (int end = m->count; end > seated; end--) {
+        g_autofree int *strangers = m->tournament->format == TH_ROUND_ROBIN
+                                        ? th_tables_count_strangers(m->draw, m->players, end)
+                                        : g_new0(int, end);
         int chosen = end - 1;
-        for (int i = end - 1; i >= 0; i--)
-            chosen = m->players[i]->byes < m->players[chosen]->byes ? i : chosen;
+        for (int i = end - 1; i >= 0; i--) {
+            int more_byes = m->players[i]->byes - m->players[chosen]->byes;
+            chosen = (more_byes ? more_byes : strangers[i] - strangers[chosen]) < 0 ? i : chosen;
+        }
 
         th_competitor *player = m->players[chosen];
         for (int i = chosen; i < end - 1; i++)
@@ -127,44 +137,36 @@ static void choose_byes(making *m, int seated)
     }
 }
 
-static bool have_all_met(const making *m)
+/* A round robin of tables ends when all have met, and all have sat out as often. The search for
+ * tables cannot promise the first, so there is a limit. */
+static bool is_complete(const making *m)
 {
-    g_autofree uint8_t *met = th_draw_count_meetings(m->draw, m->players, m->count);
+    const th_tournament *t = m->tournament;
+    g_autofree int *strangers = th_tables_count_strangers(m->draw, m->players, m->count);
+    bool have_all_met = true;
 
-    for (int i = 0; i < m->count * m->count; i++) {
-        if (i / m->count != i % m->count && !met[i])
-            return false;
-    }
-    return true;
+    for (int i = 0; i < m->count; i++)
+        have_all_met &= strangers[i] == 0;
+    return t->round * (m->count % t->seats) % m->count == 0 &&
+           (have_all_met || t->round >= MAX_STRETCH * th_expected_rounds(t, m->count));
 }
 
-/* A round robin of tables goes on until all have met, for at most twice the rounds that could do.
- */
 static bool fill_tables(making *m)
 {
     const th_tournament *t = m->tournament;
     int seated = m->count - m->count % t->seats;
-    int least = th_expected_rounds(t, m->count);
-    bool is_swiss = t->format == TH_SWISS;
 
-    if (!t->last_round && (t->round >= 2 * least || have_all_met(m)))
+    if (!t->last_round && is_complete(m))
         return false;
-    choose_byes(m, seated);
-
-    g_autofree uint8_t *met = th_draw_count_meetings(m->draw, m->players, seated);
-    g_autofree int *scores = g_new0(int, m->count);
-    g_autofree int *order = g_new0(int, m->count);
-    g_autofree th_competitor **tables = g_new0(th_competitor *, m->count);
-    for (int i = 0; i < seated; i++)
-        scores[i] = m->players[i]->points;
-    th_group(&(th_grouping){seated, t->seats, met, is_swiss ? scores : NULL,
-                            is_swiss || seated < m->count ? 0 : least - t->round},
-             order);
-    for (int i = 0; i < seated; i++)
-        tables[i] = m->players[order[i]];
-    th_draw_choose_seats(m->draw, tables, seated, t->seats);
+    if (!th_tables_rotate(m->draw, m->players, m->count)) {
+        bool can_plan = t->format == TH_ROUND_ROBIN && seated == m->count;
+        choose_byes(m, seated);
+        th_tables_fill(m->draw, m->players, seated,
+                       can_plan ? th_expected_rounds(t, m->count) - t->round : 0);
+    }
+    th_draw_choose_seats(m->draw, m->players, seated, t->seats);
     for (int i = 0; i < seated; i += t->seats)
-        add_board(m, tables + i, t->seats);
+        add_board(m, m->players + i, t->seats);
     for (int i = seated; i < m->count; i++)
         add_board(m, m->players + i, 1);
     return true;

@@ -90,7 +90,12 @@ static void add_season(const th_season *s, void *list)
 json_t *th_standings_page(th_db *db, const th_config *config, th_standings_query q, th_error *error)
 {
     th_season present = th_db_get_season(db, q.preset);
+    bool has_seasons = present.number > 1 || present.ends_ms != TH_NEVER;
 
+    if (q.season && !has_seasons) {
+        th_fail(error, TH_NOT_FOUND, "That table has no seasons.");
+        return NULL;
+    }
     if (q.season > present.number) {
         th_fail(error, TH_NOT_FOUND, "That table is in its season %d.", present.number);
         return NULL;
@@ -103,7 +108,7 @@ json_t *th_standings_page(th_db *db, const th_config *config, th_standings_query
     bool has_more = json_array_remove(t.list, (size_t)q.limit) == 0;
     json_t *page = json_pack("{so sb so}", "standings", t.list, "rated", is_rated(config, q.preset),
                              "next", has_more ? json_integer(q.skipped + q.limit) : json_null());
-    if (present.number == 1 && present.ends_ms == TH_NEVER)
+    if (!has_seasons)
         return page;
 
     json_t *seasons = json_array();
@@ -132,7 +137,17 @@ static void add_point(const th_score *s, void *points)
                           json_pack("{sI sI}", "at", (json_int_t)s->at_ms, "rating", rating));
 }
 
-json_t *th_standings_history(th_db *db, const json_t *standings, int64_t player)
+/* Seasons and idleness move a rating after its last game. */
+static void add_present(json_t *points, json_int_t rating, int64_t now_ms)
+{
+    const json_t *last = json_array_get(points, json_array_size(points) - 1);
+
+    if (th_get_integer(last, "rating") != rating || !last)
+        json_array_append_new(points,
+                              json_pack("{sI sI}", "at", (json_int_t)now_ms, "rating", rating));
+}
+
+json_t *th_standings_history(th_db *db, const json_t *standings, int64_t player, int64_t now_ms)
 {
     json_t *graphs = json_array();
     size_t index;
@@ -144,6 +159,7 @@ json_t *th_standings_history(th_db *db, const json_t *standings, int64_t player)
         json_t *points = json_array();
         th_db_list_scores_of(db, player, th_get_text(row, "preset"), MAX_GRAPH_POINTS, add_point,
                              points);
+        add_present(points, th_get_integer(row, "rating"), now_ms);
         json_array_append_new(graphs, json_pack("{sO so}", "preset", json_object_get(row, "preset"),
                                                 "ratings", points));
     }

@@ -19,7 +19,7 @@ json_t *th_standings_page(th_db *db, const th_config *config, th_standings_query
 json_t *th_standings_of_player(th_db *db, const th_config *config, int64_t player, bool are_old);
 
 /* For each of those rows that is rated: the player's rating after each of their last games. */
-json_t *th_standings_history(th_db *db, const json_t *standings, int64_t player);
+json_t *th_standings_history(th_db *db, const json_t *standings, int64_t player, int64_t now_ms);
 
 /* What a rated game has done to its players' ratings, as a list. */
 json_t *th_standings_of_game(th_db *db, int64_t key);

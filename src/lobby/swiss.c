@@ -5,7 +5,6 @@
 #include <glib.h>
 #include <stdlib.h>
 
-#define MAX_STREAK 2
 #define MAX_BALANCE 2
 
 /* Greater differences in score count as this, so that no sum of costs overflows. */
@@ -24,7 +23,7 @@ static bool may_have(const field *r, int player, int side)
 {
     const th_swiss_player *own = &r->players[player];
 
-    return own->streak * side < MAX_STREAK &&
+    return own->streak * side < TH_MAX_STREAK &&
            (!r->keeps_balance || own->balance * side < MAX_BALANCE);
 }
 

@@ -14,6 +14,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define TH_MAX_STREAK 2
+
 typedef struct th_swiss_player {
     int score;
     int balance; /* games in the first seat, less those in the second */

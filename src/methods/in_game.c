@@ -67,6 +67,13 @@ bool th_call_is_unrated(th_call *call, const char *what)
            th_call_fail(call, TH_FORBIDDEN, "A rated game has no %s.", what);
 }
 
+bool th_call_is_outside_tournament(th_call *call)
+{
+    return !th_game_spec(th_call_game(call))->is_in_tournament ||
+           th_call_fail(call, TH_FORBIDDEN,
+                        "In a tournament, only the player who was paired can play a seat.");
+}
+
 bool th_call_is_owner(th_call *call)
 {
     const th_seat *seat = th_roster_seat(th_game_roster(th_call_game(call)), call->seat);

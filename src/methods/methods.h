@@ -59,6 +59,9 @@ bool th_reply_shown_with(th_call *call, json_t *more);
 /* Each of these returns false or 0, with the error, to refuse: in a rated game, which has none of
  * what; for a stand-in; for a caller who is muted; and past the caller's rate of chat. */
 bool th_call_is_unrated(th_call *call, const char *what);
+
+/* For whatever would have somebody else play a seat. */
+bool th_call_is_outside_tournament(th_call *call);
 bool th_call_is_owner(th_call *call);
 bool th_call_may_speak(th_call *call);
 bool th_call_take_chat(th_call *call, const char *what, const char *limit);

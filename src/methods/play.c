@@ -140,7 +140,8 @@ static bool autopilot(th_call *call)
 {
     bool on = th_get_boolean(call->params, "on");
 
-    return (!on || th_call_is_unrated(call, "autopilot")) &&
+    return (!on ||
+            (th_call_is_unrated(call, "autopilot") && th_call_is_outside_tournament(call))) &&
            submit(call, (th_input){TH_INPUT_AUTOPILOT, .autopilot.on = on});
 }
 
@@ -155,7 +156,8 @@ static bool may_stand_in(th_call *call, const th_player *player)
 {
     th_error unused;
 
-    return th_call_is_unrated(call, "stand-ins") && th_call_is_owner(call) &&
+    return th_call_is_unrated(call, "stand-ins") && th_call_is_outside_tournament(call) &&
+           th_call_is_owner(call) &&
            th_admission_may_seat(th_game_spec(th_call_game(call))->entry, player,
                                  th_call_error(call)) &&
            may_address(call, player->id, player->name) &&

@@ -4,6 +4,7 @@
 #include "protocol/messages.h"
 #include "session/state.h"
 #include "store/nodes.h"
+#include "store/tournaments.h"
 
 static bool reply_status(th_call *call)
 {
@@ -87,6 +88,7 @@ static bool delete_game(th_call *call)
 
     th_instance_log(call->instance, TH_INFO, "deleted, by %s", th_call_author(call));
     th_reply(call, json_pack("{ss}", "game", record->id));
+    th_db_void_board(th_append_db(th_instance_append(call->instance)), record->key);
     th_instance_delete(call->instance);
     return true;
 }

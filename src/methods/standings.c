@@ -81,12 +81,13 @@ static bool show_player(th_call *call)
         return false;
     th_reliability r = th_reliability_of(call->db, player.id, call->now.wall_ms);
     json_auto_t *standings = th_standings_of_player(call->db, call->config, player.id, false);
-    json_auto_t *head = json_pack(
-        "{ss so* sb sb sO so so si}", "player", player.name, "program",
-        player.is_program ? json_true() : NULL, "guest", th_player_is_guest(&player), "yours",
-        player.id == call->who->player, "standings", standings, "history",
-        th_standings_history(call->db, standings, player.id), "reliability",
-        r.games ? json_real((double)r.finished / r.games) : json_null(), "recent_games", r.games);
+    json_auto_t *head =
+        json_pack("{ss so* sb sb sO so so si}", "player", player.name, "program",
+                  player.is_program ? json_true() : NULL, "guest", th_player_is_guest(&player),
+                  "yours", player.id == call->who->player, "standings", standings, "history",
+                  th_standings_history(call->db, standings, player.id, call->now.wall_ms),
+                  "reliability", r.is_known ? json_real((double)r.finished / r.games) : json_null(),
+                  "recent_games", r.games);
     th_json_append_members(th_put(call->result, "{"), head);
     th_put(call->result, ",");
     return write_results(call, player.id, DEFAULT_RESULTS);

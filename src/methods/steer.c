@@ -132,7 +132,8 @@ static bool extend(th_call *call)
 
 static bool relieve(th_call *call)
 {
-    return steer(call,
+    return th_call_is_outside_tournament(call) &&
+           steer(call,
                  (th_input){TH_INPUT_RELIEVE, .seat = (int)th_get_integer(call->params, "seat")});
 }
 
@@ -141,7 +142,7 @@ static bool give_seat(th_call *call)
     int seat = (int)th_get_integer(call->params, "seat");
     g_auto(th_player) player = {0};
 
-    if (!th_call_find_player(call, &player) ||
+    if (!th_call_is_outside_tournament(call) || !th_call_find_player(call, &player) ||
         (player.id && !th_admission_may_seat(th_game_spec(th_call_game(call))->entry, &player,
                                              th_call_error(call))))
         return false;
@@ -157,6 +158,8 @@ static bool kick(th_call *call)
     json_auto_t *kept = th_invitations_find_by(
         th_call_record(call), "kept", th_game_roster(th_call_game(call))->seats[seat].player);
 
+    if (seat && th_game_spec(th_call_game(call))->is_in_tournament)
+        return steer(call, (th_input){TH_INPUT_RESIGN, .seat = seat});
     if (kept && th_game_status(th_call_game(call)) == TH_WAITING)
         th_invitations_keep(call->instance, kept, 0);
     return seat &&

@@ -203,7 +203,8 @@ static bool cancel(th_call *call)
 {
     g_auto(th_tournament) t = {0};
 
-    if (!find(call, &t) || !th_tournament_cancel(call->db, &t, th_call_error(call)))
+    if (!find(call, &t) ||
+        !th_tournament_cancel(call->db, &t, call->now.wall_ms, th_call_error(call)))
         return false;
     th_call_log_staff(call, "cancelled the tournament %s", t.id);
     return th_call_then(call, TH_ON_LOOP, th_call_wake_director);
@@ -252,9 +253,16 @@ static bool show(th_call *call)
     g_auto(th_tournament) t = {0};
     g_autoptr(th_field) field = find(call, &t) ? th_field_read(call->db, t.key) : NULL;
 
-    return field &&
-           th_reply(call, th_tournament_show(field, (int)th_get_integer(call->params, "round"),
-                                             call->who->player));
+    if (!field)
+        return false;
+
+    json_t *shown =
+        th_tournament_show(field, (int)th_get_integer(call->params, "round"), call->who->player);
+    const json_t *teams =
+        json_object_get(json_object_get(call->config->presets, t.preset), "teams");
+    if (teams)
+        json_object_set_new(shown, "teams", json_deep_copy(teams));
+    return th_reply(call, shown);
 }
 
 #define TOURNAMENT                                                                                 \

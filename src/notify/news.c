@@ -18,6 +18,9 @@ bool th_news_is_true(const th_mail *news, th_time now)
         return news->status == TH_RUNNING;
     case TH_MAIL_RESULT:
         return news->status != TH_RUNNING;
+    case TH_MAIL_BYE:
+    case TH_MAIL_CANCELLATION:
+        return true;
     default:
         return news->status != TH_ANY_STATUS;
     }

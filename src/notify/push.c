@@ -103,6 +103,12 @@ static json_t *say(const th_mail *news, const json_t *details)
     case TH_MAIL_INVITATION:
         return json_pack("{ss so}", "kind", "invitation", "body",
                          json_sprintf("You are invited by %s.", by ? by : "an admin"));
+    case TH_MAIL_BYE:
+        return json_pack(
+            "{ss so}", "kind", "bye", "body",
+            json_sprintf("You have a bye in round %d.", (int)th_get_integer(details, "round")));
+    case TH_MAIL_CANCELLATION:
+        return json_pack("{ss ss}", "kind", "cancellation", "body", "The tournament is cancelled.");
     default:
         return json_pack("{ss ss}", "kind", "pairing", "body",
                          news->is_pending
@@ -148,9 +154,12 @@ void th_push_send(th_push *push, atomic_bool *stopping)
     const th_device *device = &push->device;
     json_auto_t *details = json_loads(push->sent->body, 0, NULL);
     json_auto_t *message = say(push->sent, details);
+    const char *game = th_get_text(details, "game");
+    const char *tournament = th_get_text(details, "tournament");
 
-    json_object_update_new(message, json_pack("{sO* sO*}", "game", json_object_get(details, "game"),
-                                              "title", json_object_get(details, "title")));
+    json_object_update_new(message,
+                           json_pack("{ss* ss* sO*}", "game", game, "tournament", tournament,
+                                     "title", json_object_get(details, "title")));
     if (!th_push_allows_endpoint(&push->config->push, device->endpoint)) {
         push->result =
             (th_post_result){.problem = "its host is not in push.hosts", .is_refused = true};
@@ -164,7 +173,7 @@ void th_push_send(th_push *push, atomic_bool *stopping)
     g_autofree char *contact = name_contact(push);
     g_autofree char *token = th_push_authorization(push->key, origin, contact, push->now.wall_ms);
     g_autofree char *authorization = g_strconcat("Authorization: ", token, NULL);
-    g_autofree char *topic = name_topic(push, th_get_text(details, "game"));
+    g_autofree char *topic = name_topic(push, game ? game : tournament);
     g_autofree char *lifetime = g_strdup_printf("TTL: %d", (int)(lifetime_ms(push) / 1000));
     const char *headers[] = {authorization,
                              topic,

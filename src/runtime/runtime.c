@@ -336,6 +336,11 @@ int64_t th_runtime_outbox_count(const th_runtime *runtime)
     return runtime->outbox_count;
 }
 
+void th_runtime_count_outbox(th_runtime *runtime)
+{
+    runtime->outbox_count++;
+}
+
 bool th_runtime_take_reviews(th_runtime *runtime)
 {
     bool has_reviews = runtime->has_reviews;

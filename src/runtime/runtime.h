@@ -90,6 +90,9 @@ size_t th_runtime_loaded_count(const th_runtime *runtime);
 /* Grows with each commit that leaves a message for a webhook, or mail. */
 int64_t th_runtime_outbox_count(const th_runtime *runtime);
 
+/* Makes that grow, for a commit that is no game's. */
+void th_runtime_count_outbox(th_runtime *runtime);
+
 /* Whether a game's commit has listed a tournament for review since the last such call. */
 bool th_runtime_take_reviews(th_runtime *runtime);
 

@@ -14,6 +14,8 @@ typedef enum th_mail_kind {
     TH_NEWS_KINDS,
     TH_MAIL_VOTE = 50, /* news too, which is chosen with TH_MAIL_TURN */
     TH_MAIL_PAIRING,   /* and with TH_MAIL_INVITATION */
+    TH_MAIL_BYE,       /* these two are a tournament's, and are only pushed */
+    TH_MAIL_CANCELLATION,
     TH_MAIL_CONFIRMATION = 100,
     TH_MAIL_RESET,
 } th_mail_kind;

@@ -33,7 +33,8 @@ void th_db_list_devices(th_db *db, int64_t player, int64_t id, int64_t now_ms, t
 /* Drops those of a player whose tokens are gone. */
 void th_db_prune_devices(th_db *db, int64_t player);
 
-/* A game's news, for each of its player's devices. It takes the place of any of its kind. */
+/* A game's news, for each of its player's devices. It takes the place of any of its kind. For a
+ * tournament's own news, key is minus that one's. */
 void th_db_put_push(th_db *db, int64_t key, const th_mail *news);
 void th_db_withdraw_push(th_db *db, int64_t key, int64_t player, th_mail_kind kind);
 

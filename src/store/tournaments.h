@@ -7,6 +7,8 @@
 typedef enum th_format { TH_ROUND_ROBIN, TH_SWISS, TH_KNOCKOUT } th_format;
 typedef enum th_entry_state { TH_ENTERED, TH_HAS_LEFT, TH_IS_REMOVED } th_entry_state;
 
+typedef enum th_early_end { TH_NOT_EARLY, TH_TOO_FEW_PLAYERS, TH_NO_PAIRING } th_early_end;
+
 typedef struct th_tournament {
     int64_t key;
     char *id, *preset, *title;
@@ -15,6 +17,7 @@ typedef struct th_tournament {
     int last_round;    /* after which it ends in any case; or 0 */
     int rounds;        /* as many as it is expected to have; or 0 */
     int round;         /* the last that is paired */
+    int early_end;     /* why it had fewer rounds than were planned */
     int64_t starts_ms; /* Unix time, or 0 */
     int64_t revision;  /* grows with each change that a pairing must not miss */
     bool is_unlisted, is_cancelled;
@@ -101,7 +104,8 @@ int th_db_count_entrants(th_db *db, int64_t tournament);
 void th_db_put_entrant(th_db *db, int64_t tournament, const th_entrant *entrant);
 void th_db_delete_entrant(th_db *db, int64_t tournament, int64_t player);
 
-/* Of one that is stored already, it changes only whether it is dropped. */
+/* Of one that is stored already, it changes only whether it is dropped. The game of one that is
+ * dropped is void. */
 void th_db_put_board(th_db *db, int64_t tournament, const th_board *board);
 bool th_db_board_needs_game(th_db *db, int64_t tournament, int number);
 
@@ -110,6 +114,9 @@ void th_db_take_board(th_db *db, int64_t tournament, int number, int64_t key, co
 
 /* For a game's commit: its seats have ended so, or with NULL it goes on again. */
 void th_db_end_board(th_db *db, int64_t key, const th_board_seat *seats, int count);
+
+/* Makes a game void if it has a board, even before it has a result. */
+void th_db_void_board(th_db *db, int64_t key);
 
 /* A tournament is listed for review from the commit that changes it or one of its results. The
  * second lists that of a game, if it has one. */

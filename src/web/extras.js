@@ -28,6 +28,7 @@ function entries(connection, game, { creator, replay }) {
   const running = state.status === "running";
   const playing = running && isPlaying(me);
   const mayStart = state.status === "waiting" && !state.starts_at && state.seats.length > 0;
+  const mayHandOver = !state.rated && !state.tournament;
   const hasSaves = state.creator && !state.rated && /running|over/.test(state.status);
   return [
     [proposable(game).length > 0, "Propose", () => showProposals(game)],
@@ -44,11 +45,11 @@ function entries(connection, game, { creator, replay }) {
       async () => (await import("./saves.js")).showSaves(creator),
     ],
     [
-      playing && me?.control === "player" && !state.rated,
+      playing && me?.control === "player" && mayHandOver,
       "Autopilot",
       () => game.call("game.autopilot", { on: true }),
     ],
-    [playing && !state.rated, "Stand-in", async () => (await tools()).showStandIn(game)],
+    [playing && mayHandOver, "Stand-in", async () => (await tools()).showStandIn(game)],
     [playing && mayAskToNotify(), "Notify me", () => Notification.requestPermission()],
     [playing && me?.yours, "Resign", () => resign(game)],
     [running && mayCancel(game), "Cancel game", () => cancel(game)],

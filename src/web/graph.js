@@ -1,6 +1,6 @@
 // A player's rating, game by game.
 import { h, svg } from "./dom.js";
-import { counted, localDate } from "./words.js";
+import { localDate } from "./words.js";
 
 const WIDTH = 400;
 const HEIGHT = 130;
@@ -30,7 +30,7 @@ export function ratingGraph(title, ratings) {
       svg("title", {}, `${rating}, ${localDate(at)}`),
     ),
   );
-  const summary = `${title}: from ${values[0]} to ${values.at(-1)} over ${counted(values.length, "game")}`;
+  const summary = `${title}: from ${values[0]} to ${values.at(-1)}`;
   return h(
     "figure.graph",
     {},

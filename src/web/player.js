@@ -70,7 +70,7 @@ export function showPlayer(page, name) {
     return [
       first.program && h("p.muted", {}, "A program, and no person."),
       first.guest && h("p.muted", {}, "A guest, with no account."),
-      first.recent_games > 0 &&
+      first.reliability !== null &&
         h(
           "p.reliability",
           {},

@@ -7,7 +7,7 @@ import subprocess
 import threading
 
 from duel import config
-from harness import PASSWORD, PATIENCE, Case, wait_until
+from harness import PASSWORD, PATIENCE, Case, run, wait_until
 
 # The browser's in the example of RFC 8291.
 KEYS = {"p256dh": "BCVxsr7N_eNgVRqvHtD0zTZsEc6-VV-JvLexhqUzORcxaOzi6-AYWXvTBHm4bjyPjs7Vd8pZGH6SRp"
@@ -71,6 +71,10 @@ class Pushes(Case):
         self.service.status = 201
         self.server.start()
         wait_until(lambda: self.next_post() == (path, topic, 201))
+
+    def test_a_ca_file_must_have_a_certificate(self):
+        daemon = self.daemon(f'push = {{ ca_file = "{self.server.config}"; }};', start=False)
+        self.fails(run("turnhostd", "--config", daemon.config, "--check"), "PEM")
 
     def test_each_device_is_told_until_it_is_gone_or_signs_out(self):
         other = self.server.connect()

@@ -60,6 +60,8 @@ class Seasons(Ladder):
             self.assertEqual((games, mu), (0, old[2]))
             self.assertAlmostEqual(sigma, math.hypot(old[3], 2.5))
         [(_, rating), _] = self.table("rating")
+        [graph] = self.players["Ann"].call("player.show", player="Ann")["history"]
+        self.assertEqual((len(graph["ratings"]), graph["ratings"][-1]["rating"]), (3, rating))
         game = self.beat("Ben", "Ann")
         change = self.players["Ann"].call("game.ratings", game=game)["ratings"]
         self.assertIn(rating, [one["rating"] - one["change"] for one in change])
@@ -77,6 +79,7 @@ class Seasons(Ladder):
     def test_a_table_without_ratings_begins_empty(self):
         self.begin("")
         self.beat("Ann", "Ben")
+        self.refused("not_found", self.admin, "admin.standings", preset="p", season=1)
         self.end_season("")
         self.assertEqual((self.table(), self.table(season=1)), ([], [("Ann",), ("Ben",)]))
 
@@ -89,7 +92,9 @@ class Seasons(Ladder):
     def test_mistakes_are_named(self):
         for settings, cause in (("season = { };", "every"), ('idle_after = "1d";', "rated"),
                                 ('season = { every = "1w"; from = "4.1.2027"; };', "year first"),
-                                ("min_reliability = 101;", "share"),
+                                ("min_reliability = 80;", "share"),
+                                ('min_reliability = "101%";', "share"),
+                                ('season = { every = "3m"; };', "months"),
                                 ('tournament = "t";', "server")):
             daemon = self.daemon(config(settings), start=False)
             self.fails(run("turnhostd", "--config", daemon.config, "--check"), cause)
@@ -115,20 +120,24 @@ class Reliability(Ladder):
         self.assertIsNone(ann.call("player.show", player="Ann")["reliability"])
         late = self.seat("Ann", "Ben")
         wait_until(lambda: self.admin.call("admin.show", game=late)["status"] == "over")
-        self.reload(RATED + 'min_reliability = "60 %";')
-        ann.call("game.resign", game=self.seat("Ann", "Ben"))
+        self.reload(RATED + 'min_reliability = "82 %";')
+        self.assertIsNone(ann.call("player.show", player="Ann")["reliability"])
+        ann.call("tournament.join", **self.admin.call("tournament.create", preset="p",
+                                                      format="swiss"))
+        for _ in range(4):
+            ann.call("game.resign", game=self.seat("Ann", "Ben"))
         shares = [ann.call("player.show", player=name)["reliability"] for name in self.players]
-        self.assertEqual(shares, [0.5, 1])
+        self.assertEqual(shares, [0.8, 1])
         game = ben.call("game.create", preset="p")["game"]
         event = self.admin.call("tournament.create", preset="p", format="swiss")
         for method, params in (("match.seek", {"preset": "p"}), ("game.create", {"preset": "p"}),
                                ("game.join", {"game": game}), ("tournament.join", event)):
             error = self.refused("forbidden", ann, method, **params)
-            self.assertIn("60%, and Ann has played 1 of their last 2", error["message"])
+            self.assertIn("82%, and Ann has played 4 of their last 5", error["message"])
         self.beat("Ann", "Ben")
         ann.call("game.join", game=game)
         self.server.ctl("void", late)
         shown = ann.call("player.show", player="Ann")
-        self.assertEqual((shown["reliability"], shown["recent_games"]), (1, 2))
+        self.assertEqual((shown["reliability"], shown["recent_games"]), (1, 5))
         self.assertEqual([point["rating"] for point in shown["history"][0]["ratings"]],
-                         [1000, shown["standings"][0]["rating"]])
+                         [1000] * 4 + [shown["standings"][0]["rating"]])

@@ -142,6 +142,53 @@ class Formats(EventCase):
         self.assertEqual(sorted(shown["games"][0]["points"]), [0.5, 0.5, 2])
         self.assertEqual(event.table("points")[0], ("Ann", 8))
 
+    def test_at_tables_all_meet_and_sit_out_as_often(self):
+        for count, seats, rounds in ((7, 3, 7), (4, 3, 4), (5, 3, 5), (5, 4, 5), (7, 4, 7),
+                                     (8, 3, 8), (6, 4, 3)):
+            with self.subTest(count=count, seats=seats):
+                shown = self.event("round_robin", count, HOUR + f"seats = {seats};",
+                                   "arena").finish()
+                self.assertEqual(set(pairs(shown)), set(itertools.combinations(NAMES[:count], 2)))
+                self.assertCountEqual([bye["player"] for bye in shown["byes"]],
+                                      NAMES[:count] * (rounds * (count % seats) // count))
+                self.assertNotIn("ended_early", shown)
+
+    def test_in_a_round_robin_of_teams_all_are_partners_once(self):
+        for count in (4, 5, 8, 9):
+            with self.subTest(count=count):
+                event = self.event("round_robin", count, HOUR, "spades")
+                games = event.finish()["games"]
+                self.assertCountEqual([tuple(sorted(game["players"][first::2]))
+                                       for game in games for first in (0, 1)],
+                                      itertools.combinations(NAMES[:count], 2))
+        self.assertRegex(event.daemon.ctl_text("tournament", "show", event.id).stdout,
+                         r"(?s)\nWon by Ann\.\n.* over +Ann 1 & \w+ 1, \w+ 0 & \w+ 0\n")
+
+    def test_a_bye_at_a_table_counts_as_opponents_with_ones_own_points(self):
+        event = self.event("swiss", 4, HOUR + "seats = 3;", "arena", rounds=1)
+        event.finish(lambda _: [])
+        self.assertEqual(event.table("rank", "points", "buchholz"),
+                         [(name, 1, 1, 2) for name in NAMES[:4]])
+
+    def test_a_swiss_has_all_the_rounds_that_its_field_can_play_and_no_more(self):
+        event = self.event("swiss", 6, start=False, rounds=9)
+        self.assertIn("9 rounds need 9 players",
+                      event.daemon.ctl_text("tournament", "show", event.id).stdout)
+        event.call("start")
+        self.assertEqual(event.show()["rounds"], 5)
+        shown = event.finish()
+        self.assertCountEqual(pairs(shown), itertools.combinations(NAMES[:6], 2))
+        self.assertNotIn("ended_early", shown)
+
+    def test_one_that_ends_early_says_why(self):
+        for leavers, why, words in ((["Cat", "Dan"], "no_pairing", "no further round"),
+                                    (["Ben", "Cat", "Dan"], "too_few_players", "too few")):
+            event = self.event("swiss", 4, rounds=3)
+            for name in leavers:
+                event.call("leave", self.players[name])
+            self.assertEqual(event.finish()["ended_early"], why)
+            self.assertIn(words, event.daemon.ctl_text("tournament", "show", event.id).stdout)
+
     def test_a_knockout_of_tables_ends_with_a_full_one(self):
         event = self.event("knockout", 9, HOUR + "seats = 4;", "arena")
         shown = event.finish(lambda players: sorted(players)[:3 if "Ann" in players else 2])
@@ -171,6 +218,38 @@ class Absence(EventCase):
         shown = event.until(lambda shown: shown["status"] == "over")
         self.assertEqual([shown["games"][0][key] for key in ("players", "points", "absent")],
                          [["Ann", "Ben"], [0, 1], [1]])
+        self.assertIn("Ann absent, Ben 1",
+                      event.daemon.ctl_text("tournament", "show", event.id).stdout)
+
+    def test_a_game_that_never_waited_for_a_player_does_not_count_against_them(self):
+        event = self.event("swiss", 2, 'timer = { max_length = "200ms"; };')
+        event.until(lambda shown: shown["status"] == "over")
+        self.assertEqual([self.players["Ann"].call("player.show", player=name)["recent_games"]
+                          for name in self.players], [1, 0])
+
+    def test_nobody_else_plays_a_seat_and_one_who_is_kicked_loses(self):
+        event = self.event("swiss", 2)
+        event.daemon.guest("Zed")
+        game, ann = event.running()[0]["game"], self.players["Ann"]
+        ann.call("game.join", game=game)
+        for client, method, params in ((ann, "game.autopilot", {"on": True}),
+                                       (ann, "game.stand_in", {"player": "Zed"}),
+                                       (event.admin, "admin.seat", {"seat": 1, "player": "Zed"}),
+                                       (event.admin, "admin.seat", {"seat": 1})):
+            error = self.refused("forbidden", client, method, game=game, **params)
+            self.assertIn("tournament", error["message"])
+        event.daemon.ctl("kick", game, "Ann")
+        self.assertEqual(event.until(lambda shown: shown["status"] == "over")["winners"], ["Ben"])
+        event.daemon.ctl("verify", game)
+
+    def test_a_banned_finalist_leaves_the_win_to_the_other(self):
+        for is_over in (False, True):
+            event = self.event("knockout", 2)
+            if is_over:
+                event.finish()
+            event.daemon.ctl("account", "ban", "Ann")
+            shown = event.until(lambda shown: shown["status"] == "over")
+            self.assertEqual((shown["winners"], event.running(shown)), (["Ben"], []))
 
     def test_rules_that_let_a_turn_pass_do_not_save_the_absent(self):
         event = self.event("knockout", 2, 'timer = { max_length = "200ms"; };', "arena")
@@ -214,13 +293,33 @@ class Corrections(EventCase):
         event.decide(second, "Ben")
         [final] = event.round(2)
         event.daemon.ctl("rollback", first["game"], 1)
+        wait_until(lambda: event.daemon.ctl("show", final["game"])["status"] == "over")
+        self.assertEqual((event.show()["round"], len(event.show()["games"])), (1, 2))
         event.decide(first, "Dan")
         event.until(lambda shown: pairs(shown)[2:] == [("Ben", "Dan")])
-        wait_until(lambda: event.daemon.ctl("show", final["game"])["status"] == "over")
         shown = event.finish()
         event.daemon.ctl("void", shown["games"][-1]["game"])
         event.until(event.running)
         self.assertEqual(event.finish(lambda _: ["Dan"])["winners"], ["Dan"])
+
+    def test_what_followed_from_a_void_knockout_game_counts_nowhere(self):
+        event = self.event("knockout", 8)
+        event.daemon.ctl("void", event.finish()["games"][0]["game"])
+        shown = event.until(event.running)
+        self.assertEqual([pair for pair in pairs(shown) if "Ann" in pair], [("Ann", "Hal")] * 2)
+        self.assertEqual((shown["round"], event.table("points")[0]), (2, ("Ben", 2)))
+        self.assertIn(("Ann", 0), event.table("points"))
+        games = {row["player"]: row["games"]
+                 for row in event.daemon.ctl("standings", "p")["standings"]}
+        self.assertEqual((games.get("Ann"), games["Ben"], games["Dan"]), (None, 2, 1))
+        shown = event.finish(lambda players: [max(players)])
+        self.assertEqual((shown["winners"], pairs(shown)[-1]), (["Hal"], ("Ben", "Hal")))
+
+    def test_a_game_that_an_admin_deletes_gives_no_points(self):
+        event = self.event("round_robin", 2)
+        event.daemon.ctl("delete", event.finish()["games"][0]["game"])
+        self.assertEqual(event.table("points"), [("Ann", 0), ("Ben", 0)])
+        self.assertEqual(event.daemon.ctl("standings", "p")["standings"], [])
 
     def test_a_deleted_game_holds_up_no_round_and_cancelling_aborts_the_rest(self):
         event = self.event("round_robin", 3)

@@ -1,4 +1,5 @@
 #include "lobby/grouping.h"
+#include "lobby/lookahead.h"
 #include "lobby/matching.h"
 #include "lobby/swiss.h"
 #include "support.h"
@@ -171,6 +172,29 @@ START_TEST(in_the_first_round_the_upper_half_meets_the_lower)
 }
 END_TEST
 
+START_TEST(a_small_field_can_play_until_all_have_met)
+{
+    g_autoptr(GRand) chance = g_rand_new_with_seed(4);
+
+    for (int trial = 0; trial < 30; trial++) {
+        swiss s = {_i};
+        int order[G_N_ELEMENTS(s.players)];
+        for (int rounds = s.count - 1 + s.count % 2; rounds > 0; rounds--) {
+            s = sort_by_score(&s);
+            ck_assert(th_swiss_pair_ahead(s.players, s.count, s.met, rounds, order));
+            for (int i = 0; i + 1 < s.count; i += 2) {
+                ck_assert(judge_game(&s, order[i], order[i + 1]) != NONE);
+                play_game(&s, order[i], order[i + 1], chance);
+            }
+            if (s.count % 2) {
+                ck_assert(!s.players[order[s.count - 1]].has_had_bye);
+                s.players[order[s.count - 1]].has_had_bye = true;
+            }
+        }
+    }
+}
+END_TEST
+
 #define MAX_GROUPED 16
 
 /* Adds a round's meetings, and returns its repeats. */
@@ -242,6 +266,7 @@ void add_swiss_tests(TCase *tests)
     tcase_add_test(tests, a_matching_is_the_cheapest_there_is);
     tcase_add_test(tests, a_swiss_round_is_the_best_of_all_and_is_found_whenever_there_is_one);
     tcase_add_test(tests, in_the_first_round_the_upper_half_meets_the_lower);
+    tcase_add_loop_test(tests, a_small_field_can_play_until_all_have_met, 4, MAX_PLAYERS + 1);
     tcase_add_loop_test(tests, small_tables_have_the_fewest_repeats_there_are, 0, 5);
     tcase_add_loop_test(tests, a_round_robin_of_tables_that_can_do_without_repeats_does, 0, 2);
 }

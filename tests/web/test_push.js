@@ -120,6 +120,18 @@ test("each kind of news is pushed, signed with a key that outlasts a kill", asyn
   await until(() => service.posts.some(({ kind }) => kind === "deadline"));
 });
 
+test("a bye and a cancellation are pushed", async (t) => {
+  const [daemon, service] = [await start(t), await serve(t)];
+  for (const name of ["Ann", "Ben"]) await player(daemon, name);
+  await player(daemon, "Cat", service);
+  const { tournament } = daemon.ctl("tournament", "create", "p", "swiss", "--players", "Ann,Ben,Cat");
+  daemon.ctl("tournament", "start", tournament);
+  const bye = await service.next();
+  assert.deepEqual([bye.kind, bye.tournament, bye.body], ["bye", tournament, "You have a bye in round 1."]);
+  daemon.ctl("tournament", "cancel", tournament);
+  assert.equal((await service.next()).kind, "cancellation");
+});
+
 test("a failure is tried again, a redirect is not followed, and 404 and 410 end it", async (t) => {
   const [daemon, service] = [await start(t), await serve(t)];
   const [ann] = [await player(daemon, "Ann", service), await player(daemon, "Ben")];

@@ -87,6 +87,7 @@ const th_column th_tournament_columns[] = {
     {"last_round", MEMBER(th_tournament, last_round)},
     {"rounds", MEMBER(th_tournament, rounds)},
     {"round", MEMBER(th_tournament, round)},
+    {"early_end", MEMBER(th_tournament, early_end)},
     {"starts", MEMBER(th_tournament, starts_ms)},
     {"revision", MEMBER(th_tournament, revision)},
     {"unlisted", MEMBER(th_tournament, is_unlisted)},

@@ -220,6 +220,16 @@ GArray *th_db_read_boards(th_db *db, int64_t tournament)
     return boards;
 }
 
+void th_db_void_board(th_db *db, int64_t key)
+{
+    th_sql_write(
+        db, "INSERT INTO voids SELECT game FROM boards WHERE game = ? ON CONFLICT DO NOTHING", key);
+    th_sql_write(db,
+                 "INSERT INTO unscored (game, number) SELECT game, results.number FROM results "
+                 "JOIN boards USING (game) WHERE game = ?",
+                 key);
+}
+
 void th_db_put_board(th_db *db, int64_t tournament, const th_board *b)
 {
     g_autoptr(GString) players = g_string_new(NULL);
@@ -231,6 +241,8 @@ void th_db_put_board(th_db *db, int64_t tournament, const th_board *b)
                  "(tournament, number) DO UPDATE SET dropped = ?7",
                  tournament, b->number, b->round, b->position, b->replay, players->str,
                  b->is_dropped, (const char *)(b->has_ended ? "" : NULL));
+    if (b->is_dropped && b->key)
+        th_db_void_board(db, b->key);
 }
 
 bool th_db_board_needs_game(th_db *db, int64_t tournament, int number)
@@ -259,6 +271,10 @@ void th_db_end_board(th_db *db, int64_t key, const th_board_seat *seats, int cou
                                seats[i].is_absent);
     th_sql_write(db, "UPDATE boards SET places = ? WHERE game = ?",
                  (const char *)(seats ? places->str : NULL), key);
+    th_sql_write(db,
+                 "INSERT INTO voids SELECT game FROM boards WHERE game = ? AND dropped ON CONFLICT "
+                 "DO NOTHING",
+                 key);
     th_db_add_review_of_game(db, key);
 }
 
