@@ -64,12 +64,6 @@ typedef struct {
     const uint8_t *partners; /* a row of count for each player */
 } history;
 
-/* The first repeat costs the most, so that those who have never been partners come first. */
-static int partner_cost(int times)
-{
-    return times ? PARTNER_COST * (UINT8_MAX + times) : 0;
-}
-
 /* table has players' places. */
 static int cost_at(const history *h, const int *table, int seat)
 {
@@ -77,7 +71,7 @@ static int cost_at(const history *h, const int *table, int seat)
 
     for (int other = 0; h->teams[seat] && other < h->size; other++) {
         if (h->teams[other] == h->teams[seat])
-            cost += partner_cost(h->partners[(size_t)table[seat] * h->count + table[other]]);
+            cost += PARTNER_COST * h->partners[(size_t)table[seat] * h->count + table[other]];
     }
     return cost;
 }
@@ -141,6 +135,7 @@ void th_draw_choose_seats(const th_draw *draw, th_competitor **players, int coun
     g_autofree uint8_t *partners = count_meetings(draw->field, places, teams);
     g_autofree int *seats = g_new0(int, (size_t)count *size);
     g_autofree int *order = g_new0(int, count);
+    int group = th_group_size(&draw->field->tournament);
     g_autofree th_competitor **before = g_memdup2(players, count * sizeof(th_competitor *));
 
     for (guint i = 0; i < draw->field->boards->len; i++) {
@@ -150,6 +145,9 @@ void th_draw_choose_seats(const th_draw *draw, th_competitor **players, int coun
                 seats[place_of(places, board, seat) * size + seat]++;
         }
     }
+    /* Teams that are made already are kept, as if all others had been partners. */
+    for (int i = 0; group < draw->field->tournament.seats && i < count * count; i++)
+        partners[i] = i / count / group != i % count / group;
     for (int i = 0; i < count; i++)
         order[i] = i;
     for (int first = 0; first < count; first += size) {

@@ -15,7 +15,8 @@ typedef struct th_draw {
  */
 void th_draw_add(th_draw *draw, th_board board, th_competitor *const *players);
 
-/* Reorders tables of size players each, so that few have a seat or a partner that they have had. */
+/* Reorders tables of size players each, so that few have a seat or a partner that they have had.
+ * Where th_group_size is a team's, the players come team by team, and those stay together. */
 void th_draw_choose_seats(const th_draw *draw, th_competitor **players, int count, int size);
 
 /* A row for each of the players: how often they have met each other one. For g_free. */
