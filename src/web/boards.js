@@ -62,8 +62,8 @@ function tieCard(games, verb) {
   return h("div.tie", {}, games[0].players.map(row), h("p.links", {}, links));
 }
 
-/** @param {Json} t as from tournament.show @param {string} verb of the games' addresses */
-export function bracket(t, verb) {
+/** @param {Json} t as from tournament.show @param {string} verb of the games' addresses @param {boolean} isScreen */
+export function bracket(t, verb, isScreen) {
   /** @type {Map<string, Json[]>} */
   const boards = new Map();
   for (const one of [...t.games, ...t.byes]) {
@@ -83,8 +83,8 @@ export function bracket(t, verb) {
     const length = 2 ** (t.rounds - round);
     const name = { 1: "Final", 2: "Semi-finals", 4: "Quarter-finals" }[length] ?? `Round ${round}`;
     const cards = Array.from({ length }, (_, index) => h("li", {}, card(round, index + 1)));
-    const isLeftOut = verb === "screen" && length > MOST_ON_SCREEN && round < t.round;
-    return !isLeftOut && h("section", {}, h("h2", {}, name), h("ol", {}, cards));
+    const isLeftOut = isScreen && length > MOST_ON_SCREEN && round < t.round;
+    return !isLeftOut && h("section", { class: round === t.round && "present" }, h("h2", {}, name), h("ol", {}, cards));
   }
   return h(
     "div.card.bracket",

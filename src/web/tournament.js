@@ -3,6 +3,7 @@ import { bracket, gameRow, points } from "./boards.js";
 import { addressOf, backLink, button, confirm, dialog, field, fill, form } from "./dom.js";
 import { h, playerLink, refill, useStyle } from "./dom.js";
 import { notice } from "./entrance.js";
+import { entryCode, Pager } from "./hall.js";
 import { section, table } from "./sheet.js";
 import { factsOf, isOrganiser } from "./tournaments.js";
 
@@ -12,19 +13,22 @@ import { factsOf, isOrganiser } from "./tournaments.js";
 /** A large tournament is asked for less often, and only for one round's games. */
 const POLL_MS = 2000;
 const POLL_MS_PER_PLAYER = 10;
-const MOST_ON_SCREEN = 16;
 
-/** @param {Json} t @param {boolean} isScreen */
-function standingsTable(t, isScreen) {
+/** @param {Json} t */
+const takesEntries = (t) =>
+  t.status === "waiting" || (t.status === "running" && t.format !== "knockout" && t.round < t.rounds);
+
+/** @param {Json} t @param {Pager | null} pager on the big screen */
+function standingsTable(t, pager) {
   const hasTies = t.format !== "knockout" && t.round > 0;
   /** @type {Json[]} */
   const all = t.standings;
-  const rows = all
-    .slice(0, isScreen ? MOST_ON_SCREEN : all.length)
+  const [shown, range] = pager?.pageOf(all) ?? [all, false];
+  const rows = shown
     .map((one) =>
       h(
         "tr",
-        { class: one.yours && !isScreen && "own" },
+        { class: one.yours && !pager && "own" },
         t.round > 0 && h("td", {}, one.rank),
         h("th", { scope: "row" }, playerLink(one.player), one.program && h("small", {}, " program"), one.withdrawn && h("small", {}, " out")),
         t.round > 0 && h("td", {}, h("b", {}, points(one.points))),
@@ -41,27 +45,27 @@ function standingsTable(t, isScreen) {
     "div.card",
     { class: t.round > 0 ? "ladder" : "entrants" },
     all.length > 0 ? table(headings, h("tbody", {}, rows)) : h("p", {}, "Nobody has entered yet."),
-    all.length > rows.length && h("p.muted", {}, `and ${all.length - rows.length} more`),
+    range,
   );
 }
 
-/** @param {Json} t @param {number} round @param {((round: number) => unknown) | null} choose null on the big screen */
-function roundSection(t, round, choose) {
+/** @param {Json} t @param {number} round @param {{verb: string, pager: Pager | null, choose: (round: number) => unknown}} how */
+function roundSection(t, round, { verb, pager, choose }) {
   /** @type {Json[]} */
   const all = [...t.games, ...t.byes].filter((one) => one.round === round);
-  const shown = all.slice(0, choose ? all.length : MOST_ON_SCREEN);
+  const [shown, range] = pager?.pageOf(all) ?? [all, false];
   /** @param {string} label @param {number} to */
   const step = (label, to) =>
-    button(label, () => choose?.(to), "quiet", { disabled: to < 1 || to > t.round });
+    button(label, () => choose(to), "quiet", { disabled: to < 1 || to > t.round });
   return section(
     `Round ${round}`,
-    choose && t.round > 1 && h("p.row", {}, step("Earlier", round - 1), step("Later", round + 1)),
+    !pager && t.round > 1 && h("p.row", {}, step("Earlier", round - 1), step("Later", round + 1)),
     h(
       "ul.entries.boards",
       {},
-      shown.map((one) => gameRow(one, choose ? "game" : "screen")),
+      shown.map((one) => gameRow(one, verb)),
     ),
-    all.length > shown.length && h("p.muted", {}, `and ${all.length - shown.length} more`),
+    range,
   );
 }
 
@@ -99,7 +103,7 @@ function playersButtons(t, player, call) {
   const own = t.games.find(
     (/** @type {Json} */ one) => one.status === "running" && one.players.includes(player),
   );
-  const isOpen = t.status === "waiting" || (t.format !== "knockout" && t.round < t.rounds);
+  const isOpen = takesEntries(t);
   const withdraw = () =>
     confirm(
       "Withdraw?",
@@ -160,16 +164,39 @@ export async function showTournament(page, id, isScreen) {
   /** @param {string} method @param {Json} [more] */
   const call = (method, more) => connection.call(method, { tournament: id, ...more }).then(refresh);
 
+  const pager = isScreen ? new Pager(() => known && draw(known), signal) : null;
+  /** @param {number} to */
+  const choose = (to) => ((chosen = to < known?.round ? to : 0), refresh());
+
+  /** A visitor has no name to open a game with, so they watch it as a big screen does. @param {Json} t @param {boolean} isBracket */
+  function drawBody(t, isBracket) {
+    const round = chosen || t.round;
+    const verb = isScreen || !connection.player ? "screen" : "game";
+    const facts = [t.standings, t.games, t.byes, t.round, round, isBracket, pager];
+    main.classList.toggle("is-bracket", isBracket);
+    refill(body, facts, () => [
+      isBracket && bracket(t, verb, isScreen),
+      !(isBracket && isScreen) && standingsTable(t, pager),
+      !isBracket && round > 0 && roundSection(t, round, { verb, pager, choose }),
+    ]);
+  }
+
+  /** It opens at the present round, and then stays where the reader has left it. @param {Json} t */
+  function drawBracket(t) {
+    const scrolled = body.querySelector(".bracket")?.scrollLeft;
+    drawBody(t, true);
+    const card = /** @type {Element} */ (body.querySelector(".bracket"));
+    const present = card.querySelector(".present")?.getBoundingClientRect().left ?? 0;
+    const first = card.children[0].getBoundingClientRect().left;
+    card.scrollTo({ left: scrolled ?? present - first });
+  }
+
   /** @param {Json} t */
   function draw(t) {
     const isBracket = t.format === "knockout" && t.seats === 2 && t.round > 0;
-    const round = chosen || t.round;
-    const choose = isScreen
-      ? null
-      : (/** @type {number} */ to) => ((chosen = to < t.round ? to : 0), refresh());
     attention.name(t.title);
     refill(title, t.title, () => h("bdi", {}, t.title));
-    refill(top, [factsOf(t), t.winners], () => headline(t));
+    refill(top, [factsOf(t), t.winners], () => [headline(t), isScreen && entryCode(id, takesEntries(t))]);
     refill(buttons, [t.status, t.round, t.entered, t.games, organises], () =>
       [
         t.status !== "over" && playersButtons(t, connection.player, call),
@@ -177,14 +204,9 @@ export async function showTournament(page, id, isScreen) {
         h("a.button.quiet", { href: `${addressOf("tournament", id)}/screen` }, "Big screen"),
       ].flat(),
     );
-    main.classList.toggle("is-bracket", isBracket);
-    const scrolled = body.querySelector(".bracket")?.scrollLeft ?? 0;
-    refill(body, [t.standings, t.games, t.byes, t.round, round], () => [
-      isBracket && bracket(t, isScreen ? "screen" : "game"),
-      !(isBracket && isScreen) && standingsTable(t, isScreen),
-      !isBracket && round > 0 && roundSection(t, round, choose),
-    ]);
-    body.querySelector(".bracket")?.scrollTo({ left: scrolled });
+    if (isBracket) drawBracket(t);
+    if (pager && (!isBracket || pager.overflows)) pager.fit(() => drawBody(t, false));
+    else if (!isBracket) drawBody(t, false);
   }
 
   async function refresh() {

@@ -23,9 +23,14 @@ export function factsOf(t) {
     waiting: t.starts_at ? `starts ${localTime(t.starts_at)}` : "open for entries",
     running: t.round ? `round ${t.round}${t.rounds ? ` of ${t.rounds}` : ""}` : "starting",
   };
+  const earlyEnds = {
+    no_pairing: "ended early, as no further round could be paired",
+    too_few_players: "ended early, with too few players left",
+  };
+  const end = earlyEnds[/** @type {keyof earlyEnds} */ (t.ended_early)] ?? "over";
   const state = t.cancelled
     ? "cancelled"
-    : (states[/** @type {keyof states} */ (t.status)] ?? "over");
+    : (states[/** @type {keyof states} */ (t.status)] ?? end);
   return [FORMATS[t.format], counted(t.entrants, "player"), state].join(" · ");
 }
 

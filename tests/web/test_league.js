@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import test from "node:test";
 import { button, Daemon, inspect, PHONE, post, shows, until } from "./harness.js";
 
@@ -87,10 +88,15 @@ test("a bracket is shown live to a visitor, with links to its games", async (t) 
   const page = await daemon.page();
   await page.goto(`${daemon.url}#/tournament/${id}`);
   await shows(page, ".bracket", "Replay 1");
-  assert.equal(await page.locator(`.bracket a[href="#/game/${first.game}"]`).count(), 1);
+  assert.equal(await page.locator(`.bracket a[href="#/screen/${first.game}"]`).count(), 1);
   await inspect(page, "bracket");
   await page.setViewportSize(PHONE.viewport);
+  await page.reload();
+  await until(() => page.locator(".bracket").evaluate((card) => card.scrollLeft > 0));
   await inspect(page, "bracket-phone");
+  await page.getByRole("link", { name: /^Watch/ }).first().click();
+  await shows(page, "h1", "round 2");
+  await page.goBack();
   await page.setViewportSize({ width: 1920, height: 1080 });
   await page.getByRole("link", { name: "Big screen" }).click();
   endRound(daemon, id, "--winner", "1");
@@ -100,12 +106,43 @@ test("a bracket is shown live to a visitor, with links to its games", async (t) 
   await inspect(page, "bracket-screen");
 });
 
+test("the big screen shows all of a large field in turn, and where to enter", async (t) => {
+  const daemon = await Daemon.start(t, CONFIG);
+  const names = Array.from({ length: 41 }, (_, index) => `Member ${index + 1}`);
+  for (const name of names) await post(daemon, null, "auth.guest", { name });
+  const page = await daemon.page();
+  await page.clock.install();
+  for (const [format, invitation] of [["swiss", "Enter at"], ["knockout", "Follow at"]]) {
+    const id = daemon.ctl("tournament", "create", "p", format, "--players", names.join()).tournament;
+    daemon.ctl("tournament", "start", id);
+    await page.goto(`${daemon.url}#/tournament/${id}/screen`);
+    await shows(page, ".way-in", invitation);
+    assert.equal(await page.locator(".way-in svg").count(), 1);
+    const seen = new Set();
+    await until(async () => {
+      await page.clock.runFor(8000);
+      for (const name of await page.locator(".ladder .player").allTextContents()) seen.add(name);
+      assert.ok(await page.evaluate(() => document.documentElement.scrollHeight <= innerHeight));
+      return seen.size === names.length;
+    });
+    await page.clock.resume();
+    await inspect(page, `screen-${format}`);
+  }
+});
+
+test("a QR code of each size is the one that a decoder has read", async () => {
+  const { qrCode } = await import("../../src/web/qr.js");
+  const codes = [17, 32, 53, 78, 106, 134, 135].map((length) => qrCode("https://x.org/".padEnd(length, "#/enter/")));
+  assert.deepEqual(codes.map((rows) => rows?.length), [21, 25, 29, 33, 37, 41, undefined]);
+  assert.equal(createHash("sha256").update(JSON.stringify(codes)).digest("hex").slice(0, 16), "23a540239d4eb601");
+});
+
 test("a player's page has their graph and reliability, and a table its season", async (t) => {
   const daemon = await Daemon.start(t, CONFIG);
   const tokens = [];
   for (const name of ["Ann", "Ben"])
     tokens.push((await post(daemon, null, "auth.register", { name, password: PASSWORD })).token);
-  for (const loser of [1, 1, 0, 1]) {
+  for (const loser of [1, 1, 0, 1, 1]) {
     const { game } = daemon.ctl("create", "r", "--players", "Ann,Ben");
     for (const turn of [1, 2])
       await post(daemon, tokens[turn - 1], "game.act", {
@@ -119,7 +156,7 @@ test("a player's page has their graph and reliability, and a table its season", 
   await shows(page, "select", "Season 1, until");
   await inspect(page, "season");
   await page.getByRole("link", { name: "Ann", exact: true }).click();
-  await shows(page, ".reliability", "100%: 4 of the last 4 games");
-  assert.equal(await page.locator(".graph circle").count(), 4);
+  await shows(page, ".reliability", "100%: 5 of the last 5 games");
+  assert.equal(await page.locator(".graph circle").count(), 5);
   await inspect(page, "graph");
 });
