@@ -84,7 +84,10 @@ export function bracket(t, verb, isScreen) {
     const name = { 1: "Final", 2: "Semi-finals", 4: "Quarter-finals" }[length] ?? `Round ${round}`;
     const cards = Array.from({ length }, (_, index) => h("li", {}, card(round, index + 1)));
     const isLeftOut = isScreen && length > MOST_ON_SCREEN && round < t.round;
-    return !isLeftOut && h("section", { class: round === t.round && "present" }, h("h2", {}, name), h("ol", {}, cards));
+    return (
+      !isLeftOut &&
+      h("section", { class: round === t.round && "present" }, h("h2", {}, name), h("ol", {}, cards))
+    );
   }
   return h(
     "div.card.bracket",

@@ -41,9 +41,15 @@ export class Pager {
 /** @param {boolean[][]} rows */
 function drawCode(rows) {
   const side = rows.length + 2 * QUIET_MODULES;
-  const squares = rows.flatMap((row, y) => row.map((isDark, x) => (isDark ? `M${x} ${y}h1v1h-1z` : "")));
+  const squares = rows.flatMap((row, y) =>
+    row.map((isDark, x) => (isDark ? `M${x} ${y}h1v1h-1z` : "")),
+  );
   const viewBox = `${-QUIET_MODULES} ${-QUIET_MODULES} ${side} ${side}`;
-  return svg("svg", { viewBox, role: "img", "aria-label": "QR code of that address" }, svg("path", { d: squares.join("") }));
+  return svg(
+    "svg",
+    { viewBox, role: "img", "aria-label": "QR code of that address" },
+    svg("path", { d: squares.join("") }),
+  );
 }
 
 /** @param {string} id of a tournament @param {boolean} isOpen for entries */

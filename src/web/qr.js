@@ -1,7 +1,14 @@
 // A QR code of a short text: in byte mode, at the lowest level of error correction, with mask 0.
 
 /** For the versions 1 to 6: the blocks, and each one's bytes of data and of error correction. */
-const VERSIONS = [[1, 19, 7], [1, 34, 10], [1, 55, 15], [1, 80, 20], [1, 108, 26], [2, 68, 18]];
+const VERSIONS = [
+  [1, 19, 7],
+  [1, 34, 10],
+  [1, 55, 15],
+  [1, 80, 20],
+  [1, 108, 26],
+  [2, 68, 18],
+];
 
 /** That level and that mask, with their own error correction. */
 const FORMAT = 0b111011111000100;
@@ -52,7 +59,12 @@ function patterns(size) {
     });
   }
   for (let i = 0; i < size; i++) rows[6][i] = rows[i][6] = i % 2 === 0;
-  for (const [x, y] of [[3, 3], [size - 4, 3], [3, size - 4]]) square(x, y, [1, 1, 0, 1, 0]);
+  for (const [x, y] of [
+    [3, 3],
+    [size - 4, 3],
+    [3, size - 4],
+  ])
+    square(x, y, [1, 1, 0, 1, 0]);
   if (size > 21) square(size - 7, size - 7, [1, 0, 1]);
   for (let i = 0; i < 15; i++) {
     const isDark = ((FORMAT >> i) & 1) === 1;

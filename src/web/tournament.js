@@ -16,7 +16,8 @@ const POLL_MS_PER_PLAYER = 10;
 
 /** @param {Json} t */
 const takesEntries = (t) =>
-  t.status === "waiting" || (t.status === "running" && t.format !== "knockout" && t.round < t.rounds);
+  t.status === "waiting" ||
+  (t.status === "running" && t.format !== "knockout" && t.round < t.rounds);
 
 /** @param {Json} t @param {Pager | null} pager on the big screen */
 function standingsTable(t, pager) {
@@ -24,18 +25,22 @@ function standingsTable(t, pager) {
   /** @type {Json[]} */
   const all = t.standings;
   const [shown, range] = pager?.pageOf(all) ?? [all, false];
-  const rows = shown
-    .map((one) =>
+  const rows = shown.map((one) =>
+    h(
+      "tr",
+      { class: one.yours && !pager && "own" },
+      t.round > 0 && h("td", {}, one.rank),
       h(
-        "tr",
-        { class: one.yours && !pager && "own" },
-        t.round > 0 && h("td", {}, one.rank),
-        h("th", { scope: "row" }, playerLink(one.player), one.program && h("small", {}, " program"), one.withdrawn && h("small", {}, " out")),
-        t.round > 0 && h("td", {}, h("b", {}, points(one.points))),
-        hasTies &&
-          [one.buchholz, one.sonneborn_berger].map((tie) => h("td.muted", {}, points(tie))),
+        "th",
+        { scope: "row" },
+        playerLink(one.player),
+        one.program && h("small", {}, " program"),
+        one.withdrawn && h("small", {}, " out"),
       ),
-    );
+      t.round > 0 && h("td", {}, h("b", {}, points(one.points))),
+      hasTies && [one.buchholz, one.sonneborn_berger].map((tie) => h("td.muted", {}, points(tie))),
+    ),
+  );
   const ties = [
     h("abbr", { title: "Buchholz: the opponents' points" }, "Buch."),
     h("abbr", { title: "Sonneborn-Berger: the points of those who were beaten" }, "S-B"),
@@ -196,7 +201,10 @@ export async function showTournament(page, id, isScreen) {
     const isBracket = t.format === "knockout" && t.seats === 2 && t.round > 0;
     attention.name(t.title);
     refill(title, t.title, () => h("bdi", {}, t.title));
-    refill(top, [factsOf(t), t.winners], () => [headline(t), isScreen && entryCode(id, takesEntries(t))]);
+    refill(top, [factsOf(t), t.winners], () => [
+      headline(t),
+      isScreen && entryCode(id, takesEntries(t)),
+    ]);
     refill(buttons, [t.status, t.round, t.entered, t.games, organises], () =>
       [
         t.status !== "over" && playersButtons(t, connection.player, call),

@@ -28,9 +28,7 @@ export function factsOf(t) {
     too_few_players: "ended early, with too few players left",
   };
   const end = earlyEnds[/** @type {keyof earlyEnds} */ (t.ended_early)] ?? "over";
-  const state = t.cancelled
-    ? "cancelled"
-    : (states[/** @type {keyof states} */ (t.status)] ?? end);
+  const state = t.cancelled ? "cancelled" : (states[/** @type {keyof states} */ (t.status)] ?? end);
   return [FORMATS[t.format], counted(t.entrants, "player"), state].join(" · ");
 }
 

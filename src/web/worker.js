@@ -6,7 +6,13 @@ const worker = /** @type {any} */ (self);
 function showPush(event) {
   const { title, body, game, tournament } = event.data.json();
   const page = `#/${game ? "game" : "tournament"}/${encodeURIComponent(game ?? tournament)}`;
-  const options = { body, tag: game ?? tournament, renotify: true, icon: "icon-192.png", data: page };
+  const options = {
+    body,
+    tag: game ?? tournament,
+    renotify: true,
+    icon: "icon-192.png",
+    data: page,
+  };
   event.waitUntil(worker.registration.showNotification(title, options));
 }
 

@@ -164,6 +164,14 @@ class Formats(EventCase):
         self.assertRegex(event.daemon.ctl_text("tournament", "show", event.id).stdout,
                          r"(?s)\nWon by Ann\.\n.* over +Ann 1 & \w+ 1, \w+ 0 & \w+ 0\n")
 
+    def test_teams_that_sit_out_in_pairs_are_all_partners_too(self):
+        shown = self.event("round_robin", 6, HOUR, "spades").finish()
+        self.assertEqual({tuple(sorted(game["players"][first::2]))
+                          for game in shown["games"] for first in (0, 1)},
+                         set(itertools.combinations(NAMES[:6], 2)))
+        self.assertCountEqual([bye["player"] for bye in shown["byes"]],
+                              NAMES[:6] * (shown["round"] // 3))
+
     def test_a_bye_at_a_table_counts_as_opponents_with_ones_own_points(self):
         event = self.event("swiss", 4, HOUR + "seats = 3;", "arena", rounds=1)
         event.finish(lambda _: [])

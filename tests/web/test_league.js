@@ -94,7 +94,10 @@ test("a bracket is shown live to a visitor, with links to its games", async (t) 
   await page.reload();
   await until(() => page.locator(".bracket").evaluate((card) => card.scrollLeft > 0));
   await inspect(page, "bracket-phone");
-  await page.getByRole("link", { name: /^Watch/ }).first().click();
+  await page
+    .getByRole("link", { name: /^Watch/ })
+    .first()
+    .click();
   await shows(page, "h1", "round 2");
   await page.goBack();
   await page.setViewportSize({ width: 1920, height: 1080 });
@@ -112,8 +115,18 @@ test("the big screen shows all of a large field in turn, and where to enter", as
   for (const name of names) await post(daemon, null, "auth.guest", { name });
   const page = await daemon.page();
   await page.clock.install();
-  for (const [format, invitation] of [["swiss", "Enter at"], ["knockout", "Follow at"]]) {
-    const id = daemon.ctl("tournament", "create", "p", format, "--players", names.join()).tournament;
+  for (const [format, invitation] of [
+    ["swiss", "Enter at"],
+    ["knockout", "Follow at"],
+  ]) {
+    const id = daemon.ctl(
+      "tournament",
+      "create",
+      "p",
+      format,
+      "--players",
+      names.join(),
+    ).tournament;
     daemon.ctl("tournament", "start", id);
     await page.goto(`${daemon.url}#/tournament/${id}/screen`);
     await shows(page, ".way-in", invitation);
@@ -132,9 +145,17 @@ test("the big screen shows all of a large field in turn, and where to enter", as
 
 test("a QR code of each size is the one that a decoder has read", async () => {
   const { qrCode } = await import("../../src/web/qr.js");
-  const codes = [17, 32, 53, 78, 106, 134, 135].map((length) => qrCode("https://x.org/".padEnd(length, "#/enter/")));
-  assert.deepEqual(codes.map((rows) => rows?.length), [21, 25, 29, 33, 37, 41, undefined]);
-  assert.equal(createHash("sha256").update(JSON.stringify(codes)).digest("hex").slice(0, 16), "23a540239d4eb601");
+  const codes = [17, 32, 53, 78, 106, 134, 135].map((length) =>
+    qrCode("https://x.org/".padEnd(length, "#/enter/")),
+  );
+  assert.deepEqual(
+    codes.map((rows) => rows?.length),
+    [21, 25, 29, 33, 37, 41, undefined],
+  );
+  assert.equal(
+    createHash("sha256").update(JSON.stringify(codes)).digest("hex").slice(0, 16),
+    "23a540239d4eb601",
+  );
 });
 
 test("a player's page has their graph and reliability, and a table its season", async (t) => {

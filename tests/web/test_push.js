@@ -124,10 +124,20 @@ test("a bye and a cancellation are pushed", async (t) => {
   const [daemon, service] = [await start(t), await serve(t)];
   for (const name of ["Ann", "Ben"]) await player(daemon, name);
   await player(daemon, "Cat", service);
-  const { tournament } = daemon.ctl("tournament", "create", "p", "swiss", "--players", "Ann,Ben,Cat");
+  const { tournament } = daemon.ctl(
+    "tournament",
+    "create",
+    "p",
+    "swiss",
+    "--players",
+    "Ann,Ben,Cat",
+  );
   daemon.ctl("tournament", "start", tournament);
   const bye = await service.next();
-  assert.deepEqual([bye.kind, bye.tournament, bye.body], ["bye", tournament, "You have a bye in round 1."]);
+  assert.deepEqual(
+    [bye.kind, bye.tournament, bye.body],
+    ["bye", tournament, "You have a bye in round 1."],
+  );
   daemon.ctl("tournament", "cancel", tournament);
   assert.equal((await service.next()).kind, "cancellation");
 });
