@@ -286,19 +286,19 @@ dist_web_DATA = \
 	src/web/account.js src/web/app.js src/web/attention.js src/web/blocks.js src/web/boards.js \
 	src/web/chatbox.js src/web/clock.js src/web/connection.js src/web/controls.js \
 	src/web/creation.js src/web/dock.css src/web/dom.js src/web/entrance.js src/web/events.js \
-	src/web/extras.js src/web/gestures.js src/web/graph.js src/web/guests.js src/web/help.js \
-	src/web/history.js src/web/host.js src/web/hotseat.js src/web/icon-192.png \
+	src/web/extras.js src/web/gestures.js src/web/graph.js src/web/guests.js src/web/hall.js \
+	src/web/help.js src/web/history.js src/web/host.js src/web/hotseat.js src/web/icon-192.png \
 	src/web/icon-512.png src/web/icon.svg src/web/index.html src/web/layouts.css src/web/lobby.js \
 	src/web/log.css src/web/log.js src/web/mail.js src/web/menu.js src/web/news.js src/web/next.js \
 	src/web/notices.js src/web/offers.js src/web/pages.css src/web/plain.css src/web/plain.js \
 	src/web/playback.js src/web/player.js src/web/presets.js src/web/profile.js \
-	src/web/proposals.js src/web/providers.js src/web/push.js src/web/remarks.js src/web/replay.js \
-	src/web/report.js src/web/reports.js src/web/results.js src/web/saves.js src/web/screen.js \
-	src/web/seats.js src/web/seek.js src/web/settings.js src/web/setup.js src/web/share.js \
-	src/web/sheet.js src/web/sound.js src/web/stage.js src/web/standings.js src/web/standpoint.js \
-	src/web/strip.js src/web/style.css src/web/table.css src/web/table.js src/web/tournament.css \
-	src/web/tournament.js src/web/tournaments.js src/web/viewport.js src/web/words.js \
-	src/web/worker.js
+	src/web/proposals.js src/web/providers.js src/web/push.js src/web/qr.js src/web/remarks.js \
+	src/web/replay.js src/web/report.js src/web/reports.js src/web/results.js src/web/saves.js \
+	src/web/screen.js src/web/seats.js src/web/seek.js src/web/settings.js src/web/setup.js \
+	src/web/share.js src/web/sheet.js src/web/sound.js src/web/stage.js src/web/standings.js \
+	src/web/standpoint.js src/web/strip.js src/web/style.css src/web/table.css src/web/table.js \
+	src/web/tournament.css src/web/tournament.js src/web/tournaments.js src/web/viewport.js \
+	src/web/words.js src/web/worker.js
 
 viewsdir = $(webdir)/views
 dist_views_DATA = \
@@ -366,8 +366,9 @@ AM_TESTS_ENVIRONMENT = export TURNHOST_SOURCE='$(abs_srcdir)' TURNHOST_BUILD='$(
 check_PROGRAMS = tests/sim/sim tests/fuzz/fuzz
 tests_sim_sim_SOURCES = \
 	tests/sim/audit.c tests/sim/cluster.h tests/sim/contestants.c tests/sim/contests.c \
-	tests/sim/ledger.c tests/sim/main.c tests/sim/messages.c tests/sim/mishaps.c tests/sim/model.c \
-	tests/sim/players.c tests/sim/sim.h tests/sim/stored.c tests/sim/stored.h \
+	tests/sim/ledger.c tests/sim/main.c tests/sim/members.c tests/sim/members.h \
+	tests/sim/messages.c tests/sim/mishaps.c tests/sim/model.c tests/sim/players.c \
+	tests/sim/seasons.c tests/sim/seasons.h tests/sim/sim.h tests/sim/stored.c tests/sim/stored.h \
 	tests/sim/tournaments.c tests/sim/tournaments.h tests/sim/visitors.c tests/sim/wires.c \
 	tests/sim/world.c tests/support/disk.c tests/support/disk.h tests/support/jobs.c \
 	tests/support/jobs.h tests/support/shared.c tests/support/shared.h

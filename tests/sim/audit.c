@@ -1,6 +1,7 @@
 /* What must hold of a cluster, whatever has happened to it. */
 #include "cluster.h"
 #include "instance/journal.h"
+#include "seasons.h"
 #include "sim.h"
 #include "store/moderation.h"
 #include "stored.h"
@@ -162,6 +163,7 @@ void audit_history(world *w)
         check_game(w, db, table, counts);
 
     g_autofree char *fault = tournaments_audit(db, &w->rounds);
+    fault = fault ? fault : g_strdup(seasons_audit(db, "t", &w->seasons));
     if (fault)
         world_fail(w, "%s", fault);
     end(w, db);

@@ -6,7 +6,7 @@
 #include "../support/jobs.h"
 #include "../support/shared.h"
 #include "base/json.h"
-#include "tournaments.h"
+#include "members.h"
 
 #define NODES 3
 #define VISITORS 6
@@ -73,7 +73,8 @@ struct world {
     GHashTable *ended;
     th_progress progress[TABLES]; /* as last read */
     sim_tournament tournament;
-    int rounds; /* of tournaments */
+    sim_member members[MEMBERS];
+    int rounds, seasons; /* of tournaments, and of their preset */
     int64_t names, faults, turns;
 };
 

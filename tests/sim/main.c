@@ -59,10 +59,14 @@ static double run_seed(guint32 seed, int number, char *folder)
     sim_run(&s, DEFAULT_UNITS * s.unit_ms);
 
     double days = (double)s.clocks.monotonic_us / 1000 / TH_DAY_MS;
-    printf(
-        "%s %d - seed %u: %.0f days, %d turns, %d contests, %d rounds, %d requests, %d mishaps\n",
-        s.turns > 100 && s.results > 10 && g_hash_table_size(s.model->fates) > 20 ? "ok" : "not ok",
-        number, seed, days, (int)s.turns, (int)s.results, s.rounds, (int)s.requests, (int)s.faults);
+    printf("%s %d - seed %u: %.0f days, %d turns, %d contests, %d rounds, %d seasons, "
+           "%d visits, %d refusals, %d requests, %d mishaps\n",
+           s.turns > 100 && s.results > 10 && s.members[0].visits > 0 &&
+                   g_hash_table_size(s.model->fates) > 20
+               ? "ok"
+               : "not ok",
+           number, seed, days, (int)s.turns, (int)s.results, s.rounds, s.seasons,
+           s.members[0].visits, s.members[0].refusals, (int)s.requests, (int)s.faults);
     fflush(stdout);
     for (int i = 0; i < CLIENTS; i++) {
         g_free(s.clients[i].token);

@@ -1,6 +1,7 @@
 /* Time, and all that goes wrong in it. */
 #include "../support/disk.h"
 #include "base/check.h"
+#include "seasons.h"
 #include "sim.h"
 
 #include <glib/gstdio.h>
@@ -36,22 +37,37 @@ const sim_game sim_games[GAMES] = {
 static const char presets[] =
     "{'name': 't', 'ruleset': 'tictactoe.lua', 'timer': {'max_length': '#'}, 'season': {'every': "
     "'#'}},"
-    "{'name': 'c-tictactoe', 'ruleset': 'tictactoe.lua', 'away_after': '@', 'remove_after': '1s', "
-    "'abandon_after': '#'},"
-    "{'name': 'c-bluff', 'ruleset': 'bluff.lua', 'bots': 1, 'bot_delay': '1s', 'missed_turns': 2, "
-    "'timer': {'max_length': '@'}, 'timers': {'challenge': {'max_length': '@'}}, "
-    "'options': {'goal': 8}, 'abandon_after': '#'},"
-    "{'name': 'c-connect4', 'ruleset': 'connect4.lua', 'options': {'columns': 4}, 'bot': {'type': "
-    "'search', 'playouts': 3}, 'timer': {'type': 'bank', 'initial': '#'}, 'abandon_after': '#'},"
-    "{'name': 'c-spades', 'ruleset': 'spades', 'seats': 3, 'bots': 1, 'options': {'goal': 50}, "
-    "'missed_turns': 2, 'on_lapse': 'resign', 'timer': {'max_length': '@'}, 'abandon_after': '#'},"
-    "{'name': 'c-werewolf', 'ruleset': 'werewolf', 'seats': 3, 'bots': 4, 'seating': 'random', "
-    "'missed_turns': 2, 'timer': {'max_length': '@'}, 'timers': {'night': {'max_length': '@'}}, "
-    "'abandon_after': '#'},"
-    "{'name': 'c-arena', 'ruleset': 'arena', 'mode': 'sequential', 'missed_turns': 2, "
-    "'on_lapse': 'resign', 'timer': {'max_length': '@'}, 'abandon_after': '#'},"
-    "{'name': 'c-ledger', 'ruleset': 'ledger', 'seats': 3, 'away_after': '@', 'on_away': 'resign', "
-    "'timer': {'type': 'basic', 'length': '@'}, 'play_on': false, 'abandon_after': '#'}";
+    "{'name': 'r', 'ruleset': 'ledger', 'seats': 12, 'min_reliability': " G_STRINGIFY(
+        MEMBERS_RELIABILITY) "},"
+                             "{'name': 'c-tictactoe', 'ruleset': 'tictactoe.lua', 'away_after': "
+                             "'@', 'remove_after': '1s', "
+                             "'abandon_after': '#'},"
+                             "{'name': 'c-bluff', 'ruleset': 'bluff.lua', 'bots': 1, 'bot_delay': "
+                             "'1s', 'missed_turns': 2, "
+                             "'timer': {'max_length': '@'}, 'timers': {'challenge': {'max_length': "
+                             "'@'}}, "
+                             "'options': {'goal': 8}, 'abandon_after': '#'},"
+                             "{'name': 'c-connect4', 'ruleset': 'connect4.lua', 'options': "
+                             "{'columns': 4}, 'bot': {'type': "
+                             "'search', 'playouts': 3}, 'timer': {'type': 'bank', 'initial': '#'}, "
+                             "'abandon_after': '#'},"
+                             "{'name': 'c-spades', 'ruleset': 'spades', 'seats': 3, 'bots': 1, "
+                             "'options': {'goal': 50}, "
+                             "'missed_turns': 2, 'on_lapse': 'resign', 'timer': {'max_length': "
+                             "'@'}, 'abandon_after': '#'},"
+                             "{'name': 'c-werewolf', 'ruleset': 'werewolf', 'seats': 3, 'bots': 4, "
+                             "'seating': 'random', "
+                             "'missed_turns': 2, 'timer': {'max_length': '@'}, 'timers': {'night': "
+                             "{'max_length': '@'}}, "
+                             "'abandon_after': '#'},"
+                             "{'name': 'c-arena', 'ruleset': 'arena', 'mode': 'sequential', "
+                             "'missed_turns': 2, "
+                             "'on_lapse': 'resign', 'timer': {'max_length': '@'}, 'abandon_after': "
+                             "'#'},"
+                             "{'name': 'c-ledger', 'ruleset': 'ledger', 'seats': 3, 'away_after': "
+                             "'@', 'on_away': 'resign', "
+                             "'timer': {'type': 'basic', 'length': '@'}, 'play_on': false, "
+                             "'abandon_after': '#'}";
 
 static void put_length(GString *text, const char *mark, int64_t ms)
 {
@@ -70,7 +86,8 @@ static th_config *make_config(sim *s)
     g_autoptr(th_check) check = th_check_new(sim_now_ms(s));
     g_autoptr(GString) text =
         g_string_new("{'server': {'keep_finished': '30d'}, 'accounts': {'token_lifetime': "
-                     "'3650d'}, 'limits': {'chat_per_minute': 0, 'sign_in_time': 0}, 'games': [");
+                     "'3650d'}, 'limits': {'chat_per_minute': 0, 'sign_in_time': 0}, "
+                     "'push': {'hosts': ['*.push.invalid']}, 'games': [");
     th_error error;
 
     for (const sim_game *game = sim_games; game < sim_games + GAMES; game++) {
@@ -102,12 +119,27 @@ static void run_jobs(sim *s)
         jobs_run(s->jobs, (guint)sim_below(s, (int)s->jobs->len));
 }
 
+static sim_club club_of(sim *s)
+{
+    return (sim_club){&s->tournament, s->chance, sim_now_ms(s)};
+}
+
+static void read_members(sim *s)
+{
+    for (int i = 0; i < MEMBERS; i++) {
+        const char *fault = member_read(&s->members[i], club_of(s));
+        if (fault)
+            sim_fail(s, "%s", fault);
+    }
+}
+
 static void pass(sim *s)
 {
     run_jobs(s);
     th_server_pass(s->server);
     for (int i = 0; i < CLIENTS; i++)
         sim_read(&s->clients[i]);
+    read_members(s);
     model_check(s, false);
 }
 
@@ -178,6 +210,9 @@ static void end(sim *s, ending how)
         sim_read(&s->clients[i]);
         sim_disconnect(&s->clients[i]);
     }
+    read_members(s);
+    for (int i = 0; i < MEMBERS; i++)
+        member_disconnect(&s->members[i]);
     jobs_free_server(s->jobs, g_steal_pointer(&s->server));
     g_clear_pointer(&s->environment.store, th_store_close);
     if (how == POWER_CUT)
@@ -191,6 +226,8 @@ static void stir(sim *s)
     for (int count = 1 + sim_below(s, 4); count > 0; count--)
         sim_stir(&s->clients[sim_below(s, 25) ? sim_below(s, PLAYERS) : PLAYERS]);
     sim_stir(&s->clients[CHEATER + MAX(sim_below(s, CONTESTANTS + 1) - 1, 0)]);
+    if (sim_below(s, 3) == 0)
+        member_stir(&s->members[sim_below(s, MEMBERS)], club_of(s), s->server);
 }
 
 /* With steps at any stage; and half of the time, in the middle of a commit. */
@@ -268,6 +305,7 @@ static void audit_tournaments(sim *s)
     g_autofree char *fault = tournaments_audit(db, &s->rounds);
     th_error error;
 
+    fault = fault ? fault : g_strdup(seasons_audit(db, "t", &s->seasons));
     if (!th_store_end(s->environment.store, db, &error) || fault)
         sim_fail(s, "%s", fault ? fault : error.message);
 }
@@ -276,6 +314,8 @@ void sim_run(sim *s, int64_t span_ms)
 {
     static const char *const suffixes[] = {"", "-wal", "-shm"};
 
+    for (int i = 0; i < MEMBERS; i++)
+        s->members[i].number = i;
     disk_plan(0, false);
     s->jobs = g_ptr_array_new();
     s->config = make_config(s);

@@ -4,7 +4,7 @@
 
 #include "../support/jobs.h"
 #include "base/json.h"
-#include "tournaments.h"
+#include "members.h"
 
 #define PLAYERS 7
 #define GAMES 8
@@ -65,7 +65,8 @@ struct sim {
     sim_client clients[CLIENTS];
     sim_contest contest;
     sim_tournament tournament;
-    int rounds; /* of tournaments */
+    sim_member members[MEMBERS];
+    int rounds, seasons; /* of tournaments, and of their preset */
     sim_model *model;
     int64_t orders, requests, turns, results, faults, down_ms;
 };

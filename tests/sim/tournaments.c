@@ -112,6 +112,8 @@ static const char *check_game(th_db *db, const th_field *field, const th_board *
     if (!board->game)
         return board->count > 1 && counts ? "a game is never made" : NULL;
     g_hash_table_remove(games, board->game);
+    if (board->is_dropped && !board->is_void)
+        return "a dropped game still counts";
     if (is_running && !counts)
         return "a game that no longer counts runs on";
     return is_running == board->has_ended ? "a board disagrees with its game" : NULL;

@@ -34,12 +34,14 @@ static th_clocks read_clocks(void *context, bool needs_wall G_GNUC_UNUSED)
 static th_config *make_config(const world *w, int index)
 {
     g_autoptr(th_check) check = th_check_new(0);
-    json_auto_t *root =
-        json_pack("{s{ss} s{si si si si si si} s[{ss ss} {ss ss s{ss}}] s[]}", "server",
-                  "restart_grace", "1s", "limits", "chat_per_minute", 0, "sign_in_time", 0,
-                  "requests_per_second", 0, "signups_per_hour", 0, "stored_per_hour", 0,
-                  "games_per_player", 0, "presets", "name", "p", "ruleset", "ledger", "name", "t",
-                  "ruleset", "tictactoe.lua", "timer", "max_length", "1h", "games");
+    json_auto_t *root = json_pack(
+        "{s{ss} s{si si si si si si} s[{ss ss} {ss ss s{ss} s{ss}} {ss ss si sf}] s{s[s]} s[]}",
+        "server", "restart_grace", "1s", "limits", "chat_per_minute", 0, "sign_in_time", 0,
+        "requests_per_second", 0, "signups_per_hour", 0, "stored_per_hour", 0, "games_per_player",
+        0, "presets", "name", "p", "ruleset", "ledger", "name", "t", "ruleset", "tictactoe.lua",
+        "timer", "max_length", "1h", "season", "every", "10s", "name", "r", "ruleset", "ledger",
+        "seats", 12, "min_reliability", MEMBERS_RELIABILITY, "push", "hosts", "*.push.invalid",
+        "games");
 
     for (int table = 0; table < TABLES; table++)
         json_array_append_new(
@@ -84,6 +86,10 @@ static void kill_node(node *n)
         if (v->node == n)
             visitor_disconnect(v);
     }
+    for (sim_member *m = w->members; m < w->members + MEMBERS; m++) {
+        if (m->server == n->server)
+            member_disconnect(m);
+    }
     jobs_free_server(n->jobs, g_steal_pointer(&n->server));
     th_store_close(n->environment.store);
     g_clear_pointer(&n->peers, json_decref);
@@ -97,6 +103,21 @@ static void on_applied(void *context, const th_error *error)
 
     n->is_applying = false;
     n->is_configured = !error;
+}
+
+static sim_club club_of(world *w)
+{
+    return (sim_club){&w->tournament, w->chance, w->now_us / 1000};
+}
+
+static void stir_member(world *w)
+{
+    sim_member *m = &w->members[world_below(w, MEMBERS)];
+    const node *n = &w->nodes[world_below(w, NODES)];
+
+    if (n->is_configured && !n->is_frozen && !n->is_stopping &&
+        (!m->server || m->server == n->server))
+        member_stir(m, club_of(w), n->server);
 }
 
 static void run_node(node *n)
@@ -114,6 +135,11 @@ static void run_node(node *n)
     for (visitor *v = w->visitors; v < w->visitors + VISITORS; v++) {
         if (v->node == n)
             visitor_read(v);
+    }
+    for (sim_member *m = w->members; m < w->members + MEMBERS; m++) {
+        const char *fault = m->server == n->server ? member_read(m, club_of(w)) : NULL;
+        if (fault)
+            world_fail(w, "%s", fault);
     }
     if (n->is_stopping && th_server_has_stopped(n->server))
         kill_node(n);
@@ -137,6 +163,8 @@ static void run_for(world *w, int64_t ms, bool with_visitors)
         audit_deadlines(w);
         if (with_visitors && world_below(w, 2))
             visitor_stir(&w->visitors[world_below(w, VISITORS)]);
+        if (with_visitors && world_below(w, 6) == 0)
+            stir_member(w);
         w->now_us += step_us;
         w->database_us += step_us;
     }
@@ -253,6 +281,8 @@ static void free_stint(void *s)
 
 static void set_up(world *w)
 {
+    for (int i = 0; i < MEMBERS; i++)
+        w->members[i].number = i;
     w->store = shared_open(w->path, &w->access);
     w->stints = g_ptr_array_new_with_free_func(free_stint);
     w->fates = g_array_new(FALSE, FALSE, sizeof(int));
@@ -306,11 +336,12 @@ void world_run(guint32 seed, int number, const char *folder)
     while (!is_quiet(&w))
         run_for(&w, 1, false);
     audit_history(&w);
-    printf("%s %d - cluster %u: %d s, %d turns, %u lines, %d rounds, %d mishaps, %d commits in "
+    printf("%s %d - cluster %u: %d s, %d turns, %u lines, %d rounds, %d seasons, %d visits, %d "
+           "mishaps, %d commits in "
            "doubt\n",
-           w.turns > 50 && w.fates->len > 200 ? "ok" : "not ok", number, seed,
-           (int)((w.now_us - START_US) / G_USEC_PER_SEC), (int)w.turns, w.fates->len, w.rounds,
-           (int)w.faults,
+           w.turns > 50 && w.members[0].visits > 0 && w.fates->len > 200 ? "ok" : "not ok", number,
+           seed, (int)((w.now_us - START_US) / G_USEC_PER_SEC), (int)w.turns, w.fates->len,
+           w.rounds, w.seasons, w.members[0].visits, (int)w.faults,
            (int)(w.nodes[0].access.doubts + w.nodes[1].access.doubts + w.nodes[2].access.doubts));
     fflush(stdout);
     tear_down(&w);
