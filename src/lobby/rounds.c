@@ -143,11 +143,12 @@ static bool is_complete(const making *m)
 {
     const th_tournament *t = m->tournament;
     g_autofree int *strangers = th_tables_count_strangers(m->draw, m->players, m->count);
+    bool are_byes_equal = t->round * (m->count % t->seats) % m->count == 0;
     bool have_all_met = true;
 
     for (int i = 0; i < m->count; i++)
         have_all_met &= strangers[i] == 0;
-    return t->round * (m->count % t->seats) % m->count == 0 &&
+    return are_byes_equal &&
            (have_all_met || t->round >= MAX_STRETCH * th_expected_rounds(t, m->count));
 }
 
