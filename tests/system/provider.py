@@ -95,7 +95,8 @@ class Provider(http.server.ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.issuer = f"http://127.0.0.1:{self.server_port}"
         self.metadata = {"issuer": self.issuer, "authorization_endpoint": f"{self.issuer}/auth?a=b",
-                         "token_endpoint": f"{self.issuer}/token", "jwks_uri": f"{self.issuer}/keys"}
+                         "token_endpoint": f"{self.issuer}/token",
+                         "jwks_uri": f"{self.issuer}/keys"}
         self.keys, self.codes = [key("1")], {}
         self.open, self.is_asked = threading.Event(), threading.Event()
         self.open.set()
