@@ -1,7 +1,7 @@
 #include "lobby/boards.h"
 
-/* A partner again is worse than a seat again. */
-#define PARTNER_COST 4
+/* A partner again is worse than any seat again. */
+#define PARTNER_COST 1000
 
 void th_draw_add(th_draw *draw, th_board board, th_competitor *const *players)
 {
@@ -120,6 +120,14 @@ static int *list_teams(const th_draw *draw)
     return teams;
 }
 
+uint8_t *th_draw_count_partners(const th_draw *draw, th_competitor *const *players, int count)
+{
+    g_autoptr(GHashTable) places = index_players(players, count);
+    g_autofree int *teams = list_teams(draw);
+
+    return count_meetings(draw->field, places, teams);
+}
+
 void th_draw_choose_seats(const th_draw *draw, th_competitor **players, int count, int size)
 {
     g_autoptr(GHashTable) places = index_players(players, count);
@@ -127,6 +135,7 @@ void th_draw_choose_seats(const th_draw *draw, th_competitor **players, int coun
     g_autofree uint8_t *partners = count_meetings(draw->field, places, teams);
     g_autofree int *seats = g_new0(int, (size_t)count *size);
     g_autofree int *order = g_new0(int, count);
+    int group = th_group_size(&draw->field->tournament);
     g_autofree th_competitor **before = g_memdup2(players, count * sizeof(th_competitor *));
 
     for (guint i = 0; i < draw->field->boards->len; i++) {
@@ -136,6 +145,9 @@ void th_draw_choose_seats(const th_draw *draw, th_competitor **players, int coun
                 seats[place_of(places, board, seat) * size + seat]++;
         }
     }
+    /* Teams that are made already are kept, as if all others had been partners. */
+    for (int i = 0; group < draw->field->tournament.seats && i < count * count; i++)
+        partners[i] = i / count / group != i % count / group;
     for (int i = 0; i < count; i++)
         order[i] = i;
     for (int first = 0; first < count; first += size) {
