@@ -6,7 +6,8 @@ AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/src/include -DSYSCONFDIR='"$(sysconfdi
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wno-missing-field-initializers -fvisibility=hidden
 ARFLAGS = cr
-LDADD = libturnhost.a $(DEPS_LIBS) $(LUA_LIBS) $(POSTGRES_LIBS) $(CURL_LIBS) $(CJOSE_LIBS)
+LDADD = libturnhost.a $(DEPS_LIBS) $(LUA_LIBS) $(POSTGRES_LIBS) $(CURL_LIBS) $(CJOSE_LIBS) \
+	$(QRENCODE_LIBS)
 
 noinst_LIBRARIES = libturnhost.a
 libturnhost_a_SOURCES = \
@@ -23,25 +24,25 @@ libturnhost_a_SOURCES = \
 	src/base/json_parts.h src/base/json_patch.c src/base/json_patch.h src/base/json_read.c \
 	src/base/json_write.c src/base/log.c src/base/log.h src/base/lookalike.c src/base/lookalike.h \
 	src/base/marker.c src/base/marker.h src/base/metrics.c src/base/metrics.h src/base/numbers.c \
-	src/base/numbers.h src/base/owner.h src/base/pool.c src/base/pool.h src/base/queue.h \
-	src/base/random.c src/base/random.h src/base/record.c src/base/secret.c src/base/secret.h \
-	src/base/settings.c src/base/showing.c src/base/showing.h src/base/text.c src/base/text.h \
-	src/base/time.h src/base/timebase.c src/base/timebase.h src/base/view_files.c \
-	src/base/view_files.h src/base/zone.c src/base/zone.h src/bot/alphabeta.c src/bot/effort.c \
-	src/bot/effort.h src/bot/explorer.c src/bot/explorer.h src/bot/judge.c src/bot/judge.h \
-	src/bot/line.c src/bot/line.h src/bot/mcts.c src/bot/method.h src/bot/ordering.c \
-	src/bot/ordering.h src/bot/policy.c src/bot/policy.h src/bot/race.c src/bot/race.h \
-	src/bot/reward.c src/bot/reward.h src/bot/search.c src/bot/search.h src/bot/thought.c \
-	src/bot/thought.h src/bot/tree.c src/bot/tree.h src/bot/walk.c src/bot/walk.h \
-	src/cluster/balance.c src/cluster/balance.h src/cluster/channels.c src/cluster/cluster.c \
-	src/cluster/cluster.h src/cluster/following.c src/cluster/forward.c src/cluster/internal.h \
-	src/cluster/links.c src/cluster/notices.c src/cluster/poll.c src/cluster/poll.h \
-	src/cluster/presence.c src/cluster/relay.c src/cluster/remote.c src/cluster/remote.h \
-	src/cluster/report.c src/cluster/seekers.c src/config/choices.c src/config/choices.h \
-	src/config/cluster.c src/config/cluster.h src/config/config.c src/config/config.h \
-	src/config/data.c src/config/data.h src/config/file.c src/config/file.h src/config/folder.c \
-	src/config/folder.h src/config/listen.c src/config/listen.h src/config/mail.c \
-	src/config/mail.h src/config/paths.c src/config/paths.h src/config/plugins.c \
+	src/base/numbers.h src/base/owner.h src/base/pool.c src/base/pool.h src/base/qr.c \
+	src/base/qr.h src/base/queue.h src/base/random.c src/base/random.h src/base/record.c \
+	src/base/secret.c src/base/secret.h src/base/settings.c src/base/showing.c src/base/showing.h \
+	src/base/text.c src/base/text.h src/base/time.h src/base/timebase.c src/base/timebase.h \
+	src/base/view_files.c src/base/view_files.h src/base/zone.c src/base/zone.h \
+	src/bot/alphabeta.c src/bot/effort.c src/bot/effort.h src/bot/explorer.c src/bot/explorer.h \
+	src/bot/judge.c src/bot/judge.h src/bot/line.c src/bot/line.h src/bot/mcts.c src/bot/method.h \
+	src/bot/ordering.c src/bot/ordering.h src/bot/policy.c src/bot/policy.h src/bot/race.c \
+	src/bot/race.h src/bot/reward.c src/bot/reward.h src/bot/search.c src/bot/search.h \
+	src/bot/thought.c src/bot/thought.h src/bot/tree.c src/bot/tree.h src/bot/walk.c \
+	src/bot/walk.h src/cluster/balance.c src/cluster/balance.h src/cluster/channels.c \
+	src/cluster/cluster.c src/cluster/cluster.h src/cluster/following.c src/cluster/forward.c \
+	src/cluster/internal.h src/cluster/links.c src/cluster/notices.c src/cluster/poll.c \
+	src/cluster/poll.h src/cluster/presence.c src/cluster/relay.c src/cluster/remote.c \
+	src/cluster/remote.h src/cluster/report.c src/cluster/seekers.c src/config/choices.c \
+	src/config/choices.h src/config/cluster.c src/config/cluster.h src/config/config.c \
+	src/config/config.h src/config/data.c src/config/data.h src/config/file.c src/config/file.h \
+	src/config/folder.c src/config/folder.h src/config/listen.c src/config/listen.h \
+	src/config/mail.c src/config/mail.h src/config/paths.c src/config/paths.h src/config/plugins.c \
 	src/config/plugins.h src/config/providers.c src/config/providers.h src/config/push.c \
 	src/config/push.h src/config/seasons.c src/config/seasons.h src/config/source.c \
 	src/config/source.h src/config/webhooks.c src/config/webhooks.h src/contest/contestant.c \
@@ -163,7 +164,7 @@ libturnhost_a_SOURCES += \
 endif
 
 sbin_PROGRAMS = turnhostd
-turnhostd_LDADD = $(LDADD) $(QRENCODE_LIBS) $(SYSTEMD_LIBS) $(AVAHI_LIBS)
+turnhostd_LDADD = $(LDADD) $(SYSTEMD_LIBS) $(AVAHI_LIBS)
 turnhostd_SOURCES = \
 	src/daemon/announce.c src/daemon/daemon.h src/daemon/discovery.c src/daemon/listeners.c \
 	src/daemon/log.c src/daemon/loop.c src/daemon/main.c src/daemon/mesh.c src/daemon/reload.c \
@@ -292,13 +293,13 @@ dist_web_DATA = \
 	src/web/log.css src/web/log.js src/web/mail.js src/web/menu.js src/web/news.js src/web/next.js \
 	src/web/notices.js src/web/offers.js src/web/pages.css src/web/plain.css src/web/plain.js \
 	src/web/playback.js src/web/player.js src/web/presets.js src/web/profile.js \
-	src/web/proposals.js src/web/providers.js src/web/push.js src/web/qr.js src/web/remarks.js \
-	src/web/replay.js src/web/report.js src/web/reports.js src/web/results.js src/web/saves.js \
-	src/web/screen.js src/web/seats.js src/web/seek.js src/web/settings.js src/web/setup.js \
-	src/web/share.js src/web/sheet.js src/web/sound.js src/web/stage.js src/web/standings.js \
-	src/web/standpoint.js src/web/strip.js src/web/style.css src/web/table.css src/web/table.js \
-	src/web/tournament.css src/web/tournament.js src/web/tournaments.js src/web/viewport.js \
-	src/web/words.js src/web/worker.js
+	src/web/proposals.js src/web/providers.js src/web/push.js src/web/remarks.js src/web/replay.js \
+	src/web/report.js src/web/reports.js src/web/results.js src/web/saves.js src/web/screen.js \
+	src/web/seats.js src/web/seek.js src/web/settings.js src/web/setup.js src/web/share.js \
+	src/web/sheet.js src/web/sound.js src/web/stage.js src/web/standings.js src/web/standpoint.js \
+	src/web/strip.js src/web/style.css src/web/table.css src/web/table.js src/web/tournament.css \
+	src/web/tournament.js src/web/tournaments.js src/web/viewport.js src/web/words.js \
+	src/web/worker.js
 
 viewsdir = $(webdir)/views
 dist_views_DATA = \

@@ -1,4 +1,5 @@
 /* What the host reads out to the room. */
+#include "base/qr.h"
 #include "daemon/daemon.h"
 
 #include <arpa/inet.h>
@@ -7,9 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-#ifdef HAVE_QRENCODE
-#include <qrencode.h>
-#endif
 
 /* The address of the interface that other machines are likeliest to share, for g_free. Those of
  * containers, virtual machines and tunnels come last. */
@@ -37,36 +35,30 @@ static char *find_lan_address(void)
     return g_strdup(text);
 }
 
-#ifdef HAVE_QRENCODE
 #define QUIET_ZONE 4
 
-static bool is_dark(const QRcode *code, int x, int y)
+static bool is_dark(GStrv rows, int width, int x, int y)
 {
-    return x >= 0 && y >= 0 && x < code->width && y < code->width &&
-           code->data[y * code->width + x] & 1;
+    return x >= 0 && y >= 0 && x < width && y < width && rows[y][x] == '1';
 }
 
 /* Two rows to a line, in black on white whatever the terminal's own colours. */
 static void show_qr_code(const char *url)
 {
     static const char *const blocks[] = {" ", "\u2580", "\u2584", "\u2588"};
-    QRcode *code = QRcode_encodeString8bit(url, 0, QR_ECLEVEL_L);
+    g_auto(GStrv) rows = th_qr_rows(url);
+    int width = rows ? (int)g_strv_length(rows) : 0;
     g_autoptr(GString) picture = g_string_new(NULL);
 
-    for (int y = -QUIET_ZONE; code && y < code->width + QUIET_ZONE; y += 2) {
+    for (int y = -QUIET_ZONE; rows && y < width + QUIET_ZONE; y += 2) {
         g_string_append(picture, "  \033[30;107m");
-        for (int x = -QUIET_ZONE; x < code->width + QUIET_ZONE; x++)
-            g_string_append(picture, blocks[is_dark(code, x, y) + 2 * is_dark(code, x, y + 1)]);
+        for (int x = -QUIET_ZONE; x < width + QUIET_ZONE; x++)
+            g_string_append(
+                picture, blocks[is_dark(rows, width, x, y) + 2 * is_dark(rows, width, x, y + 1)]);
         g_string_append(picture, "\033[0m\n");
     }
     fputs(picture->str, stderr);
-    QRcode_free(code);
 }
-#else
-static void show_qr_code(const char *url G_GNUC_UNUSED)
-{
-}
-#endif
 
 static char *write_way_in(const th_listen_settings *settings, const char *host, int port)
 {

@@ -141,7 +141,7 @@ struct th_game {
     th_picker picker; /* in a copy, it may take the place of chance for the plain bot */
     uint64_t epoch;
     char *failure;
-    GString *trace; /* NULL while it is empty */
+    GString *trace;  /* NULL while it is empty */
     int stuck_turns; /* since it was made or loaded */
 };
 

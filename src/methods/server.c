@@ -1,4 +1,5 @@
 /* The server as a whole, and which games it has. */
+#include "base/qr.h"
 #include "cluster/cluster.h"
 #include "methods/methods.h"
 #include "protocol/messages.h"
@@ -93,7 +94,19 @@ static bool delete_game(th_call *call)
     return true;
 }
 
+static bool draw_qr_code(th_call *call)
+{
+    g_auto(GStrv) rows = th_qr_rows(th_get_text(call->params, "text"));
+    json_t *list = json_array();
+
+    for (GStrv row = rows; row && *row; row++)
+        json_array_append_new(list, json_string(*row));
+    return th_reply(call, json_pack("{so}", "rows", list));
+}
+
 const th_method th_server_methods[] = {
+    {"server.qr_code", draw_qr_code, TH_ANYBODY, .place = TH_IN_READ,
+     .params = {{"text", .min = 1, .max = 300}}, .summary = "A QR code of a link."},
     {"admin.status", status, TH_ADMINS, .place = TH_ON_WORKER, .diskless = true,
      .summary = "How the server stands."},
     {"admin.nodes", nodes, TH_ADMINS, .place = TH_IN_READ, .summary = "The nodes of the cluster."},

@@ -28,7 +28,7 @@ typedef struct th_simulation {
     bool is_inexact;               /* as th_game_is_inexact, at any time */
     int resamples, idle_resamples; /* that were tried, and that have changed nothing */
     int failed_searches;
-    bool is_stuck; /* it is given up, since its bots do not end their turns */
+    bool is_stuck;   /* it is given up, since its bots do not end their turns */
     json_t *failure; /* "why", and the "turn", "moves" and "state" then; or NULL */
 } th_simulation;
 

@@ -1,6 +1,7 @@
 // What a tournament's big screen needs: lists that turn their own pages, and the way to enter.
 import { addressOf, h, svg } from "./dom.js";
-import { qrCode } from "./qr.js";
+
+/** @typedef {import("./connection.js").Connection} Connection */
 
 const MOST_ROWS = 40;
 const LEAST_ROWS = 3;
@@ -38,11 +39,11 @@ export class Pager {
   }
 }
 
-/** @param {boolean[][]} rows */
+/** @param {string[]} rows */
 function drawCode(rows) {
   const side = rows.length + 2 * QUIET_MODULES;
   const squares = rows.flatMap((row, y) =>
-    row.map((isDark, x) => (isDark ? `M${x} ${y}h1v1h-1z` : "")),
+    [...row].map((square, x) => (square === "1" ? `M${x} ${y}h1v1h-1z` : "")),
   );
   const viewBox = `${-QUIET_MODULES} ${-QUIET_MODULES} ${side} ${side}`;
   return svg(
@@ -52,14 +53,18 @@ function drawCode(rows) {
   );
 }
 
-/** @param {string} id of a tournament @param {boolean} isOpen for entries */
-export function entryCode(id, isOpen) {
+/** @param {Connection} connection @param {string} id of a tournament @param {boolean} isOpen for entries */
+export function entryCode(connection, id, isOpen) {
   const address = new URL(addressOf(isOpen ? "enter" : "tournament", id), location.href).href;
-  const rows = qrCode(address);
+  const picture = h("div.code");
+  connection.call("server.qr_code", { text: address }).then(
+    ({ rows }) => (rows.length ? picture.append(drawCode(rows)) : picture.remove()),
+    () => picture.remove(),
+  );
   return h(
     "div.way-in",
     {},
     h("p", {}, isOpen ? "Enter at " : "Follow at ", h("b", {}, address.replace(/^\w+:\/\//, ""))),
-    rows && drawCode(rows),
+    picture,
   );
 }

@@ -203,7 +203,7 @@ export async function showTournament(page, id, isScreen) {
     refill(title, t.title, () => h("bdi", {}, t.title));
     refill(top, [factsOf(t), t.winners], () => [
       headline(t),
-      isScreen && entryCode(id, takesEntries(t)),
+      isScreen && entryCode(connection, id, takesEntries(t)),
     ]);
     refill(buttons, [t.status, t.round, t.entered, t.games, organises], () =>
       [

@@ -134,6 +134,7 @@ MOVE = {"game": "g", "action": {"type": "guard"}}
 # The game is locked and sequential, and it is the owner's go. A letter for each of ROLES.
 TABLE = [
     ("server.info", {}, "......."),
+    ("server.qr_code", {"text": "a"}, "......."),
     ("rpc.discover", {}, "......."),
     ("auth.guest", {"name": "owner"}, "CCCCCCC"),
     ("auth.register", {"name": "admin", "password": SECRET}, "CCCCCCC"),

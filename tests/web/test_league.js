@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
-import { createHash } from "node:crypto";
 import test from "node:test";
-import { button, Daemon, inspect, PHONE, post, shows, until } from "./harness.js";
+import { button, Daemon, inspect, PHONE, post, require, shows, until } from "./harness.js";
 
 const PASSWORD = "correct horse";
 const CONFIG = `limits = { signups_per_hour = 0; requests_per_second = 0; };
@@ -109,6 +108,21 @@ test("a bracket is shown live to a visitor, with links to its games", async (t) 
   await inspect(page, "bracket-screen");
 });
 
+async function scan(picture) {
+  const [side, pixels] = await picture.evaluate((svg) => {
+    const { x, y, width } = svg.viewBox.baseVal;
+    const side = 4 * width;
+    const pen = new OffscreenCanvas(side, side).getContext("2d");
+    pen.fillStyle = "white";
+    pen.fillRect(0, 0, side, side);
+    pen.setTransform(4, 0, 0, 4, -4 * x, -4 * y);
+    pen.fillStyle = "black";
+    pen.fill(new Path2D(svg.firstChild.getAttribute("d")));
+    return [side, [...pen.getImageData(0, 0, side, side).data]];
+  });
+  return require("jsqr")(Uint8ClampedArray.from(pixels), side, side).data;
+}
+
 test("the big screen shows all of a large field in turn, and where to enter", async (t) => {
   const daemon = await Daemon.start(t, CONFIG);
   const names = Array.from({ length: 41 }, (_, index) => `Member ${index + 1}`);
@@ -130,7 +144,8 @@ test("the big screen shows all of a large field in turn, and where to enter", as
     daemon.ctl("tournament", "start", id);
     await page.goto(`${daemon.url}#/tournament/${id}/screen`);
     await shows(page, ".way-in", invitation);
-    assert.equal(await page.locator(".way-in svg").count(), 1);
+    const way = format === "swiss" ? "enter" : "tournament";
+    assert.equal(await scan(page.locator(".way-in svg")), `${daemon.url}#/${way}/${id}`);
     const seen = new Set();
     await until(async () => {
       await page.clock.runFor(8000);
@@ -141,21 +156,6 @@ test("the big screen shows all of a large field in turn, and where to enter", as
     await page.clock.resume();
     await inspect(page, `screen-${format}`);
   }
-});
-
-test("a QR code of each size is the one that a decoder has read", async () => {
-  const { qrCode } = await import("../../src/web/qr.js");
-  const codes = [17, 32, 53, 78, 106, 134, 135].map((length) =>
-    qrCode("https://x.org/".padEnd(length, "#/enter/")),
-  );
-  assert.deepEqual(
-    codes.map((rows) => rows?.length),
-    [21, 25, 29, 33, 37, 41, undefined],
-  );
-  assert.equal(
-    createHash("sha256").update(JSON.stringify(codes)).digest("hex").slice(0, 16),
-    "23a540239d4eb601",
-  );
 });
 
 test("a player's page has their graph and reliability, and a table its season", async (t) => {
