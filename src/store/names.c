@@ -149,8 +149,7 @@ bool th_names_fill(th_namer *namer, GString *text, size_t from, th_text_form for
 
     if (!th_marker_find(text->str + from, form, &first))
         return true;
-    from = (size_t)(first.begin - text->str);
-    g_autofree char *rest = g_strdup(first.begin);
+    g_autofree char *rest = g_strdup(text->str + from);
     /* It goes round again only while another thread makes it forget a name that it had. */
     for (guint read = 0;; read = g_hash_table_size(missing)) {
         write_known(namer->names, rest, form, g_string_truncate(text, from), &missing);

@@ -201,7 +201,7 @@ class Monitoring(Case):
 
     def test_bash_completes_commands_options_and_games(self):
         daemon = self.daemon(game(name="galaxy"))
-        for line, expected in [("pa", "pause"), ("account b", "ban"), ("--fi", "--fingerprint"),
+        for line, expected in [("pa", "pause"), ("account b", "ban bot"), ("--fi", "--fingerprint"),
                                (f"-c {daemon.config} kick ga", "galaxy")]:
             script = f"""source {SOURCE}/conf/completion.bash
                 COMP_WORDS=({BUILD}/turnhostctl {line})
