@@ -354,7 +354,8 @@ WEB_TESTS = \
 	tests/web/test_truth.js tests/web/test_views.js tests/web/test_ways.js
 
 BROWSER_TESTS = $(WEB_TESTS)
-TESTS = tests/sim/sim $(BROWSER_TESTS) tests/unit/unit $(SYSTEM_TESTS)
+DAEMON_TESTS = $(BROWSER_TESTS) $(SYSTEM_TESTS)
+TESTS = tests/sim/sim tests/unit/unit $(DAEMON_TESTS)
 TESTS += tests/clients/test_patches.js tests/fuzz/fuzz
 TEST_EXTENSIONS = .py .js
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/.aux/tap-driver.sh
