@@ -52,13 +52,14 @@ static void move(rig *r, int who, const char *game)
     run_until_heard(r, who, "\"result\"");
 }
 
-/* By the test's clock, which moves as it is read. */
+/* By the test's clock, which moves as it is read. The seed makes the search the same each time. */
 static int64_t time_for_a_cheap_search_us(int hard_games)
 {
     g_autoptr(rig) r = sign_in(
         "{'name': 'hard', 'ruleset': 'connect4.lua', 'seats': 1, 'bots': 1, 'bot': {'type': "
         "'search', 'playouts': 1000000, 'max_time': '5s'}}, {'name': 'cheap', 'ruleset': "
-        "'connect4.lua', 'seats': 1, 'bots': 1, 'bot': {'type': 'search', 'playouts': 10}}");
+        "'connect4.lua', 'seats': 1, 'bots': 1, 'bot': {'type': 'search', 'playouts': 10}, "
+        "'seed': 1}");
     g_autoptr(GPtrArray) hard = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *cheap = sit_down(r, 1, "'preset': 'cheap'");
 
