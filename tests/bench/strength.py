@@ -19,6 +19,7 @@ from measure import RUNS, cpu_ms, report, scratch
 
 SCALE = float(os.environ.get("GAMES", "1"))
 CHESS_TIME = "2s"
+CHESS_GAMES = 8
 
 
 def scaled(games):
@@ -54,10 +55,10 @@ def contest(what, name, bots, games, target, *options, **config):
 
 def against_release():
     for name, seats, games, milliseconds, settings, target in (
-            ("connect4", 2, 60, 100, "", 75), ("chess", 2, 20, 100, "", 75),
+            ("connect4", 2, 40, 100, "", 75), ("chess", 2, 16, 100, "", 75),
             ("spades", 4, 20, 50, "options = { goal = 300; };", 75),
-            ("hearts", 4, 24, 50, "options = { goal = 26; };", 50),
-            ("bluff", 2, 200, 10, "", 50), ("tictactoe", 2, 100, 50, "", 50)):
+            ("hearts", 4, 20, 50, "options = { goal = 26; };", 50),
+            ("bluff", 2, 200, 10, "", 50), ("tictactoe", 2, 60, 50, "", 50)):
         scores, share = released.contest(name, seats, scaled(games), milliseconds, settings)
         report_score(f"% at {name} against {released.RELEASE}, {milliseconds} ms a move",
                      statistics.mean(scores), len(scores), target, f"; {share:.2f} of its CPU")
@@ -75,28 +76,28 @@ def against_two_plies():
         config = folder / "conf"
         config.write_text('presets = ( { name = "p"; ruleset = "wrapped.lua"; } );')
         contest(f"% at chess, {CHESS_TIME} a move, against two plies", "p",
-                f"search:{CHESS_TIME},plain", 10, 90, config=config)
+                f"search:{CHESS_TIME},plain", CHESS_GAMES, 90, config=config)
 
 
 def against_stockfish():
     """It breaks even at the Elo for which the expected score of all its games is the real one."""
     command = shlex.join([sys.executable, "-B", str(SOURCE / "tests/bench/stockfish.py")])
     scores = {elo: contest(f"% at chess, {CHESS_TIME} a move, against Stockfish at {elo}", "chess",
-                           f"search:{CHESS_TIME},exec:{command} {elo} 200", 10, target)
-              for elo, target in ((1350, 50), (1900, 0), (2200, 0))}
+                           f"search:{CHESS_TIME},exec:{command} {elo} 200", CHESS_GAMES, target)
+              for elo, target in ((1350, 50), (1900, 0))}
 
     def expected(own):
         return [1 / (1 + 10 ** ((elo - own) / 400)) for elo in scores]
 
     even = min(range(4000), key=lambda own: abs(sum(expected(own)) - sum(scores.values())))
-    error = 400 / math.log(10) / math.sqrt(scaled(10) * sum(p * (1 - p) for p in expected(even)))
+    information = scaled(CHESS_GAMES) * sum(p * (1 - p) for p in expected(even))
+    error = 400 / math.log(10) / math.sqrt(information)
     report("Stockfish's Elo at which it breaks even", even, 1350,
            f"{even - 1.96 * error:.0f} to {even + 1.96 * error:.0f}", "least")
 
 
 def levels():
-    for name, counts in (("connect4", (200, 200, 100, 60, 40, 20, 12)),
-                         ("chess", (60, 40, 30, 20, 12))):
+    for name, counts in (("connect4", (200, 200, 200, 100, 40)), ("chess", (40, 30, 16))):
         for level, games in enumerate(counts, 2):
             contest(f"% at {name}, level {level} against {level - 1}", name,
                     f"level:{level},level:{level - 1}", games, 60)

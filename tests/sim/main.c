@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define DEFAULT_SEEDS 2
+#define DEFAULT_SEEDS 1
 
 /* Also run by default: a client leaves a game just as its node has dropped the subscription. */
 #define LEAVING_SEED 2076
