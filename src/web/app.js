@@ -130,7 +130,12 @@ connection.addEventListener("change", () => {
 });
 announceNews(connection, attention);
 setInterval(showLink, GRACE_MS / 2);
-addEventListener("hashchange", () => (route(), connection._checkName()));
+addEventListener("hashchange", ({ newURL }) => {
+  // Until this event has come, the page that is being left may write its own address back.
+  if (newURL && newURL !== location.href) history.replaceState(history.state, "", newURL);
+  route();
+  connection._checkName();
+});
 addEventListener("storage", () => connection._shareSignIn().catch(() => {}));
 for (const type of ["online", "offline"]) addEventListener(type, () => connection.probe());
 document.addEventListener("visibilitychange", () => document.hidden || connection.probe());

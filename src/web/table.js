@@ -72,7 +72,7 @@ function heightKeeper(box, game, menu) {
 export function showTable({ connection, root, signal }, game, ownView, variant = {}) {
   const { verb = "game", banner, creator = game } = variant;
   let frame = 0;
-  let shown = { address: "", status: game.state.status };
+  let shown = { address: location.hash, status: game.state.status };
   const redraw = () => void (frame ||= requestAnimationFrame(() => steadily(draw)));
   const menu = new Menu(game, signal);
   const stage = new Stage(game, menu, ownView);
@@ -134,7 +134,6 @@ export function showTable({ connection, root, signal }, game, ownView, variant =
     const address = `#/${replay.isOpen && verb === "game" ? "replay" : verb}/${game.id}`;
     frame = 0;
     if (signal.aborted) return;
-    // Only when it changes, or it would undo a navigation whose hashchange has yet to come.
     if (verb !== "screen" && address !== shown.address)
       history.replaceState(history.state, "", address);
     if (status === "over" && shown.status !== status) log.open(false);

@@ -76,6 +76,17 @@ test("a player", async (t) => {
     },
   );
 
+  await t.test("reaches the lobby, though the game writes its address back", async () => {
+    await begin(laptop, "marks", [ann, ben]);
+    await laptop.evaluate(() => {
+      const { hash } = location;
+      location.hash = "#/";
+      history.replaceState(history.state, "", hash);
+    });
+    await laptop.getByRole("heading", { name: "Party", exact: true }).waitFor();
+    assert.equal(laptop.url(), `${daemon.url}#/`);
+  });
+
   await t.test("removes somebody from their waiting game", async () => {
     const { call } = await begin(phone, "party", [ann, ben]);
     await button(phone, "Remove Ben").waitFor();
