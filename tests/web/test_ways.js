@@ -83,7 +83,7 @@ test("a player", async (t) => {
       location.hash = "#/";
       history.replaceState(history.state, "", hash);
     });
-    await laptop.getByRole("heading", { name: "Party", exact: true }).waitFor();
+    await laptop.locator("main.lobby").waitFor();
     assert.equal(laptop.url(), `${daemon.url}#/`);
   });
 
