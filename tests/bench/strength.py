@@ -97,7 +97,7 @@ def against_stockfish():
 
 
 def levels():
-    for name, counts in (("connect4", (200, 200, 200, 100, 40)), ("chess", (40, 30, 16))):
+    for name, counts in (("connect4", (200, 200, 200, 300, 40)), ("chess", (40, 30, 16))):
         for level, games in enumerate(counts, 2):
             contest(f"% at {name}, level {level} against {level - 1}", name,
                     f"level:{level},level:{level - 1}", games, 60)
