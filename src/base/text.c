@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <glib.h>
+#include <pthread.h>
 #include <string.h>
 
 #define MAX_COMPARED 64
@@ -222,4 +223,15 @@ char *th_name_clean(const char *text, th_error *error)
     }
     th_fail(error, TH_INVALID_PARAMS, "A name has 1 to %d characters.", TH_MAX_NAME);
     return NULL;
+}
+
+/* GLib has a lock of its own, but ThreadSanitizer cannot see that one. */
+const char *th_intern(const char *text)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+    pthread_mutex_lock(&lock);
+    const char *kept = g_intern_string(text);
+    pthread_mutex_unlock(&lock);
+    return kept;
 }

@@ -36,6 +36,9 @@ bool th_is_id(const char *text);
     "1 to 64 of the letters a-z and A-Z, digits, '_', '-' and '.', beginning with a letter or a "  \
     "digit"
 
+/* A copy that lasts as long as the process, and is the same one for equal texts. */
+const char *th_intern(const char *text);
+
 /* What a deleted player is called in their games. */
 #define TH_FORMER_PLAYER "Former player"
 

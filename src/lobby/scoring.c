@@ -59,7 +59,7 @@ static bool read_result(const th_stored_result *stored, void *context)
     size_t index;
     json_t *seat;
 
-    p->common = (th_score){.preset = g_intern_string(stored->entry),
+    p->common = (th_score){.preset = th_intern(stored->entry),
                            .number = stored->number,
                            .at_ms = stored->at_ms,
                            .before = {TH_FIRST_MU, TH_FIRST_SIGMA}};
@@ -149,7 +149,7 @@ static void keep_score(const th_score *score, void *scores)
 {
     th_score copy = *score;
 
-    copy.preset = g_intern_string(score->preset);
+    copy.preset = th_intern(score->preset);
     g_array_append_val(scores, copy);
 }
 
@@ -198,8 +198,7 @@ static void score_game(th_db *db, const th_config *config, int64_t key)
 
 static bool note_time(const th_stored_result *stored, void *score)
 {
-    *(th_score *)score =
-        (th_score){.preset = g_intern_string(stored->entry), .at_ms = stored->at_ms};
+    *(th_score *)score = (th_score){.preset = th_intern(stored->entry), .at_ms = stored->at_ms};
     return false;
 }
 

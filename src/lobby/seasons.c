@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/json.h"
+#include "base/text.h"
 #include "config/seasons.h"
 #include "lobby/rating.h"
 
@@ -62,7 +63,7 @@ static void keep_standing(const th_standing *standing, void *list)
 {
     th_standing copy = *standing;
 
-    copy.preset = g_intern_string(standing->preset);
+    copy.preset = th_intern(standing->preset);
     g_array_append_val(list, copy);
 }
 
@@ -115,7 +116,7 @@ typedef struct {
 static void look_at(const th_season *season, void *context)
 {
     survey *s = context;
-    const char *name = g_intern_string(season->preset);
+    const char *name = th_intern(season->preset);
 
     g_hash_table_add(s->stored, (char *)name);
     if (season->rules != hash_rules(json_object_get(s->config->presets, name)))

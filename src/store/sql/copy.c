@@ -1,6 +1,7 @@
 #include "store/copy.h"
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "store/nodes.h"
 #include "store/sql/sql.h"
 #include "store/sql/tables.h"
@@ -29,7 +30,7 @@ static const char *exported(const th_table *t, const th_column *c)
 /* Takes text, and returns it as a constant, which a statement must be. */
 static const char *keep(char *text)
 {
-    const char *kept = g_intern_string(text);
+    const char *kept = th_intern(text);
 
     g_free(text);
     return kept;

@@ -1,4 +1,5 @@
 /* A table's row as a struct. */
+#include "base/text.h"
 #include "store/sql/tables.h"
 
 static bool is_among(const th_column *column, th_columns which)
@@ -25,7 +26,7 @@ static void repeat(GString *sql, const char *text, const th_column *column, th_c
 const char *th_row_sql(const char **cache, const char *pattern, const th_column *columns,
                        th_columns which)
 {
-    if (g_once_init_enter(cache)) {
+    if (!g_atomic_pointer_get(cache)) {
         g_autoptr(GString) sql = g_string_new(NULL);
 
         for (; *pattern; pattern++) {
@@ -36,9 +37,9 @@ const char *th_row_sql(const char **cache, const char *pattern, const th_column 
             repeat(sql, pattern + 1, columns, which);
             pattern = strchr(pattern, '}');
         }
-        g_once_init_leave(cache, g_intern_string(sql->str));
+        g_atomic_pointer_set(cache, th_intern(sql->str));
     }
-    return *cache;
+    return g_atomic_pointer_get(cache);
 }
 
 int th_row_values(const th_column *columns, th_columns which, const void *row, th_value *values)
