@@ -14,9 +14,15 @@ from nodes import LEDGER, ClusterCase, insist, start_games
 VERSION = pathlib.Path(postgres.program("postgres")).parents[1].name
 PASSWORD = "the password"
 
-NETWORK = """ip link add lan type bridge; ip address add 192.0.2.5/24 dev lan; ip link set lan up
+NETWORK = """ip link add lan address 02:00:00:00:00:05 type bridge
+    ip address add 192.0.2.5/24 dev lan; ip link set lan up
     printf '127.0.0.1 localhost\\n192.0.2.1 db1\\n192.0.2.2 db2\\n192.0.2.3 db3\\n' >{0}/hosts
     mount --bind {0}/hosts /etc/hosts"""
+
+# Without ARP: a lookup that began while a cable was out fails connections made after it is back in.
+NEIGHBOURS = """for number in 1 2 3 5; do
+        ip neighbour add 192.0.2.$number lladdr 02:00:00:00:00:0$number nud permanent dev {0}
+    done"""
 
 # What a machine has once the package is installed.
 INSTALL = """hostname db{number}; ip link set lo up
@@ -35,9 +41,11 @@ class Machine:
             ["unshare", "--net", "--mount", "--uts", "--ipc", "sh", "-c", "echo; read _"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.process.stdout.readline()
-        shell(f"""ip link add {self.name} type veth peer name eth0 netns {self.process.pid}
+        peer = f"name eth0 address 02:00:00:00:00:0{number} netns {self.process.pid}"
+        shell(f"""ip link add {self.name} type veth peer {peer}
                   ip link set {self.name} master lan up""")
         self.run(INSTALL.format(number=number, version=VERSION))
+        self.run(NEIGHBOURS.format("eth0"))
 
     def run(self, script):
         """Without a terminal, so that a password is read from the input."""
@@ -67,6 +75,7 @@ class Failover(ClusterCase):
         folder = self.folder()
         folder.chmod(0o755)
         shell(NETWORK.format(folder))
+        shell(NEIGHBOURS.format("lan"))
         first, *others = machines = [Machine(number, folder) for number in (1, 2, 3)]
         for machine in machines:
             machine.follow("listen.sh")
