@@ -38,8 +38,13 @@ static bool act_at_random(th_game *game, int seat, int taken)
 
 static bool act_by_choice(th_game *game, int seat)
 {
+    if (game->is_unchecked && game->shortcuts->choose_and_act) {
+        bool has_acted = game->shortcuts->choose_and_act(game->state, seat);
+        if (has_acted)
+            th_note_action(game, seat);
+        return has_acted;
+    }
     json_auto_t *action = game->spec.ruleset->choose(game->state, seat);
-
     if (!action || th_take_action(game, seat, action))
         return action != NULL;
     if (game->failure || th_game_has_old_rules(game))

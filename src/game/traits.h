@@ -25,6 +25,10 @@ typedef struct th_shortcuts {
     uint64_t (*hash)(const void *state);
     bool (*is_sound)(void *state);
 
+    /* For an unchecked copy: the ruleset's choose and then its act. False if it chose nothing. A
+     * refusal fails the copy. */
+    bool (*choose_and_act)(void *state, int seat);
+
     /* Appends the members that the ruleset's view would give, or with TH_COMMON_VIEW its
      * common_view, as th_json_append_members writes them. */
     void (*write_view)(const void *state, int seat, GString *out);

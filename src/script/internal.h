@@ -137,6 +137,8 @@ bool scr_watch(lua_State *lua);
 /* pool.c: as Lua's allocator. What a pool has held is given back only with the whole. */
 scr_pool *scr_pool_new(void);
 void scr_pool_free(scr_pool *pool);
+void *scr_pool_take(scr_pool *pool, size_t size);
+void scr_pool_give_back(scr_pool *pool, void *block, size_t size);
 void *scr_pool_resize(scr_pool *pool, void *block, size_t old_size, size_t size);
 size_t scr_pool_size(const scr_pool *pool);
 
@@ -383,8 +385,9 @@ bool scr_offer(script *s, scr_function list, int number, const json_t *prefix);
 /* By the script's forbid; or else by its menu, if it has one. */
 bool scr_is_allowed(script *s, int number, const json_t *action);
 
-/* pick.c: as th_shortcuts' function. */
+/* pick.c: as th_shortcuts' functions. */
 bool scr_pick_and_act(script *s, int number, const json_t *prefix, th_picker picker);
+bool scr_choose_and_act(script *s, int number);
 
 /* entry.c */
 void scr_check_entry(json_t *entry, th_check *check);

@@ -1,4 +1,4 @@
-/* A script's offers for a search, which picks one and has it applied with no JSON in between. */
+/* A search's moves in a script: each is picked and applied with no JSON in between. */
 #include "base/hash.h"
 #include "script/internal.h"
 
@@ -179,4 +179,28 @@ bool scr_pick_and_act(script *s, int number, const json_t *prefix, th_picker pic
                   .body = pick_and_act, .picker = &picker};
 
     return scr_invoke(s, SCR_READ, &c) && c.truth;
+}
+
+/* The call's truth is whether it has acted. */
+static int choose_and_act(lua_State *lua)
+{
+    scr_call *c = lua_touserdata(lua, 1);
+
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_RULES);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, SCR_STATE);
+    lua_pushnil(lua);
+    call_with(lua, SCR_ON_CHOOSE, c->first);
+    c->truth = lua_toboolean(lua, MENU);
+    if (c->truth) {
+        luaL_checktype(lua, MENU, LUA_TTABLE);
+        call_with(lua, SCR_ON_ACT, c->first);
+    }
+    return 0;
+}
+
+bool scr_choose_and_act(script *s, int number)
+{
+    scr_call c = {SCR_ON_CHOOSE, number, .body = choose_and_act};
+
+    return scr_invoke(s, SCR_WRITE, &c) && c.truth;
 }

@@ -32,40 +32,56 @@ size_t scr_pool_size(const scr_pool *pool)
     return (size_t)pool->chunks->len * CHUNK_BYTES;
 }
 
-static void *take(scr_pool *pool, size_t grains)
+static size_t grains_in(size_t bytes)
 {
-    void *block = pool->free[grains];
+    return (bytes + GRAIN - 1) / GRAIN;
+}
 
-    if (block) {
-        pool->free[grains] = *(void **)block;
-        return block;
-    }
-    if (pool->unused_bytes < grains * GRAIN) {
+/* Kept out of line, so that taking a free block saves no registers. */
+G_GNUC_NO_INLINE static void *take_unused(scr_pool *pool, size_t bytes)
+{
+    if (pool->unused_bytes < bytes) {
         pool->unused = g_malloc(pool->unused_bytes = CHUNK_BYTES);
         g_ptr_array_add(pool->chunks, pool->unused);
     }
-    pool->unused_bytes -= grains * GRAIN;
+    pool->unused_bytes -= bytes;
     return pool->unused + pool->unused_bytes;
+}
+
+void *scr_pool_take(scr_pool *pool, size_t size)
+{
+    size_t grains = grains_in(size);
+
+    if (grains >= SIZES)
+        return g_malloc(size);
+
+    void *block = pool->free[grains];
+    if (!block)
+        return take_unused(pool, grains * GRAIN);
+    pool->free[grains] = *(void **)block;
+    return block;
+}
+
+void scr_pool_give_back(scr_pool *pool, void *block, size_t size)
+{
+    size_t grains = grains_in(size);
+
+    if (grains >= SIZES) {
+        g_free(block);
+    } else if (block) {
+        *(void **)block = pool->free[grains];
+        pool->free[grains] = block;
+    }
 }
 
 void *scr_pool_resize(scr_pool *pool, void *block, size_t old_size, size_t size)
 {
-    size_t had = (old_size + GRAIN - 1) / GRAIN;
-    size_t grains = (size + GRAIN - 1) / GRAIN;
-
-    if (had >= SIZES && grains >= SIZES)
+    if (grains_in(MIN(old_size, size)) >= SIZES)
         return g_realloc(block, size);
-    if (had == grains)
+    if (grains_in(old_size) == grains_in(size))
         return block;
 
-    void *new = grains >= SIZES ? g_malloc(size) : grains ? take(pool, grains) : NULL;
-    if (new &&block)
-        memcpy(new, block, MIN(old_size, size));
-    if (had >= SIZES) {
-        g_free(block);
-    } else if (block) {
-        *(void **)block = pool->free[had];
-        pool->free[had] = block;
-    }
-    return new;
+    void *moved = memcpy(scr_pool_take(pool, size), block, MIN(old_size, size));
+    scr_pool_give_back(pool, block, old_size);
+    return moved;
 }

@@ -18,6 +18,11 @@ static bool pick_and_act(void *state, int number, const json_t *prefix, th_picke
     return scr_pick_and_act(scr_machine_of(state), number, prefix, picker);
 }
 
+static bool choose_and_act(void *state, int number)
+{
+    return scr_choose_and_act(scr_machine_of(state), number);
+}
+
 /* Calls the function that draws this part of the view, if there is one. False if it failed. */
 static bool call_view(const scr_state *g, int number, scr_call *c)
 {
@@ -45,8 +50,8 @@ static void tell(void *state, scr_function function, int first, int second)
 
 static void *create(th_game *game, const json_t *options G_GNUC_UNUSED)
 {
-    static const th_shortcuts shortcuts = {scr_rest, help,         pick_and_act, scr_assign,
-                                           scr_hash, scr_is_sound, write_view};
+    static const th_shortcuts shortcuts = {scr_rest, help,         pick_and_act,   scr_assign,
+                                           scr_hash, scr_is_sound, choose_and_act, write_view};
     scr_state *g = g_new0(scr_state, 1);
 
     g->game = game;

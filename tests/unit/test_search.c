@@ -232,6 +232,47 @@ START_TEST(a_search_ends_where_the_rules_do_not)
 }
 END_TEST
 
+START_TEST(a_playout_by_the_rules_own_bot_is_the_same_with_checks_and_without)
+{
+    g_autoptr(th_config) config =
+        search_config(parse("{'ruleset': '%s', 'seats': 4}", _i ? "spades" : "hearts"));
+    g_autoptr(th_offline) offline = search_game(config, "1");
+    json_t *states[2];
+
+    for (int is_checked = 0; is_checked < 2; is_checked++) {
+        g_autoptr(th_game) copy = th_game_copy(th_offline_game(offline), 7);
+        th_copy_begin_search(copy, is_checked);
+        for (int turn = 0; turn < 60; turn++)
+            th_copy_play_turn(copy, th_copy_advance(copy, 0), (th_picker){0});
+        ck_assert_pstr_eq(th_game_failure(copy), NULL);
+        ck_assert_int_ge(th_game_turn(copy), 50);
+        states[is_checked] = th_copy_state(copy);
+    }
+    ck_assert(json_equal(states[0], states[1]));
+    json_decref(states[0]);
+    json_decref(states[1]);
+}
+END_TEST
+
+START_TEST(a_search_names_what_is_wrong_with_the_rules_own_bot)
+{
+    static const char *const flaws[][2] = {{"{ n = 9 }", "the action {\"n\":9}, which is refused"},
+                                           {"9", "in the rules' choose"}};
+    g_autofree char *script = g_strdup_printf(
+        CHOICE "function rules.choose() return %s end "
+               "function rules.act(s, seat, a) if a.n == 9 then game.refuse('No.') end "
+               "  game.finish(seat) end return rules",
+        flaws[_i][0]);
+    g_autoptr(th_config) config = search_config_of(script);
+    g_autoptr(th_offline) offline = search_game(config, "1");
+    g_autoptr(th_game) copy = th_game_copy(th_offline_game(offline), 0);
+    g_auto(th_search_result) found = th_search(&(th_search_request){copy, 1, 10, 1});
+
+    ck_assert(!found.is_found);
+    ck_assert_msg(strstr(found.failure, flaws[_i][1]), "%s", found.failure);
+}
+END_TEST
+
 START_TEST(a_seat_gives_up_its_own_points_for_more_of_its_partners)
 {
     static const char script[] = CHOICE
@@ -283,6 +324,9 @@ void add_search_tests(TCase *tests)
 {
     tcase_add_test(tests, a_constant_that_goes_into_the_state_is_copied_as_in_a_game);
     tcase_add_loop_test(tests, a_search_ends_where_the_rules_do_not, 0, 3);
+    tcase_add_loop_test(tests, a_playout_by_the_rules_own_bot_is_the_same_with_checks_and_without,
+                        0, 2);
+    tcase_add_loop_test(tests, a_search_names_what_is_wrong_with_the_rules_own_bot, 0, 2);
     tcase_add_loop_test(tests, a_seat_gives_up_its_own_points_for_more_of_its_partners, 0, 2);
     tcase_add_test(tests, a_gamble_is_judged_by_its_odds_and_not_by_one_roll);
     tcase_add_test(tests, a_heavy_offer_is_tried_first);
