@@ -14,7 +14,7 @@ import time
 
 import released
 import turnhost
-from harness import BUILD, SOURCE, run
+from harness import BUILD, SOURCE
 from measure import RUNS, cpu_ms, report, scratch
 
 SCALE = float(os.environ.get("GAMES", "1"))
@@ -110,10 +110,18 @@ def report_ratios(what, pairs, target, unit):
            f"{ratios[0]:.2f} to {ratios[-1]:.2f}; {own:.0f} and {other:.0f} {unit}")
 
 
+def playout_costs(name, count):
+    """They share one core at the same time, so that a change in its speed meets all alike."""
+    program = ["taskset", "-c", str(min(os.sched_getaffinity(0))), BUILD / "tests/bench/playouts"]
+    processes = {kind: subprocess.Popen([*program, kind, name, str(count), SOURCE],
+                                        stdout=subprocess.PIPE)
+                 for kind in ("bare", "engine", "search")}
+    return {kind: float(process.communicate()[0]) for kind, process in processes.items()}
+
+
 def playouts():
-    for name, count in (("connect4", 5000), ("tictactoe", 5000), ("spades", 2000)):
-        runs = [{kind: float(run("tests/bench/playouts", kind, name, count, SOURCE).stdout)
-                 for kind in ("bare", "engine", "search")} for _ in range(RUNS)]
+    for name, count in (("connect4", 10000), ("tictactoe", 10000), ("spades", 2000)):
+        runs = [playout_costs(name, count) for _ in range(RUNS)]
         for kind, what in (("engine", "a playout"), ("search", "a playout and its tree")):
             report_ratios(f"{what} of {name}, against bare Lua",
                           [(one[kind], one["bare"]) for one in runs], 1.25, "us")
