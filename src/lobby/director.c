@@ -157,12 +157,13 @@ static void write_start(th_step *step, th_db *db)
         r->field = th_field_read(db, r->starting);
     r->is_stored = r->field && r->field->tournament.status == TH_WAITING;
     if (r->is_stored && !th_tournament_start(db, d->config, &r->field->tournament, &r->problem))
-        th_tournament_cancel(db, &r->field->tournament, step->arrived.wall_ms, &unused);
+        th_tournament_cancel(db, d->config, &r->field->tournament, step->arrived.wall_ms, &unused);
 }
 
 static void write_boards(th_step *step, th_db *db)
 {
-    review *r = &((th_director *)step)->review;
+    th_director *d = (th_director *)step;
+    review *r = &d->review;
     th_tournament planned = r->field->tournament;
     g_auto(th_tournament) stored = {0};
 
@@ -175,8 +176,8 @@ static void write_boards(th_step *step, th_db *db)
         const th_board *board = &g_array_index(r->boards, th_board, i);
         th_db_put_board(db, planned.key, board);
         if (board->count == 1 && !board->is_dropped)
-            th_tournament_push(
-                db, &planned,
+            th_tournament_tell(
+                db, d->config, &planned,
                 (th_mail){0, board->seats[0].player, TH_MAIL_BYE, .at_ms = step->arrived.wall_ms});
     }
 }
@@ -245,7 +246,7 @@ static void on_written(th_step *step)
                r->field->tournament.id, r->problem.message);
     else if (r->is_stored && r->boards)
         tell_of_boards(d);
-    /* A review follows each commit that leaves a tournament's pushes. */
+    /* A review follows each commit that leaves a tournament's news. */
     th_runtime_count_outbox(d->runtime);
     d->after = r->starting ? 0 : d->after;
     go_on(d, r->starting || r->boards);

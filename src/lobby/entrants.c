@@ -204,34 +204,38 @@ bool th_tournament_start(th_db *db, const th_config *config, th_tournament *t, t
     return true;
 }
 
-void th_tournament_push(th_db *db, const th_tournament *t, th_mail news)
+void th_tournament_tell(th_db *db, const th_config *config, const th_tournament *t, th_mail news)
 {
     json_auto_t *details =
         json_pack("{ss ss si}", "tournament", t->id, "title", t->title, "round", t->round);
     g_autofree char *body = th_json_text(details);
 
     news.body = body;
+    if (config->mail.relay)
+        th_db_put_news(db, -t->key, &news, config->mail.gather_ms);
     th_db_put_push(db, -t->key, &news);
 }
 
-static void tell_of_cancellation(th_db *db, const th_tournament *t, int64_t now_ms)
+static void tell_of_cancellation(th_db *db, const th_config *config, const th_tournament *t,
+                                 int64_t now_ms)
 {
     g_autoptr(GArray) entrants = th_db_read_entrants(db, t);
 
     for (guint i = 0; i < entrants->len; i++) {
         const th_entrant *one = &g_array_index(entrants, th_entrant, i);
         if (one->state == TH_ENTERED)
-            th_tournament_push(db, t,
+            th_tournament_tell(db, config, t,
                                (th_mail){0, one->player, TH_MAIL_CANCELLATION, .at_ms = now_ms});
     }
 }
 
-bool th_tournament_cancel(th_db *db, th_tournament *t, int64_t now_ms, th_error *error)
+bool th_tournament_cancel(th_db *db, const th_config *config, th_tournament *t, int64_t now_ms,
+                          th_error *error)
 {
     if (!t->is_cancelled && !t->has_open_boards && !is_unfinished(t, error))
         return false;
     if (!t->is_cancelled)
-        tell_of_cancellation(db, t, now_ms);
+        tell_of_cancellation(db, config, t, now_ms);
     t->status = TH_OVER;
     t->is_cancelled = true;
     th_db_put_tournament(db, t);

@@ -32,7 +32,8 @@ bool th_tournament_withdraw(th_db *db, const th_tournament *tournament, int64_t 
 /* The standings must be up to date, since they give the seeds. */
 bool th_tournament_start(th_db *db, const th_config *config, th_tournament *tournament,
                          th_error *error);
-bool th_tournament_cancel(th_db *db, th_tournament *tournament, int64_t now_ms, th_error *error);
+bool th_tournament_cancel(th_db *db, const th_config *config, th_tournament *tournament,
+                          int64_t now_ms, th_error *error);
 
-/* Leaves a push about the tournament. It gives the news its body. */
-void th_tournament_push(th_db *db, const th_tournament *t, th_mail news);
+/* Leaves news of the tournament, for mail and push. It gives the news its body. */
+void th_tournament_tell(th_db *db, const th_config *config, const th_tournament *t, th_mail news);

@@ -204,7 +204,7 @@ static bool cancel(th_call *call)
     g_auto(th_tournament) t = {0};
 
     if (!find(call, &t) ||
-        !th_tournament_cancel(call->db, &t, call->now.wall_ms, th_call_error(call)))
+        !th_tournament_cancel(call->db, call->config, &t, call->now.wall_ms, th_call_error(call)))
         return false;
     th_call_log_staff(call, "cancelled the tournament %s", t.id);
     return th_call_then(call, TH_ON_LOOP, th_call_wake_director);

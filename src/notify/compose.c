@@ -67,6 +67,11 @@ static void add_news(GString *out, const th_config *config, const th_mail *mail,
     } else if (mail->kind == TH_MAIL_PAIRING) {
         g_string_append(
             out, "You are paired, and the game has begun. Open it, to show that you are there.");
+    } else if (mail->kind == TH_MAIL_BYE) {
+        g_string_append_printf(out, "You have a bye in round %d.",
+                               (int)th_get_integer(news, "round"));
+    } else if (mail->kind == TH_MAIL_CANCELLATION) {
+        g_string_append(out, "The tournament is cancelled.");
     } else if (mail->kind == TH_MAIL_LAPSE) {
         g_string_append_printf(out, "You have missed too many turns, so %s.",
                                th_get_boolean(news, "resigned")
@@ -77,7 +82,11 @@ static void add_news(GString *out, const th_config *config, const th_mail *mail,
     } else {
         add_result(out, news);
     }
-    add_link(g_string_append(out, "\r\n"), config, "#/game", th_get_text(news, "game"));
+    g_string_append(out, "\r\n");
+    if (th_get_text(news, "game"))
+        add_link(out, config, "#/game", th_get_text(news, "game"));
+    else
+        add_link(out, config, "#/tournament", th_get_text(news, "tournament"));
     g_string_append(out, "\r\n\r\n");
 }
 
@@ -99,18 +108,21 @@ static void add_request(GString *out, const th_config *config, const th_player *
 
 static const char *subject_of(const GArray *mails)
 {
-    static const char *const subjects[TH_NEWS_KINDS] = {
-        "It is your turn", "A deadline is near", "You have missed your turns",
-        "You are invited to a game", "A game is over"};
-    th_mail_kind kind = g_array_index(mails, th_mail, 0).kind;
+    static const char *const subjects[] = {
+        [TH_MAIL_TURN] = "It is your turn",
+        [TH_MAIL_DEADLINE] = "A deadline is near",
+        [TH_MAIL_LAPSE] = "You have missed your turns",
+        [TH_MAIL_INVITATION] = "You are invited to a game",
+        [TH_MAIL_RESULT] = "A game is over",
+        [TH_MAIL_VOTE] = "Your vote is awaited",
+        [TH_MAIL_PAIRING] = "Your next round has begun",
+        [TH_MAIL_BYE] = "You have a bye",
+        [TH_MAIL_CANCELLATION] = "A tournament is cancelled",
+        [TH_MAIL_CONFIRMATION] = "Confirm your address",
+        [TH_MAIL_RESET] = "Choose a new password",
+    };
 
-    if (!th_mail_is_news(kind))
-        return kind == TH_MAIL_CONFIRMATION ? "Confirm your address" : "Choose a new password";
-    if (mails->len > 1)
-        return "News of your games";
-    if (kind == TH_MAIL_PAIRING)
-        return "Your next round has begun";
-    return kind == TH_MAIL_VOTE ? "Your vote is awaited" : subjects[kind];
+    return mails->len > 1 ? "News of your games" : subjects[g_array_index(mails, th_mail, 0).kind];
 }
 
 /* As RFC 2047 says, unless it is plain ASCII. */

@@ -13,8 +13,8 @@ typedef enum th_mail_kind {
     TH_MAIL_RESULT,
     TH_NEWS_KINDS,
     TH_MAIL_VOTE = 50, /* news too, which is chosen with TH_MAIL_TURN */
-    TH_MAIL_PAIRING,   /* and with TH_MAIL_INVITATION */
-    TH_MAIL_BYE,       /* these two are a tournament's, and are only pushed */
+    TH_MAIL_PAIRING,   /* a tournament's three, which are chosen with TH_MAIL_INVITATION */
+    TH_MAIL_BYE,
     TH_MAIL_CANCELLATION,
     TH_MAIL_CONFIRMATION = 100,
     TH_MAIL_RESET,
@@ -28,9 +28,9 @@ static inline bool th_mail_is_news(th_mail_kind kind)
 /* The bit of a player's mail_kinds that asks for a kind of news. */
 static inline int th_mail_choice(th_mail_kind kind)
 {
-    if (kind == TH_MAIL_PAIRING)
-        return 1 << TH_MAIL_INVITATION;
-    return 1 << (kind == TH_MAIL_VOTE ? TH_MAIL_TURN : kind);
+    if (kind < TH_NEWS_KINDS)
+        return 1 << kind;
+    return 1 << (kind == TH_MAIL_VOTE ? TH_MAIL_TURN : TH_MAIL_INVITATION);
 }
 
 /* A piece of news, of which a player has one for each game and kind; or a mail by itself. */
@@ -54,8 +54,8 @@ typedef struct th_mail {
 
 typedef void th_each_mail(const th_mail *mail, void *context);
 
-/* A game's news, if the player wants that kind. It is due no sooner than gap_ms after their last
- * mail. */
+/* A game's news, if the player wants that kind; or a tournament's, whose key is then negated. It is
+ * due no sooner than gap_ms after their last mail. */
 void th_db_put_news(th_db *db, int64_t key, const th_mail *news, int64_t gap_ms);
 void th_db_withdraw_news(th_db *db, int64_t key, int64_t player, th_mail_kind kind);
 

@@ -14,7 +14,7 @@ const MAIL_KINDS = {
   turn: "It is my turn, and I am offline",
   deadline: "A deadline is near",
   lapse: "I have missed too many turns",
-  invitation: "I am invited to a game, or paired",
+  invitation: "I am invited to a game, or a tournament has news",
   result: "A game is over",
 };
 

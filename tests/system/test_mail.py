@@ -96,6 +96,34 @@ class Mail(MailCase):
         self.ben.call("game.resign", game=one)
         self.assertIn("You have won. Your rank is 1 of 2", self.relay.next().get_content())
 
+    def test_a_pairing_a_bye_and_a_cancellation_are_told_with_their_links(self):
+        self.begin(settings='timer = { max_length = "1h"; };')
+        self.confirm(turn=False, result=False)
+        self.server.account("Cat")
+        cup = self.server.ctl("tournament", "create", "p", "round_robin", "--title", "Cup",
+                              "--players", "Ann,Ben,Cat")["tournament"]
+        self.server.ctl("tournament", "start", cup)
+        subjects = []
+        for number in (1, 2, 3):
+            message = self.relay.next()
+            subjects.append(message["Subject"])
+            game, = wait_until(lambda: [
+                one["game"] for one in self.ann.call("tournament.show", tournament=cup)["games"]
+                if (one["round"], one["status"]) == (number, "running")])
+            if "bye" in message["Subject"]:
+                self.assertIn(f'"Cup": You have a bye in round {number}.', message.get_content())
+                self.assertEqual(code_in(message, "tournament"), cup)
+            else:
+                self.assertEqual(code_in(message, "game"), game)
+            if number < 3:
+                self.server.ctl("end", game, "--draw")
+        self.assertEqual(sorted(subjects),
+                         ["Café: You have a bye", *["Café: Your next round has begun"] * 2])
+        self.server.ctl("tournament", "cancel", cup)
+        message = self.relay.next()
+        self.assertEqual((message["Subject"], code_in(message, "tournament")),
+                         ("Café: A tournament is cancelled", cup))
+
     def test_a_near_deadline_and_a_lapse_are_told_and_only_what_was_chosen(self):
         self.begin(settings="""missed_turns = 1;
                                timer = { max_length = "1h"; warnings = "59m59s"; };""")
