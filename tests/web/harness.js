@@ -221,9 +221,11 @@ export const DUEL = `games = ({ name = "g"; title = "The pit"; ruleset = "arena"
   options = { fighters = ({ name = "Knight"; hp = 12; attack = 5; },
                           { name = "Rogue"; hp = 12; attack = 2; }); }; });`;
 
+// Without play_on, so that no game runs ahead of a slow test that has turned on autopilot.
 export const LAN = fs
   .readFileSync(path.join(SOURCE, "conf/lan.conf"), "utf8")
-  .replace(/^listen = .*$/m, "");
+  .replace(/^listen = .*$/m, "")
+  .replaceAll("ruleset = ", "play_on = false; $&");
 
 // Makes a game from the preset with that title. choices are options' labels, by their field's.
 export async function create(page, title, choices = {}) {

@@ -20,7 +20,7 @@ const PRESETS = `
   { name = "spells"; ruleset = "tactics"; seats = 1; seed = 1;
     options = { scenario = "s"; data = ["spells.conf"]; }; },
   { name = "ford"; ruleset = "tactics"; seats = 2; seed = 1; options = { scenario = "ford"; }; },
-  { name = "stars"; ruleset = "conquest.lua"; seats = 1; bots = 3; seed = 1; }`;
+  { name = "stars"; ruleset = "conquest.lua"; seats = 1; bots = 3; seed = 1; play_on = false; }`;
 
 const FILES = {
   "spells.conf": `creatures = ({ name = "post"; hp = 99; ac = 5; speed = 5; perception = -10; });

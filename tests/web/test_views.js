@@ -92,7 +92,10 @@ const overlaps = (page) =>
   });
 
 test("conquest lists orders to change or remove, and reports the turn", async (t) => {
-  const daemon = await Daemon.start(t, game("conquest.lua", "seats = 1; bots = 5;"));
+  const daemon = await Daemon.start(
+    t,
+    game("conquest.lua", "seats = 1; bots = 5; play_on = false;"),
+  );
   const ann = await daemon.guest("Ann", "#/join/g");
   const home = ann.locator(".star.own").first();
   async function aim(nth) {
