@@ -10,7 +10,14 @@ SINGLE = ("test_storage.Damage", "test_storage.Fixtures.test_database", "test_re
           "test_service.Monitoring", "a_disk_that_takes_no_more", "a_backup_is_a_whole_server",
           "no_secret_is_logged_or_stored", "the_public_server_of_the_manual", "test_kills",
           "a_log_that_nobody_reads", "a_terminal_is_shown_a_qr_code", "test_cluster",
-          "test_proxies.Internet", "the_unused_parts_of_pages")
+          "the_unused_parts_of_pages")
+
+# These files are about rules, tools and listeners. On a pair they would take three times as long,
+# and reach no code of the store or the cluster that the others do not.
+SINGLE_FILES = {f"test_{name}" for name in (
+    "author_loop", "authors", "choices", "conquest", "defaults", "fairness", "gym", "http",
+    "identity", "lua", "names", "package", "passing", "proposals", "proxies", "python_client",
+    "results", "second_thoughts", "steering", "tactics", "tools", "turns")}
 
 LEDGER = f"""presets = ( {{ name = "p"; ruleset = "{SOURCE}/tests/games/ledger.lua";
                             timer = {{ type = "basic"; length = "1h"; }}; }} );"""
@@ -119,7 +126,7 @@ class Pair(Node):
 
 
 def daemon_for(case, config):
-    single = any(name in case.id() for name in SINGLE)
+    single = case.__module__ in SINGLE_FILES or any(name in case.id() for name in SINGLE)
     return (Daemon if single else Pair)(case.folder(), config)
 
 

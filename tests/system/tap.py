@@ -1,6 +1,7 @@
 """Runs one file of unittest cases, and reports them in TAP for automake.
 
-With TURNHOST_CLUSTER=1, each test's clients are on one node, and its games on another."""
+With TURNHOST_CLUSTER=1, a test's clients are on one node and its games on another, unless
+nodes.py lists it as single."""
 
 import importlib
 import os
