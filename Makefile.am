@@ -58,7 +58,8 @@ libturnhost_a_SOURCES = \
 	src/game/proposal_rules.c src/game/proposals.c src/game/proposals.h src/game/proposals_save.c \
 	src/game/query.c src/game/require.c src/game/result.c src/game/result.h src/game/revision.c \
 	src/game/roles.c src/game/roster.c src/game/roster.h src/game/roster_save.c src/game/seating.c \
-	src/game/setup.c src/game/snapshot.c src/game/spec.c src/game/spec.h src/game/steer.c \
+	src/game/setup.c src/game/snapshot.c src/game/spec.c src/game/spec.h \
+	src/game/spec_timers.c src/game/spec_timers.h src/game/steer.c \
 	src/game/teams.c src/game/timing.c src/game/timing_save.c src/game/traits.c src/game/traits.h \
 	src/game/turn.c src/instance/apply.c src/instance/awaited.c src/instance/batch.c \
 	src/instance/batch.h src/instance/chores.c src/instance/claims.c src/instance/claims.h \
