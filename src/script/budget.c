@@ -69,12 +69,7 @@ static void *allocate(void *data, void *block, size_t old_size, size_t size)
         }
     }
     budget->used += size - had;
-    if (!s->pool)
-        return g_realloc(block, size);
-    if (size > 0)
-        return block ? scr_pool_resize(s->pool, block, had, size) : scr_pool_take(s->pool, size);
-    scr_pool_give_back(s->pool, block, had);
-    return NULL;
+    return s->pool ? scr_pool_resize(s->pool, block, had, size) : g_realloc(block, size);
 }
 
 static bool is_overtime(scr_budget *budget)

@@ -137,8 +137,6 @@ bool scr_watch(lua_State *lua);
 /* pool.c: as Lua's allocator. What a pool has held is given back only with the whole. */
 scr_pool *scr_pool_new(void);
 void scr_pool_free(scr_pool *pool);
-void *scr_pool_take(scr_pool *pool, size_t size);
-void scr_pool_give_back(scr_pool *pool, void *block, size_t size);
 void *scr_pool_resize(scr_pool *pool, void *block, size_t old_size, size_t size);
 size_t scr_pool_size(const scr_pool *pool);
 

@@ -48,7 +48,7 @@ G_GNUC_NO_INLINE static void *take_unused(scr_pool *pool, size_t bytes)
     return pool->unused + pool->unused_bytes;
 }
 
-void *scr_pool_take(scr_pool *pool, size_t size)
+static void *take(scr_pool *pool, size_t size)
 {
     size_t grains = grains_in(size);
 
@@ -62,7 +62,7 @@ void *scr_pool_take(scr_pool *pool, size_t size)
     return block;
 }
 
-void scr_pool_give_back(scr_pool *pool, void *block, size_t size)
+static void give_back(scr_pool *pool, void *block, size_t size)
 {
     size_t grains = grains_in(size);
 
@@ -76,12 +76,18 @@ void scr_pool_give_back(scr_pool *pool, void *block, size_t size)
 
 void *scr_pool_resize(scr_pool *pool, void *block, size_t old_size, size_t size)
 {
+    if (size == 0) {
+        give_back(pool, block, old_size);
+        return NULL;
+    }
+    if (!block)
+        return take(pool, size);
     if (grains_in(MIN(old_size, size)) >= SIZES)
         return g_realloc(block, size);
     if (grains_in(old_size) == grains_in(size))
         return block;
 
-    void *moved = memcpy(scr_pool_take(pool, size), block, MIN(old_size, size));
-    scr_pool_give_back(pool, block, old_size);
+    void *moved = memcpy(take(pool, size), block, MIN(old_size, size));
+    give_back(pool, block, old_size);
     return moved;
 }
