@@ -1,5 +1,7 @@
 #include "config/paths.h"
 
+#include "base/text.h"
+
 #include <glib.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
@@ -24,7 +26,7 @@ static void *find_installed(void *unused G_GNUC_UNUSED)
         program ? g_canonicalize_filename("../../share/turnhost", program) : g_strdup(PKGDATADIR);
 
     if (g_file_test(beside, G_FILE_TEST_IS_DIR))
-        return (char *)g_intern_string(beside);
+        return (char *)th_intern(beside);
     return built && (!program || g_str_has_prefix(program, below)) ? NULL : PKGDATADIR;
 }
 
