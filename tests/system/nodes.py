@@ -14,10 +14,10 @@ SINGLE = ("test_storage.Damage", "test_storage.Fixtures.test_database", "test_re
 
 # These files are about rules, tools and listeners. On a pair they would take three times as long,
 # and reach no code of the store or the cluster that the others do not.
-SINGLE_FILES = {f"test_{name}" for name in (
+SINGLE += tuple(f"test_{name}." for name in (
     "author_loop", "authors", "choices", "conquest", "defaults", "fairness", "gym", "http",
     "identity", "lua", "names", "package", "passing", "proposals", "proxies", "python_client",
-    "results", "second_thoughts", "steering", "tactics", "tools", "turns")}
+    "results", "second_thoughts", "steering", "tactics", "tools", "turns"))
 
 LEDGER = f"""presets = ( {{ name = "p"; ruleset = "{SOURCE}/tests/games/ledger.lua";
                             timer = {{ type = "basic"; length = "1h"; }}; }} );"""
@@ -126,7 +126,7 @@ class Pair(Node):
 
 
 def daemon_for(case, config):
-    single = case.__module__ in SINGLE_FILES or any(name in case.id() for name in SINGLE)
+    single = any(name in case.id() for name in SINGLE)
     return (Daemon if single else Pair)(case.folder(), config)
 
 
